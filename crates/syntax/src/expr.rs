@@ -1,0 +1,194 @@
+//! Expressions.
+
+use smol_str::SmolStr;
+use text_size::TextRange;
+
+use crate::Name;
+
+#[derive(Debug, PartialEq)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub range: TextRange,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum ExprKind {
+    /// Stands for text that does not parse. Its error is reported with the item.
+    Invalid,
+    Null,
+    Bool(bool),
+    /// The digits as written, since no machine number holds them all. Signed only in JSON.
+    Number(SmolStr),
+    /// A string or heredoc with nothing to interpolate, or a bare object key.
+    String(SmolStr),
+    /// Always yields a string.
+    Template(Vec<TemplatePart>),
+    /// `(x)` or `"${x}"`: both yield `x` unchanged.
+    Wrapped(Box<Expr>),
+    Tuple(Vec<Expr>),
+    Object(Vec<ObjectItem>),
+    Variable(SmolStr),
+    /// All the steps that follow `source`, which is never itself a traversal.
+    Traversal {
+        source: Box<Expr>,
+        steps: Vec<Step>,
+    },
+    Call(Box<Call>),
+    Unary {
+        op: UnaryOp,
+        operand: Box<Expr>,
+    },
+    Binary {
+        op: BinaryOp,
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
+    Conditional {
+        condition: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
+    For(Box<For>),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum TemplatePart {
+    /// With escapes, heredoc indentation and `~` already applied.
+    Text(SmolStr),
+    Interpolation(Expr),
+    /// `%{ if }`, as a conditional between two templates.
+    If(Expr),
+    /// `%{ for }`, as a tuple `for` expression whose elements are templates to be joined.
+    For(Expr),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct ObjectItem {
+    pub key: Expr,
+    pub value: Expr,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Step {
+    pub kind: StepKind,
+    pub range: TextRange,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum StepKind {
+    Attribute(SmolStr),
+    /// `[key]`, or the older `.0`.
+    Index(Expr),
+    /// `[*]` or `.*`, with the steps that it applies to each element.
+    Splat(Vec<Step>),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Call {
+    /// The whole name, such as `provider::assert::null`.
+    pub name: Name,
+    pub arguments: Vec<Expr>,
+    /// The last argument is followed by `...`.
+    pub expands_last: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct For {
+    pub key_name: Option<Name>,
+    pub value_name: Name,
+    pub collection: Expr,
+    /// Present when the expression builds an object.
+    pub key: Option<Expr>,
+    pub value: Expr,
+    /// The value is followed by `...`.
+    pub groups: bool,
+    pub filter: Option<Expr>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum UnaryOp {
+    Not,
+    Negate,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BinaryOp {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+impl Expr {
+    /// Calls `visit` on each direct sub-expression, in source order.
+    pub fn for_each_child<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        match &self.kind {
+            ExprKind::Invalid
+            | ExprKind::Null
+            | ExprKind::Bool(_)
+            | ExprKind::Number(_)
+            | ExprKind::String(_)
+            | ExprKind::Variable(_) => {}
+            ExprKind::Template(parts) => {
+                parts.iter().filter_map(TemplatePart::expr).for_each(visit)
+            }
+            ExprKind::Wrapped(inner) | ExprKind::Unary { operand: inner, .. } => visit(inner),
+            ExprKind::Tuple(elements) => elements.iter().for_each(visit),
+            ExprKind::Object(items) => {
+                items.iter().flat_map(|item| [&item.key, &item.value]).for_each(visit)
+            }
+            ExprKind::Traversal { source, steps } => {
+                visit(source);
+                for_each_index(steps, visit);
+            }
+            ExprKind::Call(call) => call.arguments.iter().for_each(visit),
+            ExprKind::Binary { left, right, .. } => [&**left, right].into_iter().for_each(visit),
+            ExprKind::Conditional { condition, then, otherwise } => {
+                [&**condition, then, otherwise].into_iter().for_each(visit);
+            }
+            ExprKind::For(it) => {
+                let parts =
+                    [Some(&it.collection), it.key.as_ref(), Some(&it.value), it.filter.as_ref()];
+                parts.into_iter().flatten().for_each(visit);
+            }
+        }
+    }
+
+    /// The expression without the parentheses around it.
+    pub fn unwrapped(&self) -> &Expr {
+        match &self.kind {
+            ExprKind::Wrapped(inner) => inner.unwrapped(),
+            _ => self,
+        }
+    }
+}
+
+fn for_each_index<'a>(steps: &'a [Step], visit: &mut impl FnMut(&'a Expr)) {
+    for step in steps {
+        match &step.kind {
+            StepKind::Attribute(_) => {}
+            StepKind::Index(key) => visit(key),
+            StepKind::Splat(steps) => for_each_index(steps, visit),
+        }
+    }
+}
+
+impl TemplatePart {
+    pub fn expr(&self) -> Option<&Expr> {
+        match self {
+            TemplatePart::Text(_) => None,
+            TemplatePart::Interpolation(expr)
+            | TemplatePart::If(expr)
+            | TemplatePart::For(expr) => Some(expr),
+        }
+    }
+}

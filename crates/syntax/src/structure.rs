@@ -1,0 +1,86 @@
+//! Files, blocks and attributes.
+
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+use text_size::TextRange;
+
+use crate::Expr;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct File {
+    pub items: Vec<Item>,
+}
+
+/// One top-level block or attribute.
+///
+/// Every range inside it counts from `range.start()`, so an item that an edit merely moved is
+/// reused as it is.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Item {
+    /// Where the item is in the file.
+    pub range: TextRange,
+    /// `None` when not even a name could be made out.
+    pub structure: Option<Structure>,
+    pub errors: Vec<SyntaxError>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Structure {
+    Attribute(Arc<Attribute>),
+    Block(Arc<Block>),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Attribute {
+    pub name: Name,
+    pub value: Expr,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Block {
+    pub kind: Name,
+    pub labels: Vec<Name>,
+    pub body: Body,
+    pub range: TextRange,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Body {
+    pub attributes: Vec<Arc<Attribute>>,
+    pub blocks: Vec<Arc<Block>>,
+    /// Some text directly in this body was skipped, so what seems absent may be half typed.
+    pub has_gaps: bool,
+}
+
+/// An identifier or a block label.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Name {
+    pub text: SmolStr,
+    pub range: TextRange,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SyntaxError {
+    pub message: String,
+    pub range: TextRange,
+    /// The text may be valid Terraform, but is past what this parser takes.
+    pub is_limit: bool,
+}
+
+impl Block {
+    /// The block's type and labels.
+    pub fn header(&self) -> TextRange {
+        self.labels.last().map_or(self.kind.range, |label| self.kind.range.cover(label.range))
+    }
+}
+
+impl Body {
+    pub fn attribute(&self, name: &str) -> Option<&Arc<Attribute>> {
+        self.attributes.iter().find(|attribute| attribute.name.text == name)
+    }
+
+    pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Arc<Block>> {
+        self.blocks.iter().filter(move |block| block.kind.text == kind)
+    }
+}
