@@ -1,0 +1,122 @@
+//! A variable's `type`, with the defaults of its `optional()` attributes.
+
+use smol_str::SmolStr;
+
+use crate::{ConversionError, Data, Type, Value, convert, unify};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Constraint {
+    pub ty: Type,
+    pub defaults: Defaults,
+}
+
+/// Has the shape of the type, as far down as there are defaults.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Defaults {
+    #[default]
+    None,
+    /// For every element of a list, set or map.
+    Collection(Box<Defaults>),
+    Tuple(Vec<Defaults>),
+    Object {
+        /// The default of each attribute that has one, already converted to its type.
+        values: Vec<(SmolStr, Value)>,
+        nested: Vec<(SmolStr, Defaults)>,
+    },
+}
+
+impl Constraint {
+    /// `any`, which is also what a variable without a `type` has.
+    pub const ANY: Constraint = Constraint { ty: Type::Dynamic, defaults: Defaults::None };
+
+    /// Fills in the defaults, then converts.
+    pub fn convert(&self, value: &Value) -> Result<Value, ConversionError> {
+        convert(&self.apply_defaults(value), &self.ty)
+    }
+
+    /// Fills in attributes that are absent or null. A value of the wrong shape is left for
+    /// conversion to refuse.
+    pub fn apply_defaults(&self, value: &Value) -> Value {
+        self.defaults.apply(value)
+    }
+}
+
+impl From<Type> for Constraint {
+    fn from(ty: Type) -> Constraint {
+        Constraint { ty, defaults: Defaults::None }
+    }
+}
+
+impl Defaults {
+    /// The default of an object's attribute.
+    pub fn value_of(&self, name: &str) -> Option<&Value> {
+        let Defaults::Object { values, .. } = self else { return None };
+        values.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    /// The defaults inside an object's attribute or a map's element.
+    pub fn inside_key(&self, name: &str) -> &Defaults {
+        match self {
+            Defaults::Collection(element) => element,
+            Defaults::Object { nested, .. } => {
+                nested.iter().find(|(key, _)| key == name).map_or(&Defaults::None, |(_, it)| it)
+            }
+            _ => &Defaults::None,
+        }
+    }
+
+    /// The defaults inside an element of a list, set or tuple.
+    pub fn inside_index(&self, index: usize) -> &Defaults {
+        match self {
+            Defaults::Collection(element) => element,
+            Defaults::Tuple(elements) => elements.get(index).unwrap_or(&Defaults::None),
+            _ => &Defaults::None,
+        }
+    }
+
+    fn apply(&self, value: &Value) -> Value {
+        if matches!(self, Defaults::None) {
+            return value.clone();
+        }
+        let filled = if let Some(elements) = value.as_elements() {
+            let filled = elements.iter().enumerate();
+            Value::tuple(filled.map(|(index, element)| self.inside_index(index).apply(element)))
+        } else if let Some(entries) = value.as_entries() {
+            let given = entries.iter().map(|(key, it)| (key.clone(), self.apply_to_entry(key, it)));
+            let absent = self.values().iter().filter(|(name, _)| entries.get(name).is_none());
+            let absent = absent.map(|(name, it)| (name.clone(), self.inside_key(name).apply(it)));
+            Value::object(given.chain(absent))
+        } else {
+            return value.clone();
+        };
+        restore_kind(value, filled).with_marks(value.marks())
+    }
+
+    fn apply_to_entry(&self, key: &str, given: &Value) -> Value {
+        let inside = self.inside_key(key);
+        match self.value_of(key) {
+            Some(default) if given.is_null() => inside.apply(default),
+            Some(default) if default.is_not_null() => inside.apply(given).not_null(),
+            _ => inside.apply(given),
+        }
+    }
+
+    fn values(&self) -> &[(SmolStr, Value)] {
+        if let Defaults::Object { values, .. } = self { values } else { &[] }
+    }
+}
+
+/// A list, set or map stays one if its filled elements still have a common type.
+fn restore_kind(original: &Value, filled: Value) -> Value {
+    let collection = match original.data() {
+        Data::List(_) => Type::list,
+        Data::Set(_) => Type::set,
+        Data::Map(_) => Type::map,
+        _ => return filled,
+    };
+    if filled.values().len() == 0 {
+        return original.clone();
+    }
+    let element = unify(filled.values().map(Value::ty));
+    element.and_then(|element| convert(&filled, &collection(element)).ok()).unwrap_or(filled)
+}

@@ -1,0 +1,27 @@
+//! Terraform's types and values. Knows nothing about source text.
+//!
+//! Values are immutable and cloning one is O(1). Null, unknown and marks are states that a value
+//! of any type can be in.
+
+mod collection;
+mod constraint;
+mod convert;
+mod display;
+mod equality;
+mod json;
+mod number;
+mod set;
+mod types;
+mod unify;
+mod unknown;
+mod value;
+
+pub use crate::collection::{Elements, Entries};
+pub use crate::constraint::{Constraint, Defaults};
+pub use crate::convert::{ConversionError, PathStep, convert};
+pub use crate::display::{Rendering, is_identifier};
+pub use crate::number::{Notation, Number, NumberError};
+pub use crate::types::{AttributeType, ObjectType, TupleType, Type};
+pub use crate::unify::{is_convertible, unify};
+pub use crate::unknown::{Bounds, Reason, Refinement, Unknown};
+pub use crate::value::{Data, Marks, Value, normalize};
