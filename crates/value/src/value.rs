@@ -171,6 +171,10 @@ impl Value {
     }
 
     pub fn as_str(&self) -> Option<&str> {
+        self.as_smol_str().map(SmolStr::as_str)
+    }
+
+    pub fn as_smol_str(&self) -> Option<&SmolStr> {
         if let Data::String(it) = &self.data { Some(it) } else { None }
     }
 

@@ -1,0 +1,108 @@
+//! `condition ? then : otherwise`.
+
+use tfcond_syntax::Expr;
+use tfcond_value::{Bounds, Type, Value, convert, unify};
+
+use crate::Error;
+use crate::error::{FirstError, placeholder};
+use crate::evaluator::{Evaluator, require, unknown_like};
+
+const INCONSISTENT: &str = "Inconsistent conditional result types";
+
+impl<'e> Evaluator<'e, '_> {
+    /// Both branches are evaluated, since both decide the type and the marks of the result.
+    pub(crate) fn conditional(
+        &mut self,
+        condition: &'e Expr,
+        then: &'e Expr,
+        otherwise: &'e Expr,
+    ) -> Result<Value, Error> {
+        let mut error = FirstError::default();
+        let test = error.recover(self.evaluate(condition));
+        let is_opaque = test.as_unknown().is_some_and(|it| it.loose_value().is_none());
+        let test = match is_opaque {
+            true => Ok(test),
+            false => require(&test, &Type::Bool, condition, "Invalid condition", "A condition"),
+        };
+        let taken = test.as_ref().ok().and_then(Value::as_bool);
+        let mut branch = |expr, side| match self.evaluate_muted(expr, taken != Some(side)) {
+            Err(dropped) if taken != Some(side) => dropped.stand_in(),
+            result => error.recover(result),
+        };
+        let (yes, no) = (branch(then, true), branch(otherwise, false));
+        let branch_marks = yes.marks() | no.marks();
+
+        let Some(ty) = self.result_type(&yes, &no) else {
+            // Terraform may know types that we do not, and with them find a common one.
+            if let Some(cause) = [&yes, &no].into_iter().find(|it| it.has_unknown_type()) {
+                return error.finish(unknown_like(cause, Type::Dynamic).with_marks(branch_marks));
+            }
+            let (yes, no) = (yes.describe(), no.describe());
+            let detail = format!("The two results need a common type, but are {yes} and {no}.");
+            return Err(error.abort(Error::new(
+                then.range.cover(otherwise.range),
+                INCONSISTENT,
+                detail,
+            )));
+        };
+        let test = match test {
+            Ok(test) => test,
+            Err(refusal) => return Err(error.abort(refusal).with_stand_in(placeholder(ty))),
+        };
+        let result = match taken {
+            None => either(&test, &yes, &no, ty),
+            Some(side) => {
+                let (value, expr) = if side { (yes, then) } else { (no, otherwise) };
+                error.recover(convert(&value, &ty).map_err(|refusal| {
+                    let detail = format!("This result does not fit the other's type: {refusal}.");
+                    Error::new(expr.range, INCONSISTENT, detail).with_stand_in(placeholder(ty))
+                }))
+            }
+        };
+        error.finish(result.with_marks(test.marks() | branch_marks))
+    }
+
+    fn result_type(&self, yes: &Value, no: &Value) -> Option<Type> {
+        if *yes == Value::NULL {
+            return Some(no.ty());
+        }
+        if *no == Value::NULL {
+            return Some(yes.ty());
+        }
+        if yes.is_untyped() || no.is_untyped() {
+            return Some(Type::Dynamic);
+        }
+        let types = [yes.ty(), no.ty()];
+        if types[0] != types[1] {
+            self.budget.spend_on_parts(yes.size() + no.size());
+        }
+        unify(types)
+    }
+}
+
+/// What is certain about a value that is one of these two.
+fn either(test: &Value, yes: &Value, no: &Value, ty: Type) -> Value {
+    if yes.is_null() && no.is_null() {
+        return Value::null(ty);
+    }
+    let mut result = unknown_like(test, ty.clone());
+    if yes.is_not_null() && no.is_not_null() {
+        result = result.not_null();
+    }
+    if yes.ty() != no.ty() {
+        return result;
+    }
+    if ty == Type::Number {
+        let (yes, no) = (yes.bounds(), no.bounds());
+        return result.with_bounds(Bounds { min: no.min.min(yes.min), max: yes.max.max(no.max) });
+    }
+    if ty.element().is_none() {
+        return result;
+    }
+    let lengths = |it: &Value| match it.length_bounds() {
+        (min, max) if it.is_null() || (it.is_known() && min != max) => (0, usize::MAX),
+        bounds => bounds,
+    };
+    let (yes, no) = (lengths(yes), lengths(no));
+    result.with_length(yes.0.min(no.0), yes.1.max(no.1))
+}

@@ -1,0 +1,153 @@
+//! `[for ...]` and `{for ...}`.
+
+use std::collections::BTreeMap;
+
+use smol_str::SmolStr;
+use tfcond_syntax::{Expr, For};
+use tfcond_value::{Marks, Type, Value};
+
+use crate::Error;
+use crate::error::{FirstError, placeholder};
+use crate::evaluator::{Evaluator, require, unknown_like};
+
+/// What the rounds have produced so far.
+#[derive(Default)]
+struct Output {
+    elements: Vec<Value>,
+    groups: BTreeMap<SmolStr, Vec<Value>>,
+    size: usize,
+    marks: Marks,
+    /// Set once a filter or a key is not known, and with it the shape of the result.
+    unknown: Option<Value>,
+    error: FirstError,
+}
+
+impl<'e> Evaluator<'e, '_> {
+    pub(crate) fn for_expr(&mut self, it: &'e For) -> Result<Value, Error> {
+        let mut error = FirstError::default();
+        let collection = error.recover(self.evaluate(&it.collection));
+        if let Some(refusal) = not_iterable(&collection, &it.collection) {
+            return Err(error.abort(refusal));
+        }
+        if collection.is_untyped() {
+            return error.finish(unknown_like(&collection, Type::Dynamic));
+        }
+        let filter_marks = match self.check_filter(it) {
+            Ok(marks) => marks,
+            Err(refusal) => return Err(error.abort(refusal)),
+        };
+        let marks = collection.marks();
+        let Some(pairs) = collection.pairs() else {
+            let unknown = unknown_like(&collection, Type::Dynamic);
+            return error.finish(unknown.with_marks(marks | filter_marks));
+        };
+        let mut output = Output { marks, ..Output::default() };
+        let outer_marks = self.enclosing_marks;
+        self.enclosing_marks |= marks;
+        for (key, value) in pairs {
+            self.record_iteration(it, &key, value, |this| {
+                this.with_bindings(it, &key, value, |this| this.round(it, &mut output));
+            });
+            self.budget.check_size(output.size);
+            if self.budget.exceeded().is_some() {
+                break;
+            }
+        }
+        self.enclosing_marks = outer_marks;
+        let result = error.recover(output.finish(it).map_err(|it| it.withheld_if(marks)));
+        error.finish(self.within_limits(result))
+    }
+
+    /// Terraform first tries the filter on unknowns, so it can fail even on an empty collection.
+    fn check_filter(&mut self, it: &'e For) -> Result<Marks, Error> {
+        let Some(filter) = &it.filter else { return Ok(Marks::empty()) };
+        let unknown = placeholder(Type::Dynamic);
+        let verdict = self.unrecorded(|this| {
+            this.with_bindings(it, &unknown, &unknown, |this| this.evaluate(filter))
+        });
+        Ok(as_filter(&verdict?, filter)?.marks())
+    }
+
+    fn with_bindings<T>(
+        &mut self,
+        it: &'e For,
+        key: &Value,
+        value: &Value,
+        evaluate: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer_count = self.bindings.len();
+        self.bindings.extend(it.key_name.as_ref().map(|name| (name.text.as_str(), key.clone())));
+        self.bindings.push((&it.value_name.text, value.clone()));
+        let result = evaluate(self);
+        self.bindings.truncate(outer_count);
+        result
+    }
+
+    fn round(&mut self, it: &'e For, output: &mut Output) {
+        if let Some(filter) = &it.filter {
+            let verdict = output.error.recover(self.evaluate(filter));
+            if output.admit(as_filter(&verdict, filter)).as_bool() != Some(true) {
+                return;
+            }
+        }
+        let Some(key_expr) = &it.key else {
+            let value = output.error.recover(self.evaluate(&it.value));
+            output.size += value.size();
+            return output.elements.push(value);
+        };
+        let key = output.error.recover(self.evaluate(key_expr));
+        let key =
+            output.admit(require(&key, &Type::String, key_expr, "Invalid object key", "A key"));
+        let Some(name) = key.as_smol_str() else { return };
+        let value = output.error.recover(self.evaluate(&it.value));
+        output.size += key.size() + value.size();
+        let group = output.groups.entry(name.clone()).or_default();
+        if it.groups || group.is_empty() {
+            return group.push(value);
+        }
+        let detail = format!(
+            "Two elements give the key {}. To collect their values in a list, put ... after the value.",
+            key.display()
+        );
+        output.error.record(Error::new(key_expr.range, "Duplicate object key", detail));
+    }
+}
+
+impl Output {
+    /// Takes note of a filter's verdict or a key, on which the shape of the result depends.
+    fn admit(&mut self, result: Result<Value, Error>) -> Value {
+        let value = self.error.recover(result);
+        self.marks |= value.marks();
+        if !value.is_known() && self.unknown.is_none() {
+            self.unknown = Some(unknown_like(&value, Type::Dynamic));
+        }
+        value
+    }
+
+    fn finish(self, it: &For) -> Result<Value, Error> {
+        let result = match self.unknown {
+            Some(unknown) => unknown,
+            None if it.key.is_none() => Value::tuple(self.elements),
+            None => Value::object(self.groups.into_iter().filter_map(|(key, mut group)| {
+                Some((key, if it.groups { Value::tuple(group) } else { group.pop()? }))
+            })),
+        };
+        self.error.finish(result.with_marks(self.marks))
+    }
+}
+
+fn as_filter(value: &Value, filter: &Expr) -> Result<Value, Error> {
+    require(value, &Type::Bool, filter, "Invalid 'for' condition", "The condition after if")
+}
+
+fn not_iterable(collection: &Value, expr: &Expr) -> Option<Error> {
+    if collection.is_null() {
+        let detail = "A for expression needs a collection, but this is null.";
+        return Some(Error::null(expr.range, "Iteration over null value", detail));
+    }
+    (collection.values().len() == 0 && collection.ty().is_primitive()).then(|| {
+        let found = collection.describe();
+        let detail = format!("A for expression needs a collection, but this is {found}.");
+        Error::new(expr.range, "Iteration over non-iterable value", detail)
+    })
+}

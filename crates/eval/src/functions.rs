@@ -1,0 +1,109 @@
+//! The table of functions. Each family declares its own with [`declare!`].
+
+mod arguments;
+mod call;
+mod declaration;
+mod doubles;
+
+mod numbers;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use tfcond_syntax::{Call, Name, TextRange};
+
+use self::arguments::{Arguments, Failure, Outcome};
+use self::declaration::declare;
+pub use self::declaration::{Accepts, Function, Parameter};
+use crate::{Dialect, Error, ErrorKind, Scope, closest_name};
+
+const FAMILIES: &[fn() -> Vec<Function>] = &[
+    numbers::functions, //
+];
+
+static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(|| {
+    let mut all: Vec<_> = FAMILIES.iter().flat_map(|family| family()).collect();
+    all.sort_by_key(|it| (it.provider, it.name));
+    all
+});
+
+static BUILT_IN: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
+    functions().iter().filter(|it| it.provider.is_none()).map(|it| (it.name, it)).collect()
+});
+
+/// Every function of both dialects, sorted by provider and then by name.
+pub fn functions() -> &'static [Function] {
+    &FUNCTIONS
+}
+
+/// A built-in function of either dialect, with or without `core::`.
+pub fn find_function(name: &str) -> Option<&'static Function> {
+    BUILT_IN.get(name.strip_prefix("core::").unwrap_or(name)).copied()
+}
+
+/// The function that a call names; `None` for one that only its provider can compute.
+pub fn resolve_function(
+    name: &Name,
+    scope: &dyn Scope,
+) -> Result<Option<&'static Function>, Error> {
+    let Some(qualified) = name.text.strip_prefix("provider::") else {
+        return match find_function(&name.text) {
+            Some(function) if function.exists_in(scope.dialect()) => Ok(Some(function)),
+            _ => Err(unknown_function(name, explain_missing(&name.text, scope.dialect()))),
+        };
+    };
+    let Some((local_name, rest)) = qualified.split_once("::") else {
+        return Err(unknown_function(name, "Write provider::PROVIDER::FUNCTION.".to_owned()));
+    };
+    let Some(source) = scope.provider_source(local_name) else {
+        let detail = format!("Add {local_name} to this module's required_providers to call it.");
+        return Err(unknown_function(name, detail));
+    };
+    let registries = ["registry.terraform.io/", "registry.opentofu.org/"];
+    let source = registries.iter().find_map(|it| source.strip_prefix(it)).unwrap_or(source);
+    let is_provided = |it: &Function| it.provider.is_some_and(|it| it.eq_ignore_ascii_case(source));
+    Ok(functions().iter().find(|it| it.name == rest && is_provided(it)))
+}
+
+/// Checks the name and the number of arguments, without evaluating anything.
+pub fn check_call(call: &Call, scope: &dyn Scope) -> Result<(), Error> {
+    let Some(function) = resolve_function(&call.name, scope)? else { return Ok(()) };
+    let written = call.arguments.len();
+    // An expanded argument stands for any number of them.
+    let count = if call.expands_last { function.arity().0.max(written - 1) } else { written };
+    check_arity(function, call, count)
+}
+
+fn check_arity(function: &Function, call: &Call, count: usize) -> Result<(), Error> {
+    let (min, max) = function.arity();
+    let (range, summary, problem): (TextRange, _, _) = if count < min {
+        let missing = function.parameters[count].name;
+        (call.name.range, "Not enough function arguments", format!("has no value for {missing}"))
+    } else if count > max {
+        let extra = call.arguments.get(max).or(call.arguments.last());
+        let range = extra.map_or(call.name.range, |it| it.range);
+        (range, "Too many function arguments", format!("has {} too many", count - max))
+    } else {
+        return Ok(());
+    };
+    let detail = format!("This call {problem}. The function is {}.", function.signature());
+    Err(Error::new(range, summary, detail).with_kind(ErrorKind::Arity))
+}
+
+fn unknown_function(name: &Name, detail: String) -> Error {
+    Error::new(name.range, "Call to unknown function", detail).with_kind(ErrorKind::UnknownFunction)
+}
+
+fn explain_missing(name: &str, dialect: Dialect) -> String {
+    let name = name.strip_prefix("core::").unwrap_or(name);
+    let available = BUILT_IN.values().filter(|it| it.exists_in(dialect)).map(|it| it.name);
+    match (name, find_function(name).and_then(|it| it.dialect)) {
+        (_, Some(only)) => format!("Only {only:?} has the function {name}."),
+        ("list", _) => "The function list was removed. Write tolist([...]).".to_owned(),
+        ("map", _) => "The function map was removed. Write tomap({ ... }).".to_owned(),
+        _ => match closest_name(name, available) {
+            Some(closest) => format!("There is no function named {name}. Did you mean {closest}?"),
+            None => format!("There is no function named {name}."),
+        },
+    }
+}

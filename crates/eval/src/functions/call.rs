@@ -1,0 +1,192 @@
+//! The one caller: handles arity, conversion, null, unknowns and marks for every function.
+
+use tfcond_syntax::{Call, Expr, TextRange};
+use tfcond_value::{Marks, Reason, Type, Value, convert};
+
+use super::declaration::Body;
+use super::{Accepts, Arguments, Failure, Function, Outcome, check_arity, resolve_function};
+use crate::error::{FirstError, WITHHELD};
+use crate::evaluator::{Evaluator, unknown_like};
+use crate::{Error, ErrorKind};
+
+impl<'e> Evaluator<'e, '_> {
+    pub(crate) fn call(&mut self, call: &'e Call, range: TextRange) -> Result<Value, Error> {
+        let Some(scope) = self.scope else {
+            let detail = "Only constant values can be used here.";
+            return Err(Error::new(range, "Function calls not allowed", detail));
+        };
+        let Some(function) = resolve_function(&call.name, scope)? else {
+            return self.call_foreign(call);
+        };
+        if !call.expands_last {
+            check_arity(function, call, call.arguments.len())?;
+        }
+        let body = match function.body {
+            Body::Eager(body) => body,
+            Body::Lazy(body) => return body(self, call),
+        };
+        let mut error = FirstError::default();
+        let mut values = Vec::with_capacity(call.arguments.len());
+        for argument in plain_arguments(call) {
+            values.push(error.recover(self.evaluate(argument)));
+        }
+        if let Some(expanded) = self.expanded_argument(call)? {
+            if !expanded.is_known() {
+                return Ok(unknown_like(&expanded, Type::Dynamic));
+            }
+            values.extend(expanded.values().map(|it| it.clone().with_marks(expanded.marks())));
+            check_arity(function, call, values.len())?;
+        }
+        error.finish(Value::NULL)?;
+
+        let site = Site { function, call, range };
+        let moved_marks = site.prepare(&mut values)?;
+        self.budget.spend_on_parts(site.cost(&values));
+        if let Some(unknown) = self.budget.unknown() {
+            return Ok(unknown);
+        }
+        let arguments = Arguments { values: &values, call, scope, budget: self.budget };
+        let marks = values.iter().fold(moved_marks, |marks, it| marks | it.marks());
+        let result = site.run(body, &arguments, marks).map_err(|it| site.error(it, marks))?;
+        self.budget.spend_on_parts(result.values().len());
+        let result = if function.may_be_null { result } else { result.not_null() };
+        Ok(self.within_limits(result.with_marks(moved_marks)))
+    }
+
+    /// The sequence before `...`, which may be unknown.
+    pub(super) fn expanded_argument(&mut self, call: &'e Call) -> Result<Option<Value>, Error> {
+        let Some(last) = call.arguments.last().filter(|_| call.expands_last) else {
+            return Ok(None);
+        };
+        let value = self.evaluate(last)?;
+        let is_sequence =
+            |ty| matches!(ty, Type::Dynamic | Type::List(_) | Type::Set(_) | Type::Tuple(_));
+        if value.as_elements().is_some() || (!value.is_known() && is_sequence(value.ty())) {
+            return Ok(Some(value));
+        }
+        let kind = if value.is_null() { ErrorKind::Null } else { ErrorKind::Other };
+        let detail = format!("Only a list, set or tuple expands, not {}.", value.describe());
+        Err(Error::new(last.range, "Invalid expanding argument value", detail).with_kind(kind))
+    }
+
+    fn call_foreign(&mut self, call: &'e Call) -> Result<Value, Error> {
+        let mut marks = Marks::empty();
+        for argument in &call.arguments {
+            marks |= self.evaluate(argument)?.deep_marks();
+        }
+        let reason = Reason::new(format!("only its provider can compute {}", call.name.text));
+        Ok(Value::unknown(Type::Dynamic, reason).with_marks(marks))
+    }
+}
+
+/// The arguments apart from one followed by `...`.
+pub(super) fn plain_arguments(call: &Call) -> &[Expr] {
+    &call.arguments[..call.arguments.len().saturating_sub(call.expands_last.into())]
+}
+
+/// A call whose number of arguments is right.
+struct Site<'a> {
+    function: &'a Function,
+    call: &'a Call,
+    range: TextRange,
+}
+
+impl Site<'_> {
+    /// Converts the arguments, and returns the marks that move from them to the result.
+    fn prepare(&self, values: &mut [Value]) -> Result<Marks, Error> {
+        let mut moved = Marks::empty();
+        for (index, value) in values.iter_mut().enumerate() {
+            let Some(parameter) = self.function.parameter(index) else { break };
+            if !parameter.ty.is_dynamic() {
+                *value = convert(value, &parameter.ty).map_err(|error| {
+                    self.error(Failure::at(index, error.to_string()), Marks::empty())
+                })?;
+            }
+            if !parameter.accepts.contains(Accepts::MARKED) && !value.deep_marks().is_empty() {
+                moved |= value.deep_marks();
+                *value = value.clone().deeply_unmarked();
+            }
+        }
+        Ok(moved)
+    }
+
+    /// Parameters that accept marks are those whose contents are passed along unread.
+    fn cost(&self, values: &[Value]) -> usize {
+        let read = values.iter().enumerate().filter(|(at, _)| !self.accepts(*at, Accepts::MARKED));
+        read.map(|(_, value)| value.size()).sum()
+    }
+
+    fn run(
+        &self,
+        body: fn(&Arguments<'_>) -> Outcome,
+        arguments: &Arguments<'_>,
+        marks: Marks,
+    ) -> Outcome {
+        let mut unknown = None;
+        for (index, value) in arguments.iter().enumerate() {
+            if value.is_null() && !self.accepts(index, Accepts::NULL) {
+                return Err(Failure::at(index, "it must not be null").with_kind(ErrorKind::Null));
+            }
+            if value.is_untyped() && !self.accepts(index, Accepts::UNTYPED) {
+                return Ok(match value.as_unknown() {
+                    Some(unknown) => unknown.derive(Type::Dynamic),
+                    None => Value::unknown(Type::Dynamic, Reason::new("a null has no type")),
+                });
+            }
+            unknown =
+                unknown.or(value.as_unknown().filter(|_| !self.accepts(index, Accepts::UNKNOWN)));
+        }
+        let reason = match unknown
+            .map_or_else(|| body(arguments), |it| Err(Failure::Unknown(it.reason.clone())))
+        {
+            Err(Failure::Unknown(reason)) => reason,
+            outcome => return outcome,
+        };
+        let ty = match self.function.result_type.map(|result_type| result_type(arguments)) {
+            Some(Err(Failure::Unknown(_))) => Type::Dynamic,
+            Some(result) => result?,
+            None => self.function.returns.clone(),
+        };
+        // A reason that the body made up may quote a marked argument.
+        let is_safe = marks.is_empty()
+            || reason.is_limit()
+            || arguments.iter().filter_map(Value::first_unknown).any(|it| it.reason == reason);
+        let withheld =
+            || Reason::new(format!("{} gives no result, and {WITHHELD}", self.function.name));
+        Ok(Value::unknown(ty, if is_safe { reason } else { withheld() }))
+    }
+
+    fn accepts(&self, index: usize, what: Accepts) -> bool {
+        self.function.parameter(index).is_some_and(|it| it.accepts.contains(what))
+    }
+
+    /// `marks` are those of the arguments, which the message may quote.
+    fn error(&self, failure: Failure, marks: Marks) -> Error {
+        let (argument, message, kind) = match failure {
+            Failure::Error { argument, message, kind } => (argument, message, kind),
+            Failure::Unknown(reason) => (None, reason.to_string(), ErrorKind::Other),
+        };
+        let message = match kind {
+            _ if marks.is_empty() => &message,
+            ErrorKind::Null => "something is null",
+            _ => WITHHELD,
+        };
+        let name = &self.call.name.text;
+        let blamed = argument.and_then(|index| {
+            let expr = self.call.arguments.get(index).or(self.call.arguments.last())?;
+            Some((expr.range, self.function.parameter(index)?.name))
+        });
+        match blamed {
+            Some((range, parameter)) => {
+                let detail =
+                    format!("The \"{parameter}\" argument of {name} is invalid: {message}.");
+                Error::new(range, "Invalid function argument", detail)
+            }
+            None => {
+                let detail = format!("The call to {name} fails: {message}.");
+                Error::new(self.range, "Error in function call", detail)
+            }
+        }
+        .with_kind(kind)
+    }
+}

@@ -1,0 +1,196 @@
+//! A function as data.
+
+use std::fmt;
+
+use itertools::Itertools;
+use tfcond_syntax::Call;
+use tfcond_value::{Type, Value};
+
+use super::{Arguments, Failure, Outcome};
+use crate::evaluator::Evaluator;
+use crate::{Dialect, Error};
+
+/// Declares a family's `functions()`.
+///
+/// ```text
+/// declare! {
+///     /// One line of help.
+///     name(first: string, rest: list(any) [VARIADIC UNKNOWN]) -> number = body, since(5);
+/// }
+/// ```
+///
+/// In brackets is what the parameter [`Accepts`]. The body is a `fn(&Arguments) -> Outcome`, or
+/// after `=>` a function of the unevaluated call. What follows it are methods of [`Function`].
+macro_rules! declare {
+    ($(
+        $(#[doc = $help:literal])+
+        $name:ident($(
+            $parameter:ident: $ty:ident $(($($element:tt)*))? $([$($accepts:ident)*])?
+        ),*) -> $returns:ident $(($($returned_element:tt)*))?
+        $(= $body:expr)? $(=> $lazy_body:expr)?
+        $(, $option:ident($($setting:expr),*))*;
+    )*) => {
+        pub(super) fn functions() -> Vec<$crate::Function> {
+            vec![$(
+                $crate::Function::new(
+                    stringify!($name),
+                    concat!($($help),+),
+                    vec![$($crate::Parameter {
+                        name: stringify!($parameter),
+                        ty: declare!(@type $ty $(($($element)*))?),
+                        accepts: $crate::Accepts::empty() $($(| $crate::Accepts::$accepts)*)?,
+                    }),*],
+                    declare!(@type $returns $(($($returned_element)*))?),
+                    $($crate::functions::declaration::Body::Eager($body))?
+                    $($crate::functions::declaration::Body::Lazy($lazy_body))?
+                )$(.$option($($setting),*))*
+            ),*]
+        }
+    };
+    (@type any) => { tfcond_value::Type::Dynamic };
+    (@type bool) => { tfcond_value::Type::Bool };
+    (@type number) => { tfcond_value::Type::Number };
+    (@type string) => { tfcond_value::Type::String };
+    (@type $collection:ident($($element:tt)*)) => {
+        tfcond_value::Type::$collection(declare!(@type $($element)*))
+    };
+}
+
+pub(super) use declare;
+
+pub struct Function {
+    /// Without any `provider::` prefix.
+    pub name: &'static str,
+    pub help: &'static str,
+    pub parameters: Vec<Parameter>,
+    pub returns: Type,
+    /// The minor number of the first 1.x release with the function; 0 if it was always there.
+    pub since: u8,
+    /// Set if only one of the two has the function.
+    pub dialect: Option<Dialect>,
+    /// The source of its provider, such as `hashicorp/assert`; `None` if it is built in.
+    pub provider: Option<&'static str>,
+    pub(super) body: Body,
+    pub(super) result_type: Option<ResultType>,
+    pub(super) may_be_null: bool,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: &'static str,
+    /// The argument is converted to this first.
+    pub ty: Type,
+    pub accepts: Accepts,
+}
+
+bitflags::bitflags! {
+    /// What a parameter takes besides one known, non-null, unmarked value. Unknowns and nulls
+    /// inside a collection always reach the body.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    pub struct Accepts: u8 {
+        /// Otherwise null is an error.
+        const NULL = 1;
+        /// Otherwise an unknown makes the result unknown.
+        const UNKNOWN = 1 << 1;
+        /// Otherwise an untyped unknown, or a bare `null`, makes the result an untyped unknown.
+        const UNTYPED = 1 << 2;
+        /// Otherwise all the marks in the argument move to the result.
+        const MARKED = 1 << 3;
+        /// Any number of arguments, or none.
+        const VARIADIC = 1 << 4;
+        /// One argument, or none.
+        const OPTIONAL = 1 << 5;
+        /// Every value reaches the body as it is.
+        const ANYTHING = Self::NULL.bits()
+            | Self::UNKNOWN.bits()
+            | Self::UNTYPED.bits()
+            | Self::MARKED.bits();
+    }
+}
+
+pub(super) enum Body {
+    Eager(fn(&Arguments<'_>) -> Outcome),
+    Lazy(for<'e> fn(&mut Evaluator<'e, '_>, &'e Call) -> Result<Value, Error>),
+}
+
+type ResultType = fn(&Arguments<'_>) -> Result<Type, Failure>;
+
+impl Function {
+    pub(super) fn new(
+        name: &'static str,
+        help: &'static str,
+        parameters: Vec<Parameter>,
+        returns: Type,
+        body: Body,
+    ) -> Function {
+        Function {
+            name,
+            help: help.trim(),
+            parameters,
+            returns,
+            since: 0,
+            dialect: None,
+            provider: None,
+            body,
+            result_type: None,
+            may_be_null: false,
+        }
+    }
+
+    pub(super) fn since(self, minor: u8) -> Function {
+        Function { since: minor, ..self }
+    }
+
+    pub(super) fn only_in(self, dialect: Dialect) -> Function {
+        Function { dialect: Some(dialect), ..self }
+    }
+
+    /// Finds the type of the result, or an error, when an unknown keeps the body from running.
+    pub(super) fn typed_by(self, result_type: ResultType) -> Function {
+        Function { result_type: Some(result_type), ..self }
+    }
+
+    /// An unknown result is not known to be non-null.
+    pub(super) fn may_be_null(self) -> Function {
+        Function { may_be_null: true, ..self }
+    }
+
+    pub fn exists_in(&self, dialect: Dialect) -> bool {
+        self.dialect.is_none_or(|only| only == dialect)
+    }
+
+    /// The least and the greatest number of arguments.
+    pub fn arity(&self) -> (usize, usize) {
+        let count = self.parameters.len();
+        match self.parameters.last().map(|it| it.accepts) {
+            Some(last) if last.contains(Accepts::VARIADIC) => (count - 1, usize::MAX),
+            Some(last) if last.contains(Accepts::OPTIONAL) => (count - 1, count),
+            _ => (count, count),
+        }
+    }
+
+    /// The parameter that takes the argument at `index`.
+    pub fn parameter(&self, index: usize) -> Option<&Parameter> {
+        let variadic = self.parameters.last().filter(|it| it.accepts.contains(Accepts::VARIADIC));
+        self.parameters.get(index).or(variadic)
+    }
+
+    /// Such as `max(numbers: number...) -> number`.
+    pub fn signature(&self) -> String {
+        format!("{}({}) -> {}", self.name, self.parameters.iter().format(", "), self.returns)
+    }
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.signature())
+    }
+}
+
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let optional = if self.accepts.contains(Accepts::OPTIONAL) { "?" } else { "" };
+        let variadic = if self.accepts.contains(Accepts::VARIADIC) { "..." } else { "" };
+        write!(f, "{}{optional}: {}{variadic}", self.name, self.ty)
+    }
+}

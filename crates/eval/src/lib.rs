@@ -1,0 +1,29 @@
+//! Evaluates expressions against a scope, as Terraform does. Knows nothing of modules or disks.
+//!
+//! What cannot be computed is unknown, never an error: `can()` would turn our gap into a failure.
+
+mod access;
+mod budget;
+mod conditional;
+mod error;
+mod evaluator;
+mod for_expr;
+mod functions;
+mod operators;
+mod references;
+mod scope;
+mod template;
+mod trace;
+mod traversal;
+mod type_constraint;
+
+pub use crate::access::{apply_attribute, apply_index};
+pub use crate::error::{Error, ErrorData, ErrorKind, closest_name};
+pub use crate::evaluator::{apply_step, evaluate, evaluate_constant};
+pub use crate::functions::{
+    Accepts, Function, Parameter, check_call, find_function, functions, resolve_function,
+};
+pub use crate::references::{Reference, references};
+pub use crate::scope::{Dialect, FileError, Host, Scope};
+pub use crate::trace::{Iteration, Trace, trace};
+pub use crate::type_constraint::type_constraint;

@@ -1,0 +1,201 @@
+//! Unary and binary operators.
+
+use tfcond_syntax::{BinaryOp, Expr, UnaryOp};
+use tfcond_value::{Number, Type, Value, convert};
+
+use crate::Error;
+use crate::error::{FirstError, placeholder};
+use crate::evaluator::{Evaluator, number_or_limit, require, unknown_like, unsuitable};
+
+const SUMMARY: &str = "Invalid operand";
+
+impl<'e> Evaluator<'e, '_> {
+    pub(crate) fn unary(&mut self, op: UnaryOp, operand: &'e Expr) -> Result<Value, Error> {
+        let (ty, role) = match op {
+            UnaryOp::Not => (Type::Bool, "The operand of !"),
+            UnaryOp::Negate => (Type::Number, "The operand of -"),
+        };
+        let value = self
+            .evaluate(operand)
+            .and_then(|value| require(&value, &ty, operand, SUMMARY, role))
+            .map_err(|error| error.with_stand_in(placeholder(ty.clone())))?;
+        Ok(match (value.as_bool(), value.as_number()) {
+            (Some(it), _) => Value::from(!it).with_marks(value.marks()),
+            (_, Some(number)) => Value::from(number.negate()).with_marks(value.marks()),
+            // Terraform drops the marks of an unknown here.
+            _ => unknown_like(&value, ty).not_null(),
+        })
+    }
+
+    pub(crate) fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: &'e Expr,
+        right: &'e Expr,
+    ) -> Result<Value, Error> {
+        use BinaryOp::*;
+        match op {
+            And | Or => self.logic(op, left, right),
+            Equal | NotEqual => self.equality(op, left, right),
+            Less | LessOrEqual | Greater | GreaterOrEqual => {
+                self.on_numbers(op, [left, right], Type::Bool, |left, right| {
+                    Ok(compare(op, left, right))
+                })
+            }
+            Add | Subtract | Multiply | Divide | Remainder => {
+                let range = left.range.cover(right.range);
+                self.on_numbers(op, [left, right], Type::Number, |left, right| {
+                    arithmetic(op, left, right).ok_or_else(|| {
+                        let (left, right) = (left.display(), right.display());
+                        let detail = format!("{left} {} {right} is not a number.", symbol(op));
+                        Error::new(range, "Operation failed", detail)
+                    })
+                })
+            }
+        }
+    }
+
+    /// Both sides are evaluated. One that decides the result drops the errors of the other.
+    fn logic(&mut self, op: BinaryOp, left: &'e Expr, right: &'e Expr) -> Result<Value, Error> {
+        let deciding = op == BinaryOp::Or;
+        // Null counts as false for as long as that settles the matter.
+        let decides = |it: &Value| it.is_known() && (it.as_bool() == Some(true)) == deciding;
+        let (mut left_error, mut right_error) = (FirstError::default(), FirstError::default());
+        let left_value = left_error.recover(self.evaluate(left));
+        let is_settled = left_value.as_bool() == Some(deciding);
+        let right_value = right_error.recover(self.evaluate_muted(right, is_settled));
+        let marks = left_value.marks() | right_value.marks();
+        let refuse = |error: FirstError, value: &Value, expr| {
+            let refusal = operand_error(op, value, &Type::Bool, expr);
+            Err(error.abort(refusal).with_stand_in(placeholder(Type::Bool)))
+        };
+        let Ok(left_value) = convert(&left_value, &Type::Bool) else {
+            return refuse(left_error, &left_value, left);
+        };
+        let Ok(right_value) = convert(&right_value, &Type::Bool) else {
+            let error = if is_settled { FirstError::default() } else { right_error };
+            return refuse(error, &right_value, right);
+        };
+        let unknown = |cause| unknown_like(cause, Type::Bool).not_null().with_marks(marks);
+        if decides(&left_value) {
+            left_error.finish(Value::from(deciding).with_marks(marks))
+        } else if decides(&right_value) {
+            right_error.finish(Value::from(deciding).with_marks(marks))
+        } else if !left_value.is_known() {
+            left_error.finish(unknown(&left_value))
+        } else if !right_value.is_known() {
+            right_error.finish(unknown(&right_value))
+        } else if left_value.is_null() {
+            refuse(left_error, &left_value, left)
+        } else if right_value.is_null() {
+            refuse(right_error, &right_value, right)
+        } else {
+            let result = left_error.finish(left_value).and(right_error.finish(right_value));
+            let result = result.map_err(|error| error.with_stand_in(placeholder(Type::Bool)));
+            Ok(result?.with_marks(marks))
+        }
+    }
+
+    fn equality(&mut self, op: BinaryOp, left: &'e Expr, right: &'e Expr) -> Result<Value, Error> {
+        let (left, right) = self.operands([left, right], &Type::Bool)?;
+        self.budget.spend_on_parts(left.size().min(right.size()));
+        let equal = left.equals(&right);
+        let result = match equal.as_bool() {
+            Some(equal) => Value::from(equal == (op == BinaryOp::Equal)),
+            None => equal,
+        };
+        Ok(result.with_marks(left.deep_marks() | right.deep_marks()))
+    }
+
+    fn on_numbers(
+        &mut self,
+        op: BinaryOp,
+        [left, right]: [&'e Expr; 2],
+        result_type: Type,
+        operate: impl FnOnce(&Value, &Value) -> Result<Value, Error>,
+    ) -> Result<Value, Error> {
+        let (left_value, right_value) = self.operands([left, right], &result_type)?;
+        let number = |value: Value, expr| match convert(&value, &Type::Number) {
+            Ok(number) if !number.is_null() => Ok(number),
+            _ => Err(operand_error(op, &value, &Type::Number, expr)),
+        };
+        let result = number(left_value, left).and_then(|left| {
+            let right = number(right_value, right)?;
+            Ok(operate(&left, &right)?.with_marks(left.marks() | right.marks()))
+        });
+        result.map_err(|error| error.with_stand_in(placeholder(result_type)))
+    }
+
+    fn operands(&mut self, sides: [&'e Expr; 2], result: &Type) -> Result<(Value, Value), Error> {
+        match (self.evaluate(sides[0]), self.evaluate(sides[1])) {
+            (Ok(left), Ok(right)) => Ok((left, right)),
+            (left, right) => {
+                let marks = |side: &Result<Value, Error>| match side {
+                    Ok(value) => value.marks(),
+                    Err(error) => error.stand_in().marks(),
+                };
+                let stand_in = placeholder(result.clone()).with_marks(marks(&left) | marks(&right));
+                left.and_then(|left| Ok((left, right?))).map_err(|it| it.with_stand_in(stand_in))
+            }
+        }
+    }
+}
+
+/// The bounds of an unknown may settle a comparison.
+fn compare(op: BinaryOp, left: &Value, right: &Value) -> Value {
+    let (lesser, greater) = match op {
+        BinaryOp::Less | BinaryOp::LessOrEqual => (left, right),
+        _ => (right, left),
+    };
+    let allows_equal = matches!(op, BinaryOp::LessOrEqual | BinaryOp::GreaterOrEqual);
+    if let (Some(lesser), Some(greater)) = (lesser.as_number(), greater.as_number()) {
+        return Value::from(lesser < greater || (allows_equal && lesser.equals(greater)));
+    }
+    let (low, high) = (lesser.bounds(), greater.bounds());
+    if low.max < high.min {
+        return Value::from(true);
+    }
+    if low.min > high.max && (!allows_equal || left.known_equals(right).is_some()) {
+        return Value::from(false);
+    }
+    unknown_like(if left.is_known() { right } else { left }, Type::Bool).not_null()
+}
+
+/// `None` where the result is undefined.
+fn arithmetic(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
+    let (Some(left), Some(right)) = (left.as_number(), right.as_number()) else {
+        let cause = if left.is_known() { right } else { left };
+        return Some(unknown_like(cause, Type::Number).not_null());
+    };
+    let operate = match op {
+        BinaryOp::Add => Number::add,
+        BinaryOp::Subtract => Number::subtract,
+        BinaryOp::Multiply => Number::multiply,
+        BinaryOp::Divide => Number::divide,
+        _ => Number::remainder,
+    };
+    number_or_limit(operate(left, right)).ok()
+}
+
+fn operand_error(op: BinaryOp, value: &Value, ty: &Type, expr: &Expr) -> Error {
+    let role = format!("Each operand of {}", symbol(op));
+    unsuitable(value, ty, expr, SUMMARY, &role)
+}
+
+fn symbol(op: BinaryOp) -> &'static str {
+    match op {
+        BinaryOp::Or => "||",
+        BinaryOp::And => "&&",
+        BinaryOp::Equal => "==",
+        BinaryOp::NotEqual => "!=",
+        BinaryOp::Less => "<",
+        BinaryOp::LessOrEqual => "<=",
+        BinaryOp::Greater => ">",
+        BinaryOp::GreaterOrEqual => ">=",
+        BinaryOp::Add => "+",
+        BinaryOp::Subtract => "-",
+        BinaryOp::Multiply => "*",
+        BinaryOp::Divide => "/",
+        BinaryOp::Remainder => "%",
+    }
+}

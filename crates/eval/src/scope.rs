@@ -1,0 +1,60 @@
+//! What an expression can see of the world.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use tfcond_syntax::{Step, TextRange};
+use tfcond_value::{Reason, Value};
+
+use crate::Error;
+
+pub trait Scope {
+    /// The value of a free name such as `var` or `aws_instance`, and how many of the following
+    /// steps that used up. `range` covers the name and all the steps.
+    ///
+    /// Terraform looks names up before it evaluates, so neither `try` nor a branch that is not
+    /// taken hides an error of the kind [`Other`](crate::ErrorKind::Other) from here.
+    fn resolve(
+        &self,
+        root: &str,
+        steps: &[Step],
+        range: TextRange,
+    ) -> Result<(Value, usize), Error>;
+
+    /// The source of a provider in `required_providers`, such as `hashicorp/assert`.
+    fn provider_source(&self, local_name: &str) -> Option<&str>;
+
+    fn dialect(&self) -> Dialect;
+
+    fn host(&self) -> &dyn Host;
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    #[default]
+    Terraform,
+    OpenTofu,
+}
+
+/// Paths are as the configuration wrote them, relative to the root module.
+pub trait Host {
+    fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError>;
+
+    /// The regular files under `dir`, relative to it and with `/`.
+    fn files_under(&self, dir: &str, max_depth: Option<usize>) -> Result<Vec<String>, FileError>;
+
+    fn root_dir(&self) -> &Path;
+
+    fn home_dir(&self) -> Option<&Path>;
+
+    fn now(&self) -> SystemTime;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum FileError {
+    NotFound,
+    NotAFile,
+    /// Terraform might be able to read it, so the call is unknown.
+    Unavailable(Reason),
+}
