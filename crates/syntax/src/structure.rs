@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use text_size::TextRange;
 
-use crate::Expr;
+use crate::{Expr, ExprKind};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct File {
@@ -20,7 +21,7 @@ pub struct File {
 pub struct Item {
     /// Where the item is in the file.
     pub range: TextRange,
-    /// `None` when not even a name could be made out.
+    /// `None` when no attribute or block header could be made out, or an attribute is repeated.
     pub structure: Option<Structure>,
     pub errors: Vec<SyntaxError>,
 }
@@ -68,6 +69,38 @@ pub struct SyntaxError {
     pub is_limit: bool,
 }
 
+impl File {
+    /// Takes items as they were parsed. Of attributes with the same name, the first counts.
+    pub(crate) fn new(mut items: Vec<Item>) -> File {
+        let mut names = FxHashSet::default();
+        for item in &mut items {
+            if let Some(Structure::Attribute(attribute)) = &item.structure
+                && !names.insert(attribute.name.text.clone())
+            {
+                item.errors.extend(attribute.repetition_error());
+                item.structure = None;
+            }
+        }
+        File { items }
+    }
+}
+
+impl Attribute {
+    /// A half-written attribute has its one error already.
+    fn repetition_error(&self) -> Option<SyntaxError> {
+        let Name { text, range } = &self.name;
+        let message =
+            format!("`{}` is already set above. Remove one of them.", text.escape_debug());
+        (self.value.kind != ExprKind::Invalid).then(|| SyntaxError::new(*range, message))
+    }
+}
+
+impl SyntaxError {
+    pub(crate) fn new(range: TextRange, message: impl Into<String>) -> SyntaxError {
+        SyntaxError { message: message.into(), range, is_limit: false }
+    }
+}
+
 impl Block {
     /// The block's type and labels.
     pub fn header(&self) -> TextRange {
@@ -82,5 +115,17 @@ impl Body {
 
     pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Arc<Block>> {
         self.blocks.iter().filter(move |block| block.kind.text == kind)
+    }
+
+    /// Keeps the first attribute of each name, and reports the others.
+    pub(crate) fn drop_repeated_attributes(&mut self, errors: &mut Vec<SyntaxError>) {
+        let mut names = FxHashSet::with_capacity_and_hasher(self.attributes.len(), <_>::default());
+        self.attributes.retain(|attribute| {
+            let is_first = names.insert(attribute.name.text.clone());
+            if !is_first {
+                errors.extend(attribute.repetition_error());
+            }
+            is_first
+        });
     }
 }

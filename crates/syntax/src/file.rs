@@ -1,0 +1,122 @@
+//! Reads a file item by item, reusing those that an edit left alone.
+
+use text_size::{TextRange, TextSize};
+
+use crate::item::ItemParser;
+use crate::lexer::{TokenKind, content_start, token_past_newlines};
+use crate::skeleton::Skeleton;
+use crate::{File, Item};
+
+/// Parses a file in the native syntax. Offsets count a leading byte order mark.
+pub fn parse(text: &str) -> File {
+    reparse(text, "", &File::default())
+}
+
+/// Gives the same as [`parse`], but shares the untouched items of `previous`, which must be the
+/// parse of `previous_text`.
+pub fn reparse(text: &str, previous_text: &str, previous: &File) -> File {
+    let edit = Edit::between(previous_text, text, &previous.items);
+    let mut skeleton = Skeleton::default();
+    let mut parser = ItemParser::new(text, &mut skeleton, edit.balanced_from());
+    let mut items = Vec::with_capacity(previous.items.len());
+    let mut offset = content_start(text);
+    loop {
+        let first = token_past_newlines(text, offset);
+        if first.kind == TokenKind::End {
+            return File::new(items);
+        }
+        let item = match edit.untouched_item(first.start) {
+            Some(item) if !parser.is_exhausted() => moved(item, first.start),
+            _ => edit.share_if_same(parser.item(first.start)),
+        };
+        offset = item.range.end().into();
+        items.push(item);
+    }
+}
+
+/// What two versions of a text have in common. The prefix and the suffix may overlap.
+struct Edit<'a> {
+    old_items: &'a [Item],
+    prefix: usize,
+    old_suffix_start: usize,
+    new_suffix_start: usize,
+}
+
+impl<'a> Edit<'a> {
+    fn between(old: &str, new: &str, old_items: &'a [Item]) -> Edit<'a> {
+        let suffix = common_suffix(old.as_bytes(), new.as_bytes());
+        Edit {
+            old_items,
+            prefix: common_prefix(old.as_bytes(), new.as_bytes()),
+            old_suffix_start: old.len() - suffix,
+            new_suffix_start: new.len() - suffix,
+        }
+    }
+
+    /// The old item that parsing at `start` is sure to give again. One with errors never is, as
+    /// its extent may depend on any text after it.
+    fn untouched_item(&self, start: usize) -> Option<&'a Item> {
+        let in_prefix = || match self.old_items_from(start) {
+            // An item is read up to the first character of the next one's name.
+            [item, next, ..] if next.structure.is_some() && start_of(next) + 4 <= self.prefix => {
+                Some(item)
+            }
+            _ => None,
+        };
+        self.item_in_suffix(start).or_else(in_prefix).filter(|item| item.errors.is_empty())
+    }
+
+    /// Keeps the old tree for an item that had to be read again, but came out the same.
+    fn share_if_same(&self, mut item: Item) -> Item {
+        let start = start_of(&item);
+        let old = self.item_in_suffix(start).or_else(|| self.old_items_from(start).first());
+        if let Some(old) = old.filter(|old| old.structure == item.structure) {
+            item.structure = old.structure.clone();
+        }
+        item
+    }
+
+    fn item_in_suffix(&self, start: usize) -> Option<&'a Item> {
+        let old_start = start.checked_sub(self.new_suffix_start)? + self.old_suffix_start;
+        self.old_items_from(old_start).first()
+    }
+
+    /// Empty unless an old item starts exactly at `old_start`.
+    fn old_items_from(&self, old_start: usize) -> &'a [Item] {
+        let index = self.old_items.binary_search_by_key(&old_start, start_of);
+        index.map_or(&[], |index| &self.old_items[index..])
+    }
+
+    /// Where the untouched items without errors that end the new text begin.
+    fn balanced_from(&self) -> Option<usize> {
+        let is_sound =
+            |item: &&Item| item.errors.is_empty() && start_of(item) >= self.old_suffix_start;
+        let first = self.old_items.iter().rev().take_while(is_sound).last()?;
+        Some(start_of(first) - self.old_suffix_start + self.new_suffix_start)
+    }
+}
+
+fn start_of(item: &Item) -> usize {
+    item.range.start().into()
+}
+
+fn moved(item: &Item, start: usize) -> Item {
+    Item { range: TextRange::at(TextSize::new(start as u32), item.range.len()), ..item.clone() }
+}
+
+/// Comparing this many bytes at a time is far quicker than comparing each.
+const CHUNK: usize = 256;
+
+fn common_prefix(old: &[u8], new: &[u8]) -> usize {
+    let chunks = CHUNK * count_equal(old.chunks_exact(CHUNK), new.chunks_exact(CHUNK));
+    chunks + count_equal(old[chunks..].iter(), new[chunks..].iter())
+}
+
+fn common_suffix(old: &[u8], new: &[u8]) -> usize {
+    let chunks = CHUNK * count_equal(old.rchunks_exact(CHUNK), new.rchunks_exact(CHUNK));
+    chunks + count_equal(old.iter().rev().skip(chunks), new.iter().rev().skip(chunks))
+}
+
+fn count_equal<T: PartialEq>(old: impl Iterator<Item = T>, new: impl Iterator<Item = T>) -> usize {
+    old.zip(new).take_while(|(old, new)| old == new).count()
+}

@@ -1,0 +1,162 @@
+//! Guesses from indentation and the shape of lines where broken text was meant to end.
+
+use memchr::memrchr;
+
+use super::ItemParser;
+use crate::lexer::TokenKind::*;
+use crate::lexer::{Token, line_end, token_at, token_past_newlines};
+use crate::scanner::heredoc_marker;
+
+#[derive(Clone, Copy)]
+pub(super) struct Skipped {
+    /// The end of the last broken token.
+    pub(super) end: usize,
+    /// The start of the first token after it that is not a line break.
+    pub(super) next_start: usize,
+    /// A skipped line might have been an attribute or a block of its own.
+    pub(super) may_hide_items: bool,
+}
+
+/// What a line starts with.
+#[derive(PartialEq)]
+enum Shape {
+    Attribute,
+    Block,
+    ClosingBrace,
+    Other,
+}
+
+impl ItemParser<'_> {
+    /// Finds the end of the broken attribute or block that starts with `first`, reading from
+    /// `offset`. It runs up to the next item or `}` that is not indented under it.
+    pub(super) fn skip(&mut self, first: Token, offset: usize) -> Skipped {
+        self.count_failure();
+        let text = self.scanner.text;
+        let own = indentation(text, first);
+        let parent = self.open_blocks.last().map(|&start| indentation_at(text, start));
+        let is_indented = parent.is_none_or(|parent| parent < own);
+
+        let mut skipped = Skipped { end: offset, next_start: offset, may_hide_items: false };
+        // Where to end if an open bracket turns out not to hold the unindented lines after it.
+        let mut fallback = None;
+        let mut depth = 0_usize;
+        loop {
+            let mut token = token_at(text, skipped.end);
+            if matches!(token.kind, Newline | End) {
+                token = token_past_newlines(text, token.start);
+                skipped.next_start = token.start;
+                let (shape, indentation) = (shape(text, token), indentation(text, token));
+                let is_over = match shape {
+                    _ if token.kind == End => true,
+                    Shape::ClosingBrace if parent.is_none() => false,
+                    Shape::ClosingBrace if is_indented => indentation < own,
+                    Shape::ClosingBrace => depth == 0,
+                    Shape::Attribute if indentation <= own && depth > 0 => {
+                        fallback = fallback.or(Some(skipped));
+                        self.scanner.balanced_from == Some(token.start)
+                    }
+                    Shape::Attribute | Shape::Block => indentation <= own,
+                    Shape::Other => false,
+                };
+                if is_over {
+                    return fallback.unwrap_or(skipped);
+                }
+                skipped.may_hide_items |= match shape {
+                    Shape::Attribute => depth == 0,
+                    Shape::Block => true,
+                    Shape::ClosingBrace | Shape::Other => false,
+                };
+            }
+            match token.kind {
+                OpenParen | OpenBracket | OpenBrace => depth += 1,
+                CloseParen | CloseBracket | CloseBrace => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            if depth == 0 {
+                fallback = None;
+            }
+            skipped.end = self.end_of(token);
+        }
+    }
+
+    /// The end of `token`, or of the string that it opens.
+    fn end_of(&mut self, token: Token) -> usize {
+        let text = self.scanner.text;
+        if !matches!(token.kind, Quote | Heredoc | UnclosedComment) {
+            return token.end;
+        }
+        if self.is_exhausted() {
+            return text.len();
+        }
+        self.scanner.restart(token.start);
+        if token.kind != UnclosedComment && self.scanner.string().is_ok() {
+            return self.scanner.previous.end;
+        }
+        self.count_failure();
+        let line = &text[token.start..line_end(text.as_bytes(), token.start)];
+        let heredoc_end = (token.kind == Heredoc).then(|| heredoc_end(text, token)).flatten();
+        heredoc_end.unwrap_or(token.start + line.trim_end().len())
+    }
+
+    /// Whether the value just read ends with a `}` that is laid out as an enclosing block's.
+    pub(super) fn took_outer_brace(&self, name: Token) -> bool {
+        let (text, last) = (self.scanner.text, self.scanner.previous);
+        last.kind == CloseBrace && indentation(text, last) < indentation(text, name)
+    }
+
+    /// Whether `next` is laid out as lying outside the block that starts with `kind`.
+    pub(super) fn is_outside_block(&self, kind: Token, next: Token) -> bool {
+        let text = self.scanner.text;
+        let (own, indentation) = (indentation(text, kind), indentation(text, next));
+        match shape(text, next) {
+            Shape::ClosingBrace => indentation < own,
+            Shape::Block => indentation <= own,
+            // An attribute in the first column is more often unindented than top-level.
+            Shape::Attribute => indentation <= own && own > 0,
+            Shape::Other => false,
+        }
+    }
+}
+
+fn shape(text: &str, first: Token) -> Shape {
+    match first.kind {
+        CloseBrace => return Shape::ClosingBrace,
+        Identifier => {}
+        _ => return Shape::Other,
+    }
+    let mut next = token_at(text, first.end);
+    if next.kind == Equals {
+        return Shape::Attribute;
+    }
+    if matches!(&text[first.start..first.end], "for" | "if" | "in") {
+        return Shape::Other;
+    }
+    while next.kind == Identifier {
+        next = token_at(text, next.end);
+    }
+    if matches!(next.kind, Quote | OpenBrace) { Shape::Block } else { Shape::Other }
+}
+
+fn indentation(text: &str, token: Token) -> usize {
+    indentation_at(text, token.start)
+}
+
+/// How many spaces and tabs start the line that holds `offset`.
+fn indentation_at(text: &str, offset: usize) -> usize {
+    let before = &text.as_bytes()[..offset];
+    let line = &before[memrchr(b'\n', before).map_or(0, |newline| newline + 1)..];
+    line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+}
+
+/// The end of the first line that holds only the heredoc's marker.
+fn heredoc_end(text: &str, opener: Token) -> Option<usize> {
+    let marker = heredoc_marker(&text[opener.start..opener.end]);
+    let mut start = opener.end;
+    for line in text[opener.end..].split_inclusive('\n') {
+        if line.trim() == marker {
+            return Some(start + line.trim_end().len());
+        }
+        start += line.len();
+    }
+    None
+}

@@ -1,0 +1,255 @@
+//! Cuts strings, heredocs and template files into pieces. hcl-edit would lose escapes,
+//! indentation and carriage returns in them.
+
+use std::borrow::Cow;
+
+use super::directive::{Directive, Piece, assemble};
+use super::{Newlines, Result, Scanner};
+use crate::lexer::{Token, TokenKind, content_start, line_end};
+use crate::{Expr, ExprKind, Name, SyntaxError};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form<'a> {
+    Quoted,
+    Heredoc { marker: &'a str },
+    File,
+}
+
+impl<'a> Scanner<'a> {
+    pub(crate) fn whole_template(&mut self) -> Result<Expr> {
+        let opener = Token { kind: TokenKind::Quote, start: 0, end: content_start(self.text) };
+        let (pieces, end) = self.pieces(opener, Form::File)?;
+        assemble(pieces, self.range(0, end))
+    }
+
+    /// Reads the quoted string or heredoc that the next token opens.
+    pub(crate) fn string(&mut self) -> Result<Expr> {
+        let opener = self.peek();
+        let form = match opener.kind {
+            TokenKind::Heredoc => Form::Heredoc { marker: heredoc_marker(self.source(opener)) },
+            _ => Form::Quoted,
+        };
+        let (mut pieces, end) = self.pieces(opener, form)?;
+        if self.source(opener).starts_with("<<-") {
+            unindent(&mut pieces);
+        }
+        self.resume(Token { end, ..opener });
+        assemble(pieces, self.range(opener.start, end))
+    }
+
+    /// Also returns where the template ends. Each line of text is a piece of its own, as `~`
+    /// strips no further than that.
+    fn pieces(&mut self, opener: Token, form: Form) -> Result<(Vec<Piece<'a>>, usize)> {
+        let outer_nesting = self.nesting;
+        let mut pieces = Vec::new();
+        let mut offset = opener.end;
+        let mut strips_next = false;
+        loop {
+            if let Some(end) = self.closer_at(offset, opener, form)? {
+                self.nesting = outer_nesting;
+                return Ok((pieces, end));
+            }
+            if let [b'$' | b'%', b'{', rest @ ..] = &self.text.as_bytes()[offset..] {
+                let strips = rest.starts_with(b"~");
+                if strips && let Some(Piece::Text(text)) = pieces.last_mut() {
+                    *text = text.trim_end().to_owned().into();
+                }
+                let end = offset + 2 + usize::from(strips);
+                let sequence = Token { kind: TokenKind::OpenBrace, start: offset, end };
+                pieces.push(self.sequence(sequence)?);
+                match pieces.last() {
+                    Some(Piece::Directive(Directive::If(_) | Directive::For { .. }, _)) => {
+                        self.nesting += 1;
+                    }
+                    Some(Piece::Directive(Directive::EndIf | Directive::EndFor, _)) => {
+                        self.nesting = outer_nesting.max(self.nesting.saturating_sub(1));
+                    }
+                    _ => {}
+                }
+                strips_next = self.next.kind == TokenKind::StripBrace;
+                offset = self.next.end;
+            } else {
+                let text = self.literal(&mut offset, form)?;
+                pieces.push(Piece::Text(match strips_next {
+                    true => text.trim_start().to_owned().into(),
+                    false => text,
+                }));
+                strips_next = false;
+            }
+        }
+    }
+
+    /// If the template closes at `offset`, the end of what closes it.
+    fn closer_at(&self, offset: usize, opener: Token, form: Form) -> Result<Option<usize>> {
+        let bytes = self.text.as_bytes();
+        match (form, bytes.get(offset)) {
+            (Form::File, None) => Ok(Some(offset)),
+            (Form::Quoted, Some(b'"')) => Ok(Some(offset + 1)),
+            (Form::Quoted, None | Some(b'\n' | b'\r')) => Err(self.error(
+                Token { end: offset, ..opener },
+                "This string has no closing quote on its line. For several lines, use a heredoc.",
+            )),
+            (Form::Heredoc { .. }, None) => Err(self.error(
+                Token { end: opener.start + self.source(opener).trim_end().len(), ..opener },
+                "This heredoc never ends. Put its marker alone on a line, with a line break after.",
+            )),
+            (Form::Heredoc { marker }, _) if bytes[offset - 1] == b'\n' => {
+                let end = line_end(bytes, offset);
+                let line = &self.text[offset..end];
+                let line = line.strip_suffix('\r').unwrap_or(line);
+                let closes = end < bytes.len() && line.trim() == marker && !line.contains('\r');
+                Ok(closes.then_some(offset + line.len()))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Decodes text up to the next sequence, the closing quote or the end of the line.
+    fn literal(&self, offset: &mut usize, form: Form) -> Result<Cow<'a, str>> {
+        let bytes = self.text.as_bytes();
+        let is_quoted = form == Form::Quoted;
+        let mut decoded = String::new();
+        let (mut copied, mut end) = (*offset, *offset);
+        loop {
+            let is_special = |byte: &u8| matches!(byte, b'$' | b'%' | b'"' | b'\\' | b'\n' | b'\r');
+            end += bytes[end..].iter().position(is_special).unwrap_or(bytes.len() - end);
+            match &bytes[end..] {
+                [] | [b'$' | b'%', b'{', ..] => break,
+                [b'"' | b'\n' | b'\r', ..] if is_quoted => break,
+                [b'\n', ..] => {
+                    end += 1;
+                    break;
+                }
+                [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => {
+                    decoded.extend([&self.text[copied..=end], "{"]);
+                    end += 3;
+                    copied = end;
+                }
+                [b'\\', ..] if is_quoted => {
+                    let (character, length) =
+                        unescape(&self.text[end..]).ok_or_else(|| self.bad_escape(end))?;
+                    decoded.push_str(&self.text[copied..end]);
+                    decoded.push(character);
+                    end += length;
+                    copied = end;
+                }
+                [b'\r', rest @ ..] if form != Form::File && !rest.starts_with(b"\n") => {
+                    let message = super::stray_message("\r");
+                    return Err(SyntaxError::new(self.range(end, end + 1), message));
+                }
+                _ => end += 1,
+            }
+        }
+        *offset = end;
+        let rest = &self.text[copied..end];
+        Ok(if decoded.is_empty() { rest.into() } else { (decoded + rest).into() })
+    }
+
+    fn bad_escape(&self, offset: usize) -> SyntaxError {
+        let message = "This is not an escape. Write `\\\\` for a backslash; the others are `\\n`, \
+                       `\\r`, `\\t`, `\\\"`, `\\u` with 4 hex digits and `\\U` with 8.";
+        SyntaxError::new(self.range(offset, offset + 1), message)
+    }
+
+    /// Reads `${ }` or `%{ }` up to its closing brace. That is left as the next token, since what
+    /// follows it is text.
+    fn sequence(&mut self, opener: Token) -> Result<Piece<'a>> {
+        self.resume(opener);
+        self.inside(opener, Newlines::Ignore, |scanner| {
+            if scanner.source(opener).starts_with('$') {
+                let expr = scanner.expression()?;
+                scanner.sequence_end(opener)?;
+                return Ok(Piece::Interpolation(expr));
+            }
+            let directive = scanner.directive()?;
+            let closer = scanner.sequence_end(opener)?;
+            Ok(Piece::Directive(directive, scanner.range(opener.start, closer.end)))
+        })
+    }
+
+    fn sequence_end(&mut self, opener: Token) -> Result<Token> {
+        let token = self.peek();
+        match token.kind {
+            TokenKind::CloseBrace | TokenKind::StripBrace => Ok(token),
+            TokenKind::Quote => Err(self.unclosed(opener)),
+            TokenKind::Colon => Err(self.error(
+                token,
+                "Expected `}` here. If this is meant for another program, write `$${` for `${`.",
+            )),
+            _ => Err(self.expected("`}`")),
+        }
+    }
+
+    fn directive(&mut self) -> Result<Directive> {
+        let token = self.peek();
+        if !matches!(self.source(token), "if" | "else" | "endif" | "for" | "endfor") {
+            return Err(self.expected("`if`, `else`, `endif`, `for` or `endfor`"));
+        }
+        self.bump();
+        Ok(match self.source(token) {
+            "if" => Directive::If(self.expression()?),
+            "else" => Directive::Else,
+            "endif" => Directive::EndIf,
+            "endfor" => Directive::EndFor,
+            _ => {
+                let (key_name, value_name) = self.for_names()?;
+                Directive::For { key_name, value_name, collection: self.expression()? }
+            }
+        })
+    }
+
+    /// Reads a block's label, which is a string with nothing to evaluate.
+    pub(crate) fn label(&mut self) -> Result<Name> {
+        let Expr { kind, range } = self.string()?;
+        match kind {
+            ExprKind::String(text) => Ok(Name { text, range }),
+            _ => Err(SyntaxError::new(range, "A label is plain text, without `${ }` or `%{ }`.")),
+        }
+    }
+}
+
+/// The `EOT` of `<<-EOT` and its line break.
+pub(crate) fn heredoc_marker(opener: &str) -> &str {
+    opener.trim_start_matches(['<', '-']).trim_end()
+}
+
+/// The character that the escape at the start of `text` stands for, and the escape's length.
+fn unescape(text: &str) -> Option<(char, usize)> {
+    let length = match text.as_bytes().get(1)? {
+        b'n' => return Some(('\n', 2)),
+        b'r' => return Some(('\r', 2)),
+        b't' => return Some(('\t', 2)),
+        b'"' => return Some(('"', 2)),
+        b'\\' => return Some(('\\', 2)),
+        b'u' => 6,
+        b'U' => 10,
+        _ => return None,
+    };
+    let digits = text.get(2..length).filter(|digits| !digits.starts_with('+'))?;
+    Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, length))
+}
+
+/// Removes the indentation that the lines of a `<<-` heredoc share. Blank lines stay as they are.
+fn unindent(pieces: &mut [Piece]) {
+    let mut lines = Vec::new();
+    let mut starts_line = true;
+    for piece in pieces {
+        let Piece::Text(text) = piece else {
+            if starts_line {
+                return;
+            }
+            continue;
+        };
+        let ends_line = text.ends_with('\n');
+        if starts_line && !(ends_line && text.trim_start().is_empty()) {
+            lines.push(text);
+        }
+        starts_line = ends_line;
+    }
+    let indentation = |line: &str| line.chars().take_while(|it| it.is_whitespace()).count();
+    let shared = lines.iter().map(|line| indentation(line)).min().unwrap_or(0);
+    for line in lines {
+        let length: usize = line.chars().take(shared).map(char::len_utf8).sum();
+        line.to_mut().drain(..length);
+    }
+}
