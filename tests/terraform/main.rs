@@ -1,0 +1,6 @@
+//! Compares tfcond with the `terraform` on `PATH`.
+
+mod case;
+mod generate;
+mod language;
+mod oracle;
