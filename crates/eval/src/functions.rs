@@ -5,7 +5,13 @@ mod call;
 mod declaration;
 mod doubles;
 
+mod conversions;
+mod fallbacks;
+mod lists;
+mod maps;
 mod numbers;
+mod searches;
+mod sets;
 
 use std::sync::LazyLock;
 
@@ -18,7 +24,13 @@ pub use self::declaration::{Accepts, Function, Parameter};
 use crate::{Dialect, Error, ErrorKind, Scope, closest_name};
 
 const FAMILIES: &[fn() -> Vec<Function>] = &[
-    numbers::functions, //
+    conversions::functions,
+    fallbacks::functions,
+    lists::functions,
+    maps::functions,
+    numbers::functions,
+    searches::functions,
+    sets::functions,
 ];
 
 static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(|| {

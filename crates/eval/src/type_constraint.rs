@@ -23,7 +23,10 @@ pub(crate) fn constraint(expr: &Expr) -> Result<Constraint, Error> {
         ExprKind::Invalid => return Ok(Constraint::ANY),
         ExprKind::String(_) => return Err(invalid(expr, "A type is written without quotes.")),
         _ => {
-            return Err(invalid(expr, "A type looks like string, list(number) or object({ ... })."));
+            return Err(invalid(
+                expr,
+                "A type looks like string, list(number) or object({ ... }).",
+            ));
         }
     };
     match (name, arguments) {

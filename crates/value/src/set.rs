@@ -50,7 +50,9 @@ fn rank(value: &Value) -> u8 {
 fn compare_primitives(left: &Value, right: &Value) -> Ordering {
     match (left.data(), right.data()) {
         (Data::String(left), Data::String(right)) => left.cmp(right),
-        (Data::Number(left), Data::Number(right)) => left.cmp(right),
+        (Data::Number(left), Data::Number(right)) => {
+            left.cmp(right).then(right.has_minus_sign().cmp(&left.has_minus_sign()))
+        }
         (Data::Bool(left), Data::Bool(right)) => left.cmp(right),
         _ => rank(left).cmp(&rank(right)),
     }

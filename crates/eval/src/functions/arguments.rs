@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use tfcond_syntax::Call;
-use tfcond_value::{Number, NumberError, Reason, Value};
+use tfcond_value::{Data, Marks, Number, NumberError, Reason, Type, Value, convert, unify};
 
 use crate::budget::Budget;
 use crate::{ErrorKind, Scope};
@@ -73,6 +73,50 @@ impl<'a> Arguments<'a> {
 
     pub(super) fn elements(&self, index: usize) -> &'a [Value] {
         self.values[index].as_elements().expect("the parameter is declared as a list or set")
+    }
+
+    /// The elements of an argument of any type, which must be a list or tuple.
+    pub(super) fn ordered_elements(&self, index: usize) -> Result<&'a [Value], Failure> {
+        match self.values[index].data() {
+            Data::List(elements) | Data::Tuple(elements) => Ok(elements),
+            _ => Err(self.mismatch(index, "a list or tuple")),
+        }
+    }
+
+    /// The element type of a list, set or map.
+    pub(super) fn element_type(&self, index: usize) -> Type {
+        self[index].ty().element().cloned().unwrap_or(Type::Dynamic)
+    }
+
+    /// The marks on the arguments as wholes.
+    pub(super) fn marks(&self) -> Marks {
+        self.iter().map(Value::marks).collect()
+    }
+
+    /// Unifies types that were taken from the arguments.
+    pub(super) fn common_type(
+        &self,
+        types: impl IntoIterator<Item = Type>,
+    ) -> Result<Type, Failure> {
+        unify(types).ok_or_else(|| {
+            // Terraform may know types that we do not, and with them find a common one.
+            match self.iter().filter(|it| it.has_unknown_type()).find_map(Value::first_unknown) {
+                Some(unknown) => Failure::Unknown(unknown.reason.clone()),
+                None => Failure::new("the values that it combines must have a common type"),
+            }
+        })
+    }
+
+    /// Converts every argument to the collection type `ty`, and gives up unless each stays known.
+    pub(super) fn converted(&self, ty: &Type) -> Result<Vec<Value>, Failure> {
+        let converted = self.iter().enumerate().map(|(index, argument)| {
+            let value = convert(argument, ty).map_err(|it| Failure::at(index, it.to_string()))?;
+            match value.as_unknown() {
+                Some(unknown) => Err(Failure::Unknown(unknown.reason.clone())),
+                None => Ok(value),
+            }
+        });
+        converted.collect()
     }
 
     /// Gives up with an unknown result if any part of any argument is unknown.

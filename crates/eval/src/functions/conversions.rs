@@ -1,0 +1,95 @@
+//! Changing a value's type or marks.
+
+use tfcond_syntax::Call;
+use tfcond_value::{Marks, Type, Value, convert};
+
+use super::{Arguments, Failure, Outcome, declare};
+use crate::evaluator::{Evaluator, unknown_like};
+use crate::type_constraint::constraint;
+use crate::{Dialect, Error};
+
+declare! {
+    /// Converts a value to a type, written as for a variable.
+    convert(value: any [NULL UNTYPED], type: any) -> any
+        => convert_to_constraint, since(15), only_in(Dialect::Terraform);
+    /// The value with each ephemeral part replaced by null.
+    ephemeralasnull(value: any [ANYTHING]) -> any
+        = |it| Ok(ephemeral_as_null(&it[0])), since(10), may_be_null();
+    /// Whether the value as a whole is sensitive.
+    issensitive(value: any [ANYTHING]) -> bool = is_sensitive, since(8), may_be_null();
+    /// The value, no longer sensitive as a whole.
+    nonsensitive(value: any [ANYTHING]) -> any
+        = |it| Ok(it[0].clone().without_marks(Marks::SENSITIVE)), may_be_null();
+    /// The value, marked so that it is not shown.
+    sensitive(value: any [ANYTHING]) -> any
+        = |it| Ok(it[0].clone().with_marks(Marks::SENSITIVE)), may_be_null();
+    /// Converts "true" or "false" to a bool.
+    tobool(value: any [ANYTHING]) -> bool = |it| to(it, Type::Bool), may_be_null();
+    /// Converts a tuple or set to a list, whose elements all have one type.
+    tolist(value: any [ANYTHING]) -> list(any)
+        = |it| to(it, Type::list(Type::Dynamic)), may_be_null();
+    /// Converts an object to a map, whose values all have one type.
+    tomap(value: any [ANYTHING]) -> map(any) = |it| to(it, Type::map(Type::Dynamic)), may_be_null();
+    /// Converts a string of decimal digits to a number.
+    tonumber(value: any [ANYTHING]) -> number = |it| to(it, Type::Number), may_be_null();
+    /// Converts a tuple or list to a set, which has no order and no repeats.
+    toset(value: any [ANYTHING]) -> set(any) = |it| to(it, Type::set(Type::Dynamic)), may_be_null();
+    /// Converts a number or bool to a string.
+    tostring(value: any [ANYTHING]) -> string = |it| to(it, Type::String), may_be_null();
+}
+
+fn to(arguments: &Arguments<'_>, ty: Type) -> Outcome {
+    let value = &arguments[0];
+    arguments.budget.spend_on_parts(value.size());
+    let converted = convert(value, &ty).map_err(|error| Failure::at(0, error.to_string()))?;
+    Ok(match value.as_unknown() {
+        // Terraform forgets all that it knew about an unknown, down to its element type.
+        Some(unknown) if unknown.loose_value().is_none() => {
+            unknown.derive(ty).with_marks(value.marks())
+        }
+        _ => converted,
+    })
+}
+
+/// Unlike a variable, this fills in the defaults after converting.
+fn convert_to_constraint<'e>(
+    evaluator: &mut Evaluator<'e, '_>,
+    call: &'e Call,
+) -> Result<Value, Error> {
+    let ([value_expr, type_expr], false) = (&call.arguments[..], call.expands_last) else {
+        let detail = "The second argument of convert must be a type, written out.";
+        return Err(Error::new(call.name.range, "Invalid function argument", detail));
+    };
+    let value = evaluator.evaluate(value_expr)?;
+    let constraint = constraint(type_expr)?;
+    let marks = value.deep_marks();
+    if let Some(unknown) = value.as_unknown().filter(|it| it.loose_value().is_none()) {
+        return Ok(unknown.derive(constraint.ty).with_marks(marks));
+    }
+    evaluator.budget.spend_on_parts(value.size());
+    let converted = convert(&value.deeply_unmarked(), &constraint.ty).map_err(|error| {
+        let detail = format!("The value does not fit the type: {error}.");
+        Error::new(value_expr.range, "Invalid function argument", detail).withheld_if(marks)
+    })?;
+    Ok(evaluator.within_limits(constraint.apply_defaults(&converted).with_marks(marks)))
+}
+
+fn ephemeral_as_null(value: &Value) -> Value {
+    if !value.deep_marks().contains(Marks::EPHEMERAL) {
+        return value.clone();
+    }
+    if !value.marks().contains(Marks::EPHEMERAL) {
+        return value.map_values(ephemeral_as_null);
+    }
+    let ty = value.ty();
+    let blank = if value.is_known() { Value::null(ty) } else { unknown_like(value, ty) };
+    blank.with_marks(value.marks() - Marks::EPHEMERAL)
+}
+
+fn is_sensitive(arguments: &Arguments<'_>) -> Outcome {
+    let is_marked = arguments[0].marks().contains(Marks::SENSITIVE);
+    Ok(match arguments[0].as_unknown() {
+        Some(unknown) if !is_marked => unknown.derive(Type::Bool),
+        _ => is_marked.into(),
+    })
+}
