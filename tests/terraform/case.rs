@@ -14,9 +14,14 @@ use tempfile::TempDir;
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 pub(crate) enum Case {
-    Expression { expr: String },
+    Expression {
+        expr: String,
+    },
     /// The value of a variable that has this type and is given this input.
-    Variable { constraint: String, input: String },
+    Variable {
+        constraint: String,
+        input: String,
+    },
 }
 
 /// A line of `tfcond eval --format json`.
@@ -66,7 +71,10 @@ pub(crate) fn assert_tfcond_agrees(cases: &[Case], expected: &[Answer]) {
     }
     let count = differences.len();
     assert!(count == 0, "{}{count} of {} cases differ", differences.concat(), cases.len());
-    assert!(limits.values().sum::<usize>() * 100 <= cases.len(), "over 1% of the cases hit a limit");
+    assert!(
+        limits.values().sum::<usize>() * 100 <= cases.len(),
+        "over 1% of the cases hit a limit"
+    );
 }
 
 fn agree(expected: &Answer, actual: &Answer) -> bool {
@@ -110,7 +118,8 @@ fn tfcond_answers(cases: &[Case]) -> Vec<Answer> {
             }
         }
     }
-    for (name, text) in [("main.tf", configuration), ("terraform.tfvars", inputs), ("lines", lines)] {
+    for (name, text) in [("main.tf", configuration), ("terraform.tfvars", inputs), ("lines", lines)]
+    {
         fs::write(directory.path().join(name), text).unwrap();
     }
     let output = Command::new(env!("CARGO_BIN_EXE_tfcond"))

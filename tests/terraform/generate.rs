@@ -67,7 +67,8 @@ impl Generator {
             return quote(&self.expand(name.trim_end_matches('"'), depth));
         }
         if let Some((name, separator)) = name.split_once('*') {
-            let items: Vec<_> = (0..self.rng.usize(..4)).map(|_| self.expand(name, depth)).collect();
+            let items: Vec<_> =
+                (0..self.rng.usize(..4)).map(|_| self.expand(name, depth)).collect();
             return items.join(separator);
         }
         if name == "conversion" {
@@ -204,6 +205,7 @@ fn quote(text: &str) -> String {
         ("${", "\\u0024{"),
         ("%{", "\\u0025{"),
     ];
-    let text = escapes.iter().fold(text.to_owned(), |text, (raw, escape)| text.replace(raw, escape));
+    let text =
+        escapes.iter().fold(text.to_owned(), |text, (raw, escape)| text.replace(raw, escape));
     format!("\"{text}\"")
 }

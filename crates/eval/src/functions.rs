@@ -6,12 +6,24 @@ mod declaration;
 mod doubles;
 
 mod conversions;
+mod encodings;
 mod fallbacks;
+mod files;
+mod formatting;
+mod hashes;
 mod lists;
 mod maps;
+mod networks;
 mod numbers;
+mod paths;
+mod patterns;
+mod provider_assert;
+mod provider_terraform;
 mod searches;
 mod sets;
+mod strings;
+mod templates;
+mod times;
 
 use std::sync::LazyLock;
 
@@ -25,12 +37,24 @@ use crate::{Dialect, Error, ErrorKind, Scope, closest_name};
 
 const FAMILIES: &[fn() -> Vec<Function>] = &[
     conversions::functions,
+    encodings::functions,
     fallbacks::functions,
+    files::functions,
+    formatting::functions,
+    hashes::functions,
     lists::functions,
     maps::functions,
+    networks::functions,
     numbers::functions,
+    paths::functions,
+    patterns::functions,
+    provider_assert::provided,
+    provider_terraform::provided,
     searches::functions,
     sets::functions,
+    strings::functions,
+    templates::functions,
+    times::functions,
 ];
 
 static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(|| {

@@ -8,22 +8,29 @@ mod conditional;
 mod error;
 mod evaluator;
 mod for_expr;
+mod formats;
 mod functions;
 mod operators;
 mod references;
+mod regex;
 mod scope;
 mod template;
 mod trace;
 mod traversal;
 mod type_constraint;
+mod unicode;
 
 pub use crate::access::{apply_attribute, apply_index};
 pub use crate::error::{Error, ErrorData, ErrorKind, closest_name};
 pub use crate::evaluator::{apply_step, evaluate, evaluate_constant};
+pub use crate::formats::document::Located;
+pub use crate::formats::json::locate_in_json;
+pub use crate::formats::yaml::locate_in_yaml;
 pub use crate::functions::{
     Accepts, Function, Parameter, check_call, find_function, functions, resolve_function,
 };
 pub use crate::references::{Reference, references};
-pub use crate::scope::{Dialect, FileError, Host, Scope};
+pub use crate::regex::{Pattern, PatternError, parse_pattern};
+pub use crate::scope::{Dialect, EnclosingTemplate, FileError, Host, Scope};
 pub use crate::trace::{Iteration, Trace, trace};
 pub use crate::type_constraint::type_constraint;

@@ -28,6 +28,17 @@ pub trait Scope {
     fn dialect(&self) -> Dialect;
 
     fn host(&self) -> &dyn Host;
+
+    /// Set only in the scopes that `templatefile` and `templatestring` make.
+    fn enclosing_template(&self) -> Option<EnclosingTemplate> {
+        None
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct EnclosingTemplate {
+    pub(crate) depth: usize,
+    pub(crate) may_read_files: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -41,7 +52,7 @@ pub enum Dialect {
 pub trait Host {
     fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError>;
 
-    /// The regular files under `dir`, relative to it and with `/`.
+    /// The regular files under `dir`, relative to it and with `/`. Those directly in it have depth 1.
     fn files_under(&self, dir: &str, max_depth: Option<usize>) -> Result<Vec<String>, FileError>;
 
     fn root_dir(&self) -> &Path;

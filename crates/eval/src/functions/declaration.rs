@@ -145,6 +145,11 @@ impl Function {
         Function { dialect: Some(dialect), ..self }
     }
 
+    /// Terraform assumes nothing about the unknown result of a provider's function.
+    pub(super) fn provided_by(self, source: &'static str) -> Function {
+        Function { provider: Some(source), since: 8, may_be_null: true, ..self }
+    }
+
     /// Finds the type of the result, or an error, when an unknown keeps the body from running.
     pub(super) fn typed_by(self, result_type: ResultType) -> Function {
         Function { result_type: Some(result_type), ..self }

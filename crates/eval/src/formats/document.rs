@@ -1,0 +1,134 @@
+//! A decoded data file: its value, and where in the text each part of it is.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use smol_str::SmolStr;
+use tfcond_syntax::{TextRange, TextSize};
+use tfcond_value::{Number, NumberError, PathStep, Reason, Value, normalize};
+
+pub(super) const MAX_DEPTH: usize = 128;
+
+/// The deepest element that exists on a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Located {
+    pub value: TextRange,
+    /// `None` for the whole document, and for an element of a sequence.
+    pub key: Option<TextRange>,
+    /// How many steps of the path led here.
+    pub steps: usize,
+}
+
+#[derive(Debug)]
+pub(crate) enum DecodeError {
+    Invalid {
+        problem: &'static str,
+        offset: usize,
+    },
+    /// Terraform may well read the text.
+    Limit(Reason),
+}
+
+impl DecodeError {
+    pub(super) fn too_deep() -> DecodeError {
+        DecodeError::Limit(Reason::limit(format!(
+            "the data is nested over {MAX_DEPTH} levels deep"
+        )))
+    }
+}
+
+/// Both count from 1.
+pub(crate) fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    (before.matches('\n').count() + 1, line.chars().count() + 1)
+}
+
+#[derive(Clone)]
+pub(crate) struct Node {
+    pub(crate) value: Value,
+    range: TextRange,
+    members: Option<Rc<Vec<Member>>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Member {
+    pub(super) key: Option<(SmolStr, TextRange)>,
+    pub(super) node: Node,
+    /// Brought in by YAML's `<<`.
+    pub(super) is_merged: bool,
+}
+
+impl Member {
+    pub(super) fn element(node: Node) -> Member {
+        Member { key: None, node, is_merged: false }
+    }
+
+    pub(super) fn entry(key: SmolStr, key_range: Range<usize>, node: Node) -> Member {
+        Member { key: Some((normalize(key), text_range(key_range))), node, is_merged: false }
+    }
+
+    pub(super) fn name(&self) -> Option<&SmolStr> {
+        self.key.as_ref().map(|(name, _)| name)
+    }
+}
+
+impl Node {
+    pub(super) fn scalar(value: Value, range: Range<usize>) -> Node {
+        Node { value, range: text_range(range), members: None }
+    }
+
+    pub(super) fn sequence(members: Vec<Member>, range: Range<usize>) -> Node {
+        let value = Value::tuple(members.iter().map(|it| it.node.value.clone()));
+        Node { value, range: text_range(range), members: Some(Rc::new(members)) }
+    }
+
+    pub(super) fn mapping(members: Vec<Member>, range: Range<usize>) -> Node {
+        let entry = |it: &Member| (it.name().cloned().unwrap_or_default(), it.node.value.clone());
+        let value = Value::object(members.iter().map(entry));
+        Node { value, range: text_range(range), members: Some(Rc::new(members)) }
+    }
+
+    pub(super) fn members(&self) -> &[Member] {
+        self.members.as_deref().map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn repeats_a_key(&self) -> bool {
+        let mut written = self.members().iter().filter(|it| !it.is_merged);
+        !written.clone().filter_map(Member::name).all_unique()
+            || written.any(|it| it.node.repeats_a_key())
+    }
+
+    pub(super) fn locate(&self, path: &[PathStep]) -> Located {
+        let mut located = Located { value: self.range, key: None, steps: 0 };
+        let mut node = self;
+        for step in path {
+            let member = match step {
+                PathStep::Index(index) => node.members().get(*index).filter(|it| it.key.is_none()),
+                PathStep::Key(key) => node.members().iter().rfind(|it| it.name() == Some(key)),
+            };
+            let Some(member) = member else { break };
+            node = &member.node;
+            let key = member.key.as_ref().map(|(_, range)| *range);
+            located = Located { value: node.range, key, steps: located.steps + 1 };
+        }
+        located
+    }
+}
+
+/// `None` when the text is no number.
+pub(super) fn number(text: &str) -> Option<Value> {
+    match Number::parse(text) {
+        Ok(number) => Some(number.into()),
+        Err(NumberError::Limit) => {
+            Some(Value::unknown(tfcond_value::Type::Number, Number::limit_reason()).not_null())
+        }
+        Err(_) => None,
+    }
+}
+
+fn text_range(range: Range<usize>) -> TextRange {
+    let size = |offset| TextSize::try_from(offset).unwrap_or(TextSize::new(u32::MAX));
+    TextRange::new(size(range.start), size(range.end.max(range.start)))
+}

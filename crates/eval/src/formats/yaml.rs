@@ -1,0 +1,265 @@
+//! YAML. Terraform's parser descends from libyaml, as this one does, so the two accept the same
+//! files, among them many that a YAML 1.2 parser refuses.
+
+mod encode;
+mod scalar;
+
+use std::io::Read;
+use std::ops::Range;
+
+use libyaml_safer::{Encoding, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
+use rustc_hash::FxHashMap;
+use tfcond_value::{PathStep, Reason, Type, Value, convert};
+
+pub(crate) use self::encode::encode;
+use super::document::{DecodeError, Located, MAX_DEPTH, Member, Node};
+
+/// How many values all of a document's aliases may stand for.
+const MAX_ALIASED_SIZE: usize = 1_000_000;
+pub(crate) const NO_DOCUMENT: &str = "there is no document";
+
+type Result<T> = std::result::Result<T, DecodeError>;
+
+/// Where `yamldecode(text)` got the element at `path`, following aliases and merges to where it is
+/// written. `None` when the text does not decode.
+pub fn locate_in_yaml(text: &str, path: &[PathStep]) -> Option<Located> {
+    Some(decode(text).ok()?.locate(path))
+}
+
+pub(crate) fn decode(text: &str) -> Result<Node> {
+    let mut decoder = Decoder::new(text)?;
+    decoder.event()?;
+    let start = decoder.event()?;
+    let EventData::DocumentStart { version_directive, .. } = &start.data else {
+        return Err(decoder.error(&start, NO_DOCUMENT));
+    };
+    if version_directive.is_some_and(|version| version.minor != 1) {
+        return Err(decoder.error(&start, "Terraform reads only version 1.1"));
+    }
+    let node = decoder.next_node(Context::default())?;
+    decoder.event()?;
+    match decoder.event()? {
+        Event { data: EventData::StreamEnd, .. } => Ok(node),
+        event => Err(decoder.error(&event, "a second document starts here")),
+    }
+}
+
+/// The problem that the first document has by any reading of YAML, whatever its tags and keys.
+pub(crate) fn check_syntax(text: &str) -> Result<()> {
+    let mut decoder = Decoder::new(text)?;
+    while !matches!(decoder.event()?.data, EventData::DocumentEnd { .. } | EventData::StreamEnd) {}
+    Ok(())
+}
+
+struct Decoder<'a> {
+    text: &'a str,
+    parser: Parser<std::io::Chain<&'a [u8], &'a [u8]>>,
+    /// The length of the byte order mark, which the parser is not shown.
+    skipped: usize,
+    /// Where the last scalar or bracket ended.
+    content_end: usize,
+    anchors: FxHashMap<String, Node>,
+    open_anchors: Vec<String>,
+    aliased_size: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Context {
+    depth: usize,
+    in_brackets: bool,
+}
+
+impl<'a> Decoder<'a> {
+    fn new(text: &'a str) -> Result<Decoder<'a>> {
+        // The parser panics on a tag that ends at a comma, and on a last line that has no end.
+        if may_have_tag_before_comma(text) {
+            return Err(unsupported("a `!` that may start a tag ending in a comma"));
+        }
+        let body = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let line_end = if text.ends_with(['\n', '\r']) { "" } else { "\n" };
+        let mut parser = Parser::new();
+        parser.set_encoding(Encoding::Utf8);
+        parser.set_input(body.as_bytes().chain(line_end.as_bytes()));
+        Ok(Decoder {
+            text,
+            parser,
+            skipped: text.len() - body.len(),
+            content_end: 0,
+            anchors: FxHashMap::default(),
+            open_anchors: Vec::new(),
+            aliased_size: 0,
+        })
+    }
+
+    fn next_node(&mut self, context: Context) -> Result<Node> {
+        let event = self.event()?;
+        self.node(event, context)
+    }
+
+    fn node(&mut self, mut event: Event, context: Context) -> Result<Node> {
+        if context.depth > MAX_DEPTH {
+            return Err(DecodeError::too_deep());
+        }
+        let anchor = match &mut event.data {
+            EventData::Scalar { anchor, .. }
+            | EventData::SequenceStart { anchor, .. }
+            | EventData::MappingStart { anchor, .. } => anchor.take(),
+            _ => None,
+        };
+        let is_anchored = anchor.is_some();
+        self.open_anchors.extend(anchor);
+        let start = self.range(&event).start;
+        let inside = |in_brackets| Context { depth: context.depth + 1, in_brackets };
+        let fits =
+            |tag: &Option<String>, kind| tag.as_deref().is_none_or(|it| scalar::kind(it) == kind);
+        let node = match &event.data {
+            EventData::Alias { anchor } => self.alias(&event, anchor, context)?,
+            EventData::Scalar { .. } => {
+                Node::scalar(self.scalar(&event, context)?, self.range(&event))
+            }
+            EventData::SequenceStart { tag, style, .. } if fits(tag, "seq") => {
+                let members = self.elements(inside(*style == SequenceStyle::Flow))?;
+                Node::sequence(members, start..self.content_end)
+            }
+            EventData::MappingStart { tag, style, .. } if fits(tag, "map") => {
+                let members = self.entries(inside(*style == MappingStyle::Flow))?;
+                Node::mapping(members, start..self.content_end)
+            }
+            _ => return Err(self.error(&event, scalar::UNKNOWN_TAG)),
+        };
+        if let Some(anchor) = self.open_anchors.pop_if(|_| is_anchored) {
+            self.anchors.insert(anchor, node.clone());
+        }
+        Ok(node)
+    }
+
+    fn alias(&mut self, event: &Event, anchor: &String, context: Context) -> Result<Node> {
+        if self.open_anchors.contains(anchor) {
+            return Err(self.error(event, "an alias is inside its own anchor"));
+        }
+        let node = self.anchors.get(anchor).ok_or(self.error(event, "no anchor has this name"))?;
+        self.aliased_size += node.value.size().max(node.members().len());
+        if self.aliased_size > MAX_ALIASED_SIZE {
+            let reason = Reason::limit("the YAML's aliases stand for over a million values");
+            return Err(DecodeError::Limit(reason));
+        }
+        if context.depth + node.value.depth() > MAX_DEPTH {
+            return Err(DecodeError::too_deep());
+        }
+        Ok(node.clone())
+    }
+
+    fn elements(&mut self, context: Context) -> Result<Vec<Member>> {
+        let mut members = Vec::new();
+        loop {
+            match self.event()? {
+                Event { data: EventData::SequenceEnd, .. } => return Ok(members),
+                event => members.push(Member::element(self.node(event, context)?)),
+            }
+        }
+    }
+
+    fn entries(&mut self, context: Context) -> Result<Vec<Member>> {
+        let mut members = Vec::new();
+        loop {
+            let event = self.event()?;
+            match &event.data {
+                EventData::MappingEnd => return Ok(members),
+                // Unlike in other readers, what is merged replaces the entries above it.
+                EventData::Scalar { value, tag: None, .. } if value == "<<" => {
+                    let merged = self.next_node(context)?;
+                    if merged.value.as_entries().is_none() {
+                        return Err(self.error(&event, "`<<` takes a single mapping"));
+                    }
+                    let merge = |it: &Member| Member { is_merged: true, ..it.clone() };
+                    members.extend(merged.members().iter().map(merge));
+                }
+                _ => {
+                    let key = convert(&self.scalar(&event, context)?, &Type::String).ok();
+                    if let Some(unknown) = key.as_ref().and_then(Value::as_unknown) {
+                        return Err(DecodeError::Limit(unknown.reason.clone()));
+                    }
+                    let key = key.as_ref().and_then(Value::as_str);
+                    let key = key.ok_or(self.error(&event, "a key cannot be null"))?.into();
+                    members.push(Member::entry(key, self.range(&event), self.next_node(context)?));
+                }
+            }
+        }
+    }
+
+    fn scalar(&self, event: &Event, context: Context) -> Result<Value> {
+        let EventData::Scalar { value, tag, style, .. } = &event.data else {
+            return Err(self.error(event, "a key cannot be a collection or an alias"));
+        };
+        let mut text = value.as_str();
+        match style {
+            ScalarStyle::Plain if context.in_brackets && text.contains('?') => {
+                return Err(self.error(event, "inside brackets, text with a `?` needs quotes"));
+            }
+            ScalarStyle::Literal | ScalarStyle::Folded if self.took_added_line_end(event, text) => {
+                text = text.strip_suffix('\n').unwrap_or(text);
+            }
+            _ => {}
+        }
+        let is_quoted = matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted);
+        scalar::resolve(text, tag.as_deref(), is_quoted).map_err(|it| self.error(event, it))
+    }
+
+    /// Whether a block scalar's text ends with the line break that [`Decoder::new`] added.
+    fn took_added_line_end(&self, event: &Event, scalar: &str) -> bool {
+        if self.skipped + event.end_mark.index as usize <= self.text.len() {
+            return false;
+        }
+        let source = &self.text[self.range(event).start..];
+        let header = source.trim_start_matches(|it| it != '|' && it != '>');
+        let keeps_blank_lines = header.bytes().take(3).any(|it| it == b'+');
+        let is_blank = |lines: &str| lines.trim_end_matches(' ').ends_with(['\n', '\r']);
+        keeps_blank_lines || !is_blank(source) || scalar.strip_suffix('\n').is_some_and(is_blank)
+    }
+
+    fn event(&mut self) -> Result<Event> {
+        let event = self.parser.parse().map_err(|error| {
+            let offset = error.problem_mark().map(|mark| self.skipped + mark.index as usize);
+            let is_control = |it: char| it.is_control() && !"\t\n\r\u{85}".contains(it);
+            let offset = offset.or_else(|| self.text.find(is_control)).unwrap_or_default();
+            match error.problem() {
+                "found unexpected ':'" => unsupported("a `:` right before a comma or a bracket"),
+                _ if self.text.get(offset..).is_some_and(|it| it.starts_with("\\'")) => {
+                    unsupported("the escape `\\'`")
+                }
+                problem => DecodeError::Invalid { problem, offset },
+            }
+        })?;
+        let range = self.range(&event);
+        if !range.is_empty() {
+            self.content_end = range.end;
+        }
+        Ok(event)
+    }
+
+    fn range(&self, event: &Event) -> Range<usize> {
+        let offset = |index| self.text.len().min(self.skipped + index as usize);
+        let (start, end) = (offset(event.start_mark.index), offset(event.end_mark.index));
+        start..start + self.text.get(start..end).unwrap_or_default().trim_ascii_end().len()
+    }
+
+    fn error(&self, event: &Event, problem: &'static str) -> DecodeError {
+        DecodeError::Invalid { problem, offset: self.range(event).start }
+    }
+}
+
+fn unsupported(what: &str) -> DecodeError {
+    DecodeError::Limit(Reason::limit(format!("the YAML has {what}, which tfcond cannot read")))
+}
+
+fn may_have_tag_before_comma(text: &str) -> bool {
+    let can_precede = |it: char| it.is_whitespace() || "[{,:?\u{feff}".contains(it);
+    let words = text.contains('!').then(|| text.split_whitespace());
+    words.into_iter().flatten().any(|word| {
+        let starts_tag =
+            |&(index, _): &(usize, _)| word[..index].chars().next_back().is_none_or(can_precede);
+        word.match_indices('!')
+            .find(starts_tag)
+            .is_some_and(|(index, _)| word[index..].contains(','))
+    })
+}

@@ -1,0 +1,176 @@
+//! Base64, URLs, JSON, YAML and CSV.
+
+use std::io::Read;
+
+use flate2::read::MultiGzDecoder;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use tfcond_value::{Reason, Type, Unknown, Value};
+
+use super::{Arguments, Failure, Outcome, declare};
+use crate::Dialect;
+use crate::formats::charset::{Charset, CharsetError};
+use crate::formats::document::{DecodeError, line_and_column};
+use crate::formats::{csv, from_base64, json, to_base64, yaml};
+
+declare! {
+    /// The UTF-8 text that Base64 stands for.
+    base64decode(base64: string) -> string = decode_base64;
+    /// The string's UTF-8 bytes in Base64.
+    base64encode(string: string) -> string = |it| Ok(to_base64(it.string(0).as_bytes()).into());
+    /// The text that was compressed with gzip and then written in Base64.
+    base64gunzip(base64: string) -> string = gunzip, only_in(Dialect::OpenTofu);
+    /// The string compressed with gzip, in Base64.
+    base64gzip(string: string) -> string = gzip;
+    /// An object for each row of a CSV text, with the first row's fields as attribute names.
+    csvdecode(csv: string) -> any =
+        |it| csv::decode(it.string(0)).map_err(|error| undecodable(it, "CSV", error));
+    /// The value that a JSON text stands for.
+    jsondecode(json: string) -> any = decode_json, typed_by(json_type), may_be_null();
+    /// The value as JSON.
+    jsonencode(value: any [NULL UNKNOWN UNTYPED]) -> string = encode_json;
+    /// The text that Base64 stands for, in a character set such as `UTF-16LE`.
+    textdecodebase64(base64: string, encoding: string) -> string = decode_text;
+    /// The string's bytes in a character set such as `UTF-16LE`, in Base64.
+    textencodebase64(string: string, encoding: string) -> string = encode_text;
+    /// The text that a part of a URL's query stands for.
+    urldecode(string: string) -> string = decode_url, only_in(Dialect::OpenTofu);
+    /// The string escaped for use in a URL's query.
+    urlencode(string: string) -> string = encode_url;
+    /// The value that a YAML document stands for.
+    yamldecode(yaml: string) -> any = decode_yaml, may_be_null();
+    /// The value as YAML.
+    yamlencode(value: any [NULL UNTYPED]) -> string = encode_yaml, may_be_null();
+}
+
+const MAX_UNZIPPED_BYTES: u64 = 16 << 20;
+
+pub(super) fn base64_argument(arguments: &Arguments<'_>) -> Result<Vec<u8>, Failure> {
+    from_base64(arguments.string(0)).ok_or_else(|| arguments.mismatch(0, "Base64 with padding"))
+}
+
+/// For functions that put any bytes into a string, which ours cannot hold.
+pub(super) fn bytes_as_string(bytes: Vec<u8>) -> Outcome {
+    let not_text = |_| Failure::Unknown(Reason::limit("the result is not UTF-8 text"));
+    String::from_utf8(bytes).map(Value::from).map_err(not_text)
+}
+
+fn decode_base64(arguments: &Arguments<'_>) -> Outcome {
+    let text = String::from_utf8(base64_argument(arguments)?);
+    text.map(Value::from).map_err(|_| Failure::at(0, "the decoded bytes are not UTF-8 text"))
+}
+
+fn gzip(_: &Arguments<'_>) -> Outcome {
+    const HEADER: &str = "H4sIAAAAAAAA/";
+    let reason = Reason::limit("only Go's compressor gives the exact bytes of base64gzip");
+    Ok(Value::unknown(Type::String, reason).with_prefix(HEADER))
+}
+
+fn gunzip(arguments: &Arguments<'_>) -> Outcome {
+    let mut bytes = Vec::new();
+    let zipped = base64_argument(arguments)?;
+    let read = MultiGzDecoder::new(&*zipped).take(MAX_UNZIPPED_BYTES).read_to_end(&mut bytes);
+    if read.map_err(|_| Failure::at(0, "the bytes are not gzip data"))? as u64 == MAX_UNZIPPED_BYTES
+    {
+        return Err(Failure::Unknown(Reason::limit(
+            "the unzipped text reaches the limit of 16 MB",
+        )));
+    }
+    bytes_as_string(bytes)
+}
+
+fn decode_text(arguments: &Arguments<'_>) -> Outcome {
+    let text = charset(arguments)?.decode(&base64_argument(arguments)?);
+    text.map(Value::from).map_err(unconvertible)
+}
+
+fn encode_text(arguments: &Arguments<'_>) -> Outcome {
+    let bytes = charset(arguments)?.encode(arguments.string(0)).map_err(unconvertible)?;
+    Ok(to_base64(&bytes).into())
+}
+
+fn charset(arguments: &Arguments<'_>) -> Result<Charset, Failure> {
+    let wanted = "the IANA name of a character set that Terraform has";
+    Charset::named(arguments.string(1)).ok_or_else(|| arguments.mismatch(1, wanted))
+}
+
+fn unconvertible(error: CharsetError) -> Failure {
+    match error {
+        CharsetError::NotInCharset => Failure::at(0, "a part of it is outside the character set"),
+        CharsetError::Unsupported => {
+            Failure::Unknown(Reason::limit("tfcond lacks a part of this character set"))
+        }
+    }
+}
+
+fn encode_url(arguments: &Arguments<'_>) -> Outcome {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b' ');
+    Ok(utf8_percent_encode(arguments.string(0), ESCAPED).to_string().replace(' ', "+").into())
+}
+
+fn decode_url(arguments: &Arguments<'_>) -> Outcome {
+    let text = arguments.string(0).replace('+', " ");
+    let starts_escape = |it: &str| it.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    if !text.split('%').skip(1).all(starts_escape) {
+        return Err(Failure::at(0, "a `%` is not followed by two hexadecimal digits"));
+    }
+    bytes_as_string(percent_decode_str(&text).collect())
+}
+
+fn decode_json(arguments: &Arguments<'_>) -> Outcome {
+    let document = json::decode(arguments.string(0));
+    document.map(|it| it.value).map_err(|error| undecodable(arguments, "JSON", error))
+}
+
+/// What the known start of an unknown text gives away.
+fn json_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+    let prefix = arguments[0].as_unknown().map_or("", Unknown::prefix);
+    match prefix.trim_start().chars().next() {
+        None | Some('{' | '[' | 'n') => Ok(Type::Dynamic),
+        Some('"') => Ok(Type::String),
+        Some('t' | 'f') => Ok(Type::Bool),
+        Some('-' | '.' | '0'..='9') => Ok(Type::Number),
+        Some(first) => Err(Failure::at(0, format!("JSON cannot start with {first:?}"))),
+    }
+}
+
+fn encode_json(arguments: &Arguments<'_>) -> Outcome {
+    if let Some(unknown) = unknown_encoding(&arguments[0]) {
+        return Ok(unknown);
+    }
+    json::encode(&arguments[0])
+        .map(Value::from)
+        .ok_or_else(|| Failure::at(0, "JSON has no infinity"))
+}
+
+/// The JSON or HCL for a value that is not wholly known, of which the first sign may be certain.
+pub(super) fn unknown_encoding(value: &Value) -> Option<Value> {
+    let unknown = value.first_unknown()?.derive(Type::String).not_null();
+    Some(unknown.with_prefix(match value.ty() {
+        _ if !value.is_not_null() => "",
+        Type::String => "\"",
+        Type::Map(_) | Type::Object(_) => "{",
+        Type::List(_) | Type::Set(_) | Type::Tuple(_) => "[",
+        _ => "",
+    }))
+}
+
+fn decode_yaml(arguments: &Arguments<'_>) -> Outcome {
+    let document = yaml::decode(arguments.string(0));
+    document.map(|it| it.value).map_err(|error| undecodable(arguments, "YAML", error))
+}
+
+fn encode_yaml(arguments: &Arguments<'_>) -> Outcome {
+    arguments.require_wholly_known()?;
+    Ok(yaml::encode(&arguments[0]).into())
+}
+
+pub(super) fn undecodable(arguments: &Arguments<'_>, format: &str, error: DecodeError) -> Failure {
+    match error {
+        DecodeError::Limit(reason) => Failure::Unknown(reason),
+        DecodeError::Invalid { problem, offset } => {
+            let (line, column) = line_and_column(arguments.string(0), offset);
+            Failure::at(0, format!("at line {line}, column {column} of the {format}, {problem}"))
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Reading files, always through the [`Host`](crate::Host).
+
+use std::sync::Arc;
+
+use tfcond_value::{Reason, Type, Value};
+
+use super::paths::{clean, expand_home};
+use super::{Arguments, Failure, Outcome, declare};
+use crate::formats::glob::{Glob, has_wildcard};
+use crate::formats::to_base64;
+use crate::{ErrorKind, FileError, Host};
+
+declare! {
+    /// The text of a UTF-8 file.
+    file(path: string) -> string = read_text;
+    /// The bytes of a file, in Base64.
+    filebase64(path: string) -> string = |it| Ok(to_base64(&read(it)?).into());
+    /// Whether there is a file at the path. A folder there is an error.
+    fileexists(path: string) -> bool = exists;
+    /// The files in a folder whose paths from there match a pattern such as `**/*.yaml`.
+    fileset(folder: string, pattern: string) -> set(string) = matching_files;
+}
+
+/// The file that the first argument names.
+pub(super) fn read(arguments: &Arguments<'_>) -> Result<Arc<[u8]>, Failure> {
+    let bytes = try_read(arguments)?.ok_or_else(|| {
+        let message = format!("there is no file at {}", arguments[0].display());
+        Failure::at(0, message).with_kind(ErrorKind::MissingFile)
+    })?;
+    arguments.reserve_text(bytes.len())?;
+    Ok(bytes)
+}
+
+pub(super) fn read_text(arguments: &Arguments<'_>) -> Outcome {
+    str::from_utf8(&read(arguments)?).map(Value::from).map_err(|_| {
+        Failure::at(
+            0,
+            format!("{} is not UTF-8 text; filebase64 can read it", arguments[0].display()),
+        )
+    })
+}
+
+fn exists(arguments: &Arguments<'_>) -> Outcome {
+    Ok(try_read(arguments)?.is_some().into())
+}
+
+fn try_read(arguments: &Arguments<'_>) -> Result<Option<Arc<[u8]>>, Failure> {
+    match host(arguments)?.read(&clean(&expand_home(arguments)?)) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(FileError::NotFound) => Ok(None),
+        Err(FileError::NotAFile) => {
+            Err(Failure::at(0, format!("{} is not a regular file", arguments[0].display())))
+        }
+        Err(FileError::Unavailable(reason)) => Err(Failure::Unknown(reason)),
+    }
+}
+
+fn host<'a>(arguments: &Arguments<'a>) -> Result<&'a dyn Host, Failure> {
+    if arguments.scope.enclosing_template().is_some_and(|it| !it.may_read_files) {
+        return Err(Failure::new(
+            "templatestring cannot read files; pass their text as a variable",
+        ));
+    }
+    Ok(arguments.scope.host())
+}
+
+fn matching_files(arguments: &Arguments<'_>) -> Outcome {
+    let host = host(arguments)?;
+    let folder = clean(arguments.string(0));
+    let pattern = clean(&format!("{folder}/{}", arguments.string(1)));
+    // The search starts in the last folder that the pattern spells out.
+    let components: Vec<_> = pattern.split('/').collect();
+    let fixed = components.iter().position(|it| has_wildcard(it)).unwrap_or(components.len() - 1);
+    let start: String = components[..fixed].iter().flat_map(|it| [*it, "/"]).collect();
+    let malformed = || Failure::Unknown(Reason::limit("the pattern of fileset is malformed"));
+    let glob = Glob::new(&components[fixed..]).ok_or_else(malformed)?;
+    let files = match host.files_under(&clean(&start), glob.max_depth()) {
+        Ok(files) => files,
+        Err(FileError::NotFound | FileError::NotAFile) => Vec::new(),
+        Err(FileError::Unavailable(reason)) => return Err(Failure::Unknown(reason)),
+    };
+    arguments.budget.spend(files.len());
+    let matches = files.iter().filter(|file| glob.matches(file));
+    Ok(Value::set(Type::String, matches.map(|file| relative(&folder, &(start.clone() + file)))))
+}
+
+/// The way from `folder` to `path`, both clean.
+fn relative(folder: &str, path: &str) -> Value {
+    let [folder, path] =
+        [folder, path].map(|it| it.split('/').filter(|it| !matches!(*it, "" | ".")));
+    let shared = folder.clone().zip(path.clone()).take_while(|(left, right)| left == right).count();
+    let steps: Vec<_> = folder.skip(shared).map(|_| "..").chain(path.skip(shared)).collect();
+    if steps.is_empty() { ".".into() } else { steps.join("/").into() }
+}

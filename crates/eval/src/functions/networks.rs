@@ -1,0 +1,123 @@
+//! IP address arithmetic.
+
+use dashu_int::IBig;
+use dashu_int::ops::{BitTest, UnsignedAbs};
+use tfcond_value::{Reason, Type, Value};
+
+use super::{Arguments, Failure, Outcome, declare};
+use crate::Dialect;
+use crate::formats::network::Prefix;
+
+declare! {
+    /// Whether the prefix holds an address, or all of another prefix.
+    cidrcontains(prefix: string, inner: string) -> bool = contains,
+        only_in(Dialect::OpenTofu), may_be_null();
+    /// The address of a host in the prefix. A negative number counts from the end.
+    cidrhost(prefix: string, host: number) -> string = host;
+    /// The netmask of an IPv4 prefix.
+    cidrnetmask(prefix: string) -> string = netmask;
+    /// The subnet with that number, among those that are so many bits longer than the prefix.
+    cidrsubnet(prefix: string, bits: number, subnet: number) -> string = subnet;
+    /// Consecutive subnets of the prefix, each so many bits longer than it.
+    cidrsubnets(prefix: string, bits: number [VARIADIC]) -> list(string) = subnets;
+}
+
+/// Terraform's own limit, in `cidrsubnets` only.
+const MAX_EXTRA_BITS: i64 = 32;
+
+fn prefix_argument(arguments: &Arguments<'_>) -> Result<Prefix, Failure> {
+    let wanted = "a prefix such as \"10.0.0.0/16\" or \"fd00::/48\"";
+    Prefix::parse(arguments.string(0)).ok_or_else(|| arguments.mismatch(0, wanted))
+}
+
+fn big_integer(arguments: &Arguments<'_>, index: usize) -> Result<IBig, Failure> {
+    arguments.number(index).to_integer().ok_or_else(|| arguments.mismatch(index, "a whole number"))
+}
+
+fn contains(arguments: &Arguments<'_>) -> Outcome {
+    let (outer, text) = (prefix_argument(arguments)?, arguments.string(1));
+    let inner = Prefix::parse_address(text).or_else(|| Prefix::parse(text));
+    let inner = inner.ok_or_else(|| arguments.mismatch(1, "an address or a prefix"))?;
+    if outer.is_ipv4() != inner.is_ipv4() {
+        return Err(Failure::new("one argument is IPv4, and the other IPv6"));
+    }
+    let ends = |it: Prefix| [it.address, it.last()].map(|address| it.ip(address));
+    let [first, last] = ends(outer);
+    Ok(ends(inner).iter().all(|end| (first..=last).contains(end)).into())
+}
+
+fn host(arguments: &Arguments<'_>) -> Outcome {
+    let (prefix, number) = (prefix_argument(arguments)?, big_integer(arguments, 1)?);
+    let last = prefix.host_mask();
+    let from_start = if number < IBig::ZERO { number + last + 1 } else { number };
+    let no_room = || Failure::at(1, format!("the hosts of {prefix} are numbered 0 to {last}"));
+    let host = u128::try_from(from_start).ok().filter(|&it| it <= last).ok_or_else(no_room)?;
+    // In an IPv4-mapped prefix, Terraform puts the host's number in the first 32 bits.
+    let shift = if prefix.is_ipv4() { prefix.width - 32 } else { 0 };
+    Ok(prefix.ip(prefix.address | host << shift).to_string().into())
+}
+
+fn netmask(arguments: &Arguments<'_>) -> Outcome {
+    let prefix = prefix_argument(arguments)?;
+    if !prefix.is_ipv4() {
+        return Err(Failure::at(0, "an IPv6 prefix has no netmask"));
+    }
+    Ok(prefix.ip(!prefix.host_mask()).to_string().into())
+}
+
+/// Terraform checks little here: it looks only at the low 64 bits of the number's size, and
+/// merges even a negative number, or one for a shorter prefix, into the address.
+fn subnet(arguments: &Arguments<'_>) -> Outcome {
+    let (parent, bits) = (prefix_argument(arguments)?, arguments.integer(1)?);
+    let number = big_integer(arguments, 2)?;
+    let length = longer_by(parent, bits, 1)?;
+    if (0..64).contains(&bits) && ((&number).unsigned_abs() & u64::MAX) >> bits != 0 {
+        let last = (1u64 << bits) - 1;
+        return Err(Failure::at(2, format!("{bits} more bits give the subnets 0 to {last}")));
+    }
+    let Ok(length) = u32::try_from(length) else { return Err(garbled()) };
+    let address =
+        (number << (parent.width - length) as usize | IBig::from(parent.address)).unsigned_abs();
+    match u128::try_from(&address) {
+        Ok(fitting) if address.bit_len() <= parent.width as usize => {
+            Ok(Prefix { address: fitting, length, ..parent }.to_string().into())
+        }
+        _ => Err(Failure::at(2, "it does not fit in an address")),
+    }
+}
+
+fn subnets(arguments: &Arguments<'_>) -> Outcome {
+    let parent = prefix_argument(arguments)?;
+    let mut subnets = Vec::new();
+    // Terraform starts from the address before the prefix, and so finds no room in one at zero.
+    let mut last_taken = parent.address.checked_sub(1);
+    for index in 1..arguments.len() {
+        let bits = arguments.integer(index)?;
+        if !(1..=MAX_EXTRA_BITS).contains(&bits) {
+            return Err(arguments.mismatch(index, "a number from 1 to 32"));
+        }
+        let mut subnet = Prefix { length: longer_by(parent, bits, index)? as u32, ..parent };
+        if parent.is_ipv4() && parent.width > 32 {
+            return Err(garbled());
+        }
+        let start = last_taken.and_then(|it| (it | subnet.host_mask()).checked_add(1));
+        let no_room =
+            || Failure::at(index, format!("{parent} has no room left for a /{}", subnet.length));
+        subnet.address = start.filter(|&it| it <= parent.last()).ok_or_else(no_room)?;
+        last_taken = Some(subnet.last());
+        subnets.push(subnet.to_string().into());
+    }
+    Ok(Value::list(Type::String, subnets))
+}
+
+fn longer_by(prefix: Prefix, bits: i64, argument: usize) -> Result<i64, Failure> {
+    let free = prefix.width - prefix.length;
+    if bits > free.into() {
+        return Err(Failure::at(argument, format!("{prefix} has only {free} bits left")));
+    }
+    Ok(i64::from(prefix.length) + bits)
+}
+
+fn garbled() -> Failure {
+    Failure::Unknown(Reason::limit("Terraform gives no meaningful subnet for these arguments"))
+}

@@ -1,0 +1,127 @@
+//! Templates that come from a file or a string.
+
+use tfcond_syntax::{
+    Expr, ExprKind, Step, SyntaxError, TextRange, TextSize, is_identifier, parse_template,
+};
+use tfcond_value::{Entries, Reason, Type, Value, convert};
+
+use super::files::read_text;
+use super::{Arguments, Failure, Outcome, declare};
+use crate::formats::document::line_and_column;
+use crate::{Dialect, EnclosingTemplate, Error, ErrorKind, Host, Scope, references};
+
+declare! {
+    /// A template file, rendered with the attributes of an object as its variables.
+    templatefile(path: string, variables: any) -> any = render_file, may_be_null();
+    /// The template that a reference holds, rendered with the attributes of an object as its
+    /// variables.
+    templatestring(template: any [ANYTHING], variables: any) -> string = render_string, since(9);
+}
+
+/// Only OpenTofu lets one template render another.
+const MAX_DEPTH: usize = 16;
+
+fn render_file(arguments: &Arguments<'_>) -> Outcome {
+    render(arguments, read_text(arguments)?.as_str().unwrap_or_default(), true)
+}
+
+fn render_string(arguments: &Arguments<'_>) -> Outcome {
+    let is_tofu = arguments.scope.dialect() == Dialect::OpenTofu;
+    if !is_tofu && !arguments.call.arguments.first().is_some_and(is_reference) {
+        return Err(Failure::at(0, "it must be a reference, such as `local.template`"));
+    }
+    if let Some(unknown) = arguments[0].as_unknown() {
+        return Ok(unknown.derive(Type::String));
+    }
+    let converted = convert(&arguments[0], &Type::String).ok().filter(|_| is_tofu);
+    let template = converted.as_ref().unwrap_or(&arguments[0]);
+    let text = template.as_str().ok_or_else(|| arguments.mismatch(0, "a string"))?;
+    let rendered = render(arguments, text, is_tofu)?;
+    let not_text =
+        |_| Failure::new(format!("the template gives {}, not text", rendered.describe()));
+    Ok(convert(&rendered, &Type::String).map_err(not_text)?.with_marks(template.marks()))
+}
+
+fn is_reference(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Traversal { source, .. } => is_reference(source),
+        kind => matches!(kind, ExprKind::Variable(_)),
+    }
+}
+
+fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> Outcome {
+    let outer = arguments.scope;
+    let depth = outer.enclosing_template().map_or(0, |it| it.depth + 1);
+    if depth > 0 && outer.dialect() == Dialect::Terraform {
+        return Err(Failure::new("one template cannot render another"));
+    }
+    if depth > MAX_DEPTH {
+        return Err(Failure::Unknown(Reason::limit("templates are nested over 16 deep")));
+    }
+    arguments.budget.spend_on_parts(text.len());
+    let start = TextSize::new(0);
+    let template = parse_template(text).map_err(|error| syntax_failure(text, start, error))?;
+    let variables =
+        arguments[1].as_entries().ok_or_else(|| arguments.mismatch(1, "an object or map"))?;
+    if let Some(name) = variables.keys().find(|name| !is_identifier(name)) {
+        return Err(Failure::at(1, format!("{name:?} cannot be the name of a variable")));
+    }
+    let scope =
+        TemplateScope { outer, variables, template: EnclosingTemplate { depth, may_read_files } };
+    // A missing variable is an error even in a part that is never rendered.
+    for reference in references(&template) {
+        scope
+            .resolve(reference.root, &[], reference.expr.range)
+            .map_err(|it| failure_in(text, start, &it))?;
+    }
+    match arguments.evaluate(&template, &scope).map_err(|error| failure_in(text, start, &error))? {
+        value if value.is_null() => {
+            Err(Failure::new("the template gives null").with_kind(ErrorKind::Null))
+        }
+        value => Ok(value),
+    }
+}
+
+pub(super) fn syntax_failure(text: &str, start: TextSize, error: SyntaxError) -> Failure {
+    if error.is_limit {
+        return Failure::Unknown(Reason::limit(error.message));
+    }
+    failure_in(text, start, &Error::new(error.range, "Syntax error", error.message))
+}
+
+/// An error inside a text that a function was given. Its range counts from `start`.
+pub(super) fn failure_in(text: &str, start: TextSize, error: &Error) -> Failure {
+    let (line, column) = line_and_column(text, (start + error.range.start()).into());
+    let detail = error.detail.trim_end_matches('.');
+    Failure::new(format!("its text has an error at line {line}, column {column}. {detail}"))
+}
+
+struct TemplateScope<'a> {
+    outer: &'a dyn Scope,
+    variables: &'a Entries,
+    template: EnclosingTemplate,
+}
+
+impl Scope for TemplateScope<'_> {
+    fn resolve(&self, root: &str, _: &[Step], range: TextRange) -> Result<(Value, usize), Error> {
+        let missing =
+            || Error::new(range, "Unknown variable", format!("No variable {root} is passed."));
+        Ok((self.variables.get(root).ok_or_else(missing)?.clone(), 0))
+    }
+
+    fn provider_source(&self, local_name: &str) -> Option<&str> {
+        self.outer.provider_source(local_name)
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.outer.dialect()
+    }
+
+    fn host(&self) -> &dyn Host {
+        self.outer.host()
+    }
+
+    fn enclosing_template(&self) -> Option<EnclosingTemplate> {
+        Some(self.template)
+    }
+}

@@ -1,0 +1,175 @@
+//! Go's regular expressions, compiled once per process.
+//!
+//! A rule's pattern usually meets a few short strings, so compiling costs more than matching. The
+//! pattern therefore goes straight to an NFA, with no DFA or prefilter built on top.
+
+mod classes;
+mod parse;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
+
+use regex_automata::Input;
+use regex_automata::nfa::thompson::backtrack::{self, BoundedBacktracker};
+use regex_automata::nfa::thompson::pikevm::{self, PikeVM};
+use regex_automata::nfa::thompson::{Compiler, Config};
+use regex_automata::util::captures::Captures;
+use regex_syntax::hir::{Capture, Class, Hir, HirKind};
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+pub use self::parse::{Pattern, PatternError, parse_pattern};
+
+const MAX_NFA_BYTES: usize = 16 << 20;
+const MAX_CACHE_BYTES: usize = 64 << 20;
+/// Bounds a search: NFA states times bytes of text.
+const MAX_STEPS: usize = 1 << 29;
+/// The backtracker is the faster engine, but clears a table as long as the text for every match.
+const MAX_BACKTRACKED_LENGTH: usize = 1024;
+
+static CACHE: LazyLock<RwLock<FxHashMap<Box<str>, Arc<Regex>>>> = LazyLock::new(RwLock::default);
+/// Roughly what has been allocated for patterns since the cache was last emptied.
+static CACHE_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+pub(crate) struct Regex {
+    pattern: Pattern,
+    /// For ASCII text. Far smaller when the pattern has `.`, `[^/]` or `\pL`.
+    ascii: OnceLock<Option<Engines>>,
+    unicode: OnceLock<Option<Engines>>,
+}
+
+struct Engines {
+    backtracker: BoundedBacktracker,
+    pike_vm: PikeVM,
+}
+
+impl Regex {
+    pub(crate) fn cached(source: &str) -> Result<Arc<Regex>, PatternError> {
+        if let Some(regex) = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(source) {
+            return Ok(Arc::clone(regex));
+        }
+        let pattern = parse_pattern(source)?;
+        let bytes = 1024 + 256 * source.len();
+        let regex = Arc::new(Regex { pattern, ascii: OnceLock::new(), unicode: OnceLock::new() });
+        let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
+        if CACHE_BYTES.fetch_add(bytes, Ordering::Relaxed) > MAX_CACHE_BYTES {
+            cache.clear();
+            CACHE_BYTES.store(bytes, Ordering::Relaxed);
+        }
+        cache.insert(source.into(), Arc::clone(&regex));
+        Ok(regex)
+    }
+
+    pub(crate) fn groups(&self) -> &[Option<SmolStr>] {
+        &self.pattern.groups
+    }
+
+    /// The matches in `text` that do not overlap, leftmost first.
+    pub(crate) fn matches<'a>(&'a self, text: &'a str) -> Result<Matches<'a>, PatternError> {
+        let engines = if text.is_ascii() {
+            self.ascii.get_or_init(|| Engines::new(&ascii_only(&self.pattern.hir)))
+        } else {
+            self.unicode.get_or_init(|| Engines::new(&self.pattern.hir))
+        };
+        let engines = engines.as_ref().ok_or(PatternError::TooLarge)?;
+        let work = engines.pike_vm.get_nfa().states().len().saturating_mul(self.groups().len() + 1);
+        if work.saturating_mul(text.len().max(64)) > MAX_STEPS {
+            return Err(PatternError::TooLarge);
+        }
+        Ok(Matches {
+            engines,
+            text,
+            position: 0,
+            previous_end: None,
+            backtracker_cache: engines.backtracker.create_cache(),
+            pike_vm_cache: None,
+        })
+    }
+}
+
+impl Engines {
+    fn new(hir: &Hir) -> Option<Engines> {
+        let config = Config::new().nfa_size_limit(Some(MAX_NFA_BYTES)).utf8(false);
+        let nfa = Compiler::new().configure(config).build_from_hir(hir).ok()?;
+        CACHE_BYTES.fetch_add(nfa.memory_usage(), Ordering::Relaxed);
+        let backtracker = BoundedBacktracker::new_from_nfa(nfa.clone()).ok()?;
+        Some(Engines { backtracker, pike_vm: PikeVM::new_from_nfa(nfa).ok()? })
+    }
+}
+
+fn ascii_only(hir: &Hir) -> Hir {
+    match hir.kind() {
+        HirKind::Class(Class::Unicode(class)) => {
+            let mut ascii = classes::range(0, 0x7f);
+            ascii.intersect(class);
+            Hir::class(Class::Unicode(ascii))
+        }
+        HirKind::Repetition(repetition) => {
+            Hir::repetition(repetition.with(ascii_only(&repetition.sub)))
+        }
+        HirKind::Capture(Capture { index, sub, .. }) => {
+            Hir::capture(Capture { index: *index, name: None, sub: Box::new(ascii_only(sub)) })
+        }
+        HirKind::Concat(parts) => Hir::concat(parts.iter().map(ascii_only).collect()),
+        HirKind::Alternation(parts) => Hir::alternation(parts.iter().map(ascii_only).collect()),
+        _ => hir.clone(),
+    }
+}
+
+pub(crate) struct Matches<'a> {
+    engines: &'a Engines,
+    text: &'a str,
+    position: usize,
+    previous_end: Option<usize>,
+    backtracker_cache: backtrack::Cache,
+    pike_vm_cache: Option<pikevm::Cache>,
+}
+
+pub(crate) struct Match<'a> {
+    text: &'a str,
+    captures: Captures,
+    pub(crate) range: Range<usize>,
+}
+
+impl<'a> Match<'a> {
+    /// Group 0 is the whole match. `None` when the group took no part in it.
+    pub(crate) fn group(&self, index: usize) -> Option<&'a str> {
+        self.text.get(self.captures.get_group(index)?.range())
+    }
+}
+
+impl<'a> Iterator for Matches<'a> {
+    type Item = Match<'a>;
+
+    fn next(&mut self) -> Option<Match<'a>> {
+        while self.position <= self.text.len() {
+            let captures = self.search();
+            let range = captures.get_match()?.range();
+            self.position = range.end + usize::from(range.is_empty());
+            // An empty match counts neither inside a character nor right after another match.
+            let is_stray = range.is_empty()
+                && (self.previous_end == Some(range.end) || !self.text.is_char_boundary(range.end));
+            self.previous_end = Some(range.end);
+            if !is_stray {
+                return Some(Match { text: self.text, captures, range });
+            }
+        }
+        None
+    }
+}
+
+impl Matches<'_> {
+    fn search(&mut self) -> Captures {
+        let Engines { backtracker, pike_vm } = self.engines;
+        let input = Input::new(self.text).range(self.position..);
+        let mut captures = pike_vm.create_captures();
+        if self.text.len() > MAX_BACKTRACKED_LENGTH
+            || backtracker.try_search(&mut self.backtracker_cache, &input, &mut captures).is_err()
+        {
+            let cache = self.pike_vm_cache.get_or_insert_with(|| pike_vm.create_cache());
+            pike_vm.search(cache, &input, &mut captures);
+        }
+        captures
+    }
+}
