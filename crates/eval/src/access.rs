@@ -88,7 +88,7 @@ fn position(key: &Value) -> Option<usize> {
     usize::try_from(key.as_number()?.to_i64()?).ok()
 }
 
-fn attribute_error(value: &Value, name: &str, range: TextRange) -> Error {
+pub(crate) fn attribute_error(value: &Value, name: &str, range: TextRange) -> Error {
     if value.is_null() {
         let detail = format!("The value is null, so it has no attribute \"{name}\".");
         return Error::null(range, "Attempt to get attribute from null value", detail);
@@ -106,7 +106,7 @@ fn attribute_error(value: &Value, name: &str, range: TextRange) -> Error {
     Error::new(range, "Unsupported attribute", detail).with_kind(ErrorKind::MissingAttribute)
 }
 
-fn index_error(value: &Value, key: &Value, range: TextRange) -> Error {
+pub(crate) fn index_error(value: &Value, key: &Value, range: TextRange) -> Error {
     const SUMMARY: &str = "Invalid index";
     if value.is_null() {
         let detail = format!("The value is null, so it has no element {}.", key.display());

@@ -10,6 +10,7 @@ const MAX_SIZE: usize = 4_000_000;
 const MAX_DEPTH: usize = 256;
 /// Visiting this many parts of a value takes about as long as evaluating one expression.
 const PARTS_PER_STEP: usize = 4;
+const STEPS_PER_ERROR: usize = 50;
 
 /// Once any limit is reached, the whole evaluation is unknown.
 #[derive(Default)]
@@ -29,6 +30,11 @@ impl Budget {
     /// Pays for visiting or copying this many parts of values.
     pub(crate) fn spend_on_parts(&self, parts: usize) {
         self.spend(parts / PARTS_PER_STEP);
+    }
+
+    /// Pays for putting an error into words, which includes searching these for a similar name.
+    pub(crate) fn spend_on_error(&self, names: usize) {
+        self.spend(STEPS_PER_ERROR + names);
     }
 
     /// Call before building a value of this size.

@@ -1,5 +1,6 @@
 //! `condition ? then : otherwise`.
 
+use itertools::Itertools;
 use tfcond_syntax::Expr;
 use tfcond_value::{Bounds, Type, Value, convert, unify};
 
@@ -33,9 +34,8 @@ impl<'e> Evaluator<'e, '_> {
         let branch_marks = yes.marks() | no.marks();
 
         let Some(ty) = self.result_type(&yes, &no) else {
-            // Terraform may know types that we do not, and with them find a common one.
-            if let Some(cause) = [&yes, &no].into_iter().find(|it| it.has_unknown_type()) {
-                return error.finish(unknown_like(cause, Type::Dynamic).with_marks(branch_marks));
+            if let Some(hidden) = yes.first_hidden_type().or(no.first_hidden_type()) {
+                return error.finish(hidden.derive(Type::Dynamic).with_marks(branch_marks));
             }
             let (yes, no) = (yes.describe(), no.describe());
             let detail = format!("The two results need a common type, but are {yes} and {no}.");
@@ -52,8 +52,9 @@ impl<'e> Evaluator<'e, '_> {
         let result = match taken {
             None => either(&test, &yes, &no, ty),
             Some(side) => {
-                let (value, expr) = if side { (yes, then) } else { (no, otherwise) };
-                error.recover(convert(&value, &ty).map_err(|refusal| {
+                let (value, other, expr) =
+                    if side { (yes, no, then) } else { (no, yes, otherwise) };
+                error.recover(fit(&value, &other, &ty).map_err(|refusal| {
                     let detail = format!("This result does not fit the other's type: {refusal}.");
                     Error::new(expr.range, INCONSISTENT, detail).with_stand_in(placeholder(ty))
                 }))
@@ -78,6 +79,18 @@ impl<'e> Evaluator<'e, '_> {
         }
         unify(types)
     }
+}
+
+fn fit(value: &Value, other: &Value, ty: &Type) -> Result<Value, String> {
+    // Beside an untyped list or map, Terraform does not unify the collections inside a value.
+    let is_untyped_collection = ty.element().is_some_and(Type::is_dynamic) && other.ty() == *ty;
+    if is_untyped_collection
+        && !value.values().map(Value::ty).filter(|it| !it.is_dynamic()).all_equal()
+        && value.first_hidden_type().is_none()
+    {
+        return Err("all the elements must have the same type".to_owned());
+    }
+    convert(value, ty).map_err(|error| error.to_string())
 }
 
 /// What is certain about a value that is one of these two.

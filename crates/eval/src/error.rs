@@ -102,7 +102,7 @@ impl std::error::Error for Error {}
 
 /// An unknown that is only there for its type.
 pub(crate) fn placeholder(ty: Type) -> Value {
-    Value::unknown(ty, Reason::new("a part of it failed"))
+    Value::unknown(ty, Reason::inherent("a part of it failed"))
 }
 
 /// Keeps the first error of an expression while the rest of it is evaluated.

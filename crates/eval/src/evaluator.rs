@@ -95,6 +95,7 @@ impl<'e, 's> Evaluator<'e, 's> {
             ExprKind::Null => Ok(Value::NULL),
             ExprKind::Bool(value) => Ok(Value::from(*value)),
             ExprKind::Number(digits) => number_or_limit(Number::parse(digits))
+                .inspect(|number| self.budget.spend(number.size() - 1))
                 .map_err(|_| Error::new(expr.range, "Invalid number", "This is not a number.")),
             ExprKind::String(text) => Ok(Value::string(text.clone())),
             ExprKind::Template(parts) => self.template(parts),
@@ -103,7 +104,10 @@ impl<'e, 's> Evaluator<'e, 's> {
             ExprKind::Object(items) => self.object(items),
             ExprKind::Variable(_) => self.traversal(expr, expr, &[]),
             ExprKind::Traversal { source, steps } => self.traversal(expr, source, steps),
-            ExprKind::Call(call) => self.call(call, expr.range).map_err(Error::without_stand_in),
+            ExprKind::Call(call) => self.call(call, expr.range).map_err(|error| {
+                self.budget.spend_on_error(0);
+                error.without_stand_in()
+            }),
             ExprKind::Unary { op, operand } => self.unary(*op, operand),
             ExprKind::Binary { op, left, right } => self.binary(*op, left, right),
             ExprKind::Conditional { condition, then, otherwise } => {

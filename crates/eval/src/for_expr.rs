@@ -42,18 +42,20 @@ impl<'e> Evaluator<'e, '_> {
             return error.finish(unknown.with_marks(marks | filter_marks));
         };
         let mut output = Output { marks, ..Output::default() };
-        let outer_marks = self.enclosing_marks;
+        let (outer_marks, was_muted) = (self.enclosing_marks, self.is_muted);
         self.enclosing_marks |= marks;
         for (key, value) in pairs {
             self.record_iteration(it, &key, value, |this| {
                 this.with_bindings(it, &key, value, |this| this.round(it, &mut output));
             });
+            // Only the first error is reported.
+            self.is_muted |= output.error.is_set() && self.recorder.is_none();
             self.budget.check_size(output.size);
             if self.budget.exceeded().is_some() {
                 break;
             }
         }
-        self.enclosing_marks = outer_marks;
+        (self.enclosing_marks, self.is_muted) = (outer_marks, was_muted);
         let result = error.recover(output.finish(it).map_err(|it| it.withheld_if(marks)));
         error.finish(self.within_limits(result))
     }

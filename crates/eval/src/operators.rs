@@ -81,6 +81,10 @@ impl<'e> Evaluator<'e, '_> {
             left_error.finish(Value::from(deciding).with_marks(marks))
         } else if decides(&right_value) {
             right_error.finish(Value::from(deciding).with_marks(marks))
+        } else if right_value.as_unknown().is_some_and(|it| !it.reason.is_inherent()) {
+            // Terraform may know the right side, and that may drop an error on the left.
+            let is_left_first = !left_value.is_known() && !left_error.is_set();
+            Ok(unknown(if is_left_first { &left_value } else { &right_value }))
         } else if !left_value.is_known() {
             left_error.finish(unknown(&left_value))
         } else if !right_value.is_known() {

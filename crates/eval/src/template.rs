@@ -25,6 +25,7 @@ impl<'e> Evaluator<'e, '_> {
                 }
                 TemplatePart::Interpolation(expr) | TemplatePart::If(expr) => {
                     let value = error.recover(self.evaluate(expr));
+                    self.budget.spend_on_parts(value.size());
                     interpolated(value, expr).unwrap_or_else(|refusal| {
                         error.record(refusal);
                         Value::from("")
@@ -36,7 +37,7 @@ impl<'e> Evaluator<'e, '_> {
             match value.as_str() {
                 _ if unknown.is_some() => {}
                 Some(piece) => {
-                    self.budget.spend(value.size() - 1);
+                    self.budget.spend(value.size());
                     self.budget.check_text(text.len() + piece.len());
                     text += piece;
                 }

@@ -4,9 +4,10 @@ use itertools::Itertools;
 use tfcond_syntax::{Expr, ExprKind, Step, StepKind, TextRange};
 use tfcond_value::{Type, Value, convert};
 
+use crate::access::{attribute, attribute_error, index, index_error};
 use crate::error::{FirstError, placeholder};
 use crate::evaluator::{Evaluator, unknown_like};
-use crate::{Error, ErrorKind, access, apply_attribute, apply_index};
+use crate::{Error, ErrorKind};
 
 impl<'e> Evaluator<'e, '_> {
     /// A lone name is its own `source`.
@@ -60,19 +61,16 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     pub(crate) fn step(&mut self, value: &Value, step: &'e Step) -> Result<Value, Error> {
-        let unworded = || Error::new(step.range, "", "");
         match &step.kind {
-            StepKind::Attribute(name) if self.is_muted => {
-                access::attribute(value, name).ok_or_else(unworded)
-            }
-            StepKind::Attribute(name) => apply_attribute(value, name, step.range),
+            StepKind::Attribute(name) => attribute(value, name).ok_or_else(|| {
+                self.step_error(value, step, || attribute_error(value, name, step.range))
+            }),
             StepKind::Index(key) => {
                 let mut error = FirstError::default();
                 let key = error.recover(self.evaluate(key));
-                let found = error.recover(match self.is_muted {
-                    true => access::index(value, &key).ok_or_else(unworded),
-                    false => apply_index(value, &key, step.range),
-                });
+                let found = error.recover(index(value, &key).ok_or_else(|| {
+                    self.step_error(value, step, || index_error(value, &key, step.range))
+                }));
                 error.finish(found)
             }
             StepKind::Splat(each) => {
@@ -83,6 +81,15 @@ impl<'e> Evaluator<'e, '_> {
                 result.map(|it| it.with_marks(marks)).map_err(|it| it.withheld_if(marks))
             }
         }
+    }
+
+    /// `try(a.b, c)` is common, and wording its error would cost more than all the rest.
+    fn step_error(&self, value: &Value, step: &Step, word: impl FnOnce() -> Error) -> Error {
+        if self.is_muted {
+            return Error::new(step.range, "", "");
+        }
+        self.budget.spend_on_error(value.values().len());
+        word()
     }
 
     fn splat(

@@ -217,9 +217,8 @@ fn unmark_null(value: Value) -> Value {
     if value.is_null() { value.unmarked() } else { value }
 }
 
-/// Terraform may know types that we do not, and with them find a common one.
 fn no_common_type(value: &Value, to: &Type) -> Converted {
-    match value.first_unknown().filter(|_| value.has_unknown_type()) {
+    match value.first_hidden_type() {
         Some(unknown) => Ok(unknown.derive(to.clone()).with_marks(value.deep_marks())),
         None => Err(error("all the elements must have the same type".to_owned())),
     }

@@ -25,6 +25,24 @@ impl Value {
     }
 }
 
+/// A value as a key that is compared with the language's `==`. An unknown matches nothing.
+#[derive(Debug, Clone, Copy)]
+pub struct Equal<'a>(pub &'a Value);
+
+impl PartialEq for Equal<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.known_equals(other.0) == Some(true)
+    }
+}
+
+impl Eq for Equal<'_> {}
+
+impl Hash for Equal<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
 /// The error says why there is no answer yet.
 fn compare<'a>(left: &'a Value, right: &'a Value) -> Result<bool, &'a Reason> {
     match (left.data(), right.data()) {

@@ -220,6 +220,14 @@ impl Number {
         (bits <= precision).then_some(Number(Repr::Small { value, precision }))
     }
 
+    /// Grows with the work that reading or printing the number takes.
+    pub(crate) fn size(&self) -> u32 {
+        match &self.0 {
+            Repr::Small { .. } => 1,
+            Repr::Big(float) => 8 + (float.magnitude().unsigned_abs() / 16) as u32,
+        }
+    }
+
     fn precision(&self) -> u32 {
         match &self.0 {
             Repr::Small { precision, .. } => *precision,

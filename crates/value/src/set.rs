@@ -1,11 +1,12 @@
 //! Which members a set keeps, and in what order.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use itertools::Itertools;
 
-use crate::{Data, Notation, Type, Value};
+use crate::{Data, Equal, Notation, Type, Value};
 
 /// Known values come first, then unknowns, then null. No unknown repeats another.
 pub(crate) fn sorted_members(mut values: Vec<Value>, element: &Type) -> Vec<Value> {
@@ -14,19 +15,13 @@ pub(crate) fn sorted_members(mut values: Vec<Value>, element: &Type) -> Vec<Valu
         values.dedup_by(|left, right| is_repeat(left, right));
         return values;
     }
-    let mut keyed = values.into_iter().map(|it| ((rank(&it), sort_key(&it)), it)).collect_vec();
-    keyed.sort_by(|left, right| left.0.cmp(&right.0));
-    let runs = keyed.chunk_by(|left, right| left.0 == right.0);
-    let mut members: Vec<Value> = Vec::with_capacity(keyed.len());
-    for run in runs {
-        let start = members.len();
-        for (_, value) in run {
-            if !value.is_wholly_known() || !members[start..].iter().any(|it| is_repeat(it, value)) {
-                members.push(value.clone());
-            }
-        }
-    }
-    members
+    let keyed = values.iter().map(|value| (rank(value), sort_key(value), value));
+    let keyed = keyed.sorted_by(|left, right| (left.0, &left.1).cmp(&(right.0, &right.1)));
+    let keyed = keyed.collect_vec();
+    let mut seen = HashSet::with_capacity(keyed.len());
+    let members =
+        keyed.iter().filter(|(_, key, it)| !it.is_wholly_known() || seen.insert((key, Equal(it))));
+    members.map(|&(_, _, value)| value.clone()).collect()
 }
 
 fn is_repeat(left: &Value, right: &Value) -> bool {

@@ -46,21 +46,39 @@ pub struct Bounds {
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Reason {
     text: SmolStr,
-    is_limit: bool,
+    origin: Origin,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Origin {
+    Gap,
+    Limit,
+    Inherent,
 }
 
 impl Reason {
+    /// For what Terraform may know more about than we do, such as an attribute of a resource.
     pub fn new(text: impl Into<SmolStr>) -> Reason {
-        Reason { text: text.into(), is_limit: false }
+        Reason { text: text.into(), origin: Origin::Gap }
     }
 
     /// Terraform would go on, but one of our own limits was reached. The text names it.
     pub fn limit(text: impl Into<SmolStr>) -> Reason {
-        Reason { text: text.into(), is_limit: true }
+        Reason { text: text.into(), origin: Origin::Limit }
+    }
+
+    /// For what Terraform itself evaluates as unknown, such as a variable while it validates. An
+    /// error that a known value might avoid is then an error all the same; otherwise it is unknown.
+    pub fn inherent(text: impl Into<SmolStr>) -> Reason {
+        Reason { text: text.into(), origin: Origin::Inherent }
     }
 
     pub fn is_limit(&self) -> bool {
-        self.is_limit
+        self.origin == Origin::Limit
+    }
+
+    pub fn is_inherent(&self) -> bool {
+        self.origin == Origin::Inherent
     }
 
     pub fn as_str(&self) -> &str {

@@ -105,7 +105,7 @@ impl Value {
     }
 
     /// Whether some part is an unknown whose type, or part of whose type, is not known either.
-    pub fn has_unknown_type(&self) -> bool {
+    pub(crate) fn has_unknown_type(&self) -> bool {
         self.summary().has_unknown_type
     }
 
@@ -116,7 +116,17 @@ impl Value {
         self.as_unknown().or_else(|| self.values().find_map(Value::first_unknown))
     }
 
-    /// Roughly how many values a walk would visit, with long strings counting as several.
+    /// An unknown part whose type Terraform may know, although we do not. With that type it may
+    /// find a common type where we find none, so that must not be an error.
+    pub fn first_hidden_type(&self) -> Option<&Unknown> {
+        if !self.has_unknown_type() {
+            return None;
+        }
+        let unknown = self.as_unknown().filter(|it| !it.reason.is_inherent());
+        unknown.or_else(|| self.values().find_map(Value::first_hidden_type))
+    }
+
+    /// Roughly how many values a walk would visit, with long strings and numbers counting as several.
     pub fn size(&self) -> usize {
         self.summary().size as usize
     }
@@ -184,7 +194,8 @@ impl Value {
 
     pub(crate) fn summary(&self) -> Summary {
         let summary = match &self.data {
-            Data::Bool(_) | Data::Number(_) => Summary::LEAF,
+            Data::Bool(_) => Summary::LEAF,
+            Data::Number(number) => Summary { size: number.size(), ..Summary::LEAF },
             Data::String(text) => Summary::of_text(text),
             Data::Null(ty) => Summary::of_type(ty),
             Data::Unknown(unknown) => Summary::of_unknown(unknown),

@@ -98,12 +98,9 @@ impl<'a> Arguments<'a> {
         &self,
         types: impl IntoIterator<Item = Type>,
     ) -> Result<Type, Failure> {
-        unify(types).ok_or_else(|| {
-            // Terraform may know types that we do not, and with them find a common one.
-            match self.iter().filter(|it| it.has_unknown_type()).find_map(Value::first_unknown) {
-                Some(unknown) => Failure::Unknown(unknown.reason.clone()),
-                None => Failure::new("the values that it combines must have a common type"),
-            }
+        unify(types).ok_or_else(|| match self.iter().find_map(Value::first_hidden_type) {
+            Some(unknown) => Failure::Unknown(unknown.reason.clone()),
+            None => Failure::new("the values that it combines must have a common type"),
         })
     }
 

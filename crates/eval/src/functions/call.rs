@@ -130,7 +130,7 @@ impl Site<'_> {
             if value.is_untyped() && !self.accepts(index, Accepts::UNTYPED) {
                 return Ok(match value.as_unknown() {
                     Some(unknown) => unknown.derive(Type::Dynamic),
-                    None => Value::unknown(Type::Dynamic, Reason::new("a null has no type")),
+                    None => Value::unknown(Type::Dynamic, Reason::inherent("a null has no type")),
                 });
             }
             unknown =

@@ -78,8 +78,8 @@ fn coalesce(arguments: &Arguments<'_>) -> Outcome {
         return Err(Failure::new("it needs at least one argument"));
     }
     let ty = arguments.common_type(arguments.iter().map(Value::ty))?;
-    for (index, argument) in arguments.iter().enumerate() {
-        let value = convert(argument, &ty).map_err(|it| Failure::at(index, it.to_string()))?;
+    // Terraform passes over an argument that does not convert.
+    for value in arguments.iter().filter_map(|it| convert(it, &ty).ok()) {
         match value.data() {
             Data::Unknown(unknown) => return Ok(unknown.derive(ty)),
             Data::Null(_) => {}

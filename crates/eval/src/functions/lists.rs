@@ -1,9 +1,8 @@
 //! Making lists out of lists.
 
 use itertools::Itertools;
-use tfcond_value::{Data, Marks, Type, Value, convert, unify};
+use tfcond_value::{Data, Equal, Marks, Type, Value, convert, unify};
 
-use super::searches::Equal;
 use super::{Arguments, Failure, Outcome, declare};
 use crate::ErrorKind;
 use crate::evaluator::unknown_like;

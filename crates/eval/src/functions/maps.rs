@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
-use tfcond_value::{Data, Marks, Type, Value, convert};
+use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
 
 use super::{Arguments, Failure, Outcome, declare};
 use crate::ErrorKind;
@@ -117,6 +117,13 @@ fn merged_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
 
 fn merge(arguments: &Arguments<'_>) -> Outcome {
     let map_type = merged_map_type(arguments)?;
+    if arguments.iter().all(Value::is_null)
+        && let Ok(Type::Object(object)) = arguments.iter().map(Value::ty).all_equal_value()
+        && !object.is_empty()
+    {
+        let reason = "merging only null objects of one type crashes Terraform 1.15";
+        return Ok(Value::unknown(Type::Dynamic, Reason::limit(reason)));
+    }
     arguments.reserve(arguments.iter().map(|it| it.values().len()).sum())?;
     let (mut entries, mut marks) = (Vec::new(), Marks::empty());
     for (index, argument) in arguments.iter().enumerate().filter(|(_, it)| !it.is_null()) {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_value::{Bounds, Data, Number, Type, Value, convert};
+use tfcond_value::{Bounds, Data, Equal, Number, Type, Value, convert};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Arguments, Failure, Outcome, declare};
@@ -152,22 +152,4 @@ fn one(arguments: &Arguments<'_>) -> Outcome {
 
 fn more_than_one(arguments: &Arguments<'_>) -> Failure {
     arguments.mismatch(0, "a list or set with at most one element")
-}
-
-/// A wholly known value as a key that is compared with the language's `==`.
-#[derive(Clone, Copy)]
-pub(super) struct Equal<'a>(pub(super) &'a Value);
-
-impl PartialEq for Equal<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.known_equals(other.0) == Some(true)
-    }
-}
-
-impl Eq for Equal<'_> {}
-
-impl std::hash::Hash for Equal<'_> {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.0.hash(state);
-    }
 }

@@ -2,9 +2,8 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_value::{Type, Value, convert};
+use tfcond_value::{Equal, Type, Value, convert};
 
-use super::searches::Equal;
 use super::{Arguments, Failure, Outcome, declare};
 use crate::evaluator::unknown_like;
 
@@ -30,28 +29,34 @@ fn set_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
     }
 }
 
-fn set_of(ty: &Type, elements: impl Iterator<Item = Value>) -> Value {
-    Value::set(ty.element().cloned().unwrap_or(Type::Dynamic), elements)
+/// The arguments, all of one type.
+fn alike_sets(arguments: &Arguments<'_>) -> Result<Vec<Value>, Failure> {
+    let sets = arguments.converted(&set_type(arguments)?)?;
+    if sets.iter().map(Value::ty).all_equal() {
+        return Ok(sets);
+    }
+    arguments.require_wholly_known()?;
+    Err(Failure::new("the elements of the sets must have a common type"))
+}
+
+fn set_like(model: &Value, elements: impl Iterator<Item = Value>) -> Value {
+    Value::set(model.ty().element().cloned().unwrap_or(Type::Dynamic), elements)
 }
 
 fn union(arguments: &Arguments<'_>) -> Outcome {
-    let ty = set_type(arguments)?;
-    let sets = arguments.converted(&ty)?;
-    if !sets.iter().map(Value::ty).all_equal() {
-        arguments.require_wholly_known()?;
-    }
-    Ok(set_of(&sets[0].ty(), sets.iter().flat_map(Value::values).cloned()))
+    let sets = alike_sets(arguments)?;
+    Ok(set_like(&sets[0], sets.iter().flat_map(Value::values).cloned()))
 }
 
 /// Keeps the elements that all the other sets have, or else that none has.
 fn filter_first(arguments: &Arguments<'_>, keeps_shared: bool) -> Outcome {
-    let sets = arguments.converted(&set_type(arguments)?)?;
+    let sets = alike_sets(arguments)?;
     arguments.require_wholly_known()?;
     let others: Vec<FxHashSet<_>> =
         sets[1..].iter().map(|it| it.values().map(Equal).collect()).collect();
     let is_kept =
         |it: &&Value| others.iter().all(|other| other.contains(&Equal(it)) == keeps_shared);
-    Ok(set_of(&sets[0].ty(), sets[0].values().filter(is_kept).cloned()))
+    Ok(set_like(&sets[0], sets[0].values().filter(is_kept).cloned()))
 }
 
 fn product(arguments: &Arguments<'_>) -> Outcome {
