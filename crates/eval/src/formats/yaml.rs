@@ -76,7 +76,10 @@ impl<'a> Decoder<'a> {
             return Err(unsupported("a `!` that may start a tag ending in a comma"));
         }
         let body = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let line_end = if text.ends_with(['\n', '\r']) { "" } else { "\n" };
+        if body.match_indices('\u{feff}').any(|(at, _)| at == 0 || body[..at].ends_with(is_break)) {
+            return Err(unsupported("a stray byte order mark"));
+        }
+        let line_end = if text.ends_with(is_break) { "" } else { "\n" };
         let mut parser = Parser::new();
         parser.set_encoding(Encoding::Utf8);
         parser.set_input(body.as_bytes().chain(line_end.as_bytes()));
@@ -199,10 +202,19 @@ impl<'a> Decoder<'a> {
             ScalarStyle::Literal | ScalarStyle::Folded if self.took_added_line_end(event, text) => {
                 text = text.strip_suffix('\n').unwrap_or(text);
             }
+            ScalarStyle::DoubleQuoted if escapes_slash(&self.text[self.range(event)]) => {
+                return Err(self.error(event, "Terraform does not take the escape `\\/`"));
+            }
             _ => {}
         }
         let is_quoted = matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted);
-        scalar::resolve(text, tag.as_deref(), is_quoted).map_err(|it| self.error(event, it))
+        let value = scalar::resolve(text, tag.as_deref(), is_quoted);
+        let value = value.map_err(|problem| self.error(event, problem))?;
+        if tag.is_some() || *style == ScalarStyle::Plain {
+            return Ok(value);
+        }
+        // A block scalar is read like a plain one, and only then made a string: `yes` is "true".
+        Ok(convert(&value, &Type::String).unwrap_or(value))
     }
 
     /// Whether a block scalar's text ends with the line break that [`Decoder::new`] added.
@@ -213,7 +225,7 @@ impl<'a> Decoder<'a> {
         let source = &self.text[self.range(event).start..];
         let header = source.trim_start_matches(|it| it != '|' && it != '>');
         let keeps_blank_lines = header.bytes().take(3).any(|it| it == b'+');
-        let is_blank = |lines: &str| lines.trim_end_matches(' ').ends_with(['\n', '\r']);
+        let is_blank = |lines: &str| lines.trim_end_matches(' ').ends_with(is_break);
         keeps_blank_lines || !is_blank(source) || scalar.strip_suffix('\n').is_some_and(is_blank)
     }
 
@@ -250,6 +262,14 @@ impl<'a> Decoder<'a> {
 
 fn unsupported(what: &str) -> DecodeError {
     DecodeError::Limit(Reason::limit(format!("the YAML has {what}, which tfcond cannot read")))
+}
+
+fn is_break(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+fn escapes_slash(source: &str) -> bool {
+    source.contains('\\') && source.split(r"\\").any(|part| part.contains(r"\/"))
 }
 
 fn may_have_tag_before_comma(text: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use dashu_int::IBig;
 use dashu_int::ops::{BitTest, UnsignedAbs};
-use tfcond_value::{Reason, Type, Value};
+use tfcond_value::{Type, Value};
 
 use super::{Arguments, Failure, Outcome, declare};
 use crate::Dialect;
@@ -66,7 +66,8 @@ fn netmask(arguments: &Arguments<'_>) -> Outcome {
 }
 
 /// Terraform checks little here: it looks only at the low 64 bits of the number's size, and
-/// merges even a negative number, or one for a shorter prefix, into the address.
+/// merges even a negative number, or one for a shorter prefix, into the address. A negative length
+/// gives Go's word for a missing value.
 fn subnet(arguments: &Arguments<'_>) -> Outcome {
     let (parent, bits) = (prefix_argument(arguments)?, arguments.integer(1)?);
     let number = big_integer(arguments, 2)?;
@@ -75,7 +76,7 @@ fn subnet(arguments: &Arguments<'_>) -> Outcome {
         let last = (1u64 << bits) - 1;
         return Err(Failure::at(2, format!("{bits} more bits give the subnets 0 to {last}")));
     }
-    let Ok(length) = u32::try_from(length) else { return Err(garbled()) };
+    let Ok(length) = u32::try_from(length) else { return Ok("<nil>".into()) };
     let address =
         (number << (parent.width - length) as usize | IBig::from(parent.address)).unsigned_abs();
     match u128::try_from(&address) {
@@ -89,17 +90,15 @@ fn subnet(arguments: &Arguments<'_>) -> Outcome {
 fn subnets(arguments: &Arguments<'_>) -> Outcome {
     let parent = prefix_argument(arguments)?;
     let mut subnets = Vec::new();
-    // Terraform starts from the address before the prefix, and so finds no room in one at zero.
-    let mut last_taken = parent.address.checked_sub(1);
+    // Terraform finds no room in a prefix that starts at zero, nor in an IPv4-mapped one.
+    let is_mapped = parent.is_ipv4() && parent.width > 32;
+    let mut last_taken = parent.address.checked_sub(1).filter(|_| !is_mapped);
     for index in 1..arguments.len() {
         let bits = arguments.integer(index)?;
         if !(1..=MAX_EXTRA_BITS).contains(&bits) {
             return Err(arguments.mismatch(index, "a number from 1 to 32"));
         }
         let mut subnet = Prefix { length: longer_by(parent, bits, index)? as u32, ..parent };
-        if parent.is_ipv4() && parent.width > 32 {
-            return Err(garbled());
-        }
         let start = last_taken.and_then(|it| (it | subnet.host_mask()).checked_add(1));
         let no_room =
             || Failure::at(index, format!("{parent} has no room left for a /{}", subnet.length));
@@ -116,8 +115,4 @@ fn longer_by(prefix: Prefix, bits: i64, argument: usize) -> Result<i64, Failure>
         return Err(Failure::at(argument, format!("{prefix} has only {free} bits left")));
     }
     Ok(i64::from(prefix.length) + bits)
-}
-
-fn garbled() -> Failure {
-    Failure::Unknown(Reason::limit("Terraform gives no meaningful subnet for these arguments"))
 }

@@ -12,10 +12,12 @@ use crate::{Dialect, EnclosingTemplate, Error, ErrorKind, Host, Scope, reference
 
 declare! {
     /// A template file, rendered with the attributes of an object as its variables.
-    templatefile(path: string, variables: any) -> any = render_file, may_be_null();
+    templatefile(path: string, variables: any) -> any = render_file,
+        typed_by(|it| depth(it).map(|_| Type::Dynamic)), may_be_null();
     /// The template that a reference holds, rendered with the attributes of an object as its
     /// variables.
-    templatestring(template: any [ANYTHING], variables: any) -> string = render_string, since(9);
+    templatestring(template: any [ANYTHING], variables: any) -> string = render_string,
+        typed_by(rendered_type), since(9);
 }
 
 /// Only OpenTofu lets one template render another.
@@ -31,15 +33,22 @@ fn render_string(arguments: &Arguments<'_>) -> Outcome {
         return Err(Failure::at(0, "it must be a reference, such as `local.template`"));
     }
     if let Some(unknown) = arguments[0].as_unknown() {
-        return Ok(unknown.derive(Type::String));
+        return Err(Failure::Unknown(unknown.reason.clone()));
     }
     let converted = convert(&arguments[0], &Type::String).ok().filter(|_| is_tofu);
     let template = converted.as_ref().unwrap_or(&arguments[0]);
     let text = template.as_str().ok_or_else(|| arguments.mismatch(0, "a string"))?;
-    let rendered = render(arguments, text, is_tofu)?;
-    let not_text =
-        |_| Failure::new(format!("the template gives {}, not text", rendered.describe()));
-    Ok(convert(&rendered, &Type::String).map_err(not_text)?.with_marks(template.marks()))
+    let rendered = render(arguments, text, is_tofu)?.with_marks(template.marks());
+    convert(&rendered, &rendered_type(arguments)?)
+        .map_err(|_| Failure::new(format!("the template gives {}, not text", rendered.describe())))
+}
+
+fn rendered_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+    depth(arguments)?;
+    Ok(match arguments.scope.dialect() {
+        Dialect::Terraform => Type::String,
+        Dialect::OpenTofu => Type::Dynamic,
+    })
 }
 
 fn is_reference(expr: &Expr) -> bool {
@@ -51,13 +60,7 @@ fn is_reference(expr: &Expr) -> bool {
 
 fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> Outcome {
     let outer = arguments.scope;
-    let depth = outer.enclosing_template().map_or(0, |it| it.depth + 1);
-    if depth > 0 && outer.dialect() == Dialect::Terraform {
-        return Err(Failure::new("one template cannot render another"));
-    }
-    if depth > MAX_DEPTH {
-        return Err(Failure::Unknown(Reason::limit("templates are nested over 16 deep")));
-    }
+    let depth = depth(arguments)?;
     arguments.budget.spend_on_parts(text.len());
     let start = TextSize::new(0);
     let template = parse_template(text).map_err(|error| syntax_failure(text, start, error))?;
@@ -75,10 +78,21 @@ fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> Outcom
             .map_err(|it| failure_in(text, start, &it))?;
     }
     match arguments.evaluate(&template, &scope).map_err(|error| failure_in(text, start, &error))? {
-        value if value.is_null() => {
+        value if value.is_null() && outer.dialect() == Dialect::Terraform => {
             Err(Failure::new("the template gives null").with_kind(ErrorKind::Null))
         }
         value => Ok(value),
+    }
+}
+
+/// How many templates enclose the call.
+fn depth(arguments: &Arguments<'_>) -> Result<usize, Failure> {
+    match arguments.scope.enclosing_template().map_or(0, |it| it.depth + 1) {
+        1.. if arguments.scope.dialect() == Dialect::Terraform => {
+            Err(Failure::new("one template cannot render another"))
+        }
+        MAX_DEPTH.. => Err(Failure::Unknown(Reason::limit("templates are nested 16 deep"))),
+        depth => Ok(depth),
     }
 }
 

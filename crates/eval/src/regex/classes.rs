@@ -50,6 +50,8 @@ fn ascii(is_member: fn(&char) -> bool) -> ClassUnicode {
 
 /// A general category or a script.
 pub(super) fn unicode(name: &str) -> Option<ClassUnicode> {
+    // Go tidies the name before it looks in a list of untidied ones, and so misses `Old_Italic`.
+    let is_one_word = !name.contains([' ', '_', '-']) && name != "SignWriting";
     let name = name.replace([' ', '_', '-'], "").to_ascii_lowercase();
     if name.starts_with("is") || !name.bytes().all(|it| it.is_ascii_alphabetic()) {
         return None;
@@ -59,7 +61,10 @@ pub(super) fn unicode(name: &str) -> Option<ClassUnicode> {
         "cs" | "surrogate" => return Some(ClassUnicode::empty()),
         _ => {}
     }
-    let may_be_script = name.len() != 4 || SHORT_SCRIPTS.contains(&&*name);
-    let script = || unicode::class(&format!(r"\p{{sc={name}}}")).filter(|_| may_be_script);
+    let may_be_script = is_one_word && (name.len() != 4 || SHORT_SCRIPTS.contains(&&*name));
+    let script = || {
+        unicode::class(&format!(r"\p{{sc={name}}}"))
+            .filter(|it| may_be_script && !it.ranges().is_empty())
+    };
     unicode::class(&format!(r"\p{{gc={name}}}")).or_else(script)
 }

@@ -3,6 +3,8 @@
 use itertools::Itertools;
 use tfcond_value::{Data, Value};
 
+use super::is_break;
+
 /// A quoted string is folded at its first space past this column.
 const LINE_WIDTH: usize = 80;
 /// A longer key is written after a `?`.
@@ -150,10 +152,6 @@ impl Writer {
         self.text += text;
         self.column = if text.ends_with(is_break) { 0 } else { self.column + text.chars().count() };
     }
-}
-
-fn is_break(character: char) -> bool {
-    matches!(character, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
 fn is_printable(character: char) -> bool {
