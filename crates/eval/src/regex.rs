@@ -1,7 +1,7 @@
 //! Go's regular expressions, compiled once per process.
 //!
 //! A rule's pattern usually meets a few short strings, so compiling costs more than matching. The
-//! pattern therefore goes straight to an NFA, with no DFA or prefilter built on top.
+//! pattern therefore goes straight to an NFA, with no prefilter, and a DFA only for long text.
 
 mod classes;
 mod parse;
@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 
 use regex_automata::Input;
+use regex_automata::hybrid::dfa::{self, DFA};
 use regex_automata::nfa::thompson::backtrack::{self, BoundedBacktracker};
 use regex_automata::nfa::thompson::pikevm::{self, PikeVM};
 use regex_automata::nfa::thompson::{Compiler, Config};
@@ -25,8 +26,10 @@ const MAX_NFA_BYTES: usize = 16 << 20;
 const MAX_CACHE_BYTES: usize = 64 << 20;
 /// Bounds a search: NFA states times bytes of text.
 const MAX_STEPS: usize = 1 << 29;
-/// The backtracker is the faster engine, but clears a table as long as the text for every match.
-const MAX_BACKTRACKED_LENGTH: usize = 1024;
+/// Each match of a pattern such as `a*b|a` can take a scan of all the remaining text.
+const MAX_SCANNED_BYTES: usize = 1 << 26;
+/// From this length on, a lazy DFA pays for itself.
+const LONG_TEXT: usize = 512;
 
 static CACHE: LazyLock<RwLock<FxHashMap<Box<str>, Arc<Regex>>>> = LazyLock::new(RwLock::default);
 /// Roughly what has been allocated for patterns since the cache was last emptied.
@@ -65,6 +68,10 @@ impl Regex {
         &self.pattern.groups
     }
 
+    pub(crate) fn find<'a>(&'a self, text: &'a str) -> Result<Option<Match<'a>>, PatternError> {
+        self.matches(text)?.next().transpose()
+    }
+
     /// The matches in `text` that do not overlap, leftmost first.
     pub(crate) fn matches<'a>(&'a self, text: &'a str) -> Result<Matches<'a>, PatternError> {
         let engines = if text.is_ascii() {
@@ -82,6 +89,7 @@ impl Regex {
             text,
             position: 0,
             previous_end: None,
+            scanner: (text.len() >= LONG_TEXT).then(|| engines.scanner()).transpose()?,
             backtracker_cache: engines.backtracker.create_cache(),
             pike_vm_cache: None,
         })
@@ -95,6 +103,15 @@ impl Engines {
         CACHE_BYTES.fetch_add(nfa.memory_usage(), Ordering::Relaxed);
         let backtracker = BoundedBacktracker::new_from_nfa(nfa.clone()).ok()?;
         Some(Engines { backtracker, pike_vm: PikeVM::new_from_nfa(nfa).ok()? })
+    }
+
+    fn scanner(&self) -> Result<(DFA, dfa::Cache), PatternError> {
+        let config =
+            DFA::config().skip_cache_capacity_check(true).minimum_cache_clear_count(Some(8));
+        let dfa = DFA::builder().configure(config).build_from_nfa(self.pike_vm.get_nfa().clone());
+        let dfa = dfa.map_err(|_| PatternError::TooLarge)?;
+        let cache = dfa.create_cache();
+        Ok((dfa, cache))
     }
 }
 
@@ -122,6 +139,8 @@ pub(crate) struct Matches<'a> {
     text: &'a str,
     position: usize,
     previous_end: Option<usize>,
+    /// Finds where the next match ends, so that the slower engines read no further.
+    scanner: Option<(DFA, dfa::Cache)>,
     backtracker_cache: backtrack::Cache,
     pike_vm_cache: Option<pikevm::Cache>,
 }
@@ -140,11 +159,11 @@ impl<'a> Match<'a> {
 }
 
 impl<'a> Iterator for Matches<'a> {
-    type Item = Match<'a>;
+    type Item = Result<Match<'a>, PatternError>;
 
-    fn next(&mut self) -> Option<Match<'a>> {
+    fn next(&mut self) -> Option<Self::Item> {
         while self.position <= self.text.len() {
-            let captures = self.search();
+            let Some(captures) = self.search() else { return Some(Err(PatternError::TooLarge)) };
             let range = captures.get_match()?.range();
             self.position = range.end + usize::from(range.is_empty());
             // An empty match counts neither inside a character nor right after another match.
@@ -152,7 +171,7 @@ impl<'a> Iterator for Matches<'a> {
                 && (self.previous_end == Some(range.end) || !self.text.is_char_boundary(range.end));
             self.previous_end = Some(range.end);
             if !is_stray {
-                return Some(Match { text: self.text, captures, range });
+                return Some(Ok(Match { text: self.text, captures, range }));
             }
         }
         None
@@ -160,16 +179,23 @@ impl<'a> Iterator for Matches<'a> {
 }
 
 impl Matches<'_> {
-    fn search(&mut self) -> Captures {
+    /// `None` when the search is past our limits.
+    fn search(&mut self) -> Option<Captures> {
         let Engines { backtracker, pike_vm } = self.engines;
-        let input = Input::new(self.text).range(self.position..);
+        let mut input = Input::new(self.text).range(self.position..);
         let mut captures = pike_vm.create_captures();
-        if self.text.len() > MAX_BACKTRACKED_LENGTH
-            || backtracker.try_search(&mut self.backtracker_cache, &input, &mut captures).is_err()
-        {
+        if let Some((dfa, cache)) = &mut self.scanner {
+            let end = dfa.try_search_fwd(cache, &input).ok()?;
+            if cache.search_total_len() > MAX_SCANNED_BYTES {
+                return None;
+            }
+            let Some(end) = end else { return Some(captures) };
+            input.set_end(end.offset());
+        }
+        if backtracker.try_search(&mut self.backtracker_cache, &input, &mut captures).is_err() {
             let cache = self.pike_vm_cache.get_or_insert_with(|| pike_vm.create_cache());
             pike_vm.search(cache, &input, &mut captures);
         }
-        captures
+        Some(captures)
     }
 }

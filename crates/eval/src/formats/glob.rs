@@ -37,7 +37,7 @@ impl Glob {
     }
 
     pub(crate) fn matches(&self, path: &str) -> bool {
-        self.regex.matches(path).is_ok_and(|mut matches| matches.next().is_some())
+        self.regex.find(path).is_ok_and(|found| found.is_some())
     }
 }
 

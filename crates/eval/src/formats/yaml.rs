@@ -47,8 +47,16 @@ pub(crate) fn decode(text: &str) -> Result<Node> {
 /// The problem that the first document has by any reading of YAML, whatever its tags and keys.
 pub(crate) fn check_syntax(text: &str) -> Result<()> {
     let mut decoder = Decoder::new(text)?;
-    while !matches!(decoder.event()?.data, EventData::DocumentEnd { .. } | EventData::StreamEnd) {}
-    Ok(())
+    let mut depth = 0;
+    while depth <= MAX_DEPTH {
+        match decoder.event()?.data {
+            EventData::SequenceStart { .. } | EventData::MappingStart { .. } => depth += 1,
+            EventData::SequenceEnd | EventData::MappingEnd => depth -= 1,
+            EventData::DocumentEnd { .. } | EventData::StreamEnd => return Ok(()),
+            _ => {}
+        }
+    }
+    Err(DecodeError::too_deep())
 }
 
 struct Decoder<'a> {

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use tfcond_value::{Reason, Type, Value};
 
 use super::{Arguments, Failure, Outcome, declare};
-use crate::regex::{Match, Matches, PatternError, Regex};
+use crate::regex::{Match, PatternError, Regex};
 
 declare! {
     /// The first match: its text, a tuple of its groups, or an object of its named groups. No match
@@ -21,31 +21,31 @@ declare! {
     replace(string: string, search: string, replacement: string) -> string = replace;
 }
 
-/// `index` is that of the argument to blame.
-pub(super) fn compile(pattern: &str, index: usize) -> Result<Arc<Regex>, Failure> {
-    Regex::cached(pattern).map_err(|error| match error {
-        PatternError::Invalid(problem) => Failure::at(index, problem),
-        PatternError::TooLarge => too_large(),
-    })
+/// Blames the first argument.
+impl From<PatternError> for Failure {
+    fn from(error: PatternError) -> Failure {
+        pattern_failure(error, 0)
+    }
 }
 
-pub(super) fn search<'a>(
-    arguments: &Arguments<'_>,
-    regex: &'a Regex,
-    text: &'a str,
-) -> Result<Matches<'a>, Failure> {
-    // Matching reads a byte in about the time that it takes to visit a value.
-    arguments.budget.spend_on_parts(text.len());
-    regex.matches(text).map_err(|_| too_large())
+fn pattern_failure(error: PatternError, argument: usize) -> Failure {
+    match error {
+        PatternError::Invalid(problem) => Failure::at(argument, problem),
+        PatternError::TooLarge => {
+            Failure::Unknown(Reason::limit("the regular expression, or its search, is too large"))
+        }
+    }
 }
 
-fn too_large() -> Failure {
-    Failure::Unknown(Reason::limit("the regular expression, or its search, is too large"))
+/// The text at `index`, once paid for: matching reads a byte in about the time of visiting a value.
+pub(super) fn searched<'a>(arguments: &Arguments<'a>, index: usize) -> &'a str {
+    arguments.budget.spend_on_parts(arguments.string(index).len());
+    arguments.string(index)
 }
 
 fn first_match(arguments: &Arguments<'_>) -> Outcome {
     let regex = extracting_regex(arguments.string(0))?;
-    match search(arguments, &regex, arguments.string(1))?.next() {
+    match regex.find(searched(arguments, 1))? {
         Some(found) => Ok(extract(&regex, &found)),
         None => {
             Err(Failure::new(format!("the pattern does not match {}", arguments[1].describe())))
@@ -56,9 +56,9 @@ fn first_match(arguments: &Arguments<'_>) -> Outcome {
 fn all_matches(arguments: &Arguments<'_>) -> Outcome {
     let regex = extracting_regex(arguments.string(0))?;
     let mut values = Vec::new();
-    for found in search(arguments, &regex, arguments.string(1))? {
+    for found in regex.matches(searched(arguments, 1))? {
         arguments.reserve(regex.groups().len() + 1)?;
-        values.push(extract(&regex, &found));
+        values.push(extract(&regex, &found?));
     }
     Ok(Value::list(extracted_type(&regex), values))
 }
@@ -69,7 +69,7 @@ fn match_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
 }
 
 fn extracting_regex(pattern: &str) -> Result<Arc<Regex>, Failure> {
-    let regex = compile(pattern, 0)?;
+    let regex = Regex::cached(pattern)?;
     if !regex.groups().iter().map(Option::is_some).all_equal() {
         return Err(Failure::at(
             0,
@@ -104,10 +104,11 @@ fn replace(arguments: &Arguments<'_>) -> Outcome {
         arguments.reserve_text(text.matches(sought).count().saturating_mul(replacement.len()))?;
         return Ok(text.replace(sought, replacement).into());
     };
-    let regex = compile(pattern, 1)?;
+    let regex = Regex::cached(pattern).map_err(|error| pattern_failure(error, 1))?;
     let mut replaced = String::new();
     let mut position = 0;
-    for found in search(arguments, &regex, text)? {
+    for found in regex.matches(searched(arguments, 0))? {
+        let found = found?;
         replaced += &text[position..found.range.start];
         position = found.range.end;
         let mut rest = replacement;

@@ -7,13 +7,14 @@ use serde::de::IgnoredAny;
 use tfcond_value::{Number, Reason, Value};
 
 use super::encodings::undecodable;
-use super::patterns::{compile, search};
+use super::patterns::searched;
 use super::times::{now, timestamp_argument};
 use super::{Arguments, Failure, Function, Outcome, declare};
 use crate::formats::document::DecodeError;
 use crate::formats::network::parse_length;
 use crate::formats::time::Strictness;
 use crate::formats::yaml;
+use crate::regex::Regex;
 use crate::{ErrorKind, unicode};
 
 declare! {
@@ -127,8 +128,8 @@ fn strings<'a>(arguments: &'a Arguments<'_>, index: usize) -> Result<&'a Value, 
 }
 
 fn matches_pattern(arguments: &Arguments<'_>) -> Outcome {
-    let regex = compile(arguments.string(0), 0)?;
-    Ok(search(arguments, &regex, arguments.string(1))?.next().is_some().into())
+    let regex = Regex::cached(arguments.string(0))?;
+    Ok(regex.find(searched(arguments, 1))?.is_some().into())
 }
 
 /// Unlike Terraform's own functions, the provider refuses leading zeros.

@@ -1,6 +1,7 @@
 //! Strings. Positions and lengths count what a reader sees as one character.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use tfcond_value::{Type, Value};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -36,8 +37,7 @@ declare! {
     /// The string with the first letter of each word in upper case.
     title(string: string) -> string = title;
     /// The string without any of these characters at either end.
-    trim(string: string, characters: string) -> string =
-        |it| Ok(it.string(0).trim_matches(|character| it.string(1).contains(character)).into());
+    trim(string: string, characters: string) -> string = trim;
     /// The string without the prefix, if it starts with it.
     trimprefix(string: string, prefix: string) -> string =
         |it| Ok(it.string(0).strip_prefix(it.string(1)).unwrap_or(it.string(0)).into());
@@ -114,4 +114,9 @@ fn title(arguments: &Arguments<'_>) -> Outcome {
     let titled =
         pairs.map(|(before, it)| if separates(before) { unicode::to_title(it) } else { it });
     Ok(titled.collect::<String>().into())
+}
+
+fn trim(arguments: &Arguments<'_>) -> Outcome {
+    let unwanted: FxHashSet<char> = arguments.string(1).chars().collect();
+    Ok(arguments.string(0).trim_matches(|it| unwanted.contains(&it)).into())
 }
