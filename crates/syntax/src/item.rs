@@ -26,6 +26,7 @@ pub(crate) struct ItemParser<'a> {
     open_blocks: Vec<usize>,
     lacks_a_brace: bool,
     failures_left: usize,
+    gave_up: bool,
 }
 
 /// The braces of the item do not pair, so it has to be read again.
@@ -55,6 +56,7 @@ impl<'a> ItemParser<'a> {
             open_blocks: Vec::new(),
             lacks_a_brace: false,
             failures_left: limits::max_failures(text),
+            gave_up: false,
         }
     }
 
@@ -226,11 +228,10 @@ impl<'a> ItemParser<'a> {
         if self.lacks_a_brace {
             return Ok(next.kind == End || self.is_outside_block(kind, next));
         }
-        let gave_up = self.scanner.previous.kind == End;
-        if !gave_up && (next.kind == End || self.scanner.balanced_from == Some(next.start)) {
+        if !self.gave_up && (next.kind == End || self.scanner.balanced_from == Some(next.start)) {
             return Err(Unbalanced);
         }
-        Ok(gave_up)
+        Ok(self.gave_up)
     }
 
     fn one_line_body(&mut self, kind: Token) -> Body {
@@ -270,7 +271,7 @@ impl<'a> ItemParser<'a> {
     fn give_up(&mut self, error: SyntaxError) {
         self.errors.push(error);
         self.scanner.restart(self.scanner.text.len());
-        self.scanner.bump();
+        self.gave_up = true;
     }
 }
 
