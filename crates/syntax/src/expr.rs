@@ -139,12 +139,12 @@ impl Expr {
             | ExprKind::String(_)
             | ExprKind::Variable(_) => {}
             ExprKind::Template(parts) => {
-                parts.iter().filter_map(TemplatePart::expr).for_each(visit)
+                parts.iter().filter_map(TemplatePart::expr).for_each(visit);
             }
             ExprKind::Wrapped(inner) | ExprKind::Unary { operand: inner, .. } => visit(inner),
             ExprKind::Tuple(elements) => elements.iter().for_each(visit),
             ExprKind::Object(items) => {
-                items.iter().flat_map(|item| [&item.key, &item.value]).for_each(visit)
+                items.iter().flat_map(|item| [&item.key, &item.value]).for_each(visit);
             }
             ExprKind::Traversal { source, steps } => {
                 visit(source);

@@ -142,8 +142,8 @@ impl<'a> ItemParser<'a> {
                 Quote => labels.push(scanner.label()?),
                 Identifier => labels.push(scanner.name("a label")?),
                 OpenBrace => break,
-                _ if labels.is_empty() => return Err(scanner.expected("`=` and a value, or `{`,")),
-                _ => return Err(scanner.expected("the block's `{`, on the same line,")),
+                _ if labels.is_empty() => return Err(scanner.expected("`=` or `{`")),
+                _ => return Err(scanner.expected("the block's `{`")),
             }
         }
         scanner.bump();
@@ -252,7 +252,7 @@ impl<'a> ItemParser<'a> {
 
     fn end_of_block(&mut self, kind: Token, has_gaps: &mut bool) {
         if !matches!(self.scanner.peek().kind, Newline | End) {
-            let error = self.scanner.expected("a new line, after the block's `}`,");
+            let error = self.scanner.expected("a new line");
             let skipped = self.skip(kind, self.scanner.previous.end);
             self.report(error, &skipped);
             *has_gaps = true;

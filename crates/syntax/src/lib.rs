@@ -1,8 +1,8 @@
 //! Turns text into a tree with byte ranges. Knows nothing about what the tree means.
 //!
-//! hcl-edit builds operators, calls, tuples, traversals and `for` expressions. It cannot recover
+//! hcl-edit builds operators, calls, traversals and `for` expressions. It cannot recover
 //! from an error and misreads some valid input, so it never sees source text: the `scanner` cuts
-//! a file into blocks, attributes, object items and template parts, checks them, and hands over
+//! a file into blocks, attributes, elements and template parts, checks them, and hands over
 //! the `skeleton` of each expression.
 //!
 //! Offsets have 32 bits, so callers refuse text of 4 GiB or more.

@@ -2,8 +2,10 @@
 //!
 //! No message quotes the text it is about, because a value may be a secret.
 
+mod collection;
 mod directive;
 mod expression;
+mod literal;
 mod template;
 
 use std::mem;

@@ -19,7 +19,7 @@ use crate::{BinaryOp, Call, Expr, ExprKind, For, Name, Step, StepKind, UnaryOp};
 /// keeps hcl-edit within its 64 levels and 128 operators however large the whole is.
 const LONGEST_PART: usize = 24;
 
-/// A stack: the expressions inside an object or a string are built before the one around them.
+/// A stack: the expressions inside a collection or a string are built before the one around them.
 #[derive(Default)]
 pub(crate) struct Skeleton {
     text: String,
@@ -78,6 +78,12 @@ impl Skeleton {
     /// Removes the expression that starts at `start`, and returns its tree.
     pub(crate) fn build(&mut self, start: Mark) -> Expr {
         let text = &self.text[start.text..];
+        if text == "x"
+            && let Some(operand) = self.operands.pop()
+        {
+            self.truncate(start);
+            return operand;
+        }
         let shape = match self.shapes.get(text) {
             Some(shape) => shape,
             None => {
@@ -116,7 +122,6 @@ impl Builder<'_> {
     fn expr(&mut self, shape: &Expression) -> Expr {
         let kind = match shape {
             Expression::Parenthesis(it) => ExprKind::Wrapped(self.boxed(it.inner())),
-            Expression::Array(it) => ExprKind::Tuple(it.iter().map(|it| self.expr(it)).collect()),
             Expression::Traversal(it) => ExprKind::Traversal {
                 source: self.boxed(&it.expr),
                 steps: self.steps(&mut it.operators.iter().peekable(), |_| true),

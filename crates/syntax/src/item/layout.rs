@@ -75,12 +75,12 @@ impl ItemParser<'_> {
             if depth == 0 {
                 fallback = None;
             }
-            skipped.end = self.end_of(token);
+            skipped.end = self.end_of(token, own);
         }
     }
 
-    /// The end of `token`, or of the string that it opens.
-    fn end_of(&mut self, token: Token) -> usize {
+    /// The end of `token`, or of the string that it opens, in an item indented by `own`.
+    fn end_of(&mut self, token: Token, own: usize) -> usize {
         let text = self.scanner.text;
         if !matches!(token.kind, Quote | Heredoc | UnclosedComment) {
             return token.end;
@@ -89,19 +89,22 @@ impl ItemParser<'_> {
             return text.len();
         }
         self.scanner.restart(token.start);
-        if token.kind != UnclosedComment && self.scanner.string().is_ok() {
-            return self.scanner.previous.end;
-        }
-        self.count_failure();
-        let line = &text[token.start..line_end(text.as_bytes(), token.start)];
-        let heredoc_end = (token.kind == Heredoc).then(|| heredoc_end(text, token)).flatten();
-        heredoc_end.unwrap_or(token.start + line.trim_end().len())
+        let end = if token.kind != UnclosedComment && self.scanner.string().is_ok() {
+            Some(self.scanner.previous.end)
+        } else {
+            self.count_failure();
+            (token.kind == Heredoc).then(|| heredoc_end(text, token)).flatten()
+        };
+        end.filter(|&end| !is_runaway_heredoc(&text[token.start..end], own))
+            .unwrap_or_else(|| text[..line_end(text.as_bytes(), token.start)].trim_end().len())
     }
 
-    /// Whether the value just read ends with a `}` that is laid out as an enclosing block's.
+    /// Whether the value just read took a `}` that is laid out as an enclosing block's.
     pub(super) fn took_outer_brace(&self, name: Token) -> bool {
         let (text, last) = (self.scanner.text, self.scanner.previous);
-        last.kind == CloseBrace && indentation(text, last) < indentation(text, name)
+        let own = indentation(text, name);
+        (last.kind == CloseBrace && indentation(text, last) < own)
+            || is_runaway_heredoc(&text[name.start..last.end], own)
     }
 
     /// Whether `next` is laid out as lying outside the block that starts with `kind`.
@@ -146,6 +149,14 @@ fn indentation_at(text: &str, offset: usize) -> usize {
     let before = &text.as_bytes()[..offset];
     let line = &before[memrchr(b'\n', before).map_or(0, |newline| newline + 1)..];
     line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+}
+
+/// Whether an indented heredoc seems to lack its marker, and to end at a later heredoc's: it runs
+/// out of the block that it is in, and into another.
+fn is_runaway_heredoc(source: &str, own: usize) -> bool {
+    let Some((_, heredoc)) = source.split_once("<<-") else { return false };
+    let outdented = heredoc.lines().filter(|line| line.len() - line.trim_start().len() < own);
+    outdented.skip_while(|line| line.trim() != "}").any(|line| line.trim_end().ends_with('{'))
 }
 
 /// The end of the first line that holds only the heredoc's marker.

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::{Newlines, Result, Scanner};
 use crate::lexer::TokenKind::{self, *};
 use crate::lexer::{Token, token_past_newlines};
-use crate::{Expr, ExprKind, Name, ObjectItem, SyntaxError};
+use crate::{Expr, ExprKind, Name, SyntaxError};
 
 impl Scanner<'_> {
     pub(crate) fn expression(&mut self) -> Result<Expr> {
@@ -63,10 +63,13 @@ impl Scanner<'_> {
         let operand = match token.kind {
             Identifier => return self.variable_or_call(),
             OpenParen => return self.enclosed("(", Self::parenthesized),
-            OpenBracket => return self.enclosed("[", Self::tuple),
+            OpenBracket if self.opens_for(token) => {
+                return self.enclosed("[", |scanner| scanner.for_expression(CloseBracket, "]"));
+            }
             OpenBrace if self.opens_for(token) => {
                 return self.enclosed("{", |scanner| scanner.for_expression(CloseBrace, "}"));
             }
+            OpenBracket => self.tuple()?,
             OpenBrace => self.object()?,
             Number => self.number()?,
             Quote | Heredoc => self.string()?,
@@ -106,12 +109,20 @@ impl Scanner<'_> {
             return Err(self.expected("`(` and the function's arguments"));
         }
         self.skeleton.push_name(name);
-        self.enclosed("(", |scanner| {
-            if scanner.elements(CloseParen)? && scanner.pass(Ellipsis, "...") {
-                return scanner.require(CloseParen, ")", "`)`, as `...` ends the arguments,");
+        self.enclosed("(", Self::arguments)
+    }
+
+    fn arguments(&mut self) -> Result {
+        while !self.at(CloseParen) {
+            self.conditional()?;
+            if self.pass(Ellipsis, "...") {
+                return self.require(CloseParen, ")", "the `)` that must follow `...`");
             }
-            scanner.require(CloseParen, ")", "a comma or `)`")
-        })
+            if !self.pass(Comma, ",") {
+                break;
+            }
+        }
+        self.require(CloseParen, ")", "a comma or `)`")
     }
 
     fn parenthesized(&mut self) -> Result {
@@ -119,27 +130,8 @@ impl Scanner<'_> {
         self.require(CloseParen, ")", "an operator or `)`")
     }
 
-    fn tuple(&mut self) -> Result {
-        if self.at_keyword("for") {
-            return self.for_expression(CloseBracket, "]");
-        }
-        self.elements(CloseBracket)?;
-        self.require(CloseBracket, "]", "a comma or `]`")
-    }
-
-    /// Returns whether the list ended with an element, not with a comma.
-    fn elements(&mut self, closer: TokenKind) -> Result<bool> {
-        while !self.at(closer) {
-            self.conditional()?;
-            if !self.pass(Comma, ",") {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    fn opens_for(&self, brace: Token) -> bool {
-        self.source(token_past_newlines(self.text, brace.end)) == "for"
+    fn opens_for(&self, opener: Token) -> bool {
+        self.source(token_past_newlines(self.text, opener.end)) == "for"
     }
 
     fn for_expression(&mut self, closer: TokenKind, symbol: &str) -> Result {
@@ -235,40 +227,6 @@ impl Scanner<'_> {
             scanner.conditional()?;
             scanner.require(CloseBracket, "]", "an operator or `]`")
         })
-    }
-
-    /// Built here, as hcl-edit refuses repeated keys and takes quadratic time to look for them.
-    fn object(&mut self) -> Result<Expr> {
-        let opener = self.bump();
-        let mut items = Vec::new();
-        self.inside(opener, Newlines::Count, |scanner| {
-            while scanner.skip_newlines().kind != CloseBrace {
-                if scanner.balanced_from == Some(scanner.next.start) {
-                    return Err(scanner.unclosed(opener));
-                }
-                items.push(scanner.object_item()?);
-            }
-            Ok(())
-        })?;
-        let closer = self.bump();
-        items.shrink_to_fit();
-        Ok(Expr { kind: ExprKind::Object(items), range: self.range(opener.start, closer.end) })
-    }
-
-    fn object_item(&mut self) -> Result<ObjectItem> {
-        let first = self.peek();
-        let mut key = self.expression()?;
-        if matches!(key.kind, ExprKind::Variable(_) | ExprKind::Null | ExprKind::Bool(_)) {
-            key.kind = ExprKind::String(SmolStr::new(self.source(first)));
-        }
-        if !self.eat(Equals) && !self.eat(Colon) {
-            return Err(self.expected("`=` and a value"));
-        }
-        let value = self.expression()?;
-        if !self.eat(Comma) && !self.at(CloseBrace) {
-            self.end_of_value("a comma, a new line or `}`")?;
-        }
-        Ok(ObjectItem { key, value })
     }
 
     /// Checks that a value ends with its line, and that the next line is not meant to continue it.

@@ -1,15 +1,13 @@
 //! Cuts strings, heredocs and template files into pieces. hcl-edit would lose escapes,
 //! indentation and carriage returns in them.
 
-use std::borrow::Cow;
-
 use super::directive::{Directive, Piece, assemble};
 use super::{Newlines, Result, Scanner};
 use crate::lexer::{Token, TokenKind, content_start, line_end};
 use crate::{Expr, ExprKind, Name, SyntaxError};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Form<'a> {
+pub(super) enum Form<'a> {
     Quoted,
     Heredoc { marker: &'a str },
     File,
@@ -104,53 +102,6 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Decodes text up to the next sequence, the closing quote or the end of the line.
-    fn literal(&self, offset: &mut usize, form: Form) -> Result<Cow<'a, str>> {
-        let bytes = self.text.as_bytes();
-        let is_quoted = form == Form::Quoted;
-        let mut decoded = String::new();
-        let (mut copied, mut end) = (*offset, *offset);
-        loop {
-            let is_special = |byte: &u8| matches!(byte, b'$' | b'%' | b'"' | b'\\' | b'\n' | b'\r');
-            end += bytes[end..].iter().position(is_special).unwrap_or(bytes.len() - end);
-            match &bytes[end..] {
-                [] | [b'$' | b'%', b'{', ..] => break,
-                [b'"' | b'\n' | b'\r', ..] if is_quoted => break,
-                [b'\n', ..] => {
-                    end += 1;
-                    break;
-                }
-                [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => {
-                    decoded.extend([&self.text[copied..=end], "{"]);
-                    end += 3;
-                    copied = end;
-                }
-                [b'\\', ..] if is_quoted => {
-                    let (character, length) =
-                        unescape(&self.text[end..]).ok_or_else(|| self.bad_escape(end))?;
-                    decoded.push_str(&self.text[copied..end]);
-                    decoded.push(character);
-                    end += length;
-                    copied = end;
-                }
-                [b'\r', rest @ ..] if form != Form::File && !rest.starts_with(b"\n") => {
-                    let message = super::stray_message("\r");
-                    return Err(SyntaxError::new(self.range(end, end + 1), message));
-                }
-                _ => end += 1,
-            }
-        }
-        *offset = end;
-        let rest = &self.text[copied..end];
-        Ok(if decoded.is_empty() { rest.into() } else { (decoded + rest).into() })
-    }
-
-    fn bad_escape(&self, offset: usize) -> SyntaxError {
-        let message = "This is not an escape. Write `\\\\` for a backslash; the others are `\\n`, \
-                       `\\r`, `\\t`, `\\\"`, `\\u` with 4 hex digits and `\\U` with 8.";
-        SyntaxError::new(self.range(offset, offset + 1), message)
-    }
-
     /// Reads `${ }` or `%{ }` up to its closing brace. That is left as the next token, since what
     /// follows it is text.
     fn sequence(&mut self, opener: Token) -> Result<Piece<'a>> {
@@ -211,22 +162,6 @@ impl<'a> Scanner<'a> {
 /// The `EOT` of `<<-EOT` and its line break.
 pub(crate) fn heredoc_marker(opener: &str) -> &str {
     opener.trim_start_matches(['<', '-']).trim_end()
-}
-
-/// The character that the escape at the start of `text` stands for, and the escape's length.
-fn unescape(text: &str) -> Option<(char, usize)> {
-    let length = match text.as_bytes().get(1)? {
-        b'n' => return Some(('\n', 2)),
-        b'r' => return Some(('\r', 2)),
-        b't' => return Some(('\t', 2)),
-        b'"' => return Some(('"', 2)),
-        b'\\' => return Some(('\\', 2)),
-        b'u' => 6,
-        b'U' => 10,
-        _ => return None,
-    };
-    let digits = text.get(2..length).filter(|digits| !digits.starts_with('+'))?;
-    Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, length))
 }
 
 /// Removes the indentation that the lines of a `<<-` heredoc share. Blank lines stay as they are.

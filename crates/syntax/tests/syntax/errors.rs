@@ -98,7 +98,7 @@ fn expressions() {
             a = f(1 «2»)
                 Expected a comma or `)` here.
             a = f(b...«,» c)
-                Expected `)`, as `...` ends the arguments, here.
+                Expected the `)` that must follow `...` here.
             a = f::«g»
                 Expected `(` and the function's arguments after this.
             a = [1, (2«]»
@@ -204,9 +204,9 @@ fn structure() {
             «"»a" = 1⏎
                 Expected an attribute's name or a block's type here, without quotes.
             a«:» 1⏎
-                Expected `=` and a value, or `{`, here.
+                Expected `=` or `{` here.
             b «"c"»⏎{⏎}⏎
-                Expected the block's `{`, on the same line, after this.
+                Expected the block's `{` after this.
             b «"${c}"» {⏎}⏎
                 A label is plain text, without `${ }` or `%{ }`.
             b { a = «1», c = 2 }⏎
@@ -214,7 +214,7 @@ fn structure() {
             b { «c» {} }⏎
                 A block on one line holds a single attribute and then its `}`. For more, start a new line after `{`.
             b {} «c»⏎
-                Expected a new line, after the block's `}`, here.
+                Expected a new line here.
             b «{»⏎
                 This `{` has no closing `}`.
             «}»⏎
@@ -225,7 +225,8 @@ fn structure() {
 
 #[test]
 fn messages_never_quote_a_value() {
-    for value in ["hunter2 hunter2", "\"hunter2", "\"\\hunter2\"", "<<hunter2\n", "\"%{hunter2}\""] {
+    for value in ["hunter2 hunter2", "\"hunter2", "\"\\hunter2\"", "<<hunter2\n", "\"%{hunter2}\""]
+    {
         let errors = errors_of(&parse(&format!("password = {value}\n")));
         assert!(!errors[0].message.contains("hunter"), "{errors:?}");
     }

@@ -52,7 +52,10 @@ fn traversals_and_calls() {
 #[test]
 fn objects() {
     check(&[
-        ("{null = 1, true : 2, a = 3, (a) = 4}", r#"{"null": 1, "true": 2, "a": 3, wrapped(a): 4}"#),
+        (
+            "{null = 1, true : 2, a = 3, (a) = 4}",
+            r#"{"null": 1, "true": 2, "a": 3, wrapped(a): 4}"#,
+        ),
         ("{a = 1, a = 2}", r#"{"a": 1, "a": 2}"#),
         ("{a = max(1)\n-1 = 2}", r#"{"a": max(1), Negate(1): 2}"#),
         ("{format = 1, for = 2}", r#"{"format": 1, "for": 2}"#),
@@ -99,6 +102,7 @@ fn heredocs() {
         ("<<-EOT\n  a\n${b}\nEOT", r#"template("  a\n" $b "\n")"#),
         ("<<-EOT\n  %{ if b }\n  a\n  %{ endif }\n  EOT", r#"template(%(b ? "\na\n" : "") "\n")"#),
         ("<<EOT\n${a ~}\n  b\nEOT", r#"template($a "  b\n")"#),
+        ("<<EOT\n5%\r\n${~ a}\nEOT", r#"template("5%\r" $a "\n")"#),
         ("[<<A\n${<<B\nA\nB\n}\nA\n]", r#"[template($"A\n" "\n")]"#),
     ]);
 }
@@ -122,6 +126,7 @@ fn template_files_have_no_quotes_or_escapes() {
     let printed = |text| print::expr(&parse_template(text).unwrap());
     assert_eq!(printed("\"a\\n\n${b}$"), r#"template("\"a\\n\n" $b "$")"#);
     assert_eq!(printed("\u{feff}${b}"), "wrapped(b)");
+    assert_eq!(printed("${a}\r${b}$${"), r#"template($a "\r${b}${")"#);
     assert_eq!(printed(""), r#""""#);
 }
 

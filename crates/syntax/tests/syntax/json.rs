@@ -41,16 +41,29 @@ fn check(texts: &[&str], expect: Expect) {
 
 #[test]
 fn the_schema_says_what_is_a_block() {
-    check(&[SAMPLE, r#"[{"a": 1}, {"resource": [{"t": [{"n": {}}]}]}]"#], expect![[r#"
+    check(
+        &[SAMPLE, r#"[{"a": 1}, {"resource": [{"t": [{"n": {}}]}]}]"#],
+        expect![[r#"
         resource t a {inner {x = template("éé" $y)}; inner {inner {}}}; resource t b {}; resource t b {}; locals {type = list(string); default = {"${k}": "${v}"}}; locals {map = {"//": null, wrapped(k): [-1.5e400, true, "😀�"]}}; plain = "${text}"
         a = 1; resource t n {}
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn text_that_is_not_json() {
     check(
-        &["", "1", "\u{feff}{}", "{a: 1}", "{} x", "[{} ,]", r#"{"a": 01}"#, r#"{"a": "\d"}"#, r#"{"a"#],
+        &[
+            "",
+            "1",
+            "\u{feff}{}",
+            "{a: 1}",
+            "{} x",
+            "[{} ,]",
+            r#"{"a": 01}"#,
+            r#"{"a": "\d"}"#,
+            r#"{"a"#,
+        ],
         expect![[r#"
             …
                 «» Expected a JSON value here.
@@ -105,7 +118,9 @@ fn ranges_inside_strings_count_escapes() {
     let text = r#"{"locals": {"a": "\u00e9\n${f(\"k\", var.b)}"}}"#;
     let item = &json::parse(text, &MODULE).items[0];
     let Some(Structure::Block(block)) = &item.structure else { panic!("{item:?}") };
-    let ExprKind::Template(parts) = &block.body.attributes[0].value.kind else { panic!("{item:?}") };
+    let ExprKind::Template(parts) = &block.body.attributes[0].value.kind else {
+        panic!("{item:?}")
+    };
     let mut arguments = Vec::new();
     parts[1].expr().unwrap().for_each_child(&mut |it| arguments.push(&text[item.range][it.range]));
     assert_eq!(arguments, [r#"\"k\""#, "var.b"]);

@@ -43,7 +43,8 @@ pub(crate) fn expr(it: &Expr) -> String {
         ExprKind::Wrapped(inner) => format!("wrapped({})", expr(inner)),
         ExprKind::Tuple(elements) => format!("[{}]", elements.iter().map(expr).join(", ")),
         ExprKind::Object(items) => {
-            let mut items = items.iter().map(|it| format!("{}: {}", expr(&it.key), expr(&it.value)));
+            let mut items =
+                items.iter().map(|it| format!("{}: {}", expr(&it.key), expr(&it.value)));
             format!("{{{}}}", items.join(", "))
         }
         ExprKind::Traversal { source, steps } => expr(source) + &steps.iter().map(step).join(""),

@@ -11,9 +11,50 @@ use tfcond_syntax::{
 use crate::{SAMPLE, errors_of, json, print};
 
 const FRAGMENTS: &[&str] = &[
-    "\n", "\r\n", "\r", " ", "  ", "{", "}", "\n}\n", "(", ")", "[", "]", "\"", "${", "%{", "~}",
-    "\\", "<<EOT\n", "EOT\n", "/*", "*/", "#", "=", ",", ".", "...", "*", "?", ":", "&&", "-", "!",
-    "for ", " in ", " if ", "=>", "::", "a", "é", "0", "\nb {\n", "\nlast = 1\n", "\u{feff}", "$",
+    "\n",
+    "\r\n",
+    "\r",
+    " ",
+    "  ",
+    "{",
+    "}",
+    "\n}\n",
+    "(",
+    ")",
+    "[",
+    "]",
+    "\"",
+    "${",
+    "%{",
+    "~}",
+    "\\",
+    "<<EOT\n",
+    "EOT\n",
+    "/*",
+    "*/",
+    "#",
+    "=",
+    ",",
+    ".",
+    "...",
+    "*",
+    "?",
+    ":",
+    "&&",
+    "-",
+    "!",
+    "for ",
+    " in ",
+    " if ",
+    "=>",
+    "::",
+    "a",
+    "é",
+    "0",
+    "\nb {\n",
+    "\nlast = 1\n",
+    "\u{feff}",
+    "$",
 ];
 
 /// `TFCOND_SYNTAX_ROUNDS` makes the random tests longer.
@@ -25,7 +66,8 @@ fn seeds() -> impl Iterator<Item = Rng> {
 fn edited(text: &str, rng: &mut Rng) -> String {
     let start = text.floor_char_boundary(rng.usize(..=text.len()));
     let end = text.floor_char_boundary(start + rng.choice([0, 0, 1, 1, 5, 40]).unwrap());
-    [&text[..start], if rng.bool() { rng.choice(FRAGMENTS).unwrap() } else { &"" }, &text[end..]].concat()
+    let inserted = if rng.bool() { rng.choice(FRAGMENTS).unwrap() } else { "" };
+    [&text[..start], inserted, &text[end..]].concat()
 }
 
 #[test]
@@ -100,7 +142,9 @@ fn each_range_holds_its_expression() {
     for item in &file.items {
         if let Some(Structure::Block(block)) = &item.structure {
             let bodies = [block].into_iter().chain(&block.body.blocks).map(|block| &block.body);
-            bodies.flat_map(|body| &body.attributes).for_each(|it| check(&SAMPLE[item.range], &it.value));
+            bodies
+                .flat_map(|body| &body.attributes)
+                .for_each(|it| check(&SAMPLE[item.range], &it.value));
         }
     }
 }
@@ -112,7 +156,8 @@ fn long_chains_keep_precedence() {
         [&["||"], &["&&"], &["==", "!="], &["<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"]];
 
     fn grouped(tokens: &[&str]) -> String {
-        let loosest = LEVELS.iter().find_map(|level| tokens.iter().rposition(|it| level.contains(it)));
+        let loosest =
+            LEVELS.iter().find_map(|level| tokens.iter().rposition(|it| level.contains(it)));
         loosest.map_or(tokens[0].to_owned(), |index| {
             let (left, right) = (grouped(&tokens[..index]), grouped(&tokens[index + 1..]));
             format!("({left} {} {right})", tokens[index])

@@ -13,7 +13,8 @@ fn check(text: &str, expected: &str) {
 
 #[test]
 fn a_half_written_value_costs_its_attribute() {
-    let values = ["", "var.", "x &&", "(", "f(1,", "[", "{", "{ k =", "\"x", "\"${", "\"${x.}\"", "<<"];
+    let values =
+        ["", "var.", "x &&", "(", "f(1,", "[", "{", "{ k =", "\"x", "\"${", "\"${x.}\"", "<<"];
     for value in values {
         let text = format!("b {{\n  x = 1\n  a = {value}\n  y = 2\n}}\nc {{}}\n");
         check(&text, &format!("b {{x = 1; a = «{value}»; y = 2}}; c {{}}"));
@@ -57,6 +58,12 @@ fn indentation_tells_which_brace_is_missing() {
 }
 
 #[test]
+fn an_unfinished_heredoc_does_not_end_at_a_later_ones_marker() {
+    let text = "b {\n  i {\n    a = <<-E\n  }\n}\nc {\n  x = <<-E\n  E\n}\n";
+    check(text, r#"b {i {a = «<<-E»}}; c {x = ""}"#);
+}
+
+#[test]
 fn indentation_means_nothing_in_a_valid_file() {
     let text = "  b {\ni {\n    x = {\ny = 1\n}\n      }\n}\n";
     assert_eq!(print::file(text, &parse(text)), r#"b {i {x = {"y": 1}}}"#);
@@ -81,7 +88,12 @@ fn retyping_real_files_disturbs_nothing_else() {
             found.extend(more);
         }
     }
-    assert!(found.is_empty(), "{}\n{} of {keystrokes} keystrokes", found.join("\n--\n"), found.len());
+    assert!(
+        found.is_empty(),
+        "{}\n{} of {keystrokes} keystrokes",
+        found.join("\n--\n"),
+        found.len()
+    );
 }
 
 /// Types each attribute into its place again, with no brackets closed by the editor. Returns the
@@ -92,15 +104,20 @@ fn disturbances(text: &str) -> (usize, Vec<String>) {
     let (mut keystrokes, mut found) = (0, Vec::new());
     for (index, attribute) in all.iter().enumerate() {
         let (start, end) = (attribute.range.start().into(), attribute.range.end().into());
-        let others: Vec<_> = all[..index].iter().chain(&all[index + 1..]).map(|it| &it.path).collect();
+        let others: Vec<_> =
+            all[..index].iter().chain(&all[index + 1..]).map(|it| &it.path).collect();
         for cursor in (start + 1..end).filter(|&cursor| text.is_char_boundary(cursor)) {
             let typed = [&text[..cursor], &text[end..]].concat();
             let file = reparse(&typed, text, &whole);
             let kept = attributes(&file);
-            let kept = kept.iter().filter(|it| it.is_valid && it.range.start() != attribute.range.start());
+            let kept =
+                kept.iter().filter(|it| it.is_valid && it.range.start() != attribute.range.start());
             keystrokes += 1;
-            if errors_of(&file).len() > 1 || !kept.map(|it| &it.path).eq(others.iter().copied()) {
-                found.push(text[start..cursor].to_owned());
+            let keeps_others = kept.map(|it| &it.path).eq(others.iter().copied());
+            // An unfinished heredoc may end at a later one's marker, which makes a valid file.
+            let errors = errors_of(&file);
+            if errors.len() > 1 || (errors.len() == 1 && !keeps_others) {
+                found.push(format!("{}\n{errors:?}", &text[start..cursor]));
             }
         }
     }
