@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use tfcond_syntax::TextRange;
-use tfcond_value::{Data, Type, Unknown, Value, convert};
+use tfcond_value::{Data, Type, Value, convert};
 
-use crate::evaluator::unknown_like;
+use crate::evaluator::{is_opaque, unknown_like};
 use crate::{Error, ErrorKind, closest_name};
 
 /// `value.name`. `range` is what an error points at.
@@ -41,8 +41,7 @@ pub(crate) fn index(value: &Value, key: &Value) -> Option<Value> {
     if value.is_null() || key.is_null() {
         return None;
     }
-    let is_opaque = |it: &Unknown| it.ty.is_dynamic() && it.loose_value().is_none();
-    if key.as_unknown().is_some_and(is_opaque) {
+    if key.is_untyped() && is_opaque(key) {
         let cause = if value.is_known() { key } else { value };
         return Some(unknown_like(cause, Type::Dynamic).with_marks(value.marks()));
     }

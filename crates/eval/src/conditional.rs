@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 use tfcond_syntax::Expr;
-use tfcond_value::{Bounds, Type, Value, convert, unify};
+use tfcond_value::{Bounds, Data, Type, Value, convert, unify};
 
 use crate::Error;
 use crate::error::{FirstError, placeholder};
-use crate::evaluator::{Evaluator, require, unknown_like};
+use crate::evaluator::{Evaluator, is_opaque, require, unknown_like};
 
 const INCONSISTENT: &str = "Inconsistent conditional result types";
 
@@ -20,8 +20,7 @@ impl<'e> Evaluator<'e, '_> {
     ) -> Result<Value, Error> {
         let mut error = FirstError::default();
         let test = error.recover(self.evaluate(condition));
-        let is_opaque = test.as_unknown().is_some_and(|it| it.loose_value().is_none());
-        let test = match is_opaque {
+        let test = match is_opaque(&test) {
             true => Ok(test),
             false => require(&test, &Type::Bool, condition, "Invalid condition", "A condition"),
         };
@@ -82,10 +81,18 @@ impl<'e> Evaluator<'e, '_> {
 }
 
 fn fit(value: &Value, other: &Value, ty: &Type) -> Result<Value, String> {
-    // Beside an untyped list or map, Terraform does not unify the collections inside a value.
-    let is_untyped_collection = ty.element().is_some_and(Type::is_dynamic) && other.ty() == *ty;
-    if is_untyped_collection
-        && !value.values().map(Value::ty).filter(|it| !it.is_dynamic()).all_equal()
+    // Beside a list or map, Terraform does not unify the parts of a value once an untyped one,
+    // such as a bare null, has made their common type `any`.
+    let part_types = || value.values().map(Value::ty);
+    let skips_unifying = match (value.data(), other.ty()) {
+        (Data::Tuple(_), Type::List(_)) => ty.element().is_some_and(Type::is_dynamic),
+        (Data::Object(_), Type::Map(_)) => ty.element().is_some_and(|element| {
+            element.is_dynamic() || unify(part_types()) == Some(Type::Dynamic)
+        }),
+        _ => false,
+    };
+    if skips_unifying
+        && !part_types().filter(|it| !it.is_dynamic()).all_equal()
         && value.first_hidden_type().is_none()
     {
         return Err("all the elements must have the same type".to_owned());

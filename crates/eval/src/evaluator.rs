@@ -195,6 +195,11 @@ pub(crate) fn unsuitable(
     Error::new(expr.range, summary, detail).with_kind(kind)
 }
 
+/// Whether the value is unknown, and would still be once converted to a primitive.
+pub(crate) fn is_opaque(value: &Value) -> bool {
+    value.as_unknown().is_some_and(|it| it.loose_value().is_none())
+}
+
 /// An unmarked unknown of the type `ty`, for the reason that `cause` is not wholly known.
 pub(crate) fn unknown_like(cause: &Value, ty: Type) -> Value {
     match cause.first_unknown() {

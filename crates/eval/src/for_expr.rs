@@ -8,7 +8,7 @@ use tfcond_value::{Marks, Type, Value};
 
 use crate::Error;
 use crate::error::{FirstError, placeholder};
-use crate::evaluator::{Evaluator, require, unknown_like};
+use crate::evaluator::{Evaluator, is_opaque, require, unknown_like};
 
 /// What the rounds have produced so far.
 #[derive(Default)]
@@ -88,7 +88,7 @@ impl<'e> Evaluator<'e, '_> {
     fn round(&mut self, it: &'e For, output: &mut Output) {
         if let Some(filter) = &it.filter {
             let verdict = output.error.recover(self.evaluate(filter));
-            if output.admit(as_filter(&verdict, filter)).as_bool() != Some(true) {
+            if output.admit(verdict, |it| as_filter(it, filter)).as_bool() != Some(true) {
                 return;
             }
         }
@@ -98,8 +98,10 @@ impl<'e> Evaluator<'e, '_> {
             return output.elements.push(value);
         };
         let key = output.error.recover(self.evaluate(key_expr));
-        let key =
-            output.admit(require(&key, &Type::String, key_expr, "Invalid object key", "A key"));
+        let key = output.admit(key, |key| match is_opaque(key) {
+            true => Ok(key.clone()),
+            false => require(key, &Type::String, key_expr, "Invalid object key", "A key"),
+        });
         let Some(name) = key.as_smol_str() else { return };
         let value = output.error.recover(self.evaluate(&it.value));
         output.size += key.size() + value.size();
@@ -117,9 +119,9 @@ impl<'e> Evaluator<'e, '_> {
 
 impl Output {
     /// Takes note of a filter's verdict or a key, on which the shape of the result depends.
-    fn admit(&mut self, result: Result<Value, Error>) -> Value {
-        let value = self.error.recover(result);
-        self.marks |= value.marks();
+    fn admit(&mut self, given: Value, check: impl FnOnce(&Value) -> Result<Value, Error>) -> Value {
+        self.marks |= if given.is_null() { Marks::empty() } else { given.marks() };
+        let value = self.error.recover(check(&given));
         if !value.is_known() && self.unknown.is_none() {
             self.unknown = Some(unknown_like(&value, Type::Dynamic));
         }

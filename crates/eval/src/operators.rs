@@ -1,7 +1,7 @@
 //! Unary and binary operators.
 
 use tfcond_syntax::{BinaryOp, Expr, UnaryOp};
-use tfcond_value::{Number, Type, Value, convert};
+use tfcond_value::{Marks, Number, Type, Value, convert};
 
 use crate::Error;
 use crate::error::{FirstError, placeholder};
@@ -101,7 +101,7 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     fn equality(&mut self, op: BinaryOp, left: &'e Expr, right: &'e Expr) -> Result<Value, Error> {
-        let (left, right) = self.operands([left, right], &Type::Bool)?;
+        let (left, right) = self.operands([left, right], &Type::Dynamic, &Type::Bool)?;
         self.budget.spend_on_parts(left.size().min(right.size()));
         let equal = left.equals(&right);
         let result = match equal.as_bool() {
@@ -118,7 +118,8 @@ impl<'e> Evaluator<'e, '_> {
         result_type: Type,
         operate: impl FnOnce(&Value, &Value) -> Result<Value, Error>,
     ) -> Result<Value, Error> {
-        let (left_value, right_value) = self.operands([left, right], &result_type)?;
+        let (left_value, right_value) =
+            self.operands([left, right], &Type::Number, &result_type)?;
         let number = |value: Value, expr| match convert(&value, &Type::Number) {
             Ok(number) if !number.is_null() => Ok(number),
             _ => Err(operand_error(op, &value, &Type::Number, expr)),
@@ -130,18 +131,22 @@ impl<'e> Evaluator<'e, '_> {
         result.map_err(|error| error.with_stand_in(placeholder(result_type)))
     }
 
-    fn operands(&mut self, sides: [&'e Expr; 2], result: &Type) -> Result<(Value, Value), Error> {
-        match (self.evaluate(sides[0]), self.evaluate(sides[1])) {
-            (Ok(left), Ok(right)) => Ok((left, right)),
-            (left, right) => {
-                let marks = |side: &Result<Value, Error>| match side {
-                    Ok(value) => value.marks(),
-                    Err(error) => error.stand_in().marks(),
-                };
-                let stand_in = placeholder(result.clone()).with_marks(marks(&left) | marks(&right));
-                left.and_then(|left| Ok((left, right?))).map_err(|it| it.with_stand_in(stand_in))
-            }
+    /// Evaluates both sides of an operator that takes `operand` and gives `result`.
+    fn operands(
+        &mut self,
+        [left, right]: [&'e Expr; 2],
+        operand: &Type,
+        result: &Type,
+    ) -> Result<(Value, Value), Error> {
+        let mut error = FirstError::default();
+        let sides = (error.recover(self.evaluate(left)), error.recover(self.evaluate(right)));
+        if error.is_set() {
+            let are_suitable = [&sides.0, &sides.1].iter().all(|it| convert(it, operand).is_ok());
+            let marks =
+                if are_suitable { sides.0.marks() | sides.1.marks() } else { Marks::empty() };
+            error.finish(placeholder(result.clone()).with_marks(marks))?;
         }
+        Ok(sides)
     }
 }
 

@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::Error;
 use crate::error::FirstError;
-use crate::evaluator::{Evaluator, require, unknown_like};
+use crate::evaluator::{Evaluator, is_opaque, require, unknown_like};
 
 /// Terraform remembers no more than this of the start of an unknown string.
 const MAX_PREFIX_BYTES: usize = 128;
@@ -26,6 +26,7 @@ impl<'e> Evaluator<'e, '_> {
                 TemplatePart::Interpolation(expr) | TemplatePart::If(expr) => {
                     let value = error.recover(self.evaluate(expr));
                     self.budget.spend_on_parts(value.size());
+                    marks |= if value.is_null() { Marks::empty() } else { value.marks() };
                     interpolated(value, expr).unwrap_or_else(|refusal| {
                         error.record(refusal);
                         Value::from("")
@@ -55,7 +56,7 @@ impl<'e> Evaluator<'e, '_> {
 
 /// A string, or an unknown of any type: Terraform does not check those.
 fn interpolated(value: Value, expr: &Expr) -> Result<Value, Error> {
-    if value.as_unknown().is_some_and(|it| it.loose_value().is_none()) {
+    if is_opaque(&value) {
         return Ok(value);
     }
     let summary = "Invalid template interpolation value";
@@ -65,7 +66,8 @@ fn interpolated(value: Value, expr: &Expr) -> Result<Value, Error> {
 /// The text of a `%{ for }` directive, from the tuple of its rounds.
 fn joined(rounds: &Value) -> Value {
     if !rounds.is_wholly_known() {
-        return unknown_like(rounds, Type::String).with_marks(rounds.marks());
+        let marks = if rounds.is_known() { rounds.marks() } else { Marks::empty() };
+        return unknown_like(rounds, Type::String).with_marks(marks);
     }
     let text: String = rounds.values().filter_map(Value::as_str).collect();
     Value::string(text).with_marks(rounds.deep_marks())

@@ -78,7 +78,10 @@ impl<'e> Evaluator<'e, '_> {
                 self.enclosing_marks |= marks;
                 let result = self.splat(&value.clone().unmarked(), each, step.range);
                 self.enclosing_marks = outer_marks;
-                result.map(|it| it.with_marks(marks)).map_err(|it| it.withheld_if(marks))
+                result.map(|it| it.with_marks(marks)).map_err(|error| {
+                    let stand_in = error.stand_in().with_marks(marks);
+                    error.with_stand_in(stand_in).withheld_if(marks)
+                })
             }
         }
     }

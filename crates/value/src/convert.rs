@@ -69,7 +69,8 @@ fn is_shareable(value: &Value, to: &Type) -> bool {
         (Data::List(_), Type::List(element))
         | (Data::Set(_), Type::Set(element))
         | (Data::Map(_), Type::Map(element)) => {
-            element.is_dynamic() || value.ty().element() == Some(&element.without_optional())
+            (element.is_dynamic() && value.deep_marks().is_empty())
+                || value.ty().element() == Some(&element.without_optional())
         }
         (Data::Tuple(_), Type::Tuple(_)) | (Data::Object(_), Type::Object(_)) => {
             value.ty() == to.without_optional()

@@ -4,7 +4,7 @@ use tfcond_syntax::Call;
 use tfcond_value::{Marks, Type, Value, convert};
 
 use super::{Arguments, Failure, Outcome, declare};
-use crate::evaluator::{Evaluator, unknown_like};
+use crate::evaluator::{Evaluator, is_opaque, unknown_like};
 use crate::type_constraint::constraint;
 use crate::{Dialect, Error};
 
@@ -42,13 +42,8 @@ fn to(arguments: &Arguments<'_>, ty: Type) -> Outcome {
     let value = &arguments[0];
     arguments.budget.spend_on_parts(value.size());
     let converted = convert(value, &ty).map_err(|error| Failure::at(0, error.to_string()))?;
-    Ok(match value.as_unknown() {
-        // Terraform forgets all that it knew about an unknown, down to its element type.
-        Some(unknown) if unknown.loose_value().is_none() => {
-            unknown.derive(ty).with_marks(value.marks())
-        }
-        _ => converted,
-    })
+    // Terraform forgets all that it knew about an unknown, down to its element type.
+    Ok(if is_opaque(value) { unknown_like(value, ty).with_marks(value.marks()) } else { converted })
 }
 
 /// Unlike a variable, this fills in the defaults after converting.
@@ -63,8 +58,8 @@ fn convert_to_constraint<'e>(
     let value = evaluator.evaluate(value_expr)?;
     let constraint = constraint(type_expr)?;
     let marks = value.deep_marks();
-    if let Some(unknown) = value.as_unknown().filter(|it| it.loose_value().is_none()) {
-        return Ok(unknown.derive(constraint.ty).with_marks(marks));
+    if is_opaque(&value) {
+        return Ok(unknown_like(&value, constraint.ty).with_marks(marks));
     }
     evaluator.budget.spend_on_parts(value.size());
     let converted = convert(&value.deeply_unmarked(), &constraint.ty).map_err(|error| {

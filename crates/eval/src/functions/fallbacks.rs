@@ -5,7 +5,7 @@ use tfcond_value::{Data, Type, Value, convert};
 
 use super::call::plain_arguments;
 use super::{Arguments, Failure, Outcome, check_arity, declare, find_function};
-use crate::evaluator::{Evaluator, unknown_like};
+use crate::evaluator::{Evaluator, is_opaque, unknown_like};
 use crate::{Error, ErrorKind};
 
 declare! {
@@ -70,7 +70,7 @@ fn try_each<'e>(evaluator: &mut Evaluator<'e, '_>, call: &'e Call) -> Result<Val
 
 /// An expression whose result holds an unknown may still fail once that is known.
 fn is_settled(value: &Value) -> bool {
-    value.is_wholly_known() || value.as_unknown().is_some_and(|it| it.loose_value().is_some())
+    value.is_wholly_known() || (!value.is_known() && !is_opaque(value))
 }
 
 fn coalesce(arguments: &Arguments<'_>) -> Outcome {

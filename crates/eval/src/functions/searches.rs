@@ -6,7 +6,7 @@ use tfcond_value::{Bounds, Data, Equal, Number, Type, Value, convert};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Arguments, Failure, Outcome, declare};
-use crate::evaluator::unknown_like;
+use crate::evaluator::{is_opaque, unknown_like};
 
 declare! {
     /// Whether every element is true; true for an empty list.
@@ -44,9 +44,11 @@ fn any_true(arguments: &Arguments<'_>) -> Outcome {
 
 fn contains(arguments: &Arguments<'_>) -> Outcome {
     let wanted = &arguments[1];
-    if let Some(unknown) = wanted.as_unknown().filter(|it| it.loose_value().is_none()) {
-        let ty = if unknown.ty.is_dynamic() { Type::Dynamic } else { Type::Bool };
-        return Ok(unknown.derive(ty));
+    if is_opaque(wanted) {
+        return Ok(unknown_like(
+            wanted,
+            if wanted.is_untyped() { Type::Dynamic } else { Type::Bool },
+        ));
     }
     let elements =
         arguments[0].as_elements().ok_or_else(|| arguments.mismatch(0, "a list, set or tuple"))?;
