@@ -1,0 +1,57 @@
+use expect_test::{Expect, expect};
+use tfcond_eval::{Located, locate_in_json, locate_in_yaml};
+use tfcond_value::PathStep;
+
+/// Each line of the snapshot is a dotted path, then `=>` and the key and the value that it finds.
+fn check(locate: fn(&str, &[PathStep]) -> Option<Located>, text: &str, expect: Expect) {
+    let answer = |path: &str| {
+        let step = |it: &str| it.parse().map_or(PathStep::Key(it.into()), PathStep::Index);
+        let found = locate(text, &path.split('.').map(step).collect::<Vec<_>>()).unwrap();
+        let key = found.key.map_or("", |key| &text[key]);
+        format!("{path} => {} steps, {key:?}, {:?}\n", found.steps, &text[found.value])
+    };
+    let paths = expect.data().lines().filter_map(|line| line.split_whitespace().next());
+    expect.assert_eq(&paths.map(answer).collect::<String>());
+}
+
+#[test]
+fn yaml() {
+    let text = "\u{feff}é: &base\r\n  size: 1 # small\r\n  zones: [a, \"b\"]\r\n\r\n\
+                web:\n  <<: *base\n  size: 2\n  on:\n  - {x: ~}\n  -\n\
+                copy: *base\nscript: |\n  echo";
+    check(
+        locate_in_yaml,
+        text,
+        expect![[r#"
+            é => 1 steps, "é", "&base\r\n  size: 1 # small\r\n  zones: [a, \"b\"]"
+            web.size => 2 steps, "size", "2"
+            web.zones.1 => 3 steps, "", "\"b\""
+            web.true.0.x => 4 steps, "x", "~"
+            web.true.1 => 3 steps, "", ""
+            web.true.7.x => 2 steps, "on", "- {x: ~}"
+            copy.size => 2 steps, "size", "1"
+            script => 1 steps, "script", "|\n  echo"
+        "#]],
+    );
+}
+
+#[test]
+fn json() {
+    check(
+        locate_in_json,
+        r#" {"é": [1.50, {"\u0061": null}], "b": "first", "b": "last"} "#,
+        expect![[r#"
+            é.0 => 2 steps, "", "1.50"
+            é.1.a => 3 steps, "\"\\u0061\"", "null"
+            é.a => 1 steps, "\"é\"", "[1.50, {\"\\u0061\": null}]"
+            b => 1 steps, "\"b\"", "\"last\""
+            0 => 0 steps, "", "{\"é\": [1.50, {\"\\u0061\": null}], \"b\": \"first\", \"b\": \"last\"}"
+        "#]],
+    );
+}
+
+#[test]
+fn nothing_is_found_in_text_that_does_not_decode() {
+    assert_eq!(locate_in_yaml("a: [", &[]), None);
+    assert_eq!(locate_in_json("{", &[]), None);
+}
