@@ -114,7 +114,11 @@ fn check_arity(function: &Function, call: &Call, count: usize) -> Result<(), Err
     let (min, max) = function.arity();
     let (range, summary, problem): (TextRange, _, _) = if count < min {
         let missing = function.parameters[count].name;
-        (call.name.range, "Not enough function arguments", format!("has no value for {missing}"))
+        (
+            call.name.range,
+            "Not enough function arguments",
+            format!("lacks the \"{missing}\" argument"),
+        )
     } else if count > max {
         let extra = call.arguments.get(max).or(call.arguments.last());
         let range = extra.map_or(call.name.range, |it| it.range);

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use tfcond_syntax::{Expr, ExprKind, ObjectItem};
 use tfcond_value::{AttributeType, Constraint, Defaults, Type, Value, convert, normalize};
 
+use crate::budget::Budget;
 use crate::{Error, closest_name, evaluate_constant};
 
 /// A variable's `type`, where a bare `list` or `map` is short for one of `any`.
@@ -101,10 +102,11 @@ fn object(items: &[ObjectItem]) -> Result<Constraint, Error> {
             },
             _ => (value, false, None),
         };
-        let Constraint { ty, defaults } = constraint(ty)?;
+        let attribute = constraint(ty)?;
         if let Some(default) = default {
-            values.push((name.clone(), default_value(default, &ty)?));
+            values.push((name.clone(), default_value(default, &attribute)?));
         }
+        let Constraint { ty, defaults } = attribute;
         if defaults != Defaults::None {
             nested.push((name.clone(), defaults));
         }
@@ -115,11 +117,15 @@ fn object(items: &[ObjectItem]) -> Result<Constraint, Error> {
     Ok(Constraint { ty: Type::object_with_optional(attributes), defaults })
 }
 
-fn default_value(expr: &Expr, ty: &Type) -> Result<Value, Error> {
-    convert(&evaluate_constant(expr)?, ty).map_err(|error| {
+fn default_value(expr: &Expr, attribute: &Constraint) -> Result<Value, Error> {
+    let converted = convert(&evaluate_constant(expr)?, &attribute.ty).map_err(|error| {
         let detail = format!("The default does not fit the attribute's type: {error}.");
         Error::new(expr.range, "Invalid default value for optional attribute", detail)
-    })
+    })?;
+    // Defaults inside defaults multiply.
+    let (filled, budget) = (attribute.apply_defaults(&converted), Budget::default());
+    budget.check_value(&filled);
+    Ok(budget.unknown().unwrap_or(filled))
 }
 
 fn invalid(expr: &Expr, detail: impl Into<String>) -> Error {

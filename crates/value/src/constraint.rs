@@ -19,7 +19,7 @@ pub enum Defaults {
     Collection(Box<Defaults>),
     Tuple(Vec<Defaults>),
     Object {
-        /// The default of each attribute that has one, already converted to its type.
+        /// The default of each attribute that has one, converted and with its own defaults.
         values: Vec<(SmolStr, Value)>,
         nested: Vec<(SmolStr, Defaults)>,
     },
@@ -84,8 +84,7 @@ impl Defaults {
         } else if let Some(entries) = value.as_entries() {
             let given = entries.iter().map(|(key, it)| (key.clone(), self.apply_to_entry(key, it)));
             let absent = self.values().iter().filter(|(name, _)| entries.get(name).is_none());
-            let absent = absent.map(|(name, it)| (name.clone(), self.inside_key(name).apply(it)));
-            Value::object(given.chain(absent))
+            Value::object(given.chain(absent.cloned()))
         } else {
             return value.clone();
         };
@@ -95,7 +94,7 @@ impl Defaults {
     fn apply_to_entry(&self, key: &str, given: &Value) -> Value {
         let inside = self.inside_key(key);
         match self.value_of(key) {
-            Some(default) if given.is_null() => inside.apply(default),
+            Some(default) if given.is_null() => default.clone(),
             Some(default) if default.is_not_null() => inside.apply(given).not_null(),
             _ => inside.apply(given),
         }

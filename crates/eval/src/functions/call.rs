@@ -47,7 +47,8 @@ impl<'e> Evaluator<'e, '_> {
         }
         let arguments = Arguments { values: &values, call, scope, budget: self.budget };
         let marks = values.iter().fold(moved_marks, |marks, it| marks | it.marks());
-        let result = site.run(body, &arguments, marks).map_err(|it| site.error(it, marks))?;
+        let result = site.run(body, &arguments, marks | self.enclosing_marks);
+        let result = result.map_err(|failure| site.error(failure, marks))?;
         self.budget.spend_on_parts(result.values().len());
         let result = if function.may_be_null { result } else { result.not_null() };
         Ok(self.within_limits(result.with_marks(moved_marks)))
@@ -133,14 +134,16 @@ impl Site<'_> {
                     None => Value::unknown(Type::Dynamic, Reason::inherent("a null has no type")),
                 });
             }
-            unknown =
-                unknown.or(value.as_unknown().filter(|_| !self.accepts(index, Accepts::UNKNOWN)));
+            if unknown.is_none() && !self.accepts(index, Accepts::UNKNOWN) {
+                unknown = value.as_unknown();
+            }
         }
-        let reason = match unknown
-            .map_or_else(|| body(arguments), |it| Err(Failure::Unknown(it.reason.clone())))
-        {
-            Err(Failure::Unknown(reason)) => reason,
-            outcome => return outcome,
+        let reason = match unknown {
+            Some(unknown) => unknown.reason.clone(),
+            None => match body(arguments) {
+                Err(Failure::Unknown(reason)) => reason,
+                outcome => return outcome,
+            },
         };
         let ty = match self.function.result_type.map(|result_type| result_type(arguments)) {
             Some(Err(Failure::Unknown(_))) => Type::Dynamic,

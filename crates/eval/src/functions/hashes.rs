@@ -57,7 +57,7 @@ fn hexadecimal<Hash: Digest>(bytes: impl AsRef<[u8]>) -> Value {
 
 fn random(arguments: &Arguments<'_>) -> Outcome {
     let name = &arguments.call.name.text;
-    Err(Failure::Unknown(Reason::new(format!("{name} gives a new value during apply"))))
+    Err(Failure::Unknown(Reason::inherent(format!("{name} gives a new value during apply"))))
 }
 
 fn named_uuid(arguments: &Arguments<'_>) -> Outcome {

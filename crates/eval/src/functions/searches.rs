@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_value::{Bounds, Data, Equal, Number, Type, Value, convert};
+use tfcond_value::{Bounds, Data, Equal, Number, Reason, Type, Value, convert};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Arguments, Failure, Outcome, declare};
@@ -14,7 +14,7 @@ declare! {
     /// Whether some element is true; false for an empty list.
     anytrue(list: list(bool)) -> bool = any_true;
     /// Whether a list or set has an element of the same type and value.
-    contains(list: any, value: any [UNKNOWN UNTYPED]) -> bool = contains;
+    contains(list: any [UNKNOWN], value: any [UNKNOWN UNTYPED]) -> bool = contains;
     /// The position of the first element of the same type and value.
     index(list: any, value: any) -> number = index;
     /// The number of elements in a collection, or of characters in a string.
@@ -44,11 +44,11 @@ fn any_true(arguments: &Arguments<'_>) -> Outcome {
 
 fn contains(arguments: &Arguments<'_>) -> Outcome {
     let wanted = &arguments[1];
-    if is_opaque(wanted) {
-        return Ok(unknown_like(
-            wanted,
-            if wanted.is_untyped() { Type::Dynamic } else { Type::Bool },
-        ));
+    if is_opaque(wanted) && wanted.is_untyped() {
+        return Ok(unknown_like(wanted, Type::Dynamic));
+    }
+    if let Some(unknown) = arguments.iter().find(|it| is_opaque(it)) {
+        return Ok(unknown_like(unknown, Type::Bool));
     }
     let elements =
         arguments[0].as_elements().ok_or_else(|| arguments.mismatch(0, "a list, set or tuple"))?;
@@ -126,6 +126,10 @@ fn match_keys(arguments: &Arguments<'_>) -> Outcome {
         )));
     }
     if searched.values().len() > 0 && !values.is_empty() {
+        if arguments[..2].iter().all(Value::is_wholly_known) && !searched.is_wholly_known() {
+            // Terraform gives an empty list for now, although the unknown may come to match.
+            return Err(Failure::Unknown(Reason::limit("matchkeys searches for an unknown key")));
+        }
         arguments.require_wholly_known()?;
     }
     let searched: FxHashSet<_> = searched.values().map(Equal).collect();

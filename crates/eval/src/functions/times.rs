@@ -18,7 +18,7 @@ declare! {
     timecmp(first: string, second: string) -> number = compare, since(3);
     /// The time of the apply, in RFC 3339 form. Unknown until then.
     timestamp() -> string =
-        |_| Err(Failure::Unknown(Reason::new("timestamp gives the time of the apply")));
+        |_| Err(Failure::Unknown(Reason::inherent("timestamp gives the time of the apply")));
 }
 
 const MONTHS: [&str; 12] = [

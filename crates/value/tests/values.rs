@@ -1,0 +1,116 @@
+//! Conversion and rendering. The evaluator's tests cover what expressions can reach.
+
+use expect_test::expect;
+use tfcond_value::{Marks, PathStep, Reason, Type, Value, convert, is_convertible, unify};
+
+fn random_value(random: &mut fastrand::Rng, depth: u32) -> Value {
+    let count = random.usize(..3);
+    let value = match random.u32(..if depth == 0 { 5 } else { 9 }) {
+        0 => Value::NULL,
+        1 => random.bool().into(),
+        2 => random.i32(0..3).into(),
+        3 => ["1", "true", "a"][count].into(),
+        4 => Value::unknown(Type::String, Reason::inherent("it is unset")),
+        5 | 6 => Value::tuple((0..count).map(|_| random_value(random, depth - 1))),
+        _ => Value::object(
+            ["a", "b"][..count].iter().map(|&it| (it, random_value(random, depth - 1))),
+        ),
+    };
+    let collection = [Type::list, Type::set, Type::map][random.usize(..3)](Type::Dynamic);
+    convert(&value, &collection).unwrap_or(value)
+}
+
+fn assert_well_typed(value: &Value) {
+    for part in value.values() {
+        assert!(value.ty().element().is_none_or(|it| *it == part.ty()), "{value:?}");
+        assert_well_typed(part);
+    }
+}
+
+#[test]
+fn conversion_agrees_with_types() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..5000 {
+        let (value, other) = (random_value(&mut random, 3), random_value(&mut random, 3));
+        let ty = unify([value.ty(), other.ty()]).unwrap_or(other.ty());
+        let Ok(converted) = convert(&value, &ty) else { continue };
+        assert!(is_convertible(&value.ty(), &ty), "{value:?} to {ty}");
+        assert!(ty.has_dynamic() || converted.ty() == ty, "{value:?} to {ty}");
+        assert_well_typed(&converted);
+        assert_eq!(convert(&converted, &converted.ty()), Ok(converted));
+    }
+}
+
+#[test]
+fn a_value_that_has_the_type_is_shared() {
+    let list = Value::list(Type::String, ["a".into()]);
+    let converted = convert(&Value::object([("list", list.clone()), ("n", 1.into())]), &wanted());
+    let inner = converted.unwrap().attribute("list").unwrap();
+    assert!(std::ptr::eq(inner.as_elements().unwrap(), list.as_elements().unwrap()));
+    assert!(size_of::<Value>() <= 32);
+}
+
+fn wanted() -> Type {
+    Type::object([("list", Type::list(Type::String)), ("n", Type::String)])
+}
+
+#[test]
+fn errors_lead_to_the_part_at_fault_unless_it_is_marked() {
+    let list = Value::tuple(["a".into(), Value::object([("key", 1.into())])]);
+    let object = Value::object([("list", list), ("n", 1.into())]);
+    let error = convert(&object, &wanted()).unwrap_err();
+    assert_eq!(error.path, [PathStep::Key("list".into()), PathStep::Index(1)]);
+    expect!["at .list[1], a string is required, not the object { key = 1 }"]
+        .assert_eq(&error.to_string());
+    let error = convert(&object.with_marks(Marks::SENSITIVE), &wanted()).unwrap_err();
+    expect!["an object is required, not a sensitive value"].assert_eq(&error.to_string());
+}
+
+#[test]
+fn an_open_object_converts_to_its_known_attributes() {
+    let reason = Reason::new("the provider decides");
+    let open = Value::open_object([("n", Value::loose(1.into(), reason.clone()))], reason);
+    expect![[r#"{ list = (unknown list of string), n = "1" }"#]]
+        .assert_eq(&convert(&open, &wanted()).unwrap().display().to_string());
+}
+
+fn sample() -> Value {
+    Value::object([
+        ("a key", Value::from("${x}\n\u{1b}\u{202e}é")),
+        ("empty", Value::tuple([])),
+        ("nested", Value::tuple([Value::object([("n", Value::NULL)])])),
+        ("numbers", Value::tuple((0..5).map(Value::from))),
+        ("secret", Value::from("hunter2").with_marks(Marks::SENSITIVE)),
+    ])
+}
+
+#[test]
+fn rendering() {
+    expect![[r#"
+        {
+          "a key" = "$${x}\n\u001b\u202eé"
+          empty = []
+          nested = [
+            {
+              n = null
+            },
+          ]
+          numbers = [0, 1, 2, 3, 4]
+          secret = (sensitive value)
+        }"#]]
+    .assert_eq(&sample().pretty().to_string());
+    expect![[r#"{ "a key" = "$${x}\n\u001b\u202eé", empty = [], nested = [{ n = null }], numbers = [0, 1, … 3 more], … 1 more }"#]].assert_eq(&sample().display().budget(90).to_string());
+    expect![[r#""éééééééééééééééééééééééééééééé" … 70 more"#]]
+        .assert_eq(&Value::from("é".repeat(100)).display().budget(30).to_string());
+    assert!(!format!("{:?}", sample()).contains("hunter2"));
+}
+
+#[test]
+fn json() {
+    let json: serde_json::Value = serde_json::from_str(&sample().to_json().unwrap()).unwrap();
+    assert_eq!(json["a key"], "${x}\n\u{1b}\u{202e}é");
+    assert_eq!(json["secret"], "hunter2");
+    expect![[r#"["object",{"list":["list","string"],"n":"string"}]"#]]
+        .assert_eq(&wanted().to_json().to_string());
+    assert_eq!(Value::tuple([Value::unknown(Type::Bool, Reason::new("no"))]).to_json(), None);
+}
