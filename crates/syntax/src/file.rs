@@ -58,7 +58,10 @@ impl<'a> Edit<'a> {
     fn untouched_item(&self, start: usize) -> Option<&'a Item> {
         let in_prefix = || match self.old_items_from(start) {
             // An item is read up to the first character of the next one's name.
-            [item, next, ..] if next.structure.is_some() && start_of(next) + 4 <= self.prefix => {
+            [item, next, ..]
+                if next.structure.is_some()
+                    && start_of(next) + char::MAX_LEN_UTF8 <= self.prefix =>
+            {
                 Some(item)
             }
             _ => None,

@@ -24,7 +24,10 @@ pub(crate) struct ItemParser<'a> {
     errors: Vec<SyntaxError>,
     /// Where each open block starts, outermost first.
     open_blocks: Vec<usize>,
-    lacks_a_brace: bool,
+    /// Set for the second reading of an item, after its braces did not pair.
+    trusts_layout: bool,
+    /// A heredoc parsed, but is the likely cause if the item turns out to have errors.
+    has_runaway_heredoc: bool,
     failures_left: usize,
     gave_up: bool,
 }
@@ -54,7 +57,8 @@ impl<'a> ItemParser<'a> {
             scanner,
             errors: Vec::new(),
             open_blocks: Vec::new(),
-            lacks_a_brace: false,
+            trusts_layout: false,
+            has_runaway_heredoc: false,
             failures_left: limits::max_failures(text),
             gave_up: false,
         }
@@ -63,16 +67,19 @@ impl<'a> ItemParser<'a> {
     /// Reads the top-level item whose first token is at `start`.
     pub(crate) fn item(&mut self, start: usize) -> Item {
         self.scanner.origin = Origin::At(start);
-        self.lacks_a_brace = false;
+        self.trusts_layout = false;
         let structure = loop {
             self.scanner.restart(start);
             self.open_blocks.clear();
             self.errors.clear();
+            (self.has_runaway_heredoc, self.gave_up) = (false, false);
             match self.structure(&mut false) {
-                Ok(structure) => break structure,
-                Err(Unbalanced) => {
+                Ok(structure) if self.errors.is_empty() || !self.has_runaway_heredoc => {
+                    break structure;
+                }
+                _ => {
                     self.count_failure();
-                    self.lacks_a_brace = true;
+                    self.trusts_layout = true;
                 }
             }
         };
@@ -154,7 +161,11 @@ impl<'a> ItemParser<'a> {
     fn value(&mut self, name: Token, has_gaps: &mut bool) -> Expr {
         let equals = self.scanner.previous;
         match exact_value(&mut self.scanner) {
-            Ok(value) if !(self.lacks_a_brace && self.took_outer_brace(name)) => value,
+            Ok(value) if !self.took_outer_brace(name) => value,
+            Ok(value) if !self.trusts_layout => {
+                self.has_runaway_heredoc |= self.scanner.previous.kind == Heredoc;
+                value
+            }
             _ => {
                 let skipped = self.skip(name, equals.end);
                 *has_gaps |= skipped.may_hide_items;
@@ -225,7 +236,7 @@ impl<'a> ItemParser<'a> {
 
     /// Whether `next` comes after where the missing `}` of the block should be.
     fn is_past_block(&self, kind: Token, next: Token) -> Outcome<bool> {
-        if self.lacks_a_brace {
+        if self.trusts_layout {
             return Ok(next.kind == End || self.is_outside_block(kind, next));
         }
         if !self.gave_up && (next.kind == End || self.scanner.balanced_from == Some(next.start)) {

@@ -47,7 +47,7 @@ impl ItemParser<'_> {
                 skipped.next_start = token.start;
                 let (shape, indentation) = (shape(text, token), indentation(text, token));
                 let is_over = match shape {
-                    _ if token.kind == End => true,
+                    _ if token.kind == End || self.is_exhausted() => true,
                     Shape::ClosingBrace if parent.is_none() => false,
                     Shape::ClosingBrace if is_indented => indentation < own,
                     Shape::ClosingBrace => depth == 0,
@@ -85,9 +85,6 @@ impl ItemParser<'_> {
         if !matches!(token.kind, Quote | Heredoc | UnclosedComment) {
             return token.end;
         }
-        if self.is_exhausted() {
-            return text.len();
-        }
         self.scanner.restart(token.start);
         let end = if token.kind != UnclosedComment && self.scanner.string().is_ok() {
             Some(self.scanner.previous.end)
@@ -102,9 +99,12 @@ impl ItemParser<'_> {
     /// Whether the value just read took a `}` that is laid out as an enclosing block's.
     pub(super) fn took_outer_brace(&self, name: Token) -> bool {
         let (text, last) = (self.scanner.text, self.scanner.previous);
-        let own = indentation(text, name);
-        (last.kind == CloseBrace && indentation(text, last) < own)
-            || is_runaway_heredoc(&text[name.start..last.end], own)
+        let own = || indentation(text, name);
+        match last.kind {
+            CloseBrace => indentation(text, last) < own(),
+            Heredoc => is_runaway_heredoc(&text[last.start..last.end], own()),
+            _ => false,
+        }
     }
 
     /// Whether `next` is laid out as lying outside the block that starts with `kind`.

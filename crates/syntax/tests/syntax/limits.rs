@@ -87,7 +87,9 @@ fn an_error_deep_in_operators_is_not_backtracked_over() {
 
 #[test]
 fn endless_errors_end_the_file() {
-    for lines in ["a = \n", "a = <<E\n", "/* a\nb = 1\n", "b {\n  a = [\n", "}\nb {}\n"] {
+    for lines in
+        ["a = \n", "\"\n", "/*\n", "a = <<E\n", "/* a\nb = 1\n", "b {\n  a = [\n", "}\nb {}\n"]
+    {
         let errors = check(|| parse(&lines.repeat(1100)));
         assert!(errors.iter().any(|error| error.is_limit), "{lines:?}");
     }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use fastrand::Rng;
 use itertools::Itertools;
 use tfcond_syntax::{
-    Attribute, Block, Expr, ExprKind, File, Structure, TextRange, TextSize, parse,
-    parse_expression, parse_template, reparse,
+    Attribute, Block, Expr, File, Structure, TextRange, TextSize, parse, parse_expression,
+    parse_template, reparse,
 };
 
-use crate::{SAMPLE, errors_of, json, print};
+use crate::{SAMPLE, json, print};
 
 const FRAGMENTS: &[&str] = &[
     "\n",
@@ -125,28 +125,36 @@ fn any_text_gives_a_tree_with_sound_ranges() {
     }
 }
 
+/// Also shows that hcl-edit takes every skeleton that the scanner lets through.
 #[test]
 fn each_range_holds_its_expression() {
     fn check(text: &str, expr: &Expr) {
-        let again = parse_expression(&format!("{}\n", &text[expr.range])).unwrap();
-        assert_eq!(print::expr(&again), print::expr(expr));
-        match &expr.kind {
-            // Bare keys and directives are not expressions on their own.
-            ExprKind::Object(items) => items.iter().for_each(|item| check(text, &item.value)),
-            ExprKind::Template(_) => {}
-            _ => expr.for_each_child(&mut |child| check(text, child)),
-        }
+        let again = parse_expression(&text[expr.range]).unwrap();
+        assert_eq!(print::expr(&again), print::expr(expr), "{text}");
+        expr.for_each_child(&mut |child| check(text, child));
     }
-    let file = parse(SAMPLE);
-    assert_eq!(errors_of(&file), []);
-    for item in &file.items {
-        if let Some(Structure::Block(block)) = &item.structure {
-            let bodies = [block].into_iter().chain(&block.body.blocks).map(|block| &block.body);
-            bodies
-                .flat_map(|body| &body.attributes)
-                .for_each(|it| check(&SAMPLE[item.range], &it.value));
-        }
+    for mut rng in seeds() {
+        let text = expression(&mut rng, 4);
+        let expr = parse_expression(&text).unwrap_or_else(|error| panic!("{text}: {error:?}"));
+        assert_eq!(expr.range, whole(&text));
+        check(&text, &expr);
     }
+}
+
+fn expression(rng: &mut Rng, depth: usize) -> String {
+    #[rustfmt::skip]
+    const FORMS: &[&str] = &[
+        "(@)", "f(@, @,)", "f(@ ...)", "p::f()", "[@, @]", "{(@) = (@)}", "\"a${@}\"", "-@", "! @",
+        "@ - @", "@ * @", "@ / @", "@ < @", "@ != @", "@ && @", "@ ? @ : @", "@ .a", "@ .0",
+        "@[@]", "@[*]", "@[0].*", "[for v in @ : @ if @]", "{for k, v in @ : @ => @ ... if @}",
+    ];
+    if depth == 0 {
+        return rng.choice(["a", "1", "null", "\"é\""]).unwrap().to_string();
+    }
+    let mut parts = rng.choice(FORMS).unwrap().split('@');
+    let first = parts.next().unwrap().to_owned();
+    let text = parts.fold(first, |text, part| text + &expression(rng, depth - 1) + part);
+    text.trim_end().to_owned()
 }
 
 /// Long chains reach hcl-edit in parts, which must not change how they group.

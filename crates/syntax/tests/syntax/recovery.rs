@@ -61,6 +61,8 @@ fn indentation_tells_which_brace_is_missing() {
 fn an_unfinished_heredoc_does_not_end_at_a_later_ones_marker() {
     let text = "b {\n  i {\n    a = <<-E\n  }\n}\nc {\n  x = <<-E\n  E\n}\n";
     check(text, r#"b {i {a = «<<-E»}}; c {x = ""}"#);
+    let text = "b {\n  a = <<-E\n}\nc {\n  x = [<<-E\n  E\n  ]\n}\n";
+    check(text, r#"b {a = «<<-E»}; c {x = [""]}"#);
 }
 
 #[test]
@@ -72,6 +74,23 @@ fn indentation_means_nothing_in_a_valid_file() {
 #[test]
 fn retyping_an_attribute_disturbs_nothing_else() {
     assert_eq!(disturbances(SAMPLE).1, [""; 0]);
+}
+
+#[test]
+fn typing_a_file_from_the_top_never_gives_a_second_error() {
+    for (cursor, _) in SAMPLE.char_indices() {
+        let errors = errors_of(&parse(&SAMPLE[..cursor]));
+        assert!(errors.len() <= 1, "{}\n{errors:#?}", &SAMPLE[..cursor]);
+    }
+}
+
+#[test]
+fn deleting_any_character_never_gives_a_second_error() {
+    let lines = SAMPLE.char_indices().filter_map(|(offset, character)| {
+        let text = [&SAMPLE[..offset], &SAMPLE[offset + character.len_utf8()..]].concat();
+        (errors_of(&parse(&text)).len() > 1).then(|| (SAMPLE[..offset].lines().last(), character))
+    });
+    assert_eq!(lines.collect::<Vec<_>>(), []);
 }
 
 /// The long round: `TFCOND_SYNTAX_CORPUS=DIR cargo test -p tfcond-syntax -- --ignored`.
