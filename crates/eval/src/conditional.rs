@@ -72,11 +72,10 @@ impl<'e> Evaluator<'e, '_> {
         if yes.is_untyped() || no.is_untyped() {
             return Some(Type::Dynamic);
         }
-        let types = [yes.ty(), no.ty()];
-        if types[0] != types[1] {
-            self.budget.spend_on_parts(yes.size() + no.size());
-        }
-        unify(types)
+        let ty = unify([yes.ty(), no.ty()]);
+        let converted = [yes, no].into_iter().filter(|it| ty != Some(it.ty()));
+        self.budget.spend_on_parts(converted.map(Value::size).sum());
+        ty
     }
 }
 

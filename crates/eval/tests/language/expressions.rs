@@ -82,7 +82,7 @@ fn conversions() {
     check(expect![[r#"
         tolist([1, "a", true]) ⇒ ["1", "a", "true"] as list(string)
         tomap({ a = null, b = [1] }) ⇒ { a = null, b = [1] } as map(tuple([number]))
-        toset([[9], [10], true ? null : [1], [9]]) ⇒ error: Invalid function argument
+        toset([[9], [10], true ? null : [1], [9]]) ⇒ [[10], [9], null] as set(tuple([number]))
         toset([10, 9, 0, -0]) ⇒ [-0, 0, 9, 10] as set(number)
         convert([{}, { a = 2 }], list(object({ a = optional(string, "x"), b = optional(bool) }))) ⇒ [{ a = "x", b = null }, { a = "2", b = null }] as list(object({ a = string, b = bool }))
         convert({}, object({ a = optional(object({ b = optional(number, 1) }), {}) })) ⇒ { a = { b = 1 } }
@@ -121,7 +121,7 @@ fn marks() {
         [issensitive(length([sensitive(1)])), issensitive([sensitive(1)] == null), can(sensitive(1))] ⇒ [false, true, true]
         [issensitive({ a = 1 }[sensitive("a")]), issensitive(tomap({ a = 1 })[sensitive("a")])] ⇒ [false, true]
         nonsensitive([for v in sensitive([1]) : issensitive(v)]) ⇒ [false]
-        issensitive(true ? null : sensitive([1])[*].a[0]) ⇒ error: Inconsistent conditional result types
+        issensitive(true ? null : sensitive([1])[*].a[0]) ⇒ true
         issensitive("%{if false}a${sensitive({})}%{endif}") ⇒ true
         ephemeralasnull([var.token, 1]) ⇒ [null, 1]
     "#]]);

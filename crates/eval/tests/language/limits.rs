@@ -48,7 +48,7 @@ fn numbers() {
 fn defaults_inside_defaults() {
     with_large_stack(|| {
         let nest = |inner, _| format!("object({{ a = optional(list({inner}), [{{}}, {{}}]) }})");
-        let constraint = type_constraint(&parse(&(0..40).fold("any".to_owned(), nest))).unwrap();
+        let constraint = type_constraint(&parse(&(0..40).fold("string".to_owned(), nest))).unwrap();
         let value = constraint.convert(&Value::object::<&str>([])).unwrap();
         assert!(value.first_unknown().unwrap().reason.is_limit());
     });

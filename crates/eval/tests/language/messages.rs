@@ -30,7 +30,7 @@ fn errors() {
         length(null) ⇒ Null at `null`: The "value" argument of length is invalid: it must not be null.
         alltrue([true, "yes"]) ⇒ Other at `[true, "yes"]`: The "list" argument of alltrue is invalid: at [1], a bool is required, not the string "yes".
         lenght([]) ⇒ UnknownFunction at `lenght`: There is no function named lenght. Did you mean length?
-        length() ⇒ Arity at `length`: This call has no value for value. The function is length(value: any) -> number.
+        length() ⇒ Arity at `length`: This call lacks the "value" argument. The function is length(value: any) -> number.
         try(null.a, [][0]) ⇒ BadIndex at `[0]`: Every argument of try fails. This is the last: There is no element 0 in an empty tuple.
         provider::google::f() ⇒ UnknownFunction at `provider::google::f`: Add google to this module's required_providers to call it.
     "#]]);

@@ -8,7 +8,7 @@ use crate::check;
 fn refinements() {
     check(expect![[r#"
         "id-${var.s}" ⇒ (unknown string starting with "id-"), because s is unset
-        ["x${var.s}" != null, "ab-${var.s}" == "b", length("ab-${var.s}") > 2, length(var.l) > -1] ⇒ [true, false, true, (unknown bool)], because l is unset
+        ["x${var.s}" != null, "ab-${var.s}" == "b", length("ab-${var.s}") > 2, length(var.l) > -1] ⇒ [true, false, true, true]
         [(var.b ? 1 : 2) < 3, (var.b ? 1 : 2) == 5, var.b ? 1 : 1, var.s == 1] ⇒ [true, false, 1, false]
         length(var.b ? tolist(["a"]) : tolist(["b"])) ⇒ 1
         length(toset([var.s, "a"])) > 0 ⇒ true
