@@ -121,7 +121,11 @@ impl Output {
     /// Takes note of a filter's verdict or a key, on which the shape of the result depends.
     fn admit(&mut self, given: Value, check: impl FnOnce(&Value) -> Result<Value, Error>) -> Value {
         self.marks |= if given.is_null() { Marks::empty() } else { given.marks() };
-        let value = self.error.recover(check(&given));
+        let value = match check(&given) {
+            // Terraform reports no unsuitable key or verdict after an unknown one.
+            Err(refusal) if self.unknown.is_some() => refusal.stand_in(),
+            checked => self.error.recover(checked),
+        };
         if !value.is_known() && self.unknown.is_none() {
             self.unknown = Some(unknown_like(&value, Type::Dynamic));
         }

@@ -114,10 +114,14 @@ impl<'e> Evaluator<'e, '_> {
             return Ok(unknown_like(source, Type::Dynamic));
         }
         if !is_sequence {
-            let result = self.splat(&Value::tuple([source.clone()]), each, range)?;
+            let result = self.splat(&Value::tuple([source.clone()]), each, range);
+            if source.is_not_null() {
+                return result;
+            }
             // An unknown that turns out to be null would give no element.
-            let is_certain = source.is_not_null();
-            return Ok(if is_certain { result } else { unknown_like(source, Type::Dynamic) });
+            return result
+                .map(|_| unknown_like(source, Type::Dynamic))
+                .map_err(Error::without_stand_in);
         }
         let mut error = FirstError::default();
         let Some(elements) = source.as_elements() else {

@@ -38,6 +38,10 @@ impl Failure {
         Failure::Error { argument: Some(index), message: message.into(), kind: ErrorKind::Other }
     }
 
+    pub(super) fn null(index: usize) -> Failure {
+        Failure::at(index, "it must not be null").with_kind(ErrorKind::Null)
+    }
+
     pub(super) fn with_kind(self, kind: ErrorKind) -> Failure {
         match self {
             Failure::Error { argument, message, .. } => Failure::Error { argument, message, kind },
@@ -98,10 +102,14 @@ impl<'a> Arguments<'a> {
         &self,
         types: impl IntoIterator<Item = Type>,
     ) -> Result<Type, Failure> {
-        unify(types).ok_or_else(|| match self.iter().find_map(Value::first_hidden_type) {
+        unify(types).ok_or_else(|| self.no_common_type())
+    }
+
+    pub(super) fn no_common_type(&self) -> Failure {
+        match self.iter().find_map(Value::first_hidden_type) {
             Some(unknown) => Failure::Unknown(unknown.reason.clone()),
             None => Failure::new("the values that it combines must have a common type"),
-        })
+        }
     }
 
     /// Converts every argument to the collection type `ty`, and gives up unless each stays known.

@@ -126,7 +126,7 @@ impl Site<'_> {
         let mut unknown = None;
         for (index, value) in arguments.iter().enumerate() {
             if value.is_null() && !self.accepts(index, Accepts::NULL) {
-                return Err(Failure::at(index, "it must not be null").with_kind(ErrorKind::Null));
+                return Err(Failure::null(index));
             }
             if value.is_untyped() && !self.accepts(index, Accepts::UNTYPED) {
                 return Ok(match value.as_unknown() {

@@ -17,7 +17,7 @@ declare! {
     /// The value at a key, or else the default. A key that holds null gives null.
     lookup(
         map: any [UNKNOWN UNTYPED MARKED],
-        key: string [UNKNOWN MARKED],
+        key: string [NULL UNKNOWN MARKED],
         default: any [OPTIONAL ANYTHING]
     ) -> any = lookup, may_be_null();
     /// Combines maps and objects, but not what is inside them. For each key, the last wins.
@@ -52,6 +52,9 @@ fn lookup(arguments: &Arguments<'_>) -> Outcome {
         return Ok(known
             .unwrap_or_else(|| unknown_like(map, Type::Dynamic))
             .with_marks(key.marks()));
+    }
+    if key.is_null() {
+        return Err(Failure::null(1));
     }
     let marks = map.marks() | key.marks();
     let ty = if let Data::Object(_) = map.data() { None } else { Some(map.ty()) };

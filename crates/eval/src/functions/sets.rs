@@ -36,7 +36,7 @@ fn alike_sets(arguments: &Arguments<'_>) -> Result<Vec<Value>, Failure> {
         return Ok(sets);
     }
     arguments.require_wholly_known()?;
-    Err(Failure::new("the elements of the sets must have a common type"))
+    Err(arguments.no_common_type())
 }
 
 fn set_like(model: &Value, elements: impl Iterator<Item = Value>) -> Value {
@@ -84,10 +84,7 @@ fn product(arguments: &Arguments<'_>) -> Outcome {
     let row_type = match rows.values().map(Value::ty).all_equal_value() {
         Ok(shared) => shared,
         Err(None) => row_type,
-        Err(Some(_)) => {
-            arguments.require_wholly_known()?;
-            return Err(Failure::new("the elements of each list must have one type"));
-        }
+        Err(Some(_)) => return Err(arguments.no_common_type()),
     };
     let rows = rows.values().cloned();
     let product = if is_set { Value::set(row_type, rows) } else { Value::list(row_type, rows) };

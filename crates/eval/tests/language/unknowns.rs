@@ -28,6 +28,9 @@ fn reasons_reach_the_result() {
         anytrue([var.b, true]) ⇒ true
         [for v in ["a"] : v if v == var.s] ⇒ (unknown), because s is unset
         { (var.s) = 1 } ⇒ (unknown), because s is unset
+        { for v in [var.s, null] : v => 1 } ⇒ (unknown), because s is unset
+        true ? "a" : var.s[*].a ⇒ "a"
+        lookup(var.d, null) ⇒ (unknown), because d is unset
         try([var.s], 1) ⇒ (unknown), because s is unset
         lookup(var.m, "a", 1) ⇒ (unknown string), because m is unset
         upper(var.l[0]) ⇒ (unknown string), because l is unset
@@ -54,6 +57,8 @@ fn open_objects_and_loose_values() {
 #[test]
 fn gaps_cause_no_errors() {
     check(expect![[r#"
+        setproduct([[var.d], null, 1], [1]) ⇒ error: Error in function call
+        setproduct([[var.resource.id], null, 1], [1]) ⇒ (unknown), because the provider decides
         tolist([var.d, [1]]) ⇒ error: Invalid function argument
         tolist([var.resource.id, [1]]) ⇒ (unknown list of any type), because the provider decides
         true ? [var.resource.id, {}] : [] ⇒ (unknown), because the provider decides
