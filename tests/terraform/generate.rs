@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use crate::case::Case;
 
-pub(crate) const GRAMMAR: &str = include_str!("grammar.txt");
+const GRAMMAR: &str = include_str!("grammar.txt");
 
 /// At this depth only leaves are chosen.
 const MAX_DEPTH: u32 = 4;
@@ -92,9 +92,9 @@ impl Generator {
         let value = self.choose(if stops { &leaf } else { rule }, depth + 1);
         match self.rng.u8(..120) {
             0..3 => format!("sensitive({value})"),
-            3 => format!("(var.b ? {value} : {})", self.value(rule, depth + 1)),
+            3 => format!("(local.b ? {value} : {})", self.value(rule, depth + 1)),
             4 => format!("(true ? null : {value})"),
-            5 => "var.d".to_owned(),
+            5 => "local.d".to_owned(),
             _ => value,
         }
     }

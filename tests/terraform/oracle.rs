@@ -37,12 +37,7 @@ pub(crate) fn terraform(directory: &Path, arguments: &[&str]) -> Output {
 fn batch(cases: &[Case]) -> Vec<Answer> {
     let directory = copy_of_module();
     let directory = directory.path();
-    fs::create_dir(directory.join("cases")).unwrap();
-    for name in ["variables.tf", "providers.tf"] {
-        fs::rename(directory.join(name), directory.join("cases").join(name)).unwrap();
-    }
-    write_configuration(directory, cases, &[], OUTCOMES);
-    assert!(terraform(directory, &["init"]).status.success());
+    fs::remove_file(directory.join("variables.tf")).unwrap();
 
     let error = |kind: &str| Answer { error: Some(kind.to_owned()), ..Answer::default() };
     let mut answers: Vec<_> = cases.iter().map(|_| error("refused")).collect();
@@ -100,7 +95,7 @@ fn plan(
     Err(refused)
 }
 
-/// The case that an error points at, going by the last `/*number*/` before that place.
+/// The case that an error points at, going by the last `/*case N*/` before that place.
 fn blamed(directory: &Path, log_line: &str) -> Option<usize> {
     let diagnostic = &serde_json::from_str::<Value>(log_line).ok()?["diagnostic"];
     let range = &diagnostic["range"];
@@ -109,12 +104,8 @@ fn blamed(directory: &Path, log_line: &str) -> Option<usize> {
     marked.split_once("*/")?.0.parse().ok().filter(|_| diagnostic["severity"] == "error")
 }
 
-/// The cases go in a child module, since only there can a variable be unknown during a plan.
 fn write_configuration(directory: &Path, cases: &[Case], chosen: &[usize], output: &str) {
     let (mut inputs, mut variables, mut results) = (String::new(), String::new(), String::new());
-    for name in ["s", "n", "b", "l", "m", "d", "t", "o", "p"] {
-        inputs += &format!("{name} = jsondecode(timestamp())\n");
-    }
     for &index in chosen {
         let mark = format!("/*case {index}*/");
         let expression = match &cases[index] {
@@ -128,12 +119,8 @@ fn write_configuration(directory: &Path, cases: &[Case], chosen: &[usize], outpu
         // The outer `try` catches Terraform's own crashes in the inner one.
         results += &format!("{mark} try(try([{expression}], \"error\"), \"crash\"),\n");
     }
-    let root = format!("module \"cases\" {{\nsource = \"./cases\"\n{inputs}}}\n");
-    let child = format!("{variables}locals {{\nresults = [\n{results}]\n}}\n");
-    fs::write(directory.join("main.tf"), output_block("module.cases.results") + &root).unwrap();
-    fs::write(directory.join("cases/main.tf"), output_block(output) + &child).unwrap();
-}
-
-fn output_block(value: &str) -> String {
-    format!("output \"results\" {{\nsensitive = true\nvalue = {value}\n}}\n")
+    let output = format!("output \"results\" {{\nsensitive = true\nvalue = {output}\n}}\n");
+    let configuration = format!("{output}{variables}locals {{\nresults = [\n{results}]\n}}\n");
+    fs::write(directory.join("main.tf"), configuration).unwrap();
+    fs::write(directory.join("terraform.tfvars"), inputs).unwrap();
 }

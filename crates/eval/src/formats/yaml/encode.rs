@@ -131,9 +131,9 @@ impl Writer {
 
     fn start_item(&mut self, index: usize, indent: usize, place: Place) {
         if index == 0 && place == Place::AfterSign {
-            self.word("")
+            self.word("");
         } else {
-            self.start_line(indent)
+            self.start_line(indent);
         }
     }
 

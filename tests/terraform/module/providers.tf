@@ -1,5 +1,0 @@
-terraform {
-  required_providers {
-    terraform = { source = "terraform.io/builtin/terraform" }
-  }
-}
