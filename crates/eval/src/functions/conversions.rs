@@ -62,11 +62,15 @@ fn convert_to_constraint<'e>(
         return Ok(unknown_like(&value, constraint.ty).with_marks(marks));
     }
     evaluator.budget.spend_on_parts(value.size());
-    let converted = convert(&value.deeply_unmarked(), &constraint.ty).map_err(|error| {
+    let filled = convert(&value.deeply_unmarked(), &constraint.ty).and_then(|converted| {
+        let filled = evaluator.within_limits(constraint.apply_defaults(&converted));
+        // A default for `any` may leave the elements of a collection without a common type.
+        convert(&filled, &constraint.ty).map(|_| filled)
+    });
+    filled.map(|it| it.with_marks(marks)).map_err(|error| {
         let detail = format!("The value does not fit the type: {error}.");
         Error::new(value_expr.range, "Invalid function argument", detail).withheld_if(marks)
-    })?;
-    Ok(evaluator.within_limits(constraint.apply_defaults(&converted).with_marks(marks)))
+    })
 }
 
 fn ephemeral_as_null(value: &Value) -> Value {

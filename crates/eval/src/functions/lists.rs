@@ -1,7 +1,7 @@
 //! Making lists out of lists.
 
 use itertools::Itertools;
-use tfcond_value::{Data, Equal, Marks, Type, Value, convert, unify};
+use tfcond_value::{Data, Equal, Marks, Reason, Type, Value, convert, unify};
 
 use super::{Arguments, Failure, Outcome, declare};
 use crate::ErrorKind;
@@ -122,9 +122,8 @@ fn element(arguments: &Arguments<'_>) -> Outcome {
 
 fn flatten(arguments: &Arguments<'_>) -> Outcome {
     let list = &arguments[0];
-    if list.as_elements().is_none() {
-        // Terraform only checks the type of what is wholly known.
-        arguments.require_wholly_known()?;
+    // Terraform only checks the type of what is wholly known.
+    if list.as_elements().is_none() && list.is_wholly_known() {
         return Err(arguments.mismatch(0, "a list, set or tuple"));
     }
     let mut flat = Flattened::default();
@@ -147,7 +146,16 @@ impl Flattened {
         self.marks |= list.marks();
         let (min, max) = list.length_bounds();
         if !list.is_known() || min != max {
-            self.unknown.get_or_insert_with(|| unknown_like(list, Type::Dynamic));
+            self.unknown.get_or_insert_with(|| {
+                match list.is_untyped() && !list.marks().is_empty() {
+                    // Terraform takes this for one element, although it may be a list.
+                    true => Value::unknown(
+                        Type::Dynamic,
+                        Reason::limit("flatten is given a marked unknown"),
+                    ),
+                    false => unknown_like(list, Type::Dynamic),
+                }
+            });
             return;
         }
         self.visited += max;
@@ -175,8 +183,10 @@ fn reversed_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
 
 fn reverse(arguments: &Arguments<'_>) -> Outcome {
     match arguments[0].data() {
-        // Where an unknown belongs in a set, if at all, is not known either.
-        Data::Set(elements) if elements.len() > 1 => arguments.require_wholly_known()?,
+        // Terraform takes each unknown for a last and distinct element, which it need not be.
+        Data::Set(elements) if elements.len() > 1 && !arguments[0].is_wholly_known() => {
+            return Err(Failure::Unknown(Reason::limit("reverse is given a set with an unknown")));
+        }
         Data::Set(_) | Data::List(_) | Data::Tuple(_) => {}
         _ => return Err(arguments.mismatch(0, "a list, set or tuple")),
     }

@@ -48,7 +48,8 @@ fn numbers() {
 fn defaults_inside_defaults() {
     with_large_stack(|| {
         let nest = |inner, _| format!("object({{ a = optional(list({inner}), [{{}}, {{}}]) }})");
-        let constraint = type_constraint(&parse(&(0..40).fold("string".to_owned(), nest))).unwrap();
+        let constraint =
+            type_constraint(&parse(&(0..40).fold("object({})".to_owned(), nest))).unwrap();
         let value = constraint.convert(&Value::object::<&str>([])).unwrap();
         assert!(value.first_unknown().unwrap().reason.is_limit());
     });
