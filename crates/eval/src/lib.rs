@@ -23,9 +23,7 @@ mod unicode;
 pub use crate::access::{apply_attribute, apply_index};
 pub use crate::error::{Error, ErrorData, ErrorKind, closest_name};
 pub use crate::evaluator::{apply_step, evaluate, evaluate_constant};
-pub use crate::formats::document::Located;
-pub use crate::formats::json::locate_in_json;
-pub use crate::formats::yaml::locate_in_yaml;
+pub use crate::formats::document::{Format, Located, Outline};
 pub use crate::functions::{
     Accepts, Function, Parameter, check_call, find_function, functions, resolve_function,
 };

@@ -1,5 +1,52 @@
 //! Modules, scenarios, instances and verdicts. Knows nothing of editors, async or the disk.
+//!
+//! A [`Snapshot`] loads a [`Module`] from each folder. A [`Root`] adds the [`Scenario`]s that it
+//! finds around one, and an [`Evaluation`] of a scenario gives the [`Verdict`]s.
 
+mod address;
+mod code;
+mod cursor;
+mod evaluation;
+mod initialized;
+mod json_schema;
+mod key;
+mod module;
+mod origin;
+pub mod paths;
+mod problem;
+mod project;
+mod reference;
+mod role;
+mod root;
+mod scenario;
+mod snapshot;
+mod source;
 mod system;
+mod testing;
+mod version;
 
+pub use crate::address::Address;
+pub use crate::code::{Code, Severity};
+pub use crate::cursor::{Binding, Cursor, Element, Environment, Iteration};
+pub use crate::evaluation::{
+    Evaluation, Fault, Frame, Instance, InstanceKey, Node, Outcome, Repetition, Status, Supply,
+    Verdict,
+};
+pub use crate::initialized::Initialized;
+pub use crate::key::Key;
+pub use crate::module::{
+    Call, Module, Output, Rejection, Repeat, Resource, Rule, RuleKind, Symbol, Table, Variable,
+    iterator_name,
+};
+pub use crate::origin::Origin;
+pub use crate::problem::{Correction, Problem};
+pub use crate::project::{ConfiguredScenario, Project};
+pub use crate::reference::{ResourceAddress, ResourceMode, Target, attribute_name, range_through};
+pub use crate::role::Role;
+pub use crate::root::Root;
+pub use crate::scenario::{CommandInput, Input, InputSource, Scenario, Stage};
+pub use crate::snapshot::{Reader, Reads, Snapshot};
+pub use crate::source::{Located, Location, Site, SourceFile};
 pub use crate::system::{Changes, Entry, MAX_FILE_BYTES, MemorySystem, System};
+pub use crate::testing::{Prediction, Run};
+pub use crate::version::Version;

@@ -10,6 +10,35 @@ use tfcond_value::{Number, NumberError, PathStep, Reason, Value, normalize};
 
 pub(super) const MAX_DEPTH: usize = 128;
 
+#[derive(Debug, Clone, Copy)]
+pub enum Format {
+    Json,
+    Yaml,
+}
+
+/// Tells where `jsondecode` or `yamldecode` got each part of its result.
+pub struct Outline(Node);
+
+impl Outline {
+    /// `None` when the text does not decode.
+    pub fn new(text: &str, format: Format) -> Option<Outline> {
+        let root = match format {
+            Format::Json => super::json::decode(text),
+            Format::Yaml => super::yaml::decode(text),
+        };
+        root.ok().map(Outline)
+    }
+
+    pub fn value(&self) -> &Value {
+        &self.0.value
+    }
+
+    /// Follows aliases and merges to where the element is written.
+    pub fn locate(&self, path: &[PathStep]) -> Located {
+        self.0.locate(path)
+    }
+}
+
 /// The deepest element that exists on a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Located {
@@ -100,7 +129,7 @@ impl Node {
             || written.any(|it| it.node.repeats_a_key())
     }
 
-    pub(super) fn locate(&self, path: &[PathStep]) -> Located {
+    fn locate(&self, path: &[PathStep]) -> Located {
         let mut located = Located { value: self.range, key: None, steps: 0 };
         let mut node = self;
         for step in path {

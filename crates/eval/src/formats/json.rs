@@ -4,16 +4,11 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
-use tfcond_value::{Data, PathStep, Value};
+use tfcond_value::{Data, Value};
 
-use super::document::{self, DecodeError, Located, MAX_DEPTH, Member, Node};
+use super::document::{self, DecodeError, MAX_DEPTH, Member, Node};
 
 type Result<T> = std::result::Result<T, DecodeError>;
-
-/// Where `jsondecode(text)` got the element at `path`. `None` when the text does not decode.
-pub fn locate_in_json(text: &str, path: &[PathStep]) -> Option<Located> {
-    Some(decode(text).ok()?.locate(path))
-}
 
 pub(crate) fn decode(text: &str) -> Result<Node> {
     let mut parser = Parser { text, position: 0 };

@@ -9,22 +9,16 @@ use std::ops::Range;
 
 use libyaml_safer::{Encoding, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 use rustc_hash::FxHashMap;
-use tfcond_value::{PathStep, Reason, Type, Value, convert};
+use tfcond_value::{Reason, Type, Value, convert};
 
 pub(crate) use self::encode::encode;
-use super::document::{DecodeError, Located, MAX_DEPTH, Member, Node};
+use super::document::{DecodeError, MAX_DEPTH, Member, Node};
 
 /// How many values all of a document's aliases may stand for.
 const MAX_ALIASED_SIZE: usize = 1_000_000;
 pub(crate) const NO_DOCUMENT: &str = "there is no document";
 
 type Result<T> = std::result::Result<T, DecodeError>;
-
-/// Where `yamldecode(text)` got the element at `path`, following aliases and merges to where it is
-/// written. `None` when the text does not decode.
-pub fn locate_in_yaml(text: &str, path: &[PathStep]) -> Option<Located> {
-    Some(decode(text).ok()?.locate(path))
-}
 
 pub(crate) fn decode(text: &str) -> Result<Node> {
     let mut decoder = Decoder::new(text)?;

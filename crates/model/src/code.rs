@@ -1,0 +1,82 @@
+//! Every kind of diagnostic, declared once.
+
+use serde::Deserialize;
+
+/// Ordered from the gravest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Info,
+    Hint,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Info => "info",
+            Severity::Hint => "hint",
+        }
+    }
+}
+
+macro_rules! codes {
+    ($($variant:ident = $name:literal, $severity:ident;)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+        pub enum Code {
+            $(#[serde(rename = $name)] $variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Code::$variant => $name,)*
+                }
+            }
+
+            /// The severity that it has unless its context or `tfcond.toml` says otherwise.
+            pub fn severity(self) -> Severity {
+                match self {
+                    $(Code::$variant => Severity::$severity,)*
+                }
+            }
+
+            /// Markdown, with a bad and a good example that the tests run.
+            pub fn explanation(self) -> &'static str {
+                match self {
+                    $(Code::$variant => include_str!(concat!("../codes/", $name, ".md")),)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    ValidationFailed = "validation-failed", Error;
+    PreconditionFailed = "precondition-failed", Error;
+    PostconditionFailed = "postcondition-failed", Error;
+    AssertionFailed = "assertion-failed", Error;
+    ExpectedFailureMissing = "expected-failure-missing", Error;
+    ConditionError = "condition-error", Error;
+    SelfInPrecondition = "self-in-precondition", Error;
+    ValidationCycle = "validation-cycle", Error;
+    OutdatedAssertProvider = "outdated-assert-provider", Warning;
+    InvalidValue = "invalid-value", Error;
+    UndeclaredInput = "undeclared-input", Error;
+    MissingInput = "missing-input", Error;
+    DroppedAttribute = "dropped-attribute", Warning;
+    SyntaxError = "syntax-error", Error;
+    InvalidDeclaration = "invalid-declaration", Error;
+    InvalidReference = "invalid-reference", Error;
+    ReferenceCycle = "reference-cycle", Error;
+    NotConstant = "not-constant", Error;
+    EvaluationError = "evaluation-error", Error;
+    UnreadableSource = "unreadable-source", Error;
+    InvalidSetting = "invalid-setting", Error;
+    LimitExceeded = "limit-exceeded", Warning;
+}

@@ -1,0 +1,228 @@
+//! Walking into an expression with the names that each part of it sees.
+//!
+//! Explanations, hovers and origins all work this way: they evaluate again just the parts that
+//! they need, so plain evaluation records nothing.
+
+use std::iter;
+use std::rc::Rc;
+
+use tfcond_eval::{Dialect, Error, Host, Scope, apply_step, evaluate, evaluate_constant};
+use tfcond_syntax::{Attribute, Expr, ExprKind, For, Step, TextRange};
+use tfcond_value::{Data, Reason, Type, Value, convert};
+
+use crate::{Frame, Key, Located, Location, Site, Target};
+
+/// An expression, ready to be evaluated.
+#[derive(Clone)]
+pub struct Cursor<'e> {
+    pub expr: &'e Expr,
+    pub environment: Environment<'e>,
+}
+
+/// A frame, with the names that enclosing `for` expressions and `dynamic` blocks add to it.
+#[derive(Clone)]
+pub struct Environment<'e> {
+    pub site: &'e Site,
+    pub frame: Frame<'e>,
+    /// False in a var file, a default or a test's variables, where the module's names mean nothing.
+    pub sees_module: bool,
+    innermost: Option<Rc<Binding<'e>>>,
+}
+
+pub struct Binding<'e> {
+    pub name: &'e str,
+    pub value: Value,
+    /// `None` when it stands for no element in particular, or is the iterator of a `dynamic` block.
+    pub element: Option<Element<'e>>,
+    outer: Option<Rc<Binding<'e>>>,
+}
+
+/// The element of a collection that a `for` variable stands for.
+#[derive(Clone)]
+pub struct Element<'e> {
+    pub collection: Cursor<'e>,
+    pub key: Key,
+    /// The variable holds the element's key, not its value.
+    pub is_key: bool,
+}
+
+/// One turn of a `for` expression.
+pub struct Iteration<'e> {
+    pub key: Key,
+    pub environment: Environment<'e>,
+}
+
+impl<'e> Cursor<'e> {
+    pub fn attribute(attribute: &'e Located<Attribute>, frame: Frame<'e>) -> Cursor<'e> {
+        Environment::new(&attribute.site, frame).at(&attribute.value)
+    }
+
+    pub(crate) fn constant(attribute: &'e Located<Attribute>, frame: Frame<'e>) -> Cursor<'e> {
+        Environment { sees_module: false, ..Environment::new(&attribute.site, frame) }
+            .at(&attribute.value)
+    }
+
+    /// A part of this expression that sees the same names.
+    pub fn at(&self, expr: &'e Expr) -> Cursor<'e> {
+        self.environment.at(expr)
+    }
+
+    pub fn value(&self) -> Result<Value, Error> {
+        match self.environment.sees_module {
+            true => evaluate(self.expr, &self.environment),
+            false => evaluate_constant(self.expr),
+        }
+    }
+
+    /// The value as a condition, if it is known.
+    pub fn truth(&self) -> Option<bool> {
+        convert(&self.value().ok()?, &Type::Bool).ok()?.as_bool()
+    }
+
+    /// What a traversal starts from, and its steps. Any other expression has no steps.
+    pub fn split(&self) -> (&'e Expr, &'e [Step]) {
+        match &self.expr.kind {
+            ExprKind::Traversal { source, steps } => (source, steps),
+            _ => (self.expr, &[]),
+        }
+    }
+
+    /// The value of a traversal after `count` steps, or after more if its name takes more.
+    pub fn value_through(&self, count: usize) -> Result<(Value, usize), Error> {
+        let (source, steps) = self.split();
+        let (mut value, used) = match &source.kind {
+            ExprKind::Variable(root) => {
+                let name_length = Target::parse(root, steps).map_or(0, |(_, length)| length);
+                let is_bound = self.environment.binding(root).is_some();
+                let visible = &steps[..if is_bound { count } else { count.max(name_length) }];
+                self.environment.resolve(root, visible, self.expr.range)?
+            }
+            _ => (self.at(source).value()?, 0),
+        };
+        for step in steps.iter().take(count).skip(used) {
+            value = apply_step(&value, step, &self.environment)?;
+        }
+        Ok((value, count.max(used)))
+    }
+
+    /// The turns of a `for` expression, filtered or not. There are none if its collection is unknown.
+    pub fn iterations(&self, it: &'e For) -> impl Iterator<Item = Iteration<'e>> + use<'e> {
+        let source = self.at(&it.collection);
+        let collection = source.value().unwrap_or(Value::NULL);
+        let count = collection.values().len();
+        (0..count).map(move |position| {
+            let (key, key_value, value) = Key::entry(&collection, position);
+            let element =
+                |is_key| Some(Element { collection: source.clone(), key: key.clone(), is_key });
+            let mut environment =
+                source.environment.bind(&it.value_name.text, value, element(false));
+            if let Some(name) = &it.key_name {
+                environment = environment.bind(&name.text, key_value, element(true));
+            }
+            Iteration { key, environment }
+        })
+    }
+
+    /// The turns of a `for` expression that its filter lets through.
+    pub fn kept_iterations(&self, it: &'e For) -> impl Iterator<Item = Iteration<'e>> + use<'e> {
+        self.iterations(it).filter(|turn| turn.is_kept(it))
+    }
+
+    /// What any turn of a `for` expression sees, going by its collection's type alone.
+    pub fn any_iteration(&self, it: &'e For, collection: &Value) -> Environment<'e> {
+        let reason = collection
+            .as_unknown()
+            .map_or_else(|| Reason::new("its collection is withheld"), |it| it.reason.clone());
+        let unknown = |ty| Value::unknown(ty, reason.clone()).with_marks(collection.marks());
+        let element = unknown(collection.ty().element().cloned().unwrap_or(Type::Dynamic));
+        let environment = self.environment.bind(&it.value_name.text, element, None);
+        it.key_name.iter().fold(environment, |environment, name| {
+            environment.bind(&name.text, unknown(Type::Dynamic), None)
+        })
+    }
+
+    pub fn location(&self) -> Location {
+        self.environment.site.locate(self.expr.range)
+    }
+
+    pub fn text(&self) -> &'e str {
+        self.environment.site.text(self.expr.range)
+    }
+}
+
+impl<'e> Iteration<'e> {
+    pub fn is_kept(&self, it: &'e For) -> bool {
+        it.filter.as_ref().is_none_or(|filter| self.environment.at(filter).truth() == Some(true))
+    }
+}
+
+impl<'e> Environment<'e> {
+    pub fn new(site: &'e Site, frame: Frame<'e>) -> Environment<'e> {
+        Environment { site, frame, sees_module: true, innermost: None }
+    }
+
+    pub fn at(&self, expr: &'e Expr) -> Cursor<'e> {
+        Cursor { expr, environment: self.clone() }
+    }
+
+    pub fn binding(&self, name: &str) -> Option<&Binding<'e>> {
+        iter::successors(self.innermost.as_deref(), |binding| binding.outer.as_deref())
+            .find(|it| it.name == name)
+    }
+
+    pub fn bind(
+        &self,
+        name: &'e str,
+        value: Value,
+        element: Option<Element<'e>>,
+    ) -> Environment<'e> {
+        let binding = Binding { name, value, element, outer: self.innermost.clone() };
+        Environment { innermost: Some(Rc::new(binding)), ..*self }
+    }
+
+    /// What the content of a `dynamic` block sees, for each element of its `for_each`.
+    pub fn dynamic_elements(
+        &self,
+        iterator: &'e str,
+        collection: &Value,
+    ) -> Result<impl Iterator<Item = Environment<'e>>, Reason> {
+        let is_countable =
+            collection.is_wholly_known() || !matches!(collection.data(), Data::Set(_));
+        if collection.pairs().is_none() || !is_countable {
+            let unknown = collection.first_unknown().map(|unknown| unknown.reason.clone());
+            return Err(unknown.unwrap_or_else(|| {
+                Reason::new("the for_each of a dynamic block is no collection")
+            }));
+        }
+        Ok((0..collection.values().len()).map(move |position| {
+            let (_, key, value) = Key::entry(collection, position);
+            self.bind(iterator, Value::object([("key", key), ("value", value)]), None)
+        }))
+    }
+}
+
+impl Scope for Environment<'_> {
+    fn resolve(
+        &self,
+        root: &str,
+        steps: &[Step],
+        range: TextRange,
+    ) -> Result<(Value, usize), Error> {
+        match self.binding(root) {
+            Some(binding) => Ok((binding.value.clone(), 0)),
+            None => self.frame.resolve(root, steps, range),
+        }
+    }
+
+    fn provider_source(&self, local_name: &str) -> Option<&str> {
+        self.frame.provider_source(local_name)
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.frame.dialect()
+    }
+
+    fn host(&self) -> &dyn Host {
+        self.frame.host()
+    }
+}

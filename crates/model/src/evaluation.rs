@@ -1,0 +1,158 @@
+//! One scenario, evaluated lazily: a value is computed when first read, and then kept.
+
+mod call;
+mod dependencies;
+mod expansion;
+mod frame;
+mod host;
+mod input;
+mod instance;
+mod resource;
+mod verdict;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::path::PathBuf;
+
+use elsa::{FrozenMap, FrozenVec};
+use tfcond_value::Reason;
+
+pub use self::dependencies::Node;
+pub use self::expansion::{InstanceKey, Repetition};
+pub use self::frame::Frame;
+use self::host::Document;
+pub use self::input::Supply;
+pub use self::instance::Instance;
+use self::instance::InstanceState;
+pub use self::verdict::{Outcome, Status, Verdict};
+use crate::{Code, Location, Problem, Reader, Root, Scenario, Stage};
+
+/// How long a chain of references may be.
+const MAX_REFERENCE_DEPTH: usize = 500;
+
+pub struct Evaluation<'a> {
+    pub reader: &'a Reader<'a>,
+    pub root: &'a Root,
+    pub scenario: &'a Scenario,
+    instances: FrozenVec<Box<InstanceState>>,
+    documents: FrozenMap<PathBuf, Box<Document>>,
+    faults: RefCell<Vec<Fault>>,
+    /// The limits that have been reported.
+    limits: RefCell<Vec<Reason>>,
+    depth: Cell<usize>,
+    repetitions: Cell<usize>,
+}
+
+/// A problem that arose from this scenario's values.
+#[derive(Clone)]
+pub struct Fault {
+    /// What was being evaluated.
+    pub node: Node,
+    pub problem: Problem,
+}
+
+impl<'a> Evaluation<'a> {
+    pub fn new(reader: &'a Reader<'a>, root: &'a Root, scenario: &'a Scenario) -> Evaluation<'a> {
+        let instances = FrozenVec::new();
+        instances.push(Box::new(InstanceState::root(scenario, &root.module.dir)));
+        let (documents, faults, limits, depth, repetitions) = Default::default();
+        Evaluation {
+            reader,
+            root,
+            scenario,
+            instances,
+            documents,
+            faults,
+            limits,
+            depth,
+            repetitions,
+        }
+    }
+
+    pub fn root_instance(&self) -> Instance<'_> {
+        self.instance(0)
+    }
+
+    pub fn instance(&self, id: usize) -> Instance<'_> {
+        Instance { evaluation: self, id, state: &self.instances[id] }
+    }
+
+    /// Every module instance, each before those that it calls.
+    pub fn instances(&self) -> impl Iterator<Item = Instance<'_>> {
+        let mut pending = vec![self.root_instance()];
+        std::iter::from_fn(move || {
+            let instance = pending.pop()?;
+            pending.extend(
+                (0..instance.module().calls.len()).flat_map(|call| instance.children(call)).rev(),
+            );
+            Some(instance)
+        })
+    }
+
+    /// Judges every rule. Also computes all inputs and the root's locals, to find their faults.
+    pub fn verdicts(&self) -> Vec<Verdict<'_>> {
+        let root = self.root_instance();
+        if !self.is_validation() {
+            (0..root.module().locals.len()).for_each(|local| _ = root.local(local));
+        }
+        if self.scenario.run().is_some() {
+            root.outputs();
+        }
+        let mut verdicts = Vec::new();
+        for instance in self.instances() {
+            (0..instance.module().variables.len())
+                .for_each(|variable| _ = instance.variable(variable));
+            verdicts.extend(instance.rules().flat_map(|rule| instance.verdicts(rule)));
+        }
+        verdicts
+    }
+
+    /// The faults found so far.
+    pub fn faults(&self) -> Vec<Fault> {
+        self.faults.borrow().clone()
+    }
+
+    pub fn is_validation(&self) -> bool {
+        matches!(self.scenario.stage, Stage::Validate)
+    }
+
+    /// Reports a limit where it first shows, and not again as the unknown flows on.
+    fn note_limit(&self, node: Node, reason: &Reason, location: impl FnOnce() -> Location) {
+        if reason.is_limit() && !self.limits.borrow().contains(reason) {
+            self.limits.borrow_mut().push(reason.clone());
+            let problem = Problem::new(Code::LimitExceeded, location(), "A limit was reached")
+                .with_detail(format!("This is unknown, because {reason}."));
+            self.faults.borrow_mut().push(Fault { node, problem });
+        }
+    }
+
+    /// What `slot` holds, computing it first if need be; or why it cannot be had.
+    fn fill<'s, T>(&self, slot: &'s Slot<T>, compute: impl FnOnce() -> T) -> Result<&'s T, Reason> {
+        if let Some(value) = slot.value.get() {
+            return Ok(value);
+        }
+        if self.depth.get() >= MAX_REFERENCE_DEPTH {
+            return Err(Reason::limit(format!(
+                "it ends a chain of more than {MAX_REFERENCE_DEPTH} references"
+            )));
+        }
+        if slot.is_started.replace(true) {
+            return Err(Reason::new("it is part of a cycle"));
+        }
+        self.depth.update(|depth| depth + 1);
+        let value = compute();
+        self.depth.update(|depth| depth - 1);
+        Ok(slot.value.get_or_init(|| value))
+    }
+}
+
+/// The place of something that is computed at most once.
+struct Slot<T> {
+    value: OnceCell<T>,
+    is_started: Cell<bool>,
+}
+
+impl<T> Default for Slot<T> {
+    fn default() -> Self {
+        Slot { value: OnceCell::new(), is_started: Cell::new(false) }
+    }
+}

@@ -1,0 +1,189 @@
+//! Module calls: finding the module, making its instances, and reading their outputs.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use smol_str::SmolStr;
+use tfcond_syntax::Step;
+use tfcond_value::{Reason, Value};
+
+use super::expansion::gather;
+use super::instance::{Caller, InstanceState, Place};
+use super::{Instance, InstanceKey, Repetition, Slot};
+use crate::module::as_text;
+use crate::paths::{join, relative};
+use crate::reference::attribute_name;
+use crate::{Call, Code, Module, Problem, Repeat, Symbol};
+
+#[derive(Default)]
+pub(super) struct CallState {
+    repetitions: Slot<Vec<Repetition>>,
+    /// The ids of the instances, one for each repetition; or why the module cannot be had.
+    children: Slot<Result<Range<usize>, Reason>>,
+    value: Slot<Value>,
+}
+
+impl<'e> Instance<'e> {
+    pub fn children(self, call: usize) -> impl DoubleEndedIterator<Item = Instance<'e>> {
+        self.child_ids(call).unwrap_or_default().map(|id| self.evaluation.instance(id))
+    }
+
+    /// Whether some call's module cannot be had, so that its rules go unjudged.
+    pub(crate) fn has_missing_child(self) -> bool {
+        (0..self.module().calls.len())
+            .any(|call| self.child_ids(call).is_err() && !self.is_overridden(call))
+    }
+
+    pub(super) fn call_repetitions(self, index: usize) -> &'e [Repetition] {
+        let expand = || self.frame(Symbol::Call(index)).expand(&self.module().calls[index].repeat);
+        self.evaluation
+            .fill(&self.state.calls[index].repetitions, expand)
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// The value of `module.NAME`, and how many of the steps after it that used up.
+    pub(super) fn call_value(self, index: usize, rest: &[Step]) -> (Value, usize) {
+        // Reading one output alone lets two modules feed each other, as Terraform does.
+        let repeat = &self.module().calls[index].repeat;
+        if let (Repeat::Once, Some(name)) = (repeat, rest.first().and_then(attribute_name))
+            && let Some(child) = self.children(index).next()
+            && let Some(output) = child.module().outputs.get_index_of(name)
+        {
+            return (child.output(output), 1);
+        }
+        let value = self.value(&self.state.calls[index].value, || {
+            let (repetitions, children) = (self.call_repetitions(index), self.child_ids(index));
+            gather(repeat, repetitions, |position| match &children {
+                Ok(ids) => self.evaluation.instance(ids.start + position).outputs(),
+                Err(reason) => {
+                    let frame = self.frame(Symbol::Call(index)).repeating(&repetitions[position]);
+                    let run = self.evaluation.scenario.run();
+                    Value::open_object(
+                        run.into_iter().flat_map(|run| run.mocks.outputs(frame)),
+                        reason.clone(),
+                    )
+                }
+            })
+        });
+        (value, 0)
+    }
+
+    fn child_ids(self, index: usize) -> Result<Range<usize>, Reason> {
+        let repetitions = self.call_repetitions(index);
+        self.evaluation
+            .fill(&self.state.calls[index].children, || self.instantiate(index, repetitions))?
+            .clone()
+    }
+
+    fn instantiate(self, index: usize, repetitions: &[Repetition]) -> Result<Range<usize>, Reason> {
+        let call = &self.module().calls[index];
+        let (module, is_installed) = self.callee(index).inspect_err(|reason| {
+            self.evaluation.note_limit(self.node(Symbol::Call(index)), reason, || {
+                call.block.header_location()
+            });
+        })?;
+        if self.evaluation.is_validation() {
+            check_arguments(call, &module)
+                .for_each(|problem| self.report(Symbol::Call(index), problem));
+        }
+        let path: SmolStr = relative(&module.dir, &self.evaluation.root.module.dir).into();
+        let instances = &self.evaluation.instances;
+        let first = instances.len();
+        for (position, repetition) in repetitions.iter().enumerate() {
+            let frame = self.frame(Symbol::Call(index)).repeating(repetition);
+            let key =
+                if self.evaluation.is_validation() { &InstanceKey::Only } else { &repetition.key };
+            instances.push(Box::new(InstanceState::new(Place {
+                module: module.clone(),
+                caller: Some(Caller { instance: self.id, call: index, repetition: position }),
+                prefix: format!("{}module.{}{key}.", self.prefix(), call.name).into(),
+                path: path.clone(),
+                doubt: frame.doubt().cloned(),
+                is_installed,
+            })));
+        }
+        Ok(first..instances.len())
+    }
+
+    /// The module that a call names, and whether it is an installed one.
+    fn callee(self, index: usize) -> Result<(Arc<Module>, bool), Reason> {
+        let call = &self.module().calls[index];
+        let because = |what: &str| Reason::new(format!("module.{} {what}", call.name));
+        if self.is_overridden(index) {
+            return Err(because("is overridden by the test"));
+        }
+        self.evaluation.count_instances(1)?;
+        let local = call.local_source();
+        let dir = match &local {
+            Some(path) => join(&self.module().dir, path),
+            None => self.installed_dir(call).ok_or_else(|| because("is not installed"))?.to_owned(),
+        };
+        let module = self.evaluation.reader.module(&dir);
+        let source = || {
+            call.source
+                .as_ref()
+                .map_or_else(|| call.block.header_location(), |it| it.value_location())
+        };
+        if self.ancestors().any(|ancestor| ancestor.module().dir == dir) {
+            let problem = Problem::new(Code::ReferenceCycle, source(), "This module calls itself");
+            self.report(
+                Symbol::Call(index),
+                problem.with_detail("Terraform would nest it without end."),
+            );
+            return Err(because("calls itself"));
+        }
+        if local.is_some() && self.evaluation.reader.snapshot.system.list(&dir).is_err() {
+            let problem = Problem::new(Code::UnreadableSource, source(), "There is no such folder");
+            self.report(
+                Symbol::Call(index),
+                problem.with_detail("A local source starts from the calling module's folder."),
+            );
+        }
+        match module.files.is_empty() {
+            true => Err(because("has no files")),
+            false => Ok((module, self.is_installed() || local.is_none())),
+        }
+    }
+
+    fn installed_dir(self, call: &Call) -> Option<&'e Path> {
+        let root = self.evaluation.root;
+        // A test may run another module, whose calls the manifest lists under other names.
+        if !Arc::ptr_eq(&root.module, &self.evaluation.scenario.module) {
+            return None;
+        }
+        as_text(&call.source.as_ref()?.value)?;
+        let outer: Vec<&Call> = self.ancestors().filter_map(|it| Some(it.caller()?.0)).collect();
+        let key = outer.into_iter().rev().chain([call]).map(|call| &call.name).join(".");
+        root.initialized.modules.get(&key).map(|dir| dir.as_path())
+    }
+
+    fn is_overridden(self, index: usize) -> bool {
+        self.evaluation
+            .scenario
+            .run()
+            .is_some_and(|run| run.mocks.overrides(self.frame(Symbol::Call(index))))
+    }
+}
+
+/// Arguments that the module does not take, and required ones that the call lacks.
+fn check_arguments(call: &Call, module: &Module) -> impl Iterator<Item = Problem> {
+    let undeclared: Vec<Problem> =
+        call.arguments.values().filter_map(|it| module.undeclared_input(it)).collect();
+    let is_misspelt = |name: &str| {
+        undeclared.iter().any(|it| it.correction.as_ref().is_some_and(|it| it.text == name))
+    };
+    let missing: Vec<&str> = (module.variables.values())
+        .filter(|variable| {
+            variable.default.is_none() && !variable.block.body.has_gaps && !call.block.body.has_gaps
+        })
+        .map(|variable| variable.name.as_str())
+        .filter(|&name| !call.arguments.contains_key(name) && !is_misspelt(name))
+        .collect();
+    let missing = (!missing.is_empty()).then(|| {
+        Problem::new(Code::MissingInput, call.block.header_location(), "Missing required argument")
+            .with_detail(format!("The module has no default for {}.", missing.join(", ")))
+    });
+    undeclared.into_iter().chain(missing)
+}

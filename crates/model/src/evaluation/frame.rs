@@ -1,0 +1,171 @@
+//! The names that an expression sees, and their values.
+
+use tfcond_eval::{Dialect, Error, Host, Scope, evaluate};
+use tfcond_syntax::{Attribute, Step, TextRange};
+use tfcond_value::{Reason, Type, Value};
+
+use super::resource::View;
+use super::{Instance, InstanceKey, Repetition};
+use crate::reference::attribute_name;
+use crate::{Address, Code, Located, Problem, RuleKind, Site, Symbol, Target};
+
+/// A place in a module instance.
+#[derive(Clone, Copy)]
+pub struct Frame<'e> {
+    pub instance: Instance<'e>,
+    pub owner: Symbol,
+    /// Which instance of the owner, for a resource or module call.
+    pub repetition: Option<&'e Repetition>,
+    /// The kind of the enclosing rule, which decides what `self` is.
+    pub rule: Option<RuleKind>,
+}
+
+impl<'e> Frame<'e> {
+    pub fn repeating(self, repetition: &'e Repetition) -> Frame<'e> {
+        Frame { repetition: Some(repetition), ..self }
+    }
+
+    /// The address of the owner.
+    pub fn address(self) -> Address {
+        let (prefix, module) = (self.instance.prefix().clone(), self.instance.module().clone());
+        Address { prefix, module, symbol: self.owner, key: self.key().clone() }
+    }
+
+    pub fn is_repeated(self) -> bool {
+        matches!(self.key(), InstanceKey::Index(_) | InstanceKey::Name(_))
+    }
+
+    pub fn key(self) -> &'e InstanceKey {
+        self.repetition.map_or(&InstanceKey::Only, |repetition| &repetition.key)
+    }
+
+    /// Why the owner's instance may not exist at all.
+    pub(super) fn doubt(self) -> Option<&'e Reason> {
+        match self.key() {
+            InstanceKey::Unknown(reason) if !self.instance.evaluation.is_validation() => {
+                Some(reason)
+            }
+            _ => self.instance.state.place.doubt.as_ref(),
+        }
+    }
+
+    /// The value of an attribute. An error is reported, and leaves an unknown.
+    pub(super) fn compute(self, attribute: &Located<Attribute>) -> Value {
+        self.settle(&attribute.site, attribute, evaluate(&attribute.value, &self))
+    }
+
+    pub(super) fn settle(
+        self,
+        site: &Site,
+        attribute: &Attribute,
+        result: Result<Value, Error>,
+    ) -> Value {
+        let value = result.unwrap_or_else(|error| {
+            self.report(Problem::from_error(Code::EvaluationError, site, &error));
+            let owner = self.instance.module().address(self.owner);
+            Value::unknown(Type::Dynamic, Reason::new(format!("{owner} has an error")))
+        });
+        if let Some(unknown) = value.first_unknown() {
+            let node = self.instance.node(self.owner);
+            self.instance
+                .evaluation
+                .note_limit(node, &unknown.reason, || site.locate(attribute.name.range));
+        }
+        value
+    }
+
+    pub(super) fn report(self, problem: Problem) {
+        if self.doubt().is_none() {
+            self.instance.report(self.owner, problem);
+        }
+    }
+
+    /// `None` for a name that means nothing here, which the module has reported already.
+    fn value_of(self, target: &Target, rest: &[Step]) -> Option<(Value, usize)> {
+        let (instance, evaluation) = (self.instance, self.instance.evaluation);
+        let value = match (target, instance.module().symbol(target)) {
+            (_, Some(symbol @ Symbol::Variable(index)))
+                if evaluation.is_validation() && symbol != self.owner =>
+            {
+                instance.module().variables[index].unknown(before_plan())
+            }
+            (_, Some(Symbol::Resource(_) | Symbol::Call(_))) | (Target::SelfObject, _)
+                if evaluation.is_validation() =>
+            {
+                Value::unknown(Type::Dynamic, before_plan())
+            }
+            (_, Some(Symbol::Variable(index))) => instance.variable(index),
+            (_, Some(Symbol::Local(index))) => instance.local(index),
+            (_, Some(Symbol::Resource(index))) => instance.resource(index),
+            (_, Some(Symbol::Call(index))) => return Some(instance.call_value(index, rest)),
+            (Target::EachKey | Target::CountIndex, _) => {
+                self.repetition?.key.value(target == &Target::CountIndex)?
+            }
+            (Target::EachValue, _) => self.repetition?.value.clone()?,
+            (Target::SelfObject, _) if self.rule == Some(RuleKind::Precondition) => {
+                self.object(View::Configured)?
+            }
+            (Target::SelfObject, _) => self.object(View::Planned)?,
+            (Target::ModulePath, _) => Value::string(instance.state.place.path.clone()),
+            (Target::RootPath, _) => {
+                Value::string(evaluation.root_instance().state.place.path.clone())
+            }
+            (Target::WorkingDir, _) => {
+                Value::string(evaluation.root_dir().to_string_lossy().replace('\\', "/"))
+            }
+            (Target::Workspace, _) if evaluation.is_validation() => {
+                Value::unknown(Type::String, before_plan())
+            }
+            (Target::Workspace, _) => {
+                Value::string(evaluation.scenario.workspace.as_deref().unwrap_or("default"))
+            }
+            (Target::Other, _) => {
+                Value::unknown(Type::Dynamic, Reason::new("only Terraform itself knows it"))
+            }
+            _ => return None,
+        };
+        Some((value, 0))
+    }
+}
+
+impl Scope for Frame<'_> {
+    fn resolve(&self, root: &str, steps: &[Step], _: TextRange) -> Result<(Value, usize), Error> {
+        let run = self.instance.evaluation.scenario.run().filter(|_| self.owner == Symbol::Run);
+        let found = run.and_then(|run| run.resolve(self.instance, root, steps)).or_else(|| {
+            let (target, length) = Target::parse(root, steps).ok()?;
+            self.value_of(&target, &steps[length..]).map(|(value, more)| (value, length + more))
+        });
+        Ok(found.unwrap_or_else(|| {
+            let name = steps
+                .first()
+                .and_then(attribute_name)
+                .map(|name| format!(".{name}"))
+                .unwrap_or_default();
+            (
+                Value::unknown(
+                    Type::Dynamic,
+                    Reason::new(format!("{root}{name} is not declared here")),
+                ),
+                0,
+            )
+        }))
+    }
+
+    fn provider_source(&self, local_name: &str) -> Option<&str> {
+        let module = self.instance.module();
+        let declared = module.providers.get(local_name).map(|source| source.as_str());
+        declared.or_else(|| module.may_hide("required_providers").then_some(""))
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.instance.evaluation.root.dialect
+    }
+
+    fn host(&self) -> &dyn Host {
+        self.instance.evaluation
+    }
+}
+
+fn before_plan() -> Reason {
+    Reason::new("Terraform validates before it has any values")
+}

@@ -1,0 +1,110 @@
+//! What file functions may read.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use itertools::Itertools;
+use tfcond_eval::{FileError, Format, Host, Outline};
+use tfcond_value::Reason;
+
+use super::Evaluation;
+use crate::paths::join;
+use crate::{MAX_FILE_BYTES, Role, SourceFile};
+
+/// How many entries `fileset` looks at. Also ends a loop of links.
+const MAX_LISTED: usize = 50_000;
+
+impl Host for Evaluation<'_> {
+    fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
+        self.reader.bytes(&self.permitted(path)?).map_err(file_error)
+    }
+
+    fn files_under(&self, dir: &str, max_depth: Option<usize>) -> Result<Vec<String>, FileError> {
+        let system = &self.reader.snapshot.system;
+        let (mut files, mut listed) = (Vec::new(), 0);
+        let mut pending = vec![(self.permitted(dir)?, String::new(), 1)];
+        while let Some((dir, prefix, depth)) = pending.pop() {
+            let entries = system.list(&dir).map_err(file_error)?;
+            listed += entries.len();
+            if listed > MAX_LISTED {
+                return Err(FileError::Unavailable(Reason::limit(format!(
+                    "the folder has over {MAX_LISTED} entries"
+                ))));
+            }
+            for entry in entries.iter() {
+                let name = format!("{prefix}{}", entry.name);
+                if !entry.is_dir {
+                    files.push(name);
+                } else if max_depth.is_none_or(|max| depth < max) {
+                    pending.push((self.permitted(dir.join(&entry.name))?, name + "/", depth + 1));
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    fn root_dir(&self) -> &Path {
+        &self.root.module.dir
+    }
+
+    fn home_dir(&self) -> Option<&Path> {
+        None
+    }
+
+    fn now(&self) -> SystemTime {
+        self.reader.snapshot.system.now()
+    }
+}
+
+/// A YAML or JSON file that the configuration decodes.
+pub(crate) struct Document {
+    pub(crate) file: Arc<SourceFile>,
+    pub(crate) outline: Outline,
+}
+
+impl Evaluation<'_> {
+    /// Decodes a file once, however many elements are traced into it.
+    pub(crate) fn document(&self, path: &str, format: Format) -> Option<&Document> {
+        let path = self.permitted(path).ok()?;
+        if let Some(document) = self.documents.get(&path) {
+            return Some(document);
+        }
+        let file = self.reader.file(&path, Role::Data).ok()?;
+        let outline = Outline::new(&file.text, format)?;
+        Some(self.documents.insert(path, Box::new(Document { file, outline })))
+    }
+
+    /// The absolute path, if it and its links stay inside the repository or a module in use.
+    fn permitted(&self, path: impl AsRef<Path>) -> Result<PathBuf, FileError> {
+        let system = &self.reader.snapshot.system;
+        let path = join(self.root_dir(), path);
+        // Of a missing file, it is the nearest folder that exists which says where it would be.
+        let real = path
+            .ancestors()
+            .find_map(|ancestor| system.canonicalize(ancestor).ok())
+            .unwrap_or_default();
+        self.reader.note(&real);
+        let holds = |dir: &Path| system.canonicalize(dir).is_ok_and(|dir| real.starts_with(dir));
+        let modules = self.instances.iter().map(|instance| instance.place.module.dir.as_path());
+        match holds(&self.root.boundary) || modules.dedup().any(holds) {
+            true => Ok(path),
+            false => {
+                Err(FileError::Unavailable(Reason::new("it reads a path outside the repository")))
+            }
+        }
+    }
+}
+
+fn file_error(error: io::Error) -> FileError {
+    match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => FileError::NotFound,
+        ErrorKind::InvalidInput | ErrorKind::IsADirectory => FileError::NotAFile,
+        ErrorKind::FileTooLarge => FileError::Unavailable(Reason::limit(format!(
+            "it reads a file of over {} MB",
+            MAX_FILE_BYTES >> 20
+        ))),
+        _ => FileError::Unavailable(Reason::new(format!("a file cannot be read ({error})"))),
+    }
+}

@@ -1,0 +1,197 @@
+//! The value of a variable in an instance, and who supplies it.
+
+use smol_str::SmolStr;
+use tfcond_syntax::{Attribute, ExprKind};
+use tfcond_value::{PathStep, Reason, Type, Value};
+
+use super::{Frame, Instance};
+use crate::{
+    Code, Cursor, Input, InputSource, Key, Located, Location, Origin, Problem, Rejection, Symbol,
+    Variable,
+};
+
+#[derive(Clone, Copy)]
+pub enum Supply<'e> {
+    /// A var file, a test, an option or the environment.
+    Input(&'e Input),
+    Argument(&'e Located<Attribute>, Frame<'e>),
+    Default,
+}
+
+impl<'e> Instance<'e> {
+    pub fn variable(self, index: usize) -> Value {
+        self.value(&self.state.variables[index], || {
+            let variable = &self.module().variables[index];
+            let given = match (self.supply(index), &variable.default) {
+                (Supply::Input(input), _) => input.value.clone(),
+                (Supply::Argument(attribute, frame), _) => frame.compute(attribute),
+                (Supply::Default, Some(default))
+                    if self.id > 0 || !self.evaluation.is_validation() =>
+                {
+                    return default.clone().with_marks(variable.marks);
+                }
+                (Supply::Default, _) => {
+                    let reason = Reason::new(format!(
+                        "{}var.{} is given no value",
+                        self.prefix(),
+                        variable.name
+                    ));
+                    let unknown = variable.unknown(reason);
+                    return if variable.is_nullable { unknown } else { unknown.not_null() };
+                }
+            };
+            self.report_dropped_attributes(index, &given);
+            variable.accept(&given).unwrap_or_else(|rejection| self.reject(index, &rejection))
+        })
+    }
+
+    /// Who sets a variable. An explicit null counts as setting it.
+    pub fn supply(self, index: usize) -> Supply<'e> {
+        let name = &self.module().variables[index].name;
+        let supply = match self.caller() {
+            Some((call, frame)) => {
+                call.arguments.get(name).map(|argument| Supply::Argument(argument, frame))
+            }
+            None => self.evaluation.scenario.inputs.get(name).map(Supply::Input),
+        };
+        supply.unwrap_or(Supply::Default)
+    }
+
+    /// The attribute that a variable's value comes from, and a cursor at its expression.
+    pub fn supplier(self, index: usize) -> Option<(&'e Located<Attribute>, Cursor<'e>)> {
+        let constant = match self.supply(index) {
+            Supply::Argument(attribute, frame) => {
+                return Some((attribute, Cursor::attribute(attribute, frame)));
+            }
+            Supply::Input(Input { source: InputSource::File(attribute), .. }) => attribute,
+            Supply::Input(_) => return None,
+            Supply::Default => self.module().variables[index].default_attribute.as_ref()?,
+        };
+        Some((constant, Cursor::constant(constant, self.frame(Symbol::Variable(index)))))
+    }
+
+    /// Where a variable is set; its declaration if that is nowhere in a file.
+    pub fn supply_location(self, index: usize) -> Location {
+        match self.supplier(index) {
+            Some((attribute, _)) => Origin::of(attribute).mark(),
+            None => self.module().variables[index].block.header_location(),
+        }
+    }
+
+    /// Where the part of a variable's value at `path` was written.
+    pub fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin> {
+        let (attribute, cursor) = self.supplier(index)?;
+        let origin = cursor.origin(path.iter().map(Key::from));
+        Some(if origin.value == cursor.location() {
+            Origin { key: Some(attribute.name_location()), ..origin }
+        } else {
+            origin
+        })
+    }
+
+    /// The text that sets this instance's sensitive and ephemeral variables.
+    pub fn secrets(self) -> impl Iterator<Item = Location> {
+        let marked = self
+            .module()
+            .variables
+            .values()
+            .enumerate()
+            .filter(|(_, variable)| !variable.marks.is_empty());
+        let supplier = move |index| self.supplier(index).map(|(attribute, _)| attribute);
+        let setters = marked.flat_map(move |(index, variable)| {
+            variable.default_attribute.iter().chain(supplier(index))
+        });
+        setters
+            .filter(|it| !matches!(it.value.kind, ExprKind::Traversal { .. }))
+            .map(Located::value_location)
+    }
+
+    fn reject(self, index: usize, rejection: &Rejection) -> Value {
+        let variable = &self.module().variables[index];
+        let origin = match rejection {
+            Rejection::Type(error) if variable.marks.is_empty() => {
+                self.variable_origin(index, &error.path)
+            }
+            _ => None,
+        };
+        let location = origin.map_or_else(|| self.supply_location(index), |origin| origin.mark());
+        self.report(Symbol::Variable(index), variable.rejection_problem(rejection, location));
+        variable
+            .unknown(Reason::new(format!("the value given to var.{} is not valid", variable.name)))
+    }
+
+    fn report_dropped_attributes(self, index: usize, given: &Value) {
+        const MOST_REPORTED: usize = 20;
+        let variable = &self.module().variables[index];
+        let Some(constraint) = variable.constraint.as_ref().filter(|_| variable.marks.is_empty())
+        else {
+            return;
+        };
+        let mut dropped = Vec::new();
+        find_dropped(given, &constraint.ty, &mut Vec::new(), &mut dropped);
+        for dropped in dropped.iter().take(MOST_REPORTED) {
+            let Some((origin, (_, supplier))) =
+                self.variable_origin(index, &dropped.path).zip(self.supplier(index))
+            else {
+                continue;
+            };
+            let Some(key) = origin.key.filter(|_| origin.is_exact) else { continue };
+            let is_written_for_it = supplier.location().contains(&key);
+            let problem = dropped.problem(variable, key);
+            // A value made elsewhere often has more in it than this variable needs.
+            if is_written_for_it || problem.correction.is_some() {
+                self.report(Symbol::Variable(index), problem);
+            }
+        }
+    }
+}
+
+/// An attribute that an object type does not have.
+struct Dropped {
+    path: Vec<PathStep>,
+    name: SmolStr,
+    /// The attributes of the type that the value leaves out.
+    unset: Vec<SmolStr>,
+}
+
+fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut Vec<Dropped>) {
+    if !value.marks().is_empty() || ty.element().is_some_and(Type::is_primitive) {
+        return;
+    }
+    for (index, part) in value.values().enumerate() {
+        let entry = value.as_entries().map(|entries| (&entries[index].0, entries));
+        path.push(entry.map_or(PathStep::Index(index), |(name, _)| PathStep::Key(name.clone())));
+        match (ty, entry) {
+            (Type::Object(object), Some((name, entries))) => match ty.attribute(name) {
+                Some(ty) => find_dropped(part, ty, path, found),
+                None => {
+                    let unset = object
+                        .iter()
+                        .map(|it| it.name.clone())
+                        .filter(|name| entries.get(name).is_none());
+                    found.push(Dropped {
+                        path: path.clone(),
+                        name: name.clone(),
+                        unset: unset.collect(),
+                    });
+                }
+            },
+            _ => ty
+                .element()
+                .into_iter()
+                .for_each(|element| find_dropped(part, element, path, found)),
+        }
+        path.pop();
+    }
+}
+
+impl Dropped {
+    fn problem(&self, variable: &Variable, key: Location) -> Problem {
+        Problem::new(Code::DroppedAttribute, key, format!("{:?} has no effect", self.name))
+            .with_detail(format!(
+                "The type of var.{} has no such attribute, so Terraform drops it silently.",
+                variable.name
+            ))
+            .suggesting(&self.name, self.unset.iter().map(SmolStr::as_str))
+    }
+}

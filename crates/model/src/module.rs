@@ -1,0 +1,182 @@
+//! A module: what the configuration files of one folder declare.
+
+mod call;
+mod cycles;
+mod definition;
+mod lower;
+mod resolve;
+mod resource;
+mod rule;
+mod variable;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use petgraph::graphmap::GraphMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smol_str::SmolStr;
+use tfcond_syntax::{Attribute, Block};
+use tfcond_value::Constraint;
+
+pub use self::call::Call;
+pub(crate) use self::call::local_path;
+pub(crate) use self::definition::{Definition, as_text, nested_type};
+pub use self::resolve::iterator_name;
+pub use self::resource::{Repeat, Resource};
+pub use self::rule::{Rule, RuleKind};
+pub(crate) use self::variable::constant;
+pub use self::variable::{Rejection, Variable};
+use crate::role::is_opentofu;
+use crate::{
+    Code, Located, Location, Problem, ResourceAddress, Role, Snapshot, SourceFile, Target,
+};
+
+/// Keeps the order of declaration, and lets a [`Symbol`] be an index.
+pub type Table<K, V> = IndexMap<K, V, FxBuildHasher>;
+
+#[derive(Default)]
+pub struct Module {
+    pub dir: PathBuf,
+    pub files: Vec<Arc<SourceFile>>,
+    pub variables: Table<SmolStr, Variable>,
+    pub locals: Table<SmolStr, Located<Attribute>>,
+    pub resources: Table<ResourceAddress, Resource>,
+    pub calls: Table<SmolStr, Call>,
+    pub outputs: Table<SmolStr, Output>,
+    pub checks: Table<SmolStr, Located<Block>>,
+    pub rules: Vec<Rule>,
+    /// The source of each required provider, by its local name.
+    pub providers: FxHashMap<SmolStr, SmolStr>,
+    pub required_versions: Vec<Located<Attribute>>,
+    /// It has a backend or a provider configuration, as only a root module should.
+    pub is_deployable: bool,
+    pub is_opentofu: bool,
+    /// What is wrong whatever the inputs are.
+    pub problems: Vec<Problem>,
+    /// An edge leads from a symbol to each one that it waits for. A variable waits for what its
+    /// validations read.
+    pub(crate) graph: GraphMap<Symbol, (), petgraph::Directed, FxBuildHasher>,
+    has_unreadable_file: bool,
+}
+
+/// Something that a module can refer to or attach a rule to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Symbol {
+    Variable(usize),
+    Local(usize),
+    Resource(usize),
+    Call(usize),
+    Output(usize),
+    Check(usize),
+    Workspace,
+    /// The test run that an assertion belongs to.
+    Run,
+    /// An expression that belongs to no declaration.
+    Console,
+}
+
+pub struct Output {
+    pub block: Located<Block>,
+    pub value: Option<Located<Attribute>>,
+    pub(crate) depends_on: Option<Located<Attribute>>,
+    pub(crate) constraint: Option<Constraint>,
+    pub(crate) is_sensitive: bool,
+}
+
+impl Module {
+    pub(crate) fn load(snapshot: &Snapshot, dir: &Path) -> Arc<Module> {
+        let mut module = Module { dir: dir.to_owned(), ..Module::default() };
+        let names = snapshot.file_names(dir, Role::Configuration);
+        module.is_opentofu = names.iter().any(|name| is_opentofu(name));
+        for name in names {
+            let path = dir.join(name);
+            match snapshot.file(&path, Role::Configuration) {
+                Ok(file) => module.files.push(file),
+                Err(error) => {
+                    module.has_unreadable_file = true;
+                    module.problems.push(Problem::unreadable(&path, &error));
+                }
+            }
+        }
+        module.problems.extend(module.files.iter().flat_map(SourceFile::syntax_problems));
+        for definition in definition::collect(&mut module) {
+            lower::declare(&mut module, &definition);
+        }
+        resolve::references(&mut module);
+        cycles::find(&mut module);
+        module.rules.iter_mut().for_each(|rule| rule.refuse_if_irrelevant(&module.variables));
+        Arc::new(module)
+    }
+
+    /// The declaration that `target` names.
+    pub fn symbol(&self, target: &Target) -> Option<Symbol> {
+        match target {
+            Target::Variable(name) => self.variables.get_index_of(*name).map(Symbol::Variable),
+            Target::Local(name) => self.locals.get_index_of(*name).map(Symbol::Local),
+            Target::Call(name) => self.calls.get_index_of(*name).map(Symbol::Call),
+            Target::Resource(address) => self.resources.get_index_of(address).map(Symbol::Resource),
+            Target::Workspace => Some(Symbol::Workspace),
+            _ => None,
+        }
+    }
+
+    /// How `symbol` is written in a reference, such as `var.region`.
+    pub fn address(&self, symbol: Symbol) -> String {
+        match symbol {
+            Symbol::Variable(index) => format!("var.{}", key(&self.variables, index)),
+            Symbol::Local(index) => format!("local.{}", key(&self.locals, index)),
+            Symbol::Resource(index) => key(&self.resources, index).to_string(),
+            Symbol::Call(index) => format!("module.{}", key(&self.calls, index)),
+            Symbol::Output(index) => format!("output.{}", key(&self.outputs, index)),
+            Symbol::Check(index) => format!("check.{}", key(&self.checks, index)),
+            Symbol::Workspace => "terraform.workspace".to_owned(),
+            Symbol::Run => "run".to_owned(),
+            Symbol::Console => "the expression".to_owned(),
+        }
+    }
+
+    pub fn declaration(&self, symbol: Symbol) -> Option<Location> {
+        Some(match symbol {
+            Symbol::Variable(index) => self.variables[index].block.header_location(),
+            Symbol::Local(index) => self.locals[index].name_location(),
+            Symbol::Resource(index) => self.resources[index].block.header_location(),
+            Symbol::Call(index) => self.calls[index].block.header_location(),
+            Symbol::Output(index) => self.outputs[index].block.header_location(),
+            Symbol::Check(index) => self.checks[index].header_location(),
+            Symbol::Workspace | Symbol::Run | Symbol::Console => return None,
+        })
+    }
+
+    pub fn repeat(&self, symbol: Symbol) -> &Repeat {
+        match symbol {
+            Symbol::Resource(index) => &self.resources[index].repeat,
+            Symbol::Call(index) => &self.calls[index].repeat,
+            _ => &Repeat::Once,
+        }
+    }
+
+    /// Whether `name` may be declared in text that could not be read.
+    pub(crate) fn may_hide(&self, name: &str) -> bool {
+        self.has_unreadable_file || self.files.iter().any(|file| file.may_hide(name))
+    }
+
+    /// The problem with setting `name`, if this module has no such variable.
+    pub(crate) fn undeclared_input(&self, attribute: &Located<Attribute>) -> Option<Problem> {
+        let name = attribute.name.text.as_str();
+        if self.variables.contains_key(name) || self.may_hide(name) {
+            return None;
+        }
+        let summary = format!("The module has no variable {name:?}");
+        let problem = Problem::new(Code::UndeclaredInput, attribute.name_location(), summary);
+        Some(problem.suggesting(name, self.variables.keys().map(SmolStr::as_str)))
+    }
+}
+
+fn key<K, V>(table: &Table<K, V>, index: usize) -> &K {
+    table
+        .as_slice()
+        .get_index(index)
+        .map(|(key, _)| key)
+        .expect("a symbol indexes the module that made it")
+}

@@ -1,0 +1,90 @@
+//! Turns merged blocks into a module's declarations and rules.
+
+use itertools::Itertools;
+use tfcond_eval::type_constraint;
+use tfcond_syntax::Block;
+
+use super::definition::invalid;
+use super::variable::flag;
+use super::{Call, Definition, Module, Output, Resource, Rule, RuleKind, Symbol, Variable};
+use crate::paths::file_name;
+use crate::role::is_override;
+use crate::{Located, ResourceAddress};
+
+pub(super) fn declare(module: &mut Module, definition: &Definition) {
+    let name = definition.label(0);
+    match definition.block.kind.text.as_str() {
+        "variable" => {
+            let variable = Variable::new(definition, &mut module.problems);
+            let symbol = Symbol::Variable(module.variables.insert_full(name, variable).0);
+            add_rules(module, symbol, definition.blocks.iter().cloned(), &[RuleKind::Validation]);
+        }
+        "output" => {
+            let output = Output {
+                block: definition.block.clone(),
+                depends_on: definition.attribute("depends_on").cloned(),
+                value: definition.attribute("value").cloned(),
+                constraint: definition
+                    .attribute("type")
+                    .and_then(|it| type_constraint(&it.value).ok()),
+                is_sensitive: flag(definition, "sensitive", &mut module.problems).unwrap_or(false),
+            };
+            let symbol = Symbol::Output(module.outputs.insert_full(name, output).0);
+            add_rules(module, symbol, definition.blocks.iter().cloned(), &[RuleKind::Precondition]);
+        }
+        "module" => _ = module.calls.insert(name, Call::new(definition)),
+        "check" => {
+            let index = module.checks.insert_full(name, definition.block.clone()).0;
+            add_rules(
+                module,
+                Symbol::Check(index),
+                definition.blocks.iter().cloned(),
+                &[RuleKind::Assertion],
+            );
+            for data in definition.blocks_of("data") {
+                declare_resource(module, &Definition::new(data.clone()), Some(index));
+            }
+        }
+        _ => declare_resource(module, definition, None),
+    }
+}
+
+fn declare_resource(module: &mut Module, definition: &Definition, check: Option<usize>) {
+    let Some(address) = ResourceAddress::of_block(&definition.block) else { return };
+    let resource = Resource::new(address.clone(), definition, check);
+    let symbol = Symbol::Resource(module.resources.insert_full(address, resource).0);
+    for lifecycle in
+        definition.blocks_of("lifecycle").filter(|it| !is_override(file_name(&it.site.file.path)))
+    {
+        add_rules(
+            module,
+            symbol,
+            lifecycle.blocks(),
+            &[RuleKind::Precondition, RuleKind::Postcondition],
+        );
+    }
+}
+
+fn add_rules(
+    module: &mut Module,
+    owner: Symbol,
+    blocks: impl Iterator<Item = Located<Block>>,
+    allowed: &[RuleKind],
+) {
+    for block in blocks {
+        match RuleKind::of_block(&block.kind.text) {
+            Some(kind) if allowed.contains(&kind) => {
+                module.rules.push(Rule::new(kind, owner, block))
+            }
+            Some(_) => {
+                let summary = format!("A {} block is not allowed here", block.kind.text);
+                let detail = format!(
+                    "This place takes {} blocks.",
+                    allowed.iter().map(|it| it.name()).join(" and ")
+                );
+                module.problems.push(invalid(block.header_location(), summary).with_detail(detail));
+            }
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! A `validation`, `precondition`, `postcondition` or `assert` block.
+
+use smol_str::SmolStr;
+use tfcond_eval::{Error, Reference, references};
+use tfcond_syntax::{Block, Expr, ExprKind};
+
+use super::{Symbol, Table, Variable};
+use crate::{Code, Correction, Located, Location, Target};
+
+pub struct Rule {
+    pub kind: RuleKind,
+    pub owner: Symbol,
+    pub block: Located<Block>,
+    /// The declarations that the condition and the message name.
+    pub reads: Vec<Symbol>,
+    /// Why Terraform refuses the rule whatever the inputs are.
+    pub refusal: Option<Error>,
+    /// The name that was probably meant, when the refusal is of a misspelt one.
+    pub correction: Option<Correction>,
+    /// How a validation comes to wait for its own variable: the path from it back to it.
+    pub cycle: Option<Vec<Symbol>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum RuleKind {
+    Validation,
+    Precondition,
+    Postcondition,
+    Assertion,
+}
+
+impl Rule {
+    pub(crate) fn new(kind: RuleKind, owner: Symbol, block: Located<Block>) -> Rule {
+        let mut rule = Rule {
+            kind,
+            owner,
+            block,
+            reads: Vec::new(),
+            refusal: None,
+            correction: None,
+            cycle: None,
+        };
+        let missing = ["condition", "error_message"]
+            .into_iter()
+            .find(|name| rule.block.body.attribute(name).is_none());
+        if let Some(name) = missing.filter(|_| !rule.is_half_typed()) {
+            let detail = format!("Every {} block needs {name} = ….", kind.name());
+            rule.refusal =
+                Some(Error::new(rule.block.header(), "Missing required argument", detail));
+        }
+        rule
+    }
+
+    pub fn condition(&self) -> Option<&Expr> {
+        self.block.body.attribute("condition").map(|attribute| &attribute.value)
+    }
+
+    pub fn message(&self) -> Option<&Expr> {
+        self.block.body.attribute("error_message").map(|attribute| &attribute.value)
+    }
+
+    /// The condition, then the message.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.condition().into_iter().chain(self.message())
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {
+        self.expressions().flat_map(references)
+    }
+
+    /// The condition, or the block's keyword while there is none.
+    pub fn condition_location(&self) -> Location {
+        self.block
+            .site
+            .locate(self.condition().map_or(self.block.header(), |condition| condition.range))
+    }
+
+    /// Terraform refuses a condition that cannot vary, and a validation that skips its own variable.
+    pub(crate) fn refuse_if_irrelevant(&mut self, variables: &Table<SmolStr, Variable>) {
+        let Some(condition) = self.condition() else { return };
+        if self.refusal.is_some() || self.cycle.is_some() || self.is_half_typed() {
+            return;
+        }
+        let named = references(condition);
+        let detail = match self.owner {
+            Symbol::Variable(index) => {
+                let own = Ok((Target::Variable(&variables[index].name), 1));
+                let names_own = named.iter().any(|it| Target::parse(it.root, it.steps) == own);
+                (!names_own).then(|| {
+                    format!(
+                        "The condition must read var.{}, which it validates.",
+                        variables[index].name
+                    )
+                })
+            }
+            _ => named.is_empty().then(|| {
+                "The condition reads nothing, so it always gives the same result.".to_owned()
+            }),
+        };
+        self.refusal = detail
+            .map(|detail| Error::new(condition.range, "Terraform refuses this condition", detail));
+    }
+
+    fn is_half_typed(&self) -> bool {
+        self.block.body.has_gaps
+            || self.block.body.attributes.iter().any(|it| it.value.kind == ExprKind::Invalid)
+    }
+}
+
+impl RuleKind {
+    pub fn of_block(keyword: &str) -> Option<RuleKind> {
+        let kinds = [
+            RuleKind::Validation,
+            RuleKind::Precondition,
+            RuleKind::Postcondition,
+            RuleKind::Assertion,
+        ];
+        kinds.into_iter().find(|kind| kind.name() == keyword)
+    }
+
+    /// The keyword of the block.
+    pub fn name(self) -> &'static str {
+        match self {
+            RuleKind::Validation => "validation",
+            RuleKind::Precondition => "precondition",
+            RuleKind::Postcondition => "postcondition",
+            RuleKind::Assertion => "assert",
+        }
+    }
+
+    pub fn failure_code(self) -> Code {
+        match self {
+            RuleKind::Validation => Code::ValidationFailed,
+            RuleKind::Precondition => Code::PreconditionFailed,
+            RuleKind::Postcondition => Code::PostconditionFailed,
+            RuleKind::Assertion => Code::AssertionFailed,
+        }
+    }
+}

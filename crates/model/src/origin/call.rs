@@ -1,0 +1,140 @@
+//! Follows a value back through a function, into an argument or a data file.
+
+use tfcond_eval::Format;
+use tfcond_syntax::{Call, ExprKind};
+use tfcond_value::{PathStep, Value};
+
+use super::{Hop, Origin, Search};
+use crate::key::resembles;
+use crate::{Cursor, Key};
+
+/// How deep in an argument an element is looked for. Nested `flatten` inputs are the deepest.
+const SEARCH_DEPTH: usize = 3;
+
+impl<'e> Search<'e> {
+    pub(super) fn through_call(&mut self, call: &'e Call) -> Option<Hop<'e>> {
+        let first = call.arguments.first()?;
+        match call.name.text.trim_start_matches("core::") {
+            "yamldecode" => self.through_file(self.cursor.at(first), Format::Yaml),
+            "jsondecode" => self.through_file(self.cursor.at(first), Format::Json),
+            "tolist" | "toset" | "tomap" | "tostring" | "tonumber" | "tobool" | "sensitive"
+            | "nonsensitive" | "convert" => Some(self.same(first)),
+            "try" => call
+                .arguments
+                .iter()
+                .find(|it| self.cursor.at(it).value().is_ok())
+                .map(|it| self.same(it)),
+            "lookup" => {
+                let key = Key::from_value(&self.cursor.at(call.arguments.get(1)?).value().ok()?)?;
+                if key.position_in(&self.cursor.at(first).value().ok()?).is_none() {
+                    return Some(self.same(call.arguments.get(2)?));
+                }
+                self.path.push_front(key);
+                Some(self.same(first))
+            }
+            "keys" => {
+                let index = self.take_index()?;
+                let name = self.cursor.value().ok()?.element(index)?;
+                self.path.push_front(Key::from_value(&name)?);
+                self.wants_key = true;
+                Some(self.same(first))
+            }
+            "merge" if !self.path.is_empty() => self.through_merge(call),
+            "coalesce" | "coalescelist" | "element" | "one" | "min" | "max" => {
+                self.by_value(call, &self.cursor.value().ok()?, 0)
+            }
+            "chunklist" | "compact" | "concat" | "distinct" | "flatten" | "matchkeys"
+            | "reverse" | "setintersection" | "setsubtract" | "setunion" | "slice" | "sort"
+            | "values" | "zipmap" => {
+                let result = self.cursor.value().ok()?;
+                let position = self.path.pop_front()?.position_in(&result)?;
+                let element = result.values().nth(position)?;
+                let earlier_twins =
+                    result.values().take(position).filter(|&other| other == element).count();
+                self.by_value(call, element, earlier_twins)
+            }
+            _ => None,
+        }
+    }
+
+    /// The last argument that has the key wins.
+    fn through_merge(&mut self, call: &'e Call) -> Option<Hop<'e>> {
+        let key = self.path.front()?.clone();
+        for (position, argument) in call.arguments.iter().enumerate().rev() {
+            let value = self.cursor.at(argument).value().ok()?;
+            if call.expands_last && position + 1 == call.arguments.len() {
+                if let Some(index) =
+                    value.as_elements()?.iter().rposition(|part| key.position_in(part).is_some())
+                {
+                    self.path.push_front(Key::entry(&value, index).0);
+                    return Some(self.same(argument));
+                }
+            } else if key.position_in(&value).is_some() {
+                return Some(self.same(argument));
+            }
+        }
+        None
+    }
+
+    /// These functions only pick and move elements, so an equal one in an argument is the source.
+    fn by_value(&mut self, call: &'e Call, wanted: &Value, skipped: usize) -> Option<Hop<'e>> {
+        let mut found = Vec::new();
+        for argument in &call.arguments {
+            let mut paths = Vec::new();
+            find(&self.cursor.at(argument).value().ok()?, wanted, &mut Vec::new(), &mut paths);
+            found.extend(paths.into_iter().map(|path| (argument, path)));
+        }
+        let (argument, path) = found.get(skipped).or(found.first())?.clone();
+        self.prepend(path);
+        Some(Hop::To(self.cursor.at(argument), None))
+    }
+
+    fn through_file(&mut self, text: Cursor<'e>, format: Format) -> Option<Hop<'e>> {
+        let mut reader = Search::new(text);
+        reader.run();
+        let ExprKind::Call(call) = &reader.cursor.expr.kind else { return None };
+        let path = call
+            .arguments
+            .first()
+            .filter(|_| call.name.text.trim_start_matches("core::") == "file")?;
+        let path = reader.cursor.at(path).value().ok()?;
+        let document =
+            reader.cursor.environment.frame.instance.evaluation.document(path.as_str()?, format)?;
+
+        let mut steps = Vec::new();
+        let mut part = document.outline.value().clone();
+        for key in &self.path {
+            let Some(position) = key.position_in(&part) else { break };
+            steps.push(
+                part.as_entries()
+                    .map_or(PathStep::Index(position), |it| PathStep::Key(it[position].0.clone())),
+            );
+            part = Key::entry(&part, position).2;
+        }
+        let found = document.outline.locate(&steps);
+        let is_exact = found.steps == self.path.len();
+        let value = found.key.filter(|_| self.wants_key && is_exact).unwrap_or(found.value);
+        Some(Hop::Found(Origin {
+            value: document.file.locate(value),
+            key: found.key.map(|key| document.file.locate(key)),
+            is_exact,
+            variable: self.variable,
+        }))
+    }
+}
+
+fn find(value: &Value, wanted: &Value, path: &mut Vec<Key>, found: &mut Vec<Vec<Key>>) {
+    if value.values().len() == wanted.values().len()
+        && resembles(value, wanted)
+        && resembles(wanted, value)
+    {
+        found.push(path.clone());
+    } else if path.len() < SEARCH_DEPTH && (path.is_empty() || value.as_elements().is_some()) {
+        for position in 0..value.values().len() {
+            let (key, _, part) = Key::entry(value, position);
+            path.push(key);
+            find(&part, wanted, path, found);
+            path.pop();
+        }
+    }
+}

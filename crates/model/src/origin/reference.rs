@@ -1,0 +1,160 @@
+//! Follows a reference to the expression that defines it.
+
+use tfcond_syntax::{Attribute, Block, ExprKind, Step, StepKind};
+
+use super::{Hop, Origin, Search};
+use crate::module::nested_type;
+use crate::{
+    Cursor, Environment, Frame, Instance, InstanceKey, Key, Located, Repeat, Symbol, Target,
+};
+
+impl<'e> Search<'e> {
+    /// Follows the first `count` steps of the traversal at the cursor.
+    pub(super) fn through_steps(&mut self, count: usize) -> Option<Hop<'e>> {
+        let cursor = self.cursor.clone();
+        let (source, steps) = cursor.split();
+        let visible = &steps[..count.min(steps.len())];
+        let ExprKind::Variable(root) = &source.kind else {
+            self.prepend_steps(visible, 0)?;
+            return Some(Hop::To(cursor.at(source), None));
+        };
+        if let Some(binding) = cursor.environment.binding(root) {
+            let element = binding.element.as_ref()?;
+            self.prepend_steps(visible, 0)?;
+            self.wants_key |= element.is_key;
+            self.path.push_front(element.key.clone());
+            return Some(Hop::To(element.collection.clone(), None));
+        }
+        let (target, length) =
+            Target::parse(root, steps).ok().filter(|_| cursor.environment.sees_module)?;
+        self.prepend_steps(visible, length)?;
+        self.definition(&target, cursor.environment.frame)
+    }
+
+    fn prepend_steps(&mut self, steps: &'e [Step], skipped: usize) -> Option<()> {
+        let mut keys = Vec::new();
+        let mut pending: Vec<(usize, &Step)> =
+            steps.iter().enumerate().skip(skipped).rev().collect();
+        while let Some((position, step)) = pending.pop() {
+            keys.push(match &step.kind {
+                StepKind::Attribute(name) => Key::Name(name.clone()),
+                StepKind::Index(key) => Key::from_value(&self.cursor.at(key).value().ok()?)?,
+                // The whole result of a splat is made of the whole collection.
+                StepKind::Splat(_) if self.path.is_empty() || !pending.is_empty() => break,
+                StepKind::Splat(inner) => {
+                    let index = self.take_index()?;
+                    let (collection, _) = self.cursor.value_through(position).ok()?;
+                    pending.extend(inner.iter().rev().map(|step| (position, step)));
+                    let is_outermost = std::ptr::eq(step, &steps[position]);
+                    match collection.as_elements() {
+                        Some(elements) if is_outermost && index < elements.len() => {
+                            Key::entry(&collection, index).0
+                        }
+                        _ => Key::Index(index),
+                    }
+                }
+            });
+        }
+        self.prepend(keys);
+        Some(())
+    }
+
+    fn definition(&mut self, target: &Target, frame: Frame<'e>) -> Option<Hop<'e>> {
+        let (instance, module) = (frame.instance, frame.instance.module());
+        match (target, module.symbol(target)) {
+            (_, Some(symbol @ Symbol::Variable(index))) => {
+                self.variable = Some(instance.node(symbol));
+                Some(match instance.supplier(index) {
+                    Some((attribute, cursor)) => Hop::To(cursor, Some(attribute.name_location())),
+                    None => Hop::Found(Origin {
+                        value: instance.supply_location(index),
+                        key: None,
+                        ..self.here(false)
+                    }),
+                })
+            }
+            (_, Some(symbol @ Symbol::Local(index))) => {
+                Some(enter(&module.locals[index], instance.frame(symbol)))
+            }
+            (_, Some(symbol @ Symbol::Resource(_))) => {
+                let frame = self.take_instance(instance, symbol)?.1;
+                self.argument(frame)
+            }
+            (_, Some(symbol @ Symbol::Call(index))) => {
+                let child =
+                    instance.children(index).nth(self.take_instance(instance, symbol)?.0)?;
+                let (output, _, declaration) =
+                    child.module().outputs.get_full(&self.take_name()?)?;
+                let value = declaration.value.as_ref().filter(|_| !child.is_installed())?;
+                Some(enter(value, child.frame(Symbol::Output(output))))
+            }
+            (Target::SelfObject, _) => self.argument(frame),
+            (Target::EachKey | Target::EachValue, _) => {
+                let (Repeat::ForEach(attribute), InstanceKey::Name(name)) =
+                    (module.repeat(frame.owner), frame.key())
+                else {
+                    return None;
+                };
+                let for_each = Cursor::attribute(attribute, instance.frame(frame.owner));
+                let is_set = for_each.value().ok()?.as_entries().is_none();
+                self.wants_key |= !is_set && *target == Target::EachKey;
+                self.path.push_front(if is_set {
+                    Key::Member(frame.repetition?.value.clone()?)
+                } else {
+                    Key::Name(name.clone())
+                });
+                Some(Hop::To(for_each, Some(attribute.name_location())))
+            }
+            _ => None,
+        }
+    }
+
+    /// The position and frame of the instance of `symbol` that the path goes into.
+    fn take_instance(
+        &mut self,
+        instance: Instance<'e>,
+        symbol: Symbol,
+    ) -> Option<(usize, Frame<'e>)> {
+        let key = match instance.module().repeat(symbol) {
+            Repeat::Once | Repeat::Enabled(_) => InstanceKey::Only,
+            Repeat::Count(_) => InstanceKey::Index(self.take_name()?.parse().ok()?),
+            Repeat::ForEach(_) => InstanceKey::Name(self.take_name()?),
+        };
+        instance.frames(symbol).enumerate().find(|(_, frame)| *frame.key() == key)
+    }
+
+    fn argument(&mut self, frame: Frame<'e>) -> Option<Hop<'e>> {
+        let Symbol::Resource(index) = frame.owner else { return None };
+        let resource = &frame.instance.module().resources[index];
+        let frame = Frame { rule: None, ..frame };
+        let name = self.take_name()?;
+        if let Some(argument) = resource.argument(&name) {
+            return Some(enter(argument, frame));
+        }
+
+        // Positions among nested blocks are certain only while none of them is dynamic.
+        let site = &resource.nested_blocks.iter().find(|block| block.kind.text == name)?.site;
+        let (mut name, mut blocks): (_, Vec<&Block>) =
+            (name, resource.nested_blocks.iter().map(|it| &**it).collect());
+        loop {
+            blocks.retain(|block| *nested_type(block) == name);
+            let index = if matches!(self.path.front(), Some(Key::Index(_))) {
+                self.take_index()?
+            } else {
+                0
+            };
+            let block =
+                blocks.get(index).filter(|_| blocks.iter().all(|block| block.kind.text == name))?;
+            name = self.take_name()?;
+            if let Some(attribute) = block.body.attribute(&name) {
+                let cursor = Environment::new(site, frame).at(&attribute.value);
+                return Some(Hop::To(cursor, Some(site.locate(attribute.name.range))));
+            }
+            blocks = block.body.blocks.iter().map(|it| &**it).collect();
+        }
+    }
+}
+
+fn enter<'e>(attribute: &'e Located<Attribute>, frame: Frame<'e>) -> Hop<'e> {
+    Hop::To(Cursor::attribute(attribute, frame), Some(attribute.name_location()))
+}

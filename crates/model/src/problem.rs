@@ -1,0 +1,71 @@
+//! Faults other than a rule's verdict.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use tfcond_eval::{Error, closest_name};
+use tfcond_syntax::TextRange;
+
+use crate::{Code, Location, MAX_FILE_BYTES, Role, Severity, Site, SourceFile};
+
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub code: Code,
+    pub severity: Severity,
+    pub location: Location,
+    pub summary: String,
+    pub detail: String,
+    pub correction: Option<Correction>,
+}
+
+/// The name that was probably meant.
+#[derive(Debug, Clone)]
+pub struct Correction {
+    pub location: Location,
+    pub text: String,
+}
+
+impl Problem {
+    pub fn new(code: Code, location: Location, summary: impl Into<String>) -> Problem {
+        let (summary, detail) = (summary.into(), String::new());
+        Problem { code, severity: code.severity(), location, summary, detail, correction: None }
+    }
+
+    pub(crate) fn from_error(code: Code, site: &Site, error: &Error) -> Problem {
+        Problem::new(code, site.locate(error.range), &error.summary).with_detail(&error.detail)
+    }
+
+    pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Problem {
+        let start = Arc::new(SourceFile::new(path.into(), Role::Data, &[], None))
+            .locate(TextRange::default());
+        match error.kind() {
+            io::ErrorKind::FileTooLarge => Problem::new(
+                Code::LimitExceeded,
+                start,
+                format!("This file is over {} MB", MAX_FILE_BYTES >> 20),
+            )
+            .with_detail("It is not read, and what it declares or sets is unknown."),
+            _ => Problem::new(Code::UnreadableSource, start, "This file cannot be read")
+                .with_detail(error.to_string()),
+        }
+    }
+
+    pub fn with_detail(self, detail: impl Into<String>) -> Problem {
+        Problem { detail: detail.into(), ..self }
+    }
+
+    /// Suggests the candidate that `written`, which stands in the problem's text, is a slip for.
+    pub fn suggesting<'a>(
+        mut self,
+        written: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Problem {
+        let Some(meant) = closest_name(written, candidates) else { return self };
+        self.detail = format!("{} Did you mean {meant:?}?", self.detail).trim_start().to_owned();
+        self.correction = self.location.text().rsplit_once(written).map(|(before, after)| {
+            Correction { location: self.location.clone(), text: format!("{before}{meant}{after}") }
+        });
+        self
+    }
+}

@@ -1,0 +1,68 @@
+//! What Terraform makes of a file, going by its name.
+
+use std::path::Path;
+
+use crate::Entry;
+use crate::paths::file_name;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Part of a module.
+    Configuration,
+    Variables,
+    Test,
+    /// Anything else: read as text, and not parsed.
+    Data,
+}
+
+impl Role {
+    pub fn of(path: &Path) -> Role {
+        Role::of_name(file_name(path))
+    }
+
+    fn of_name(name: &str) -> Role {
+        let native = without_json(name);
+        let test_suffixes = [".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json"];
+        if name.starts_with('.') && !native.ends_with(".auto.tfvars") {
+            Role::Data
+        } else if native.ends_with(".tf") || native.ends_with(".tofu") {
+            Role::Configuration
+        } else if native.ends_with(".tfvars") {
+            Role::Variables
+        } else if test_suffixes.iter().any(|suffix| name.ends_with(suffix)) {
+            Role::Test
+        } else {
+            Role::Data
+        }
+    }
+}
+
+impl Entry {
+    pub(crate) fn has_role(&self, role: Role) -> bool {
+        !self.is_dir && Role::of_name(&self.name) == role
+    }
+}
+
+pub(crate) fn is_override(name: &str) -> bool {
+    let stem = without_json(name).rsplit_once('.').map_or(name, |(stem, _)| stem);
+    stem == "override" || stem.ends_with("_override")
+}
+
+/// Whether Terraform loads this var file unasked.
+pub(crate) fn is_automatic(name: &str) -> bool {
+    without_json(name) == "terraform.tfvars" || without_json(name).ends_with(".auto.tfvars")
+}
+
+pub(crate) fn is_opentofu(name: &str) -> bool {
+    without_json(name).ends_with(".tofu") || name.contains(".tofutest.")
+}
+
+/// The name of the file that OpenTofu would load in place of this one.
+pub(crate) fn opentofu_twin(name: &str) -> Option<String> {
+    let (stem, suffix) = name.rsplit_once(".tf")?;
+    Some(format!("{stem}.tofu{suffix}"))
+}
+
+fn without_json(name: &str) -> &str {
+    name.strip_suffix(".json").unwrap_or(name)
+}

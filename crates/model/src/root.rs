@@ -1,0 +1,120 @@
+//! A module taken as the root of a configuration, with all that Terraform would find around it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tfcond_eval::Dialect;
+
+use crate::initialized::Initialized;
+use crate::paths::file_name;
+use crate::role::is_opentofu;
+use crate::scenario::{Discovery, MAX_VAR_FILE_DEPTH};
+use crate::{
+    CommandInput, Location, Module, Problem, Project, Reader, Role, Scenario, Snapshot, Stage,
+    testing,
+};
+
+pub struct Root {
+    pub module: Arc<Module>,
+    pub project: Arc<Project>,
+    pub dialect: Dialect,
+    pub initialized: Initialized,
+    /// The default scenario comes first, and test runs last.
+    pub scenarios: Vec<Scenario>,
+    /// What is wrong with the var files, test files and settings.
+    pub problems: Vec<Problem>,
+    /// Text that holds the value of a sensitive or ephemeral variable.
+    pub secrets: Vec<Location>,
+    /// Someone evidently plans this module by itself, so its defaults are meant to work.
+    pub is_evident: bool,
+    /// File functions read nothing outside this folder, apart from the modules in use.
+    pub(crate) boundary: PathBuf,
+}
+
+impl Root {
+    /// With `options`, the one scenario is what `terraform plan` makes of them.
+    pub fn load(reader: &Reader, dir: &Path, options: &[CommandInput], working_dir: &Path) -> Root {
+        let snapshot = reader.snapshot;
+        let (module, project) = (reader.module(dir), snapshot.project(dir));
+        let (mut problems, mut secrets) = (project.problems.clone(), Vec::new());
+        let mut discovery = Discovery {
+            reader,
+            module: &module,
+            project: &project,
+            problems: &mut problems,
+            secrets: &mut secrets,
+        };
+        let mut scenarios = vec![discovery.default(options)];
+        let mut tests = Vec::new();
+        if options.is_empty() {
+            tests = discovery.test_files(&scenarios[0]);
+            let bases = tests.iter().map(|(_, base)| base).chain(&scenarios);
+            let taken: Vec<_> = bases.flat_map(|scenario| scenario.files.iter().cloned()).collect();
+            scenarios.extend(discovery.others(&scenarios[0], &taken, working_dir));
+            // A scenario of tfcond.toml may take the place of the default one.
+            if let Some(index @ 1..) = scenarios.iter().rposition(|it| it.name == Scenario::DEFAULT)
+            {
+                scenarios[0] = scenarios.remove(index);
+            }
+        }
+
+        let initialized = Initialized::load(reader, dir);
+        let is_opentofu = module.is_opentofu
+            || initialized.is_opentofu
+            || tests.iter().any(|(file, _)| is_opentofu(file_name(&file.path)));
+        let folder = snapshot.folders.iter().filter(|folder| dir.starts_with(folder)).min();
+        let mut root = Root {
+            dialect: project.dialect.unwrap_or(if is_opentofu {
+                Dialect::OpenTofu
+            } else {
+                Dialect::Terraform
+            }),
+            is_evident: module.is_deployable
+                || !options.is_empty()
+                || scenarios.len() > 1
+                || !scenarios[0].files.is_empty(),
+            boundary: project
+                .repository
+                .as_ref()
+                .or(folder)
+                .map_or(dir, PathBuf::as_path)
+                .to_owned(),
+            module,
+            project,
+            initialized,
+            scenarios,
+            problems: Vec::new(),
+            secrets,
+        };
+        for (file, base) in &tests {
+            let runs = testing::scenarios(reader, &root, file, base, working_dir, &mut problems);
+            root.scenarios.extend(runs);
+        }
+        Root { problems, ..root }
+    }
+
+    pub fn validation_scenario(&self) -> Scenario {
+        Scenario::empty(&self.module, Stage::Validate)
+    }
+}
+
+impl Snapshot {
+    /// The folders under `dir` that hold a module, sorted.
+    pub fn roots_under(&self, dir: &Path) -> Vec<PathBuf> {
+        let files =
+            self.system.walk(dir).into_iter().filter(|file| Role::of(file) == Role::Configuration);
+        let mut roots: Vec<PathBuf> =
+            files.filter_map(|file| file.parent().map(Path::to_owned)).collect();
+        roots.sort_unstable();
+        roots.dedup();
+        roots.retain(|root| !self.project(root).excludes(root));
+        roots
+    }
+
+    /// The folder of the nearest module around `file`.
+    pub fn root_of(&self, file: &Path) -> Option<PathBuf> {
+        let mut dirs = file.ancestors().skip(1).take(1 + MAX_VAR_FILE_DEPTH);
+        let root = dirs.find(|dir| self.is_module(dir))?;
+        (!self.project(root).excludes(file)).then(|| root.to_owned())
+    }
+}

@@ -1,0 +1,182 @@
+//! Finds the scenarios of a root module.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{CommandInput, InputSource, Scenario, Stage, var_file};
+use crate::paths::relative;
+use crate::role::is_automatic;
+use crate::{Code, Location, Module, Problem, Project, Reader, Role, SourceFile};
+
+/// How many folders below a module its var files may lie.
+pub(crate) const MAX_VAR_FILE_DEPTH: usize = 4;
+
+pub(crate) struct Discovery<'a> {
+    pub(crate) reader: &'a Reader<'a>,
+    pub(crate) module: &'a Arc<Module>,
+    pub(crate) project: &'a Project,
+    pub(crate) problems: &'a mut Vec<Problem>,
+    pub(crate) secrets: &'a mut Vec<Location>,
+}
+
+impl Discovery<'_> {
+    /// What `terraform plan` loads when given `options`.
+    pub(crate) fn default(&mut self, options: &[CommandInput]) -> Scenario {
+        let mut scenario = Scenario::empty(self.module, Stage::Plan);
+        scenario.workspace = self.workspace().map(Into::into);
+        for variable in self.module.variables.values() {
+            if let Some(text) =
+                self.reader.snapshot.system.env(&format!("TF_VAR_{}", variable.name))
+            {
+                scenario.add_text(variable, &text, InputSource::Environment, self.problems);
+            }
+        }
+        self.add_automatic(&mut scenario, &self.module.dir);
+        for option in options {
+            match option {
+                CommandInput::File(path) => self.add_file(&mut scenario, path),
+                CommandInput::Variable { name, value } => {
+                    match self.module.variables.get(name.as_str()) {
+                        Some(variable) => {
+                            scenario.add_text(variable, value, InputSource::Flag, self.problems)
+                        }
+                        None => self.problems.extend(undeclared_option(self.module, name)),
+                    }
+                }
+            }
+        }
+        scenario
+    }
+
+    /// The scenarios of `tfcond.toml`, then one for each other var file that fits the module.
+    pub(crate) fn others(
+        &mut self,
+        default: &Scenario,
+        taken: &[Arc<Path>],
+        working_dir: &Path,
+    ) -> Vec<Scenario> {
+        let mut scenarios = Vec::new();
+        for configured in self.project.scenarios.iter().filter(|it| it.root == self.module.dir) {
+            let mut scenario =
+                Scenario { name: configured.name.as_str().into(), ..default.clone() };
+            scenario.workspace =
+                configured.workspace.as_deref().map(Into::into).or(scenario.workspace);
+            configured.var_files.iter().for_each(|path| self.add_file(&mut scenario, path));
+            scenarios.push(scenario);
+        }
+
+        let mut candidates = Vec::new();
+        if !self.module.variables.is_empty() {
+            self.find_var_files(&self.module.dir, 0, &mut candidates);
+        }
+        candidates.retain(|path| {
+            let is_layer = self.project.scenarios.iter().any(|it| it.var_files.contains(path));
+            !is_layer && !taken.iter().any(|it| **it == **path) && !self.project.excludes(path)
+        });
+        for path in candidates {
+            if self
+                .reader
+                .file(&path, Role::Variables)
+                .is_ok_and(|file| var_file::fits(&file, self.module))
+            {
+                let mut scenario =
+                    Scenario { name: relative(&path, working_dir).into(), ..default.clone() };
+                self.add_file(&mut scenario, &path);
+                scenarios.push(scenario);
+            }
+        }
+        scenarios
+    }
+
+    /// Each test file, with the inputs that its runs start from.
+    pub(crate) fn test_files(&mut self, default: &Scenario) -> Vec<(Arc<SourceFile>, Scenario)> {
+        let mut files = Vec::new();
+        for dir in [self.module.dir.clone(), self.module.dir.join("tests")] {
+            let paths = self
+                .reader
+                .snapshot
+                .file_names(&dir, Role::Test)
+                .into_iter()
+                .map(|name| dir.join(name));
+            for path in paths.filter(|path| !self.project.excludes(path)) {
+                let mut base = default.clone();
+                if dir != self.module.dir {
+                    self.add_automatic(&mut base, &dir);
+                }
+                match self.reader.file(&path, Role::Test) {
+                    Ok(file) => files.push((file, base)),
+                    Err(error) => self.problems.push(Problem::unreadable(&path, &error)),
+                }
+            }
+        }
+        files
+    }
+
+    /// Adds `terraform.tfvars`, its JSON twin, and then the `*.auto.tfvars` files by name.
+    fn add_automatic(&mut self, scenario: &mut Scenario, dir: &Path) {
+        let mut names = self.reader.snapshot.file_names(dir, Role::Variables);
+        names.retain(|name| is_automatic(name));
+        names.sort_by_key(|name| !name.starts_with("terraform.tfvars"));
+        names.iter().for_each(|name| self.add_file(scenario, &dir.join(name)));
+    }
+
+    fn add_file(&mut self, scenario: &mut Scenario, path: &Path) {
+        match self.reader.file(path, Role::Variables) {
+            Ok(file) => {
+                scenario.add_file(&file, self.problems);
+                self.secrets.extend(var_file::secrets(&file, self.module));
+            }
+            Err(error) => {
+                self.problems.push(Problem::unreadable(path, &error));
+                scenario.forget_inputs(path, |_| true);
+            }
+        }
+    }
+
+    /// A folder that is a module itself keeps its var files.
+    fn find_var_files(&self, dir: &Path, depth: usize, found: &mut Vec<PathBuf>) {
+        let snapshot = self.reader.snapshot;
+        for entry in snapshot.system.list(dir).unwrap_or_default().iter() {
+            if entry.has_role(Role::Variables) {
+                found.push(dir.join(&entry.name));
+            } else if entry.is_dir
+                && depth < MAX_VAR_FILE_DEPTH
+                && !entry.name.starts_with('.')
+                && entry.name != "node_modules"
+            {
+                let below = dir.join(&entry.name);
+                if !snapshot.is_module(&below) {
+                    self.find_var_files(&below, depth + 1, found);
+                }
+            }
+        }
+    }
+
+    fn workspace(&self) -> Option<String> {
+        let selected = || {
+            let file = self
+                .reader
+                .file(&self.module.dir.join(".terraform/environment"), Role::Data)
+                .ok()?;
+            Some(file.text.trim().to_owned())
+        };
+        let chosen = self
+            .reader
+            .snapshot
+            .system
+            .env("TF_WORKSPACE")
+            .or_else(|| self.project.workspace.clone());
+        chosen.or_else(selected).filter(|name| !name.is_empty())
+    }
+}
+
+fn undeclared_option(module: &Module, name: &str) -> Option<Problem> {
+    let start = module.files.first().filter(|_| !module.may_hide(name))?.locate(Default::default());
+    let problem =
+        Problem::new(Code::UndeclaredInput, start, format!("The module has no variable {name:?}"));
+    Some(
+        problem
+            .with_detail("--var sets it.")
+            .suggesting(name, module.variables.keys().map(|name| name.as_str())),
+    )
+}

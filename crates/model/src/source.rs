@@ -1,0 +1,303 @@
+//! Source files, and places in them.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use std::{fmt, iter};
+
+use tfcond_syntax::{
+    self as syntax, Attribute, Block, Expr, ExprKind, Item, Structure, TextRange, TextSize,
+};
+
+use crate::{Code, Problem, Role, json_schema};
+
+pub struct SourceFile {
+    pub path: Arc<Path>,
+    pub role: Role,
+    pub text: String,
+    pub syntax: syntax::File,
+    /// The bytes were not UTF-8, so `text` has replacement characters in it.
+    is_lossy: bool,
+    line_starts: OnceLock<Vec<TextSize>>,
+}
+
+impl SourceFile {
+    /// Parses `bytes`, reusing what has not changed since `previous`.
+    pub(crate) fn new(
+        path: Arc<Path>,
+        role: Role,
+        bytes: &[u8],
+        previous: Option<&SourceFile>,
+    ) -> SourceFile {
+        let (text, is_lossy) = match str::from_utf8(bytes) {
+            Ok(text) => (text.to_owned(), false),
+            Err(_) => (String::from_utf8_lossy(bytes).into_owned(), true),
+        };
+        let is_json = path.extension().is_some_and(|extension| extension == "json");
+        let syntax = match previous {
+            _ if role == Role::Data => syntax::File::default(),
+            _ if is_json => syntax::json::parse(&text, json_schema::of(role)),
+            Some(previous) => syntax::reparse(&text, &previous.text, &previous.syntax),
+            None => syntax::parse(&text),
+        };
+        SourceFile { path, role, text, syntax, is_lossy, line_starts: OnceLock::new() }
+    }
+
+    /// The line and column of `offset`, both from 1. Columns count characters.
+    pub fn line_column(&self, offset: TextSize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let first = if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+            let later = self.text.match_indices('\n').map(|(newline, _)| newline + 1);
+            iter::once(first).chain(later).map(|start| TextSize::new(start as u32)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset).max(1);
+        let before = TextRange::new(starts[line - 1].min(offset), offset);
+        (line, self.text[before].chars().count() + 1)
+    }
+
+    pub fn locate(self: &Arc<Self>, range: TextRange) -> Location {
+        Location { file: self.clone(), range }
+    }
+
+    pub fn site(self: &Arc<Self>, item: &Item) -> Site {
+        Site { file: self.clone(), start: item.range.start() }
+    }
+
+    pub fn blocks(self: &Arc<Self>) -> impl Iterator<Item = Located<Block>> {
+        self.syntax.items.iter().filter_map(|item| match &item.structure {
+            Some(Structure::Block(block)) => Some(self.site(item).holding(block)),
+            _ => None,
+        })
+    }
+
+    pub fn attributes(self: &Arc<Self>) -> impl Iterator<Item = Located<Attribute>> {
+        self.syntax.items.iter().filter_map(|item| match &item.structure {
+            Some(Structure::Attribute(attribute)) => Some(self.site(item).holding(attribute)),
+            _ => None,
+        })
+    }
+
+    /// Whether `name` occurs in text that was skipped, and so may be declared or set there.
+    pub(crate) fn may_hide(&self, name: &str) -> bool {
+        let is_incomplete = |item: &&Item| match &item.structure {
+            Some(Structure::Attribute(_)) => false,
+            Some(Structure::Block(block)) => block.body.has_gaps,
+            None => true,
+        };
+        self.is_utf16()
+            || self
+                .syntax
+                .items
+                .iter()
+                .filter(is_incomplete)
+                .any(|it| self.text[it.range].contains(name))
+    }
+
+    pub(crate) fn syntax_problems(self: &Arc<Self>) -> Vec<Problem> {
+        if let Some(range) = self.misencoded() {
+            let problem =
+                Problem::new(Code::SyntaxError, self.locate(range), "This file is not UTF-8");
+            let encoding =
+                if self.is_utf16() { "UTF-16" } else { "an older encoding, such as Windows-1252" };
+            return vec![
+                problem.with_detail(format!("It seems to be in {encoding}. Save it as UTF-8.")),
+            ];
+        }
+        let errors = self
+            .syntax
+            .items
+            .iter()
+            .flat_map(|item| item.errors.iter().map(move |error| (item, error)));
+        let problems = errors.map(|(item, error)| {
+            let code = if error.is_limit { Code::LimitExceeded } else { Code::SyntaxError };
+            Problem::new(code, self.site(item).locate(error.range), &error.message)
+        });
+        problems.collect()
+    }
+
+    fn is_utf16(&self) -> bool {
+        self.is_lossy && self.text.contains('\0')
+    }
+
+    /// The first byte that is not UTF-8, leaving out comments, where Terraform takes any.
+    fn misencoded(&self) -> Option<TextRange> {
+        let replaced =
+            self.is_lossy.then(|| self.text.match_indices(char::REPLACEMENT_CHARACTER))?;
+        let mut ranges = replaced
+            .map(|(start, text)| TextRange::at(TextSize::new(start as u32), TextSize::of(text)));
+        ranges.find(|&range| {
+            let items = &self.syntax.items;
+            let item = items.get(items.partition_point(|item| item.range.end() <= range.start()));
+            item.filter(|item| item.range.contains_range(range)).is_some_and(|item| {
+                let offset = range.start() - item.range.start();
+                item.errors.iter().any(|error| error.range.contains_inclusive(offset))
+                    || match &item.structure {
+                        Some(Structure::Attribute(attribute)) => {
+                            is_in_string(&attribute.value, offset)
+                        }
+                        Some(Structure::Block(block)) => is_in_string_of(block, offset),
+                        None => true,
+                    }
+            })
+        })
+    }
+}
+
+fn is_in_string_of(block: &Block, offset: TextSize) -> bool {
+    block.body.attributes.iter().any(|attribute| is_in_string(&attribute.value, offset))
+        || block.body.blocks.iter().any(|block| is_in_string_of(block, offset))
+}
+
+fn is_in_string(expr: &Expr, offset: TextSize) -> bool {
+    if !expr.range.contains(offset) {
+        return false;
+    }
+    let mut found = matches!(expr.kind, ExprKind::String(_) | ExprKind::Template(_));
+    expr.for_each_child(&mut |child| found |= is_in_string(child, offset));
+    found
+}
+
+impl fmt::Debug for SourceFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.fmt(f)
+    }
+}
+
+/// A range of a file.
+#[derive(Debug, Clone)]
+pub struct Location {
+    pub file: Arc<SourceFile>,
+    pub range: TextRange,
+}
+
+impl Location {
+    pub fn text(&self) -> &str {
+        &self.file.text[self.range]
+    }
+
+    pub fn line(&self) -> usize {
+        self.file.line_column(self.range.start()).0
+    }
+
+    /// The whole line that this starts on, and the text before that line.
+    pub fn line_and_before(&self) -> (&str, &str) {
+        let text = &self.file.text;
+        let (before, rest) =
+            text.split_at(text[..self.range.start().into()].rfind('\n').map_or(0, |end| end + 1));
+        (rest.lines().next().unwrap_or_default(), before)
+    }
+
+    pub fn contains(&self, other: &Location) -> bool {
+        self.file.path == other.file.path && self.range.contains_range(other.range)
+    }
+
+    fn key(&self) -> (&Path, TextSize, TextSize) {
+        (&self.file.path, self.range.start(), self.range.end())
+    }
+}
+
+impl PartialEq for Location {
+    fn eq(&self, other: &Self) -> bool {
+        self.range == other.range && self.file.path == other.file.path
+    }
+}
+
+impl Eq for Location {}
+
+impl PartialOrd for Location {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Location {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+impl Hash for Location {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
+    }
+}
+
+/// Where a top-level item starts: what the ranges in its tree count from.
+#[derive(Debug, Clone)]
+pub struct Site {
+    pub file: Arc<SourceFile>,
+    pub start: TextSize,
+}
+
+impl Site {
+    pub fn locate(&self, range: TextRange) -> Location {
+        self.file.locate(range + self.start)
+    }
+
+    pub fn text(&self, range: TextRange) -> &str {
+        &self.file.text[range + self.start]
+    }
+
+    pub fn holding<T>(&self, node: &Arc<T>) -> Located<T> {
+        Located { site: self.clone(), node: node.clone() }
+    }
+}
+
+/// A block or attribute that knows where it is.
+#[derive(Debug)]
+pub struct Located<T> {
+    pub site: Site,
+    pub node: Arc<T>,
+}
+
+impl<T> Clone for Located<T> {
+    fn clone(&self) -> Self {
+        self.site.holding(&self.node)
+    }
+}
+
+impl<T> Deref for Located<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.node
+    }
+}
+
+impl Located<Attribute> {
+    pub fn name_location(&self) -> Location {
+        self.site.locate(self.name.range)
+    }
+
+    pub fn value_location(&self) -> Location {
+        self.site.locate(self.value.range)
+    }
+}
+
+impl Located<Block> {
+    pub fn location(&self) -> Location {
+        self.site.locate(self.range)
+    }
+
+    pub fn header_location(&self) -> Location {
+        self.site.locate(self.header())
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<Located<Attribute>> {
+        self.body.attribute(name).map(|attribute| self.site.holding(attribute))
+    }
+
+    pub fn attributes(&self) -> impl Iterator<Item = Located<Attribute>> {
+        self.body.attributes.iter().map(|attribute| self.site.holding(attribute))
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = Located<Block>> {
+        self.body.blocks.iter().map(|block| self.site.holding(block))
+    }
+
+    pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = Located<Block>> {
+        self.body.blocks_of(kind).map(|block| self.site.holding(block))
+    }
+}

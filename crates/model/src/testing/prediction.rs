@@ -1,0 +1,142 @@
+//! What `terraform test` will make of a run.
+
+use rustc_hash::FxHashSet;
+
+use super::Run;
+use crate::{Code, Evaluation, Fault, Location, Node, Problem, Severity, Status, Symbol, Verdict};
+
+pub struct Prediction {
+    /// Never `Error`.
+    pub status: Status,
+    /// The run ends in an error, so Terraform skips the rest of its file.
+    pub stops_file: bool,
+    pub problems: Vec<Problem>,
+    expected: FxHashSet<Node>,
+    /// Expected failures that happen, or may.
+    blockers: FxHashSet<Node>,
+}
+
+impl Prediction {
+    pub fn new(
+        evaluation: &Evaluation,
+        run: &Run,
+        verdicts: &[Verdict],
+        faults: &[Fault],
+    ) -> Prediction {
+        let mut prediction = Prediction {
+            status: Status::Pass,
+            stops_file: false,
+            problems: Vec::new(),
+            expected: FxHashSet::default(),
+            blockers: FxHashSet::default(),
+        };
+        let mut is_uncertain = run.doubt.is_some()
+            || evaluation
+                .instances()
+                .any(|it| it.has_missing_child() || !it.module().problems.is_empty());
+        for address in &run.expected_failures {
+            is_uncertain |= !prediction.expect(evaluation, run, address, verdicts);
+        }
+
+        let is_error = |fault: &Fault| {
+            fault.problem.severity == Severity::Error && !prediction.blocks(evaluation, fault.node)
+        };
+        let mut fails = !prediction.problems.is_empty() || faults.iter().any(is_error);
+        prediction.stops_file |= fails;
+        for verdict in verdicts.iter().filter(|verdict| verdict.outcome.status() != Status::Pass) {
+            let is_assertion = verdict.rule.owner == Symbol::Run;
+            if prediction.excuses(verdict) {
+                is_uncertain |= is_assertion;
+            } else if verdict.outcome.status().is_bad() {
+                fails = true;
+                prediction.stops_file |= !is_assertion;
+            } else {
+                is_uncertain = true;
+            }
+        }
+        prediction.status = match (fails, is_uncertain) {
+            (true, _) => Status::Fail,
+            (false, true) => Status::Unknown,
+            (false, false) => Status::Pass,
+        };
+        prediction
+    }
+
+    /// Whether the test expects this failure, or an expected one keeps Terraform from reaching it.
+    pub fn excuses(&self, verdict: &Verdict) -> bool {
+        let evaluation = verdict.frame.instance.evaluation;
+        if verdict.outcome.status() != Status::Error && self.expected.contains(&verdict.node()) {
+            return true;
+        }
+        match verdict.rule.owner {
+            Symbol::Run => {
+                !self.blockers.is_empty() && !self.blockers.is_disjoint(&verdict.sources())
+            }
+            _ => self.blocks(evaluation, verdict.node()),
+        }
+    }
+
+    pub fn blocks(&self, evaluation: &Evaluation, node: Node) -> bool {
+        !self.blockers.is_empty() && !self.blockers.is_disjoint(&evaluation.prerequisites(node))
+    }
+
+    /// Notes one expected failure. Returns whether its outcome is certain.
+    fn expect(
+        &mut self,
+        evaluation: &Evaluation,
+        run: &Run,
+        address: &Location,
+        verdicts: &[Verdict],
+    ) -> bool {
+        let text = address.text().replace([' ', '\\'], "");
+        let is_named = |verdict: &&Verdict| {
+            let instance = verdict.frame.instance;
+            instance.id == 0
+                && (instance.module().address(verdict.rule.owner) == text
+                    || verdict.frame.address().to_string() == text)
+        };
+        let named: Vec<&Verdict> = verdicts.iter().filter(is_named).collect();
+        self.expected.extend(named.iter().map(|verdict| verdict.node()));
+        let worst =
+            named.iter().map(|verdict| verdict.outcome.status()).min().unwrap_or(Status::Pass);
+        let stops_plan = |verdict: &&&Verdict| {
+            verdict.outcome.status() != Status::Pass
+                && !matches!(verdict.rule.owner, Symbol::Check(_))
+        };
+        self.blockers.extend(named.iter().filter(stops_plan).map(|verdict| verdict.node()));
+
+        let problem =
+            |summary: String| Problem::new(Code::ExpectedFailureMissing, address.clone(), summary);
+        let module = &evaluation.scenario.module;
+        // A check's data source can fail too, and nothing here would know.
+        let has_data = |verdict: &&Verdict| {
+            module
+                .resources
+                .values()
+                .any(|it| it.check.map(Symbol::Check) == Some(verdict.rule.owner))
+        };
+        match (worst, named.first().map(|verdict| verdict.rule.owner)) {
+            (Status::Unknown, _) => return false,
+            (Status::Pass, _) if run.doubt.is_some() || named.iter().any(has_data) => return false,
+            (Status::Pass, _) => {
+                let detail = if named.is_empty() {
+                    "It has no rule to fail."
+                } else {
+                    "Its rules all pass with this run's inputs."
+                };
+                self.problems.push(problem(format!("{text} does not fail")).with_detail(detail));
+            }
+            (Status::Fail, Some(Symbol::Variable(_))) if run.is_apply => {
+                let detail =
+                    "The failure ends the plan, so there is nothing to apply. Set command = plan.";
+                self.problems.push(problem(format!("{text} fails too early")).with_detail(detail));
+            }
+            // That depends on whether it fails while planning or only while applying.
+            (Status::Fail, Some(Symbol::Resource(_) | Symbol::Output(_))) if run.is_apply => {
+                return false;
+            }
+            (Status::Fail | Status::Error, _) => {}
+        }
+        true
+    }
+}
