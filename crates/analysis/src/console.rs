@@ -1,0 +1,52 @@
+//! Evaluating expressions in a root module, as `terraform console` does.
+
+use std::path::Path;
+
+use tfcond_eval::{evaluate, references};
+use tfcond_model::{Evaluation, Reader, Severity, Symbol};
+use tfcond_syntax::parse_expression;
+use tfcond_value::Value;
+
+use crate::{Analysis, Diagnostic};
+
+pub struct Console<'e> {
+    evaluation: &'e Evaluation<'e>,
+}
+
+impl Analysis {
+    pub fn console<T>(&self, dir: &Path, session: impl FnOnce(&Console) -> T) -> T {
+        let reader = Reader::new(&self.snapshot);
+        let root = self.settings.load(&reader, dir);
+        let scenario = self.settings.scenarios(&root).next().unwrap_or(&root.scenarios[0]);
+        session(&Console { evaluation: &Evaluation::new(&reader, &root, scenario) })
+    }
+}
+
+impl Console<'_> {
+    pub fn evaluate(&self, text: &str) -> Result<Value, String> {
+        let expr = parse_expression(text).map_err(|error| error.message)?;
+        let root = self.evaluation.root_instance();
+        for reference in references(&expr) {
+            root.module().check_reference(&reference).map_err(|error| error.to_string())?;
+        }
+        let value =
+            evaluate(&expr, &root.frame(Symbol::Console)).map_err(|error| error.to_string())?;
+        // An error in a local leaves an unknown, which must not pass for a value yet to come.
+        match self.evaluation.error_behind(&expr).filter(|_| !value.is_wholly_known()) {
+            Some(problem) => Err(format!("{}: {}", problem.summary, problem.detail)),
+            None => Ok(value),
+        }
+    }
+
+    /// The errors in the module and its inputs, which leave some values unknown.
+    pub fn problems(&self) -> Vec<Diagnostic> {
+        let (root, instance) = (self.evaluation.root, self.evaluation.root_instance());
+        (0..root.module.variables.len()).for_each(|index| _ = instance.variable(index));
+        let faults = self.evaluation.faults().into_iter().map(|fault| fault.problem);
+        let problems = root.module.problems.iter().chain(&root.problems).cloned().chain(faults);
+        problems
+            .filter(|problem| problem.severity == Severity::Error)
+            .map(Diagnostic::from)
+            .collect()
+    }
+}

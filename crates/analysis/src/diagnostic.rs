@@ -1,0 +1,98 @@
+//! A diagnostic, as both the editor and the command line get it.
+
+use tfcond_model::{Code, Location, Problem, Severity};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub code: Code,
+    /// For a failed rule, its own message.
+    pub summary: String,
+    pub detail: String,
+    pub location: Location,
+    pub related: Vec<Related>,
+    /// It shows, in a second place, what another diagnostic reports in full.
+    pub is_echo: bool,
+    /// Inputs that show a fault in a rule, as the text of a `terraform.tfvars.json`.
+    pub witness: Option<String>,
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Related {
+    pub location: Location,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    /// It keeps the meaning, so `--fix` applies it.
+    pub is_safe: bool,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Edit {
+    pub location: Location,
+    pub text: String,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(
+        code: Code,
+        location: Location,
+        summary: impl Into<String>,
+        detail: impl Into<String>,
+    ) -> Diagnostic {
+        Diagnostic {
+            severity: code.severity(),
+            code,
+            summary: summary.into(),
+            detail: detail.into(),
+            location,
+            related: Vec::new(),
+            is_echo: false,
+            witness: None,
+            fixes: Vec::new(),
+        }
+    }
+
+    pub(crate) fn add_line(&mut self, line: &str) {
+        if !self.detail.is_empty() {
+            self.detail.push('\n');
+        }
+        self.detail.push_str(line);
+    }
+}
+
+impl Related {
+    pub(crate) fn new(location: Location, message: impl Into<String>) -> Related {
+        Related { location, message: message.into() }
+    }
+}
+
+impl Fix {
+    /// A guess at what was meant, so never safe.
+    pub(crate) fn correction(location: Location, text: String) -> Fix {
+        Fix {
+            title: format!("Change to {text}"),
+            is_safe: false,
+            edits: vec![Edit { location, text }],
+        }
+    }
+}
+
+impl From<Problem> for Diagnostic {
+    fn from(problem: Problem) -> Diagnostic {
+        Diagnostic {
+            severity: problem.severity,
+            fixes: problem
+                .correction
+                .map(|it| Fix::correction(it.location, it.text))
+                .into_iter()
+                .collect(),
+            ..Diagnostic::new(problem.code, problem.location, problem.summary, problem.detail)
+        }
+    }
+}

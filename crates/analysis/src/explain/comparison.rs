@@ -1,0 +1,193 @@
+//! Explains comparisons and tests of membership.
+
+use tfcond_eval::closest_name;
+use tfcond_model::{Cursor, Key};
+use tfcond_syntax::{BinaryOp, ExprKind};
+use tfcond_value::Value;
+
+use super::naming::{Subject, inner_values, name, subjects};
+use super::{Explainer, MOST_CAUSES, function_name, is_open};
+use crate::values::state;
+
+impl<'e> Explainer<'e> {
+    pub(super) fn compare(
+        &mut self,
+        op: BinaryOp,
+        left: &Cursor<'e>,
+        right: &Cursor<'e>,
+        truth: bool,
+    ) {
+        if subjects(left).is_empty() && !subjects(right).is_empty() {
+            return self.compare(mirrored(op), right, left, truth);
+        }
+        let (Ok(left_value), Ok(right_value)) = (left.value(), right.value()) else { return };
+        let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
+        let are_equal = truth == (op == BinaryOp::Equal);
+        if is_equality
+            && let (Some(left_truth), Some(right_truth)) =
+                (left_value.as_bool(), right_value.as_bool())
+        {
+            self.explain(left, left_truth);
+            return self.explain(right, right_truth);
+        }
+        if means_not_empty(op, &right_value, truth) && self.surplus(left).is_some() {
+            return;
+        }
+
+        let has_own_name = !subjects(right).is_empty();
+        let other = if has_own_name {
+            format!("{} ({})", name(right), state(&right_value))
+        } else {
+            state(&right_value)
+        };
+        let relation = match (is_equality, are_equal, truth) {
+            (true, true, _) if !has_own_name => String::new(),
+            (true, true, _) => format!(", which equals {other}"),
+            (true, false, _) => {
+                format!(", which is not {other}{}", type_note(&left_value, &right_value))
+            }
+            (false, _, true) => format!(", which is {} {other}", op.symbol()),
+            (false, _, false) => format!(", which is not {} {other}", op.symbol()),
+        };
+        let text = format!(
+            "{} is {}{relation}{}",
+            name(left),
+            state(&left_value),
+            inner_values(&[left, right])
+        );
+        let cause = self.add(text, [subjects(left), subjects(right)].concat());
+        cause.is_guard = is_equality && !are_equal && right_value.is_null();
+        cause.suggestion =
+            nearest(&left_value, [&right_value]).filter(|_| is_equality && !are_equal);
+    }
+
+    /// Explains why the argument of `length` has elements.
+    fn surplus(&mut self, length: &Cursor<'e>) -> Option<()> {
+        let ExprKind::Call(call) = &length.expr.unwrapped().kind else { return None };
+        let mut list = length.at(call
+            .arguments
+            .first()
+            .filter(|_| function_name(call) == "length")?
+            .unwrapped());
+        while let Some(definition) = self.enter_local(&list) {
+            list = definition;
+        }
+        match &list.expr.kind {
+            ExprKind::For(it) if is_open(&list.at(&it.collection)) => {
+                let filter = it.filter.as_ref()?;
+                list.kept_iterations(it)
+                    .for_each(|turn| self.explain(&turn.environment.at(filter), true));
+            }
+            ExprKind::Call(call) if function_name(call) == "setsubtract" && is_open(&list) => {
+                let [given, allowed] = call.arguments.as_slice() else { return None };
+                let (given, allowed) = (list.at(given), list.at(allowed));
+                let (extra, choices) = (list.value().ok()?, allowed.value().ok()?);
+                for element in extra.values().take(MOST_CAUSES) {
+                    let text = format!(
+                        "{} has {}, which is not in {}",
+                        name(&given),
+                        state(element),
+                        described(&allowed, &choices)
+                    );
+                    let subject =
+                        Subject { cursor: given.clone(), path: vec![Key::Member(element.clone())] };
+                    let subjects = if subjects(&given).is_empty() {
+                        subjects(&allowed)
+                    } else {
+                        vec![subject]
+                    };
+                    self.add(text, subjects).suggestion = nearest(element, choices.values());
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// Explains `contains(list, wanted)`.
+    pub(super) fn membership(
+        &mut self,
+        list: &Cursor<'e>,
+        wanted: &Cursor<'e>,
+        truth: bool,
+    ) -> Option<()> {
+        if let (ExprKind::Bool(wanted), true) = (&wanted.expr.kind, truth) {
+            let elements = self.elements(list)?;
+            self.explain_those_that_are(elements, *wanted);
+            return Some(());
+        }
+        let (choices, value) = (list.value().ok()?, wanted.value().ok()?);
+        let not = if truth { "" } else { "not " };
+        if subjects(wanted).is_empty() {
+            let verb = if truth { "contains" } else { "does not contain" };
+            self.add(
+                format!("{} is {}, which {verb} {}", name(list), state(&choices), state(&value)),
+                subjects(list),
+            );
+            return Some(());
+        }
+        let note =
+            choices.values().map(|choice| type_note(&value, choice)).find(|note| !note.is_empty());
+        let note = note.filter(|_| !truth && choices.marks().is_empty()).unwrap_or_default();
+        let text = format!(
+            "{} is {}, which is {not}one of {}{note}",
+            name(wanted),
+            state(&value),
+            described(list, &choices)
+        );
+        let suggestion =
+            nearest(&value, choices.values()).filter(|_| !truth && choices.marks().is_empty());
+        self.add(text + &inner_values(&[wanted]), subjects(wanted)).suggestion = suggestion;
+        Some(())
+    }
+}
+
+fn described(list: &Cursor, value: &Value) -> String {
+    match list.split().1.is_empty() {
+        true => state(value),
+        false => format!("{} ({})", name(list), state(value)),
+    }
+}
+
+/// Whether `length(x) OP bound` being `truth` comes down to `x` having elements.
+fn means_not_empty(op: BinaryOp, bound: &Value, truth: bool) -> bool {
+    matches!(
+        (op, bound.as_number().and_then(|number| number.to_i64()), truth),
+        (BinaryOp::Equal | BinaryOp::LessOrEqual, Some(0), false)
+            | (BinaryOp::Less, Some(1), false)
+            | (BinaryOp::NotEqual | BinaryOp::Greater, Some(0), true)
+    )
+}
+
+/// Points out two values that differ in type alone.
+fn type_note(left: &Value, right: &Value) -> String {
+    let differ_in_type_alone = left.deep_marks().is_empty()
+        && right.deep_marks().is_empty()
+        && !left.is_null()
+        && left.ty() != right.ty()
+        && tfcond_value::convert(right, &left.ty())
+            .is_ok_and(|it| it.known_equals(left) == Some(true));
+    match differ_in_type_alone {
+        true => {
+            format!(": {} never equals {}", left.ty().with_article(), right.ty().with_article())
+        }
+        false => String::new(),
+    }
+}
+
+fn nearest<'v>(value: &Value, choices: impl IntoIterator<Item = &'v Value>) -> Option<Value> {
+    let open_text = |value: &'v Value| value.as_str().filter(|_| value.marks().is_empty());
+    let written = value.as_str().filter(|_| value.marks().is_empty())?;
+    closest_name(written, choices.into_iter().filter_map(open_text)).map(Value::string)
+}
+
+/// The operator that gives the same result with its operands swapped.
+fn mirrored(op: BinaryOp) -> BinaryOp {
+    match op {
+        BinaryOp::Less => BinaryOp::Greater,
+        BinaryOp::LessOrEqual => BinaryOp::GreaterOrEqual,
+        BinaryOp::Greater => BinaryOp::Less,
+        BinaryOp::GreaterOrEqual => BinaryOp::LessOrEqual,
+        other => other,
+    }
+}

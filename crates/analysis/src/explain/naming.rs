@@ -1,0 +1,101 @@
+//! What the parts of a condition are about, and what to call them.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use tfcond_eval::references;
+use tfcond_model::{Cursor, Key, Origin, range_through};
+use tfcond_syntax::ExprKind;
+
+use crate::values::state;
+use crate::wording::{enumerate, excerpt};
+
+/// The part at `path` of an expression's value.
+#[derive(Clone)]
+pub(crate) struct Subject<'e> {
+    pub(crate) cursor: Cursor<'e>,
+    pub(crate) path: Vec<Key>,
+}
+
+impl Subject<'_> {
+    pub(crate) fn origin(&self) -> Origin {
+        self.cursor.origin(self.path.iter().cloned())
+    }
+
+    /// The marks of a secret are on some value along the way, whether or not the last step resolves.
+    pub(crate) fn is_secret(&self) -> bool {
+        let deepest = || {
+            (0..self.cursor.split().1.len())
+                .rev()
+                .find_map(|count| self.cursor.value_through(count).ok())
+        };
+        let value = self.cursor.value().ok().or_else(|| Some(deepest()?.0));
+        value.is_some_and(|value| !value.marks().is_empty())
+    }
+}
+
+/// The references in an expression.
+pub(crate) fn subjects<'e>(cursor: &Cursor<'e>) -> Vec<Subject<'e>> {
+    references(cursor.expr)
+        .iter()
+        .map(|it| Subject { cursor: cursor.at(it.expr), path: Vec::new() })
+        .collect()
+}
+
+/// The text of an expression, with each `for` variable spelt out as the element that it is now:
+/// `r.lanes` becomes `var.roads["ring"].lanes`.
+pub(crate) fn name(cursor: &Cursor) -> String {
+    let cursor = cursor.at(cursor.expr.unwrapped());
+    let mut text = cursor.text().to_owned();
+    for reference in references(cursor.expr).iter().rev() {
+        let range = range_through(reference.expr, 0) - cursor.expr.range.start();
+        let is_as_written = text.get(Range::<usize>::from(range)) == Some(reference.root);
+        if let Some(element) = element_name(&cursor, reference.root).filter(|_| is_as_written) {
+            text.replace_range(Range::<usize>::from(range), &element);
+        }
+    }
+    excerpt(&text)
+}
+
+fn element_name(cursor: &Cursor, variable: &str) -> Option<String> {
+    let binding = cursor.environment.binding(variable)?;
+    let element =
+        binding.element.as_ref().filter(|it| !it.is_key && !matches!(it.key, Key::Member(_)))?;
+    let mut collection = element.collection.clone();
+    // Defaults for a missing collection change nothing about which element this is.
+    loop {
+        collection = match &collection.expr.kind {
+            ExprKind::Wrapped(inner) => collection.at(inner),
+            ExprKind::Conditional { condition, then, otherwise } => {
+                collection.at(if collection.at(condition).truth()? { then } else { otherwise })
+            }
+            ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "coalesce") => {
+                let mut arguments = call.arguments.iter().map(|argument| collection.at(argument));
+                arguments.find(|argument| argument.value().is_ok_and(|value| !value.is_null()))?
+            }
+            _ => break,
+        };
+    }
+    let is_reference = matches!(collection.split().0.kind, ExprKind::Variable(_));
+    (is_reference && binding.value.marks().is_empty())
+        .then(|| format!("{}{}", name(&collection), element.key))
+}
+
+/// Such as ` (r.name is "a")`: the `for` variables inside operands, which no list of values has.
+pub(super) fn inner_values(operands: &[&Cursor]) -> String {
+    let computed = operands
+        .iter()
+        .filter(|it| !matches!(it.at(it.expr.unwrapped()).split().0.kind, ExprKind::Variable(_)));
+    let values = computed.flat_map(|operand| {
+        let bound = references(operand.expr)
+            .into_iter()
+            .filter(|it| operand.environment.binding(it.root).is_some());
+        bound
+            .map(|it| operand.at(it.expr))
+            .filter_map(|it| Some(format!("{} is {}", name(&it), state(&it.value().ok()?))))
+    });
+    match values.unique().collect::<Vec<_>>().as_slice() {
+        [] => String::new(),
+        values => format!(" ({})", enumerate(values, 3)),
+    }
+}

@@ -1,0 +1,131 @@
+//! Chooses the places to underline for a failure: where the offending values were written.
+
+use tfcond_eval::references;
+use tfcond_model::{
+    Cursor, Instance, Location, Node, Origin, Role, RuleKind, Supply, Symbol, Target, Verdict,
+};
+
+use crate::explain::Subject;
+
+/// How likely a value is to be the one that should change. The likeliest come first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Suspicion {
+    /// Somebody supplied it, and the rule is about it.
+    SuppliedSubject,
+    /// Somebody supplied it, and the rule compares its subject with it.
+    Supplied,
+    /// A default that the rule is about.
+    DefaultSubject,
+}
+
+pub(super) struct Culprit {
+    pub(super) suspicion: Suspicion,
+    pub(super) location: Location,
+    /// The value's own text, where the location is just that.
+    pub(super) literal: Option<Location>,
+}
+
+/// The likeliest of `subjects` that someone outside the rule's module can change.
+pub(super) fn culprits(verdict: &Verdict, subjects: &[Subject]) -> Vec<Culprit> {
+    let mut culprits: Vec<Culprit> =
+        subjects.iter().filter_map(|subject| culprit(verdict, subject)).collect();
+    let likeliest = culprits.iter().map(|culprit| culprit.suspicion).min();
+    culprits.retain(|culprit| Some(culprit.suspicion) == likeliest);
+    culprits
+}
+
+fn culprit(verdict: &Verdict, subject: &Subject) -> Option<Culprit> {
+    let evaluation = verdict.frame.instance.evaluation;
+    let origin =
+        if subject.is_secret() { secret_origin(&subject.cursor)? } else { subject.origin() };
+    let is_subject = is_about(verdict, &subject.cursor);
+    let supplied = if is_subject { Suspicion::SuppliedSubject } else { Suspicion::Supplied };
+    let suspicion = match origin.variable {
+        _ if origin.value.file.role == Role::Data => supplied,
+        Some(Node { instance, symbol: Symbol::Variable(index) }) => {
+            match evaluation.instance(instance).supply(index) {
+                Supply::Default if is_subject && verdict.rule.kind == RuleKind::Validation => {
+                    Suspicion::DefaultSubject
+                }
+                Supply::Default => return None,
+                Supply::Input(_) | Supply::Argument(..) => supplied,
+            }
+        }
+        _ => return None,
+    };
+    let location = outside_installed(verdict.frame.instance, origin.mark());
+    let literal = (origin.is_exact && location == origin.value).then_some(origin.value);
+    Some(Culprit { suspicion, location, literal })
+}
+
+/// A secret is followed no further than to where its variable is set, which reports mask.
+fn secret_origin(cursor: &Cursor) -> Option<Origin> {
+    let instance = cursor.environment.frame.instance;
+    let reference = *references(cursor.expr).first()?;
+    let symbol @ Symbol::Variable(index) =
+        instance.module().symbol(&Target::parse(reference.root, reference.steps).ok()?.0)?
+    else {
+        return None;
+    };
+    Some(Origin {
+        value: instance.supply_location(index),
+        key: None,
+        is_exact: false,
+        variable: Some(instance.node(symbol)),
+    })
+}
+
+/// Whether an expression stands for what the rule tests: a validation's own variable, or else an
+/// element that the rule goes through.
+fn is_about(verdict: &Verdict, cursor: &Cursor) -> bool {
+    let instance = cursor.environment.frame.instance;
+    references(cursor.expr).iter().any(|reference| {
+        let element =
+            cursor.environment.binding(reference.root).and_then(|binding| binding.element.as_ref());
+        let target = Target::parse(reference.root, reference.steps).ok().map(|(target, _)| target);
+        match (verdict.rule.kind, element) {
+            (RuleKind::Validation, Some(element)) => is_about(verdict, &element.collection),
+            (RuleKind::Validation, None) => {
+                target.and_then(|target| instance.module().symbol(&target)).is_some_and(|symbol| {
+                    instance.evaluation.sources(instance.node(symbol)).contains(&verdict.node())
+                })
+            }
+            (_, Some(_)) => true,
+            (_, None) => {
+                matches!(target, Some(Target::SelfObject | Target::EachKey | Target::EachValue))
+            }
+        }
+    })
+}
+
+/// Where a failure goes when no value stands out. `None` leaves it on the rule.
+pub(super) fn fallback(verdict: &Verdict) -> Option<Location> {
+    let instance = verdict.frame.instance;
+    let caller = match instance.caller() {
+        Some((call, _)) => Some(call.block.header_location()),
+        None => instance.evaluation.scenario.run().map(|run| run.block.header_location()),
+    };
+    let reads_inputs =
+        || verdict.sources().iter().any(|source| matches!(source.symbol, Symbol::Variable(_)));
+    let location = match verdict.rule.owner {
+        Symbol::Variable(index) => match instance.supply(index) {
+            Supply::Default if verdict.rule.reads.len() > 1 => {
+                caller.unwrap_or_else(|| instance.supply_location(index))
+            }
+            _ => instance.supply_location(index),
+        },
+        Symbol::Run => return None,
+        _ => caller.filter(|_| instance.is_installed() || reads_inputs())?,
+    };
+    Some(outside_installed(instance, location))
+}
+
+/// Moves a place inside an installed module to the call that brings that module in.
+pub(super) fn outside_installed(instance: Instance, location: Location) -> Location {
+    let installed: Vec<Instance> =
+        instance.ancestors().take_while(|ancestor| ancestor.is_installed()).collect();
+    let is_inside =
+        installed.iter().any(|ancestor| location.file.path.starts_with(&ancestor.module().dir));
+    let call = installed.last().filter(|_| is_inside).and_then(|outermost| outermost.caller());
+    call.map_or(location, |(call, _)| call.block.header_location())
+}

@@ -1,0 +1,228 @@
+//! The diagnostics for one rule that fails or crashes.
+
+use itertools::Itertools;
+use tfcond_eval::{Error, ErrorKind};
+use tfcond_model::{Code, Cursor, Location, Outcome, Role, Severity, Symbol, Table, Verdict};
+use tfcond_value::Value;
+
+use super::blame::{self, Suspicion};
+use crate::explain::{self, Cause};
+use crate::position::cursors_at;
+use crate::{Diagnostic, Fix, Related, values};
+
+const MOST_LINES: usize = 10;
+
+pub(super) fn diagnostics(verdict: &Verdict, explain: bool) -> Vec<Diagnostic> {
+    let mut diagnostics = match &verdict.outcome {
+        Outcome::Fail(message) => failed(verdict, message, explain),
+        Outcome::Error(error) => crashed(verdict, error, explain),
+        Outcome::Pass | Outcome::Unknown(_) => Vec::new(),
+    };
+    // Nobody edits an installed module, so there the caller's place is the only one.
+    if verdict.frame.instance.is_installed() {
+        diagnostics.truncate(1.max(diagnostics.len() - 1));
+        for diagnostic in &mut diagnostics {
+            diagnostic.location =
+                blame::outside_installed(verdict.frame.instance, diagnostic.location.clone());
+            diagnostic.is_echo = false;
+        }
+    }
+    diagnostics
+}
+
+/// One diagnostic on each offending value, and last the one on the rule.
+fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
+    let rule = verdict.rule;
+    let condition =
+        rule.condition().filter(|_| explain).map(|condition| verdict.environment().at(condition));
+    let causes = condition.as_ref().map(explain::causes).unwrap_or_default();
+    let values = value_lines(verdict);
+    let diagnostic = |location: Location, causes: &[&Cause]| {
+        let summary = if message.is_empty() {
+            format!("The {} fails", rule.kind.name())
+        } else {
+            message.to_owned()
+        };
+        let mut diagnostic =
+            Diagnostic::new(rule.kind.failure_code(), location, summary, detail(causes, &values));
+        if matches!(rule.owner, Symbol::Check(_))
+            && verdict.frame.instance.evaluation.scenario.run().is_none()
+        {
+            diagnostic.severity = Severity::Warning;
+        }
+        diagnostic
+    };
+
+    let all_causes: Vec<&Cause> = causes.iter().collect();
+    let mut places = places(verdict, &causes);
+    if places.is_empty() {
+        places.extend(
+            blame::fallback(verdict).map(|location| {
+                (location, Place { causes: all_causes.clone(), fixes: Vec::new() })
+            }),
+        );
+    }
+    let on_rule = Diagnostic {
+        is_echo: !places.is_empty(),
+        related: places
+            .keys()
+            .map(|place| Related::new(place.clone(), "The value comes from here"))
+            .collect(),
+        ..diagnostic(rule.condition_location(), &all_causes)
+    };
+    let on_values = places.into_iter().map(|(location, Place { causes, fixes })| Diagnostic {
+        related: vec![Related::new(
+            rule.condition_location(),
+            format!("The {} that fails", rule.kind.name()),
+        )],
+        fixes,
+        ..diagnostic(location, &causes)
+    });
+    on_values.chain([on_rule]).collect()
+}
+
+#[derive(Default)]
+struct Place<'c, 'e> {
+    causes: Vec<&'c Cause<'e>>,
+    fixes: Vec<Fix>,
+}
+
+/// Where the likeliest culprits were written, each with the causes that are about it.
+fn places<'c, 'e>(verdict: &Verdict, causes: &'c [Cause<'e>]) -> Table<Location, Place<'c, 'e>> {
+    let mut places: Table<Location, Place> = Table::default();
+    if verdict.rule.owner == Symbol::Run {
+        return places;
+    }
+    let blamed: Vec<_> =
+        causes.iter().map(|cause| (cause, blame::culprits(verdict, &cause.subjects))).collect();
+    let likeliest =
+        blamed.iter().flat_map(|(_, culprits)| culprits).map(|culprit| culprit.suspicion).min();
+    // A default that fails only together with other variables is the caller's doing.
+    if likeliest == Some(Suspicion::DefaultSubject)
+        && verdict.rule.reads.len() > 1
+        && verdict.frame.instance.id > 0
+    {
+        return places;
+    }
+    let mut context = Vec::new();
+    for (cause, mut culprits) in blamed {
+        culprits.retain(|culprit| Some(culprit.suspicion) == likeliest);
+        if culprits.is_empty() {
+            context.push(cause);
+        }
+        for culprit in culprits {
+            let place = places.entry(culprit.location).or_default();
+            place.causes.push(cause);
+            place.fixes.extend(
+                culprit
+                    .literal
+                    .zip(cause.suggestion.as_ref())
+                    .and_then(|(at, value)| correction(at, value)),
+            );
+        }
+    }
+    if places.len() == 1 {
+        places[0].causes.extend(context);
+    }
+    places
+}
+
+/// Replaces a literal, keeping to its way of quoting.
+fn correction(literal: Location, value: &Value) -> Option<Fix> {
+    let (written, meant) = (literal.text(), value.as_str()?);
+    let is_word = |text: &str| text.chars().all(|it| it.is_alphanumeric() || "-_./:".contains(it));
+    let bare = written.trim_matches(['"', '\'']);
+    let is_literal = is_word(bare)
+        && (bare != written || literal.file.role == Role::Data || !bare.contains('.'));
+    (is_literal && is_word(meant) && !bare.is_empty())
+        .then(|| written.replacen(bare, meant, 1))
+        .map(|text| Fix::correction(literal, text))
+}
+
+/// The diagnostics on the values that it crashes on, and last the one on the part at fault.
+fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
+    let rule = verdict.rule;
+    let location = rule.block.site.locate(error.range);
+    let mut main =
+        Diagnostic::new(Code::ConditionError, location.clone(), &error.summary, &error.detail);
+    if rule.refusal.is_some() {
+        main.fixes.extend(rule.correction.clone().map(|it| Fix::correction(it.location, it.text)));
+        return vec![main];
+    }
+    if rule.message().is_some_and(|message| {
+        message.range.contains_range(error.range) && message.range != error.range
+    }) {
+        main.add_line("Terraform evaluates the message even when the condition holds.");
+    }
+    let whole = rule.expressions().find(|expr| expr.range.contains_range(error.range));
+    whole
+        .and_then(|expr| explain::failed_guard(expr, error))
+        .iter()
+        .for_each(|note| main.add_line(note));
+
+    let mut subjects = Vec::new();
+    if let Some(whole) = whole.filter(|_| explain) {
+        let at_fault = cursors_at(verdict.environment().at(whole), error.range);
+        let is_guilty = |it: &Cursor| {
+            it.value().map_or(true, |value| error.kind == ErrorKind::Null && value.is_null())
+        };
+        let guilty: Vec<_> = at_fault
+            .iter()
+            .filter(|(_, cursor)| at_fault.len() == 1 || is_guilty(cursor))
+            .collect();
+        for (turn, cursor) in guilty.iter().take(MOST_LINES) {
+            if !turn.is_empty() {
+                main.add_line(&format!("This happens at {}.", explain::name(cursor)));
+            }
+            subjects.extend(explain::subjects(cursor));
+        }
+    }
+    value_lines(verdict).iter().take(MOST_LINES).for_each(|line| main.add_line(line));
+
+    let culprits = blame::culprits(verdict, &subjects)
+        .into_iter()
+        .filter(|it| it.suspicion != Suspicion::DefaultSubject);
+    let mut places: Vec<Location> = culprits.map(|culprit| culprit.location).unique().collect();
+    if places.is_empty()
+        && verdict.frame.instance.id > 0
+        && !verdict.frame.instance.evaluation.is_validation()
+    {
+        places
+            .extend(verdict.frame.instance.caller().map(|(call, _)| call.block.header_location()));
+    }
+    let related =
+        vec![Related::new(location, format!("The {} that cannot be evaluated", rule.kind.name()))];
+    let echo = |place: &Location| Diagnostic {
+        location: place.clone(),
+        related: related.clone(),
+        is_echo: true,
+        ..main.clone()
+    };
+    let echoes: Vec<Diagnostic> = places.iter().map(echo).collect();
+    main.related =
+        places.into_iter().map(|place| Related::new(place, "The value comes from here")).collect();
+    echoes.into_iter().chain([main]).collect()
+}
+
+fn value_lines(verdict: &Verdict) -> Vec<String> {
+    values::of(verdict)
+        .iter()
+        .map(|value| format!("{} {}", value.traversal, value.statement))
+        .collect()
+}
+
+/// The causes, then the values that they do not already give.
+fn detail(causes: &[&Cause], values: &[String]) -> String {
+    let mut lines: Vec<String> = causes.iter().map(|cause| cause.sentence()).unique().collect();
+    if lines.len() > MOST_LINES {
+        let hidden = lines.split_off(MOST_LINES - 1).len();
+        lines.push(format!("… and {hidden} more"));
+    }
+    let is_given = |value: &&String| {
+        let (name, statement) = value.split_once(" is ").unwrap_or_default();
+        let forms =
+            [format!("{name} is {statement}"), format!("{name} ({statement})"), format!("{name}[")];
+        lines.iter().any(|line| forms.iter().any(|form| line.contains(form)))
+    };
+    lines.iter().chain(values.iter().filter(|value| !is_given(value)).take(MOST_LINES)).join("\n")
+}

@@ -1,0 +1,91 @@
+//! Rules that tfcond judges, but that Terraform refuses or gets wrong.
+
+use tfcond_model::{Code, Module, Root, Rule, RuleKind, Symbol, Target, Version, range_through};
+use tfcond_syntax::{Expr, ExprKind};
+
+use crate::{Diagnostic, Related};
+
+pub(super) fn of(rule: &Rule, module: &Module, root: &Root) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    diagnostics.extend(self_in_precondition(rule));
+    diagnostics.extend(validation_cycle(rule, module));
+    if let Some(version) =
+        root.initialized.assert_version.filter(|&version| version < Version(0, 15, 0))
+    {
+        rule.expressions()
+            .for_each(|expr| broken_null_tests(expr, rule, module, version, &mut diagnostics));
+    }
+    diagnostics
+}
+
+fn self_in_precondition(rule: &Rule) -> Option<Diagnostic> {
+    if rule.kind != RuleKind::Precondition || !matches!(rule.owner, Symbol::Resource(_)) {
+        return None;
+    }
+    let first = rule.references().find(|reference| reference.root == "self")?;
+    let detail = "tfcond judges the rule on the arguments as configured, but terraform plan will refuse it. \
+        Put the argument's expression in place of self, or make the rule a postcondition.";
+    let location = rule.block.site.locate(range_through(first.expr, 0));
+    Some(Diagnostic::new(
+        Code::SelfInPrecondition,
+        location,
+        "Terraform does not allow self in a precondition",
+        detail,
+    ))
+}
+
+fn validation_cycle(rule: &Rule, module: &Module) -> Option<Diagnostic> {
+    let path = rule.cycle.as_ref()?;
+    let (reference, length) = rule.references().find_map(|reference| {
+        let (target, length) = Target::parse(reference.root, reference.steps).ok()?;
+        (module.symbol(&target).as_ref() == path.get(1)).then_some((reference, length))
+    })?;
+    let own = module.address(rule.owner);
+    let summary = format!("Terraform refuses this as a cycle: {}", module.describe_path(path));
+    let way_out =
+        match path.iter().all(|&symbol| symbol == rule.owner || matches!(symbol, Symbol::Local(_)))
+        {
+            true => "Write the locals' expressions out in the rule, or move it to a precondition.",
+            false => "Move one of the rules on the cycle to a precondition.",
+        };
+    let detail = format!(
+        "Whatever reads {own} waits for its validations, so they cannot read it in turn. {way_out}"
+    );
+    let location = rule.block.site.locate(range_through(reference.expr, length));
+    let step = |&symbol: &Symbol| {
+        Some(Related::new(
+            module.declaration(symbol)?,
+            format!("{} is on the cycle", module.address(symbol)),
+        ))
+    };
+    let related = path[1..path.len() - 1].iter().take(10).filter_map(step).collect();
+    Some(Diagnostic {
+        related,
+        ..Diagnostic::new(Code::ValidationCycle, location, summary, detail)
+    })
+}
+
+fn broken_null_tests(
+    expr: &Expr,
+    rule: &Rule,
+    module: &Module,
+    version: Version,
+    found: &mut Vec<Diagnostic>,
+) {
+    if let ExprKind::Call(call) = &expr.kind
+        && let ["provider", provider, function @ ("null" | "not_null")] =
+            call.name.text.split("::").collect::<Vec<_>>()[..]
+        && module.providers.get(provider).is_some_and(|source| source == "hashicorp/assert")
+    {
+        let summary = format!("{function} is unreliable in hashicorp/assert {version}");
+        let detail = "Before 0.15.0 it takes a typed null or an unknown for a value, so terraform plan may disagree \
+            with the verdict here. Upgrade the provider, or compare with null.";
+        found.push(Diagnostic::new(
+            Code::OutdatedAssertProvider,
+            rule.block.site.locate(call.name.range),
+            summary,
+            detail,
+        ));
+    }
+    expr.for_each_child(&mut |child| broken_null_tests(child, rule, module, version, found));
+}

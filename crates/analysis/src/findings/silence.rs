@@ -1,0 +1,36 @@
+//! `# tfcond:ignore CODE` comments.
+
+use tfcond_model::{Code, Location, Rule};
+
+use crate::Diagnostic;
+
+const DIRECTIVE: &str = "tfcond:ignore";
+
+/// A comment on a rule silences all its failures. One on a value also silences the echo on the rule.
+pub(super) fn applies(diagnostic: &Diagnostic, rule: Option<&Rule>) -> bool {
+    let is_silenced = |location: &Location| is_silenced(location, diagnostic.code);
+    is_silenced(&diagnostic.location)
+        || rule.is_some_and(|rule| {
+            is_silenced(&rule.block.header_location()) || is_silenced(&rule.condition_location())
+        })
+        || diagnostic.is_echo
+            && diagnostic.related.iter().all(|related| is_silenced(&related.location))
+}
+
+/// Looks at the line that `location` starts on, and at the comment lines right above it.
+fn is_silenced(location: &Location, code: Code) -> bool {
+    let (line, before) = location.line_and_before();
+    let is_comment = |line: &&str| {
+        ["#", "//"]
+            .iter()
+            .any(|opener| line.trim_start_matches([' ', '\t', '\u{feff}']).starts_with(opener))
+    };
+    before.lines().rev().take_while(is_comment).chain([line]).any(|line| names(line, code))
+}
+
+fn names(line: &str, code: Code) -> bool {
+    line.rsplit_once(DIRECTIVE).is_some_and(|(before, codes)| {
+        before.trim_end().ends_with(['#', '/'])
+            && codes.split([' ', '\t', ',', '\r']).any(|name| name == code.name())
+    })
+}

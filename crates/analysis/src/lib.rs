@@ -1,0 +1,171 @@
+//! What people see, as plain data: diagnostics, explanations and hovers. Knows no protocol.
+//!
+//! An [`Analysis`] is one snapshot of the workspace. Everything else is a question put to it.
+
+mod console;
+mod diagnostic;
+mod explain;
+mod findings;
+mod hover;
+mod judgement;
+mod markdown;
+mod position;
+mod values;
+mod wording;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+pub use tfcond_model::{
+    Changes, Code, CommandInput, Entry, Location, MAX_FILE_BYTES, MemorySystem, RuleKind, Severity,
+    SourceFile, Status, System, paths,
+};
+use tfcond_model::{Evaluation, Reader, Root, Scenario, Snapshot};
+pub use tfcond_syntax::{TextRange, TextSize};
+pub use tfcond_value::Value;
+
+pub use crate::console::Console;
+pub use crate::diagnostic::{Diagnostic, Edit, Fix, Related};
+pub use crate::findings::diagnostics;
+pub use crate::hover::Hover;
+pub use crate::judgement::{Judgement, RuleResult, RunResult, ScenarioSummary};
+pub use crate::values::ReferencedValue;
+
+/// The stack that a thread needs to analyse any input within the limits.
+pub const STACK_BYTES: usize = 256 << 20;
+
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    /// Outside a repository, file functions read only under these.
+    pub folders: Vec<PathBuf>,
+    /// Paths in messages and scenario names are relative to this.
+    pub working_dir: PathBuf,
+    pub inputs: Vec<CommandInput>,
+    /// The one scenario to judge.
+    pub scenario: Option<String>,
+    /// Whether to look for faults in the rules themselves.
+    pub probe: bool,
+    /// Whether each result lists the values that its rule read.
+    pub list_values: bool,
+}
+
+pub struct Analysis {
+    snapshot: Snapshot,
+    settings: Arc<Settings>,
+    judgements: Mutex<FxHashMap<Arc<Path>, Judged>>,
+}
+
+#[derive(Clone)]
+struct Judged {
+    judgement: Arc<Judgement>,
+    /// An outdated judgement still tells which files its root reads.
+    is_current: bool,
+}
+
+impl Analysis {
+    pub fn new(system: Arc<dyn System>, settings: Settings) -> Analysis {
+        let snapshot = Snapshot::new(system, settings.folders.as_slice().into());
+        Analysis { snapshot, settings: Arc::new(settings), judgements: Mutex::default() }
+    }
+
+    /// The next snapshot, which keeps every result that read no changed file.
+    pub fn after(&self, system: Arc<dyn System>, changes: &Changes) -> Analysis {
+        let mut judgements = self.judgements.lock().clone();
+        if changes.rearranged {
+            judgements.retain(|_, judged| judged.is_current);
+        }
+        for judged in judgements.values_mut() {
+            judged.is_current &= !judged.judgement.reads.are_affected_by(changes);
+        }
+        let snapshot = self.snapshot.after(system, changes);
+        Analysis { snapshot, settings: self.settings.clone(), judgements: Mutex::new(judgements) }
+    }
+
+    /// The folders under `dir` that hold a module, sorted.
+    pub fn roots_under(&self, dir: &Path) -> Vec<PathBuf> {
+        self.snapshot.roots_under(dir)
+    }
+
+    /// The folder of the nearest module around `file`.
+    pub fn root_of(&self, file: &Path) -> Option<PathBuf> {
+        self.snapshot.root_of(file)
+    }
+
+    /// Judges every scenario of the module in `root`.
+    pub fn judge(&self, root: &Path) -> Arc<Judgement> {
+        if let Some(judgement) = self.current(root) {
+            return judgement;
+        }
+        let judgement = Arc::new(Judgement::new(&self.snapshot, &self.settings, root));
+        self.judgements
+            .lock()
+            .insert(root.into(), Judged { judgement: judgement.clone(), is_current: true });
+        judgement
+    }
+
+    fn current(&self, root: &Path) -> Option<Arc<Judgement>> {
+        self.judgements
+            .lock()
+            .get(root)
+            .filter(|judged| judged.is_current)
+            .map(|judged| judged.judgement.clone())
+    }
+
+    /// The root around `file`, then those that read it when they were last judged.
+    fn roots_reading(&self, file: &Path) -> Vec<PathBuf> {
+        let own = self.root_of(file);
+        let judgements = self.judgements.lock();
+        let readers =
+            judgements.values().map(|judged| &judged.judgement).filter(|it| it.reads(file));
+        let mut others: Vec<PathBuf> =
+            readers.map(|it| it.root.clone()).filter(|it| Some(it) != own.as_ref()).collect();
+        others.sort_unstable();
+        own.into_iter().chain(others).collect()
+    }
+
+    /// Starts a lazy evaluation of each scenario that `file` has a part in. Returns whether there
+    /// were too many to visit them all.
+    fn each_evaluation(&self, file: &Path, mut visit: impl FnMut(&Evaluation)) -> bool {
+        const MOST_ROOTS: usize = 8;
+        const MOST_SCENARIOS: usize = 40;
+        let reader = Reader::new(&self.snapshot);
+        let dirs = self.roots_reading(file);
+        let mut visited = 0;
+        for dir in dirs.iter().take(MOST_ROOTS) {
+            let root = self
+                .current(dir)
+                .map_or_else(|| self.settings.load(&reader, dir), |it| it.loaded.clone());
+            for scenario in self.settings.scenarios(&root) {
+                if visited == MOST_SCENARIOS {
+                    return true;
+                }
+                visited += 1;
+                visit(&Evaluation::new(&reader, &root, scenario));
+            }
+        }
+        dirs.len() > MOST_ROOTS
+    }
+}
+
+impl Settings {
+    fn load(&self, reader: &Reader, dir: &Path) -> Arc<Root> {
+        Arc::new(Root::load(reader, dir, &self.inputs, &self.working_dir))
+    }
+
+    fn scenarios<'r>(&self, root: &'r Root) -> impl Iterator<Item = &'r Scenario> {
+        root.scenarios
+            .iter()
+            .filter(|scenario| self.scenario.as_deref().is_none_or(|name| scenario.name == name))
+    }
+
+    fn relative(&self, path: &Path) -> String {
+        paths::relative(path, &self.working_dir)
+    }
+
+    /// Such as `envs/prod.tfvars:3`.
+    fn cite(&self, location: &Location) -> String {
+        format!("{}:{}", self.relative(&location.file.path), location.line())
+    }
+}

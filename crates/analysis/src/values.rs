@@ -1,0 +1,61 @@
+//! The values that a rule's references have.
+
+use tfcond_model::{Cursor, Target, Verdict, range_through};
+use tfcond_syntax::{ExprKind, Step, StepKind};
+use tfcond_value::{Data, Marks, Value};
+
+use crate::wording::on_one_line;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ReferencedValue {
+    /// Such as `var.pool`.
+    pub traversal: String,
+    /// Such as `is "pool-1"`.
+    pub statement: String,
+}
+
+/// Sorted, and each reference once.
+pub(crate) fn of(verdict: &Verdict) -> Vec<ReferencedValue> {
+    let environment = verdict.environment();
+    let mut values: Vec<ReferencedValue> = Vec::new();
+    for reference in verdict.rule.references() {
+        let cursor = environment.at(reference.expr);
+        let Some((value, count)) = deepest_value(&cursor, reference.root) else { continue };
+        let traversal = on_one_line(environment.site.text(range_through(reference.expr, count)));
+        if let Err(position) = values.binary_search_by(|it| it.traversal.cmp(&traversal)) {
+            values.insert(
+                position,
+                ReferencedValue { traversal, statement: format!("is {}", state(&value)) },
+            );
+        }
+    }
+    values
+}
+
+/// Goes through attributes and constant indexes for as long as they resolve.
+fn deepest_value(cursor: &Cursor, root: &str) -> Option<(Value, usize)> {
+    let is_constant = |step: &&Step| match &step.kind {
+        StepKind::Attribute(_) => true,
+        StepKind::Index(key) => matches!(key.kind, ExprKind::Number(_) | ExprKind::String(_)),
+        StepKind::Splat(_) => false,
+    };
+    let (_, steps) = cursor.split();
+    let shortest = Target::parse(root, steps).map_or(steps.len().min(1), |(_, length)| length);
+    let longest = steps.iter().take_while(is_constant).count();
+    (shortest..=longest).rev().find_map(|count| cursor.value_through(count).ok())
+}
+
+/// What follows "x is". Null, unknown and withheld values each say so.
+pub(crate) fn state(value: &Value) -> String {
+    let is_partly_known = |unknown: &tfcond_value::Unknown| {
+        unknown.known_attributes().is_some() || unknown.loose_value().is_some()
+    };
+    match value.data() {
+        _ if value.marks().contains(Marks::SENSITIVE) => "sensitive".to_owned(),
+        _ if value.marks().contains(Marks::EPHEMERAL) => "ephemeral".to_owned(),
+        Data::Unknown(unknown) if !is_partly_known(unknown) => {
+            format!("unknown, because {}", unknown.reason)
+        }
+        _ => value.display().to_string(),
+    }
+}

@@ -1,0 +1,52 @@
+//! Small pieces of English.
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+use tfcond_model::{Frame, Scenario, Symbol};
+
+use crate::Settings;
+
+/// Source text with each run of line breaks and indentation made one space.
+pub(crate) fn on_one_line(text: &str) -> String {
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).join(" ")
+}
+
+/// Source text that fits in a sentence.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let mut line = on_one_line(text);
+    if let Some((end, _)) = line.char_indices().nth(LONGEST) {
+        line.replace_range(end.., "…");
+    }
+    line
+}
+
+/// Such as `a, b and c`, or `a, b and 7 more`.
+pub(crate) fn enumerate(items: &[impl Display], most: usize) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.to_string(),
+        [first @ .., last] if items.len() <= most => {
+            format!("{} and {last}", first.iter().join(", "))
+        }
+        _ => format!("{} and {} more", items[..most - 1].iter().join(", "), items.len() + 1 - most),
+    }
+}
+
+/// Names an instance and its scenario, leaving out whatever is the plain case: a module by itself,
+/// with its default inputs and no repetition, is just `default`.
+pub(crate) fn occurrence(frame: Frame, settings: &Settings) -> String {
+    let evaluation = frame.instance.evaluation;
+    let instance = match frame.owner {
+        Symbol::Resource(_) | Symbol::Call(_) if frame.is_repeated() => frame.address().to_string(),
+        _ => frame.instance.prefix().trim_end_matches('.').to_owned(),
+    };
+    let root = settings.relative(&evaluation.root.module.dir);
+    let scenario = match evaluation.scenario.name.as_str() {
+        Scenario::DEFAULT if frame.instance.id > 0 && root != "." => root,
+        Scenario::DEFAULT if !instance.is_empty() => return instance,
+        name => name.to_owned(),
+    };
+    if instance.is_empty() { scenario } else { format!("{instance} in {scenario}") }
+}
