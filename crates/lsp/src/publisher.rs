@@ -1,0 +1,91 @@
+//! Tells the client what changed since it was last told.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcond_analysis::Diagnostic;
+use tokio::runtime::Handle;
+use tower_lsp::Client;
+use tower_lsp::lsp_types::{MessageType, PublishDiagnosticsParams, notification};
+
+use crate::progress::Progress;
+use crate::snapshot::Snapshot;
+use crate::to_protocol::Converter;
+
+/// The diagnostics that the user sees, by file.
+#[derive(Default)]
+pub(crate) struct Published(DashMap<Arc<Path>, Arc<[Diagnostic]>>);
+
+impl Published {
+    pub(crate) fn diagnostics(&self, file: &Path) -> Option<Arc<[Diagnostic]>> {
+        self.0.get(file).map(|entry| entry.clone())
+    }
+}
+
+pub(crate) struct Publisher {
+    client: Client,
+    runtime: Handle,
+    published: Arc<Published>,
+    /// The last message about each file that is open or has diagnostics.
+    sent: FxHashMap<Arc<Path>, PublishDiagnosticsParams>,
+}
+
+impl Publisher {
+    pub(crate) fn new(client: Client, published: Arc<Published>) -> Publisher {
+        Publisher { client, runtime: Handle::current(), published, sent: FxHashMap::default() }
+    }
+
+    /// Makes `diagnostics` all that the client shows, except in the `unsettled` files.
+    ///
+    /// Each version of an open file gets a message even if nothing else differs, because clients
+    /// drop a message about a version that they have left behind.
+    pub(crate) fn publish(
+        &mut self,
+        snapshot: &Snapshot,
+        diagnostics: Vec<Diagnostic>,
+        unsettled: &FxHashSet<&Path>,
+    ) {
+        let open = snapshot.files.documents.keys().map(|path| path.as_path().into());
+        let mut by_file: BTreeMap<Arc<Path>, Vec<Diagnostic>> =
+            self.sent.keys().cloned().chain(open).map(|path| (path, Vec::new())).collect();
+        for diagnostic in diagnostics {
+            by_file.entry(diagnostic.location.file.path.clone()).or_default().push(diagnostic);
+        }
+        by_file.retain(|path, _| !unsettled.contains(&**path));
+
+        let active = snapshot.active_file.as_deref().and_then(|path| by_file.remove_entry(path));
+        let mut converter = Converter::new(snapshot);
+        for (path, diagnostics) in active.into_iter().chain(by_file) {
+            let earlier = self.sent.remove(&path);
+            let version = snapshot.version(&path);
+            // A closed buffer is cleared under the name that it had.
+            let earlier_uri = earlier.as_ref().filter(|_| version.is_none()).map(|it| &it.uri);
+            let Some(uri) = earlier_uri.cloned().or_else(|| snapshot.uri(&path)) else { continue };
+            let converted = diagnostics.iter().map(|it| converter.diagnostic(it)).collect();
+            let message = PublishDiagnosticsParams::new(uri, converted, version);
+            let is_news = earlier.as_ref() != Some(&message);
+            if version.is_some() || !diagnostics.is_empty() {
+                self.published.0.insert(path.clone(), diagnostics.into());
+                self.sent.insert(path, message.clone());
+            } else {
+                self.published.0.remove(&path);
+            }
+            if is_news {
+                let sending =
+                    self.client.send_notification::<notification::PublishDiagnostics>(message);
+                self.runtime.block_on(sending);
+            }
+        }
+    }
+
+    pub(crate) fn begin_progress(&self, total: usize) -> Progress {
+        Progress::begin(&self.runtime, self.client.clone(), total)
+    }
+
+    pub(crate) fn log_error(&self, message: String) {
+        self.runtime.block_on(self.client.log_message(MessageType::ERROR, message));
+    }
+}

@@ -1,0 +1,242 @@
+//! The methods of the protocol.
+//!
+//! A notification changes the session through [`Server::change`], and never awaits. A request
+//! reads a snapshot through [`Server::answer`].
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tfcond_analysis::System;
+use tokio::sync::oneshot;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification};
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
+
+use crate::disk_cache::DiskCache;
+use crate::position::Encoding;
+use crate::publisher::{Published, Publisher};
+use crate::requests::{self, Scenarios};
+use crate::session::{Options, Session};
+use crate::snapshot::Snapshot;
+use crate::worker::{self, Event, WorkerHandle};
+
+/// Takes the name of a scenario, or nothing to judge all of them again.
+const FOCUS_COMMAND: &str = "tfcond.focusScenario";
+
+pub(crate) fn service(disk: Arc<dyn System>) -> (LspService<Server>, ClientSocket) {
+    LspService::build(|client| Server::new(client, disk))
+        .custom_method("tfcond/scenarios", Server::scenarios)
+        .custom_method("tfcond/waitUntilIdle", Server::wait_until_idle)
+        .finish()
+}
+
+fn capabilities(encoding: Encoding) -> ServerCapabilities {
+    let synchronization = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::INCREMENTAL),
+        save: Some(true.into()),
+        ..TextDocumentSyncOptions::default()
+    };
+    let code_actions = CodeActionOptions {
+        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
+        ..CodeActionOptions::default()
+    };
+    ServerCapabilities {
+        position_encoding: Some(encoding.kind()),
+        text_document_sync: Some(synchronization.into()),
+        hover_provider: Some(true.into()),
+        code_action_provider: Some(code_actions.into()),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: vec![FOCUS_COMMAND.to_owned()],
+            ..ExecuteCommandOptions::default()
+        }),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                supported: Some(true),
+                change_notifications: Some(OneOf::Left(true)),
+            }),
+            file_operations: None,
+        }),
+        ..ServerCapabilities::default()
+    }
+}
+
+pub(crate) struct Server {
+    client: Client,
+    client_capabilities: OnceLock<ClientCapabilities>,
+    session: Arc<Mutex<Session>>,
+    published: Arc<Published>,
+    worker: WorkerHandle,
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let encoding = Encoding::negotiate(&params.capabilities);
+        let folders = match params.workspace_folders {
+            Some(folders) => folder_paths(&folders),
+            None => params.root_uri.iter().filter_map(|uri| uri.to_file_path().ok()).collect(),
+        };
+        let options = self.parse_options(params.initialization_options.as_ref());
+        self.session.lock().configure(|config| {
+            config.encoding = encoding;
+            config.folders = folders;
+            config.options = options.unwrap_or_default();
+        });
+        self.client_capabilities.get_or_init(|| params.capabilities);
+        Ok(InitializeResult {
+            capabilities: capabilities(encoding),
+            server_info: Some(ServerInfo {
+                name: "tfcond".to_owned(),
+                version: Some(env!("CARGO_PKG_VERSION").to_owned()),
+            }),
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        if self.supports(|it| it.workspace.as_ref()?.did_change_watched_files?.dynamic_registration)
+        {
+            self.watch_files();
+        }
+        let shows_progress = self.supports(|it| it.window.as_ref()?.work_done_progress);
+        self.worker.send(Event::Initialized { shows_progress });
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.worker.send(Event::Stop);
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.look_at_disk(&params.text_document.uri);
+        self.change(|session| session.open(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.change(|session| session.edit(params));
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.look_at_disk(&params.text_document.uri);
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.look_at_disk(&params.text_document.uri);
+        self.change(|session| session.close(&params.text_document.uri));
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        let paths = params.changes.iter().filter_map(|event| event.uri.to_file_path().ok());
+        self.worker.send(Event::DiskTouched(paths.collect()));
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let removed = folder_paths(&params.event.removed);
+        self.change(|session| {
+            session.configure(|config| {
+                config.folders.retain(|folder| !removed.contains(folder));
+                config.folders.extend(folder_paths(&params.event.added));
+            });
+        });
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        if let Some(options) = self.parse_options(params.settings.get("tfcond")) {
+            self.change(|session| session.configure(|config| config.options = options));
+        }
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let focus = match (params.command.as_str(), params.arguments.as_slice()) {
+            (FOCUS_COMMAND, [Value::String(name)]) => Some(name.clone()),
+            (FOCUS_COMMAND, [] | [Value::Null]) => None,
+            _ => return Err(Error::invalid_params(format!("expected {FOCUS_COMMAND} [NAME]"))),
+        };
+        self.change(|session| session.configure(|config| config.focus = focus));
+        Ok(None)
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.answer(|snapshot| requests::hover(snapshot, params)).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let published = self.published.clone();
+        self.answer(move |snapshot| requests::code_actions(snapshot, &published, params)).await
+    }
+}
+
+impl Server {
+    fn new(client: Client, disk: Arc<dyn System>) -> Server {
+        let disk = Arc::new(DiskCache::new(disk));
+        let session = Arc::new(Mutex::new(Session::new(disk.clone())));
+        let published = Arc::new(Published::default());
+        let publisher = Publisher::new(client.clone(), published.clone());
+        let worker = worker::spawn(session.clone(), disk, publisher);
+        Server { client, client_capabilities: OnceLock::new(), session, published, worker }
+    }
+
+    async fn scenarios(&self, document: TextDocumentIdentifier) -> Result<Scenarios> {
+        self.answer(|snapshot| requests::scenarios(snapshot, document)).await
+    }
+
+    /// Answers once everything is judged and published. For tests and benchmarks.
+    async fn wait_until_idle(&self) -> Result<()> {
+        let (sender, receiver) = oneshot::channel();
+        self.worker.send(Event::TellWhenIdle(sender));
+        receiver.await.map_err(|_| Error::request_cancelled())
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Session)) {
+        change(&mut self.session.lock());
+        self.worker.send(Event::SessionChanged);
+    }
+
+    /// Runs `request` on a thread of its own, with the edits that came before it and no others.
+    async fn answer<T: Send + 'static>(
+        &self,
+        request: impl FnOnce(&Snapshot) -> T + Send + 'static,
+    ) -> Result<T> {
+        let snapshot = self.session.lock().snapshot();
+        let answer = tokio::task::spawn_blocking(move || request(&snapshot));
+        answer.await.map_err(|_panic| Error::internal_error())
+    }
+
+    /// Not every client watches files, and none watches outside the workspace. Opening, saving and
+    /// closing a file are the moments to catch up.
+    fn look_at_disk(&self, uri: &Url) {
+        self.worker.send(Event::DiskSuspect(uri.to_file_path().into_iter().collect()));
+    }
+
+    fn watch_files(&self) {
+        // `file()` can read a file of any kind.
+        let registration = Registration {
+            id: "files".to_owned(),
+            method: DidChangeWatchedFiles::METHOD.to_owned(),
+            register_options: Some(json!({ "watchers": [{ "globPattern": "**/*" }] })),
+        };
+        let client = self.client.clone();
+        tokio::spawn(async move { client.register_capability(vec![registration]).await });
+    }
+
+    fn supports(&self, capability: impl FnOnce(&ClientCapabilities) -> Option<bool>) -> bool {
+        self.client_capabilities.get().and_then(capability).unwrap_or(false)
+    }
+
+    fn parse_options(&self, options: Option<&Value>) -> Option<Options> {
+        let warn = |error: &serde_json::Error| {
+            let client = self.client.clone();
+            let message = format!("tfcond ignores its settings: {error}");
+            tokio::spawn(async move { client.show_message(MessageType::WARNING, message).await });
+        };
+        Options::deserialize(options.filter(|options| !options.is_null())?).inspect_err(warn).ok()
+    }
+}
+
+fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
+    folders.iter().filter_map(|folder| folder.uri.to_file_path().ok()).collect()
+}

@@ -1,0 +1,222 @@
+//! Keeps the diagnostics up to date.
+//!
+//! The worker judges the roots of open files itself. It hands the rest of the workspace to a
+//! background thread, a root at a time, so that no keystroke waits for a root that nobody looks at.
+
+mod background;
+mod roots;
+
+use std::mem;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tfcond_analysis::{Changes, STACK_BYTES};
+use tokio::sync::oneshot;
+
+use self::background::{Background, Outcome, Task};
+use self::roots::{Judged, Roots};
+use crate::disk_cache::DiskCache;
+use crate::progress::Progress;
+use crate::publisher::Publisher;
+use crate::session::Session;
+use crate::snapshot::Snapshot;
+
+/// Publishing costs as much as the workspace has diagnostics, so results from the background are
+/// gathered for this long while more are to come.
+const BATCH_TIME: Duration = Duration::from_millis(50);
+
+pub(crate) enum Event {
+    Initialized {
+        shows_progress: bool,
+    },
+    SessionChanged,
+    /// The client saw these paths change.
+    DiskTouched(Vec<PathBuf>),
+    /// Anything may have changed, and these paths above all.
+    DiskSuspect(Vec<PathBuf>),
+    Finished(Outcome),
+    TellWhenIdle(oneshot::Sender<()>),
+    Stop,
+}
+
+pub(crate) struct WorkerHandle(mpsc::Sender<Event>);
+
+impl WorkerHandle {
+    pub(crate) fn send(&self, event: Event) {
+        // After `Stop` there is nobody left to tell.
+        _ = self.0.send(event);
+    }
+}
+
+impl Drop for WorkerHandle {
+    fn drop(&mut self) {
+        self.send(Event::Stop);
+    }
+}
+
+pub(crate) fn spawn(
+    session: Arc<Mutex<Session>>,
+    disk: Arc<DiskCache>,
+    publisher: Publisher,
+) -> WorkerHandle {
+    let (sender, events) = mpsc::channel();
+    let worker = Worker {
+        session,
+        disk,
+        publisher,
+        background: Background::spawn(sender.clone()),
+        roots: Roots::default(),
+        suspects: None,
+        needs_search: false,
+        last_published: None,
+        shows_progress: false,
+        progress: None,
+        waiting: Vec::new(),
+    };
+    spawn_thread("worker", move || worker.run(&events));
+    WorkerHandle(sender)
+}
+
+struct Worker {
+    session: Arc<Mutex<Session>>,
+    disk: Arc<DiskCache>,
+    publisher: Publisher,
+    background: Background,
+    roots: Roots,
+    /// Set when the disk needs another look.
+    suspects: Option<Vec<PathBuf>>,
+    /// The workspace may hold other roots than the last search found.
+    needs_search: bool,
+    /// When, and for which revision.
+    last_published: Option<(Instant, u64)>,
+    shows_progress: bool,
+    progress: Option<Progress>,
+    waiting: Vec<oneshot::Sender<()>>,
+}
+
+impl Worker {
+    fn run(mut self, events: &mpsc::Receiver<Event>) {
+        while let Ok(first) = events.recv() {
+            for event in [first].into_iter().chain(events.try_iter()) {
+                match event {
+                    Event::Stop => return,
+                    Event::SessionChanged => {}
+                    Event::Initialized { shows_progress } => self.shows_progress = shows_progress,
+                    Event::DiskTouched(mut paths) => {
+                        paths.retain(|path| self.disk.concerns(path));
+                        if !paths.is_empty() {
+                            self.suspects.get_or_insert_default().extend(paths);
+                        }
+                    }
+                    Event::DiskSuspect(paths) => {
+                        self.suspects.get_or_insert_default().extend(paths);
+                    }
+                    Event::Finished(outcome) => self.accept(outcome),
+                    Event::TellWhenIdle(sender) => self.waiting.push(sender),
+                }
+            }
+            if catch_panic(|| self.work()).is_none() {
+                self.publisher.log_error("tfcond failed to update its diagnostics".to_owned());
+                self.waiting.clear();
+            }
+        }
+    }
+
+    fn work(&mut self) {
+        if let Some(suspects) = self.suspects.take() {
+            let changes = self.disk.refresh(suspects);
+            self.session.lock().disk_changed(changes);
+            self.needs_search = true;
+        }
+        let (snapshot, changes) = self.session.lock().catch_up();
+        self.needs_search |= changes.rearranged;
+        self.background.note(&changes);
+        self.roots.invalidate(&changes);
+        self.roots.follow_open_files(&snapshot);
+
+        // An edit that makes the snapshot obsolete has also sent an event, which brings us back.
+        while let Some(root) = self.roots.next_urgent(&snapshot) {
+            let judged = Judged::new(&snapshot, &root);
+            self.store(root, judged, &Changes::default());
+            if !self.publish(&snapshot) {
+                return;
+            }
+        }
+        self.start_in_background(&snapshot);
+        let is_due = self.last_published.is_none_or(|(time, revision)| {
+            revision != snapshot.revision || time.elapsed() > BATCH_TIME
+        });
+        if self.background.is_busy() && !is_due {
+            return;
+        }
+        if self.publish(&snapshot) && !self.background.is_busy() {
+            self.progress = None;
+            for sender in self.waiting.drain(..) {
+                _ = sender.send(());
+            }
+        }
+    }
+
+    fn start_in_background(&mut self, snapshot: &Arc<Snapshot>) {
+        if self.background.is_busy() {
+            return;
+        }
+        let task = if mem::take(&mut self.needs_search) {
+            Task::FindRoots
+        } else if let Some(root) = self.roots.next_outdated() {
+            Task::Judge(root)
+        } else {
+            return;
+        };
+        self.background.start(task, snapshot.clone());
+    }
+
+    fn accept(&mut self, outcome: Outcome) {
+        let changes_since = self.background.finish();
+        match outcome {
+            Outcome::FoundRoots(found) => {
+                self.roots.set_workspace(found);
+                let total = self.roots.outdated_count();
+                if self.shows_progress && self.progress.is_none() && total > 0 {
+                    self.progress = Some(self.publisher.begin_progress(total));
+                }
+            }
+            Outcome::Judged(root, judged) => self.store(root, judged, &changes_since),
+        }
+    }
+
+    fn store(&mut self, root: Arc<Path>, judged: Judged, changes_since: &Changes) {
+        if judged.panicked() {
+            self.publisher.log_error(format!("tfcond failed to judge {}", root.display()));
+        }
+        self.roots.store(root, judged, changes_since);
+        if let Some(progress) = &self.progress {
+            progress.report(self.roots.outdated_count());
+        }
+    }
+
+    /// Returns false, having published nothing, if the snapshot is obsolete.
+    fn publish(&mut self, snapshot: &Snapshot) -> bool {
+        let diagnostics = self.roots.diagnostics();
+        if !self.session.lock().is_current(snapshot) {
+            return false;
+        }
+        self.publisher.publish(snapshot, diagnostics, &self.roots.unsettled_files());
+        self.last_published = Some((Instant::now(), snapshot.revision));
+        true
+    }
+}
+
+fn spawn_thread(name: &str, work: impl FnOnce() + Send + 'static) {
+    let builder = thread::Builder::new().name(name.to_owned()).stack_size(STACK_BYTES);
+    builder.spawn(work).expect("the server cannot run without its threads");
+}
+
+/// The panic hook has written the cause to standard error, which editors keep as the server's log.
+fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).ok()
+}

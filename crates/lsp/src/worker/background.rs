@@ -1,0 +1,72 @@
+//! The thread that works on the rest of the workspace.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+
+use tfcond_analysis::Changes;
+
+use super::roots::Judged;
+use super::{Event, catch_panic, spawn_thread};
+use crate::session::accumulate;
+use crate::snapshot::Snapshot;
+
+pub(super) enum Task {
+    FindRoots,
+    Judge(Arc<Path>),
+}
+
+pub(crate) enum Outcome {
+    FoundRoots(Vec<PathBuf>),
+    Judged(Arc<Path>, Judged),
+}
+
+pub(super) struct Background {
+    tasks: mpsc::Sender<(Task, Arc<Snapshot>)>,
+    /// While a task runs, what has changed since its snapshot.
+    changes_since: Option<Changes>,
+}
+
+impl Background {
+    pub(super) fn spawn(events: mpsc::Sender<Event>) -> Background {
+        let (tasks, receiver) = mpsc::channel::<(Task, Arc<Snapshot>)>();
+        spawn_thread("background", move || {
+            for (task, snapshot) in receiver {
+                _ = events.send(Event::Finished(perform(task, &snapshot)));
+            }
+        });
+        Background { tasks, changes_since: None }
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.changes_since.is_some()
+    }
+
+    pub(super) fn start(&mut self, task: Task, snapshot: Arc<Snapshot>) {
+        self.changes_since = self.tasks.send((task, snapshot)).ok().map(|()| Changes::default());
+    }
+
+    pub(super) fn note(&mut self, changes: &Changes) {
+        if let Some(changes_since) = &mut self.changes_since {
+            accumulate(changes_since, changes);
+        }
+    }
+
+    /// Returns what changed while the task ran.
+    pub(super) fn finish(&mut self) -> Changes {
+        self.changes_since.take().unwrap_or_default()
+    }
+}
+
+fn perform(task: Task, snapshot: &Snapshot) -> Outcome {
+    match task {
+        Task::FindRoots => {
+            let folders = snapshot.config.folders.iter();
+            let roots = folders.filter_map(|it| catch_panic(|| snapshot.analysis.roots_under(it)));
+            Outcome::FoundRoots(roots.flatten().collect())
+        }
+        Task::Judge(root) => {
+            let judged = Judged::new(snapshot, &root);
+            Outcome::Judged(root, judged)
+        }
+    }
+}
