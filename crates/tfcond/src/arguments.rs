@@ -1,0 +1,144 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Parser, ValueEnum};
+use itertools::Itertools;
+use tfcond_analysis::{Code, CommandInput};
+
+/// Evaluates Terraform's validations, preconditions, postconditions and assertions, with no plan.
+#[derive(Parser)]
+#[command(name = "tfcond", version)]
+pub(crate) enum Command {
+    /// Judge every rule in every scenario
+    #[command(
+        after_help = "Exits with 0 if there is no error, 1 if there is, and 2 if it could not check."
+    )]
+    Check(CheckArguments),
+    /// Evaluate an expression in a module
+    Eval(EvalArguments),
+    /// List each module's scenarios and the files behind them
+    Scenarios {
+        /// Folders to search for modules, or files whose modules to list
+        #[arg(value_name = "PATH", default_value = ".")]
+        paths: Vec<PathBuf>,
+    },
+    /// Explain a diagnostic code, or list them all
+    Explain {
+        #[arg(value_parser = code_parser(), hide_possible_values = true)]
+        code: Option<Code>,
+    },
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Accepted because editors pass it; there is no other transport
+        #[arg(long)]
+        stdio: bool,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(crate) struct CheckArguments {
+    /// Folders to search for modules, or files to check along with the modules that read them
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub(crate) paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) inputs: Inputs,
+    /// Judge this scenario only (`tfcond scenarios` lists them)
+    #[arg(long, value_name = "NAME")]
+    pub(crate) scenario: Option<String>,
+    /// Do not search for faults in the rules themselves
+    #[arg(long)]
+    pub(crate) no_probe: bool,
+    /// Apply the safe fixes, then report what is left
+    #[arg(long)]
+    pub(crate) fix: bool,
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    pub(crate) deny_warnings: bool,
+    /// How to write the report
+    #[arg(long, value_enum, default_value = "text")]
+    pub(crate) format: CheckFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum CheckFormat {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(Args)]
+pub(crate) struct EvalArguments {
+    /// Without it, each line of standard input is an expression
+    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
+    pub(crate) expression: Option<String>,
+    /// The module whose variables and locals the expression sees
+    #[arg(long, default_value = ".")]
+    pub(crate) dir: PathBuf,
+    #[command(flatten)]
+    pub(crate) inputs: Inputs,
+    /// How to write values; only JSON shows sensitive ones
+    #[arg(long, value_enum, default_value = "text")]
+    pub(crate) format: EvalFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum EvalFormat {
+    Text,
+    Json,
+}
+
+/// `--var-file` and `--var` in the order given, since the last one wins. clap's derive would keep
+/// them apart.
+pub(crate) struct Inputs(pub(crate) Vec<CommandInput>);
+
+const INPUT_OPTIONS: [&str; 2] = ["var-file", "var"];
+
+impl Args for Inputs {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        let [file, variable] =
+            INPUT_OPTIONS.map(|it| Arg::new(it).long(it).action(ArgAction::Append));
+        command.args([
+            file.value_name("FILE")
+                .value_parser(PathBufValueParser::new().map(CommandInput::File))
+                .help("Load variables from a file, as `terraform plan` would"),
+            variable
+                .value_name("NAME=VALUE")
+                .value_parser(parse_variable)
+                .help("Set a variable, as `terraform plan` would"),
+        ])
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Inputs::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Inputs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Inputs, clap::Error> {
+        let indexed = INPUT_OPTIONS.into_iter().filter_map(|option| {
+            Some(matches.indices_of(option)?.zip(matches.get_many::<CommandInput>(option)?))
+        });
+        let in_order = indexed.flatten().sorted_by_key(|&(index, _)| index);
+        Ok(Inputs(in_order.map(|(_, input)| input.clone()).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Inputs::from_arg_matches(matches).map(|inputs| *self = inputs)
+    }
+}
+
+fn parse_variable(assignment: &str) -> Result<CommandInput, &'static str> {
+    let (name, value) = assignment.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok(CommandInput::Variable { name: name.into(), value: value.into() })
+}
+
+fn code_parser() -> impl TypedValueParser<Value = Code> {
+    PossibleValuesParser::new(Code::ALL.iter().map(|code| code.name())).try_map(|name| {
+        Code::ALL.iter().copied().find(|code| code.name() == name).ok_or("no such code")
+    })
+}

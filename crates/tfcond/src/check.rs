@@ -1,0 +1,47 @@
+//! `tfcond check`.
+
+use std::mem;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use tfcond_analysis::Severity;
+
+use crate::arguments::{CheckArguments, CheckFormat};
+use crate::report::{self, Report};
+use crate::selection::Selection;
+use crate::{fix, terminal};
+
+/// A fix can uncover another, and fixes that overlap take a round each.
+const MAX_FIX_ROUNDS: usize = 10;
+
+pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
+    let mut selection = Selection::new(&arguments.paths, &arguments.inputs.0)?;
+    selection.settings.scenario.clone_from(&arguments.scenario);
+    selection.settings.probe = !arguments.no_probe;
+
+    let mut report = Report::new(&selection, 0)?;
+    if let Some(name) = &arguments.scenario {
+        let exists = report.judgements.iter().any(|judgement| !judgement.scenarios.is_empty());
+        ensure!(exists, "no scenario is named {name:?}; `tfcond scenarios` lists them");
+    }
+    for _ in 0..if arguments.fix { MAX_FIX_ROUNDS } else { 0 } {
+        match fix::apply_safe_fixes(&report.diagnostics)? {
+            0 => break,
+            applied => report = Report::new(&selection, report.fixed + applied)?,
+        }
+    }
+
+    let write = match arguments.format {
+        CheckFormat::Text => report::text::write,
+        CheckFormat::Json => report::json::write,
+        CheckFormat::Sarif => report::sarif::write,
+        CheckFormat::Github => report::github::write,
+    };
+    terminal::print(|output| write(&report, output))?;
+
+    let has_failed = report.count(Severity::Error) > 0
+        || arguments.deny_warnings && report.count(Severity::Warning) > 0;
+    // The process is about to end, which frees memory faster than we could.
+    mem::forget(report);
+    Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}

@@ -1,0 +1,83 @@
+//! `tfcond eval`.
+
+use std::io::{self, BufRead};
+use std::process::ExitCode;
+use std::slice;
+
+use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
+use serde_json::json;
+use tfcond_analysis::{Console, Value};
+
+use crate::arguments::{EvalArguments, EvalFormat};
+use crate::selection::Selection;
+use crate::terminal::{self, printable};
+
+pub(crate) fn run(arguments: &EvalArguments) -> Result<ExitCode> {
+    let selection = Selection::new(slice::from_ref(&arguments.dir), &arguments.inputs.0)?;
+    let [dir] = selection.dirs.as_slice() else {
+        bail!("{} is not a folder", arguments.dir.display());
+    };
+    selection.analysis().console(dir, |console| {
+        let problems = console.problems();
+        let described = problems.iter().map(|problem| {
+            let (file, line) = (&problem.location.file.path, problem.location.line());
+            format!("{}:{line}: {}. {}", selection.relative(file), problem.summary, problem.detail)
+        });
+        ensure!(problems.is_empty(), "{}", described.format("\n"));
+        match &arguments.expression {
+            Some(expression) => answer_one(console, expression, arguments.format),
+            None => answer_lines(console, arguments.format),
+        }
+    })
+}
+
+fn answer_one(console: &Console, expression: &str, format: EvalFormat) -> Result<ExitCode> {
+    let answer = console.evaluate(expression);
+    let text = match (format, &answer) {
+        (EvalFormat::Json, _) => to_json(&answer),
+        (EvalFormat::Text, Ok(value)) => printable(&value.pretty().budget(usize::MAX).to_string()),
+        (EvalFormat::Text, Err(message)) => {
+            terminal::print_error(message);
+            return Ok(ExitCode::FAILURE);
+        }
+    };
+    terminal::print(|output| writeln!(output, "{text}"))?;
+    Ok(if answer.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn answer_lines(console: &Console, format: EvalFormat) -> Result<ExitCode> {
+    let mut status = ExitCode::SUCCESS;
+    terminal::print(|output| {
+        for line in io::stdin().lock().split(b'\n') {
+            let answer = console.evaluate(String::from_utf8_lossy(&line?).trim());
+            let text = match (format, &answer) {
+                (EvalFormat::Json, _) => to_json(&answer),
+                (EvalFormat::Text, Ok(value)) => {
+                    printable(&value.display().budget(usize::MAX).to_string())
+                }
+                (EvalFormat::Text, Err(message)) => {
+                    format!("error: {}", printable(message).lines().format(" "))
+                }
+            };
+            if answer.is_err() {
+                status = ExitCode::FAILURE;
+            }
+            writeln!(output, "{text}")?;
+            // The caller may be waiting for this answer before it asks again.
+            output.flush()?;
+        }
+        Ok(())
+    })?;
+    Ok(status)
+}
+
+fn to_json(answer: &Result<Value, String>) -> String {
+    let value = match answer {
+        Ok(value) => value,
+        Err(message) => return json!({ "error": message }).to_string(),
+    };
+    let Some(text) = value.to_json() else { return json!({ "unknown": true }).to_string() };
+    let (ty, is_sensitive) = (value.ty().to_json(), !value.deep_marks().is_empty());
+    format!(r#"{{"type":{ty},"value":{text},"sensitive":{is_sensitive}}}"#)
+}

@@ -1,0 +1,65 @@
+//! Applies fixes to the files on disk.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+use tfcond_analysis::{Diagnostic, Edit, SourceFile};
+
+/// Applies each diagnostic's first safe fix, unless it touches one that was taken already.
+/// Returns how many it applied.
+pub(crate) fn apply_safe_fixes(diagnostics: &[Diagnostic]) -> Result<usize> {
+    let mut by_file: BTreeMap<&Path, Vec<&Edit>> = BTreeMap::new();
+    let mut applied = 0;
+    for fix in diagnostics.iter().filter_map(|it| it.fixes.iter().find(|fix| fix.is_safe)) {
+        let is_free = |edit: &Edit| {
+            let mut taken = by_file.get(&*edit.location.file.path).into_iter().flatten();
+            taken.all(|other| other.location.range.intersect(edit.location.range).is_none())
+        };
+        if fix.edits.iter().all(is_free) {
+            for edit in &fix.edits {
+                by_file.entry(&edit.location.file.path).or_default().push(edit);
+            }
+            applied += 1;
+        }
+    }
+    for (path, mut edits) in by_file {
+        edits.sort_by_key(|edit| (edit.location.range.start(), edit.location.range.end()));
+        let file = &edits[0].location.file;
+        replace(file, &edited(&file.text, &edits))
+            .with_context(|| format!("cannot fix {}", path.display()))?;
+    }
+    Ok(applied)
+}
+
+fn edited(text: &str, sorted_edits: &[&Edit]) -> String {
+    let is_crlf = text.split_once('\n').is_some_and(|(first_line, _)| first_line.ends_with('\r'));
+    let line_end = if is_crlf { "\r\n" } else { "\n" };
+    let mut result = String::new();
+    let mut copied = 0;
+    for edit in sorted_edits {
+        result += &text[copied..edit.location.range.start().into()];
+        result += &edit.text.replace("\r\n", "\n").replace('\n', line_end);
+        copied = edit.location.range.end().into();
+    }
+    result + &text[copied..]
+}
+
+/// Atomic: a reader sees the old text or the new. A link stays a link, and permissions are kept.
+fn replace(file: &SourceFile, text: &str) -> Result<()> {
+    let target = fs::canonicalize(&file.path)?;
+    let is_as_judged = fs::read(&target)? == file.text.as_bytes();
+    ensure!(is_as_judged, "it is not all UTF-8, or it changed during the check");
+    let permissions = fs::metadata(&target)?.permissions();
+    ensure!(!permissions.readonly(), "it is read-only");
+
+    let mut temporary = NamedTempFile::new_in(target.parent().context("it is in no folder")?)?;
+    temporary.write_all(text.as_bytes())?;
+    temporary.as_file().set_permissions(permissions)?;
+    temporary.as_file().sync_all()?;
+    temporary.persist(&target)?;
+    Ok(())
+}

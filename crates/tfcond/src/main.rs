@@ -1,0 +1,57 @@
+//! The `tfcond` command: arguments, the disk and report formats. Knows nothing about Terraform's
+//! semantics.
+
+mod arguments;
+mod check;
+mod disk;
+mod eval;
+mod explain;
+mod fix;
+mod progress;
+mod report;
+mod scenarios;
+mod selection;
+mod terminal;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::{io, thread};
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+use tfcond_analysis::STACK_BYTES;
+
+use crate::arguments::Command;
+use crate::disk::Disk;
+
+/// The status when tfcond could not do its job, as opposed to finding a fault.
+const TROUBLE: u8 = 2;
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
+    // A panic has already been reported by its hook.
+    let outcome = worker.map_err(Into::into).and_then(|it| it.join().unwrap_or(Ok(TROUBLE.into())));
+    outcome.unwrap_or_else(|error| {
+        terminal::print_error(&format!("{error:#}"));
+        TROUBLE.into()
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
+        Command::Scenarios { paths } => scenarios::run(&paths),
+        Command::Explain { code } => explain::run(code),
+        Command::Lsp { stdio: _ } => {
+            Ok(tfcond_lsp::serve(io::stdin(), io::stdout(), Arc::new(Disk))?)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "tfcond", &mut script);
+            terminal::print(|output| output.write_all(&script))?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}

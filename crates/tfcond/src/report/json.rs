@@ -1,0 +1,147 @@
+//! Every verdict and diagnostic, for scripts.
+
+use std::io::{self, Write};
+use std::rc::Rc;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+use tfcond_analysis::{self as analysis, Judgement, Location, TextSize};
+
+use super::Report;
+
+pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
+    let runs = report.judgements.iter().flat_map(|judgement| &judgement.runs);
+    let document = Document {
+        format_version: "1.0",
+        results: report.results().map(|(root, it)| RuleResult::new(report, root, it)).collect(),
+        runs: runs.map(|run| Run::new(report, run)).collect(),
+        diagnostics: report.diagnostics.iter().map(|it| Diagnostic::new(report, it)).collect(),
+    };
+    let mut text = serde_json::to_vec(&document)?;
+    text.push(b'\n');
+    output.write_all(&text)
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format_version: &'static str,
+    results: Vec<RuleResult<'a>>,
+    runs: Vec<Run<'a>>,
+    diagnostics: Vec<Diagnostic<'a>>,
+}
+
+#[derive(Serialize)]
+struct RuleResult<'a> {
+    root: Rc<str>,
+    scenario: &'a str,
+    kind: &'static str,
+    address: &'a str,
+    filename: Rc<str>,
+    line: usize,
+    status: &'static str,
+    message: &'a str,
+    values: Vec<ReferencedValue<'a>>,
+}
+
+#[derive(Serialize)]
+struct ReferencedValue<'a> {
+    traversal: &'a str,
+    statement: &'a str,
+}
+
+impl<'a> RuleResult<'a> {
+    fn new(report: &Report, judgement: &Judgement, result: &'a analysis::RuleResult) -> Self {
+        let values = result.values.iter();
+        RuleResult {
+            root: report.name(&judgement.root),
+            scenario: &result.scenario,
+            kind: result.kind.name(),
+            address: &result.address,
+            filename: report.name(&result.rule.file.path),
+            line: result.rule.line(),
+            status: result.status.name(),
+            message: &result.message,
+            values: values
+                .map(|it| ReferencedValue { traversal: &it.traversal, statement: &it.statement })
+                .collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Run<'a> {
+    filename: Rc<str>,
+    name: &'a str,
+    status: &'static str,
+}
+
+impl<'a> Run<'a> {
+    fn new(report: &Report, run: &'a analysis::RunResult) -> Self {
+        let filename = report.name(&run.location.file.path);
+        Run { filename, name: &run.name, status: run.status.name() }
+    }
+}
+
+#[derive(Serialize)]
+struct Diagnostic<'a> {
+    severity: &'static str,
+    code: &'static str,
+    summary: &'a str,
+    detail: &'a str,
+    range: Range,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    related: Vec<Related<'a>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    echo: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    witness: Option<&'a RawValue>,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    message: &'a str,
+    range: Range,
+}
+
+impl<'a> Diagnostic<'a> {
+    fn new(report: &Report, diagnostic: &'a analysis::Diagnostic) -> Self {
+        let related = diagnostic.related.iter();
+        Diagnostic {
+            severity: diagnostic.severity.name(),
+            code: diagnostic.code.name(),
+            summary: &diagnostic.summary,
+            detail: &diagnostic.detail,
+            range: Range::new(report, &diagnostic.location),
+            related: related
+                .map(|it| Related { message: &it.message, range: Range::new(report, &it.location) })
+                .collect(),
+            echo: diagnostic.is_echo,
+            witness: diagnostic.witness.as_deref().and_then(|json| serde_json::from_str(json).ok()),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Range {
+    filename: Rc<str>,
+    start: Position,
+    end: Position,
+}
+
+#[derive(Serialize)]
+struct Position {
+    line: usize,
+    column: usize,
+    byte: u32,
+}
+
+impl Range {
+    fn new(report: &Report, Location { file, range }: &Location) -> Range {
+        let position = |offset: TextSize| {
+            let (line, column) = file.line_column(offset);
+            Position { line, column, byte: offset.into() }
+        };
+        let filename = report.name(&file.path);
+        Range { filename, start: position(range.start()), end: position(range.end()) }
+    }
+}

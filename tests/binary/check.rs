@@ -1,0 +1,196 @@
+//! `tfcond check`: what it selects, how it reports, and how it exits.
+
+use expect_test::{Expect, expect};
+use itertools::Itertools;
+use serde_json::Value;
+
+use crate::client::assert_contains;
+use crate::commands::{command, finish, run};
+use crate::folder::{Folder, REPLICAS, SIZES};
+
+fn failing() -> Folder {
+    Folder::with(&[("main.tf", REPLICAS), ("é, 100%.auto.tfvars", "replicas = 9\n")])
+}
+
+fn check_format(format: &str, expected: Expect) {
+    let run = run(&failing(), &["check", "--format", format]);
+    assert_eq!((run.status, run.stderr.as_str()), (1, ""));
+    expected.assert_eq(&run.stdout);
+}
+
+fn json(folder: &Folder, arguments: &[&str]) -> Value {
+    let run = run(folder, &[&["check", "--format=json"], arguments].concat());
+    serde_json::from_str(&run.stdout).expect(&run.stderr)
+}
+
+/// Each distinct `ROOT SCENARIO STATUS` among the results.
+fn verdicts(folder: &Folder, arguments: &[&str]) -> Vec<String> {
+    let describe =
+        |it: &Value| ["root", "scenario", "status"].map(|key| it[key].as_str().unwrap()).join(" ");
+    json(folder, arguments)["results"].as_array().unwrap().iter().map(describe).dedup().collect()
+}
+
+#[test]
+fn text_format() {
+    check_format("text", expect![[r#""#]]);
+}
+
+#[test]
+fn github_format() {
+    check_format("github", expect![[r#""#]]);
+}
+
+#[test]
+fn json_format() {
+    expect![[r#""#]].assert_eq(&format!("{:#}", json(&failing(), &[])));
+}
+
+#[test]
+fn sarif_format() {
+    let log: Value =
+        serde_json::from_str(&run(&failing(), &["check", "--format=sarif"]).stdout).unwrap();
+    assert_eq!(log["version"], "2.1.0");
+    assert_eq!(log["runs"][0]["tool"]["driver"]["rules"][0]["id"], "validation-failed");
+    expect![[r#""#]].assert_eq(&format!("{:#}", log["runs"][0]["results"]));
+}
+
+#[test]
+fn warnings_fail_only_on_request() {
+    let module = r#"
+variable "size" { default = 9 }
+check "size" {
+  assert {
+    condition     = var.size < 5
+    error_message = "Large."
+  }
+}
+"#;
+    let folder = Folder::with(&[("main.tf", module), ("terraform.tfvars", "size = 8")]);
+    assert_eq!(run(&folder, &["check"]).status, 0);
+    assert_eq!(run(&folder, &["check", "--deny-warnings"]).status, 1);
+    assert_eq!(run(&folder, &["check", "--deny-warnings", "--var=size=1"]).status, 0);
+}
+
+#[test]
+fn what_cannot_be_checked_is_said() {
+    let folder = Folder::with(&[("app/main.tf", REPLICAS), ("docs/notes.md", "")]);
+    for (argument, expected) in [
+        ("missing", "cannot read missing"),
+        ("docs", "no Terraform module is in, or reads, docs"),
+        ("docs/notes.md", "no Terraform module is in, or reads, docs/notes.md"),
+        ("--var-file=missing.tfvars", "cannot read missing.tfvars"),
+        ("--var-file=docs", "cannot read docs: not a regular file"),
+        ("--scenario=prod", "no scenario is named \"prod\""),
+        ("--var=replicas", "expected NAME=VALUE"),
+    ] {
+        let run = run(&folder, &["check", argument]);
+        assert_eq!((run.status, run.stdout.as_str()), (2, ""), "{argument}");
+        assert_contains(&run.stderr, expected);
+    }
+}
+
+#[test]
+fn ignored_modules_are_skipped_but_an_ignored_var_file_loads() {
+    let folder = Folder::with(&[
+        (".gitignore", "vendor/\n*.tfvars\n"),
+        ("app/main.tf", REPLICAS),
+        ("app/terraform.tfvars", "replicas = 9"),
+        ("app/.terraform/modules/other/main.tf", REPLICAS),
+        ("vendor/main.tf", REPLICAS),
+    ]);
+    assert_eq!(verdicts(&folder, &[]), ["app default fail"]);
+    assert_eq!(verdicts(&folder, &["vendor"]), ["vendor default unknown"]);
+}
+
+#[test]
+fn a_file_selects_the_modules_that_read_it() {
+    let folder = Folder::with(&[
+        ("app/main.tf", REPLICAS),
+        ("live/main.tf", "module \"app\" {\n  source = \"../app\"\n  replicas = 9\n}\n"),
+        ("other/main.tf", SIZES),
+        ("other/sizes.yaml", "count: 1"),
+    ]);
+    assert_eq!(verdicts(&folder, &["app/main.tf"]), ["app default unknown", "live default fail"]);
+    assert_eq!(verdicts(&folder, &["./app/../other/sizes.yaml"]), ["other default pass"]);
+}
+
+#[test]
+fn inputs_and_scenario_names_select_one_scenario() {
+    let folder = Folder::with(&[
+        ("main.tf", REPLICAS),
+        ("dev.tfvars", "replicas = 1"),
+        ("prod.tfvars", "replicas = 9"),
+        ("unrelated/main.tf", REPLICAS),
+    ]);
+    assert_eq!(verdicts(&folder, &["--scenario=prod.tfvars"]), [". prod.tfvars fail"]);
+    assert_eq!(verdicts(&folder, &["--var-file=dev.tfvars"]), [". default pass"]);
+    assert_eq!(verdicts(&folder, &["--var=replicas=7"]), [". default fail"]);
+}
+
+#[test]
+fn secrets_are_masked_in_every_format() {
+    let module = r#"
+variable "login" {
+  type      = object({ user = string, password = string })
+  sensitive = true
+
+  validation {
+    condition     = length(var.login.password) > 20
+    error_message = "The password is short."
+  }
+}
+"#;
+    let inputs = "login = {\r\n  user = \"zaphod\", password = \"hunter2\"\r\n} # é\r\n";
+    let folder = Folder::with(&[("main.tf", module), ("terraform.tfvars", inputs)]);
+    for format in ["text", "json", "sarif", "github"] {
+        let output = run(&folder, &["check", "--format", format]).stdout;
+        assert_contains(&output, "The password is short.");
+        assert!(!output.contains("hunter2") && !output.contains("zaphod"), "{output}");
+    }
+}
+
+#[test]
+fn a_users_text_commands_neither_the_terminal_nor_the_workflow() {
+    let module = REPLICAS.replace("too many.", "\\u001b[2J\\u009b\\n::stop-commands::x");
+    let folder =
+        Folder::with(&[("main.tf", &module), ("terraform.tfvars", "replicas = 9 # \x1b[2J")]);
+    for format in ["text", "github"] {
+        let output = run(&folder, &["check", "--format", format]).stdout;
+        assert_contains(&output, "stop-commands");
+        assert!(!output.contains(['\x1b', '\u{9b}']), "{output:?}");
+        assert!(!output.lines().any(|line| line.trim_start().starts_with("::stop")), "{output}");
+    }
+}
+
+#[test]
+fn colour_follows_the_environment() {
+    let is_coloured = |variables: &[&str]| {
+        let variables = variables.iter().map(|name| (name, "1"));
+        finish(command(&failing(), &["check"]).envs(variables), "").stdout.contains('\x1b')
+    };
+    assert!(!is_coloured(&[]));
+    assert!(is_coloured(&["CLICOLOR_FORCE"]));
+    assert!(!is_coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[test]
+fn a_closed_pipe_changes_nothing() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let run = finish(command(&failing(), &["check"]).stdout(writer), "");
+    assert_eq!((run.status, run.stderr.as_str()), (1, ""));
+}
+
+#[cfg(unix)]
+#[test]
+fn pipes_huge_files_and_link_loops_are_refused_at_once() {
+    let folder = Folder::with(&[("main.tf", REPLICAS)]);
+    let made = std::process::Command::new("mkfifo").arg(folder.path("pipe.tf")).status().unwrap();
+    assert!(made.success());
+    std::fs::File::create(folder.path("huge.tf")).unwrap().set_len(1 << 25).unwrap();
+    std::os::unix::fs::symlink(".", folder.path("loop")).unwrap();
+    let run = run(&folder, &["check"]);
+    assert_contains(&run.stdout, "not a regular file");
+    assert_contains(&run.stdout, "16 MiB");
+    assert_contains(&run.stdout, "in 1 module.");
+}
