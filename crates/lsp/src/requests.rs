@@ -1,7 +1,7 @@
 //! The answers to requests. Each is a function of a snapshot, and changes nothing.
 
 use serde::Serialize;
-use tfcond_analysis::{Analysis, Diagnostic, Fix, Settings, SourceFile, System};
+use tfcond_analysis::{Diagnostic, Fix, SourceFile, System};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, Hover, HoverContents,
     HoverParams, TextDocumentIdentifier,
@@ -66,10 +66,9 @@ pub(crate) struct Scenarios {
 
 /// The scenarios that a user could focus on from an open file.
 pub(crate) fn scenarios(snapshot: &Snapshot, document: TextDocumentIdentifier) -> Scenarios {
-    let settings = Settings { scenario: None, probe: false, ..snapshot.config.settings() };
-    let unfocused = Analysis::new(snapshot.files.clone(), settings);
-    let root = snapshot.files.find(&document.uri).and_then(|(file, _)| unfocused.root_of(file));
-    let judgement = root.map(|root| unfocused.judge(&root));
+    let Snapshot { analysis, files, .. } = snapshot;
+    let root = files.find(&document.uri).and_then(|(file, _)| analysis.root_of(file));
+    let judgement = root.map(|root| analysis.judge(&root));
     let scenarios = judgement.iter().flat_map(|judgement| &judgement.scenarios);
     Scenarios {
         names: scenarios.map(|scenario| scenario.name.to_string()).collect(),

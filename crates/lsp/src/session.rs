@@ -47,9 +47,9 @@ impl Config {
         Settings {
             folders: self.folders.clone(),
             working_dir: working_dir.unwrap_or_default(),
-            inputs: Vec::new(),
             scenario: self.focus.clone(),
             probe: self.options.probe,
+            ..Settings::default()
         }
     }
 }

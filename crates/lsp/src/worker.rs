@@ -14,7 +14,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use tfcond_analysis::{Changes, STACK_BYTES};
+use tfcond_analysis::{Changes, SETTINGS_FILE, STACK_BYTES};
 use tokio::sync::oneshot;
 
 use self::background::{Background, Outcome, Task};
@@ -130,10 +130,10 @@ impl Worker {
         if let Some(suspects) = self.suspects.take() {
             let changes = self.disk.refresh(suspects);
             self.session.lock().disk_changed(changes);
-            self.needs_search = true;
         }
         let (snapshot, changes) = self.session.lock().catch_up();
-        self.needs_search |= changes.rearranged;
+        let may_exclude = changes.edited.iter().any(|path| path.ends_with(SETTINGS_FILE));
+        self.needs_search |= changes.rearranged || may_exclude;
         self.background.note(&changes);
         self.roots.invalidate(&changes);
         self.roots.follow_open_files(&snapshot);

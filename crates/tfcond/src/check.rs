@@ -18,10 +18,12 @@ pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
     let mut selection = Selection::new(&arguments.paths, &arguments.inputs.0)?;
     selection.settings.scenario.clone_from(&arguments.scenario);
     selection.settings.probe = !arguments.no_probe;
+    selection.settings.list_values = matches!(arguments.format, CheckFormat::Json);
 
     let mut report = Report::new(&selection, 0)?;
     if let Some(name) = &arguments.scenario {
-        let exists = report.judgements.iter().any(|judgement| !judgement.scenarios.is_empty());
+        let mut scenarios = report.judgements.iter().flat_map(|judgement| &judgement.scenarios);
+        let exists = scenarios.any(|scenario| scenario.name == name);
         ensure!(exists, "no scenario is named {name:?}; `tfcond scenarios` lists them");
     }
     for _ in 0..if arguments.fix { MAX_FIX_ROUNDS } else { 0 } {

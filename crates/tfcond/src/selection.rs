@@ -42,7 +42,7 @@ impl Selection {
             *path = absolute;
         }
         let folders = [&working_dir].into_iter().chain(&dirs).unique().cloned().collect();
-        let settings = Settings { folders, working_dir, inputs, scenario: None, probe: false };
+        let settings = Settings { folders, working_dir, inputs, ..Settings::default() };
         Ok(Selection { settings, dirs, files })
     }
 
