@@ -19,8 +19,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 pub use tfcond_model::{
-    Changes, Code, CommandInput, Entry, Location, MAX_FILE_BYTES, MemorySystem, RuleKind, Severity,
-    SourceFile, Status, System, paths,
+    Changes, Code, CommandInput, Entry, Location, MAX_FILE_BYTES, MemorySystem, RuleKind,
+    SETTINGS_FILE, Severity, SourceFile, Status, System, paths,
 };
 use tfcond_model::{Evaluation, Reader, Root, Scenario, Snapshot};
 pub use tfcond_syntax::{TextRange, TextSize};

@@ -40,7 +40,7 @@ pub use crate::module::{
 };
 pub use crate::origin::Origin;
 pub use crate::problem::{Correction, Problem};
-pub use crate::project::{ConfiguredScenario, Project};
+pub use crate::project::{ConfiguredScenario, Project, SETTINGS_FILE};
 pub use crate::reference::{ResourceAddress, ResourceMode, Target, attribute_name, range_through};
 pub use crate::role::Role;
 pub use crate::root::Root;

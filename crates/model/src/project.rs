@@ -14,7 +14,7 @@ use toml::Spanned;
 use crate::paths::join;
 use crate::{Code, Location, Problem, Role, Severity, Snapshot, SourceFile};
 
-pub(crate) const SETTINGS_FILE: &str = "tfcond.toml";
+pub const SETTINGS_FILE: &str = "tfcond.toml";
 
 #[derive(Debug, Clone, Default)]
 pub struct Project {

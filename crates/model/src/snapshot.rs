@@ -171,10 +171,12 @@ impl<'s> Reader<'s> {
 
 impl Reads {
     pub fn include(&self, file: &Path) -> bool {
-        self.0.contains(file) || module_of(file).is_some_and(|dir| self.0.contains(dir))
+        file_name(file) == SETTINGS_FILE
+            || self.0.contains(file)
+            || module_of(file).is_some_and(|dir| self.0.contains(dir))
     }
 
     pub fn are_affected_by(&self, changes: &Changes) -> bool {
-        affect_everything(changes) || changes.edited.iter().any(|path| self.include(path))
+        changes.rearranged || changes.edited.iter().any(|path| self.include(path))
     }
 }
