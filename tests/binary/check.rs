@@ -32,17 +32,141 @@ fn verdicts(folder: &Folder, arguments: &[&str]) -> Vec<String> {
 
 #[test]
 fn text_format() {
-    check_format("text", expect![[r#""#]]);
+    check_format(
+        "text",
+        expect![[r#"
+        error[validation-failed]: 9 replicas are too many.
+         --> é, 100%.auto.tfvars:1:12
+          |
+        1 | replicas = 9
+          |            ^
+          |
+         ::: main.tf:5:21
+          |
+        5 |     condition     = var.replicas <= 5
+          |                     ----------------- The validation that fails
+          |
+          = var.replicas is 9, which is not <= 5
+
+        Checked 1 module: 1 error. Verdicts: 0 passed, 1 failed, 0 unknown.
+    "#]],
+    );
 }
 
 #[test]
 fn github_format() {
-    check_format("github", expect![[r#""#]]);
+    check_format(
+        "github",
+        expect![[r#"
+        ::error file=é%2C 100%25.auto.tfvars,line=1,endLine=1,col=12,endColumn=13,title=tfcond (validation-failed)::9 replicas are too many.%0Avar.replicas is 9, which is not <= 5%0Amain.tf:5: The validation that fails
+        Checked 1 module: 1 error. Verdicts: 0 passed, 1 failed, 0 unknown.
+    "#]],
+    );
 }
 
 #[test]
 fn json_format() {
-    expect![[r#""#]].assert_eq(&format!("{:#}", json(&failing(), &[])));
+    expect![[r#"
+        {
+          "diagnostics": [
+            {
+              "code": "validation-failed",
+              "detail": "var.replicas is 9, which is not <= 5",
+              "echo": true,
+              "range": {
+                "end": {
+                  "byte": 91,
+                  "column": 38,
+                  "line": 5
+                },
+                "filename": "main.tf",
+                "start": {
+                  "byte": 74,
+                  "column": 21,
+                  "line": 5
+                }
+              },
+              "related": [
+                {
+                  "message": "The value comes from here",
+                  "range": {
+                    "end": {
+                      "byte": 12,
+                      "column": 13,
+                      "line": 1
+                    },
+                    "filename": "é, 100%.auto.tfvars",
+                    "start": {
+                      "byte": 11,
+                      "column": 12,
+                      "line": 1
+                    }
+                  }
+                }
+              ],
+              "severity": "error",
+              "summary": "9 replicas are too many."
+            },
+            {
+              "code": "validation-failed",
+              "detail": "var.replicas is 9, which is not <= 5",
+              "range": {
+                "end": {
+                  "byte": 12,
+                  "column": 13,
+                  "line": 1
+                },
+                "filename": "é, 100%.auto.tfvars",
+                "start": {
+                  "byte": 11,
+                  "column": 12,
+                  "line": 1
+                }
+              },
+              "related": [
+                {
+                  "message": "The validation that fails",
+                  "range": {
+                    "end": {
+                      "byte": 91,
+                      "column": 38,
+                      "line": 5
+                    },
+                    "filename": "main.tf",
+                    "start": {
+                      "byte": 74,
+                      "column": 21,
+                      "line": 5
+                    }
+                  }
+                }
+              ],
+              "severity": "error",
+              "summary": "9 replicas are too many."
+            }
+          ],
+          "format_version": "1.0",
+          "results": [
+            {
+              "address": "var.replicas",
+              "filename": "main.tf",
+              "kind": "validation",
+              "line": 4,
+              "message": "9 replicas are too many.",
+              "root": ".",
+              "scenario": "default",
+              "status": "fail",
+              "values": [
+                {
+                  "statement": "is 9",
+                  "traversal": "var.replicas"
+                }
+              ]
+            }
+          ],
+          "runs": []
+        }"#]]
+    .assert_eq(&format!("{:#}", json(&failing(), &[])));
 }
 
 #[test]
@@ -51,7 +175,51 @@ fn sarif_format() {
         serde_json::from_str(&run(&failing(), &["check", "--format=sarif"]).stdout).unwrap();
     assert_eq!(log["version"], "2.1.0");
     assert_eq!(log["runs"][0]["tool"]["driver"]["rules"][0]["id"], "validation-failed");
-    expect![[r#""#]].assert_eq(&format!("{:#}", log["runs"][0]["results"]));
+    expect![[r#"
+        [
+          {
+            "level": "error",
+            "locations": [
+              {
+                "physicalLocation": {
+                  "artifactLocation": {
+                    "uri": "%C3%A9%2C%20100%25.auto.tfvars"
+                  },
+                  "region": {
+                    "endColumn": 13,
+                    "endLine": 1,
+                    "startColumn": 12,
+                    "startLine": 1
+                  }
+                }
+              }
+            ],
+            "message": {
+              "text": "9 replicas are too many.\nvar.replicas is 9, which is not <= 5"
+            },
+            "relatedLocations": [
+              {
+                "id": 0,
+                "message": {
+                  "text": "The validation that fails"
+                },
+                "physicalLocation": {
+                  "artifactLocation": {
+                    "uri": "main.tf"
+                  },
+                  "region": {
+                    "endColumn": 38,
+                    "endLine": 5,
+                    "startColumn": 21,
+                    "startLine": 5
+                  }
+                }
+              }
+            ],
+            "ruleId": "validation-failed"
+          }
+        ]"#]]
+    .assert_eq(&format!("{:#}", log["runs"][0]["results"]));
 }
 
 #[test]
@@ -191,6 +359,6 @@ fn pipes_huge_files_and_link_loops_are_refused_at_once() {
     std::os::unix::fs::symlink(".", folder.path("loop")).unwrap();
     let run = run(&folder, &["check"]);
     assert_contains(&run.stdout, "not a regular file");
-    assert_contains(&run.stdout, "16 MiB");
-    assert_contains(&run.stdout, "in 1 module.");
+    assert_contains(&run.stdout, "16 MB");
+    assert_contains(&run.stdout, "Checked 1 module:");
 }

@@ -47,8 +47,22 @@ fn eval_answers_each_line_with_one_line() {
     let input = "tolist([\"a\"])\r\n18446744073709551616 + 1\n[var.open]\nvar.token\n1 + true";
     let answers =
         |format| finish(&mut command(&folder, &["eval", "--format", format]), input).stdout;
-    expect![[r#""#]].assert_eq(&answers("json"));
-    expect![[r#""#]].assert_eq(&answers("text"));
+    expect![[r#"
+        {"type":["list","string"],"value":["a"],"sensitive":false}
+        {"type":"number","value":18446744073709551617,"sensitive":false}
+        {"unknown":true}
+        {"type":"string","value":"hunter2","sensitive":true}
+        {"error":"Invalid operand: Each operand of + must be a number, but this is the bool true."}
+    "#]]
+    .assert_eq(&answers("json"));
+    expect![[r#"
+        ["a"]
+        18446744073709551617
+        [(unknown string)]
+        (sensitive value)
+        error: Invalid operand: Each operand of + must be a number, but this is the bool true.
+    "#]]
+    .assert_eq(&answers("text"));
 }
 
 #[test]
@@ -89,13 +103,20 @@ fn scenarios_are_listed_with_their_files() {
         ("app/envs/prod.tfvars", "replicas = 3"),
         ("bare/main.tf", REPLICAS),
     ]);
-    expect![[r#""#]].assert_eq(&run(&folder, &["scenarios"]).stdout);
+    expect![[r#"
+        app
+          default: app/terraform.tfvars
+          app/envs/prod.tfvars: app/terraform.tfvars, app/envs/prod.tfvars
+        bare
+          default: no files
+    "#]]
+    .assert_eq(&run(&folder, &["scenarios"]).stdout);
 }
 
 #[test]
 fn explain_knows_the_codes() {
     let folder = Folder::with(&[]);
-    assert_contains(&run(&folder, &["explain"]).stdout, "warning  condition-can-crash\n");
+    assert_contains(&run(&folder, &["explain"]).stdout, "warning  dropped-attribute\n");
     assert_contains(&run(&folder, &["explain", "validation-cycle"]).stdout, "variable");
     let misspelt = run(&folder, &["explain", "validation-cylce"]);
     assert_eq!(misspelt.status, 2);

@@ -19,7 +19,7 @@ impl System for Disk {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
         }
         if metadata.len() > MAX_FILE_BYTES {
-            let message = format!("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+            let message = format!("larger than the limit of {} MB", MAX_FILE_BYTES >> 20);
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
         }
         Ok(fs::read(path)?.into())

@@ -11,7 +11,7 @@ use tfcond_analysis::{Console, Value};
 
 use crate::arguments::{EvalArguments, EvalFormat};
 use crate::selection::Selection;
-use crate::terminal::{self, printable};
+use crate::terminal::{self, one_line, printable};
 
 pub(crate) fn run(arguments: &EvalArguments) -> Result<ExitCode> {
     let selection = Selection::new(slice::from_ref(&arguments.dir), &arguments.inputs.0)?;
@@ -57,7 +57,7 @@ fn answer_lines(console: &Console, format: EvalFormat) -> Result<ExitCode> {
                     printable(&value.display().budget(usize::MAX).to_string())
                 }
                 (EvalFormat::Text, Err(message)) => {
-                    format!("error: {}", printable(message).lines().format(" "))
+                    format!("error: {}", one_line(message))
                 }
             };
             if answer.is_err() {

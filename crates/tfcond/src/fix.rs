@@ -63,3 +63,48 @@ fn replace(file: &SourceFile, text: &str) -> Result<()> {
     temporary.persist(&target)?;
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use tfcond_analysis::{Fix, TextRange, TextSize};
+
+    use super::*;
+    use crate::selection::Selection;
+
+    /// Fixes a file that starts with `text`. Each fix is its safety, an old text and a new one.
+    fn check(text: &str, fixes: &[(bool, &str, &str)], expected: &str) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("main.tf");
+        // The syntax error only serves to get hold of a diagnostic in the file.
+        fs::write(&path, format!("{text}?")).unwrap();
+        let permissions = fs::metadata(&path).unwrap().permissions();
+        let judgements = Selection::new(&[folder.path().into()], &[]).unwrap().judge().unwrap();
+        let template = tfcond_analysis::diagnostics(&judgements).remove(0);
+        let diagnostics = fixes.iter().map(|&(is_safe, old, new)| {
+            let start = TextSize::of(&text[..text.find(old).unwrap()]);
+            let location = template.location.file.locate(TextRange::at(start, TextSize::of(old)));
+            let edits = vec![Edit { location, text: new.to_owned() }];
+            let fix = Fix { title: String::new(), is_safe, edits };
+            Diagnostic { fixes: vec![fix], ..template.clone() }
+        });
+        apply_safe_fixes(&Vec::from_iter(diagnostics)).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), format!("{expected}?"));
+        assert_eq!(fs::metadata(&path).unwrap().permissions(), permissions);
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_file_keeps_its_byte_order_mark_and_line_ends() {
+        check(
+            "\u{feff}# é\r\n#\tx\r\n",
+            &[(true, "x", "y\n# z")],
+            "\u{feff}# é\r\n#\ty\r\n# z\r\n",
+        );
+    }
+
+    #[test]
+    fn unsafe_and_overlapping_fixes_are_left_out() {
+        let fixes = [(true, "c d", "1"), (true, "d e", "2"), (false, "b", "3"), (true, "a", "4")];
+        check("# a b c d e\n", &fixes, "# 4 b 1 e\n");
+    }
+}

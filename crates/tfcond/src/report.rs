@@ -59,14 +59,14 @@ impl Report<'_> {
         names.entry(path.into()).or_insert(self.selection.relative(path).into()).clone()
     }
 
-    /// Such as `1 error in 2 modules. Verdicts: 9 passed, 1 failed, 3 unknown.`
+    /// Such as `Checked 2 modules: 1 error. Verdicts: 9 passed, 1 failed, 3 unknown.`
     fn summary(&self) -> String {
         let severities = [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint];
         let found = severities.map(|severity| (self.count(severity), severity.name()));
         let found =
             found.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| count(n, noun)).join(", ");
-        let found = if found.is_empty() { "No problems" } else { &found };
-        let mut summary = format!("{found} in {}.", count(self.judgements.len(), "module"));
+        let found = if found.is_empty() { "no problems" } else { &found };
+        let mut summary = format!("Checked {}: {found}.", count(self.judgements.len(), "module"));
 
         let verdicts = self.results().map(|(_, result)| result.status);
         summary += &tally("Verdicts", verdicts).unwrap_or_else(|| " No rules to judge.".to_owned());

@@ -36,6 +36,10 @@ pub(crate) fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").replace(is_harmful, "\u{fffd}")
 }
 
+pub(crate) fn one_line(text: &str) -> String {
+    printable(text).replace('\n', " ")
+}
+
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

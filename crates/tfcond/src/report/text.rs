@@ -7,7 +7,7 @@ use tfcond_analysis::{Diagnostic, Location, Severity};
 
 use super::Report;
 use super::excerpt::Secrets;
-use crate::terminal::{self, printable};
+use crate::terminal::{self, one_line, printable};
 
 pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
     let renderer = terminal::renderer();
@@ -22,23 +22,25 @@ fn group(report: &Report, secrets: &Secrets, diagnostic: &Diagnostic) -> Group<'
     let quote = |location: &Location, kind: AnnotationKind, label: Option<String>| {
         let excerpt = secrets.excerpt(location);
         Snippet::<Annotation>::source(excerpt.text)
-            .path(printable(&report.name(&location.file.path)))
+            .path(one_line(&report.name(&location.file.path)))
             .line_start(location.line())
             .annotation(kind.span(excerpt.span).label(label))
     };
     let related = diagnostic.related.iter().map(|related| {
-        quote(&related.location, AnnotationKind::Context, Some(printable(&related.message)))
+        quote(&related.location, AnnotationKind::Context, Some(one_line(&related.message)))
     });
-    let detail = Some(printable(&diagnostic.detail)).filter(|detail| !detail.is_empty());
+    // Every line gets a prefix, or a CI log could take a user's line for a workflow command.
+    let text = printable(&format!("{}\n{}", diagnostic.summary, diagnostic.detail));
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned);
     let fixes = diagnostic.fixes.iter().filter(|fix| fix.is_safe).take(1);
 
     level(diagnostic.severity)
-        .primary_title(printable(&diagnostic.summary))
+        .primary_title(lines.next().unwrap_or_default())
         .id(diagnostic.code.name())
         .element(quote(&diagnostic.location, AnnotationKind::Primary, None))
         .elements(related)
-        .elements(detail.map(|detail| Level::NOTE.no_name().message(detail)))
-        .elements(fixes.map(|fix| Level::HELP.with_name("--fix").message(printable(&fix.title))))
+        .elements(lines.map(|line| Level::NOTE.no_name().message(line)))
+        .elements(fixes.map(|fix| Level::HELP.with_name("--fix").message(one_line(&fix.title))))
 }
 
 fn level(severity: Severity) -> Level<'static> {
