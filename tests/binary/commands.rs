@@ -4,6 +4,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use expect_test::expect;
+use tfcond_analysis::Code;
 
 use crate::client::assert_contains;
 use crate::folder::{Folder, REPLICAS, TFCOND};
@@ -117,7 +118,8 @@ fn scenarios_are_listed_with_their_files() {
 fn explain_knows_the_codes() {
     let folder = Folder::with(&[]);
     assert_contains(&run(&folder, &["explain"]).stdout, "warning  dropped-attribute\n");
-    assert_contains(&run(&folder, &["explain", "validation-cycle"]).stdout, "variable");
+    let expected = format!("# validation-cycle\n\n{}", Code::ValidationCycle.explanation());
+    assert_eq!(run(&folder, &["explain", "validation-cycle"]).stdout, expected);
     let misspelt = run(&folder, &["explain", "validation-cylce"]);
     assert_eq!(misspelt.status, 2);
     assert_contains(&misspelt.stderr, "validation-cycle");

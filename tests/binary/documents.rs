@@ -118,3 +118,25 @@ fn each_version_is_answered_and_other_files_only_when_they_change() {
     assert_eq!(client.publications(INPUTS).last().unwrap()["version"], 2);
     assert_eq!(client.publications("main.tf"), about_the_module);
 }
+
+#[test]
+fn a_fix_is_offered_as_a_code_action() {
+    let folder = Folder::with(&[("main.tf", REPLICAS), (INPUTS, "replicsa = 1")]);
+    let mut client = Client::start(&folder);
+    client.open(INPUTS);
+    client.wait_until_idle();
+    let uri = client.uri(INPUTS);
+    let mut actions_at = |column| {
+        let (document, context) = (json!({ "uri": uri }), json!({ "diagnostics": [] }));
+        let range = range(0, column, column);
+        let params = json!({ "textDocument": document, "range": range, "context": context });
+        client.request("textDocument/codeAction", params)
+    };
+    assert_eq!(actions_at(11), json!([]));
+    let action = &actions_at(3)[0];
+    assert_eq!(action["kind"], "quickfix");
+    assert_eq!(
+        action["edit"]["changes"][&uri],
+        json!([{ "range": range(0, 0, 8), "newText": "replicas" }])
+    );
+}
