@@ -1,0 +1,17 @@
+local workspace = require("tfcond.workspace")
+
+---@type vim.lsp.Config
+return {
+  cmd = { "tfcond", "lsp" },
+  filetypes = vim.list_extend(vim.deepcopy(workspace.own_filetypes), workspace.shared_filetypes),
+  root_dir = function(buffer, on_dir)
+    local root = workspace.root_of(buffer)
+    if root then
+      on_dir(root)
+    end
+  end,
+  before_init = function(params, config)
+    params.initializationOptions = vim.tbl_get(config, "settings", "tfcond")
+  end,
+  on_init = workspace.attach_earlier_buffers,
+}

@@ -1,0 +1,41 @@
+// Builds a .vsix with the server inside: npm run package -- SERVER [--target PLATFORM] [--out FILE]
+
+import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import process from "node:process";
+import { parseArgs } from "node:util";
+
+import { createVSIX } from "@vscode/vsce";
+import { build } from "esbuild";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    target: { type: "string", default: `${process.platform}-${process.arch}` },
+    out: { type: "string" },
+  },
+});
+if (positionals.length !== 1) {
+  throw new Error("Name the tfcond program to put in the package.");
+}
+const server = resolve(positionals[0]);
+
+rmSync("server", { recursive: true, force: true });
+mkdirSync("server");
+copyFileSync(server, join("server", basename(server)));
+
+await build({
+  entryPoints: ["src/extension.ts"],
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  platform: "node",
+  external: ["vscode"],
+});
+await createVSIX({
+  target: values.target,
+  packagePath: values.out,
+  dependencies: false,
+  allowMissingRepository: true,
+  skipLicense: true,
+});

@@ -1,0 +1,32 @@
+import * as vscode from "vscode";
+
+import { ScenarioPicker } from "./scenarios";
+import { Server } from "./server";
+
+let server: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const current = (server = new Server(context));
+  const picker = new ScenarioPicker(current);
+  const restart = async () => {
+    await current.restart();
+    await picker.applyFocus();
+  };
+  context.subscriptions.push(
+    picker,
+    vscode.commands.registerCommand("tfcond.restart", restart),
+    vscode.commands.registerCommand("tfcond.selectScenario", () => picker.pick()),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration("tfcond.path")) {
+        await restart();
+      } else if (change.affectsConfiguration("tfcond")) {
+        await current.sendSettings();
+      }
+    }),
+  );
+  await restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}

@@ -1,0 +1,88 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { promisify } from "node:util";
+
+import * as vscode from "vscode";
+import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+
+/** Files go by name, since their language depends on which other extensions are installed. */
+const DOCUMENTS = [
+  { scheme: "file", pattern: "**/*.{tf,tofu,tfvars,tftest.hcl,tofutest.hcl,tfmock.hcl,json,yaml,yml}" },
+  { scheme: "file", pattern: "**/tfcond.toml" },
+  { scheme: "untitled", language: "terraform" },
+  { scheme: "untitled", language: "opentofu" },
+];
+
+const PROGRAM = process.platform === "win32" ? "tfcond.exe" : "tfcond";
+
+/** The language server's process, across restarts. */
+export class Server {
+  client: LanguageClient | undefined;
+  private readonly log = vscode.window.createOutputChannel("tfcond", { log: true });
+  /** Restarts take turns, so that two of them cannot leave two servers running. */
+  private turn = Promise.resolve();
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    context.subscriptions.push(this.log);
+  }
+
+  restart(): Promise<void> {
+    const stopAndStart = () => this.stop().then(() => this.start());
+    return (this.turn = this.turn.then(stopAndStart, stopAndStart));
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    await client?.dispose().catch((failure: unknown) => {
+      this.log.warn(String(failure));
+    });
+  }
+
+  async sendSettings(): Promise<void> {
+    await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings: { tfcond: settings() } });
+  }
+
+  private async start(): Promise<void> {
+    const command = this.command();
+    // Not the workspace, where Windows would look for the program before it looks on PATH.
+    const options = { cwd: this.context.extensionPath };
+    try {
+      await promisify(execFile)(command, ["--version"], options);
+    } catch (failure) {
+      this.log.error(String(failure));
+      void reportMissing(command);
+      return;
+    }
+    const client = new LanguageClient(
+      "tfcond",
+      { command, args: ["lsp"], options },
+      { documentSelector: DOCUMENTS, initializationOptions: settings, outputChannel: this.log },
+    );
+    await client.start();
+    this.client = client;
+  }
+
+  /** VS Code hides a workspace's `tfcond.path` until the workspace is trusted. */
+  private command(): string {
+    const chosen = settings().get<string>("path");
+    if (!chosen) {
+      const bundled = this.context.asAbsolutePath(`server/${PROGRAM}`);
+      return existsSync(bundled) ? bundled : PROGRAM;
+    }
+    const folder = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0] : undefined;
+    return folder && chosen !== basename(chosen) ? resolve(folder.uri.fsPath, chosen) : chosen;
+  }
+}
+
+function settings(): vscode.WorkspaceConfiguration {
+  return vscode.workspace.getConfiguration("tfcond");
+}
+
+async function reportMissing(command: string): Promise<void> {
+  const message = `tfcond cannot run its server, ${command}. Set tfcond.path to the program, or clear it to use the bundled one.`;
+  if (await vscode.window.showErrorMessage(message, "Open Settings")) {
+    await vscode.commands.executeCommand("workbench.action.openSettings", "tfcond.path");
+  }
+}

@@ -1,0 +1,74 @@
+// Run by tests/editors, which packages the extension and writes the workspace.
+
+import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { choose, moveCursor, openEditor, openFile, runCommand } from "./editor";
+
+const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder, TFCOND_SCREENSHOT: screenshot } = process.env;
+assert(vsix && folder, "run this through `cargo test --features real-programs --test editors`");
+
+void test("the installed extension", async (context) => {
+  const missing = join(folder, "no-such-program");
+  mkdirSync(join(folder, ".vscode"));
+  writeFileSync(join(folder, ".vscode", "settings.json"), JSON.stringify({ "tfcond.path": missing }));
+  const page = await openEditor(context, vsix, folder);
+  const hover = (text: string) => page.locator(".monaco-hover:visible", { hasText: text });
+  const status = (text: string) => page.locator(".statusbar-item", { hasText: `tfcond: ${text}` });
+  const squiggle = page.locator(".squiggly-error").first();
+
+  async function seeAndMend(file: string, line: number, column: number, message: string) {
+    await openFile(page, file);
+    await squiggle.waitFor({ state: "attached" });
+    await moveCursor(page, line, column);
+    await runCommand(page, "Show or Focus Hover");
+    await hover(message).waitFor();
+    if (screenshot) {
+      await page.screenshot({ path: `${screenshot}-${file}.png` });
+    }
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("Delete");
+    await squiggle.waitFor({ state: "detached" });
+  }
+
+  await context.test("ignores the server path of an untrusted workspace", async () => {
+    await status("all scenarios").waitFor();
+  });
+
+  await context.test("shows a value on hover", async () => {
+    await openFile(page, "main.tf");
+    await moveCursor(page, 5, 28);
+    await runCommand(page, "Show or Focus Hover");
+    await hover("var.replicas").locator(".rendered-markdown, .markdown-hover").getByText("93").first().waitFor();
+    if (screenshot) {
+      await page.screenshot({ path: `${screenshot}-main.tf.png` });
+    }
+    await page.keyboard.press("Escape");
+  });
+
+  await context.test("marks a bad value until an unsaved edit mends it", async () => {
+    await seeAndMend("terraform.tfvars", 1, 12, "93 replicas are too many.");
+    await seeAndMend("sizes.yaml", 1, 8, "A count of 94 is too high.");
+  });
+
+  await context.test("focuses on a scenario, and keeps it and the unsaved edits over a restart", async () => {
+    await openFile(page, "prod.tfvars");
+    await squiggle.waitFor({ state: "attached" });
+    await status("all scenarios").click();
+    await choose(page, "default");
+    await page.getByRole("button", { name: "No Problems" }).waitFor();
+    await runCommand(page, "tfcond: Restart Server");
+    await status("default").click();
+    await choose(page, "prod.tfvars");
+    await squiggle.waitFor({ state: "attached" });
+  });
+
+  await context.test("says so when a trusted workspace's server is missing", async () => {
+    await runCommand(page, "Workspaces: Manage Workspace Trust");
+    await page.getByRole("button", { name: /^Trust\b/ }).first().click();
+    await page.locator(".notification-toast", { hasText: `cannot run its server, ${missing}` }).waitFor();
+    await status("stopped").waitFor();
+  });
+});

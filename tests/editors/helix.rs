@@ -1,0 +1,99 @@
+//! Helix, on a tmux server of its own.
+
+use std::process::Command;
+use std::thread;
+use std::time::Duration;
+
+use crate::folder::Folder;
+use crate::{INPUTS, output_of, program, workspace};
+
+const LANGUAGES: &str = include_str!("../../editors/helix/languages.toml");
+
+#[test]
+fn helix() {
+    let workspace = workspace();
+    let terminal = Terminal::start(&workspace);
+
+    terminal.wait_until_shown("var.replicas <= 5");
+    terminal.wait_until_shown("●");
+    terminal.press(&["5G", "gh", "fp", "Space", "k"]);
+    terminal.wait_until_shown("  93\n");
+    terminal.press(&["Escape"]);
+
+    for (file, message) in [
+        ("terraform.tfvars", "93 replicas are too many."),
+        ("sizes.yaml", "A count of 94 is too high."),
+    ] {
+        terminal.wait_until_gone("  93\n");
+        terminal.press(&[&format!(":open {file}"), "Enter", "f", "9", ";"]);
+        terminal.wait_until_shown(message);
+        terminal.press(&["d"]);
+        terminal.wait_until_gone(message);
+    }
+    // Deleting text can hide its mark by itself, but not the marks in other files.
+    terminal.wait_until_gone("●");
+    assert_eq!(workspace.read("terraform.tfvars"), INPUTS);
+}
+
+struct Terminal {
+    home: Folder,
+}
+
+impl Terminal {
+    fn start(workspace: &Folder) -> Terminal {
+        let status_line = "[editor.statusline]\nright = [\"workspace-diagnostics\"]\n";
+        let home = Folder::with(&[
+            ("config/helix/languages.toml", LANGUAGES),
+            ("config/helix/config.toml", status_line),
+        ]);
+        output_of(program("hx", &home).arg("--version"));
+        let terminal = Terminal { home };
+        let session = ["new-session", "-d", "-x", "110", "-y", "30", "hx", "main.tf"];
+        output_of(terminal.tmux().args(session).current_dir(&workspace.root));
+        terminal
+    }
+
+    fn tmux(&self) -> Command {
+        let mut tmux = program("tmux", &self.home);
+        tmux.args(["-u", "-f", "/dev/null", "-S"]).arg(self.home.path("tmux"));
+        tmux
+    }
+
+    fn press(&self, keys: &[&str]) {
+        // A lone `;` would end tmux's own command.
+        let keys = keys.iter().map(|key| key.replace(';', r"\;"));
+        output_of(self.tmux().arg("send-keys").args(keys));
+    }
+
+    #[track_caller]
+    fn wait_until_shown(&self, text: &str) {
+        self.wait(text, true);
+    }
+
+    #[track_caller]
+    fn wait_until_gone(&self, text: &str) {
+        self.wait(text, false);
+    }
+
+    #[track_caller]
+    fn wait(&self, text: &str, is_shown: bool) {
+        let screen = || output_of(self.tmux().args(["capture-pane", "-p"]));
+        for _ in 0..600 {
+            if screen().contains(text) == is_shown {
+                return;
+            }
+            thread::sleep(Duration::from_millis(50));
+        }
+        panic!(
+            "{text:?} should {}be on the screen:\n{}",
+            if is_shown { "" } else { "not " },
+            screen()
+        );
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        _ = self.tmux().arg("kill-server").output();
+    }
+}

@@ -1,0 +1,81 @@
+//! Real editors, set up as the manual says. Each opens a failing file, sees the diagnostic and a
+//! hover's value, edits without saving, and sees the diagnostic clear.
+
+mod helix;
+
+#[path = "../support/folder.rs"]
+mod folder;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::folder::{Folder, REPLICAS, SIZES, TFCOND};
+
+#[test]
+fn neovim() {
+    let (workspace, home) = (workspace(), Folder::with(&[]));
+    output_of(
+        program("nvim", &home)
+            .args(["--clean", "--headless", "-n", "--cmd", "set runtimepath+=$TFCOND_PLUGIN"])
+            .args(["--cmd", "lua vim.lsp.enable('tfcond')", "-S"])
+            .arg(repository().join("tests/editors/neovim.lua"))
+            .env("TFCOND_PLUGIN", repository().join("editors/neovim"))
+            .current_dir(&workspace.root),
+    );
+    assert_eq!(workspace.read("terraform.tfvars"), INPUTS);
+}
+
+#[test]
+fn vs_code() {
+    let (workspace, output) = (workspace(), Folder::with(&[]));
+    workspace.write("prod.tfvars", "replicas = 95\n");
+    let vsix = output.path("tfcond.vsix");
+    let npm = || {
+        let mut npm = Command::new("npm");
+        npm.current_dir(repository().join("editors/vscode"));
+        npm
+    };
+    output_of(npm().args(["run", "lint"]));
+    output_of(npm().args(["run", "package", "--", TFCOND, "--out"]).arg(&vsix));
+    output_of(npm().arg("test").env("TFCOND_VSIX", &vsix).env("TFCOND_WORKSPACE", &workspace.root));
+    assert_eq!(workspace.read("terraform.tfvars"), INPUTS);
+}
+
+const INPUTS: &str = "replicas = 93\n";
+
+/// Deleting the first digit of either value mends it.
+fn workspace() -> Folder {
+    Folder::with(&[
+        ("main.tf", REPLICAS),
+        ("terraform.tfvars", INPUTS),
+        ("sizes.tf", SIZES),
+        ("sizes.yaml", "count: 94\n"),
+    ])
+}
+
+fn repository() -> PathBuf {
+    dunce::canonicalize(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")).unwrap()
+}
+
+/// With `tfcond` on its PATH, and none of the user's configuration.
+fn program(name: &str, home: &Folder) -> Command {
+    let inherited = env::var_os("PATH").unwrap();
+    let built = Path::new(TFCOND).parent().unwrap().to_owned();
+    let path = env::join_paths([built].into_iter().chain(env::split_paths(&inherited))).unwrap();
+    let mut command = Command::new(name);
+    command.env("PATH", path);
+    for kind in ["CONFIG", "CACHE", "DATA", "STATE"] {
+        command.env(format!("XDG_{kind}_HOME"), home.path(kind.to_lowercase()));
+    }
+    command
+}
+
+#[track_caller]
+fn output_of(command: &mut Command) -> String {
+    let name = command.get_program().to_owned();
+    let output = command.output().unwrap_or_else(|error| panic!("cannot run {name:?}: {error}"));
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    assert!(output.status.success(), "{name:?} failed:\n{stdout}\n{stderr}");
+    stdout.into_owned()
+}

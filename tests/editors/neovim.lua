@@ -1,0 +1,88 @@
+-- Sourced by a headless Neovim in the test workspace, after vim.lsp.enable("tfcond").
+
+local function wait_for(description, condition)
+  assert(vim.wait(60000, condition, 10), "still waiting for " .. description)
+end
+
+local function text_of(buffer)
+  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n")
+end
+
+local function open(file)
+  vim.cmd.edit(file)
+  wait_for("the server in " .. file, function()
+    return #vim.lsp.get_clients({ name = "tfcond", bufnr = 0 }) == 1
+  end)
+end
+
+local function is_marked(message, column)
+  return vim.iter(vim.diagnostic.get(0)):any(function(diagnostic)
+    return diagnostic.col == column and diagnostic.message:find(message, 1, true) ~= nil
+  end)
+end
+
+local function see_and_mend(file, column, message)
+  open(file)
+  wait_for(message, function()
+    return is_marked(message, column)
+  end)
+  vim.api.nvim_buf_set_text(0, 0, column, 0, column + 1, {})
+  wait_for(file .. " to clear", function()
+    return #vim.diagnostic.get(0) == 0
+  end)
+end
+
+local function hover(line, column)
+  vim.api.nvim_win_set_cursor(0, { line, column })
+  vim.cmd.normal("K")
+  wait_for("a hover", function()
+    return vim.b.lsp_floating_preview ~= nil
+  end)
+  return text_of(vim.api.nvim_win_get_buf(vim.b.lsp_floating_preview))
+end
+
+local function test()
+  for name, filetype in pairs({ ["new.tf"] = "terraform", ["a.tofu"] = "terraform", ["a.tftest.hcl"] = "hcl" }) do
+    assert(vim.filetype.match({ filename = name }) == filetype, name)
+  end
+  vim.cmd.edit(vim.fs.joinpath(vim.fn.stdpath("data"), "unrelated.yaml"))
+  assert(require("tfcond.workspace").root_of(0) == nil, "a YAML file alone needs no server")
+
+  open("main.tf")
+  local shown = hover(5, 27)
+  assert(shown:find("93"), shown)
+  see_and_mend("terraform.tfvars", 11, "93 replicas are too many.")
+  see_and_mend("sizes.yaml", 7, "A count of 94 is too high.")
+  wait_for("the rules to clear too", function()
+    return #vim.diagnostic.get() == 0
+  end)
+
+  open("prod.tfvars")
+  vim.api.nvim_buf_set_lines(0, 0, -1, false, { "replicas = 95" })
+  wait_for("a new, unsaved var file to fail", function()
+    return is_marked("95 replicas are too many.", 11)
+  end)
+  vim.ui.select = function(items, _, on_choice)
+    assert(vim.deep_equal(items, { "All scenarios", "default", "prod.tfvars" }), vim.inspect(items))
+    on_choice(items[2], 2)
+  end
+  vim.cmd.TfcondScenario()
+  wait_for("the focus to hide it", function()
+    return #vim.diagnostic.get() == 0
+  end)
+
+  vim.cmd.checkhealth("tfcond")
+  wait_for("a clean bill of health", function()
+    return text_of(0):find("OK Running in") ~= nil
+  end)
+  assert(not text_of(0):find("ERROR"), text_of(0))
+  assert(#vim.lsp.get_clients() == 1, "one server serves the whole folder")
+end
+
+vim.schedule(function()
+  local passed, failure = xpcall(test, debug.traceback)
+  if not passed then
+    io.stderr:write(failure, "\n", vim.inspect(vim.diagnostic.get()), "\n")
+  end
+  vim.cmd(passed and "qall!" or "cquit")
+end)
