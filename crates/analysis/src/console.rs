@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tfcond_eval::{evaluate, references};
-use tfcond_model::{Evaluation, Reader, Severity, Symbol};
+use tfcond_model::{Evaluation, Reader, Scenario, Severity, Stage, Symbol};
 use tfcond_syntax::parse_expression;
 use tfcond_value::Value;
 
@@ -18,7 +18,8 @@ impl Analysis {
         let reader = Reader::new(&self.snapshot);
         let root = self.settings.load(&reader, dir);
         let scenario = self.settings.scenarios(&root).next().unwrap_or(&root.scenarios[0]);
-        session(&Console { evaluation: &Evaluation::new(&reader, &root, scenario) })
+        let scenario = Scenario { stage: Stage::Console, ..scenario.clone() };
+        session(&Console { evaluation: &Evaluation::new(&reader, &root, &scenario) })
     }
 }
 

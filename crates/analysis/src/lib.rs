@@ -6,10 +6,14 @@ mod console;
 mod diagnostic;
 mod explain;
 mod findings;
+#[cfg(test)]
+mod fixture;
 mod hover;
 mod judgement;
 mod markdown;
 mod position;
+#[cfg(test)]
+mod tests;
 mod values;
 mod wording;
 

@@ -32,6 +32,8 @@ pub enum Stage {
     /// count, and knows a variable only inside that variable's own rules.
     Validate,
     Plan,
+    /// As a plan, except that a variable with no value stays unknown for good.
+    Console,
     Test(Arc<Run>),
 }
 
@@ -76,7 +78,7 @@ impl Scenario {
     pub fn run(&self) -> Option<&Run> {
         match &self.stage {
             Stage::Test(run) => Some(run),
-            Stage::Validate | Stage::Plan => None,
+            Stage::Validate | Stage::Plan | Stage::Console => None,
         }
     }
 }

@@ -36,7 +36,9 @@ impl Frame<'_> {
         };
         let evaluation = self.instance.evaluation;
         if evaluation.is_validation() {
-            return Repetition::any(Reason::new("Terraform validates before it counts instances"));
+            return Repetition::any(Reason::inherent(
+                "Terraform validates before it counts instances",
+            ));
         }
         let value = self.compute(attribute);
         let expanded = match repeat {
@@ -150,14 +152,14 @@ pub(super) fn gather(
         InstanceKey::Name(name) => name.clone(),
         _ => SmolStr::default(),
     };
-    let values = (0..repetitions.len()).map(value_of);
+    let mut values = (0..repetitions.len()).map(value_of);
     match (repeat, repetitions) {
         (_, [Repetition { key: InstanceKey::Unknown(reason), .. }]) => {
             Value::unknown(Type::Dynamic, reason.clone())
         }
         (Repeat::Count(_), _) => Value::tuple(values),
         (Repeat::ForEach(_), _) => Value::object(repetitions.iter().map(name).zip(values)),
-        (Repeat::Once | Repeat::Enabled(_), _) => values.last().unwrap_or(Value::NULL),
+        (Repeat::Once | Repeat::Enabled(_), _) => values.next().unwrap_or(Value::NULL),
     }
 }
 

@@ -167,5 +167,5 @@ impl Scope for Frame<'_> {
 }
 
 fn before_plan() -> Reason {
-    Reason::new("Terraform validates before it has any values")
+    Reason::inherent("Terraform validates before it has any values")
 }

@@ -6,8 +6,8 @@ use tfcond_value::{PathStep, Reason, Type, Value};
 
 use super::{Frame, Instance};
 use crate::{
-    Code, Cursor, Input, InputSource, Key, Located, Location, Origin, Problem, Rejection, Symbol,
-    Variable,
+    Code, Cursor, Input, InputSource, Key, Located, Location, Origin, Problem, Rejection, Stage,
+    Symbol, Variable,
 };
 
 #[derive(Clone, Copy)]
@@ -31,11 +31,11 @@ impl<'e> Instance<'e> {
                     return default.clone().with_marks(variable.marks);
                 }
                 (Supply::Default, _) => {
-                    let reason = Reason::new(format!(
-                        "{}var.{} is given no value",
-                        self.prefix(),
-                        variable.name
-                    ));
+                    let text = format!("{}var.{} is given no value", self.prefix(), variable.name);
+                    let reason = match self.evaluation.scenario.stage {
+                        Stage::Validate | Stage::Console => Reason::inherent(text),
+                        Stage::Plan | Stage::Test(_) => Reason::new(text),
+                    };
                     let unknown = variable.unknown(reason);
                     return if variable.is_nullable { unknown } else { unknown.not_null() };
                 }

@@ -1,0 +1,320 @@
+//! Which part of a condition decided it, and where that value was written.
+
+use expect_test::expect;
+
+use super::check;
+
+#[test]
+fn marks_each_failing_element() {
+    check(
+        r#"
+variable "max" { default = 3 }
+variable "roads" {
+  type = map(object({ lanes = number }))
+  validation {
+    condition     = alltrue([for r in var.roads : r.lanes <= var.max])
+    error_message = "No."
+  }
+}
+#- terraform.tfvars
+roads = {
+  ring = { lanes = 6 }
+  lane = { lanes = 1 }
+  city = { lanes = 4 }
+}
+"#,
+        expect![[r#"
+            main.tf:5 echo validation-failed `alltrue([for r in var.roads : r.lanes <= var.max])`: No.
+            terraform.tfvars:2 error validation-failed `6`: No.
+              var.roads["ring"].lanes is 6, which is not <= var.max (3)
+            terraform.tfvars:4 error validation-failed `4`: No.
+              var.roads["city"].lanes is 4, which is not <= var.max (3)
+        "#]],
+    );
+}
+
+#[test]
+fn finds_the_member_of_a_set_where_it_was_written() {
+    check(
+        r#"
+variable "ports" {
+  type = set(number)
+  validation {
+    condition     = length([for p in var.ports : p if p < 1024]) == 0
+    error_message = "No."
+  }
+}
+#- terraform.tfvars
+ports = [8080, "80", 9000]
+"#,
+        expect![[r#"
+            main.tf:4 echo validation-failed `length([for p in var.ports : p if p < 1024]) == 0`: No.
+            terraform.tfvars:1 error validation-failed `"80"`: No.
+              p is 80, which is < 1024
+              var.ports is [80, 8080, 9000]
+        "#]],
+    );
+}
+
+#[test]
+fn suggests_the_nearest_allowed_value() {
+    check(
+        r#"
+locals { tiers = ["free", "paid"] }
+variable "tier" {
+  validation {
+    condition     = contains(local.tiers, var.tier)
+    error_message = "No."
+  }
+}
+variable "zones" {
+  validation {
+    condition     = length(setsubtract(var.zones, ["east", "west"])) == 0
+    error_message = "No."
+  }
+}
+#- terraform.tfvars
+tier  = "payd"
+zones = ["east", "wets"]
+"#,
+        expect![[r#"
+            main.tf:4 echo validation-failed `contains(local.tiers, var.tier)`: No.
+            main.tf:10 echo validation-failed `length(setsubtract(var.zones, ["east", "west"])) == 0`: No.
+            terraform.tfvars:1 error validation-failed `"payd"`: No.
+              var.tier is "payd", which is not one of local.tiers (["free", "paid"]). Did you mean "paid"?
+              fix: Change to "paid"
+            terraform.tfvars:2 error validation-failed `"wets"`: No.
+              var.zones has "wets", which is not in ["east", "west"]. Did you mean "west"?
+              var.zones is ["east", "wets"]
+              fix: Change to "west"
+        "#]],
+    );
+}
+
+#[test]
+fn shows_the_error_that_can_or_try_swallowed() {
+    check(
+        r#"
+variable "range" {
+  validation {
+    condition     = can(cidrhost(var.range, 0))
+    error_message = "No."
+  }
+  validation {
+    condition     = try(tonumber(var.range) > 0, false)
+    error_message = "No."
+  }
+}
+#- terraform.tfvars
+range = "10.0.0.0"
+"#,
+        expect![[r#"
+            main.tf:3 echo validation-failed `can(cidrhost(var.range, 0))`: No.
+            main.tf:7 echo validation-failed `try(tonumber(var.range) > 0, false)`: No.
+            terraform.tfvars:1 error validation-failed `"10.0.0.0"`: No.
+              cidrhost(var.range, 0) raises an error: The "prefix" argument of cidrhost is invalid: a prefix such as "10.0.0.0/16" or "fd00::/48" is required, not the string "10.0.0.0"
+              var.range is "10.0.0.0"
+            terraform.tfvars:1 error validation-failed `"10.0.0.0"`: No.
+              tonumber(var.range) > 0 raises an error: The "value" argument of tonumber is invalid: a number is required, not the string "10.0.0.0"
+              var.range is "10.0.0.0"
+        "#]],
+    );
+}
+
+#[test]
+fn leaves_out_a_null_guard() {
+    check(
+        r#"
+variable "size" {
+  validation {
+    condition     = var.size == null || (var.size > 0 && var.size < 10)
+    error_message = "No."
+  }
+  validation {
+    condition     = var.size == null ? true : !(var.size >= 12)
+    error_message = "No."
+  }
+}
+#- terraform.tfvars
+size = 12
+"#,
+        expect![[r#"
+            main.tf:3 echo validation-failed `var.size == null || (var.size > 0 && var.size < 10)`: No.
+            main.tf:7 echo validation-failed `var.size == null ? true : !(var.size >= 12)`: No.
+            terraform.tfvars:1 error validation-failed `12`: No.
+              var.size is 12, which is not < 10
+            terraform.tfvars:1 error validation-failed `12`: No.
+              var.size is 12, which is >= 12
+        "#]],
+    );
+}
+
+#[test]
+fn says_when_only_the_types_differ() {
+    check(
+        r#"
+variable "port" {
+  type = string
+  validation {
+    condition     = contains([80, 443], var.port)
+    error_message = "No."
+  }
+}
+#- terraform.tfvars
+port = 443
+"#,
+        expect![[r#"
+            main.tf:4 echo validation-failed `contains([80, 443], var.port)`: No.
+            terraform.tfvars:1 error validation-failed `443`: No.
+              var.port is "443", which is not one of [80, 443]: a string never equals a number
+        "#]],
+    );
+}
+
+#[test]
+fn follows_locals_merge_and_for_each_into_yaml() {
+    check(
+        r#"
+locals {
+  read  = yamldecode(file("${path.module}/apps.yaml"))
+  apps  = { for name, app in local.read : name => merge({ replicas = 1 }, app) }
+}
+module "app" {
+  source   = "./app"
+  for_each = local.apps
+  replicas = each.value.replicas
+}
+#- app/main.tf
+variable "replicas" {
+  validation {
+    condition     = var.replicas <= 5
+    error_message = "No."
+  }
+}
+#- apps.yaml
+# größe
+web: {}
+search:
+  replicas: 9
+"#,
+        expect![[r#"
+            app/main.tf:3 echo validation-failed `var.replicas <= 5`: No.
+            apps.yaml:4 error validation-failed `9`: No.
+              var.replicas is 9, which is not <= 5
+              For module.app["search"].
+        "#]],
+    );
+}
+
+#[test]
+fn follows_flatten_and_outputs_into_json() {
+    check(
+        r#"
+module "data" { source = "./data" }
+resource "terraform_data" "this" {
+  lifecycle {
+    precondition {
+      condition     = alltrue([for host in module.data.hosts : endswith(host, ".test")])
+      error_message = "No."
+    }
+  }
+}
+#- data/main.tf
+output "hosts" { value = flatten(jsondecode(file("${path.module}/zones.json"))[*].hosts) }
+#- data/zones.json
+[{"hosts": ["a.test"]},
+ {"hosts": ["b.test", "c.example"]}]
+"#,
+        expect![[r#"
+            data/zones.json:2 error precondition-failed `"c.example"`: No.
+              endswith(module.data.hosts[2], ".test") is false (module.data.hosts[2] is "c.example")
+            main.tf:5 echo precondition-failed `alltrue([for host in module.data.hosts : endswith(host, ".test")])`: No.
+        "#]],
+    );
+}
+
+#[test]
+fn marks_a_key_that_the_rule_is_about() {
+    check(
+        r#"
+variable "tags" {
+  validation {
+    condition     = alltrue([for key, _ in var.tags : key == lower(key)])
+    error_message = "No."
+  }
+  validation {
+    condition     = alltrue([for key in keys(var.tags) : length(key) < 5])
+    error_message = "No."
+  }
+}
+#- terraform.tfvars
+tags = { Team = "a", owner = "b" }
+"#,
+        expect![[r#"
+            main.tf:3 echo validation-failed `alltrue([for key, _ in var.tags : key == lower(key)])`: No.
+            main.tf:7 echo validation-failed `alltrue([for key in keys(var.tags) : length(key) < 5])`: No.
+            terraform.tfvars:1 error validation-failed `Team`: No.
+              key is "Team", which is not lower(key) ("team") (key is "Team"). Did you mean "team"?
+              var.tags is { Team = "a", owner = "b" }
+              fix: Change to team
+              fix: Change to team
+            terraform.tfvars:1 error validation-failed `owner`: No.
+              length(key) is 5, which is not < 5 (key is "owner")
+              var.tags is { Team = "a", owner = "b" }
+        "#]],
+    );
+}
+
+#[test]
+fn says_which_element_crashes() {
+    check(
+        r#"
+variable "disks" {
+  type = list(object({ size = optional(number) }))
+  validation {
+    condition     = alltrue([for d in var.disks : d.size > 0])
+    error_message = "No."
+  }
+}
+#- terraform.tfvars
+disks = [
+  { size = 1 },
+  {},
+]
+"#,
+        expect![[r#"
+            main.tf:4 error condition-error `d.size`: Invalid operand
+              Each operand of > must be a number, but this is null.
+              This happens at var.disks[1].size.
+              var.disks is [{ size = 1 }, { size = null }]
+            terraform.tfvars:3 echo condition-error `{}`: Invalid operand
+        "#]],
+    );
+}
+
+#[test]
+fn explains_that_anytrue_guards_nothing() {
+    check(
+        r#"
+terraform {
+  required_providers {
+    is = { source = "hashicorp/assert" }
+  }
+}
+variable "range" {
+  type    = string
+  default = null
+  validation {
+    condition     = anytrue([provider::is::null(var.range), provider::is::cidr(var.range)])
+    error_message = "No."
+  }
+}
+"#,
+        expect![[r#"
+            main.tf:10 error condition-error `var.range`: Invalid function argument
+              The "prefix" argument of provider::is::cidr is invalid: it must not be null.
+              Arguments are all evaluated before anytrue is called, so the first element guards nothing. Write a ? true : b in place of anytrue([a, b]).
+              var.range is null
+        "#]],
+    );
+}

@@ -1,0 +1,122 @@
+//! Input past a limit gives one diagnostic that names the limit, and nothing else goes wrong.
+
+use std::thread;
+
+use itertools::Itertools;
+
+use crate::fixture::{Fixture, render};
+use crate::{Code, STACK_BYTES};
+
+/// Judges `text` together with a rule that reads `local.x`.
+#[track_caller]
+fn check(text: &str, code: Code, words: &str) {
+    let rule = "variable \"v\" {\n default = 1\n validation {\n condition = can(local.x) && var.v > 0\n error_message = \"No.\"\n }\n}";
+    let text = format!("{rule}\n{text}");
+    let judge = thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || Fixture::new(&text).diagnostics());
+    let diagnostics = judge.unwrap().join().unwrap();
+    let shown = render(&diagnostics);
+    assert!(
+        matches!(diagnostics.as_slice(), [only] if only.code == code) && shown.contains(words),
+        "{shown}"
+    );
+}
+
+fn local(expression: &str) -> String {
+    format!("locals {{\n x = {expression}\n}}")
+}
+
+#[test]
+fn nesting() {
+    check(
+        &local(&format!("{}{}", "[".repeat(100_000), "]".repeat(100_000))),
+        Code::LimitExceeded,
+        "nest",
+    );
+}
+
+#[test]
+fn input_that_makes_the_parser_backtrack() {
+    check(
+        &local(&format!("{}a & b{}", "(a && b && ".repeat(40), ")".repeat(40))),
+        Code::SyntaxError,
+        "&",
+    );
+}
+
+#[test]
+fn large_values() {
+    for expression in [
+        "setproduct(range(1000), range(1000), range(1000))",
+        "1e999999999",
+        "format(\"%999999999d\", 1)",
+    ] {
+        check(&local(expression), Code::LimitExceeded, "unknown, because");
+    }
+}
+
+#[test]
+fn doubling_strings() {
+    let doublings =
+        (1..60).map(|n| format!("s{n} = \"${{local.s{0}}}${{local.s{0}}}\"", n - 1)).join("\n");
+    check(
+        &format!("locals {{\ns0 = \"ab\"\n{doublings}\nx = local.s59\n}}"),
+        Code::LimitExceeded,
+        "unknown, because",
+    );
+}
+
+#[test]
+fn a_yaml_alias_bomb() {
+    let layers =
+        (1..30).map(|n| format!("l{n}: &l{n} [*l{0}, *l{0}, *l{0}, *l{0}]", n - 1)).join("\n");
+    let text = format!(
+        "{}\n#- bomb.yaml\nl0: &l0 [a]\n{layers}",
+        local("jsonencode(yamldecode(file(\"bomb.yaml\")))")
+    );
+    check(&text, Code::LimitExceeded, "unknown, because");
+}
+
+#[test]
+fn too_many_instances() {
+    let text = format!(
+        "resource \"terraform_data\" \"a\" {{ count = 1e12 }}\n{}",
+        local("terraform_data.a")
+    );
+    check(&text, Code::LimitExceeded, "100000 instances");
+}
+
+#[test]
+fn a_long_chain_of_locals() {
+    let chain = (0..50_000).map(|n| format!("l{n} = local.l{}", n + 1)).join("\n");
+    check(
+        &format!("locals {{\nx = local.l0\n{chain}\nl50000 = 1\n}}"),
+        Code::LimitExceeded,
+        "500 references",
+    );
+}
+
+#[test]
+fn a_module_that_calls_itself() {
+    check(
+        &format!("{}\nmodule \"a\" {{ source = \"./\" }}", local("module.a")),
+        Code::ReferenceCycle,
+        "calls itself",
+    );
+}
+
+#[test]
+fn files_outside_the_workspace_are_unknown() {
+    let mut fixture = Fixture::new(&local("file(\"../secret.txt\")"));
+    fixture.system.write("/secret.txt", "secret");
+    let analysis =
+        crate::Analysis::new(std::sync::Arc::new(fixture.system), crate::fixture::settings());
+    let value = analysis
+        .console(crate::fixture::ROOT.as_ref(), |console| console.evaluate("local.x"))
+        .unwrap();
+    assert_eq!(
+        crate::values::state(&value),
+        "unknown, because it reads a path outside the repository"
+    );
+}

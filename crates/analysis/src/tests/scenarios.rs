@@ -1,0 +1,290 @@
+//! Which sets of inputs are found, and what they give.
+
+use expect_test::expect;
+
+use super::{check, check_results};
+
+#[test]
+fn var_files_are_paired_only_when_their_names_fit() {
+    check_results(
+        r#"
+variable "size" {
+  default = 1
+  validation {
+    condition     = var.size < 10
+    error_message = "Size ${var.size}."
+  }
+}
+variable "region" {
+  validation {
+    condition     = var.region != ""
+    error_message = "No."
+  }
+}
+#- envs/prod/eu.tfvars
+size = 20
+#- dev.tfvars.json
+{"size": 2, "region": "x"}
+#- backend.tfvars
+bucket = "b"
+key    = "k"
+region = ""
+#- other/main.tf
+variable "size" {}
+#- other/terraform.tfvars
+size = 30
+"#,
+        expect![[r#"
+            default var.size:3 pass
+            default var.region:9 unknown Unknown, because var.region is given no value.
+            dev.tfvars.json var.size:3 pass
+            dev.tfvars.json var.region:9 pass
+            envs/prod/eu.tfvars var.size:3 fail Size 20.
+            envs/prod/eu.tfvars var.region:9 unknown Unknown, because var.region is given no value.
+        "#]],
+    );
+}
+
+#[test]
+fn settings_add_layers_and_a_workspace() {
+    check_results(
+        r#"
+variable "size" {
+  default = 1
+  validation {
+    condition     = var.size < 10 && terraform.workspace == "live"
+    error_message = "No."
+  }
+}
+variable "zone" {}
+#- tfcond.toml
+[[scenario]]
+name = "live"
+var_files = ["vars/common.tfvars", "vars/live.tfvars"]
+workspace = "live"
+#- vars/common.tfvars
+size = 20
+#- vars/live.tfvars
+size = 5
+"#,
+        expect![[r#"
+            default var.size:3 fail No.
+            live var.size:3 pass
+        "#]],
+    );
+}
+
+#[test]
+fn settings_change_severities_and_exclude() {
+    check(
+        r#"
+variable "size" {
+  default = 1
+  validation {
+    condition     = var.size < 10
+    error_message = "Size ${var.size}."
+  }
+}
+#- terraform.tfvars
+size = 20
+extra = 1
+#- tfcond.toml
+exclude = ["old/"]
+[severity]
+validation-failed = "warning"
+undeclared-input = "off"
+#- old/main.tf
+broken {
+"#,
+        expect![[r#"
+            main.tf:4 echo validation-failed `var.size < 10`: Size 20.
+            terraform.tfvars:1 warning validation-failed `20`: Size 20.
+              var.size is 20, which is not < 10
+        "#]],
+    );
+}
+
+#[test]
+fn mistakes_in_the_settings() {
+    check(
+        r#"
+variable "size" {
+  default = 1
+  validation {
+    condition     = var.size < 10
+    error_message = "Size ${var.size}."
+  }
+}
+#- tfcond.toml
+[[scenario]]
+name = "a"
+var_files = ["gone.tfvars"]
+#- b/main.tf
+#- b/tfcond.toml
+workspaces = "x"
+"#,
+        expect![[r#"
+            tfcond.toml:3 error invalid-setting `"gone.tfvars"`: Invalid setting
+              "gone.tfvars" cannot be read: entity not found.
+        "#]],
+    );
+}
+
+#[test]
+fn a_failure_in_an_installed_module_is_shown_at_the_argument() {
+    check(
+        r#"
+module "pool" {
+  source = "acme/pool/cloud"
+  size   = 20
+}
+module "absent" { source = "acme/absent/cloud" }
+resource "terraform_data" "this" {
+  lifecycle {
+    precondition {
+      condition     = module.absent.ready
+      error_message = "No."
+    }
+  }
+}
+#- .terraform/modules/modules.json
+{"Modules": [{"Key": "pool", "Source": "acme/pool/cloud", "Dir": ".terraform/modules/pool"}]}
+#- .terraform/modules/pool/main.tf
+variable "size" {
+  default = 1
+  validation {
+    condition     = var.size < 10
+    error_message = "Size ${var.size}."
+  }
+}
+variable "name" {
+  default = ""
+  validation {
+    condition     = var.name != ""
+    error_message = "No."
+  }
+}
+"#,
+        expect![[r#"
+            main.tf:1 error validation-failed `module "pool"`: No.
+              var.name is ""
+              For module.pool.
+            main.tf:3 error validation-failed `20`: Size 20.
+              var.size is 20, which is not < 10
+              For module.pool.
+        "#]],
+    );
+}
+
+#[test]
+fn opentofu_files_take_the_place_of_their_twins() {
+    check_results(
+        r#"
+broken {
+#- main.tofu
+variable "on" {
+  default = false
+  validation {
+    condition     = cidrcontains("10.0.0.0/8", "10.1.1.1") || var.on
+    error_message = "No."
+  }
+}
+resource "terraform_data" "this" {
+  lifecycle {
+    enabled = var.on
+    precondition {
+      condition     = var.on
+      error_message = "No."
+    }
+  }
+}
+"#,
+        expect![[r#"
+            default var.on:3 pass
+        "#]],
+    );
+}
+
+#[test]
+fn an_expected_failure_is_quiet_and_a_missing_one_is_not() {
+    check(
+        r#"
+variable "size" {
+  default = 1
+  validation {
+    condition     = var.size < 10
+    error_message = "Size ${var.size}."
+  }
+}
+#- tests/size.tftest.hcl
+run "big" {
+  command         = plan
+  expect_failures = [var.size]
+  variables { size = 20 }
+}
+run "small" {
+  command         = plan
+  expect_failures = [var.size]
+}
+run "unexpected" {
+  variables { size = 30 }
+}
+"#,
+        expect![[r#"
+            main.tf:4 echo validation-failed `var.size < 10`: Size 30.
+            tests/size.tftest.hcl:8 error expected-failure-missing `var.size`: var.size does not fail
+              Its rules all pass with this run's inputs.
+            tests/size.tftest.hcl:11 error validation-failed `30`: Size 30.
+              var.size is 30, which is not < 10
+              For tests/size.tftest.hcl::unexpected.
+        "#]],
+    );
+}
+
+#[test]
+fn mocks_and_overrides_give_values() {
+    check_results(
+        r#"
+data "cloud_zone" "this" {}
+resource "cloud_vm" "this" {}
+module "net" { source = "acme/net/cloud" }
+#- main.tftest.hcl
+mock_provider "cloud" {
+  mock_data "cloud_zone" { defaults = { name = "east" } }
+  mock_resource "cloud_vm" { defaults = { id = "vm-1" } }
+}
+override_module {
+  target  = module.net
+  outputs = { size = 2 }
+}
+run "applied" {
+  assert {
+    condition     = "${data.cloud_zone.this.name}/${cloud_vm.this.id}/${module.net.size}" == "east/vm-1/2"
+    error_message = "No."
+  }
+}
+run "planned" {
+  command = plan
+  override_data {
+    target = data.cloud_zone.this
+    values = { name = "west" }
+  }
+  assert {
+    condition     = data.cloud_zone.this.name == "east"
+    error_message = "No."
+  }
+  assert {
+    condition     = cloud_vm.this.id == "vm-1"
+    error_message = "No."
+  }
+}
+"#,
+        expect![[r#"
+            main.tftest.hcl::applied run:10 pass
+            main.tftest.hcl::planned run:21 fail No.
+            main.tftest.hcl::planned run:25 unknown Unknown, because it is for the provider of cloud_vm.this to decide.
+            run applied pass
+            run planned fail
+        "#]],
+    );
+}

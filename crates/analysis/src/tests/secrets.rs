@@ -1,0 +1,113 @@
+//! Sensitive and ephemeral values show nowhere.
+
+use crate::TextSize;
+use crate::fixture::{Fixture, ROOT};
+
+const SECRET: &str = "hunter2";
+
+const WORKSPACE: &str = r#"
+variable "password" {
+  default   = "hunter2"
+  sensitive = true
+  validation {
+    condition     = contains(["hunter1"], var.password)
+    error_message = "No."
+  }
+  validation {
+    condition     = can(tonumber(local.derived)) || var.password == ""
+    error_message = "Not ${var.password}."
+  }
+}
+variable "tokens" {
+  type      = map(object({ value = string }))
+  ephemeral = true
+  validation {
+    condition     = alltrue([for key, token in var.tokens : startswith(token.value, "x") && key != ""])
+    error_message = "No."
+  }
+  validation {
+    condition     = length([for token in var.tokens : token if tonumber(token.value) > 0]) == 0
+    error_message = "No."
+  }
+}
+variable "pins" {
+  type      = map(number)
+  sensitive = true
+}
+variable "key" {
+  default   = "hunter2"
+  sensitive = true
+}
+locals {
+  derived = "${var.key}!"
+  broken  = cidrhost(var.key, 1)
+  nested  = { inner = [var.key] }
+}
+module "child" {
+  source = "./child"
+  secret = "hunter2"
+}
+resource "terraform_data" "each" {
+  for_each = toset([var.key])
+}
+resource "cloud_user" "this" {
+  password = var.key
+  lifecycle {
+    postcondition {
+      condition     = self.password == "x" || length(setsubtract(local.nested.inner, ["a"])) == 0
+      error_message = "Not ${self.password} or ${jsonencode(local.nested)}."
+    }
+  }
+}
+#- child/main.tf
+variable "secret" {
+  type      = number
+  sensitive = true
+}
+#- terraform.tfvars
+tokens  = { hunter2 = { value = "hunter2", hunter2x = 1 } }
+pins    = { hunter2 = "hunter2" }
+pasword = "hunter2"
+#- main.tftest.hcl
+run "a" {
+  variables { key = "hunter2" }
+}
+"#;
+
+#[test]
+fn no_diagnostic_or_result_holds_a_secret() {
+    let fixture = Fixture::new(WORKSPACE);
+    let diagnostics = fixture.diagnostics();
+    assert!(diagnostics.len() > 10);
+    let mut shown = format!("{diagnostics:#?}");
+    for result in &fixture.judgements()[0].results {
+        shown += &format!("{} {} {:?}\n", result.address, result.message, result.values);
+    }
+    assert!(!shown.contains(SECRET), "{shown}");
+}
+
+#[test]
+fn no_hover_holds_a_secret() {
+    let fixture = Fixture::new(WORKSPACE);
+    for (path, bytes) in &fixture.system.files {
+        let hovers = (0..bytes.len() as u32)
+            .filter_map(|offset| fixture.analysis.hover(path, TextSize::new(offset)));
+        for hover in hovers {
+            assert!(!hover.markdown.contains(SECRET), "{:?}: {}", hover.location, hover.markdown);
+        }
+    }
+}
+
+#[test]
+fn reports_are_told_to_mask_every_secret_in_the_source() {
+    let fixture = Fixture::new(WORKSPACE);
+    let secrets = &fixture.analysis.judge(ROOT.as_ref()).secrets;
+    for (path, bytes) in &fixture.system.files {
+        for (offset, _) in str::from_utf8(bytes).unwrap().match_indices(SECRET) {
+            let is_masked = secrets.iter().any(|it| {
+                *it.file.path == **path && it.range.contains(TextSize::new(offset as u32))
+            });
+            assert!(is_masked, "{path:?} at {offset}");
+        }
+    }
+}
