@@ -49,12 +49,15 @@ fn contains(arguments: &Arguments<'_>) -> Outcome {
 fn host(arguments: &Arguments<'_>) -> Outcome {
     let (prefix, number) = (prefix_argument(arguments)?, big_integer(arguments, 1)?);
     let last = prefix.host_mask();
-    let from_start = if number < IBig::ZERO { number + last + 1 } else { number };
-    let no_room = || Failure::at(1, format!("the hosts of {prefix} are numbered 0 to {last}"));
-    let host = u128::try_from(from_start).ok().filter(|&it| it <= last).ok_or_else(no_room)?;
-    // In an IPv4-mapped prefix, Terraform puts the host's number in the first 32 bits.
+    let host = if number < IBig::ZERO { number + last + 1 } else { number };
+    // Terraform checks only the low 64 bits of the number, and reads those as signed.
+    let is_allowed = host >= IBig::ZERO && IBig::from(low_bits(&host).cast_signed()) <= last.into();
+    // In an IPv4-mapped prefix, it puts the number in the first 32 bits.
     let shift = if prefix.is_ipv4() { prefix.width - 32 } else { 0 };
-    Ok(prefix.ip(prefix.address | host << shift).to_string().into())
+    match merged(prefix, host, shift.into()).filter(|_| is_allowed) {
+        Some(address) => Ok(prefix.ip(address).to_string().into()),
+        None => Err(Failure::at(1, format!("the hosts of {prefix} are numbered 0 to {last}"))),
+    }
 }
 
 fn netmask(arguments: &Arguments<'_>) -> Outcome {
@@ -65,26 +68,34 @@ fn netmask(arguments: &Arguments<'_>) -> Outcome {
     Ok(prefix.ip(!prefix.host_mask()).to_string().into())
 }
 
-/// Terraform checks little here: it looks only at the low 64 bits of the number's size, and
-/// merges even a negative number, or one for a shorter prefix, into the address. A negative length
-/// gives Go's word for a missing value.
+/// Terraform checks little here: it takes a negative number, and negative bits too.
 fn subnet(arguments: &Arguments<'_>) -> Outcome {
     let (parent, bits) = (prefix_argument(arguments)?, arguments.integer(1)?);
     let number = big_integer(arguments, 2)?;
     let length = longer_by(parent, bits, 1)?;
-    if (0..64).contains(&bits) && ((&number).unsigned_abs() & u64::MAX) >> bits != 0 {
+    if (0..64).contains(&bits) && low_bits(&number) >> bits != 0 {
         let last = (1u64 << bits) - 1;
         return Err(Failure::at(2, format!("{bits} more bits give the subnets 0 to {last}")));
     }
-    let Ok(length) = u32::try_from(length) else { return Ok("<nil>".into()) };
-    let address =
-        (number << (parent.width - length) as usize | IBig::from(parent.address)).unsigned_abs();
-    match u128::try_from(&address) {
-        Ok(fitting) if address.bit_len() <= parent.width as usize => {
-            Ok(Prefix { address: fitting, length, ..parent }.to_string().into())
-        }
-        _ => Err(Failure::at(2, "it does not fit in an address")),
-    }
+    let address = merged(parent, number, i64::from(parent.width).abs_diff(length));
+    let address = address.ok_or_else(|| Failure::at(2, "it does not fit in an address"))?;
+    Ok(match u32::try_from(length) {
+        Ok(length) => Prefix { address, length, ..parent }.to_string().into(),
+        // What Go prints for a network that has no mask.
+        Err(_) => "<nil>".into(),
+    })
+}
+
+fn low_bits(number: &IBig) -> u64 {
+    number.unsigned_abs() & u64::MAX
+}
+
+/// The prefix's address with the bits of a shifted number set in it, if that fits.
+fn merged(prefix: Prefix, number: IBig, shift: u64) -> Option<u128> {
+    // Any longer shift overflows just as well.
+    let shifted = number << shift.min(256) as usize;
+    let address = (shifted | IBig::from(prefix.address)).unsigned_abs();
+    u128::try_from(&address).ok().filter(|_| address.bit_len() <= prefix.width as usize)
 }
 
 fn subnets(arguments: &Arguments<'_>) -> Outcome {

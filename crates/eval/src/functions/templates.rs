@@ -7,12 +7,13 @@ use tfcond_value::{Entries, Reason, Type, Value, convert};
 
 use super::files::read_text;
 use super::{Arguments, Failure, Outcome, declare};
+use crate::error::WITHHELD;
 use crate::formats::document::line_and_column;
 use crate::{Dialect, EnclosingTemplate, Error, ErrorKind, Host, Scope, references};
 
 declare! {
     /// A template file, rendered with the attributes of an object as its variables.
-    templatefile(path: string, variables: any) -> any = render_file,
+    templatefile(path: string, variables: any [MARKED UNKNOWN]) -> any = render_file,
         typed_by(|it| depth(it).map(|_| Type::Dynamic)), may_be_null();
     /// The template that a reference holds, rendered with the attributes of an object as its
     /// variables.
@@ -24,7 +25,14 @@ declare! {
 const MAX_DEPTH: usize = 16;
 
 fn render_file(arguments: &Arguments<'_>) -> Outcome {
-    render(arguments, read_text(arguments)?.as_str().unwrap_or_default(), true)
+    let marks = arguments[1].deep_marks();
+    if let Some(unknown) = arguments[1].as_unknown() {
+        return Ok(unknown.derive(Type::Dynamic).with_marks(marks));
+    }
+    match render(arguments, read_text(arguments)?.as_str().unwrap_or_default(), true) {
+        Err(Failure::Error { .. }) if !marks.is_empty() => Err(Failure::new(WITHHELD)),
+        rendered => Ok(rendered?.with_marks(marks)),
+    }
 }
 
 fn render_string(arguments: &Arguments<'_>) -> Outcome {
@@ -64,8 +72,9 @@ fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> Outcom
     arguments.budget.spend_on_parts(text.len());
     let start = TextSize::new(0);
     let template = parse_template(text).map_err(|error| syntax_failure(text, start, error))?;
+    let variables = arguments[1].clone().deeply_unmarked();
     let variables =
-        arguments[1].as_entries().ok_or_else(|| arguments.mismatch(1, "an object or map"))?;
+        variables.as_entries().ok_or_else(|| arguments.mismatch(1, "an object or map"))?;
     if let Some(name) = variables.keys().find(|name| !is_identifier(name)) {
         return Err(Failure::at(1, format!("{name:?} cannot be the name of a variable")));
     }
