@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -103,37 +103,70 @@ fn with_digits_kept(raw: &RawValue) -> Value {
 
 fn tfcond_answers(cases: &[Case]) -> Vec<Answer> {
     let directory = copy_of_module();
-    let (mut configuration, mut inputs, mut lines) = (String::new(), String::new(), String::new());
+    let directory = directory.path();
+    let refusals = refused_variables(directory, cases);
+    let questions = write_cases(directory, cases, &refusals);
+    let output = tfcond_eval(directory, &questions);
+    let mut answers = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+    let answer = |(index, case)| match refusals.get(&index) {
+        Some(message) => Answer { error: Some(message.clone()), ..Answer::default() },
+        None => answers.next().and_then(Result::ok).unwrap_or_else(|| {
+            panic!("no answer to {}\n{}", json(case), String::from_utf8_lossy(&output.stderr))
+        }),
+    };
+    cases.iter().enumerate().map(answer).collect()
+}
+
+/// A bad type or input keeps `tfcond eval` from answering at all, so those are found first.
+fn refused_variables(directory: &Path, cases: &[Case]) -> BTreeMap<usize, String> {
+    write_cases(directory, cases, &BTreeMap::new());
+    let refusal = |problem: &str| {
+        let (_extension, place) = problem.split_once("inputs.")?.1.split_once(':')?;
+        let (line, message) = place.split_once(':')?;
+        Some((line.parse::<usize>().ok()? - 1, message.to_owned()))
+    };
+    String::from_utf8_lossy(&tfcond_eval(directory, "").stderr)
+        .lines()
+        .filter_map(refusal)
+        .collect()
+}
+
+/// Gives the lines to evaluate. A variable and its input go on the line that has the case's number.
+fn write_cases(directory: &Path, cases: &[Case], refusals: &BTreeMap<usize, String>) -> String {
+    let [mut locals, mut variables, mut inputs, mut questions] = <[String; 4]>::default();
     for (index, case) in cases.iter().enumerate() {
         match case {
-            Case::Expression { expr } if !expr.contains('\n') => lines += &format!("{expr}\n"),
+            Case::Expression { expr } if !expr.contains('\n') => questions += &format!("{expr}\n"),
             Case::Expression { expr } => {
-                configuration += &format!("locals {{\n  v{index} = {expr}\n}}\n");
-                lines += &format!("local.v{index}\n");
+                locals += &format!("locals {{\n  v{index} = {expr}\n}}\n");
+                questions += &format!("local.v{index}\n");
             }
+            Case::Variable { .. } if refusals.contains_key(&index) => {}
             Case::Variable { constraint, input } => {
-                configuration += &format!("variable \"v{index}\" {{ type = {constraint} }}\n");
-                inputs += &format!("v{index} = {input}\n");
-                lines += &format!("var.v{index}\n");
+                variables += &format!("variable \"v{index}\" {{ type = {constraint} }}");
+                inputs += &format!("v{index} = {input}");
+                questions += &format!("var.v{index}\n");
             }
         }
+        variables.push('\n');
+        inputs.push('\n');
     }
-    for (name, text) in [("main.tf", configuration), ("terraform.tfvars", inputs), ("lines", lines)]
+    for (name, text) in
+        [("main.tf", locals), ("inputs.tf", variables), ("inputs.auto.tfvars", inputs)]
     {
-        fs::write(directory.path().join(name), text).unwrap();
+        fs::write(directory.join(name), text).unwrap();
     }
-    let output = Command::new(env!("CARGO_BIN_EXE_tfcond"))
+    questions
+}
+
+fn tfcond_eval(directory: &Path, questions: &str) -> Output {
+    fs::write(directory.join("questions"), questions).unwrap();
+    Command::new(env!("CARGO_BIN_EXE_tfcond"))
         .args(["eval", "--format", "json"])
-        .current_dir(&directory)
-        .stdin(File::open(directory.path().join("lines")).unwrap())
+        .current_dir(directory)
+        .stdin(File::open(directory.join("questions")).unwrap())
         .output()
-        .unwrap();
-    let answers = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
-    let answers: Vec<Answer> = answers.map(Result::unwrap).collect();
-    if let Some(unanswered) = cases.get(answers.len()) {
-        panic!("{}\n{}", json(unanswered), String::from_utf8_lossy(&output.stderr));
-    }
-    answers
+        .unwrap()
 }
 
 pub(crate) fn copy_of_module() -> TempDir {

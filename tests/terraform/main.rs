@@ -4,3 +4,4 @@ mod case;
 mod generate;
 mod language;
 mod oracle;
+mod syntax;

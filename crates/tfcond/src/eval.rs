@@ -77,7 +77,13 @@ fn to_json(answer: &Result<Value, String>) -> String {
         Ok(value) => value,
         Err(message) => return json!({ "error": message }).to_string(),
     };
-    let Some(text) = value.to_json() else { return json!({ "unknown": true }).to_string() };
+    let Some(text) = value.to_json() else {
+        return match value.first_unknown().filter(|it| it.reason.is_limit()) {
+            Some(unknown) => json!({ "unknown": true, "limit": unknown.reason.as_str() }),
+            None => json!({ "unknown": true }),
+        }
+        .to_string();
+    };
     let (ty, is_sensitive) = (value.ty().to_json(), !value.deep_marks().is_empty());
     format!(r#"{{"type":{ty},"value":{text},"sensitive":{is_sensitive}}}"#)
 }

@@ -99,8 +99,10 @@ impl Evaluation<'_> {
 
 fn file_error(error: io::Error) -> FileError {
     match error.kind() {
-        ErrorKind::NotFound | ErrorKind::NotADirectory => FileError::NotFound,
-        ErrorKind::InvalidInput | ErrorKind::IsADirectory => FileError::NotAFile,
+        ErrorKind::NotFound => FileError::NotFound,
+        ErrorKind::InvalidInput | ErrorKind::IsADirectory | ErrorKind::NotADirectory => {
+            FileError::NotAFile
+        }
         ErrorKind::FileTooLarge => FileError::Unavailable(Reason::limit(format!(
             "it reads a file of over {} MB",
             MAX_FILE_BYTES >> 20
