@@ -241,7 +241,9 @@ impl Number {
 
     fn float(&self) -> Float {
         match &self.0 {
-            Repr::Small { value, precision } => Float::from_integer((*value).into(), *precision),
+            Repr::Small { value, precision } => {
+                Float { precision: *precision, ..Float::from_integer((*value).into(), 0) }
+            }
             Repr::Big(float) => Float::clone(float),
         }
     }

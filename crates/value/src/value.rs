@@ -116,6 +116,15 @@ impl Value {
         self.as_unknown().or_else(|| self.values().find_map(Value::first_unknown))
     }
 
+    /// An unknown part that Terraform may know, although we do not.
+    pub fn first_hidden(&self) -> Option<&Unknown> {
+        if self.is_wholly_known() {
+            return None;
+        }
+        let unknown = self.as_unknown().filter(|it| !it.reason.is_inherent());
+        unknown.or_else(|| self.values().find_map(Value::first_hidden))
+    }
+
     /// An unknown part whose type Terraform may know, although we do not. With that type it may
     /// find a common type where we find none, so that must not be an error.
     pub fn first_hidden_type(&self) -> Option<&Unknown> {

@@ -132,6 +132,15 @@ impl<'a> Arguments<'a> {
         }
     }
 
+    /// Gives up unless every unknown in the arguments is unknown to Terraform too. For where it
+    /// gives a definite answer for an unknown, and another one for its value.
+    pub(super) fn require_nothing_hidden(&self) -> Result<(), Failure> {
+        match self.iter().find_map(Value::first_hidden) {
+            Some(unknown) => Err(Failure::Unknown(unknown.reason.clone())),
+            None => Ok(()),
+        }
+    }
+
     /// Says that the argument at `index` is not `wanted`, such as `a list or tuple`.
     pub(super) fn mismatch(&self, index: usize, wanted: &str) -> Failure {
         Failure::at(index, format!("{wanted} is required, not {}", self[index].describe()))

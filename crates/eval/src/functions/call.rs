@@ -1,7 +1,7 @@
 //! The one caller: handles arity, conversion, null, unknowns and marks for every function.
 
 use tfcond_syntax::{Call, Expr, TextRange};
-use tfcond_value::{Marks, Reason, Type, Value, convert};
+use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
 
 use super::declaration::Body;
 use super::{Accepts, Arguments, Failure, Function, Outcome, check_arity, resolve_function};
@@ -85,6 +85,17 @@ pub(super) fn plain_arguments(call: &Call) -> &[Expr] {
     &call.arguments[..call.arguments.len().saturating_sub(call.expands_last.into())]
 }
 
+/// Terraform turns a set of uncertain size into an unknown list of the same element type, whatever
+/// the parameter wants.
+fn keeps_element_type(value: &Value, wanted: &Type) -> bool {
+    let (Data::Set(elements), Type::List(wanted)) = (value.data(), wanted) else { return false };
+    elements.len() > 1
+        && !value.is_wholly_known()
+        && value.first_hidden().is_none()
+        && !wanted.has_dynamic()
+        && value.ty().element() != Some(wanted)
+}
+
 /// A call whose number of arguments is right.
 struct Site<'a> {
     function: &'a Function,
@@ -98,6 +109,11 @@ impl Site<'_> {
         let mut moved = Marks::empty();
         for (index, value) in values.iter_mut().enumerate() {
             let Some(parameter) = self.function.parameter(index) else { break };
+            if keeps_element_type(value, &parameter.ty) {
+                let message =
+                    "Terraform cannot convert the elements of a set that holds an unknown";
+                return Err(self.error(Failure::at(index, message), Marks::empty()));
+            }
             if !parameter.ty.is_dynamic() {
                 *value = convert(value, &parameter.ty).map_err(|error| {
                     self.error(Failure::at(index, error.to_string()), Marks::empty())

@@ -1,7 +1,7 @@
 //! Making lists out of lists.
 
 use itertools::Itertools;
-use tfcond_value::{Data, Equal, Marks, Reason, Type, Value, convert, unify};
+use tfcond_value::{Data, Equal, Marks, Type, Value, convert, unify};
 
 use super::{Arguments, Failure, Outcome, declare};
 use crate::ErrorKind;
@@ -146,16 +146,7 @@ impl Flattened {
         self.marks |= list.marks();
         let (min, max) = list.length_bounds();
         if !list.is_known() || min != max {
-            self.unknown.get_or_insert_with(|| {
-                match list.is_untyped() && !list.marks().is_empty() {
-                    // Terraform takes this for one element, although it may be a list.
-                    true => Value::unknown(
-                        Type::Dynamic,
-                        Reason::limit("flatten is given a marked unknown"),
-                    ),
-                    false => unknown_like(list, Type::Dynamic),
-                }
-            });
+            self.unknown.get_or_insert_with(|| unknown_like(list, Type::Dynamic));
             return;
         }
         self.visited += max;
@@ -165,7 +156,11 @@ impl Flattened {
                     && it.loose_value().is_none()
                     && it.known_attributes().is_none()
             });
-            match may_be_list || element.as_elements().is_some() {
+            // Terraform takes a marked unknown of unknown type for one element.
+            let is_overlooked = element.is_untyped()
+                && !element.marks().is_empty()
+                && element.first_hidden().is_none();
+            match (may_be_list && !is_overlooked) || element.as_elements().is_some() {
                 true => self.add_elements_of(element),
                 false => self.elements.push(element.clone()),
             }
@@ -184,9 +179,7 @@ fn reversed_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
 fn reverse(arguments: &Arguments<'_>) -> Outcome {
     match arguments[0].data() {
         // Terraform takes each unknown for a last and distinct element, which it need not be.
-        Data::Set(elements) if elements.len() > 1 && !arguments[0].is_wholly_known() => {
-            return Err(Failure::Unknown(Reason::limit("reverse is given a set with an unknown")));
-        }
+        Data::Set(elements) if elements.len() > 1 => arguments.require_nothing_hidden()?,
         Data::Set(_) | Data::List(_) | Data::Tuple(_) => {}
         _ => return Err(arguments.mismatch(0, "a list, set or tuple")),
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_value::{Bounds, Data, Equal, Number, Reason, Type, Value, convert};
+use tfcond_value::{Bounds, Data, Equal, Number, Type, Value, convert};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Arguments, Failure, Outcome, declare};
@@ -126,11 +126,21 @@ fn match_keys(arguments: &Arguments<'_>) -> Outcome {
         )));
     }
     if searched.values().len() > 0 && !values.is_empty() {
-        if arguments[..2].iter().all(Value::is_wholly_known) && !searched.is_wholly_known() {
-            // Terraform gives an empty list for now, although the unknown may come to match.
-            return Err(Failure::Unknown(Reason::limit("matchkeys searches for an unknown key")));
+        if let Some(unknown) = arguments[..2].iter().find_map(Value::first_unknown) {
+            return Err(Failure::Unknown(unknown.reason.clone()));
         }
-        arguments.require_wholly_known()?;
+        arguments.require_nothing_hidden()?;
+    }
+    if !searched.is_wholly_known() {
+        // Terraform finds nothing at all once a search meets a key that it cannot rule out.
+        arguments.reserve(values.len().saturating_mul(searched.size()))?;
+        let is_undecided = |key: &Value| {
+            searched.values().map(|it| key.known_equals(it)).find(|it| *it != Some(false))
+                == Some(None)
+        };
+        if keys.values().any(is_undecided) {
+            return Ok(Value::list(arguments.element_type(0), []));
+        }
     }
     let searched: FxHashSet<_> = searched.values().map(Equal).collect();
     let found = values.iter().zip(keys.values()).filter(|(_, key)| searched.contains(&Equal(key)));

@@ -30,12 +30,10 @@ fn set_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
 }
 
 /// The arguments, all of one type.
-fn alike_sets(arguments: &Arguments<'_>) -> Result<Vec<Value>, Failure> {
-    let sets = arguments.converted(&set_type(arguments)?)?;
+fn alike(sets: Vec<Value>, arguments: &Arguments<'_>) -> Result<Vec<Value>, Failure> {
     if sets.iter().map(Value::ty).all_equal() {
         return Ok(sets);
     }
-    arguments.require_wholly_known()?;
     Err(arguments.no_common_type())
 }
 
@@ -44,14 +42,15 @@ fn set_like(model: &Value, elements: impl Iterator<Item = Value>) -> Value {
 }
 
 fn union(arguments: &Arguments<'_>) -> Outcome {
-    let sets = alike_sets(arguments)?;
+    let sets = alike(arguments.converted(&set_type(arguments)?)?, arguments)?;
     Ok(set_like(&sets[0], sets.iter().flat_map(Value::values).cloned()))
 }
 
 /// Keeps the elements that all the other sets have, or else that none has.
 fn filter_first(arguments: &Arguments<'_>, keeps_shared: bool) -> Outcome {
-    let sets = alike_sets(arguments)?;
+    let sets = arguments.converted(&set_type(arguments)?)?;
     arguments.require_wholly_known()?;
+    let sets = alike(sets, arguments)?;
     let others: Vec<FxHashSet<_>> =
         sets[1..].iter().map(|it| it.values().map(Equal).collect()).collect();
     let is_kept =
