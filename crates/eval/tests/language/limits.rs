@@ -3,7 +3,7 @@
 use tfcond_eval::{trace, type_constraint};
 use tfcond_value::Value;
 
-use crate::{Variables, parse, run};
+use crate::{World, parse, run};
 
 fn check(text: &str, limit: &str) {
     let value = run(&format!("can({text})")).unwrap();
@@ -59,6 +59,6 @@ fn defaults_inside_defaults() {
 fn the_deepest_expressions_fit_on_the_stack() {
     with_large_stack(|| {
         let text = format!("{}1{}{}", "abs(".repeat(250), " + 1".repeat(999), ")".repeat(250));
-        assert_eq!(trace(&parse(&text), &Variables::new()).result, Ok(Value::from(1000)));
+        assert_eq!(trace(&parse(&text), &World::default()).result, Ok(Value::from(1000)));
     });
 }

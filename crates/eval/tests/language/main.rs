@@ -1,20 +1,20 @@
-//! The language apart from its larger function families, and what only tfcond has: reasons,
-//! messages, traces and limits.
+//! What the comparison with Terraform leaves out: reasons, messages, traces, limits, and the
+//! functions of other providers and dialects. Also the core of the language, in brief.
 
 mod expressions;
+mod functions;
 mod limits;
 mod messages;
 mod tracing;
 mod unknowns;
-
-use std::path::Path;
-use std::sync::Arc;
-use std::time::SystemTime;
+mod world;
 
 use expect_test::Expect;
-use tfcond_eval::{Dialect, Error, FileError, Host, Scope, evaluate, evaluate_constant};
-use tfcond_syntax::{Expr, Step, StepKind, TextRange, parse_expression};
-use tfcond_value::{Marks, Reason, Type, Value};
+use tfcond_eval::{Error, evaluate};
+use tfcond_syntax::{Expr, parse_expression};
+use tfcond_value::Value;
+
+use crate::world::World;
 
 /// Each line of the table is an expression, ` ⇒ `, and its result.
 fn check(table: Expect) {
@@ -41,82 +41,9 @@ fn show(value: &Value) -> String {
 }
 
 fn run(text: &str) -> Result<Value, Error> {
-    evaluate(&parse(text), &Variables::new())
+    evaluate(&parse(text), &World::default())
 }
 
 fn parse(text: &str) -> Expr {
     parse_expression(text).unwrap_or_else(|error| panic!("{text}: {error:?}"))
-}
-
-struct Variables(Value);
-
-impl Variables {
-    fn new() -> Variables {
-        let unset = |name: &'static str, ty| {
-            (name, Value::unknown(ty, Reason::inherent(format!("{name} is unset"))))
-        };
-        let provider = || Reason::new("the provider decides");
-        let secrets = evaluate_constant(&parse(r#"{ hunter2 = ["hunter2"] }"#)).unwrap();
-        let resource = [("name", "web".into()), ("port", Value::loose(80.into(), provider()))];
-        Variables(Value::object([
-            unset("s", Type::String),
-            unset("n", Type::Number),
-            unset("b", Type::Bool),
-            unset("l", Type::list(Type::String)),
-            unset("m", Type::map(Type::String)),
-            unset("d", Type::Dynamic),
-            ("secrets", secrets.with_marks(Marks::SENSITIVE)),
-            ("token", Value::from("hunter2").with_marks(Marks::EPHEMERAL)),
-            ("resource", Value::open_object(resource, provider())),
-        ]))
-    }
-}
-
-impl Scope for Variables {
-    fn resolve(
-        &self,
-        root: &str,
-        steps: &[Step],
-        range: TextRange,
-    ) -> Result<(Value, usize), Error> {
-        let value = match (root, steps.first().map(|step| &step.kind)) {
-            ("var", Some(StepKind::Attribute(name))) => self.0.attribute(name),
-            _ => None,
-        };
-        value.map(|it| (it, 1)).ok_or_else(|| Error::new(range, "Undeclared", "No such name."))
-    }
-
-    fn provider_source(&self, local_name: &str) -> Option<&str> {
-        (local_name == "aws").then_some("hashicorp/aws")
-    }
-
-    fn dialect(&self) -> Dialect {
-        Dialect::Terraform
-    }
-
-    fn host(&self) -> &dyn Host {
-        self
-    }
-}
-
-impl Host for Variables {
-    fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
-        Err(FileError::Unavailable(Reason::new(format!("{path} is out of reach"))))
-    }
-
-    fn files_under(&self, _: &str, _: Option<usize>) -> Result<Vec<String>, FileError> {
-        Err(FileError::NotFound)
-    }
-
-    fn root_dir(&self) -> &Path {
-        Path::new("/")
-    }
-
-    fn home_dir(&self) -> Option<&Path> {
-        None
-    }
-
-    fn now(&self) -> SystemTime {
-        SystemTime::UNIX_EPOCH
-    }
 }

@@ -4,7 +4,7 @@ use expect_test::{Expect, expect};
 use tfcond_eval::{Error, check_call, evaluate_constant, type_constraint};
 use tfcond_syntax::ExprKind;
 
-use crate::{Variables, check_with, parse, run, show};
+use crate::{World, check_with, parse, run, show};
 
 fn check(table: Expect) {
     check_with(table, |text| run(text).map_or_else(|it| explain(text, &it), |it| show(&it)));
@@ -109,7 +109,7 @@ fn calls_are_checked_without_values() {
         "#]],
         |text| {
             let ExprKind::Call(call) = parse(text).kind else { panic!("{text} is not a call") };
-            check_call(&call, &Variables::new())
+            check_call(&call, &World::default())
                 .map_or_else(|it| explain(text, &it), |()| "fine".into())
         },
     );

@@ -6,11 +6,11 @@ use expect_test::{Expect, expect};
 use itertools::Itertools;
 use tfcond_eval::{Trace, references, trace};
 
-use crate::{Variables, check_with, parse, run};
+use crate::{World, check_with, parse, run};
 
 fn check(text: &str, expected: Expect) {
     let expr = parse(text);
-    let trace = trace(&expr, &Variables::new());
+    let trace = trace(&expr, &World::default());
     assert_eq!(trace.result, run(text));
     let mut outline = String::new();
     write_trace(&mut outline, text, &trace, 0);

@@ -1,12 +1,13 @@
 use expect_test::{Expect, expect};
-use tfcond_eval::{Located, locate_in_json, locate_in_yaml};
+use tfcond_eval::{Format, Outline};
 use tfcond_value::PathStep;
 
 /// Each line of the snapshot is a dotted path, then `=>` and the key and the value that it finds.
-fn check(locate: fn(&str, &[PathStep]) -> Option<Located>, text: &str, expect: Expect) {
+fn check(format: Format, text: &str, expect: Expect) {
+    let outline = Outline::new(text, format).unwrap();
     let answer = |path: &str| {
         let step = |it: &str| it.parse().map_or(PathStep::Key(it.into()), PathStep::Index);
-        let found = locate(text, &path.split('.').map(step).collect::<Vec<_>>()).unwrap();
+        let found = outline.locate(&path.split('.').map(step).collect::<Vec<_>>());
         let key = found.key.map_or("", |key| &text[key]);
         format!("{path} => {} steps, {key:?}, {:?}\n", found.steps, &text[found.value])
     };
@@ -20,7 +21,7 @@ fn yaml() {
                 web:\n  <<: *base\n  size: 2\n  on:\n  - {x: ~}\n  -\n\
                 copy: *base\nscript: |\n  echo";
     check(
-        locate_in_yaml,
+        Format::Yaml,
         text,
         expect![[r#"
             é => 1 steps, "é", "&base\r\n  size: 1 # small\r\n  zones: [a, \"b\"]"
@@ -38,7 +39,7 @@ fn yaml() {
 #[test]
 fn json() {
     check(
-        locate_in_json,
+        Format::Json,
         r#" {"é": [1.50, {"\u0061": null}], "b": "first", "b": "last"} "#,
         expect![[r#"
             é.0 => 2 steps, "", "1.50"
@@ -52,6 +53,6 @@ fn json() {
 
 #[test]
 fn nothing_is_found_in_text_that_does_not_decode() {
-    assert_eq!(locate_in_yaml("a: [", &[]), None);
-    assert_eq!(locate_in_json("{", &[]), None);
+    assert!(Outline::new("a: [", Format::Yaml).is_none());
+    assert!(Outline::new("{", Format::Json).is_none());
 }

@@ -1,16 +1,17 @@
 use expect_test::expect;
 
-use crate::{World, check, check_in};
+use super::{check, check_in};
+use crate::World;
 
 #[test]
 fn what_we_cannot_compute_is_unknown_even_inside_can() {
     check(expect![[r#"
-        can(format("%999999999d", 1)) => unknown, because the formatted text would be too long
-        can(indent(1e15, "a\nb")) => unknown, because a value exceeds the limit of 4 million elements or 128 MB of text
-        can(base64gzip("a")) => unknown, because only Go's compressor gives the exact bytes of base64gzip
-        can(textencodebase64("é", "IBM437")) => unknown, because tfcond lacks a part of this character set
-        can(yamldecode("[!a, b]")) => unknown, because the YAML has a `!` that may start a tag ending in a comma, which tfcond cannot read
-        can(fileset(".", "[a")) => unknown, because the pattern of fileset is malformed
+        can(format("%999999999d", 1)) ⇒ unknown, because the formatted text would be too long
+        can(indent(1e15, "a\nb")) ⇒ unknown, because a value exceeds the limit of 4 million elements or 128 MB of text
+        can(base64gzip("a")) ⇒ unknown, because only Go's compressor gives the exact bytes of base64gzip
+        can(textencodebase64("é", "IBM437")) ⇒ unknown, because tfcond lacks a part of this character set
+        can(yamldecode("[!a, b]")) ⇒ unknown, because the YAML has a `!` that may start a tag ending in a comma, which tfcond cannot read
+        can(fileset(".", "[a")) ⇒ unknown, because the pattern of fileset is malformed
     "#]]);
 }
 
@@ -20,13 +21,13 @@ fn long_input() {
     check_in(
         &world,
         expect![[r#"
-        jsondecode(replace(text, "a", "[")) => unknown, because the data is nested over 128 levels deep
-        yamldecode(replace(text, "a", "[")) => unknown, because the data is nested over 128 levels deep
-        provider::a::valid_yaml(replace(text, "a", "[")) => unknown, because the data is nested over 128 levels deep
-        regex(replace(text, "a", "("), "a") => unknown, because the regular expression, or its search, is too large
-        replace(text, "", text) => unknown, because a value exceeds the limit of 4 million elements or 128 MB of text
-        length(regexall("a{7}", text)) => 8571
-        regex("(a*)(a{3})$", text)[1] => "aaa"
+        jsondecode(replace(text, "a", "[")) ⇒ unknown, because the data is nested over 128 levels deep
+        yamldecode(replace(text, "a", "[")) ⇒ unknown, because the data is nested over 128 levels deep
+        provider::a::valid_yaml(replace(text, "a", "[")) ⇒ unknown, because the data is nested over 128 levels deep
+        regex(replace(text, "a", "("), "a") ⇒ unknown, because the regular expression, or its search, is too large
+        replace(text, "", text) ⇒ unknown, because a value exceeds the limit of 4 million elements or 128 MB of text
+        length(regexall("a{7}", text)) ⇒ 8571
+        regex("(a*)(a{3})$", text)[1] ⇒ "aaa"
     "#]],
     );
 }
@@ -38,7 +39,7 @@ fn alias_bomb() {
     check_in(
         &World { text, ..World::default() },
         expect![[r#"
-        yamldecode(text) => unknown, because the YAML's aliases stand for over a million values
+        yamldecode(text) ⇒ unknown, because the YAML's aliases stand for over a million values
     "#]],
     );
 }

@@ -1,0 +1,103 @@
+//! The scope that the tests evaluate in.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use tfcond_eval::{Dialect, Error, FileError, Host, Scope, evaluate_constant};
+use tfcond_syntax::{Step, StepKind, TextRange};
+use tfcond_value::{Marks, Reason, Type, Value};
+
+use crate::parse;
+
+pub(crate) struct World {
+    pub(crate) dialect: Dialect,
+    /// What the name `text` stands for.
+    pub(crate) text: String,
+    pub(crate) variables: Value,
+}
+
+impl Default for World {
+    fn default() -> World {
+        let unset = |name: &'static str, ty| {
+            (name, Value::unknown(ty, Reason::inherent(format!("{name} is unset"))))
+        };
+        let provider = || Reason::new("the provider decides");
+        let secrets = evaluate_constant(&parse(r#"{ hunter2 = ["hunter2"] }"#)).unwrap();
+        let resource = [("name", "web".into()), ("port", Value::loose(80.into(), provider()))];
+        let variables = Value::object([
+            unset("s", Type::String),
+            unset("n", Type::Number),
+            unset("b", Type::Bool),
+            unset("l", Type::list(Type::String)),
+            unset("m", Type::map(Type::String)),
+            unset("d", Type::Dynamic),
+            ("secrets", secrets.with_marks(Marks::SENSITIVE)),
+            ("token", Value::from("hunter2").with_marks(Marks::EPHEMERAL)),
+            ("resource", Value::open_object(resource, provider())),
+        ]);
+        World { dialect: Dialect::Terraform, text: String::new(), variables }
+    }
+}
+
+impl Scope for World {
+    fn resolve(
+        &self,
+        root: &str,
+        steps: &[Step],
+        range: TextRange,
+    ) -> Result<(Value, usize), Error> {
+        let value = match (root, steps.first().map(|step| &step.kind)) {
+            ("var", Some(StepKind::Attribute(name))) => self.variables.attribute(name),
+            ("text", _) => return Ok((self.text.as_str().into(), 0)),
+            _ => None,
+        };
+        value.map(|it| (it, 1)).ok_or_else(|| Error::new(range, "Undeclared", "No such name."))
+    }
+
+    fn provider_source(&self, local_name: &str) -> Option<&str> {
+        match local_name {
+            "aws" => Some("hashicorp/aws"),
+            "a" => Some("hashicorp/assert"),
+            _ => None,
+        }
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    fn host(&self) -> &dyn Host {
+        self
+    }
+}
+
+impl Host for World {
+    fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
+        let text = match path {
+            "/home/me/name.tftpl" | "name.tftpl" => "Hello,\n  ${upper(name)}",
+            "endless.tftpl" => r#"${templatefile("endless.tftpl", {})}"#,
+            "none.txt" => return Err(FileError::NotFound),
+            _ => {
+                return Err(FileError::Unavailable(Reason::new(format!("{path} is out of reach"))));
+            }
+        };
+        Ok(text.as_bytes().into())
+    }
+
+    fn files_under(&self, _: &str, _: Option<usize>) -> Result<Vec<String>, FileError> {
+        Err(FileError::NotFound)
+    }
+
+    fn root_dir(&self) -> &Path {
+        Path::new("/project")
+    }
+
+    fn home_dir(&self) -> Option<&Path> {
+        Some(Path::new("/home/me"))
+    }
+
+    fn now(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_secs(1_700_000_000)
+    }
+}
