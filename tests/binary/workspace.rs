@@ -172,4 +172,9 @@ fn a_focus_leaves_other_scenarios_out() {
         json!({ "names": ["default", "dev.tfvars", "prod.tfvars"], "focus": "prod.tfvars" }),
     );
     assert_eq!(focus(&mut client, json!([])), [1, 1]);
+    assert_eq!(client.params_of("window/showMessage").count(), 0);
+
+    assert_eq!(focus(&mut client, json!(["prod"])), [0, 0]);
+    client.wait_until_idle();
+    assert_eq!(client.params_of("window/showMessage").count(), 1);
 }

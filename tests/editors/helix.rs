@@ -12,6 +12,7 @@ const LANGUAGES: &str = include_str!("../../editors/helix/languages.toml");
 #[test]
 fn helix() {
     let workspace = workspace();
+    workspace.write("prod.tfvars", "replicas = 1\n");
     let terminal = Terminal::start(&workspace);
 
     terminal.wait_until_shown("var.replicas <= 5");
@@ -31,6 +32,15 @@ fn helix() {
         terminal.wait_until_gone(message);
     }
     // Deleting text can hide its mark by itself, but not the marks in other files.
+    terminal.wait_until_gone("●");
+
+    terminal.press(&[":open prod.tfvars", "Enter"]);
+    terminal.wait_until_shown("replicas = 1");
+    terminal.press(&["A", "0"]);
+    terminal.wait_until_shown("●");
+    terminal.press(&["Escape"]);
+    terminal.wait_until_shown("NOR");
+    terminal.press(&[":lsp-workspace-command tfcond.focusScenario \"default\"", "Enter"]);
     terminal.wait_until_gone("●");
     assert_eq!(workspace.read("terraform.tfvars"), INPUTS);
 }

@@ -1,5 +1,7 @@
 //! The answers to requests. Each is a function of a snapshot, and changes nothing.
 
+use std::path::Path;
+
 use serde::Serialize;
 use tfcond_analysis::{Diagnostic, Fix, SourceFile, System};
 use tower_lsp::lsp_types::{
@@ -66,12 +68,17 @@ pub(crate) struct Scenarios {
 
 /// The scenarios that a user could focus on from an open file.
 pub(crate) fn scenarios(snapshot: &Snapshot, document: TextDocumentIdentifier) -> Scenarios {
-    let Snapshot { analysis, files, .. } = snapshot;
-    let root = files.find(&document.uri).and_then(|(file, _)| analysis.root_of(file));
-    let judgement = root.map(|root| analysis.judge(&root));
-    let scenarios = judgement.iter().flat_map(|judgement| &judgement.scenarios);
-    Scenarios {
-        names: scenarios.map(|scenario| scenario.name.to_string()).collect(),
-        focus: snapshot.config.focus.clone(),
-    }
+    let names = snapshot.files.find(&document.uri).map(|(file, _)| scenario_names(snapshot, file));
+    Scenarios { names: names.unwrap_or_default(), focus: snapshot.config.focus.clone() }
+}
+
+/// A misspelt focus would hide every verdict without a word.
+pub(crate) fn unknown_focus(snapshot: &Snapshot) -> Option<String> {
+    let mut known = snapshot.files.documents.keys().flat_map(|file| scenario_names(snapshot, file));
+    snapshot.config.focus.clone().filter(|focus| !known.any(|name| name == *focus))
+}
+
+fn scenario_names(Snapshot { analysis, .. }: &Snapshot, file: &Path) -> Vec<String> {
+    let Some(root) = analysis.root_of(file) else { return Vec::new() };
+    analysis.judge(&root).scenarios.iter().map(|scenario| scenario.name.to_string()).collect()
 }

@@ -157,6 +157,9 @@ impl LanguageServer for Server {
             _ => return Err(Error::invalid_params(format!("expected {FOCUS_COMMAND} [NAME]"))),
         };
         self.change(|session| session.configure(|config| config.focus = focus));
+        if let Some(name) = self.answer(requests::unknown_focus).await? {
+            self.warn(format!("tfcond: no open file's module has a scenario named {name:?}"));
+        }
         Ok(None)
     }
 
@@ -223,16 +226,18 @@ impl Server {
         tokio::spawn(async move { client.register_capability(vec![registration]).await });
     }
 
+    fn warn(&self, message: String) {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.show_message(MessageType::WARNING, message).await });
+    }
+
     fn supports(&self, capability: impl FnOnce(&ClientCapabilities) -> Option<bool>) -> bool {
         self.client_capabilities.get().and_then(capability).unwrap_or(false)
     }
 
     fn parse_options(&self, options: Option<&Value>) -> Option<Options> {
-        let warn = |error: &serde_json::Error| {
-            let client = self.client.clone();
-            let message = format!("tfcond ignores its settings: {error}");
-            tokio::spawn(async move { client.show_message(MessageType::WARNING, message).await });
-        };
+        let warn =
+            |error: &serde_json::Error| self.warn(format!("tfcond ignores its settings: {error}"));
         Options::deserialize(options.filter(|options| !options.is_null())?).inspect_err(warn).ok()
     }
 }
