@@ -1,19 +1,29 @@
 //! What to show for the place under the pointer.
+//!
+//! The user's text goes in code spans and blocks, where it needs no escapes, which terminal
+//! editors would show.
 
 mod expression;
-mod rows;
 mod rules;
+#[cfg(test)]
+mod tests;
+mod value_rows;
+mod verdict_rows;
 
 use std::path::Path;
 
 use itertools::Itertools;
-use tfcond_model::{Input, InputSource, Instance, Location, Role, Supply, Symbol};
+use tfcond_model::{Input, InputSource, Instance, Location, Role, Scenario, Supply, Symbol};
 use tfcond_syntax::{TextRange, TextSize};
 
-use self::rows::Rows;
+use self::value_rows::ValueRows;
+use self::verdict_rows::VerdictRows;
 use crate::position::Position;
-use crate::wording::occurrence;
+use crate::wording::{enumerate, occurrence};
 use crate::{Analysis, Settings, markdown};
+
+/// How many of the instances and scenarios that share a row it names.
+const MOST_LABELS: usize = 3;
 
 #[derive(Debug, Clone)]
 pub struct Hover {
@@ -23,30 +33,53 @@ pub struct Hover {
 
 impl Analysis {
     pub fn hover(&self, file: &Path, offset: TextSize) -> Option<Hover> {
-        let position = self.position(file, offset)?;
+        let position = self.position(file, offset).filter(is_on_text)?;
         let mut page = Page {
             settings: &self.settings,
             position: &position,
             heading: None,
-            is_on_reference: false,
-            values: Rows::default(),
-            verdicts: Rows::default(),
+            note: None,
+            values: ValueRows::default(),
+            verdicts: VerdictRows::default(),
         };
         let is_cut = self.each_evaluation(file, |evaluation| {
             position.instances(evaluation).into_iter().for_each(|instance| page.add(instance));
         });
+        page.add_signature_if_empty();
         page.finish(is_cut)
     }
+}
+
+/// On a character, or right after one: a pointer between two is rounded either way.
+fn is_on_text(position: &Position) -> bool {
+    let (before, after) =
+        position.site.file.text.split_at(position.location().range.start().into());
+    let is_text = |character: char| !character.is_whitespace();
+    after.starts_with(is_text) || before.ends_with(is_text)
 }
 
 /// A hover being put together from each instance in each scenario.
 struct Page<'a> {
     settings: &'a Settings,
     position: &'a Position,
-    heading: Option<(TextRange, String)>,
-    is_on_reference: bool,
-    values: Rows,
-    verdicts: Rows,
+    heading: Option<Heading>,
+    /// A remark to end with.
+    note: Option<&'static str>,
+    values: ValueRows,
+    verdicts: VerdictRows,
+}
+
+struct Heading {
+    range: TextRange,
+    markdown: String,
+    /// It names a value, whose type can follow it.
+    takes_type: bool,
+}
+
+impl Heading {
+    fn value(range: TextRange, name: &str) -> Heading {
+        Heading { range, markdown: markdown::code(name), takes_type: true }
+    }
 }
 
 impl Page<'_> {
@@ -57,8 +90,8 @@ impl Page<'_> {
             self.add_expression(instance);
             return self.add_rule(instance, rule);
         }
-        if is_in_module && position.value().is_some() {
-            return self.add_expression(instance);
+        if is_in_module && self.add_expression(instance) {
+            return;
         }
         match (position.owner(instance), position.attribute.as_deref()) {
             (Some(Symbol::Variable(index)), None) if self.is_on_header() => {
@@ -72,12 +105,10 @@ impl Page<'_> {
                     }
                 }
             }
-            (Some(Symbol::Local(index)), Some(local)) => {
-                self.head(local.name.range, || {
-                    markdown::code(&instance.module().address(Symbol::Local(index)))
-                });
-                let label = occurrence(instance.frame(Symbol::Local(index)), self.settings);
-                self.values.add(label, || expression::value_section(&instance.local(index), None));
+            (Some(symbol @ Symbol::Local(index)), Some(local)) if position.value().is_none() => {
+                self.head(|| Heading::value(local.name.range, &instance.module().address(symbol)));
+                let label = occurrence(instance.frame(symbol), self.settings);
+                self.values.add(label, &Ok(instance.local(index)), || None);
             }
             (_, Some(input)) if !is_in_module => {
                 let Some(index) = instance.module().variables.get_index_of(&input.name.text) else {
@@ -96,31 +127,36 @@ impl Page<'_> {
     }
 
     fn is_on_header(&self) -> bool {
-        self.position
-            .blocks
-            .first()
-            .is_some_and(|block| block.header().contains_inclusive(self.position.offset))
+        let Position { blocks, offset, .. } = self.position;
+        blocks.first().is_some_and(|block| block.header().contains_inclusive(*offset))
     }
 
     /// The first heading that is offered stands.
-    fn head(&mut self, range: TextRange, heading: impl FnOnce() -> String) {
-        self.heading.get_or_insert_with(|| (range, heading()));
+    fn head(&mut self, heading: impl FnOnce() -> Heading) {
+        self.heading.get_or_insert_with(heading);
     }
 
     fn finish(self, is_cut: bool) -> Option<Hover> {
-        let (range, heading) = self.heading?;
-        let is_empty = self.values.is_empty() && self.verdicts.is_empty();
-        let note = match (is_empty, is_cut) {
-            (true, _) => "Not evaluated: there is no instance or element to evaluate it for.",
-            (false, true) => "More scenarios exist. Focus on one to see it.",
-            (false, false) => "",
-        };
+        let Heading { range, markdown: mut heading, takes_type } = self.heading?;
+        if let Some(ty) = self.values.shared_type().filter(|_| takes_type) {
+            heading = format!("{heading}: {}", markdown::code(ty));
+        }
         let (values, verdicts) = (self.values.render(), self.verdicts.render());
+        let is_empty = values.is_empty() && verdicts.is_empty();
         let divider = if values.is_empty() || verdicts.is_empty() { "" } else { "---" };
-        let markdown = [&heading, &values, divider, &verdicts, note]
-            .into_iter()
-            .filter(|it| !it.is_empty())
-            .join("\n\n");
+        let absence =
+            if is_empty { "Not evaluated: no instance or element gets here." } else { "" };
+        let rest = if is_cut { "More scenarios exist. Focus on one to see it." } else { "" };
+        let note = self.note.unwrap_or_default();
+        let parts = [&heading, &values, note, divider, &verdicts, absence, rest];
+        let markdown = parts.into_iter().filter(|part| !part.is_empty()).join("\n\n");
         Some(Hover { location: self.position.site.locate(range), markdown })
     }
+}
+
+/// The instances and scenarios that share a row; `None` if there is no other than the plain one.
+fn name_labels(labels: &[String], has_peers: bool, format: fn(&str) -> String) -> Option<String> {
+    let names: Vec<String> = labels.iter().unique().map(|label| format(label)).collect();
+    let is_plain = labels.iter().all(|label| label == Scenario::DEFAULT);
+    (has_peers || !is_plain).then(|| enumerate(&names, MOST_LABELS))
 }

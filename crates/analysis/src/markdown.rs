@@ -1,27 +1,5 @@
 //! Markdown in which the user's text stays text.
 
-use itertools::Itertools;
-
-/// Plain text, on one line.
-pub(crate) fn text(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    let line = text.split_whitespace().join(" ");
-    let is_word_at = |index: Option<usize>| {
-        index.and_then(|it| line.as_bytes().get(it)).is_some_and(u8::is_ascii_alphanumeric)
-    };
-    for (index, character) in line.char_indices() {
-        let is_special = match character {
-            // Inside a word it is no emphasis, and some editors show the backslash.
-            '_' => !is_word_at(index.checked_sub(1)) || !is_word_at(Some(index + 1)),
-            '#' | '-' | '+' | '=' => index == 0,
-            _ => "\\`*[]<>|~&$".contains(character),
-        };
-        escaped.extend(is_special.then_some('\\'));
-        escaped.push(if character.is_control() { char::REPLACEMENT_CHARACTER } else { character });
-    }
-    escaped
-}
-
 /// Inline code.
 pub(crate) fn code(text: &str) -> String {
     let fence = fence(text, 1);

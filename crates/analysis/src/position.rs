@@ -1,13 +1,15 @@
 //! What stands at a place in a file, and each way that it is evaluated.
 
+use std::iter;
 use std::path::Path;
 use std::sync::Arc;
 
 use tfcond_model::{
-    Cursor, Environment, Evaluation, Frame, Instance, Location, ResourceAddress, Role, Rule, Site,
-    Symbol, iterator_name,
+    Cursor, Environment, Evaluation, Frame, Instance, Location, ResourceAddress, Role, Rule,
+    RuleKind, Site, SourceFile, Symbol, iterator_name,
 };
-use tfcond_syntax::{Attribute, Block, ExprKind, Structure, TextRange, TextSize};
+use tfcond_syntax::{Attribute, Block, Expr, ExprKind, Structure, TextRange, TextSize};
+use tfcond_value::Value;
 
 use crate::Analysis;
 
@@ -25,36 +27,42 @@ pub(crate) struct Position {
 
 impl Analysis {
     pub(crate) fn position(&self, path: &Path, offset: TextSize) -> Option<Position> {
-        let file = self
-            .snapshot
-            .file(path, Some(Role::of(path)).filter(|&role| role != Role::Data)?)
-            .ok()?;
-        let item = file.syntax.items.iter().rfind(|item| item.range.contains_inclusive(offset))?;
-        let mut position = Position {
-            site: file.site(item),
-            offset: offset - item.range.start(),
-            blocks: Vec::new(),
-            attribute: None,
-        };
-        let mut inner = item.structure.clone();
-        while let Some(Structure::Block(block)) = inner {
-            let holds = |range: TextRange| range.contains_inclusive(position.offset);
-            let attribute =
-                block.body.attributes.iter().find(|it| holds(it.name.range.cover(it.value.range)));
-            let nested = || {
-                block.body.blocks.iter().find(|it| holds(it.range)).cloned().map(Structure::Block)
-            };
-            inner = attribute.cloned().map(Structure::Attribute).or_else(nested);
-            position.blocks.push(block);
-        }
-        if let Some(Structure::Attribute(attribute)) = inner {
-            position.attribute = Some(attribute);
-        }
-        Some(position)
+        Position::new(&self.source(path)?, offset)
+    }
+
+    /// `None` for a file that is not one of Terraform's.
+    pub(crate) fn source(&self, path: &Path) -> Option<Arc<SourceFile>> {
+        self.snapshot.file(path, Some(Role::of(path)).filter(|&role| role != Role::Data)?).ok()
     }
 }
 
 impl Position {
+    pub(crate) fn new(file: &Arc<SourceFile>, offset: TextSize) -> Option<Position> {
+        let before = file.text.get(..offset.into())?;
+        let item = file.syntax.items.iter().rfind(|item| item.range.start() <= offset)?;
+        let (site, offset) = (file.site(item), offset - item.range.start());
+        // What is half typed goes on through the blank space after it.
+        let typed_end = TextSize::of(before[site.start.into()..].trim_end());
+        let holds = |range: TextRange, is_open: bool| {
+            range.start() <= offset && (if is_open { typed_end } else { offset }) <= range.end()
+        };
+        let holds_block = |block: &&Arc<Block>| holds(block.range, block.body.has_gaps);
+        let holds_attribute = |it: &&Arc<Attribute>| {
+            holds(it.name.range.cover(it.value.range), it.value.kind == ExprKind::Invalid)
+        };
+        let (mut block, mut attribute) = match item.structure.as_ref()? {
+            Structure::Block(block) => (Some(Some(block).filter(holds_block)?), None),
+            Structure::Attribute(it) => (None, Some(Some(it).filter(holds_attribute)?)),
+        };
+        let mut blocks = Vec::new();
+        while let Some(outer) = block {
+            blocks.push(outer.clone());
+            block = outer.body.blocks.iter().rfind(holds_block);
+            attribute = outer.body.attributes.iter().rfind(holds_attribute);
+        }
+        Some(Position { site, offset, blocks, attribute: attribute.cloned() })
+    }
+
     pub(crate) fn location(&self) -> Location {
         self.site.locate(TextRange::empty(self.offset))
     }
@@ -68,6 +76,15 @@ impl Position {
         self.attribute
             .as_deref()
             .filter(|attribute| attribute.value.range.contains_inclusive(self.offset))
+    }
+
+    /// The innermost expression here.
+    pub(crate) fn expression(&self) -> Option<&Expr> {
+        path_to(&self.value()?.value, TextRange::empty(self.offset)).last()
+    }
+
+    pub(crate) fn rule_kind(&self) -> Option<RuleKind> {
+        RuleKind::of_block(&self.blocks.get(1..)?.last()?.kind.text)
     }
 
     /// The instances in which this place is evaluated.
@@ -128,8 +145,12 @@ impl Position {
         if repeat.is_some_and(|repeat| repeat.value_location().contains(&self.location())) {
             return vec![instance.frame(owner)];
         }
-        let rule = self.rule(instance).map(|rule| rule.kind);
-        instance.frames(owner).map(|frame| Frame { rule, ..frame }).collect()
+        instance.frames(owner).map(|frame| Frame { rule: self.rule_kind(), ..frame }).collect()
+    }
+
+    /// The frame of no instance of the owner in particular.
+    pub(crate) fn any_frame<'e>(&self, instance: Instance<'e>) -> Option<Frame<'e>> {
+        Some(Frame { rule: self.rule_kind(), ..instance.frame(self.owner(instance)?) })
     }
 
     /// The innermost expression here, once for each turn of the `dynamic` blocks and `for`
@@ -185,15 +206,7 @@ fn descend<'e>(
     turn: String,
     found: &mut Vec<(String, Cursor<'e>)>,
 ) {
-    let mut inner = None;
-    cursor.expr.for_each_child(&mut |child| {
-        let is_name =
-            std::ptr::eq(child, cursor.split().0) && matches!(child.kind, ExprKind::Variable(_));
-        if child.range.contains_range(range) && range.start() < child.range.end() && !is_name {
-            inner = Some(child);
-        }
-    });
-    match (inner, &cursor.expr.kind) {
+    match (child_at(cursor.expr, range), &cursor.expr.kind) {
         (None, _) => found.push((turn, cursor)),
         (Some(inner), ExprKind::For(it)) if !std::ptr::eq(inner, &it.collection) => {
             let is_filter = it.filter.as_ref().is_some_and(|filter| std::ptr::eq(filter, inner));
@@ -223,4 +236,34 @@ fn descend<'e>(
         }
         (Some(inner), _) => descend(cursor.at(inner), range, turn, found),
     }
+}
+
+/// The innermost expression of `cursor` around `range`, where each `for` variable is an unknown of
+/// the right type. It needs no element to exist.
+pub(crate) fn any_cursor_at(cursor: Cursor, range: TextRange) -> Cursor {
+    path_to(cursor.expr, range).skip(1).fold(cursor, |outer, inner| match &outer.expr.kind {
+        ExprKind::For(it) if !std::ptr::eq(inner, &it.collection) => {
+            let collection = outer.at(&it.collection).value().unwrap_or(Value::NULL);
+            outer.any_iteration(it, &collection).at(inner)
+        }
+        _ => outer.at(inner),
+    })
+}
+
+/// The expressions around `range`, from `expr` inwards.
+pub(crate) fn path_to(expr: &Expr, range: TextRange) -> impl Iterator<Item = &Expr> {
+    iter::successors(Some(expr), move |outer| child_at(outer, range))
+}
+
+/// The name that a traversal starts from is no expression of its own.
+fn child_at(expr: &Expr, range: TextRange) -> Option<&Expr> {
+    let mut found = None;
+    expr.for_each_child(&mut |child| {
+        let is_name = matches!((&expr.kind, &child.kind), (ExprKind::Traversal { source, .. }, ExprKind::Variable(_))
+            if std::ptr::eq(child, &**source));
+        if child.range.contains_range(range) && range.start() < child.range.end() && !is_name {
+            found = Some(child);
+        }
+    });
+    found
 }

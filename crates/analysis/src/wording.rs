@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use itertools::Itertools;
-use tfcond_model::{Frame, Scenario, Symbol};
+use tfcond_model::{Frame, Scenario, Status, Symbol};
 
 use crate::Settings;
 
@@ -49,4 +49,13 @@ pub(crate) fn occurrence(frame: Frame, settings: &Settings) -> String {
         name => name.to_owned(),
     };
     if instance.is_empty() { scenario } else { format!("{instance} in {scenario}") }
+}
+
+pub(crate) fn symbol(status: Status) -> char {
+    match status {
+        Status::Error => '!',
+        Status::Fail => '✗',
+        Status::Unknown => '?',
+        Status::Pass => '✓',
+    }
 }

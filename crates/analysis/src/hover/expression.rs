@@ -1,159 +1,149 @@
 //! The value, type and origin of an expression.
 
-use itertools::Itertools;
-use tfcond_eval::{references, resolve_function};
+use tfcond_eval::{Function, find_function, references, resolve_function};
 use tfcond_model::{
-    Cursor, Frame, Input, InputSource, Instance, Node, Origin, Role, Scenario, Supply, Symbol,
-    range_through,
+    Cursor, Environment, Frame, Input, InputSource, Instance, Node, Origin, Role, Scenario, Supply,
+    Symbol, range_through,
 };
-use tfcond_syntax::{ExprKind, TextRange};
-use tfcond_value::{Data, Value};
+use tfcond_syntax::{Call, ExprKind, TextRange};
+use tfcond_value::Value;
 
-use super::Page;
-use crate::values::state;
+use super::{Heading, Page};
+use crate::position::any_cursor_at;
 use crate::wording::{excerpt, occurrence};
 use crate::{Settings, markdown};
 
 impl Page<'_> {
-    pub(super) fn add_expression(&mut self, instance: Instance) {
+    /// Returns whether there is an expression here that is worth evaluating.
+    pub(super) fn add_expression(&mut self, instance: Instance) -> bool {
+        use ExprKind::{Bool, Invalid, Null, Number, String};
         let position = self.position;
-        if position
-            .value()
-            .is_none_or(|attribute| attribute.name.text == "type" && position.blocks.len() == 1)
+        let (Some(attribute), Some(expr), Some(any_frame)) =
+            (position.value(), position.expression(), position.any_frame(instance))
+        else {
+            return false;
+        };
+        if matches!(expr.kind, Invalid | Null | Bool(_) | Number(_) | String(_))
+            || !self.is_evaluated(any_frame, &attribute.name.text)
         {
-            return;
+            return false;
         }
+        if is_constant(any_frame) && !references(&attribute.value).is_empty() {
+            self.note = Some("Terraform allows no reference here. This is what it would give.");
+        }
+
+        let mut is_reached = false;
         for frame in position.frames(instance) {
             let occurrence = occurrence(frame, self.settings);
-            for (turn, cursor) in
-                position.cursors(frame).iter().filter(|(_, cursor)| !is_literal(cursor))
-            {
-                let steps = cursor
-                    .split()
-                    .1
-                    .iter()
-                    .take_while(|step| step.range.start() <= position.offset)
-                    .count();
-                let result = cursor.value_through(steps);
-                let steps = result.as_ref().map_or(steps, |&(_, used)| used);
-                let range = range_through(cursor.expr, steps);
-                self.head(range, || heading(cursor, range));
-                self.is_on_reference = matches!(cursor.split().0.kind, ExprKind::Variable(_));
-
+            for (turn, cursor) in position.cursors(frame) {
                 let label = match (occurrence.as_str(), turn.is_empty()) {
                     (_, true) => occurrence.clone(),
-                    (Scenario::DEFAULT, false) => turn.clone(),
+                    (Scenario::DEFAULT, false) => turn,
                     (_, false) => format!("{turn} in {occurrence}"),
                 };
-                let settings = self.settings;
-                self.values.add(label, || match result {
-                    Ok((value, _)) => {
-                        value_section(&value, provenance(cursor, steps, &value, settings))
-                    }
-                    Err(error) => format!("**Error:** {}", markdown::text(&error.to_string())),
-                });
+                self.add_cursor(&cursor, label, |_| true);
+                is_reached = true;
             }
         }
-    }
-}
-
-fn is_literal(cursor: &Cursor) -> bool {
-    use ExprKind::{Bool, Invalid, Null, Number, String};
-    // A default holds a secret in plain text, where no mark tells of it.
-    let frame = cursor.environment.frame;
-    let is_secret_default = matches!(frame.owner, Symbol::Variable(index)
-        if frame.rule.is_none() && !frame.instance.module().variables[index].marks.is_empty());
-    is_secret_default
-        || matches!(cursor.expr.kind, Invalid | Null | Bool(_) | Number(_) | String(_))
-}
-
-fn heading(cursor: &Cursor, range: TextRange) -> String {
-    let function = match &cursor.expr.kind {
-        ExprKind::Call(call) => resolve_function(&call.name, &cursor.environment).ok().flatten(),
-        _ => None,
-    };
-    let heading = match function {
-        Some(function) => {
-            format!("{}\n\n{}", markdown::block("hcl", &function.signature()), function.help)
+        // What does not depend on the instance or element has its value even without one.
+        if !is_reached {
+            let whole = Environment::new(&position.site, any_frame).at(&attribute.value);
+            let cursor = any_cursor_at(whole, TextRange::empty(position.offset));
+            let label = occurrence(any_frame, self.settings);
+            self.add_cursor(&cursor, label, |value| value.is_some_and(Value::is_wholly_known));
         }
-        None => markdown::code(&excerpt(cursor.environment.site.text(range))),
-    };
-    match cursor.environment.frame {
-        Frame { owner: Symbol::Variable(_), rule: None, .. }
-            if !references(cursor.expr).is_empty() =>
+        true
+    }
+
+    /// A built-in function has a signature even where no scenario gets to.
+    pub(super) fn add_signature_if_empty(&mut self) {
+        if let Some(ExprKind::Call(call)) = self.position.expression().map(|expr| &expr.kind)
+            && let Some(function) = find_function(&call.name.text)
+            && call.name.range.contains_inclusive(self.position.offset)
+            && self.position.attribute.as_ref().is_some_and(|it| it.name.text != "type")
         {
-            format!("{heading}\n\nTerraform allows no reference here. If it did, this would give:")
+            self.head(|| signature(call, function));
         }
-        _ => heading,
+    }
+
+    /// False for types, addresses and keywords, and for the plain text of a secret.
+    fn is_evaluated(&self, frame: Frame, attribute: &str) -> bool {
+        let enclosing = self.position.blocks.last().map(|block| block.kind.text.as_str());
+        match (frame.owner, enclosing, attribute) {
+            (Symbol::Variable(index), Some("variable"), "default") => {
+                frame.instance.module().variables[index].marks.is_empty()
+            }
+            (_, Some("variable" | "output"), "type")
+            | (_, Some("dynamic"), "iterator")
+            | (_, Some("lifecycle"), "ignore_changes" | "replace_triggered_by")
+            | (_, Some("provisioner"), "when" | "on_failure")
+            | (_, Some("import"), "to") => false,
+            (_, Some("locals"), _) => true,
+            (_, _, name) => !matches!(name, "provider" | "providers" | "depends_on"),
+        }
+    }
+
+    fn add_cursor(&mut self, cursor: &Cursor, label: String, is_shown: fn(Option<&Value>) -> bool) {
+        let (offset, settings) = (self.position.offset, self.settings);
+        let steps = cursor.split().1.iter().take_while(|it| it.range.start() <= offset).count();
+        let result = cursor.value_through(steps);
+        let steps = result.as_ref().map_or(steps, |&(_, used)| used);
+        let result = result.map(|(value, _)| value);
+        self.head(|| heading(cursor, range_through(cursor.expr, steps)));
+        if is_shown(result.as_ref().ok()) {
+            let origin = || provenance(cursor, steps, result.as_ref().ok()?, settings);
+            self.values.add(label, &result, origin);
+        }
     }
 }
 
-/// A value with its type, and `origin` if there is one to give.
-pub(super) fn value_section(value: &Value, origin: Option<String>) -> String {
-    let shown = match value.data() {
-        Data::Unknown(_) => state(value),
-        _ => value.pretty().to_string(),
-    };
-    let ty =
-        (!value.is_untyped() && value.marks().is_empty()).then(|| match value.ty().to_string() {
-            long if long.len() > 60 => value.ty().friendly_name(),
-            short => short,
-        });
-    let gap = value.first_unknown().filter(|_| value.is_known() && value.deep_marks().is_empty());
-    let facts = [
-        ty.map(|ty| format!("Type {}", markdown::code(&ty))),
-        origin,
-        gap.map(|gap| format!("Partly unknown, because {}", markdown::text(gap.reason.as_str()))),
-    ];
-    format!("{}\n{}", markdown::block("hcl", &shown), facts.into_iter().flatten().join(" · "))
-        .trim_end()
-        .to_owned()
+/// Whether this is in a variable's description or default.
+fn is_constant(frame: Frame) -> bool {
+    matches!(frame, Frame { owner: Symbol::Variable(_), rule: None, .. })
+}
+
+fn heading(cursor: &Cursor, range: TextRange) -> Heading {
+    if let ExprKind::Call(call) = &cursor.expr.kind
+        && let Ok(Some(function)) = resolve_function(&call.name, &cursor.environment)
+    {
+        return Heading { range, ..signature(call, function) };
+    }
+    Heading::value(range, &excerpt(cursor.environment.site.text(range)))
+}
+
+fn signature(call: &Call, function: &Function) -> Heading {
+    let markdown = format!("{}\n{}", markdown::block("hcl", &function.signature()), function.help);
+    Heading { range: call.name.range, markdown, takes_type: false }
 }
 
 /// Where the value of a reference was written.
 fn provenance(cursor: &Cursor, steps: usize, value: &Value, settings: &Settings) -> Option<String> {
-    if !matches!(cursor.split().0.kind, ExprKind::Variable(_)) {
-        return None;
+    let ExprKind::Variable(root) = &cursor.split().0.kind else { return None };
+    let Frame { instance, owner, .. } = cursor.environment.frame;
+    if root == "count" && cursor.environment.binding(root).is_none() {
+        return Some(settings.cite(&instance.module().repeat(owner).attribute()?.name_location()));
     }
     let origin = cursor.origin_through(steps);
-    let is_traced =
-        !cursor.location().contains(&origin.value) && (value.is_known() || origin.is_exact);
-    let repeat = cursor
-        .environment
-        .frame
-        .instance
-        .module()
-        .repeat(cursor.environment.frame.owner)
-        .attribute();
-    match repeat.filter(|_| cursor.text().starts_with("count.")) {
-        Some(count) => {
-            Some(format!("From {}", markdown::code(&settings.cite(&count.name_location()))))
-        }
-        None => {
-            is_traced.then(|| describe_origin(&origin, cursor.environment.frame.instance, settings))
-        }
-    }
+    let (here, there) = (cursor.location(), origin.mark());
+    let is_in_sight = here.file.path == there.file.path && here.line() == there.line();
+    (value.is_known() && !is_in_sight).then(|| describe_origin(&origin, instance, settings))
 }
 
+/// What follows "from".
 pub(super) fn describe_origin(origin: &Origin, instance: Instance, settings: &Settings) -> String {
-    let place = markdown::code(&settings.cite(&origin.mark()));
+    let place = settings.cite(&origin.mark());
     let Some(Node { instance: id, symbol: Symbol::Variable(index) }) = origin.variable else {
-        return format!("From {place}");
+        return place;
     };
     let instance = instance.evaluation.instance(id);
     match instance.supply(index) {
         Supply::Default if origin.value.file.role == Role::Configuration => {
-            format!("From the default at {place}")
+            format!("the default at {place}")
         }
         Supply::Input(Input {
             source: source @ (InputSource::Flag | InputSource::Environment),
             ..
-        }) => {
-            format!(
-                "From {}",
-                markdown::code(&source.describe(&instance.module().variables[index].name))
-            )
-        }
-        _ => format!("From {place}"),
+        }) => source.describe(&instance.module().variables[index].name),
+        _ => place,
     }
 }

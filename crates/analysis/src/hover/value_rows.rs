@@ -1,0 +1,135 @@
+//! One row for each different value, with the instances and scenarios that give it.
+
+use itertools::Itertools;
+use tfcond_eval::Error;
+use tfcond_model::Table;
+use tfcond_value::{Data, Value};
+
+use super::{MOST_LABELS, name_labels};
+use crate::markdown;
+use crate::values::state;
+
+const MOST_ROWS: usize = 10;
+/// About how many characters a value gets: the first row's, and each later one's.
+const BUDGETS: (usize, usize) = (1000, 300);
+/// A longer value has its comment above it, not beside it.
+const WIDEST_BESIDE: usize = 40;
+const LONGEST_TYPE: usize = 60;
+
+#[derive(Default)]
+pub(super) struct ValueRows {
+    rows: Vec<Row>,
+    /// How many answers got no row.
+    hidden: usize,
+}
+
+struct Row {
+    /// A value, or the text of an error.
+    answer: Result<Value, String>,
+    ty: Option<String>,
+    labels: Vec<String>,
+    origins: Table<String, ()>,
+}
+
+impl ValueRows {
+    pub(super) fn add(
+        &mut self,
+        label: String,
+        result: &Result<Value, Error>,
+        origin: impl FnOnce() -> Option<String>,
+    ) {
+        let answer = result.as_ref().map(without_secrets).map_err(Error::to_string);
+        let row = match self.rows.iter().position(|row| row.answer == answer) {
+            Some(index) => &mut self.rows[index],
+            None if self.rows.len() == MOST_ROWS => return self.hidden += 1,
+            None => {
+                let ty = answer.as_ref().ok().and_then(type_name);
+                self.rows.push_mut(Row { answer, ty, labels: Vec::new(), origins: <_>::default() })
+            }
+        };
+        row.labels.push(label);
+        if row.labels.len() <= MOST_LABELS {
+            row.origins.extend(origin().map(|origin| (origin, ())));
+        }
+    }
+
+    pub(super) fn shared_type(&self) -> Option<&str> {
+        self.rows.iter().filter_map(|row| row.ty.as_deref()).all_equal_value().ok()
+    }
+
+    pub(super) fn render(&self) -> String {
+        if self.rows.is_empty() {
+            return String::new();
+        }
+        let budget = |index| if index == 0 { BUDGETS.0 } else { BUDGETS.1 };
+        let texts = self.rows.iter().enumerate().map(|(index, row)| row.text(budget(index)));
+        let texts: Vec<String> = texts.collect();
+        let is_short = |text: &String| text.len() <= WIDEST_BESIDE && !text.contains('\n');
+        let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0);
+        let (is_table, has_own_types) = (texts.iter().all(is_short), self.shared_type().is_none());
+        let lines = self.rows.iter().zip(&texts).map(|(row, text)| {
+            match row.comment(self.rows.len() > 1, has_own_types) {
+                comment if comment.is_empty() => text.clone(),
+                comment if is_table => format!("{text:width$}  # {comment}"),
+                comment => format!("# {comment}\n{text}"),
+            }
+        });
+        let rest = (self.hidden > 0).then(|| format!("# … and {} more", self.hidden));
+        markdown::block("hcl", &lines.chain(rest).join("\n"))
+    }
+}
+
+impl Row {
+    fn text(&self, budget: usize) -> String {
+        let value = match &self.answer {
+            Ok(value) => value,
+            Err(error) => return format!("error: {error}"),
+        };
+        let gap = value.first_unknown().filter(|_| value.deep_marks().is_empty());
+        let text = value.pretty().budget(budget).to_string();
+        match (value.data(), gap) {
+            (_, None) => text,
+            (Data::Unknown(it), _) if it.loose_value().is_some() => text,
+            (Data::Unknown(it), _) if it.known_attributes().is_none_or(|it| it.is_empty()) => {
+                state(value)
+            }
+            (_, Some(gap)) => format!("{text}\n# Partly unknown, because {}", gap.reason),
+        }
+    }
+
+    /// For whom, of what type, and from where.
+    fn comment(&self, has_peers: bool, with_type: bool) -> String {
+        let is_universal = !has_peers && self.labels.len() > 1;
+        let labels = name_labels(&self.labels, has_peers, str::to_owned).filter(|_| !is_universal);
+        let origins = (!self.origins.is_empty()).then(|| self.origins.keys().join(", "));
+        let parts = [
+            labels,
+            self.ty.clone().filter(|_| with_type),
+            origins.map(|origins| format!("from {origins}")),
+        ];
+        parts.into_iter().flatten().join(" · ").replace('\n', " ")
+    }
+}
+
+/// Even whether two secrets are equal must not show, nor the keys in their types.
+fn without_secrets(value: &Value) -> Value {
+    match value.marks() {
+        marks if !marks.is_empty() => Value::NULL.with_marks(marks),
+        _ if value.deep_marks().is_empty() => value.clone(),
+        _ => match value.as_entries() {
+            Some(entries) => {
+                Value::object(entries.iter().map(|(key, it)| (key.clone(), without_secrets(it))))
+            }
+            None if value.is_known() => Value::tuple(value.values().map(without_secrets)),
+            None => value.clone(),
+        },
+    }
+}
+
+fn type_name(value: &Value) -> Option<String> {
+    if value.is_untyped() || !value.deep_marks().is_empty() {
+        return None;
+    }
+    let ty = value.ty();
+    Some(ty.to_string()).filter(|it| it.len() <= LONGEST_TYPE).or_else(|| Some(ty.friendly_name()))
+}

@@ -1,0 +1,79 @@
+//! One row for each different verdict, with the instances and scenarios that give it.
+
+use itertools::Itertools;
+use tfcond_model::{Status, Table};
+
+use super::name_labels;
+use crate::markdown;
+use crate::wording::symbol;
+
+/// Both limits are for each status of each rule.
+const MOST_ROWS: usize = 4;
+const MOST_EXPLAINED: usize = 30;
+
+/// By condition, which is empty if the hover is on the rule itself.
+#[derive(Default)]
+pub(super) struct VerdictRows(Table<(usize, String), Table<Status, Group>>);
+
+#[derive(Default)]
+struct Group {
+    labels_by_detail: Table<String, Vec<String>>,
+    count: usize,
+    /// How many verdicts got no row.
+    hidden: usize,
+}
+
+impl VerdictRows {
+    /// A rule is told by its number and its condition.
+    pub(super) fn add(
+        &mut self,
+        rule: (usize, String),
+        status: Status,
+        label: String,
+        detail: impl FnOnce() -> String,
+    ) {
+        let group = self.0.entry(rule).or_default().entry(status).or_default();
+        group.count += 1;
+        let rows = &mut group.labels_by_detail;
+        let is_bare = rows.len() == 1 && rows.contains_key("");
+        let detail = (is_bare || group.count <= MOST_EXPLAINED).then(detail);
+        match detail.filter(|it| rows.len() < MOST_ROWS || rows.contains_key(it)) {
+            Some(detail) => rows.entry(detail).or_default().push(label),
+            None => group.hidden += 1,
+        }
+    }
+
+    /// The worst comes first.
+    pub(super) fn render(&self) -> String {
+        let rules = self.0.iter().sorted_by_key(|(_, groups)| groups.keys().min());
+        let mut sections = rules.flat_map(|((_, condition), groups)| {
+            let has_peers = groups.len() > 1;
+            let groups = groups.iter().sorted_by_key(|(status, _)| *status);
+            groups.flat_map(move |(&status, group)| group.sections(status, condition, has_peers))
+        });
+        sections.join("\n\n")
+    }
+}
+
+impl Group {
+    fn sections(&self, status: Status, condition: &str, has_peers: bool) -> Vec<String> {
+        let verdict = format!("{} **{}**", symbol(status), status.name());
+        let subject = match condition {
+            "" => String::new(),
+            _ => format!(": {}", markdown::code(condition)),
+        };
+        let has_peers = has_peers || self.labels_by_detail.len() > 1;
+        let rows = self.labels_by_detail.iter().map(|(detail, labels)| {
+            let labels =
+                name_labels(labels, has_peers, markdown::code).map(|it| format!(" for {it}"));
+            let line = format!("{verdict}{}{subject}", labels.unwrap_or_default());
+            match detail.as_str() {
+                "" => line,
+                _ => format!("{line}\n{}", markdown::block("text", detail)),
+            }
+        });
+        let rest =
+            (self.hidden > 0).then(|| format!("{verdict} for {} more{subject}", self.hidden));
+        rows.chain(rest).collect()
+    }
+}
