@@ -10,8 +10,10 @@ use crate::markdown;
 use crate::values::state;
 
 const MOST_ROWS: usize = 10;
-/// About how many characters a value gets: the first row's, and each later one's.
-const BUDGETS: (usize, usize) = (1000, 300);
+/// About how many lines the rows have between them.
+const MOST_LINES: usize = 40;
+/// The numbers of characters to try cutting a value at.
+const BUDGETS: [usize; 5] = [1600, 800, 400, 200, 100];
 /// A longer value has its comment above it, not beside it.
 const WIDEST_BESIDE: usize = 40;
 const LONGEST_TYPE: usize = 60;
@@ -61,9 +63,8 @@ impl ValueRows {
         if self.rows.is_empty() {
             return String::new();
         }
-        let budget = |index| if index == 0 { BUDGETS.0 } else { BUDGETS.1 };
-        let texts = self.rows.iter().enumerate().map(|(index, row)| row.text(budget(index)));
-        let texts: Vec<String> = texts.collect();
+        let lines_each = MOST_LINES / self.rows.len();
+        let texts: Vec<String> = self.rows.iter().map(|row| row.text(lines_each)).collect();
         let is_short = |text: &String| text.len() <= WIDEST_BESIDE && !text.contains('\n');
         let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0);
         let (is_table, has_own_types) = (texts.iter().all(is_short), self.shared_type().is_none());
@@ -80,13 +81,15 @@ impl ValueRows {
 }
 
 impl Row {
-    fn text(&self, budget: usize) -> String {
+    fn text(&self, most_lines: usize) -> String {
         let value = match &self.answer {
             Ok(value) => value,
             Err(error) => return format!("error: {error}"),
         };
         let gap = value.first_unknown().filter(|_| value.deep_marks().is_empty());
-        let text = value.pretty().budget(budget).to_string();
+        let mut cuts = BUDGETS.iter().map(|&budget| value.pretty().budget(budget).to_string());
+        let text = cuts.find(|text| text.lines().count() <= most_lines);
+        let text = text.unwrap_or_else(|| value.display().to_string());
         match (value.data(), gap) {
             (_, None) => text,
             (Data::Unknown(it), _) if it.loose_value().is_some() => text,
