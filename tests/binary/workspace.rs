@@ -1,5 +1,6 @@
 //! Files that affect each other, and changes that happen outside the editor.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use serde_json::json;
@@ -177,4 +178,54 @@ fn a_focus_leaves_other_scenarios_out() {
     assert_eq!(focus(&mut client, json!(["prod"])), [0, 0]);
     client.wait_until_idle();
     assert_eq!(client.params_of("window/showMessage").count(), 1);
+}
+
+#[test]
+fn random_edits_leave_what_a_cold_start_shows() {
+    let caller = |replicas| CALLER.replace('9', replicas);
+    let variants = [
+        ("app/main.tf", [REPLICAS.to_owned(), REPLICAS.replace('5', "8"), "\nlocals {".to_owned()]),
+        ("app/terraform.tfvars", ["replicas = 7", "\nreplicas = 9", ""].map(str::to_owned)),
+        ("live/main.tf", ["1", "7", "9"].map(caller)),
+        ("stage/main.tf", ["1", "6", "9"].map(caller)),
+        ("data/main.tf", [SIZES.to_owned(), SIZES.replace('5', "8"), String::new()]),
+        ("data/sizes.yaml", ["count: 1", "count: 7", "\ncount: 9"].map(str::to_owned)),
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    let folder = Folder::with(&[]);
+    let mut client = Client::start(&folder);
+    let mut buffers = BTreeMap::new();
+    for step in 1..=400 {
+        let (name, texts) = random.choice(&variants).unwrap();
+        let text = random.choice(texts).unwrap();
+        match random.u8(..6) {
+            0 => {
+                folder.write(name, text);
+                client.report_changed(&[name]);
+            }
+            1 => {
+                _ = fs::remove_file(folder.path(name));
+                client.report_changed(&[name]);
+            }
+            2 | 3 => {
+                buffers.remove(name);
+                client.close(name);
+            }
+            _ => match buffers.insert(name, text) {
+                Some(_) => client.change(name, json!([{ "text": text }])),
+                None => client.open_with(name, text),
+            },
+        }
+        if step % 8 == 0 {
+            let mut cold = Client::start(&folder);
+            buffers.iter().for_each(|(name, text)| cold.open_with(name, text));
+            for (name, _) in &variants {
+                assert_eq!(
+                    client.diagnostics(name),
+                    cold.diagnostics(name),
+                    "{name} at step {step}"
+                );
+            }
+        }
+    }
 }

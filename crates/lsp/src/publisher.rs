@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use tfcond_analysis::Diagnostic;
 use tokio::runtime::Handle;
 use tower_lsp::Client;
@@ -38,24 +38,15 @@ impl Publisher {
         Publisher { client, runtime: Handle::current(), published, sent: FxHashMap::default() }
     }
 
-    /// Makes `diagnostics` all that the client shows, except in the `unsettled` files.
+    /// Replaces the diagnostics of each file in `by_file`, the active one first.
     ///
     /// Each version of an open file gets a message even if nothing else differs, because clients
     /// drop a message about a version that they have left behind.
     pub(crate) fn publish(
         &mut self,
         snapshot: &Snapshot,
-        diagnostics: Vec<Diagnostic>,
-        unsettled: &FxHashSet<&Path>,
+        mut by_file: BTreeMap<Arc<Path>, Vec<Diagnostic>>,
     ) {
-        let open = snapshot.files.documents.keys().map(|path| path.as_path().into());
-        let mut by_file: BTreeMap<Arc<Path>, Vec<Diagnostic>> =
-            self.sent.keys().cloned().chain(open).map(|path| (path, Vec::new())).collect();
-        for diagnostic in diagnostics {
-            by_file.entry(diagnostic.location.file.path.clone()).or_default().push(diagnostic);
-        }
-        by_file.retain(|path, _| !unsettled.contains(&**path));
-
         let active = snapshot.active_file.as_deref().and_then(|path| by_file.remove_entry(path));
         let mut converter = Converter::new(snapshot);
         for (path, diagnostics) in active.into_iter().chain(by_file) {
@@ -66,8 +57,9 @@ impl Publisher {
             let Some(uri) = earlier_uri.cloned().or_else(|| snapshot.uri(&path)) else { continue };
             let converted = diagnostics.iter().map(|it| converter.diagnostic(it)).collect();
             let message = PublishDiagnosticsParams::new(uri, converted, version);
-            let is_news = earlier.as_ref() != Some(&message);
-            if version.is_some() || !diagnostics.is_empty() {
+            let is_shown = version.is_some() || !diagnostics.is_empty();
+            let is_news = earlier.as_ref().map_or(is_shown, |earlier| *earlier != message);
+            if is_shown {
                 self.published.0.insert(path.clone(), diagnostics.into());
                 self.sent.insert(path, message.clone());
             } else {

@@ -11,7 +11,6 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::thread;
-use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use tfcond_analysis::{Changes, SETTINGS_FILE, STACK_BYTES};
@@ -24,10 +23,6 @@ use crate::progress::Progress;
 use crate::publisher::Publisher;
 use crate::session::Session;
 use crate::snapshot::Snapshot;
-
-/// Publishing costs as much as the workspace has diagnostics, so results from the background are
-/// gathered for this long while more are to come.
-const BATCH_TIME: Duration = Duration::from_millis(50);
 
 pub(crate) enum Event {
     Initialized {
@@ -72,7 +67,7 @@ pub(crate) fn spawn(
         roots: Roots::default(),
         suspects: None,
         needs_search: false,
-        last_published: None,
+        revision: 0,
         shows_progress: false,
         progress: None,
         waiting: Vec::new(),
@@ -91,8 +86,8 @@ struct Worker {
     suspects: Option<Vec<PathBuf>>,
     /// The workspace may hold other roots than the last search found.
     needs_search: bool,
-    /// When, and for which revision.
-    last_published: Option<(Instant, u64)>,
+    /// That of the last snapshot seen.
+    revision: u64,
     shows_progress: bool,
     progress: Option<Progress>,
     waiting: Vec<oneshot::Sender<()>>,
@@ -132,11 +127,13 @@ impl Worker {
             self.session.lock().disk_changed(changes);
         }
         let (snapshot, changes) = self.session.lock().catch_up();
-        let may_exclude = changes.edited.iter().any(|path| path.ends_with(SETTINGS_FILE));
-        self.needs_search |= changes.rearranged || may_exclude;
-        self.background.note(&changes);
-        self.roots.invalidate(&changes);
-        self.roots.follow_open_files(&snapshot);
+        if mem::replace(&mut self.revision, snapshot.revision) != snapshot.revision {
+            let may_exclude = changes.edited.iter().any(|path| path.ends_with(SETTINGS_FILE));
+            self.needs_search |= changes.rearranged || may_exclude;
+            self.background.note(&changes);
+            self.roots.invalidate(&changes);
+            self.roots.follow_open_files(&snapshot);
+        }
 
         // An edit that makes the snapshot obsolete has also sent an event, which brings us back.
         while let Some(root) = self.roots.next_urgent(&snapshot) {
@@ -147,12 +144,6 @@ impl Worker {
             }
         }
         self.start_in_background(&snapshot);
-        let is_due = self.last_published.is_none_or(|(time, revision)| {
-            revision != snapshot.revision || time.elapsed() > BATCH_TIME
-        });
-        if self.background.is_busy() && !is_due {
-            return;
-        }
         if self.publish(&snapshot) && !self.background.is_busy() {
             self.progress = None;
             for sender in self.waiting.drain(..) {
@@ -201,13 +192,11 @@ impl Worker {
 
     /// Returns false, having published nothing, if the snapshot is obsolete.
     fn publish(&mut self, snapshot: &Snapshot) -> bool {
-        let diagnostics = self.roots.diagnostics();
-        if !self.session.lock().is_current(snapshot) {
-            return false;
+        let is_current = self.session.lock().is_current(snapshot);
+        if is_current {
+            self.publisher.publish(snapshot, self.roots.take_diagnostics());
         }
-        self.publisher.publish(snapshot, diagnostics, &self.roots.unsettled_files());
-        self.last_published = Some((Instant::now(), snapshot.revision));
-        true
+        is_current
     }
 }
 

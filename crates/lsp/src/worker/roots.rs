@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::slice;
 use std::sync::Arc;
+use std::{mem, slice};
 
 use rustc_hash::FxHashSet;
 use tfcond_analysis::{Changes, Diagnostic, Judgement};
@@ -44,11 +44,13 @@ impl Judged {
 pub(super) struct Roots {
     /// Those found in the workspace folders.
     workspace: FxHashSet<Arc<Path>>,
-    /// Those of the open files, by file.
-    open: BTreeMap<PathBuf, Arc<Path>>,
+    /// The open files, and the root of each that has one.
+    open: BTreeMap<Arc<Path>, Option<Arc<Path>>>,
     judged: BTreeMap<Arc<Path>, Judged>,
     /// Never judged, or judged before a change to what they read.
     outdated: BTreeSet<Arc<Path>>,
+    /// The files whose diagnostics may differ from those last taken.
+    touched_files: FxHashSet<Arc<Path>>,
 }
 
 impl Roots {
@@ -59,12 +61,13 @@ impl Roots {
 
     pub(super) fn follow_open_files(&mut self, snapshot: &Snapshot) {
         let with_root = |file: &PathBuf| {
-            let root = catch_panic(|| snapshot.analysis.root_of(file))??;
-            Some((file.clone(), root.into()))
+            let root = catch_panic(|| snapshot.analysis.root_of(file)).flatten();
+            (file.as_path().into(), root.map(Arc::from))
         };
-        let open = snapshot.files.documents.keys().filter_map(with_root).collect();
-        if self.open != open {
-            self.open = open;
+        let open = snapshot.files.documents.keys().map(with_root).collect();
+        let earlier = mem::replace(&mut self.open, open);
+        self.touched_files.extend(earlier.keys().chain(self.open.keys()).cloned());
+        if self.open != earlier {
             self.match_wanted();
         }
     }
@@ -77,19 +80,16 @@ impl Roots {
     pub(super) fn store(&mut self, root: Arc<Path>, judged: Judged, changes_since: &Changes) {
         // The root may have gone meanwhile, or have been judged from a later snapshot.
         if !judged.is_affected_by(changes_since) && self.outdated.remove(&root) {
-            self.judged.insert(root, judged);
+            self.touched_files.extend(judged.marked_files.iter().cloned());
+            let earlier = self.judged.insert(root, judged);
+            self.touched_files.extend(earlier.into_iter().flat_map(|it| it.marked_files));
         }
     }
 
     /// An outdated root that an open file waits for, the active file's first.
     pub(super) fn next_urgent(&self, snapshot: &Snapshot) -> Option<Arc<Path>> {
         let mut files = snapshot.active_file.iter().chain(snapshot.files.documents.keys());
-        files.find_map(|file| {
-            let own = self.open.get(file).filter(|root| self.outdated.contains(*root));
-            let mut earlier = self.outdated_judgements();
-            let marks_file = |(_, judged): &(_, &Judged)| judged.marked_files.contains(&**file);
-            own.or_else(|| Some(earlier.find(marks_file)?.0)).cloned()
-        })
+        files.find_map(|file| self.outdated_root_for(file)).cloned()
     }
 
     /// What an edit made outdated comes before what was never judged.
@@ -102,18 +102,31 @@ impl Roots {
         self.outdated.len()
     }
 
-    pub(super) fn diagnostics(&self) -> Vec<Diagnostic> {
-        let current = self.judged.iter().filter(|(root, _)| !self.outdated.contains(*root));
-        let judgements: Vec<_> = current.filter_map(|(_, it)| it.judgement.clone()).collect();
-        tfcond_analysis::diagnostics(&judgements)
+    /// All the diagnostics of each touched file that waits for no outdated root. Publishing one
+    /// that still waits would make its diagnostics flicker.
+    pub(super) fn take_diagnostics(&mut self) -> BTreeMap<Arc<Path>, Vec<Diagnostic>> {
+        let (waiting, settled): (FxHashSet<_>, _) = mem::take(&mut self.touched_files)
+            .into_iter()
+            .partition(|file| self.outdated_root_for(file).is_some());
+        self.touched_files = waiting;
+        let marking = self.judged.values().filter(|it| !it.marked_files.is_disjoint(&settled));
+        let judgements: Vec<_> = marking.filter_map(|it| it.judgement.clone()).collect();
+
+        let mut by_file: BTreeMap<_, _> =
+            settled.into_iter().map(|file| (file, Vec::new())).collect();
+        for diagnostic in tfcond_analysis::diagnostics(&judgements) {
+            if let Some(diagnostics) = by_file.get_mut(&diagnostic.location.file.path) {
+                diagnostics.push(diagnostic);
+            }
+        }
+        by_file
     }
 
-    /// The files that wait for an outdated root. Publishing them now would make their diagnostics
-    /// flicker.
-    pub(super) fn unsettled_files(&self) -> FxHashSet<&Path> {
-        let marked = self.outdated_judgements().flat_map(|(_, judged)| &judged.marked_files);
-        let open = self.open.iter().filter(|(_, root)| self.outdated.contains(*root));
-        marked.map(|file| &**file).chain(open.map(|(file, _)| file.as_path())).collect()
+    /// The root of an open file, or one that had diagnostics in the file, if it is outdated.
+    fn outdated_root_for(&self, file: &Path) -> Option<&Arc<Path>> {
+        let own = self.open.get(file).and_then(|root| self.outdated.get(root.as_ref()?));
+        let marks_file = |(_, judged): &(_, &Judged)| judged.marked_files.contains(file);
+        own.or_else(|| Some(self.outdated_judgements().find(marks_file)?.0))
     }
 
     fn outdated_judgements(&self) -> impl Iterator<Item = (&Arc<Path>, &Judged)> {
@@ -122,8 +135,10 @@ impl Roots {
 
     /// Forgets the roots that have gone, and queues the new ones.
     fn match_wanted(&mut self) {
-        let wanted: FxHashSet<_> = self.workspace.iter().chain(self.open.values()).collect();
-        self.judged.retain(|root, _| wanted.contains(root));
+        let wanted: FxHashSet<_> =
+            self.workspace.iter().chain(self.open.values().flatten()).collect();
+        let gone = self.judged.extract_if(.., |root, _| !wanted.contains(root));
+        self.touched_files.extend(gone.flat_map(|(_, judged)| judged.marked_files));
         self.outdated.retain(|root| wanted.contains(root));
         let new = wanted.into_iter().filter(|root| !self.judged.contains_key(*root));
         self.outdated.extend(new.cloned());
