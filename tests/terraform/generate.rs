@@ -166,10 +166,13 @@ impl Generator {
             }
             Shape::Object(attributes) => {
                 let extra = self.one_in(10).then(|| "extra = 1".to_owned());
-                let given = attributes.iter().filter_map(|(name, shape)| {
-                    (!self.one_in(4)).then(|| format!("{name} = {}", self.input(shape, stray)))
-                });
-                format!("{{{}}}", commas(given.chain(extra)))
+                let mut given = Vec::new();
+                for (name, shape) in attributes {
+                    if !self.one_in(4) {
+                        given.push(format!("{name} = {}", self.input(shape, stray)));
+                    }
+                }
+                format!("{{{}}}", commas(given.into_iter().chain(extra)))
             }
         }
     }
