@@ -17,15 +17,15 @@ fn helix() {
 
     terminal.wait_until_shown("var.replicas <= 5");
     terminal.wait_until_shown("●");
-    terminal.press(&["5G", "gh", "fp", "Space", "k"]);
-    terminal.wait_until_shown("  93\n");
+    terminal.press(&["3G", "gl", "Space", "k"]);
+    terminal.wait_until_shown("ZEBRA");
     terminal.press(&["Escape"]);
+    terminal.wait_until_gone("ZEBRA");
 
     for (file, message) in [
         ("terraform.tfvars", "93 replicas are too many."),
         ("sizes.yaml", "A count of 94 is too high."),
     ] {
-        terminal.wait_until_gone("  93\n");
         terminal.press(&[&format!(":open {file}"), "Enter", "f", "9", ";"]);
         terminal.wait_until_shown(message);
         terminal.press(&["d"]);

@@ -42,12 +42,14 @@ fn vs_code() {
     assert_eq!(workspace.read("terraform.tfvars"), INPUTS);
 }
 
+/// Only a hover can show `ZEBRA`.
+const LOCALS: &str = "locals {\n  a = upper(\"zebra\")\n  b = local.a\n}\n";
 const INPUTS: &str = "replicas = 93\n";
 
 /// Deleting the first digit of either value mends it.
 fn workspace() -> Folder {
     Folder::with(&[
-        ("main.tf", REPLICAS),
+        ("main.tf", &format!("{LOCALS}{REPLICAS}")),
         ("terraform.tfvars", INPUTS),
         ("sizes.tf", SIZES),
         ("sizes.yaml", "count: 94\n"),

@@ -13,7 +13,7 @@ export class ScenarioPicker implements vscode.Disposable {
   }
 
   async pick(): Promise<void> {
-    const client = this.server.client;
+    const client = await this.server.running();
     if (!client) {
       return;
     }
@@ -37,7 +37,7 @@ export class ScenarioPicker implements vscode.Disposable {
 
   /** Tells the server, which forgets the focus when it restarts, and the user. */
   async applyFocus(): Promise<void> {
-    const client = this.server.client;
+    const client = await this.server.running();
     const command = { command: "tfcond.focusScenario", arguments: [this.focus ?? null] };
     await client?.sendRequest(ExecuteCommandRequest.type, command);
     this.item.text = client ? `$(checklist) tfcond: ${this.focus ?? "all scenarios"}` : "$(error) tfcond: stopped";

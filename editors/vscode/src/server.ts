@@ -18,13 +18,19 @@ const PROGRAM = process.platform === "win32" ? "tfcond.exe" : "tfcond";
 
 /** The language server's process, across restarts. */
 export class Server {
-  client: LanguageClient | undefined;
+  private client: LanguageClient | undefined;
   private readonly log = vscode.window.createOutputChannel("tfcond", { log: true });
   /** Restarts take turns, so that two of them cannot leave two servers running. */
   private turn = Promise.resolve();
 
   constructor(private readonly context: vscode.ExtensionContext) {
     context.subscriptions.push(this.log);
+  }
+
+  /** Waits for a restart that is under way. Undefined if the server could not start. */
+  async running(): Promise<LanguageClient | undefined> {
+    await Promise.allSettled([this.turn]);
+    return this.client;
   }
 
   restart(): Promise<void> {
@@ -41,7 +47,8 @@ export class Server {
   }
 
   async sendSettings(): Promise<void> {
-    await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings: { tfcond: settings() } });
+    const client = await this.running();
+    await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: { tfcond: settings() } });
   }
 
   private async start(): Promise<void> {

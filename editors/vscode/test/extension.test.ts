@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { choose, moveCursor, openEditor, openFile, runCommand } from "./editor";
 
-const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder, TFCOND_SCREENSHOT: screenshot } = process.env;
+const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder } = process.env;
 assert(vsix && folder, "run this through `cargo test --features real-programs --test editors`");
 
 void test("the installed extension", async (context) => {
@@ -25,9 +25,6 @@ void test("the installed extension", async (context) => {
     await moveCursor(page, line, column);
     await runCommand(page, "Show or Focus Hover");
     await hover(message).waitFor();
-    if (screenshot) {
-      await page.screenshot({ path: `${screenshot}-${file}.png` });
-    }
     await page.keyboard.press("Escape");
     await page.keyboard.press("Delete");
     await squiggle.waitFor({ state: "detached" });
@@ -39,12 +36,9 @@ void test("the installed extension", async (context) => {
 
   await context.test("shows a value on hover", async () => {
     await openFile(page, "main.tf");
-    await moveCursor(page, 5, 28);
+    await moveCursor(page, 3, 13);
     await runCommand(page, "Show or Focus Hover");
-    await hover("var.replicas").locator(".rendered-markdown, .markdown-hover").getByText("93").first().waitFor();
-    if (screenshot) {
-      await page.screenshot({ path: `${screenshot}-main.tf.png` });
-    }
+    await hover("ZEBRA").waitFor();
     await page.keyboard.press("Escape");
   });
 
