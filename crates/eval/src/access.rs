@@ -47,7 +47,9 @@ pub(crate) fn index(value: &Value, key: &Value) -> Option<Value> {
     }
     let Some(key_type) = key_type(value) else {
         let unknown = value.as_unknown().filter(|it| it.ty.is_dynamic())?;
-        return match key.as_str() {
+        // An open object can stand for a list too, with its indexes as names.
+        let name = unknown.known_attributes().and_then(|_| convert(key, &Type::String).ok());
+        return match name.as_ref().unwrap_or(key).as_str() {
             Some(name) => attribute(value, name),
             None => Some(unknown.derive(Type::Dynamic).with_marks(value.marks())),
         };

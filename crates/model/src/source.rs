@@ -35,10 +35,9 @@ impl SourceFile {
             Ok(text) => (text.to_owned(), false),
             Err(_) => (String::from_utf8_lossy(bytes).into_owned(), true),
         };
-        let is_json = path.extension().is_some_and(|extension| extension == "json");
         let syntax = match previous {
             _ if role == Role::Data => syntax::File::default(),
-            _ if is_json => syntax::json::parse(&text, json_schema::of(role)),
+            _ if is_json(&path) => syntax::json::parse(&text, json_schema::of(role)),
             Some(previous) => syntax::reparse(&text, &previous.text, &previous.syntax),
             None => syntax::parse(&text),
         };
@@ -81,18 +80,20 @@ impl SourceFile {
 
     /// Whether `name` occurs in text that was skipped, and so may be declared or set there.
     pub(crate) fn may_hide(&self, name: &str) -> bool {
-        let is_incomplete = |item: &&Item| match &item.structure {
+        let hides = |item: &Item| match &item.structure {
             Some(Structure::Attribute(_)) => false,
-            Some(Structure::Block(block)) => block.body.has_gaps,
-            None => true,
+            Some(Structure::Block(block)) => {
+                block.body.has_gaps && self.text[item.range].contains(name)
+            }
+            // One error loses all of a JSON file.
+            None if self.is_json() => self.text.contains(name),
+            None => self.text[item.range].contains(name),
         };
-        self.is_utf16()
-            || self
-                .syntax
-                .items
-                .iter()
-                .filter(is_incomplete)
-                .any(|it| self.text[it.range].contains(name))
+        self.is_utf16() || self.syntax.items.iter().any(hides)
+    }
+
+    pub fn is_json(&self) -> bool {
+        is_json(&self.path)
     }
 
     pub(crate) fn syntax_problems(self: &Arc<Self>) -> Vec<Problem> {
@@ -143,6 +144,10 @@ impl SourceFile {
             })
         })
     }
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "json")
 }
 
 fn is_in_string_of(block: &Block, offset: TextSize) -> bool {

@@ -78,7 +78,7 @@ fn to_json(answer: &Result<Value, String>) -> String {
         Err(message) => return json!({ "error": message }).to_string(),
     };
     let Some(text) = value.to_json() else {
-        return match value.first_unknown().filter(|it| it.reason.is_limit()) {
+        return match value.first_unknown().filter(|it| it.reason.is_shortfall()) {
             Some(unknown) => json!({ "unknown": true, "limit": unknown.reason.as_str() }),
             None => json!({ "unknown": true }),
         }

@@ -53,6 +53,7 @@ pub struct Reason {
 enum Origin {
     Gap,
     Limit,
+    Unsupported,
     Inherent,
 }
 
@@ -67,6 +68,11 @@ impl Reason {
         Reason { text: text.into(), origin: Origin::Limit }
     }
 
+    /// Terraform has an answer that we do not work out. Unlike a limit, it is not the input's fault.
+    pub fn unsupported(text: impl Into<SmolStr>) -> Reason {
+        Reason { text: text.into(), origin: Origin::Unsupported }
+    }
+
     /// For what Terraform itself evaluates as unknown, such as a variable while it validates. An
     /// error that a known value might avoid is then an error all the same; otherwise it is unknown.
     pub fn inherent(text: impl Into<SmolStr>) -> Reason {
@@ -75,6 +81,11 @@ impl Reason {
 
     pub fn is_limit(&self) -> bool {
         self.origin == Origin::Limit
+    }
+
+    /// Whether all the inputs are known, and it is we who stopped short.
+    pub fn is_shortfall(&self) -> bool {
+        matches!(self.origin, Origin::Limit | Origin::Unsupported)
     }
 
     pub fn is_inherent(&self) -> bool {

@@ -94,7 +94,9 @@ pub(super) fn inner_values(operands: &[&Cursor]) -> String {
             .map(|it| operand.at(it.expr))
             .filter_map(|it| Some(format!("{} is {}", name(&it), state(&it.value().ok()?))))
     });
-    match values.unique().collect::<Vec<_>>().as_slice() {
+    let is_operand =
+        |line: &String| operands.iter().any(|it| line.starts_with(&format!("{} is ", name(it))));
+    match values.filter(|line| !is_operand(line)).unique().collect::<Vec<_>>().as_slice() {
         [] => String::new(),
         values => format!(" ({})", enumerate(values, 3)),
     }

@@ -1,5 +1,6 @@
 //! Chooses the places to underline for a failure: where the offending values were written.
 
+use itertools::Itertools;
 use tfcond_eval::references;
 use tfcond_model::{
     Cursor, Instance, Location, Node, Origin, Role, RuleKind, Supply, Symbol, Target, Verdict,
@@ -27,11 +28,14 @@ pub(super) struct Culprit {
 
 /// The likeliest of `subjects` that someone outside the rule's module can change.
 pub(super) fn culprits(verdict: &Verdict, subjects: &[Subject]) -> Vec<Culprit> {
-    let mut culprits: Vec<Culprit> =
+    let culprits: Vec<Culprit> =
         subjects.iter().filter_map(|subject| culprit(verdict, subject)).collect();
     let likeliest = culprits.iter().map(|culprit| culprit.suspicion).min();
-    culprits.retain(|culprit| Some(culprit.suspicion) == likeliest);
     culprits
+        .into_iter()
+        .filter(|it| Some(it.suspicion) == likeliest)
+        .unique_by(|it| it.location.clone())
+        .collect()
 }
 
 fn culprit(verdict: &Verdict, subject: &Subject) -> Option<Culprit> {

@@ -254,13 +254,35 @@ tags = { Team = "a", owner = "b" }
             main.tf:3 echo validation-failed `alltrue([for key, _ in var.tags : key == lower(key)])`: No.
             main.tf:7 echo validation-failed `alltrue([for key in keys(var.tags) : length(key) < 5])`: No.
             terraform.tfvars:1 error validation-failed `Team`: No.
-              key is "Team", which is not lower(key) ("team") (key is "Team"). Did you mean "team"?
+              key is "Team", which is not lower(key) ("team"). Did you mean "team"?
               var.tags is { Team = "a", owner = "b" }
-              fix: Change to team
               fix: Change to team
             terraform.tfvars:1 error validation-failed `owner`: No.
               length(key) is 5, which is not < 5 (key is "owner")
               var.tags is { Team = "a", owner = "b" }
+        "#]],
+    );
+}
+
+#[test]
+fn an_exclamation_mark_in_yaml_text_is_no_tag() {
+    check(
+        r#"
+variable "limit" {
+  default = 3
+  validation {
+    condition     = length(yamldecode(file("policy.yaml")).rule) < var.limit
+    error_message = "No."
+  }
+}
+#- policy.yaml
+rule: |
+  !matches('a', 'b')
+"#,
+        expect![[r#"
+            main.tf:2 error validation-failed `3`: No.
+              var.limit is 3, which is not > 19
+            main.tf:4 echo validation-failed `length(yamldecode(file("policy.yaml")).rule) < var.limit`: No.
         "#]],
     );
 }

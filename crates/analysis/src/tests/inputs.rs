@@ -245,9 +245,6 @@ variable "name" {
 {"name": "web",
 "#,
         expect![[r#"
-            main.tf:2 error validation-failed `""`: No.
-              var.name is ""
-            main.tf:4 echo validation-failed `var.name != ""`: No.
             terraform.tfvars.json:3 error syntax-error ``: Expected a key in double quotes here.
         "#]],
     );

@@ -98,7 +98,7 @@ resource "cloud_vm" "this" {
             default cloud_vm.this:24 unknown Unknown, because it is for the provider of cloud_vm.this to decide.
             default cloud_vm.this:28 pass
             default cloud_vm.this:32 unknown Unknown, because it is for the provider of cloud_vm.this to decide.
-            default cloud_vm.this:36 unknown Unknown, because it is for the provider of cloud_vm.this to decide.
+            default cloud_vm.this:36 fail No.
         "#]],
     );
 }

@@ -120,10 +120,13 @@ variable "size" {
 name = "a"
 var_files = ["gone.tfvars"]
 #- b/main.tf
+locals {}
 #- b/tfcond.toml
 workspaces = "x"
 "#,
         expect![[r#"
+            b/tfcond.toml:1 error invalid-setting `workspaces`: Invalid setting
+              unknown field `workspaces`, expected one of `dialect`, `workspace`, `exclude`, `severity`, `scenario`
             tfcond.toml:3 error invalid-setting `"gone.tfvars"`: Invalid setting
               "gone.tfvars" cannot be read: entity not found.
         "#]],

@@ -1,7 +1,8 @@
 //! A decoded data file: its value, and where in the text each part of it is.
 
+use std::collections::VecDeque;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use itertools::Itertools;
 use smol_str::SmolStr;
@@ -10,10 +11,40 @@ use tfcond_value::{Number, NumberError, PathStep, Reason, Value, normalize};
 
 pub(super) const MAX_DEPTH: usize = 128;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Json,
     Yaml,
+}
+
+impl Format {
+    /// Keeps the latest large documents, since every scenario and every keystroke asks for them again.
+    pub(crate) fn decode(self, text: &str) -> Result<Node, DecodeError> {
+        const SMALLEST_KEPT: usize = 2 << 10;
+        const KEPT_BYTES: usize = 400 << 10;
+        static RECENT: Mutex<VecDeque<(Format, Box<str>, Node)>> = Mutex::new(VecDeque::new());
+        let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+
+        let is_large = text.len() >= SMALLEST_KEPT;
+        if is_large
+            && let Some((.., node)) = recent().iter().find(|it| it.0 == self && *it.1 == *text)
+        {
+            return Ok(node.clone());
+        }
+        let node = match self {
+            Format::Json => super::json::decode(text)?,
+            Format::Yaml => super::yaml::decode(text)?,
+        };
+        if is_large {
+            let mut recent = recent();
+            recent.push_front((self, text.into(), node.clone()));
+            while recent.len() > 1 && recent.iter().map(|it| it.1.len()).sum::<usize>() > KEPT_BYTES
+            {
+                recent.pop_back();
+            }
+        }
+        Ok(node)
+    }
 }
 
 /// Tells where `jsondecode` or `yamldecode` got each part of its result.
@@ -22,11 +53,7 @@ pub struct Outline(Node);
 impl Outline {
     /// `None` when the text does not decode.
     pub fn new(text: &str, format: Format) -> Option<Outline> {
-        let root = match format {
-            Format::Json => super::json::decode(text),
-            Format::Yaml => super::yaml::decode(text),
-        };
-        root.ok().map(Outline)
+        format.decode(text).ok().map(Outline)
     }
 
     pub fn value(&self) -> &Value {
@@ -78,7 +105,7 @@ pub(crate) fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
 pub(crate) struct Node {
     pub(crate) value: Value,
     range: TextRange,
-    members: Option<Rc<Vec<Member>>>,
+    members: Option<Arc<Vec<Member>>>,
 }
 
 #[derive(Clone)]
@@ -110,13 +137,13 @@ impl Node {
 
     pub(super) fn sequence(members: Vec<Member>, range: Range<usize>) -> Node {
         let value = Value::tuple(members.iter().map(|it| it.node.value.clone()));
-        Node { value, range: text_range(range), members: Some(Rc::new(members)) }
+        Node { value, range: text_range(range), members: Some(Arc::new(members)) }
     }
 
     pub(super) fn mapping(members: Vec<Member>, range: Range<usize>) -> Node {
         let entry = |it: &Member| (it.name().cloned().unwrap_or_default(), it.node.value.clone());
         let value = Value::object(members.iter().map(entry));
-        Node { value, range: text_range(range), members: Some(Rc::new(members)) }
+        Node { value, range: text_range(range), members: Some(Arc::new(members)) }
     }
 
     pub(super) fn members(&self) -> &[Member] {

@@ -74,8 +74,8 @@ struct Context {
 impl<'a> Decoder<'a> {
     fn new(text: &'a str) -> Result<Decoder<'a>> {
         // The parser panics on a tag that ends at a comma, and on a last line that has no end.
-        if may_have_tag_before_comma(text) {
-            return Err(unsupported("a `!` that may start a tag ending in a comma"));
+        if may_have_tag_before_comma(text) && !is_free_of_tags(&text.replace(',', " ,")) {
+            return Err(unsupported("a tag that may end in a comma"));
         }
         let body = text.strip_prefix('\u{feff}').unwrap_or(text);
         if body.match_indices('\u{feff}').any(|(at, _)| at == 0 || body[..at].ends_with(is_break)) {
@@ -263,7 +263,9 @@ impl<'a> Decoder<'a> {
 }
 
 fn unsupported(what: &str) -> DecodeError {
-    DecodeError::Limit(Reason::limit(format!("the YAML has {what}, which tfcond cannot read")))
+    DecodeError::Limit(Reason::unsupported(format!(
+        "the YAML has {what}, which tfcond cannot read"
+    )))
 }
 
 fn is_break(character: char) -> bool {
@@ -272,6 +274,23 @@ fn is_break(character: char) -> bool {
 
 fn escapes_slash(source: &str) -> bool {
     source.contains('\\') && source.split(r"\\").any(|part| part.contains(r"\/"))
+}
+
+/// Whether the text parses, with every `!` in it a part of some string or comment.
+fn is_free_of_tags(text: &str) -> bool {
+    let Ok(mut decoder) = Decoder::new(text) else { return false };
+    loop {
+        match decoder.event().map(|event| event.data) {
+            Ok(EventData::StreamEnd) => return true,
+            Ok(
+                EventData::Scalar { tag: Some(_), .. }
+                | EventData::SequenceStart { tag: Some(_), .. }
+                | EventData::MappingStart { tag: Some(_), .. },
+            )
+            | Err(_) => return false,
+            Ok(_) => {}
+        }
+    }
 }
 
 fn may_have_tag_before_comma(text: &str) -> bool {

@@ -168,7 +168,7 @@ impl Site<'_> {
         };
         // A reason that the body made up may quote a marked argument.
         let is_safe = marks.is_empty()
-            || reason.is_limit()
+            || reason.is_shortfall()
             || arguments.iter().filter_map(Value::first_unknown).any(|it| it.reason == reason);
         let withheld =
             || Reason::new(format!("{} gives no result, and {WITHHELD}", self.function.name));

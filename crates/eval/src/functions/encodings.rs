@@ -9,7 +9,7 @@ use tfcond_value::{Reason, Type, Unknown, Value};
 use super::{Arguments, Failure, Outcome, declare};
 use crate::Dialect;
 use crate::formats::charset::{Charset, CharsetError};
-use crate::formats::document::{DecodeError, line_and_column};
+use crate::formats::document::{DecodeError, Format, line_and_column};
 use crate::formats::{csv, from_base64, json, to_base64, yaml};
 
 declare! {
@@ -50,7 +50,7 @@ pub(super) fn base64_argument(arguments: &Arguments<'_>) -> Result<Vec<u8>, Fail
 
 /// For functions that put any bytes into a string, which ours cannot hold.
 pub(super) fn bytes_as_string(bytes: Vec<u8>) -> Outcome {
-    let not_text = |_| Failure::Unknown(Reason::limit("the result is not UTF-8 text"));
+    let not_text = |_| Failure::Unknown(Reason::unsupported("the result is not UTF-8 text"));
     String::from_utf8(bytes).map(Value::from).map_err(not_text)
 }
 
@@ -61,7 +61,7 @@ fn decode_base64(arguments: &Arguments<'_>) -> Outcome {
 
 fn gzip(_: &Arguments<'_>) -> Outcome {
     const HEADER: &str = "H4sIAAAAAAAA/";
-    let reason = Reason::limit("only Go's compressor gives the exact bytes of base64gzip");
+    let reason = Reason::unsupported("only Go's compressor gives the exact bytes of base64gzip");
     Ok(Value::unknown(Type::String, reason).with_prefix(HEADER))
 }
 
@@ -71,7 +71,7 @@ fn gunzip(arguments: &Arguments<'_>) -> Outcome {
     let read = MultiGzDecoder::new(&*zipped).take(MAX_UNZIPPED_BYTES).read_to_end(&mut bytes);
     if read.map_err(|_| Failure::at(0, "the bytes are not gzip data"))? as u64 == MAX_UNZIPPED_BYTES
     {
-        return Err(Failure::Unknown(Reason::limit(
+        return Err(Failure::Unknown(Reason::unsupported(
             "the unzipped text reaches the limit of 16 MB",
         )));
     }
@@ -97,7 +97,7 @@ fn unconvertible(error: CharsetError) -> Failure {
     match error {
         CharsetError::NotInCharset => Failure::at(0, "a part of it is outside the character set"),
         CharsetError::Unsupported => {
-            Failure::Unknown(Reason::limit("tfcond lacks a part of this character set"))
+            Failure::Unknown(Reason::unsupported("tfcond lacks a part of this character set"))
         }
     }
 }
@@ -118,7 +118,7 @@ fn decode_url(arguments: &Arguments<'_>) -> Outcome {
 }
 
 fn decode_json(arguments: &Arguments<'_>) -> Outcome {
-    let document = json::decode(arguments.string(0));
+    let document = Format::Json.decode(arguments.string(0));
     document.map(|it| it.value).map_err(|error| undecodable(arguments, "JSON", error))
 }
 
@@ -156,7 +156,7 @@ pub(super) fn unknown_encoding(value: &Value) -> Option<Value> {
 }
 
 fn decode_yaml(arguments: &Arguments<'_>) -> Outcome {
-    let document = yaml::decode(arguments.string(0));
+    let document = Format::Yaml.decode(arguments.string(0));
     document.map(|it| it.value).map_err(|error| undecodable(arguments, "YAML", error))
 }
 

@@ -72,7 +72,7 @@ fn matching_files(arguments: &Arguments<'_>) -> Outcome {
     let components: Vec<_> = pattern.split('/').collect();
     let fixed = components.iter().position(|it| has_wildcard(it)).unwrap_or(components.len() - 1);
     let start: String = components[..fixed].iter().flat_map(|it| [*it, "/"]).collect();
-    let malformed = || Failure::Unknown(Reason::limit("the pattern of fileset is malformed"));
+    let malformed = || Failure::Unknown(Reason::unsupported("the pattern of fileset is malformed"));
     let glob = Glob::new(&components[fixed..]).ok_or_else(malformed)?;
     let files = match host.files_under(&clean(&start), glob.max_depth()) {
         Ok(files) => files,

@@ -88,7 +88,8 @@ fn decrypt(arguments: &Arguments<'_>) -> Outcome {
     if !arguments.string(1).contains("-----BEGIN ") {
         return Err(Failure::at(1, "it is not a key in PEM form"));
     }
-    let unreadable = || Failure::Unknown(Reason::limit("tfcond cannot read this private key"));
+    let unreadable =
+        || Failure::Unknown(Reason::unsupported("tfcond cannot read this private key"));
     let key = PrivateKey::parse(arguments.string(1)).ok_or_else(unreadable)?;
     arguments.budget.spend(100_000);
     let message = key.decrypt(&ciphertext);

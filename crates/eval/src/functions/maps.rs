@@ -125,7 +125,7 @@ fn merge(arguments: &Arguments<'_>) -> Outcome {
         && !object.is_empty()
     {
         let reason = "merging only null objects of one type crashes Terraform 1.15";
-        return Ok(Value::unknown(Type::Dynamic, Reason::limit(reason)));
+        return Ok(Value::unknown(Type::Dynamic, Reason::unsupported(reason)));
     }
     arguments.reserve(arguments.iter().map(|it| it.values().len()).sum())?;
     let (mut entries, mut marks) = (Vec::new(), Marks::empty());

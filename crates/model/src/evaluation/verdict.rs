@@ -109,13 +109,13 @@ impl Rule {
 
     fn as_message(&self, expr: &Expr, value: &Value) -> Result<Value, Error> {
         let is_validation = self.kind == RuleKind::Validation;
-        let text = convert(value, &Type::String).map_err(|_| {
-            Error::new(
-                expr.range,
-                "Invalid error message",
-                format!("It must be a string, but it is {}.", value.describe()),
-            )
-        })?;
+        let text = convert(value, &Type::String)
+            .ok()
+            .filter(|text| is_validation || !text.is_null())
+            .ok_or_else(|| {
+                let detail = format!("It must be a string, but it is {}.", value.describe());
+                Error::new(expr.range, "Invalid error message", detail)
+            })?;
         if !is_validation || text.marks().is_empty() || !text.is_known() {
             return Ok(text);
         }

@@ -7,7 +7,9 @@ use tfcond_eval::{Error, Reference, closest_name, references as references_in};
 use tfcond_syntax::{Attribute, Block, ExprKind, TextRange};
 
 use super::{Module, Repeat, Rule, RuleKind, Symbol, nested_type};
-use crate::{Code, Correction, Located, Problem, ResourceAddress, Site, Target, range_through};
+use crate::{
+    Code, Correction, Located, Problem, ResourceAddress, Severity, Site, Target, range_through,
+};
 
 pub(super) fn references(module: &mut Module) {
     let mut rules = mem::take(&mut module.rules);
@@ -83,7 +85,7 @@ impl<'m> Resolver<'m> {
         block: &'m Block,
         iterators: &mut Vec<&'m str>,
     ) {
-        let outer = iterators.len();
+        let (outer, reported) = (iterators.len(), self.problems.len());
         if block.kind.text == "dynamic" {
             iterators.push(iterator_name(block));
         }
@@ -94,6 +96,16 @@ impl<'m> Resolver<'m> {
             self.nested_block(context, site, block, iterators);
         }
         iterators.truncate(outer);
+        if block.kind.text == "content" && outer > 0 {
+            for problem in
+                self.problems[reported..].iter_mut().filter(|it| it.severity == Severity::Error)
+            {
+                problem.severity = Severity::Warning;
+                problem
+                    .detail
+                    .push_str(" Terraform will refuse it once the dynamic block has an element.");
+            }
+        }
     }
 
     fn attribute(
@@ -103,14 +115,13 @@ impl<'m> Resolver<'m> {
         attribute: &Attribute,
         iterators: &[&str],
     ) {
-        // In JSON, a dynamic block inside a nested one looks like an object, and its iterator like a resource.
-        let is_json = || site.file.path.extension().is_some_and(|extension| extension == "json");
         for reference in
             references_in(&attribute.value).iter().filter(|it| !iterators.contains(&it.root))
         {
             match self.module.resolve(context, reference) {
                 Ok(symbol) => self.edges.extend(symbol.map(|symbol| (context.owner, symbol))),
-                Err(_) if matches!(context.owner, Symbol::Resource(_)) && is_json() => {}
+                // In JSON, a dynamic block in a nested one looks like an object, and its iterator like a resource.
+                Err(_) if matches!(context.owner, Symbol::Resource(_)) && site.file.is_json() => {}
                 Err(unresolved) => self.problems.push(Problem {
                     correction: unresolved.correction(site),
                     ..Problem::from_error(Code::InvalidReference, site, &unresolved.error)
