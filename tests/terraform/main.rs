@@ -4,4 +4,8 @@ mod case;
 mod generate;
 mod language;
 mod oracle;
+mod replay;
 mod syntax;
+
+#[path = "../support/cases.rs"]
+mod recorded_cases;

@@ -1,0 +1,82 @@
+//! `tfcond check` gives the recorded answers.
+
+use std::path::Path;
+use std::process::Command;
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use crate::folder::TFCOND;
+use crate::recorded_cases::{self, Expected, worst};
+
+#[test]
+fn every_case_gives_its_recorded_answers() {
+    let differences = recorded_cases::all().into_iter().flat_map(|(folder, expected)| {
+        let name = folder.file_name().unwrap().to_string_lossy().into_owned();
+        differences(&folder, &expected)
+            .into_iter()
+            .map(move |difference| format!("{name}: {difference}"))
+    });
+    assert_eq!(differences.collect_vec(), [""; 0]);
+}
+
+fn differences(folder: &Path, expected: &Expected) -> Vec<String> {
+    let output = Command::new(TFCOND)
+        .args(["check", "--format", "json"])
+        .current_dir(folder)
+        .output()
+        .unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let list = |name: &str| report[name].as_array().unwrap().iter();
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let codes = |filename: &str, lines: (u64, u64), severities: &[&str]| {
+        let is_there = |it: &&Value| {
+            let line = it["range"]["start"]["line"].as_u64().unwrap();
+            it["range"]["filename"] == filename && (lines.0..=lines.1).contains(&line)
+        };
+        let is_grave = |it: &&Value| severities.iter().any(|severity| it["severity"] == *severity);
+        list("diagnostics")
+            .filter(is_there)
+            .filter(is_grave)
+            .map(|it| text(&it["code"]))
+            .collect_vec()
+    };
+
+    let mut differences = Vec::new();
+    for rule in &expected.rules {
+        let results = list("results")
+            .filter(|it| it["root"] == "." && it["scenario"] == "default")
+            .filter(|it| it["filename"] == rule.place.filename && it["line"] == rule.place.line);
+        let status = worst(results.clone().map(|it| it["status"].as_str().unwrap()));
+        let messages = results
+            .filter(|it| it["status"] == "fail")
+            .map(|it| text(&it["message"]))
+            .sorted()
+            .dedup()
+            .collect_vec();
+        if status != rule.status || !rule.messages.is_empty() && messages != rule.messages {
+            differences.push(format!("{rule:?}, but got {status} {messages:?}"));
+        }
+    }
+    for error in &expected.errors {
+        if codes(&error.filename, (error.line as u64, error.line as u64), &["error"]).is_empty() {
+            differences.push(format!("no error at {error:?}"));
+        }
+    }
+    for finding in &expected.findings {
+        let found = codes(&finding.filename, (finding.first, finding.last), &["error", "warning"]);
+        if finding.code.as_ref().map_or(!found.is_empty(), |code| !found.contains(code)) {
+            differences.push(format!("{finding:?}, but got {found:?}"));
+        }
+    }
+    for run in &expected.runs {
+        let found =
+            list("runs").find(|it| it["filename"] == run.filename && it["name"] == run.name);
+        if !found.is_some_and(|it| {
+            it["status"] == run.status || run.or_unknown && it["status"] == "unknown"
+        }) {
+            differences.push(format!("{run:?}, but got {found:?}"));
+        }
+    }
+    differences
+}

@@ -1,0 +1,12 @@
+variable "size" {
+  type    = string
+  default = 9
+}
+
+locals {
+  name = "late"
+}
+
+resource "terraform_data" "this" {
+  input = "late"
+}

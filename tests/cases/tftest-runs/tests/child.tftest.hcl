@@ -1,0 +1,6 @@
+run "child_fails" {
+  command = plan
+  variables {
+    size = 5
+  }
+}

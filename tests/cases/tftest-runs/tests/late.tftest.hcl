@@ -1,0 +1,5 @@
+run "fails_in_apply" {
+  variables {
+    size = 7
+  }
+}

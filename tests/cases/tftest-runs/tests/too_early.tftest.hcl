@@ -1,0 +1,6 @@
+run "applies" {
+  variables {
+    size = 0
+  }
+  expect_failures = [var.size]
+}

@@ -1,0 +1,75 @@
+//! The configurations in `tests/cases`, each with the answers that it should give.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Expected {
+    /// Who gave these answers.
+    pub(crate) source: String,
+    /// Each rule's worst verdict in the default scenario, with the other rules blanked out.
+    pub(crate) rules: Vec<Rule>,
+    /// Where there is an error that is no rule's.
+    pub(crate) errors: Vec<Place>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) findings: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) runs: Vec<Run>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub(crate) filename: String,
+    pub(crate) line: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rule {
+    #[serde(flatten)]
+    pub(crate) place: Place,
+    /// `none` when the rule has no instance.
+    pub(crate) status: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) messages: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Finding {
+    pub(crate) filename: String,
+    pub(crate) first: u64,
+    pub(crate) last: u64,
+    /// `None` when these lines must draw no error or warning.
+    pub(crate) code: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub(crate) filename: String,
+    pub(crate) name: String,
+    pub(crate) status: String,
+    /// The outcome rests on a value that only a provider knows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) or_unknown: bool,
+}
+
+pub(crate) fn all() -> Vec<(PathBuf, Expected)> {
+    let folders =
+        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases")).unwrap();
+    let read = |folder: PathBuf| {
+        let expected =
+            serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
+        (folder, expected)
+    };
+    folders.map(|entry| read(entry.unwrap().path())).collect()
+}
+
+/// The worst of some verdicts.
+pub(crate) fn worst<'a>(statuses: impl IntoIterator<Item = &'a str>) -> &'static str {
+    let statuses: Vec<&str> = statuses.into_iter().collect();
+    ["error", "fail", "unknown", "pass"]
+        .into_iter()
+        .find(|it| statuses.contains(it))
+        .unwrap_or("none")
+}
