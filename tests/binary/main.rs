@@ -1,12 +1,17 @@
 //! The real binary, on real files: as a command, and as a language server over standard I/O.
 
+mod cases;
 mod check;
 mod client;
+mod codes;
 mod commands;
 mod documents;
 mod missions;
 mod protocol;
+mod settings;
 mod workspace;
 
 #[path = "../support/folder.rs"]
 mod folder;
+#[path = "../support/cases.rs"]
+mod recorded_cases;

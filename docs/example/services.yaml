@@ -1,0 +1,4 @@
+billing:
+  replicas: 2
+search:
+  replicas: 9

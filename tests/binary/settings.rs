@@ -1,0 +1,72 @@
+//! The schema of `tfcond.toml`, and the example in the manual.
+
+use std::process::Command;
+
+use expect_test::expect_file;
+use serde_json::json;
+use tfcond_analysis::Code;
+
+use crate::folder::{Folder, REPLICAS, TFCOND};
+
+/// `UPDATE_EXPECT=1` writes it anew.
+#[test]
+fn the_schema_is_up_to_date() {
+    let text = |description: &str| json!({ "type": "string", "description": description });
+    let texts = |description: &str| json!({ "type": "array", "items": { "type": "string" }, "description": description });
+    let codes: Vec<&str> = Code::ALL.iter().map(|code| code.name()).collect();
+    let schema = json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "tfcond.toml",
+        "type": "object",
+        "additionalProperties": false,
+        "properties": {
+            "dialect": { "enum": ["terraform", "opentofu"], "description": "Detected if left out." },
+            "workspace": text("The value of terraform.workspace."),
+            "exclude": texts("Patterns of the folders and files to leave out."),
+            "severity": {
+                "type": "object",
+                "propertyNames": { "enum": codes },
+                "additionalProperties": { "enum": ["error", "warning", "info", "hint", "off"] },
+            },
+            "scenario": {
+                "type": "array",
+                "items": {
+                    "type": "object",
+                    "additionalProperties": false,
+                    "required": ["name"],
+                    "properties": {
+                        "name": text("\"default\" replaces the default scenario."),
+                        "root": text("The folder of the root module."),
+                        "var_files": texts("The weakest first."),
+                        "workspace": text("The value of terraform.workspace in this scenario."),
+                    },
+                },
+            },
+        },
+    });
+    expect_file![concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/tfcond.schema.json")]
+        .assert_eq(&format!("{schema:#}\n"));
+}
+
+#[test]
+fn the_example_in_the_manual_works() {
+    let (_, example) = include_str!("../../docs/scenarios.md").split_once("```toml\n").unwrap();
+    let folder = Folder::with(&[
+        ("tfcond.toml", example.split_once("```").unwrap().0),
+        ("stacks/app/main.tf", REPLICAS),
+        ("vars/common.tfvars", "replicas = 1"),
+        ("vars/production.tfvars", "replicas = 9"),
+        ("tests/fixtures/broken.tf", "{"),
+    ]);
+    let output = Command::new(TFCOND)
+        .args(["check", "--format", "github"])
+        .current_dir(&folder.root)
+        .output()
+        .unwrap();
+    let output = String::from_utf8(output.stdout).unwrap();
+    let errors: Vec<&str> = output.lines().filter(|line| line.starts_with("::error")).collect();
+    assert!(
+        matches!(errors[..], [only] if only.contains("vars/production.tfvars") && only.contains("For production")),
+        "{output}"
+    );
+}
