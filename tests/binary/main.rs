@@ -1,5 +1,6 @@
 //! The real binary, on real files: as a command, and as a language server over standard I/O.
 
+mod assistance;
 mod cases;
 mod check;
 mod client;

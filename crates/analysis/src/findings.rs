@@ -13,6 +13,7 @@ use tfcond_model::{
 };
 
 pub use self::merge::diagnostics;
+pub(crate) use self::silence::DIRECTIVE;
 use self::triage::{Triage, Weight};
 use crate::wording::occurrence;
 use crate::{Diagnostic, Settings};

@@ -38,6 +38,8 @@ pub struct RuleResult {
     pub address: Address,
     pub rule: Location,
     pub status: Status,
+    /// The test expects it to fail, or expects a failure that keeps Terraform from reaching it.
+    pub is_excused: bool,
     /// The rule's own message if it fails; else what went wrong, or what is not known.
     pub message: String,
     /// Empty unless the settings ask for them.
@@ -115,7 +117,7 @@ impl Judge<'_> {
             prediction
         });
         self.findings.add_scenario(evaluation, &verdicts, faults, prediction.as_ref());
-        self.add_results(&verdicts);
+        self.add_results(&verdicts, prediction.as_ref());
     }
 
     /// Adds what Terraform's validation pass finds and no plan would: faults in blocks that have
@@ -139,7 +141,7 @@ impl Judge<'_> {
         }
         self.findings.add_scenario(evaluation, &verdicts, evaluation.faults(), None);
         if self.settings.scenario.as_deref().is_none_or(|name| name == Scenario::DEFAULT) {
-            self.add_results(&verdicts);
+            self.add_results(&verdicts, None);
         }
 
         let mut seen = FxHashSet::default();
@@ -151,21 +153,22 @@ impl Judge<'_> {
         }
     }
 
-    fn add_results(&mut self, verdicts: &[Verdict]) {
-        self.results.extend(
-            verdicts.iter().map(|verdict| RuleResult::new(verdict, self.settings.list_values)),
-        );
+    fn add_results(&mut self, verdicts: &[Verdict], prediction: Option<&Prediction>) {
+        let result = |verdict| RuleResult::new(verdict, prediction, self.settings.list_values);
+        self.results.extend(verdicts.iter().map(result));
     }
 }
 
 impl RuleResult {
-    fn new(verdict: &Verdict, list_values: bool) -> RuleResult {
+    fn new(verdict: &Verdict, prediction: Option<&Prediction>, list_values: bool) -> RuleResult {
         RuleResult {
             scenario: verdict.frame.instance.evaluation.scenario.name.clone(),
             kind: verdict.rule.kind,
             address: verdict.frame.address(),
             rule: verdict.rule.block.location(),
             status: verdict.outcome.status(),
+            is_excused: verdict.outcome.status().is_bad()
+                && prediction.is_some_and(|it| it.excuses(verdict)),
             message: match &verdict.outcome {
                 Outcome::Pass => String::new(),
                 Outcome::Fail(message) => message.clone(),

@@ -2,18 +2,24 @@
 //!
 //! An [`Analysis`] is one snapshot of the workspace. Everything else is a question put to it.
 
+mod completion;
 mod console;
+mod definition;
 mod diagnostic;
 mod explain;
 mod findings;
+mod fixes;
 #[cfg(test)]
 mod fixture;
 mod hover;
+mod inlay_hints;
 mod judgement;
 mod markdown;
 mod position;
+mod signature;
 #[cfg(test)]
 mod tests;
+mod typing;
 mod values;
 mod wording;
 
@@ -30,11 +36,14 @@ use tfcond_model::{Evaluation, Reader, Root, Scenario, Snapshot};
 pub use tfcond_syntax::{TextRange, TextSize};
 pub use tfcond_value::Value;
 
+pub use crate::completion::{Completion, CompletionKind, Completions};
 pub use crate::console::Console;
 pub use crate::diagnostic::{Diagnostic, Edit, Fix, Related};
 pub use crate::findings::diagnostics;
 pub use crate::hover::Hover;
+pub use crate::inlay_hints::InlayHint;
 pub use crate::judgement::{Judgement, RuleResult, RunResult, ScenarioSummary};
+pub use crate::signature::SignatureHelp;
 pub use crate::values::ReferencedValue;
 
 /// The stack that a thread needs to analyse any input within the limits.
@@ -117,6 +126,10 @@ impl Analysis {
             .map(|judged| judged.judgement.clone())
     }
 
+    fn root(&self, reader: &Reader, dir: &Path) -> Arc<Root> {
+        self.current(dir).map_or_else(|| self.settings.load(reader, dir), |it| it.loaded.clone())
+    }
+
     /// The root around `file`, then those that read it when they were last judged.
     fn roots_reading(&self, file: &Path) -> Vec<PathBuf> {
         let own = self.root_of(file);
@@ -138,9 +151,7 @@ impl Analysis {
         let dirs = self.roots_reading(file);
         let mut visited = 0;
         for dir in dirs.iter().take(MOST_ROOTS) {
-            let root = self
-                .current(dir)
-                .map_or_else(|| self.settings.load(&reader, dir), |it| it.loaded.clone());
+            let root = self.root(&reader, dir);
             for scenario in self.settings.scenarios(&root) {
                 if visited == MOST_SCENARIOS {
                     return true;

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 use tfcond_model::{Frame, Scenario, Status, Symbol};
+use tfcond_value::Type;
 
 use crate::Settings;
 
@@ -49,6 +50,12 @@ pub(crate) fn occurrence(frame: Frame, settings: &Settings) -> String {
         name => name.to_owned(),
     };
     if instance.is_empty() { scenario } else { format!("{instance} in {scenario}") }
+}
+
+/// As it is declared, or in a few words if that is long.
+pub(crate) fn type_name(ty: &Type) -> String {
+    const LONGEST: usize = 60;
+    Some(ty.to_string()).filter(|it| it.len() <= LONGEST).unwrap_or_else(|| ty.friendly_name())
 }
 
 pub(crate) fn symbol(status: Status) -> char {

@@ -141,11 +141,14 @@ fn missing_key(value: &Value, key: &Value, range: TextRange, summary: &str) -> E
         Type::Map(_) => ErrorKind::BadIndex,
         _ => ErrorKind::MissingAttribute,
     };
-    Error::new(range, summary, format!("The {}.", describe_missing(value, key))).with_kind(kind)
+    let (phrase, closest) = describe_missing(value, key);
+    Error::new(range, summary, format!("The {phrase}."))
+        .with_kind(kind)
+        .with_slip(key.as_str().unwrap_or_default(), closest.as_deref())
 }
 
-/// Such as `map has no key "c"; it has "a", "b"`.
-pub(crate) fn describe_missing(value: &Value, key: &Value) -> String {
+/// Such as `map has no key "c"; it has "a", "b"`, and the key that was probably meant.
+pub(crate) fn describe_missing(value: &Value, key: &Value) -> (String, Option<String>) {
     const MOST_LISTED: usize = 8;
     let ty = value.ty();
     let (lacks, names) = match (&ty, value.as_entries()) {
@@ -160,15 +163,16 @@ pub(crate) fn describe_missing(value: &Value, key: &Value) -> String {
     let lacks = format!("{lacks} {}", key.display());
     let quote = |name: &str| Value::from(name).display().to_string();
     if !(value.marks() | key.marks()).is_empty() {
-        return lacks;
+        return (lacks, None);
     }
     if let Some(closest) = key.as_str().and_then(|key| closest_name(key, names.iter().copied())) {
-        return format!("{lacks}; the closest is {}", quote(closest));
+        return (format!("{lacks}; the closest is {}", quote(closest)), Some(closest.to_owned()));
     }
     let listed = names.iter().take(MOST_LISTED).map(|name| quote(name)).join(", ");
-    match names.len() {
+    let phrase = match names.len() {
         0 => format!("{lacks}; it is empty"),
         1..=MOST_LISTED => format!("{lacks}; it has {listed}"),
         count => format!("{lacks}; it has {listed} and {} more", count - MOST_LISTED),
-    }
+    };
+    (phrase, None)
 }

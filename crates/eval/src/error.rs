@@ -19,9 +19,17 @@ pub struct ErrorData {
     /// Whole sentences. Shows the offending value, unless that is marked.
     pub detail: String,
     pub kind: ErrorKind,
+    pub slip: Option<Slip>,
     /// What Terraform carries on with. Its type counts even where the error is dropped:
     /// `true ? 1 : "a${null}"` is a string.
     stand_in: Option<Value>,
+}
+
+/// A name that is probably misspelt.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Slip {
+    pub written: String,
+    pub meant: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,12 +56,18 @@ impl Error {
             summary,
             detail,
             kind: ErrorKind::Other,
+            slip: None,
             stand_in: None,
         }))
     }
 
     pub fn with_kind(mut self, kind: ErrorKind) -> Error {
         self.0.kind = kind;
+        self
+    }
+
+    pub(crate) fn with_slip(mut self, written: &str, meant: Option<&str>) -> Error {
+        self.0.slip = meant.map(|meant| Slip { written: written.into(), meant: meant.into() });
         self
     }
 

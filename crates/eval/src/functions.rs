@@ -85,7 +85,7 @@ pub fn resolve_function(
     let Some(qualified) = name.text.strip_prefix("provider::") else {
         return match find_function(&name.text) {
             Some(function) if function.exists_in(scope.dialect()) => Ok(Some(function)),
-            _ => Err(unknown_function(name, explain_missing(&name.text, scope.dialect()))),
+            _ => Err(missing_function(name, scope.dialect())),
         };
     };
     let Some((local_name, rest)) = qualified.split_once("::") else {
@@ -134,16 +134,18 @@ fn unknown_function(name: &Name, detail: String) -> Error {
     Error::new(name.range, "Call to unknown function", detail).with_kind(ErrorKind::UnknownFunction)
 }
 
-fn explain_missing(name: &str, dialect: Dialect) -> String {
-    let name = name.strip_prefix("core::").unwrap_or(name);
+fn missing_function(written: &Name, dialect: Dialect) -> Error {
+    let name = written.text.strip_prefix("core::").unwrap_or(&written.text);
     let available = BUILT_IN.values().filter(|it| it.exists_in(dialect)).map(|it| it.name);
-    match (name, find_function(name).and_then(|it| it.dialect)) {
+    let mut meant = None;
+    let detail = match (name, find_function(name).and_then(|it| it.dialect)) {
         (_, Some(only)) => format!("Only {only:?} has the function {name}."),
         ("list", _) => "The function list was removed. Write tolist([...]).".to_owned(),
         ("map", _) => "The function map was removed. Write tomap({ ... }).".to_owned(),
-        _ => match closest_name(name, available) {
+        _ => match *meant.insert(closest_name(name, available)) {
             Some(closest) => format!("There is no function named {name}. Did you mean {closest}?"),
             None => format!("There is no function named {name}."),
         },
-    }
+    };
+    unknown_function(written, detail).with_slip(name, meant.flatten())
 }

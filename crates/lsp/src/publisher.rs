@@ -6,22 +6,26 @@ use std::sync::Arc;
 
 use dashmap::DashMap;
 use rustc_hash::FxHashMap;
-use tfcond_analysis::Diagnostic;
+use tfcond_analysis::{Diagnostic, Judgement};
 use tokio::runtime::Handle;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::{MessageType, PublishDiagnosticsParams, notification};
 
+use crate::hints::Hints;
 use crate::progress::Progress;
 use crate::snapshot::Snapshot;
 use crate::to_protocol::Converter;
 
-/// The diagnostics that the user sees, by file.
+/// What the user sees.
 #[derive(Default)]
-pub(crate) struct Published(DashMap<Arc<Path>, Arc<[Diagnostic]>>);
+pub(crate) struct Published {
+    diagnostics: DashMap<Arc<Path>, Arc<[Diagnostic]>>,
+    pub(crate) hints: Hints,
+}
 
 impl Published {
     pub(crate) fn diagnostics(&self, file: &Path) -> Option<Arc<[Diagnostic]>> {
-        self.0.get(file).map(|entry| entry.clone())
+        self.diagnostics.get(file).map(|entry| entry.clone())
     }
 }
 
@@ -60,16 +64,30 @@ impl Publisher {
             let is_shown = version.is_some() || !diagnostics.is_empty();
             let is_news = earlier.as_ref().map_or(is_shown, |earlier| *earlier != message);
             if is_shown {
-                self.published.0.insert(path.clone(), diagnostics.into());
+                self.published.diagnostics.insert(path.clone(), diagnostics.into());
                 self.sent.insert(path, message.clone());
             } else {
-                self.published.0.remove(&path);
+                self.published.diagnostics.remove(&path);
             }
             if is_news {
                 let sending =
                     self.client.send_notification::<notification::PublishDiagnostics>(message);
                 self.runtime.block_on(sending);
             }
+        }
+    }
+
+    /// Makes `judgements` the source of inlay hints. With `notify`, a change is announced.
+    pub(crate) fn publish_hints(
+        &self,
+        snapshot: &Snapshot,
+        judgements: Arc<[Arc<Judgement>]>,
+        notify: bool,
+    ) {
+        self.published.hints.set_judgements(judgements);
+        if notify && self.published.hints.take_change(snapshot) {
+            let client = self.client.clone();
+            self.runtime.spawn(async move { client.inlay_hint_refresh().await });
         }
     }
 

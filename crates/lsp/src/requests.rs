@@ -43,9 +43,9 @@ pub(crate) fn code_actions(
     let applies = |fix: &&Fix| fix.edits.iter().all(|edit| is_current(&edit.location.file));
 
     let mut converter = Converter::new(snapshot);
-    let mut actions = Vec::new();
+    let mut actions: Vec<CodeAction> = Vec::new();
     for diagnostic in published.diagnostics(file)?.iter().filter(is_selected) {
-        for fix in diagnostic.fixes.iter().filter(applies) {
+        for fix in diagnostic.fixes.iter().chain(&diagnostic.silencing_fix()).filter(applies) {
             let action = CodeAction {
                 title: fix.title.clone(),
                 kind: Some(CodeActionKind::QUICKFIX),
@@ -54,10 +54,13 @@ pub(crate) fn code_actions(
                 is_preferred: Some(fix.is_safe),
                 ..CodeAction::default()
             };
-            actions.push(action.into());
+            // Several rules may fail on one value, and have the same fix.
+            if actions.iter().all(|other| other.edit != action.edit) {
+                actions.push(action);
+            }
         }
     }
-    Some(actions)
+    Some(actions.into_iter().map(Into::into).collect())
 }
 
 #[derive(Serialize)]

@@ -16,6 +16,7 @@ use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
+use crate::assistance;
 use crate::disk_cache::DiskCache;
 use crate::position::Encoding;
 use crate::publisher::{Published, Publisher};
@@ -45,10 +46,21 @@ fn capabilities(encoding: Encoding) -> ServerCapabilities {
         code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
         ..CodeActionOptions::default()
     };
+    let triggers = |characters: [&str; 2]| Some(characters.map(str::to_owned).into());
     ServerCapabilities {
         position_encoding: Some(encoding.kind()),
         text_document_sync: Some(synchronization.into()),
         hover_provider: Some(true.into()),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: triggers([".", "\""]),
+            ..CompletionOptions::default()
+        }),
+        signature_help_provider: Some(SignatureHelpOptions {
+            trigger_characters: triggers(["(", ","]),
+            ..SignatureHelpOptions::default()
+        }),
+        definition_provider: Some(OneOf::Left(true)),
         code_action_provider: Some(code_actions.into()),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: vec![FOCUS_COMMAND.to_owned()],
@@ -103,7 +115,9 @@ impl LanguageServer for Server {
             self.watch_files();
         }
         let shows_progress = self.supports(|it| it.window.as_ref()?.work_done_progress);
-        self.worker.send(Event::Initialized { shows_progress });
+        let refreshes_hints =
+            self.supports(|it| it.workspace.as_ref()?.inlay_hint.as_ref()?.refresh_support);
+        self.worker.send(Event::Initialized { shows_progress, refreshes_hints });
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -165,6 +179,30 @@ impl LanguageServer for Server {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         self.answer(|snapshot| requests::hover(snapshot, params)).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        let published = self.published.clone();
+        self.answer(move |snapshot| assistance::inlay_hints(snapshot, &published.hints, params))
+            .await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.answer(|snapshot| assistance::completion(snapshot, params.text_document_position))
+            .await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        let cursor = params.text_document_position_params;
+        self.answer(|snapshot| assistance::signature_help(snapshot, cursor)).await
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        let cursor = params.text_document_position_params;
+        self.answer(|snapshot| assistance::definition(snapshot, cursor)).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

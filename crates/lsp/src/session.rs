@@ -23,11 +23,24 @@ use crate::snapshot::Snapshot;
 pub(crate) struct Options {
     pub(crate) probe: bool,
     pub(crate) hover: bool,
+    pub(crate) inlay_hints: bool,
+    pub(crate) value_completion: bool,
+    pub(crate) name_completion: bool,
+    pub(crate) signature_help: bool,
+    pub(crate) definition: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { probe: true, hover: true }
+        Options {
+            probe: true,
+            hover: true,
+            inlay_hints: true,
+            value_completion: true,
+            name_completion: true,
+            signature_help: true,
+            definition: true,
+        }
     }
 }
 

@@ -27,6 +27,7 @@ use crate::snapshot::Snapshot;
 pub(crate) enum Event {
     Initialized {
         shows_progress: bool,
+        refreshes_hints: bool,
     },
     SessionChanged,
     /// The client saw these paths change.
@@ -69,6 +70,7 @@ pub(crate) fn spawn(
         needs_search: false,
         revision: 0,
         shows_progress: false,
+        refreshes_hints: false,
         progress: None,
         waiting: Vec::new(),
     };
@@ -89,6 +91,7 @@ struct Worker {
     /// That of the last snapshot seen.
     revision: u64,
     shows_progress: bool,
+    refreshes_hints: bool,
     progress: Option<Progress>,
     waiting: Vec<oneshot::Sender<()>>,
 }
@@ -100,7 +103,10 @@ impl Worker {
                 match event {
                     Event::Stop => return,
                     Event::SessionChanged => {}
-                    Event::Initialized { shows_progress } => self.shows_progress = shows_progress,
+                    Event::Initialized { shows_progress, refreshes_hints } => {
+                        (self.shows_progress, self.refreshes_hints) =
+                            (shows_progress, refreshes_hints);
+                    }
                     Event::DiskTouched(mut paths) => {
                         paths.retain(|path| self.disk.concerns(path));
                         if !paths.is_empty() {
@@ -195,6 +201,7 @@ impl Worker {
         let is_current = self.session.lock().is_current(snapshot);
         if is_current {
             self.publisher.publish(snapshot, self.roots.take_diagnostics());
+            self.publisher.publish_hints(snapshot, self.roots.judgements(), self.refreshes_hints);
         }
         is_current
     }

@@ -15,6 +15,17 @@ pub struct Address {
 }
 
 impl Address {
+    /// What tells this instance from the others: its key, or else the innermost module call.
+    pub fn instance_name(&self) -> Option<String> {
+        match &self.key {
+            InstanceKey::Name(name) => Some(name.to_string()),
+            InstanceKey::Index(_) => Some(self.key.to_string()),
+            InstanceKey::Only | InstanceKey::Unknown(_) => {
+                Some(self.prefix.strip_suffix('.')?.rsplit("module.").next()?.to_owned())
+            }
+        }
+    }
+
     /// The address that all the instances share.
     pub fn without_keys(&self) -> String {
         without_keys(&self.to_string())

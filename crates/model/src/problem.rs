@@ -4,8 +4,8 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use tfcond_eval::{Error, closest_name};
-use tfcond_syntax::TextRange;
+use tfcond_eval::{Error, Slip, closest_name};
+use tfcond_syntax::{TextRange, is_identifier};
 
 use crate::{Code, Location, MAX_FILE_BYTES, Role, Severity, Site, SourceFile};
 
@@ -26,6 +26,18 @@ pub struct Correction {
     pub text: String,
 }
 
+impl Correction {
+    /// `None` too if the misspelt name is computed, and so not written where the error is.
+    pub fn of_error(site: &Site, error: &Error) -> Option<Correction> {
+        let (Slip { written, meant }, location) = (error.slip.as_ref()?, site.locate(error.range));
+        let is_written = location.text().trim_matches(['.', '[', '"', ']']) == written;
+        let is_computed = location.text() == format!("[{written}]");
+        (is_written && !is_computed && is_identifier(meant))
+            .then(|| location.text().replacen(written.as_str(), meant, 1))
+            .map(|text| Correction { location, text })
+    }
+}
+
 impl Problem {
     pub fn new(code: Code, location: Location, summary: impl Into<String>) -> Problem {
         let (summary, detail) = (summary.into(), String::new());
@@ -33,7 +45,11 @@ impl Problem {
     }
 
     pub(crate) fn from_error(code: Code, site: &Site, error: &Error) -> Problem {
-        Problem::new(code, site.locate(error.range), &error.summary).with_detail(&error.detail)
+        let problem = Problem::new(code, site.locate(error.range), &error.summary);
+        Problem {
+            correction: Correction::of_error(site, error),
+            ..problem.with_detail(&error.detail)
+        }
     }
 
     pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Problem {

@@ -13,6 +13,7 @@ mod item;
 pub mod json;
 mod lexer;
 mod limits;
+mod prefix;
 mod scanner;
 mod skeleton;
 mod structure;
@@ -25,6 +26,7 @@ pub use crate::expr::{
 pub use crate::file::{parse, reparse};
 pub use crate::lexer::is_identifier;
 pub use crate::limits::{MAX_NESTING, MAX_OPERATORS};
+pub use crate::prefix::Prefix;
 pub use crate::structure::{Attribute, Block, Body, File, Item, Name, Structure, SyntaxError};
 
 use crate::scanner::Scanner;

@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 use tfcond_eval::{Error, ErrorKind};
-use tfcond_model::{Code, Cursor, Location, Outcome, Role, Severity, Symbol, Table, Verdict};
+use tfcond_model::{
+    Code, Correction, Cursor, Location, Outcome, Role, Severity, Symbol, Table, Verdict,
+};
 use tfcond_value::Value;
 
 use super::blame::{self, Suspicion};
@@ -149,6 +151,8 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
         main.fixes.extend(rule.correction.clone().map(|it| Fix::correction(it.location, it.text)));
         return vec![main];
     }
+    let correction = Correction::of_error(&rule.block.site, error);
+    main.fixes.extend(correction.map(|it| Fix::correction(it.location, it.text)));
     if rule.message().is_some_and(|message| {
         message.range.contains_range(error.range) && message.range != error.range
     }) {

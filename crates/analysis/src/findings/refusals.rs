@@ -3,11 +3,11 @@
 use tfcond_model::{Code, Module, Root, Rule, RuleKind, Symbol, Target, Version, range_through};
 use tfcond_syntax::{Expr, ExprKind};
 
-use crate::{Diagnostic, Related};
+use crate::{Diagnostic, Related, fixes};
 
 pub(super) fn of(rule: &Rule, module: &Module, root: &Root) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
-    diagnostics.extend(self_in_precondition(rule));
+    diagnostics.extend(self_in_precondition(rule, module));
     diagnostics.extend(validation_cycle(rule, module));
     if let Some(version) =
         root.initialized.assert_version.filter(|&version| version < Version(0, 15, 0))
@@ -18,20 +18,19 @@ pub(super) fn of(rule: &Rule, module: &Module, root: &Root) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn self_in_precondition(rule: &Rule) -> Option<Diagnostic> {
-    if rule.kind != RuleKind::Precondition || !matches!(rule.owner, Symbol::Resource(_)) {
+fn self_in_precondition(rule: &Rule, module: &Module) -> Option<Diagnostic> {
+    let (RuleKind::Precondition, Symbol::Resource(index)) = (rule.kind, rule.owner) else {
         return None;
-    }
+    };
     let first = rule.references().find(|reference| reference.root == "self")?;
     let detail = "tfcond judges the rule on the arguments as configured, but terraform plan will refuse it. \
         Put the argument's expression in place of self, or make the rule a postcondition.";
     let location = rule.block.site.locate(range_through(first.expr, 0));
-    Some(Diagnostic::new(
-        Code::SelfInPrecondition,
-        location,
-        "Terraform does not allow self in a precondition",
-        detail,
-    ))
+    let summary = "Terraform does not allow self in a precondition";
+    Some(Diagnostic {
+        fixes: fixes::without_self(rule, &module.resources[index]),
+        ..Diagnostic::new(Code::SelfInPrecondition, location, summary, detail)
+    })
 }
 
 fn validation_cycle(rule: &Rule, module: &Module) -> Option<Diagnostic> {
@@ -61,6 +60,7 @@ fn validation_cycle(rule: &Rule, module: &Module) -> Option<Diagnostic> {
     let related = path[1..path.len() - 1].iter().take(10).filter_map(step).collect();
     Some(Diagnostic {
         related,
+        fixes: fixes::inline_locals(rule, module).into_iter().collect(),
         ..Diagnostic::new(Code::ValidationCycle, location, summary, detail)
     })
 }

@@ -4,7 +4,7 @@ use tfcond_model::{Code, Location, Rule};
 
 use crate::Diagnostic;
 
-const DIRECTIVE: &str = "tfcond:ignore";
+pub(crate) const DIRECTIVE: &str = "tfcond:ignore";
 
 /// A comment on a rule silences all its failures. One on a value also silences the echo on the rule.
 pub(super) fn applies(diagnostic: &Diagnostic, rule: Option<&Rule>) -> bool {

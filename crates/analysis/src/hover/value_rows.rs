@@ -8,6 +8,7 @@ use tfcond_value::{Data, Value};
 use super::{MOST_LABELS, name_labels};
 use crate::markdown;
 use crate::values::state;
+use crate::wording::type_name;
 
 const MOST_ROWS: usize = 10;
 /// About how many lines the rows have between them.
@@ -16,7 +17,6 @@ const MOST_LINES: usize = 40;
 const BUDGETS: [usize; 5] = [1600, 800, 400, 200, 100];
 /// A longer value has its comment above it, not beside it.
 const WIDEST_BESIDE: usize = 40;
-const LONGEST_TYPE: usize = 60;
 
 #[derive(Default)]
 pub(super) struct ValueRows {
@@ -45,7 +45,8 @@ impl ValueRows {
             Some(index) => &mut self.rows[index],
             None if self.rows.len() == MOST_ROWS => return self.hidden += 1,
             None => {
-                let ty = answer.as_ref().ok().and_then(type_name);
+                let typed = answer.iter().find(|it| !it.is_untyped() && it.deep_marks().is_empty());
+                let ty = typed.map(|value| type_name(&value.ty()));
                 self.rows.push_mut(Row { answer, ty, labels: Vec::new(), origins: <_>::default() })
             }
         };
@@ -127,12 +128,4 @@ fn without_secrets(value: &Value) -> Value {
             None => value.clone(),
         },
     }
-}
-
-fn type_name(value: &Value) -> Option<String> {
-    if value.is_untyped() || !value.deep_marks().is_empty() {
-        return None;
-    }
-    let ty = value.ty();
-    Some(ty.to_string()).filter(|it| it.len() <= LONGEST_TYPE).or_else(|| Some(ty.friendly_name()))
 }

@@ -21,6 +21,7 @@ resource "terraform_data" "this" {
         expect![[r#"
             main.tf:5 error self-in-precondition `self`: Terraform does not allow self in a precondition
               tfcond judges the rule on the arguments as configured, but terraform plan will refuse it. Put the argument's expression in place of self, or make the rule a postcondition.
+              fix: Make it a postcondition
             main.tf:5 error precondition-failed `self.input < 5`: No.
               self.input is 9, which is not < 5
         "#]],
@@ -47,6 +48,7 @@ locals { long = [for name in var.names : name if length(name) > 3] }
             main.tf:4 echo validation-failed `length(local.long) == 0`: No.
             main.tf:4 error validation-cycle `local.long`: Terraform refuses this as a cycle: var.names → local.long → var.names
               Whatever reads var.names waits for its validations, so they cannot read it in turn. Write the locals' expressions out in the rule, or move it to a precondition.
+              fix: Write out the locals that read var.names
         "#]],
     );
 }

@@ -74,7 +74,7 @@ fn lookup(arguments: &Arguments<'_>) -> Outcome {
         (None, Some(default)) if map.is_known() => default,
         (None, Some(default)) => unknown_like(map, default.ty()),
         (None, None) => {
-            let failure = Failure::new(format!("the {}", describe_missing(map, key)));
+            let failure = Failure::new(format!("the {}", describe_missing(map, key).0));
             return Err(failure.with_kind(ErrorKind::BadIndex));
         }
     };

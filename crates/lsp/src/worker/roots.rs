@@ -98,6 +98,11 @@ impl Roots {
         earlier.or(self.outdated.first()).cloned()
     }
 
+    /// Outdated ones too.
+    pub(super) fn judgements(&self) -> Arc<[Arc<Judgement>]> {
+        self.judged.values().filter_map(|judged| judged.judgement.clone()).collect()
+    }
+
     pub(super) fn outdated_count(&self) -> usize {
         self.outdated.len()
     }

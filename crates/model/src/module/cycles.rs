@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use petgraph::algo::{astar, kosaraju_scc};
-use petgraph::visit::NodeFiltered;
+use petgraph::visit::{Dfs, NodeFiltered, Reversed, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Module, Symbol};
@@ -66,6 +66,12 @@ fn path_back(
 }
 
 impl Module {
+    /// `symbol`, and all that waits for it.
+    pub fn dependents(&self, symbol: Symbol) -> FxHashSet<Symbol> {
+        let graph = Reversed(&self.graph);
+        Dfs::new(graph, symbol).iter(graph).collect()
+    }
+
     /// Such as `var.a → local.b → var.a`, with the middle of a long path left out.
     pub fn describe_path(&self, path: &[Symbol]) -> String {
         const SHOWN_AT_EACH_END: usize = 5;

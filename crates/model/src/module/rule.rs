@@ -101,7 +101,7 @@ impl Rule {
             .map(|detail| Error::new(condition.range, "Terraform refuses this condition", detail));
     }
 
-    fn is_half_typed(&self) -> bool {
+    pub fn is_half_typed(&self) -> bool {
         self.block.body.has_gaps
             || self.block.body.attributes.iter().any(|it| it.value.kind == ExprKind::Invalid)
     }

@@ -2,6 +2,7 @@ mod errors;
 mod expressions;
 mod json;
 mod limits;
+mod prefix;
 mod print;
 mod properties;
 mod recovery;

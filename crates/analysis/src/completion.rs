@@ -1,0 +1,43 @@
+//! What could be typed at the cursor.
+
+mod allowed;
+mod attributes;
+mod names;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use tfcond_model::Location;
+
+#[derive(Debug, Clone)]
+pub struct Completions {
+    /// The word that an item takes the place of.
+    pub replaced: Location,
+    pub items: Vec<Completion>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Completion {
+    pub text: String,
+    pub kind: CompletionKind,
+    /// A type or a signature.
+    pub detail: Option<String>,
+    /// Plain text.
+    pub help: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CompletionKind {
+    Value,
+    Variable,
+    Attribute,
+    /// The first part of a reference, such as `var`.
+    Namespace,
+    Function,
+}
+
+impl Completion {
+    fn new(kind: CompletionKind, text: impl Into<String>) -> Completion {
+        Completion { text: text.into(), kind, detail: None, help: None }
+    }
+}

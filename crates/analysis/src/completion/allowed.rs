@@ -1,0 +1,232 @@
+//! Finds the values that a variable's rules allow for one part of it.
+//!
+//! A marker takes the part's place, and whatever the conditions compare it with is a candidate.
+//! Then each candidate takes the place, and the rules have their say.
+
+use smol_str::SmolStr;
+use tfcond_model::{Cursor, Environment, Frame, Instance, Rule, Symbol};
+use tfcond_syntax::{BinaryOp, ExprKind, StepKind};
+use tfcond_value::{Reason, Type, Value, convert};
+
+use crate::explain::function_name;
+
+/// Digits alone, so that it survives `lower` and `tonumber`.
+const MARKER: &str = "7391054826";
+const MOST_CANDIDATES: usize = 500;
+const MOST_VISITS: usize = 10_000;
+
+/// One step into a variable's value.
+#[derive(Clone, PartialEq)]
+pub(super) enum Part {
+    /// An attribute, or an element of a map.
+    Named(SmolStr),
+    Element,
+    /// The key of a map's element.
+    Key,
+}
+
+/// `actual` knows the other variables, which may choose the candidates. `general` does not, since
+/// a value is allowed if changing the others can make it pass.
+pub(super) fn values(
+    actual: Instance,
+    general: Instance,
+    index: usize,
+    path: &[Part],
+) -> Vec<Value> {
+    let variable = &general.module().variables[index];
+    let (owner, ty) = (Symbol::Variable(index), variable.ty());
+    let Some(part_type) = path.iter().try_fold(&ty, type_of) else { return Vec::new() };
+    let marker = convert(&MARKER.into(), part_type).unwrap_or_else(|_| MARKER.into());
+    let rules = || general.module().rules.iter().filter(|rule| rule.owner == owner);
+
+    let mut search = Search { candidates: Vec::new(), visits: 0 };
+    for rule in rules() {
+        let marked = sketch(&ty, path, &marker, Rest::Blank);
+        condition(rule, actual, marked).iter().for_each(|condition| search.visit(condition));
+    }
+
+    let rejects = |rule: &Rule, part: &Value| {
+        let condition = condition(rule, general, sketch(&ty, path, part, Rest::Unknown));
+        condition.is_some_and(|it| it.value().map_or(true, |it| it.as_bool() == Some(false)))
+    };
+    // A rule that fails whatever the part is objects only to the sketch, such as to its length.
+    let anything = if path.last() == Some(&Part::Key) { marker } else { unknown(part_type) };
+    let judges: Vec<&Rule> = rules().filter(|rule| !rejects(rule, &anything)).collect();
+    let mut allowed = Vec::new();
+    for candidate in search.candidates.iter().filter_map(|it| convert(it, part_type).ok()) {
+        if !allowed.contains(&candidate) && !judges.iter().any(|rule| rejects(rule, &candidate)) {
+            allowed.push(candidate);
+        }
+    }
+    allowed
+}
+
+/// The condition of a validation, when its variable is `value`.
+fn condition<'e>(rule: &'e Rule, instance: Instance<'e>, value: Value) -> Option<Cursor<'e>> {
+    let variables = rule.reads.iter().filter_map(|&symbol| {
+        let Symbol::Variable(index) = symbol else { return None };
+        let variable = &instance.module().variables[index];
+        let value = match symbol == rule.owner {
+            true => value.clone(),
+            false if instance.evaluation.is_validation() => unknown(&variable.ty()),
+            false => instance.variable(index),
+        };
+        Some((variable.name.clone(), value))
+    });
+    let frame = Frame { rule: Some(rule.kind), ..instance.frame(rule.owner) };
+    let environment = Environment::new(&rule.block.site, frame);
+    Some(environment.bind("var", Value::object(variables), None).at(rule.condition()?))
+}
+
+fn type_of<'t>(outer: &'t Type, part: &Part) -> Option<&'t Type> {
+    match (outer, part) {
+        (Type::Map(_) | Type::Dynamic, Part::Key) => Some(&Type::String),
+        (Type::Dynamic, _) => Some(outer),
+        (Type::Object(_), Part::Named(name)) => outer.attribute(name),
+        (Type::Map(element), Part::Named(_))
+        | (Type::List(element) | Type::Set(element), Part::Element) => Some(element),
+        _ => None,
+    }
+}
+
+/// What a sketch has everywhere but at its path.
+#[derive(Clone, Copy)]
+enum Rest {
+    /// Null or empty, since `try` and `flatten` give up on an unknown.
+    Blank,
+    Unknown,
+}
+
+/// A value of type `ty` that has `part` at `path`.
+fn sketch(ty: &Type, path: &[Part], part: &Value, rest: Rest) -> Value {
+    let Some((step, deeper)) = path.split_first() else { return part.clone() };
+    let inner = sketch(type_of(ty, step).unwrap_or(&Type::Dynamic), deeper, part, rest);
+    let filler = |ty: &Type| match (rest, ty) {
+        (Rest::Unknown, _) => unknown(ty),
+        (Rest::Blank, Type::List(_) | Type::Set(_)) => Value::tuple([]),
+        (Rest::Blank, Type::Map(element)) => Value::map::<SmolStr>(Type::clone(element), []),
+        (Rest::Blank, _) => Value::null(ty.clone()),
+    };
+    let element = || filler(ty.element().unwrap_or(&Type::Dynamic));
+    match (step, ty, rest) {
+        (Part::Named(name), Type::Object(attributes), _) => {
+            Value::object(attributes.iter().map(|it| {
+                (it.name.clone(), if it.name == *name { inner.clone() } else { filler(&it.ty) })
+            }))
+        }
+        (Part::Named(name), _, _) => Value::object([(name.clone(), inner)]),
+        (Part::Key, _, _) => Value::object(inner.as_str().map(|key| (key, element()))),
+        (Part::Element, _, Rest::Blank) => Value::tuple([inner]),
+        // A rule may ask for some element to be a certain one.
+        (Part::Element, _, Rest::Unknown) => Value::tuple([inner, element()]),
+    }
+}
+
+fn unknown(ty: &Type) -> Value {
+    Value::unknown(ty.clone(), Reason::new("it is yet to be chosen"))
+}
+
+struct Search {
+    candidates: Vec<Value>,
+    visits: usize,
+}
+
+impl Search {
+    /// Enters every branch, taken or not.
+    fn visit(&mut self, cursor: &Cursor) {
+        self.visits += 1;
+        if self.visits > MOST_VISITS {
+            return;
+        }
+        self.inspect(cursor);
+        let ExprKind::For(it) = &cursor.expr.kind else {
+            return cursor.expr.for_each_child(&mut |child| self.visit(&cursor.at(child)));
+        };
+        self.visit(&cursor.at(&it.collection));
+        for turn in cursor.iterations(it).take(MOST_CANDIDATES) {
+            for part in it.key.iter().chain([&it.value]).chain(&it.filter) {
+                self.visit(&turn.environment.at(part));
+            }
+        }
+    }
+
+    /// Notes what this very expression compares the marker with.
+    fn inspect(&mut self, cursor: &Cursor) {
+        let open = |value: Value| Some(value).filter(|it| it.marks().is_empty());
+        let value = |expr| cursor.at(expr).value().ok().and_then(open).unwrap_or(Value::NULL);
+        match &cursor.expr.kind {
+            ExprKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right } => {
+                self.pair(&value(left), &value(right));
+            }
+            ExprKind::Call(call) => match (function_name(call), call.arguments.as_slice()) {
+                (
+                    "contains" | "index" | "lookup" | "setintersection" | "setsubtract"
+                    | "setunion",
+                    [left, right, ..],
+                ) => self.pair(&value(left), &value(right)),
+                ("regex" | "regexall", [pattern, text]) => {
+                    self.pair(
+                        &alternatives(value(pattern).as_str().unwrap_or_default()),
+                        &value(text),
+                    );
+                }
+                _ => {}
+            },
+            ExprKind::Traversal { steps, .. } => {
+                for (count, step) in steps.iter().enumerate() {
+                    if let StepKind::Index(key) = &step.kind
+                        && is_marker(&value(key))
+                        && let Some(map) =
+                            cursor.value_through(count).ok().and_then(|it| open(it.0))
+                        && map.as_entries().is_some()
+                    {
+                        self.add(members(&map));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn pair(&mut self, left: &Value, right: &Value) {
+        let (left, right) = (members(left), members(right));
+        match (left.iter().any(is_marker), right.iter().any(is_marker)) {
+            (true, false) => self.add(right),
+            (false, true) => self.add(left),
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, values: Vec<Value>) {
+        let is_plain = |it: &Value| {
+            it.is_known() && !it.is_null() && it.marks().is_empty() && it.ty().is_primitive()
+        };
+        let room = MOST_CANDIDATES - self.candidates.len();
+        self.candidates.extend(values.into_iter().filter(is_plain).take(room));
+    }
+}
+
+/// The keys of a map, the elements of a list, or else the value itself.
+fn members(value: &Value) -> Vec<Value> {
+    match (value.as_entries(), value.as_elements()) {
+        (Some(entries), _) => entries.keys().cloned().map(Value::string).collect(),
+        (_, Some(elements)) => elements.to_vec(),
+        _ => vec![value.clone()],
+    }
+}
+
+fn is_marker(value: &Value) -> bool {
+    convert(value, &Type::String).is_ok_and(|text| text.as_str() == Some(MARKER))
+}
+
+/// The words of a pattern such as `^(a|b)$`; none for any other.
+fn alternatives(pattern: &str) -> Value {
+    let bare = pattern.trim_start_matches("(?i)").trim_start_matches("^(?:");
+    let words: Vec<&str> = bare
+        .split('|')
+        .map(|it| it.trim_start_matches(['^', '(']).trim_end_matches([')', '$']))
+        .collect();
+    let is_word = |word: &&str| word.chars().all(|it| it.is_alphanumeric() || "-_. ".contains(it));
+    let is_choice = words.len() > 1 && words.iter().all(is_word);
+    Value::tuple(words.into_iter().filter(|_| is_choice).map(Value::from))
+}

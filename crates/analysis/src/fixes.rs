@@ -1,0 +1,24 @@
+//! Rewrites that mend a diagnostic.
+
+mod cycle;
+mod self_reference;
+mod silence;
+mod substitution;
+#[cfg(test)]
+mod tests;
+
+use tfcond_model::Location;
+
+pub(crate) use self::cycle::inline_locals;
+pub(crate) use self::self_reference::without_self;
+
+/// JSON has no comments, and would need each expression escaped.
+fn is_json(location: &Location) -> bool {
+    location.file.path.extension().is_some_and(|extension| extension == "json")
+}
+
+/// The spaces and tabs that start the line of `location`.
+fn indentation(location: &Location) -> &str {
+    let line = location.line_and_before().0;
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}

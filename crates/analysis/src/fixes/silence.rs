@@ -1,0 +1,62 @@
+//! Adds the comment that silences a diagnostic.
+
+use tfcond_model::{Code, Location, Role};
+use tfcond_syntax::{ExprKind, TextRange, TextSize};
+
+use super::{indentation, is_json};
+use crate::findings::DIRECTIVE;
+use crate::position::{Position, path_to};
+use crate::{Diagnostic, Edit, Fix};
+
+impl Diagnostic {
+    /// `None` where no comment can stand, and for text that does not parse.
+    pub fn silencing_fix(&self) -> Option<Fix> {
+        let file = &self.location.file;
+        let extension = file.path.extension()?.to_str()?;
+        let has_comments = match file.role {
+            Role::Data => matches!(extension, "yaml" | "yml" | "toml"),
+            _ => !is_json(&self.location),
+        };
+        if !has_comments || self.code == Code::SyntaxError {
+            return None;
+        }
+        let line = commentable_line(&self.location)?;
+        let line_end = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let text = format!("{}# {DIRECTIVE} {}{line_end}", indentation(&line), self.code.name());
+        Some(Fix {
+            title: format!("Silence {} here", self.code.name()),
+            is_safe: false,
+            edits: vec![Edit { location: line, text }],
+        })
+    }
+}
+
+/// The start of the line to put the comment above. Inside a heredoc a comment would be text, so
+/// there it goes on the enclosing rule.
+fn commentable_line(location: &Location) -> Option<Location> {
+    let line = line_start(location);
+    let Some(position) = Position::new(&line.file, line.range.start()) else { return Some(line) };
+    let here = TextRange::empty(position.offset);
+    let is_in_text = position.value().is_some_and(|it| {
+        path_to(&it.value, here).any(|expr| {
+            position.site.text(expr.range).starts_with("<<")
+                && matches!(
+                    expr.kind,
+                    ExprKind::String(_) | ExprKind::Template(_) | ExprKind::Wrapped(_)
+                )
+        })
+    });
+    match is_in_text {
+        true => {
+            let rule = position.rule_kind().and(position.blocks.last())?;
+            Some(line_start(&position.site.locate(rule.header())))
+        }
+        false => Some(line),
+    }
+}
+
+fn line_start(location: &Location) -> Location {
+    let (line, before) = location.line_and_before();
+    let mark = if line.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    location.file.locate(TextRange::empty(TextSize::of(before) + TextSize::of(mark)))
+}

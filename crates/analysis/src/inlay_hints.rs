@@ -1,0 +1,217 @@
+//! A short summary of each rule's verdicts, such as `✓ 3  ✗ prod`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use tfcond_model::{Located, Location, RuleKind, Scenario, SourceFile, Status};
+use tfcond_syntax::{Block, TextRange, TextSize};
+
+use crate::wording::symbol;
+use crate::{Analysis, Judgement, RuleResult};
+
+const MOST_NAMES: usize = 2;
+const LONGEST_NAME: usize = 24;
+
+#[derive(Debug, Clone)]
+pub struct InlayHint {
+    /// Right after the rule's opening brace.
+    pub location: Location,
+    pub label: String,
+}
+
+impl Analysis {
+    /// Judges nothing, so that it never has to wait. A judgement of an earlier version of the file
+    /// counts as long as that had as many rules.
+    pub fn inlay_hints(&self, path: &Path, judgements: &[Arc<Judgement>]) -> Vec<InlayHint> {
+        let Some(file) = self.source(path) else { return Vec::new() };
+        let rules = rules_of(&file);
+        let mut results: Vec<Vec<&RuleResult>> = vec![Vec::new(); rules.len()];
+        let mut is_judged = false;
+        for judgement in judgements.iter().filter(|it| !rules.is_empty() && it.reads(path)) {
+            let is_here = |it: &&RuleResult| it.rule.file.path.as_os_str() == path.as_os_str();
+            let mut own = judgement.results.iter().filter(is_here).peekable();
+            let earlier = own.peek().filter(|it| !Arc::ptr_eq(&it.rule.file, &file));
+            let earlier = earlier.map(|it| rules_of(&it.rule.file));
+            let judged = earlier.as_ref().unwrap_or(&rules);
+            if judged.len() != rules.len() {
+                return Vec::new();
+            }
+            is_judged = true;
+            for result in own {
+                let index =
+                    judged.binary_search_by_key(&result.rule.range.start(), |it| it.start());
+                index.into_iter().for_each(|index| results[index].push(result));
+            }
+        }
+        let hint = |(rule, results): (&TextRange, Vec<_>)| {
+            let (header, _) = file.text[*rule].split_once('{')?;
+            let end = rule.start() + TextSize::of(header) + TextSize::of('{');
+            Some(InlayHint { location: file.locate(TextRange::empty(end)), label: label(&results) })
+        };
+        rules.iter().zip(results).filter(|_| is_judged).filter_map(hint).collect()
+    }
+}
+
+/// In the order of the file.
+fn rules_of(file: &Arc<SourceFile>) -> Vec<TextRange> {
+    let mut rules = Vec::new();
+    for Located { site, node } in file.blocks() {
+        let holders = [&node].into_iter().chain(node.body.blocks_of("lifecycle"));
+        let scoped = node.body.blocks_of("data").flat_map(|it| it.body.blocks_of("lifecycle"));
+        let inner = holders.chain(scoped).flat_map(|holder| &holder.body.blocks);
+        // A provider's schema may have a block of such a name.
+        let is_rule = |it: &&Arc<Block>| {
+            RuleKind::of_block(&it.kind.text).is_some() && it.body.attribute("condition").is_some()
+        };
+        rules.extend(inner.filter(is_rule).map(|rule| rule.range + site.start));
+    }
+    rules.sort_unstable_by_key(|rule| rule.start());
+    rules
+}
+
+fn label(results: &[&RuleResult]) -> String {
+    let part = |status: Status| {
+        let group = results.iter().filter(|it| it.status == status && !it.is_excused);
+        let what = match (group.clone().count(), results) {
+            (0, _) => return None,
+            (_, [only]) if !status.is_bad() || short_name(only) == Scenario::DEFAULT => {
+                status.name().to_owned()
+            }
+            (count, _) if status.is_bad() => {
+                let names =
+                    group.map(|it| short_name(it)).unique().take(MOST_NAMES + 1).collect_vec();
+                match names.len() > MOST_NAMES {
+                    true => count.to_string(),
+                    false => names.join(", "),
+                }
+            }
+            (count, _) => count.to_string(),
+        };
+        Some(format!("{} {what}", symbol(status)))
+    };
+    let expected = match results.iter().filter(|it| it.is_excused).count() {
+        0 => None,
+        count => Some(format!("({count} expected to fail)")),
+    };
+    let parts = [Status::Pass, Status::Fail, Status::Error, Status::Unknown].map(part);
+    match parts.into_iter().chain([expected]).flatten().join("  ") {
+        label if label.is_empty() => "no instance".to_owned(),
+        label => label,
+    }
+}
+
+/// The scenario, such as `prod` for `envs/prod.tfvars`; or in the default one, the instance.
+fn short_name(result: &RuleResult) -> String {
+    let name = match result.scenario.as_str() {
+        Scenario::DEFAULT => result.address.instance_name().unwrap_or(Scenario::DEFAULT.to_owned()),
+        scenario if let Some((_, run)) = scenario.rsplit_once("::") => run.to_owned(),
+        scenario => {
+            let path = scenario.trim_end_matches(".json").trim_end_matches(".tfvars");
+            let path = path.trim_end_matches("/terraform");
+            path.rsplit('/').next().unwrap_or(path).to_owned()
+        }
+    };
+    let name = name.replace(char::is_control, " ");
+    match name.char_indices().nth(LONGEST_NAME) {
+        Some((end, _)) => format!("{}…", &name[..end]),
+        None => name,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use expect_test::{Expect, expect};
+
+    use crate::fixture::{Fixture, ROOT};
+
+    /// The hints of `main.tf` in `shown`, when `judged` is what was judged last.
+    fn check(judged: &str, shown: &str, expected: Expect) {
+        let (judgements, file) =
+            (Fixture::new(judged).judgements(), Path::new(ROOT).join("main.tf"));
+        let hints = Fixture::new(shown).analysis.inlay_hints(&file, &judgements);
+        let lines = hints.iter().map(|it| format!("{}: {}\n", it.location.line(), it.label));
+        expected.assert_eq(&lines.collect::<String>());
+    }
+
+    const SCENARIOS: &str = r#"
+variable "size" {
+  validation {
+    condition     = var.size < 5
+    error_message = "No."
+  }
+}
+#- dev.tfvars
+size = 1
+#- envs/prod.tfvars
+size = 9
+#- tests/a.tftest.hcl
+run "huge" {
+  command = plan
+  variables { size = 99 }
+  expect_failures = [var.size]
+}
+"#;
+
+    #[test]
+    fn scenarios_are_counted_and_failing_ones_named() {
+        check(
+            SCENARIOS,
+            SCENARIOS,
+            expect![[r#"
+                2: ✓ 1  ✗ prod  ? 1  (1 expected to fail)
+            "#]],
+        );
+    }
+
+    #[test]
+    fn an_outdated_judgement_follows_its_rules_until_their_number_changes() {
+        check(
+            SCENARIOS,
+            &format!("locals {{}}\n{SCENARIOS}"),
+            expect![[r#"
+                4: ✓ 1  ✗ prod  ? 1  (1 expected to fail)
+            "#]],
+        );
+        let another = "check \"a\" {\n  assert {\n    condition = true\n  }\n}";
+        check(SCENARIOS, &format!("{another}\n{SCENARIOS}"), expect![""]);
+    }
+
+    #[test]
+    fn instances_are_named_by_their_keys() {
+        let rule = |condition: &str| {
+            format!(
+                "    precondition {{\n      condition = {condition}\n      error_message = \"No.\"\n    }}\n"
+            )
+        };
+        let resource = |name: &str, repeat: &str, rules: &[&str]| {
+            let rules: String = rules.iter().map(|it| rule(it)).collect();
+            format!(
+                "resource \"terraform_data\" \"{name}\" {{\n  {repeat}\n  lifecycle {{\n{rules}  }}\n}}\n"
+            )
+        };
+        let fixture = [
+            resource(
+                "many",
+                "for_each = { a = 1, b = 2, c = 3 }",
+                &["each.value < 3", "each.value > 3", "each.value.x"],
+            ),
+            resource("one", "", &["path.root == \".\"", "path.root == \"\""]),
+            resource("none", "count = 0", &["count.index == 0"]),
+        ];
+        check(
+            &fixture.concat(),
+            &fixture.concat(),
+            expect![[r#"
+                4: ✓ 2  ✗ c
+                8: ✗ 3
+                12: ! 3
+                21: ✓ pass
+                25: ✗ fail
+                34: no instance
+            "#]],
+        );
+    }
+}

@@ -1,0 +1,109 @@
+//! An attribute's value while it is being typed, when the file's tree holds nothing of it.
+//!
+//! The text up to the cursor is parsed by itself, with whatever is open closed.
+
+use tfcond_model::{Environment, Evaluation, Frame, Instance, Location, Reader, Site};
+use tfcond_syntax::{Expr, ExprKind, Name, Prefix, TextRange, TextSize};
+
+use crate::Analysis;
+use crate::position::{Position, path_to};
+
+/// Stands for the word at the cursor.
+pub(crate) const HOLE: &str = "_";
+
+pub(crate) struct Typing<'a> {
+    /// Where the value starts.
+    pub(crate) site: Site,
+    pub(crate) before: &'a str,
+    pub(crate) after: &'a str,
+}
+
+/// An expression that was cut short, and the last character that it had.
+pub(crate) struct Fragment {
+    pub(crate) expr: Expr,
+    pub(crate) tip: TextRange,
+}
+
+impl Position {
+    /// `None` outside an attribute's value.
+    pub(crate) fn typing(&self) -> Option<Typing<'_>> {
+        let attribute = self.attribute.as_ref().filter(|it| it.name.range.end() < self.offset)?;
+        let start = attribute.value.range.start().min(self.offset);
+        let separator = self.site.text(TextRange::new(attribute.name.range.end(), start));
+        let site = Site { file: self.site.file.clone(), start: self.site.start + start };
+        let rest = &self.site.file.text[site.start.into()..];
+        let (before, after) = rest.split_at((self.offset - start).into());
+        separator.contains(['=', ':']).then_some(Typing { site, before, after })
+    }
+}
+
+impl Typing<'_> {
+    /// The run of characters around the cursor that `is_part` accepts.
+    pub(crate) fn word(&self, is_part: fn(char) -> bool) -> TextRange {
+        let rest = self.after.len() - self.after.trim_start_matches(is_part).len();
+        let start = TextSize::of(self.before.trim_end_matches(is_part));
+        TextRange::new(start, TextSize::of(self.before) + TextSize::of(&self.after[..rest]))
+    }
+
+    /// The text before `word`, and then a [`HOLE`].
+    pub(crate) fn with_hole(&self, word: TextRange) -> Option<Fragment> {
+        Fragment::new(&format!("{}{HOLE}", &self.before[..word.start().into()]))
+    }
+
+    pub(crate) fn locate(&self, range: TextRange) -> Location {
+        self.site.locate(range)
+    }
+
+    pub(crate) fn environment<'e>(&'e self, frame: Frame<'e>) -> Environment<'e> {
+        Environment::new(&self.site, frame)
+    }
+}
+
+impl Fragment {
+    pub(crate) fn new(text: &str) -> Option<Fragment> {
+        let last = TextSize::of(text.chars().next_back()?);
+        let tip = TextRange::at(TextSize::of(text) - last, last);
+        Some(Fragment { expr: Prefix::read(text)?.expression()?, tip })
+    }
+
+    /// The expressions around the tip, the outermost first.
+    pub(crate) fn path(&self) -> Vec<&Expr> {
+        path_to(&self.expr, self.tip).collect()
+    }
+
+    /// The `for` variables that the tip sees, the innermost first.
+    pub(crate) fn bound_names(&self) -> Vec<&Name> {
+        let loops = self.path().into_iter().rev().filter_map(|expr| match &expr.kind {
+            ExprKind::For(it) if !it.collection.range.contains_range(self.tip) => Some(it),
+            _ => None,
+        });
+        loops.flat_map(|it| it.key_name.iter().chain([&it.value_name])).collect()
+    }
+}
+
+pub(crate) fn is_name_part(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '-')
+}
+
+impl Analysis {
+    /// The first answer that a scenario of the nearest root gives for `position`.
+    pub(crate) fn ask<T>(
+        &self,
+        position: &Position,
+        question: impl Fn(Instance) -> Option<T>,
+    ) -> Option<T> {
+        const MOST_SCENARIOS: usize = 10;
+        let (reader, file) = (Reader::new(&self.snapshot), &position.site.file.path);
+        let dir = self.root_of(file).or_else(|| self.roots_reading(file).into_iter().next())?;
+        let root = self.root(&reader, &dir);
+        let evaluations =
+            self.settings.scenarios(&root).map(|it| Evaluation::new(&reader, &root, it));
+        let mut relevant = evaluations.filter(|it| !position.instances(it).is_empty()).peekable();
+        if relevant.peek().is_none() {
+            return question(
+                Evaluation::new(&reader, &root, root.scenarios.first()?).root_instance(),
+            );
+        }
+        relevant.take(MOST_SCENARIOS).find_map(|it| question(*position.instances(&it).first()?))
+    }
+}
