@@ -24,6 +24,10 @@ use tfcond_analysis::STACK_BYTES;
 use crate::arguments::Command;
 use crate::disk::Disk;
 
+/// Evaluation makes many small values, and this is much quicker at that than the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The status when tfcond could not do its job, as opposed to finding a fault.
 const TROUBLE: u8 = 2;
 
