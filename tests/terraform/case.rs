@@ -176,7 +176,7 @@ pub(crate) fn copy_of_module() -> TempDir {
     directory
 }
 
-fn copy_contents(from: &Path, to: &Path) {
+pub(crate) fn copy_contents(from: &Path, to: &Path) {
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         let copy = to.join(entry.file_name());
         if entry.path().is_dir() {
