@@ -5,7 +5,6 @@ use tfcond_value::{Marks, Number, NumberError, Reason, Type, Value, convert};
 
 use crate::budget::Budget;
 use crate::error::{FirstError, placeholder};
-use crate::trace::Recorder;
 use crate::{Error, ErrorKind, Scope};
 
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Error> {
@@ -28,7 +27,6 @@ pub(crate) struct Evaluator<'e, 's> {
     pub(crate) budget: &'s Budget,
     /// The names bound by the enclosing `for` expressions, innermost last.
     pub(crate) bindings: Vec<(&'e str, Value)>,
-    pub(crate) recorder: Option<Recorder<'e>>,
     /// The marks of the collections that the bindings came out of. The language does not pass
     /// them on to the bindings, but whatever we show must be withheld all the same.
     pub(crate) enclosing_marks: Marks,
@@ -44,7 +42,6 @@ impl<'e, 's> Evaluator<'e, 's> {
             scope,
             budget,
             bindings: Vec::new(),
-            recorder: None,
             enclosing_marks: Marks::empty(),
             is_muted: false,
             undeclared: None,
@@ -63,13 +60,6 @@ impl<'e, 's> Evaluator<'e, 's> {
         self.budget.unknown().map_or(result, Ok)
     }
 
-    pub(crate) fn evaluate(&mut self, expr: &'e Expr) -> Result<Value, Error> {
-        match self.recorder {
-            None => self.compute(expr),
-            Some(_) => self.compute_and_record(expr),
-        }
-    }
-
     /// Evaluates an expression whose error, if `is_dropped`, will not be reported.
     pub(crate) fn evaluate_muted(
         &mut self,
@@ -77,13 +67,13 @@ impl<'e, 's> Evaluator<'e, 's> {
         is_dropped: bool,
     ) -> Result<Value, Error> {
         let was_muted = self.is_muted;
-        self.is_muted |= is_dropped && self.recorder.is_none();
+        self.is_muted |= is_dropped;
         let result = self.evaluate(expr);
         self.is_muted = was_muted;
         result
     }
 
-    pub(crate) fn compute(&mut self, expr: &'e Expr) -> Result<Value, Error> {
+    pub(crate) fn evaluate(&mut self, expr: &'e Expr) -> Result<Value, Error> {
         self.budget.spend(1);
         if let Some(unknown) = self.budget.unknown() {
             return Ok(unknown);

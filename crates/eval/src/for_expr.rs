@@ -45,11 +45,9 @@ impl<'e> Evaluator<'e, '_> {
         let (outer_marks, was_muted) = (self.enclosing_marks, self.is_muted);
         self.enclosing_marks |= marks;
         for (key, value) in pairs {
-            self.record_iteration(it, &key, value, |this| {
-                this.with_bindings(it, &key, value, |this| this.round(it, &mut output));
-            });
+            self.with_bindings(it, &key, value, |this| this.round(it, &mut output));
             // Only the first error is reported.
-            self.is_muted |= output.error.is_set() && self.recorder.is_none();
+            self.is_muted |= output.error.is_set();
             self.budget.check_size(output.size);
             if self.budget.exceeded().is_some() {
                 break;
@@ -64,9 +62,7 @@ impl<'e> Evaluator<'e, '_> {
     fn check_filter(&mut self, it: &'e For) -> Result<Marks, Error> {
         let Some(filter) = &it.filter else { return Ok(Marks::empty()) };
         let unknown = placeholder(Type::Dynamic);
-        let verdict = self.unrecorded(|this| {
-            this.with_bindings(it, &unknown, &unknown, |this| this.evaluate(filter))
-        });
+        let verdict = self.with_bindings(it, &unknown, &unknown, |this| this.evaluate(filter));
         Ok(as_filter(&verdict?, filter)?.marks())
     }
 

@@ -15,7 +15,6 @@ mod references;
 mod regex;
 mod scope;
 mod template;
-mod trace;
 mod traversal;
 mod type_constraint;
 mod unicode;
@@ -30,5 +29,4 @@ pub use crate::functions::{
 pub use crate::references::{Reference, references};
 pub use crate::regex::{Pattern, PatternError, parse_pattern};
 pub use crate::scope::{Dialect, EnclosingTemplate, FileError, Host, Scope};
-pub use crate::trace::{Iteration, Trace, trace};
 pub use crate::type_constraint::type_constraint;

@@ -158,7 +158,7 @@ impl<'e> Evaluator<'e, '_> {
     fn splat_type(&mut self, sequence: &Type, each: &'e [Step], error: &mut FirstError) -> Type {
         let mut result_type = |element: &Type| {
             let start = Ok(placeholder(element.clone()));
-            error.recover(self.unrecorded(|it| it.steps(start, each))).ty()
+            error.recover(self.steps(start, each)).ty()
         };
         match sequence {
             Type::Tuple(elements) => Type::tuple(elements.iter().map(result_type)),

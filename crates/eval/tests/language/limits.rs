@@ -1,6 +1,6 @@
 //! Blow-ups end as unknowns that name the limit, and `can` does not turn them into false.
 
-use tfcond_eval::{trace, type_constraint};
+use tfcond_eval::{evaluate, type_constraint};
 use tfcond_value::Value;
 
 use crate::{World, parse, run};
@@ -59,6 +59,6 @@ fn defaults_inside_defaults() {
 fn the_deepest_expressions_fit_on_the_stack() {
     with_large_stack(|| {
         let text = format!("{}1{}{}", "abs(".repeat(250), " + 1".repeat(999), ")".repeat(250));
-        assert_eq!(trace(&parse(&text), &World::default()).result, Ok(Value::from(1000)));
+        assert_eq!(evaluate(&parse(&text), &World::default()), Ok(Value::from(1000)));
     });
 }

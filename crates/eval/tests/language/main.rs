@@ -1,11 +1,11 @@
-//! What the comparison with Terraform leaves out: reasons, messages, traces, limits, and the
+//! What the comparison with Terraform leaves out: reasons, messages, limits, and the
 //! functions of other providers and dialects. Also the core of the language, in brief.
 
 mod expressions;
 mod functions;
 mod limits;
 mod messages;
-mod tracing;
+mod references;
 mod unknowns;
 mod world;
 
