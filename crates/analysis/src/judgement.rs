@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_model::{
     Address, Evaluation, Location, Outcome, Prediction, Reader, Reads, Root, RuleKind, Scenario,
-    Snapshot, Status, Verdict,
+    Status, Verdict,
 };
 
 use crate::findings::{Finding, Findings};
@@ -53,8 +53,7 @@ pub struct RunResult {
 }
 
 impl Judgement {
-    pub(crate) fn new(snapshot: &Snapshot, settings: &Settings, dir: &Path) -> Judgement {
-        let reader = Reader::new(snapshot);
+    pub(crate) fn new(reader: Reader, settings: &Settings, dir: &Path) -> Judgement {
         let root = settings.load(&reader, dir);
         let mut judge = Judge {
             settings,

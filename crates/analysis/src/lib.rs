@@ -32,7 +32,7 @@ pub use tfcond_model::{
     Changes, Code, CommandInput, Entry, Location, MAX_FILE_BYTES, MemorySystem, RuleKind,
     SETTINGS_FILE, Severity, SourceFile, Status, System, paths,
 };
-use tfcond_model::{Evaluation, Reader, Root, Scenario, Snapshot};
+use tfcond_model::{Evaluation, Memo, Reader, Root, Scenario, Snapshot};
 pub use tfcond_syntax::{TextRange, TextSize};
 pub use tfcond_value::Value;
 
@@ -75,6 +75,8 @@ struct Judged {
     judgement: Arc<Judgement>,
     /// An outdated judgement still tells which files its root reads.
     is_current: bool,
+    /// Only the roots that the latest edit reached have one, since the next is likely to as well.
+    memo: Option<Arc<Memo>>,
 }
 
 impl Analysis {
@@ -90,7 +92,12 @@ impl Analysis {
             judgements.retain(|_, judged| judged.is_current);
         }
         for judged in judgements.values_mut() {
-            judged.is_current &= !judged.judgement.reads.are_affected_by(changes);
+            let is_reached = judged.judgement.reads.are_affected_by(changes);
+            judged.is_current &= !is_reached;
+            if !changes.edited.is_empty() {
+                let is_edited = changes.edited.iter().any(|file| judged.judgement.reads(file));
+                judged.memo = is_edited.then(|| judged.memo.take().unwrap_or_default());
+            }
         }
         let snapshot = self.snapshot.after(system, changes);
         Analysis { snapshot, settings: self.settings.clone(), judgements: Mutex::new(judgements) }
@@ -111,10 +118,12 @@ impl Analysis {
         if let Some(judgement) = self.current(root) {
             return judgement;
         }
-        let judgement = Arc::new(Judgement::new(&self.snapshot, &self.settings, root));
-        self.judgements
-            .lock()
-            .insert(root.into(), Judged { judgement: judgement.clone(), is_current: true });
+        let memo = self.judgements.lock().get(root).and_then(|judged| judged.memo.clone());
+        let reader = Reader::with_memo(&self.snapshot, memo.as_deref());
+        let judgement = Arc::new(Judgement::new(reader, &self.settings, root));
+        memo.iter().for_each(|memo| memo.sweep());
+        let judged = Judged { judgement: judgement.clone(), is_current: true, memo };
+        self.judgements.lock().insert(root.into(), judged);
         judgement
     }
 

@@ -7,6 +7,7 @@ mod frame;
 mod host;
 mod input;
 mod instance;
+mod memo;
 mod resource;
 mod verdict;
 
@@ -23,6 +24,7 @@ use self::host::Document;
 pub use self::input::Supply;
 pub use self::instance::Instance;
 use self::instance::InstanceState;
+pub use self::memo::Memo;
 pub use self::verdict::{Outcome, Status, Verdict};
 use crate::{Code, Location, Problem, Reader, Root, Scenario, Stage};
 

@@ -12,7 +12,7 @@ use tfcond_eval::Dialect;
 use crate::paths::file_name;
 use crate::project::SETTINGS_FILE;
 use crate::role::{is_opentofu, opentofu_twin};
-use crate::{Changes, Module, Project, Role, SourceFile, System};
+use crate::{Changes, Memo, Module, Project, Role, SourceFile, System};
 
 pub struct Snapshot {
     pub system: Arc<dyn System>,
@@ -130,6 +130,7 @@ fn module_of(file: &Path) -> Option<&Path> {
 /// A view of a snapshot that notes what is read through it.
 pub struct Reader<'s> {
     pub snapshot: &'s Snapshot,
+    pub(crate) memo: Option<&'s Memo>,
     reads: RefCell<Reads>,
 }
 
@@ -139,7 +140,12 @@ pub struct Reads(FxHashSet<PathBuf>);
 
 impl<'s> Reader<'s> {
     pub fn new(snapshot: &'s Snapshot) -> Reader<'s> {
-        Reader { snapshot, reads: RefCell::default() }
+        Reader::with_memo(snapshot, None)
+    }
+
+    /// Evaluations through this reader reuse what `memo` holds, and add to it.
+    pub fn with_memo(snapshot: &'s Snapshot, memo: Option<&'s Memo>) -> Reader<'s> {
+        Reader { snapshot, memo, reads: RefCell::default() }
     }
 
     pub fn file(&self, path: &Path, role: Role) -> io::Result<Arc<SourceFile>> {

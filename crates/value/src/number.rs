@@ -90,6 +90,17 @@ impl Number {
         }
     }
 
+    /// Equal, and sure to stay so: the sign of a zero and the precision can show in later results.
+    pub(crate) fn is_identical(&self, other: &Number) -> bool {
+        let precision = |number: &Number| match &number.0 {
+            Repr::Small { precision, .. } => *precision,
+            Repr::Big(float) => float.precision,
+        };
+        self == other
+            && self.has_minus_sign() == other.has_minus_sign()
+            && precision(self) == precision(other)
+    }
+
     pub fn is_integer(&self) -> bool {
         match &self.0 {
             Repr::Small { .. } => true,

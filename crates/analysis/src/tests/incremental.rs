@@ -95,6 +95,22 @@ fn random_edits_creations_deletions_and_renames() {
     }
 }
 
+#[test]
+fn a_number_that_is_equal_but_prints_differently_counts_as_changed() {
+    let rule = "variable \"n\" {\n validation {\n condition = var.n[0] > 0\n error_message = \"Not ${var.n[0]}.\"\n }\n}";
+    let Fixture { mut system, mut analysis, .. } =
+        Fixture::new(&format!("{rule}\n#- terraform.tfvars\nn = [1]"));
+    let path = Path::new(ROOT).join("terraform.tfvars");
+    for number in ["-2", "0", "-0"] {
+        system.write(&path, format!("n = [{number}]"));
+        analysis = analysis.after(
+            Arc::new(system.clone()),
+            &Changes { edited: vec![path.clone()], rearranged: false },
+        );
+        assert_eq!(analysis.judge(ROOT.as_ref()).results[0].message, format!("Not {number}."));
+    }
+}
+
 fn change(system: &mut MemorySystem, rng: &mut Rng) -> Changes {
     let path: PathBuf = rng.choice(system.files.keys()).unwrap().clone();
     let mut bytes = system.files[&path].to_vec();

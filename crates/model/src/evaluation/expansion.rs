@@ -20,7 +20,7 @@ pub struct Repetition {
     pub(super) objects: [Slot<Value>; 2],
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub enum InstanceKey {
     Only,
     Index(usize),

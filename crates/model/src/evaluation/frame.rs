@@ -1,6 +1,6 @@
 //! The names that an expression sees, and their values.
 
-use tfcond_eval::{Dialect, Error, Host, Scope, evaluate};
+use tfcond_eval::{Dialect, Error, Host, Scope};
 use tfcond_syntax::{Attribute, Step, TextRange};
 use tfcond_value::{Reason, Type, Value};
 
@@ -51,7 +51,7 @@ impl<'e> Frame<'e> {
 
     /// The value of an attribute. An error is reported, and leaves an unknown.
     pub(super) fn compute(self, attribute: &Located<Attribute>) -> Value {
-        self.settle(&attribute.site, attribute, evaluate(&attribute.value, &self))
+        self.settle(&attribute.site, attribute, self.evaluate(&attribute.node))
     }
 
     pub(super) fn settle(

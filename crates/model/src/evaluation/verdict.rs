@@ -42,7 +42,7 @@ impl<'e> Instance<'e> {
     pub fn verdicts(self, rule: &'e Rule) -> impl Iterator<Item = Verdict<'e>> {
         self.frames(rule.owner).map(move |frame| {
             let frame = Frame { rule: Some(rule.kind), ..frame };
-            let outcome = match (rule.judge(&frame), frame.doubt()) {
+            let outcome = match (frame.judge(rule), frame.doubt()) {
                 (Outcome::Fail(_) | Outcome::Error(_), Some(reason)) if rule.refusal.is_none() => {
                     Outcome::Unknown(Reason::new(format!(
                         "it fails only if this instance exists, and {reason}"
