@@ -3,7 +3,6 @@
 mod assistance;
 mod cases;
 mod check;
-mod client;
 mod codes;
 mod commands;
 mod documents;
@@ -12,6 +11,8 @@ mod protocol;
 mod settings;
 mod workspace;
 
+#[path = "../support/client.rs"]
+mod client;
 #[path = "../support/folder.rs"]
 mod folder;
 #[path = "../support/cases.rs"]

@@ -1,6 +1,8 @@
 //! An editor, as far as the tests need one.
 
 use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc;
@@ -15,9 +17,14 @@ use crate::folder::{Folder, TFCOND};
 /// Only so that a hung server fails its test.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// The one that Cargo built, unless `TFCOND_BINARY` names another.
+pub(crate) fn binary() -> OsString {
+    env::var_os("TFCOND_BINARY").unwrap_or(TFCOND.into())
+}
+
 pub(crate) struct Client<'a> {
     folder: &'a Folder,
-    server: Child,
+    pub(crate) server: Child,
     messages: mpsc::Receiver<Value>,
     last_id: u64,
     /// Version and text, by name.
@@ -42,7 +49,7 @@ impl Client<'_> {
     }
 
     pub(crate) fn spawn(folder: &Folder) -> Client<'_> {
-        let mut command = Command::new(TFCOND);
+        let mut command = Command::new(binary());
         command.args(["lsp", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = command.spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
@@ -222,7 +229,9 @@ fn read_message(output: &mut BufReader<ChildStdout>) -> Option<Value> {
     let header = output.lines().next()?.ok()?;
     let length = header.strip_prefix("Content-Length: ").unwrap().parse().unwrap();
     output.lines().next()?.ok()?;
-    serde_json::from_reader(output.take(length)).ok()
+    let mut body = vec![0; length];
+    output.read_exact(&mut body).ok()?;
+    serde_json::from_slice(&body).ok()
 }
 
 #[track_caller]
