@@ -47,7 +47,7 @@ impl<'e> Evaluator<'e, '_> {
                 self.on_numbers(op, [left, right], Type::Number, |left, right| {
                     arithmetic(op, left, right).ok_or_else(|| {
                         let (left, right) = (left.display(), right.display());
-                        let detail = format!("{left} {} {right} is not a number.", symbol(op));
+                        let detail = format!("{left} {} {right} is not a number.", op.symbol());
                         Error::new(range, "Operation failed", detail)
                     })
                 })
@@ -187,24 +187,6 @@ fn arithmetic(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
 }
 
 fn operand_error(op: BinaryOp, value: &Value, ty: &Type, expr: &Expr) -> Error {
-    let role = format!("Each operand of {}", symbol(op));
+    let role = format!("Each operand of {}", op.symbol());
     unsuitable(value, ty, expr, SUMMARY, &role)
-}
-
-fn symbol(op: BinaryOp) -> &'static str {
-    match op {
-        BinaryOp::Or => "||",
-        BinaryOp::And => "&&",
-        BinaryOp::Equal => "==",
-        BinaryOp::NotEqual => "!=",
-        BinaryOp::Less => "<",
-        BinaryOp::LessOrEqual => "<=",
-        BinaryOp::Greater => ">",
-        BinaryOp::GreaterOrEqual => ">=",
-        BinaryOp::Add => "+",
-        BinaryOp::Subtract => "-",
-        BinaryOp::Multiply => "*",
-        BinaryOp::Divide => "/",
-        BinaryOp::Remainder => "%",
-    }
 }

@@ -10,6 +10,7 @@ mod evaluation;
 mod initialized;
 mod json_schema;
 mod key;
+mod location;
 mod module;
 mod origin;
 pub mod paths;
@@ -34,6 +35,7 @@ pub use crate::evaluation::{
 };
 pub use crate::initialized::Initialized;
 pub use crate::key::Key;
+pub use crate::location::{Located, Location, Site};
 pub use crate::module::{
     Call, Module, Output, Rejection, Repeat, Resource, Rule, RuleKind, Symbol, Table, Variable,
     iterator_name,
@@ -46,7 +48,7 @@ pub use crate::role::Role;
 pub use crate::root::Root;
 pub use crate::scenario::{CommandInput, Input, InputSource, Scenario, Stage};
 pub use crate::snapshot::{Reader, Reads, Snapshot};
-pub use crate::source::{Located, Location, Site, SourceFile};
+pub use crate::source::SourceFile;
 pub use crate::system::{Changes, Entry, MAX_FILE_BYTES, MemorySystem, System};
 pub use crate::testing::{Prediction, Run};
 pub use crate::version::Version;

@@ -1,8 +1,5 @@
-//! Source files, and places in them.
+//! A file's text and syntax.
 
-use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
-use std::ops::Deref;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::{fmt, iter};
@@ -11,7 +8,7 @@ use tfcond_syntax::{
     self as syntax, Attribute, Block, Expr, ExprKind, Item, Structure, TextRange, TextSize,
 };
 
-use crate::{Code, Problem, Role, json_schema};
+use crate::{Code, Located, Location, Problem, Role, Site, json_schema};
 
 pub struct SourceFile {
     pub path: Arc<Path>,
@@ -167,142 +164,5 @@ fn is_in_string(expr: &Expr, offset: TextSize) -> bool {
 impl fmt::Debug for SourceFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.path.fmt(f)
-    }
-}
-
-/// A range of a file.
-#[derive(Debug, Clone)]
-pub struct Location {
-    pub file: Arc<SourceFile>,
-    pub range: TextRange,
-}
-
-impl Location {
-    pub fn text(&self) -> &str {
-        &self.file.text[self.range]
-    }
-
-    pub fn line(&self) -> usize {
-        self.file.line_column(self.range.start()).0
-    }
-
-    /// The whole line that this starts on, and the text before that line.
-    pub fn line_and_before(&self) -> (&str, &str) {
-        let text = &self.file.text;
-        let (before, rest) =
-            text.split_at(text[..self.range.start().into()].rfind('\n').map_or(0, |end| end + 1));
-        (rest.lines().next().unwrap_or_default(), before)
-    }
-
-    pub fn contains(&self, other: &Location) -> bool {
-        self.file.path == other.file.path && self.range.contains_range(other.range)
-    }
-
-    fn key(&self) -> (&Path, TextSize, TextSize) {
-        (&self.file.path, self.range.start(), self.range.end())
-    }
-}
-
-impl PartialEq for Location {
-    fn eq(&self, other: &Self) -> bool {
-        self.range == other.range && self.file.path == other.file.path
-    }
-}
-
-impl Eq for Location {}
-
-impl PartialOrd for Location {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for Location {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.key().cmp(&other.key())
-    }
-}
-
-impl Hash for Location {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key().hash(state);
-    }
-}
-
-/// Where a top-level item starts: what the ranges in its tree count from.
-#[derive(Debug, Clone)]
-pub struct Site {
-    pub file: Arc<SourceFile>,
-    pub start: TextSize,
-}
-
-impl Site {
-    pub fn locate(&self, range: TextRange) -> Location {
-        self.file.locate(range + self.start)
-    }
-
-    pub fn text(&self, range: TextRange) -> &str {
-        &self.file.text[range + self.start]
-    }
-
-    pub fn holding<T>(&self, node: &Arc<T>) -> Located<T> {
-        Located { site: self.clone(), node: node.clone() }
-    }
-}
-
-/// A block or attribute that knows where it is.
-#[derive(Debug)]
-pub struct Located<T> {
-    pub site: Site,
-    pub node: Arc<T>,
-}
-
-impl<T> Clone for Located<T> {
-    fn clone(&self) -> Self {
-        self.site.holding(&self.node)
-    }
-}
-
-impl<T> Deref for Located<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.node
-    }
-}
-
-impl Located<Attribute> {
-    pub fn name_location(&self) -> Location {
-        self.site.locate(self.name.range)
-    }
-
-    pub fn value_location(&self) -> Location {
-        self.site.locate(self.value.range)
-    }
-}
-
-impl Located<Block> {
-    pub fn location(&self) -> Location {
-        self.site.locate(self.range)
-    }
-
-    pub fn header_location(&self) -> Location {
-        self.site.locate(self.header())
-    }
-
-    pub fn attribute(&self, name: &str) -> Option<Located<Attribute>> {
-        self.body.attribute(name).map(|attribute| self.site.holding(attribute))
-    }
-
-    pub fn attributes(&self) -> impl Iterator<Item = Located<Attribute>> {
-        self.body.attributes.iter().map(|attribute| self.site.holding(attribute))
-    }
-
-    pub fn blocks(&self) -> impl Iterator<Item = Located<Block>> {
-        self.body.blocks.iter().map(|block| self.site.holding(block))
-    }
-
-    pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = Located<Block>> {
-        self.body.blocks_of(kind).map(|block| self.site.holding(block))
     }
 }
