@@ -24,6 +24,8 @@ use crate::{Analysis, Settings, markdown};
 
 /// How many of the instances and scenarios that share a row it names.
 const MOST_LABELS: usize = 3;
+/// A longer list of names is cut to its first.
+const LONGEST_LIST: usize = 80;
 
 #[derive(Debug, Clone)]
 pub struct Hover {
@@ -38,6 +40,7 @@ impl Analysis {
             settings: &self.settings,
             position: &position,
             heading: None,
+            is_on_expression: false,
             note: None,
             values: ValueRows::default(),
             verdicts: VerdictRows::default(),
@@ -63,6 +66,7 @@ struct Page<'a> {
     settings: &'a Settings,
     position: &'a Position,
     heading: Option<Heading>,
+    is_on_expression: bool,
     /// A remark to end with.
     note: Option<&'static str>,
     values: ValueRows,
@@ -142,13 +146,14 @@ impl Page<'_> {
             heading = format!("{heading}: {}", markdown::code(ty));
         }
         let (values, verdicts) = (self.values.render(), self.verdicts.render());
-        let is_empty = values.is_empty() && verdicts.is_empty();
+        let values = match values.is_empty() && (self.is_on_expression || verdicts.is_empty()) {
+            true => "Not evaluated: no instance or element gets here.".to_owned(),
+            false => values,
+        };
         let divider = if values.is_empty() || verdicts.is_empty() { "" } else { "---" };
-        let absence =
-            if is_empty { "Not evaluated: no instance or element gets here." } else { "" };
-        let rest = if is_cut { "More scenarios exist. Focus on one to see it." } else { "" };
+        let rest = if is_cut { "More scenarios or callers exist than are shown." } else { "" };
         let note = self.note.unwrap_or_default();
-        let parts = [&heading, &values, note, divider, &verdicts, absence, rest];
+        let parts = [&heading, &values, note, divider, &verdicts, rest];
         let markdown = parts.into_iter().filter(|part| !part.is_empty()).join("\n\n");
         Some(Hover { location: self.position.site.locate(range), markdown })
     }
@@ -158,5 +163,10 @@ impl Page<'_> {
 fn name_labels(labels: &[String], has_peers: bool, format: fn(&str) -> String) -> Option<String> {
     let names: Vec<String> = labels.iter().unique().map(|label| format(label)).collect();
     let is_plain = labels.iter().all(|label| label == Scenario::DEFAULT);
-    (has_peers || !is_plain).then(|| enumerate(&names, MOST_LABELS))
+    (has_peers || !is_plain).then(|| match (enumerate(&names, MOST_LABELS), names.as_slice()) {
+        (list, [first, rest @ ..]) if list.len() > LONGEST_LIST && !rest.is_empty() => {
+            format!("{first} and {} more", rest.len())
+        }
+        (list, _) => list,
+    })
 }

@@ -139,16 +139,19 @@ impl Analysis {
         self.current(dir).map_or_else(|| self.settings.load(reader, dir), |it| it.loaded.clone())
     }
 
-    /// The root around `file`, then those that read it when they were last judged.
+    /// The root around `file`, then those that read it when they were last judged: first
+    /// those in which one of its rules failed.
     fn roots_reading(&self, file: &Path) -> Vec<PathBuf> {
         let own = self.root_of(file);
         let judgements = self.judgements.lock();
         let readers =
             judgements.values().map(|judged| &judged.judgement).filter(|it| it.reads(file));
-        let mut others: Vec<PathBuf> =
-            readers.map(|it| it.root.clone()).filter(|it| Some(it) != own.as_ref()).collect();
+        let is_failure = |it: &RuleResult| it.status.is_bad() && *it.rule.file.path == *file;
+        let others = readers.filter(|it| Some(&it.root) != own.as_ref());
+        let mut others: Vec<(bool, PathBuf)> =
+            others.map(|it| (!it.results.iter().any(is_failure), it.root.clone())).collect();
         others.sort_unstable();
-        own.into_iter().chain(others).collect()
+        own.into_iter().chain(others.into_iter().map(|(_, root)| root)).collect()
     }
 
     /// Starts a lazy evaluation of each scenario that `file` has a part in. Returns whether there

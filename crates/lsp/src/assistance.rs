@@ -22,13 +22,16 @@ pub(crate) fn completion(
     let names = || options.name_completion.then(|| analysis.complete_name(file, offset))?;
     let completions = values().or_else(names)?;
     let range = Converter::new(snapshot).range(&completions.replaced);
-    let is_quoted = completions.replaced.text().starts_with('"');
+    let word = completions.replaced.text();
+    let is_quoted = word.starts_with('"');
+    // Editors find a plain word by themselves, and a range is most of an item's size.
+    let is_plain_word = word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
     let convert = |(index, item): (usize, Completion)| CompletionItem {
         kind: Some(kind(item.kind)),
         sort_text: Some(format!("{index:04}")),
         // A bare word must match the string that it becomes.
         filter_text: item.text.strip_prefix('"').filter(|_| !is_quoted).map(str::to_owned),
-        text_edit: Some(TextEdit::new(range, item.text.clone()).into()),
+        text_edit: (!is_plain_word).then(|| TextEdit::new(range, item.text.clone()).into()),
         label: item.text,
         detail: item.detail,
         documentation: item.help.map(Documentation::String),

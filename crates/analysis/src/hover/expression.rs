@@ -28,6 +28,7 @@ impl Page<'_> {
         {
             return false;
         }
+        self.is_on_expression = true;
         if is_constant(any_frame) && !references(&attribute.value).is_empty() {
             self.note = Some("Terraform allows no reference here. This is what it would give.");
         }

@@ -119,9 +119,11 @@ variable "text" { default = "null" }
 locals {
   all = [var.absent, var.required, var.text]
   bad = upper(var.absent)
+  far = module.remote
 }
+module "remote" { source = "some/where/else" }
 "#,
-        &["var.ab$0sent", "var.re$0quired", "var.te$0xt", "a$0ll =", "up$0per"],
+        &["var.ab$0sent", "var.re$0quired", "var.te$0xt", "a$0ll =", "up$0per", "module.re$0mote"],
         expect![[r#"
             == var.ab$0sent
             `var.absent`: `string`

@@ -5,9 +5,8 @@ use tfcond_eval::Error;
 use tfcond_model::Table;
 use tfcond_value::{Data, Value};
 
-use super::{MOST_LABELS, name_labels};
+use super::{LONGEST_LIST, MOST_LABELS, name_labels};
 use crate::markdown;
-use crate::values::state;
 use crate::wording::type_name;
 
 const MOST_ROWS: usize = 10;
@@ -95,7 +94,7 @@ impl Row {
             (_, None) => text,
             (Data::Unknown(it), _) if it.loose_value().is_some() => text,
             (Data::Unknown(it), _) if it.known_attributes().is_none_or(|it| it.is_empty()) => {
-                state(value)
+                format!("unknown, because {}", it.reason)
             }
             (_, Some(gap)) => format!("{text}\n# Partly unknown, because {}", gap.reason),
         }
@@ -105,7 +104,11 @@ impl Row {
     fn comment(&self, has_peers: bool, with_type: bool) -> String {
         let is_universal = !has_peers && self.labels.len() > 1;
         let labels = name_labels(&self.labels, has_peers, str::to_owned).filter(|_| !is_universal);
-        let origins = (!self.origins.is_empty()).then(|| self.origins.keys().join(", "));
+        let origins =
+            self.origins.first().map(|(first, ())| match self.origins.keys().join(", ") {
+                all if self.origins.len() == 1 || all.len() <= LONGEST_LIST => all,
+                _ => format!("{first} and elsewhere"),
+            });
         let parts = [
             labels,
             self.ty.clone().filter(|_| with_type),

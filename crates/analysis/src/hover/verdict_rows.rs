@@ -8,7 +8,7 @@ use crate::markdown;
 use crate::wording::symbol;
 
 /// Both limits are for each status of each rule.
-const MOST_ROWS: usize = 4;
+const MOST_ROWS: usize = 3;
 const MOST_EXPLAINED: usize = 30;
 
 /// By condition, which is empty if the hover is on the rule itself.
