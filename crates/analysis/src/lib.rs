@@ -75,7 +75,7 @@ struct Judged {
     judgement: Arc<Judgement>,
     /// An outdated judgement still tells which files its root reads.
     is_current: bool,
-    /// Only the roots that the latest edit reached have one, since the next is likely to as well.
+    /// Only the roots that the latest edit or a request since reached have one.
     memo: Option<Arc<Memo>>,
 }
 
@@ -135,6 +135,11 @@ impl Analysis {
             .map(|judged| judged.judgement.clone())
     }
 
+    /// Gives a judged root a memo if it has none, since one request is seldom the last.
+    fn memo(&self, root: &Path) -> Option<Arc<Memo>> {
+        Some(self.judgements.lock().get_mut(root)?.memo.get_or_insert_default().clone())
+    }
+
     fn root(&self, reader: &Reader, dir: &Path) -> Arc<Root> {
         self.current(dir).map_or_else(|| self.settings.load(reader, dir), |it| it.loaded.clone())
     }
@@ -159,10 +164,11 @@ impl Analysis {
     fn each_evaluation(&self, file: &Path, mut visit: impl FnMut(&Evaluation)) -> bool {
         const MOST_ROOTS: usize = 8;
         const MOST_SCENARIOS: usize = 40;
-        let reader = Reader::new(&self.snapshot);
         let dirs = self.roots_reading(file);
         let mut visited = 0;
         for dir in dirs.iter().take(MOST_ROOTS) {
+            let memo = self.memo(dir);
+            let reader = Reader::with_memo(&self.snapshot, memo.as_deref());
             let root = self.root(&reader, dir);
             for scenario in self.settings.scenarios(&root) {
                 if visited == MOST_SCENARIOS {

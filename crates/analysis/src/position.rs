@@ -90,10 +90,8 @@ impl Position {
     /// The instances in which this place is evaluated.
     pub(crate) fn instances<'e>(&self, evaluation: &'e Evaluation) -> Vec<Instance<'e>> {
         let (root, dir) = (evaluation.root_instance(), self.site.file.path.parent());
-        let is_own = |instance: &Instance| Some(instance.module().dir.as_path()) == dir;
         match self.role() {
-            Role::Configuration if is_own(&root) => vec![root],
-            Role::Configuration => evaluation.instances().filter(is_own).collect(),
+            Role::Configuration => dir.map(|dir| evaluation.instances_of(dir)).unwrap_or_default(),
             _ if !evaluation.scenario.files.contains(&self.site.file.path) => Vec::new(),
             _ if self.blocks.first().is_some_and(|block| block.kind.text == "run") => {
                 let is_this_run = evaluation

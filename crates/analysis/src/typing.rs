@@ -93,8 +93,10 @@ impl Analysis {
         question: impl Fn(Instance) -> Option<T>,
     ) -> Option<T> {
         const MOST_SCENARIOS: usize = 10;
-        let (reader, file) = (Reader::new(&self.snapshot), &position.site.file.path);
+        let file = &position.site.file.path;
         let dir = self.root_of(file).or_else(|| self.roots_reading(file).into_iter().next())?;
+        let memo = self.memo(&dir);
+        let reader = Reader::with_memo(&self.snapshot, memo.as_deref());
         let root = self.root(&reader, &dir);
         let evaluations =
             self.settings.scenarios(&root).map(|it| Evaluation::new(&reader, &root, it));

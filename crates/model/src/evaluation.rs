@@ -9,6 +9,7 @@ mod input;
 mod instance;
 mod memo;
 mod resource;
+mod search;
 mod verdict;
 
 use std::cell::{Cell, OnceCell, RefCell};

@@ -154,6 +154,11 @@ module "remote" { source = "some/where/else" }
             ```hcl
             error: Invalid function argument: The "string" argument of upper is invalid: it must not be null.
             ```
+            == module.re$0mote
+            `module.remote`
+            ```hcl
+            unknown, because module.remote is not installed
+            ```
         "#]],
     );
 }
@@ -397,6 +402,35 @@ variable "range" {
             Unknown, because var.range is given no value.
             ```
             ✓ **pass** for `module.by_range`
+        "#]],
+    );
+}
+
+#[test]
+fn a_module_shows_the_values_of_indirect_callers() {
+    check(
+        r#"
+module "other" { source = "./other" }
+module "outer" { source = "./outer" }
+#- other/main.tf
+module "loop" { source = "../other" }
+#- outer/main.tf
+module "inner" {
+  source = "../inner"
+  size   = 7
+}
+#- inner/main.tf
+variable "size" { default = 1 }
+output "size" { value = var.size }
+"#,
+        &["var.si$0ze"],
+        expect![[r#"
+            == var.si$0ze
+            `var.size`: `number`
+            ```hcl
+            1  # default · from the default at inner/main.tf:1
+            7  # module.outer.module.inner and module.inner in outer · from outer/main.tf:3
+            ```
         "#]],
     );
 }
