@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
@@ -12,16 +12,19 @@ use tfcond_analysis::{Diagnostic, Edit, SourceFile};
 /// Applies each diagnostic's first safe fix, unless it touches one that was taken already.
 /// Returns how many it applied.
 pub(crate) fn apply_safe_fixes(diagnostics: &[Diagnostic]) -> Result<usize> {
-    let mut by_file: BTreeMap<&Path, Vec<&Edit>> = BTreeMap::new();
+    // By real path, since modules often share a file through links.
+    let mut by_file: BTreeMap<PathBuf, Vec<&Edit>> = BTreeMap::new();
     let mut applied = 0;
     for fix in diagnostics.iter().filter_map(|it| it.fixes.iter().find(|fix| fix.is_safe)) {
-        let is_free = |edit: &Edit| {
-            let mut taken = by_file.get(&*edit.location.file.path).into_iter().flatten();
+        let targets = fix.edits.iter().map(|edit| dunce::canonicalize(&edit.location.file.path));
+        let targets: Vec<_> = targets.collect::<Result<_, _>>()?;
+        let is_free = |(edit, target): (&Edit, &PathBuf)| {
+            let mut taken = by_file.get(target).into_iter().flatten();
             taken.all(|other| other.location.range.intersect(edit.location.range).is_none())
         };
-        if fix.edits.iter().all(is_free) {
-            for edit in &fix.edits {
-                by_file.entry(&edit.location.file.path).or_default().push(edit);
+        if fix.edits.iter().zip(&targets).all(is_free) {
+            for (edit, target) in fix.edits.iter().zip(targets) {
+                by_file.entry(target).or_default().push(edit);
             }
             applied += 1;
         }
@@ -29,7 +32,7 @@ pub(crate) fn apply_safe_fixes(diagnostics: &[Diagnostic]) -> Result<usize> {
     for (path, mut edits) in by_file {
         edits.sort_by_key(|edit| (edit.location.range.start(), edit.location.range.end()));
         let file = &edits[0].location.file;
-        replace(file, &edited(&file.text, &edits))
+        replace(&path, file, &edited(&file.text, &edits))
             .with_context(|| format!("cannot fix {}", path.display()))?;
     }
     Ok(applied)
@@ -48,19 +51,18 @@ fn edited(text: &str, sorted_edits: &[&Edit]) -> String {
     result + &text[copied..]
 }
 
-/// Atomic: a reader sees the old text or the new. A link stays a link, and permissions are kept.
-fn replace(file: &SourceFile, text: &str) -> Result<()> {
-    let target = fs::canonicalize(&file.path)?;
-    let is_as_judged = fs::read(&target)? == file.text.as_bytes();
+/// Atomic: a reader sees the old text or the new. Permissions are kept.
+fn replace(target: &Path, file: &SourceFile, text: &str) -> Result<()> {
+    let is_as_judged = fs::read(target)? == file.text.as_bytes();
     ensure!(is_as_judged, "it is not all UTF-8, or it changed during the check");
-    let permissions = fs::metadata(&target)?.permissions();
+    let permissions = fs::metadata(target)?.permissions();
     ensure!(!permissions.readonly(), "it is read-only");
 
     let mut temporary = NamedTempFile::new_in(target.parent().context("it is in no folder")?)?;
     temporary.write_all(text.as_bytes())?;
     temporary.as_file().set_permissions(permissions)?;
     temporary.as_file().sync_all()?;
-    temporary.persist(&target)?;
+    temporary.persist(target)?;
     Ok(())
 }
 
