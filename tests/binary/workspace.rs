@@ -181,6 +181,19 @@ fn a_focus_leaves_other_scenarios_out() {
 }
 
 #[test]
+fn a_module_lists_the_scenarios_of_its_callers() {
+    let caller = format!("variable \"size\" {{}}\n{}", CALLER.replace('9', "var.size"));
+    let files =
+        [("app/main.tf", REPLICAS), ("live/main.tf", &caller), ("live/prod.tfvars", "size = 9")];
+    let folder = Folder::with(&files);
+    let mut client = Client::start(&folder);
+    client.open("app/main.tf");
+    client.wait_until_idle();
+    let scenarios = client.request("tfcond/scenarios", json!({ "uri": client.uri("app/main.tf") }));
+    assert_eq!(scenarios["names"], json!(["default", "live/prod.tfvars"]));
+}
+
+#[test]
 fn random_edits_leave_what_a_cold_start_shows() {
     let caller = |replicas| CALLER.replace('9', replicas);
     let variants = [

@@ -146,7 +146,7 @@ impl Analysis {
 
     /// The root around `file`, then those that read it when they were last judged: first
     /// those in which one of its rules failed.
-    fn roots_reading(&self, file: &Path) -> Vec<PathBuf> {
+    pub fn roots_reading(&self, file: &Path) -> Vec<PathBuf> {
         let own = self.root_of(file);
         let judgements = self.judgements.lock();
         let readers =

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::Serialize;
 use tfcond_analysis::{Diagnostic, Fix, SourceFile, System};
 use tower_lsp::lsp_types::{
@@ -81,7 +82,10 @@ pub(crate) fn unknown_focus(snapshot: &Snapshot) -> Option<String> {
     snapshot.config.focus.clone().filter(|focus| !known.any(|name| name == *focus))
 }
 
+/// Those of the file's module, then those of its callers.
 fn scenario_names(Snapshot { analysis, .. }: &Snapshot, file: &Path) -> Vec<String> {
-    let Some(root) = analysis.root_of(file) else { return Vec::new() };
-    analysis.judge(&root).scenarios.iter().map(|scenario| scenario.name.to_string()).collect()
+    let judgements: Vec<_> =
+        analysis.roots_reading(file).iter().map(|it| analysis.judge(it)).collect();
+    let scenarios = judgements.iter().flat_map(|judgement| &judgement.scenarios);
+    scenarios.map(|scenario| scenario.name.to_string()).unique().collect()
 }

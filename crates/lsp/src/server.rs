@@ -172,7 +172,7 @@ impl LanguageServer for Server {
         };
         self.change(|session| session.configure(|config| config.focus = focus));
         if let Some(name) = self.answer(requests::unknown_focus).await? {
-            self.warn(format!("tfcond: no open file's module has a scenario named {name:?}"));
+            self.warn(format!("tfcond: no open file is part of a scenario named {name:?}"));
         }
         Ok(None)
     }
