@@ -6,8 +6,10 @@ mod check;
 mod codes;
 mod commands;
 mod documents;
+mod fix;
 mod missions;
 mod protocol;
+mod saved_files;
 mod settings;
 mod workspace;
 

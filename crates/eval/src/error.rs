@@ -66,6 +66,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn with_sentence(mut self, sentence: &str) -> Error {
+        self.0.detail = format!("{} {sentence}", self.detail);
+        self
+    }
+
     pub(crate) fn with_slip(mut self, written: &str, meant: Option<&str>) -> Error {
         self.0.slip = meant.map(|meant| Slip { written: written.into(), meant: meant.into() });
         self

@@ -94,6 +94,10 @@ impl Project {
             dir: dir.to_owned(),
             ..Project::default()
         };
+        if let Some(range) = file.replaced().next() {
+            project.problems.push(file.misencoded(Code::InvalidSetting, range));
+            return Arc::new(project);
+        }
         match toml::from_str(&file.text) {
             Ok(settings) => project.apply(settings, &file, snapshot),
             Err(error) => {

@@ -94,14 +94,8 @@ impl SourceFile {
     }
 
     pub(crate) fn syntax_problems(self: &Arc<Self>) -> Vec<Problem> {
-        if let Some(range) = self.misencoded() {
-            let problem =
-                Problem::new(Code::SyntaxError, self.locate(range), "This file is not UTF-8");
-            let encoding =
-                if self.is_utf16() { "UTF-16" } else { "an older encoding, such as Windows-1252" };
-            return vec![
-                problem.with_detail(format!("It seems to be in {encoding}. Save it as UTF-8.")),
-            ];
+        if let Some(range) = self.replaced().find(|&range| self.needs_utf8_at(range)) {
+            return vec![self.misencoded(Code::SyntaxError, range)];
         }
         let errors = self
             .syntax
@@ -119,26 +113,33 @@ impl SourceFile {
         self.is_lossy && self.text.contains('\0')
     }
 
-    /// The first byte that is not UTF-8, leaving out comments, where Terraform takes any.
-    fn misencoded(&self) -> Option<TextRange> {
-        let replaced =
-            self.is_lossy.then(|| self.text.match_indices(char::REPLACEMENT_CHARACTER))?;
-        let mut ranges = replaced
-            .map(|(start, text)| TextRange::at(TextSize::new(start as u32), TextSize::of(text)));
-        ranges.find(|&range| {
-            let items = &self.syntax.items;
-            let item = items.get(items.partition_point(|item| item.range.end() <= range.start()));
-            item.filter(|item| item.range.contains_range(range)).is_some_and(|item| {
-                let offset = range.start() - item.range.start();
-                item.errors.iter().any(|error| error.range.contains_inclusive(offset))
-                    || match &item.structure {
-                        Some(Structure::Attribute(attribute)) => {
-                            is_in_string(&attribute.value, offset)
-                        }
-                        Some(Structure::Block(block)) => is_in_string_of(block, offset),
-                        None => true,
-                    }
-            })
+    /// Where bytes that were not UTF-8 stood.
+    pub(crate) fn replaced(&self) -> impl Iterator<Item = TextRange> {
+        let text = if self.is_lossy { self.text.as_str() } else { "" };
+        text.match_indices(char::REPLACEMENT_CHARACTER)
+            .map(|(start, text)| TextRange::at(TextSize::new(start as u32), TextSize::of(text)))
+    }
+
+    pub(crate) fn misencoded(self: &Arc<Self>, code: Code, range: TextRange) -> Problem {
+        let encoding =
+            if self.is_utf16() { "UTF-16" } else { "an older encoding, such as Windows-1252" };
+        Problem::new(code, self.locate(range), "This file is not UTF-8")
+            .with_detail(format!("It seems to be in {encoding}. Save it as UTF-8."))
+    }
+
+    /// Terraform takes any byte in a comment, and in a string of a JSON file.
+    fn needs_utf8_at(&self, range: TextRange) -> bool {
+        let items = &self.syntax.items;
+        let item = items.get(items.partition_point(|item| item.range.end() <= range.start()));
+        item.filter(|item| item.range.contains_range(range)).is_some_and(|item| {
+            let offset = range.start() - item.range.start();
+            item.errors.iter().any(|error| error.range.contains_inclusive(offset))
+                || match &item.structure {
+                    None => true,
+                    Some(_) if self.is_json() => false,
+                    Some(Structure::Attribute(attribute)) => is_in_string(&attribute.value, offset),
+                    Some(Structure::Block(block)) => is_in_string_of(block, offset),
+                }
         })
     }
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use text_size::{TextRange, TextSize};
 
+pub use self::value::foreign_syntax;
 use self::value::{Property, Text, Value, ValueKind};
 use crate::scanner::{Origin, Scanner};
 use crate::skeleton::Skeleton;

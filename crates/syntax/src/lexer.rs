@@ -44,6 +44,8 @@ pub(crate) enum TokenKind {
     Stray,
 }
 
+pub(crate) const CONFLICT_MARKER: &str = "<<<<<<<";
+
 /// The first token at or after `offset`, past spaces and comments.
 pub(crate) fn token_at(text: &str, offset: usize) -> Token {
     use BinaryOperator as Op;
@@ -74,6 +76,7 @@ pub(crate) fn token_at(text: &str, offset: usize) -> Token {
         [b'=', ..] => (Equals, 1),
         [b'!', b'=', ..] => (Operator(Op::NotEq), 2),
         [b'!', ..] => (Bang, 1),
+        rest if rest.starts_with(CONFLICT_MARKER.as_bytes()) => (Stray, CONFLICT_MARKER.len()),
         [b'<', b'<', ..] => heredoc_length(&text[start..]).map_or((Stray, 2), |it| (Heredoc, it)),
         [b'<', b'=', ..] => (Operator(Op::LessEq), 2),
         [b'<', ..] => (Operator(Op::Less), 1),

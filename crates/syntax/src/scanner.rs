@@ -13,7 +13,9 @@ use std::mem;
 use smol_str::SmolStr;
 use text_size::{TextRange, TextSize};
 
-use crate::lexer::{Token, TokenKind, content_start, token_at, token_past_newlines};
+use crate::lexer::{
+    CONFLICT_MARKER, Token, TokenKind, content_start, token_at, token_past_newlines,
+};
 use crate::limits::{self, MAX_NESTING};
 use crate::skeleton::{Mark, Skeleton};
 use crate::{Expr, Name, SyntaxError};
@@ -240,7 +242,11 @@ fn stray_message(source: &str) -> &'static str {
         "|" => "A single `|` is not an operator. Write `||` for \"or\".",
         "'" | "`" | "“" | "”" | "‘" | "’" => "A string needs straight double quotes.",
         ";" => "Semicolons separate nothing. Use a new line, or a comma between elements.",
-        "<<" => "A heredoc starts with `<<` or `<<-`, a marker such as `EOT`, and a line break.",
+        "<<" => {
+            "A heredoc starts with `<<EOT` or `<<-EOT`. Not even a space may follow on that line."
+        }
+        CONFLICT_MARKER => "A merge conflict starts here. Resolve it.",
+        "\u{200b}" | "\u{feff}" => "An invisible character stands here. Delete it.",
         "$" => "`$` has no meaning outside a string. Write the expression without `${ }`.",
         "\r" => "A carriage return needs a line feed after it. Save with LF or CRLF line ends.",
         _ if source.starts_with(char::is_whitespace) => {

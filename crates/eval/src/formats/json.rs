@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
+use tfcond_syntax::json::foreign_syntax;
 use tfcond_value::{Data, Value};
 
 use super::document::{self, DecodeError, MAX_DEPTH, Member, Node};
@@ -16,7 +17,7 @@ pub(crate) fn decode(text: &str) -> Result<Node> {
     match parser.next_sign() {
         // Terraform stops reading at a stray closing bracket.
         None | Some(b']' | b'}') => Ok(node),
-        Some(_) => Err(parser.error("more text follows the value")),
+        Some(_) => Err(parser.unexpected("more text follows the value")),
     }
 }
 
@@ -46,7 +47,7 @@ impl<'a> Parser<'a> {
             _ if self.eat("true") => true.into(),
             _ if self.eat("false") => false.into(),
             _ if self.eat("null") => Value::NULL,
-            _ => return Err(self.error("expected a value")),
+            _ => return Err(self.unexpected("expected a value")),
         };
         Ok(Node::scalar(value, start..self.position))
     }
@@ -60,7 +61,7 @@ impl<'a> Parser<'a> {
         let mut members = Vec::new();
         while !self.eat_sign(closer) {
             if !members.is_empty() && !self.eat(",") {
-                return Err(self.error("expected a comma or a closing bracket"));
+                return Err(self.unexpected("expected a comma or a closing bracket"));
             }
             members.push(member(self)?);
         }
@@ -69,13 +70,13 @@ impl<'a> Parser<'a> {
 
     fn entry(&mut self, depth: usize) -> Result<Member> {
         if self.next_sign() != Some(b'"') {
-            return Err(self.error("expected a key in double quotes"));
+            return Err(self.unexpected("expected a key in double quotes"));
         }
         let start = self.position;
         let key = self.string()?;
         let key_range = start..self.position;
         if !self.eat_sign(":") {
-            return Err(self.error("expected a colon after the key"));
+            return Err(self.unexpected("expected a colon after the key"));
         }
         Ok(Member::entry(key, key_range, self.node(depth)?))
     }
@@ -170,6 +171,10 @@ impl<'a> Parser<'a> {
 
     fn rest(&self) -> &'a str {
         &self.text[self.position..]
+    }
+
+    fn unexpected(&self, problem: &'static str) -> DecodeError {
+        self.error(foreign_syntax(self.rest()).unwrap_or(problem))
     }
 
     fn error(&self, problem: &'static str) -> DecodeError {

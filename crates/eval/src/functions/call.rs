@@ -1,6 +1,6 @@
 //! The one caller: handles arity, conversion, null, unknowns and marks for every function.
 
-use tfcond_syntax::{Call, Expr, TextRange};
+use tfcond_syntax::{Call, Expr, ExprKind, TextRange};
 use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
 
 use super::declaration::Body;
@@ -48,10 +48,23 @@ impl<'e> Evaluator<'e, '_> {
         let arguments = Arguments { values: &values, call, scope, budget: self.budget };
         let marks = values.iter().fold(moved_marks, |marks, it| marks | it.marks());
         let result = site.run(body, &arguments, marks | self.enclosing_marks);
-        let result = result.map_err(|failure| site.error(failure, marks))?;
+        let result =
+            result.map_err(|failure| self.naming_file(site.error(failure, marks), call))?;
         self.budget.spend_on_parts(result.values().len());
         let result = if function.may_be_null { result } else { result.not_null() };
         Ok(self.within_limits(result.with_marks(moved_marks)))
+    }
+
+    /// Says which file holds the faulty text of a call such as `yamldecode(file(path))`.
+    fn naming_file(&mut self, error: Error, call: &'e Call) -> Error {
+        let blamed = call.arguments.iter().find(|argument| argument.range == error.range);
+        if let Some(ExprKind::Call(reader)) = blamed.map(|argument| &argument.kind)
+            && reader.name.text.trim_start_matches("core::") == "file"
+            && let Some(Ok(path)) = reader.arguments.first().map(|path| self.evaluate(path))
+        {
+            return error.with_sentence(&format!("It was read from {}.", path.display()));
+        }
+        error
     }
 
     /// The sequence before `...`, which may be unknown.

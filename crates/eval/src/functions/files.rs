@@ -35,7 +35,10 @@ pub(super) fn read_text(arguments: &Arguments<'_>) -> Outcome {
     str::from_utf8(&read(arguments)?).map(Value::from).map_err(|_| {
         Failure::at(
             0,
-            format!("{} is not UTF-8 text; filebase64 can read it", arguments[0].display()),
+            format!(
+                "{} is not UTF-8. Save it as UTF-8, or use filebase64 if it is no text",
+                arguments[0].display()
+            ),
         )
     })
 }

@@ -6,7 +6,7 @@ use std::iter;
 use text_size::{TextRange, TextSize};
 
 use crate::SyntaxError;
-use crate::lexer::content_start;
+use crate::lexer::CONFLICT_MARKER;
 use crate::limits::{self, MAX_NESTING};
 
 pub(super) struct Value<'a> {
@@ -39,11 +39,6 @@ pub(super) struct Text<'a> {
 type Result<T> = std::result::Result<T, SyntaxError>;
 
 pub(super) fn parse(text: &str) -> Result<Value<'_>> {
-    if content_start(text) > 0 {
-        let message = "Terraform refuses JSON that starts with a byte order mark. Save this file \
-                       as UTF-8 without one.";
-        return Err(SyntaxError::new(range(0, content_start(text)), message));
-    }
     let mut parser = Parser { text, offset: 0 };
     let root = parser.value(0)?;
     if parser.peek().is_some() {
@@ -53,6 +48,17 @@ pub(super) fn parse(text: &str) -> Result<Value<'_>> {
         ValueKind::Array(_) | ValueKind::Object(_) => Ok(root),
         _ => Err(SyntaxError::new(root.range, "Expected a JSON object here.")),
     }
+}
+
+/// Why JSON cannot go on with `rest`, if that is something people often leave in a JSON file.
+pub fn foreign_syntax(rest: &str) -> Option<&'static str> {
+    Some(match rest.chars().next()? {
+        '\u{feff}' => "Terraform refuses JSON with a byte order mark. Save it as UTF-8 without one",
+        '/' | '#' => "JSON has no comments",
+        '\'' | '“' | '”' | '‘' | '’' => "JSON needs straight double quotes",
+        '<' if rest.starts_with(CONFLICT_MARKER) => "JSON cannot hold a merge conflict. Resolve it",
+        _ => return None,
+    })
 }
 
 struct Parser<'a> {
@@ -162,7 +168,11 @@ impl<'a> Parser<'a> {
 
     fn expected(&self, what: &str) -> SyntaxError {
         let end = self.text.ceil_char_boundary(self.offset + 1);
-        SyntaxError::new(range(self.offset, end), format!("Expected {what} here."))
+        let message = match foreign_syntax(&self.text[self.offset..]) {
+            Some(cause) => format!("{cause}."),
+            None => format!("Expected {what} here."),
+        };
+        SyntaxError::new(range(self.offset, end), message)
     }
 }
 

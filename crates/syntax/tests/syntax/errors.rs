@@ -167,7 +167,7 @@ fn templates() {
             a = «<<EOT»⏎b⏎EOT
                 This heredoc never ends. Put its marker alone on a line, with a line break after.
             a = «<<»EOT b⏎
-                A heredoc starts with `<<` or `<<-`, a marker such as `EOT`, and a line break.
+                A heredoc starts with `<<EOT` or `<<-EOT`. Not even a space may follow on that line.
             a = <<EOT⏎b«⏎»c⏎EOT⏎
                 A carriage return needs a line feed after it. Save with LF or CRLF line ends.
         "#]],
