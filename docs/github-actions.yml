@@ -1,4 +1,4 @@
-# Save as .github/workflows/tfcond.yml, and say in TFCOND_URL where tfcond's repository is.
+# Save as .github/workflows/tfcond.yml, and fill in which tfcond to build.
 name: tfcond
 
 on: pull_request
@@ -7,8 +7,8 @@ permissions:
   contents: read
 
 env:
-  TFCOND_URL: https://example.com/tfcond.git
-  TFCOND_REV: main # Better a tag or a commit: a cached build of a branch is not renewed.
+  TFCOND_URL: URL
+  TFCOND_REV: COMMIT # Its full hash.
 
 jobs:
   check:

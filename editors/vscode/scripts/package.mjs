@@ -23,6 +23,9 @@ const server = resolve(positionals[0]);
 rmSync("server", { recursive: true, force: true });
 mkdirSync("server");
 copyFileSync(server, join("server", basename(server)));
+for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
+  copyFileSync(join("../..", licence), join("server", licence));
+}
 
 await build({
   entryPoints: ["src/extension.ts"],
