@@ -1,0 +1,8 @@
+//! Compares verdicts and the probe's findings with the `terraform` on `PATH`. `docs/probe.md` lists
+//! the environment variables.
+
+mod corpus;
+mod excerpt;
+mod inputs;
+mod oracle;
+mod validations;
