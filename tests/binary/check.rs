@@ -244,8 +244,8 @@ fn what_cannot_be_checked_is_said() {
     let folder = Folder::with(&[("app/main.tf", REPLICAS), ("docs/notes.md", "")]);
     for (argument, expected) in [
         ("missing", "cannot read missing"),
-        ("docs", "no Terraform module is in, or reads, docs"),
-        ("docs/notes.md", "no Terraform module is in, or reads, docs/notes.md"),
+        ("docs", "nothing to check: no Terraform module is in or reads `docs`"),
+        ("docs/notes.md", "nothing to check: no Terraform module is in or reads `docs/notes.md`"),
         ("--var-file=missing.tfvars", "cannot read missing.tfvars"),
         ("--var-file=docs", "cannot read docs: not a regular file"),
         ("--scenario=prod", "no scenario is named \"prod\""),

@@ -61,9 +61,11 @@ impl<'m> Excerpt<'m> {
     /// A file that starts with the rule, and the number of lines up to the rule's end.
     pub(crate) fn render(&self, prefix: &str) -> (String, usize) {
         let rule = self.rule_text(self.rule);
-        let repeat = self.module.repeat(self.rule.owner).attribute().map(|it| {
-            format!("{} = {}", it.name.text, renamed(&it.site, &it.value))
-        });
+        let repeat = self
+            .module
+            .repeat(self.rule.owner)
+            .attribute()
+            .map(|it| format!("{} = {}", it.name.text, renamed(&it.site, &it.value)));
         let (head, tail) = match self.rule.owner {
             Symbol::Variable(index) => self.variable_text(index),
             Symbol::Check(_) => (format!("check \"{PREFIX}\" {{"), "}\n".to_owned()),

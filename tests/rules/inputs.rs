@@ -12,8 +12,24 @@ use crate::excerpt::Excerpt;
 pub(crate) type Inputs = Map<String, Json>;
 
 const WORDS: &[&str] = &[
-    "", "a", "web-1", "Web_1", "two words", "é👍", "42", "true", "30s", "10.0.0.0/16", "10.0.0.1",
-    "fd00::/48", "host:80", "a.example.com", "projects/a/locations/b", "1.2.3", "{}", "a\nb",
+    "",
+    "a",
+    "web-1",
+    "Web_1",
+    "two words",
+    "é👍",
+    "42",
+    "true",
+    "30s",
+    "10.0.0.0/16",
+    "10.0.0.1",
+    "fd00::/48",
+    "host:80",
+    "a.example.com",
+    "projects/a/locations/b",
+    "1.2.3",
+    "{}",
+    "a\nb",
 ];
 const NUMBERS: &[f64] = &[-1.0, 0.0, 0.5, 1.0, 2.0, 3.0, 80.0, 70000.0];
 

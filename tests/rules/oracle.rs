@@ -81,7 +81,8 @@ impl Batch {
                 }
                 None => {
                     let is_failure = diagnostic["summary"] == "Resource precondition failed";
-                    let answer = if is_failure { Answer::Fail(detail.into()) } else { Answer::Error };
+                    let answer =
+                        if is_failure { Answer::Fail(detail.into()) } else { Answer::Error };
                     let line = range["start"]["line"].as_u64().expect(detail) as usize;
                     (answer, range["filename"].as_str().unwrap(), line)
                 }

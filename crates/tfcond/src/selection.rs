@@ -69,8 +69,8 @@ impl Selection {
         let given = self.dirs.iter().chain(&self.files).map(|path| self.relative(path));
         ensure!(
             !judgements.is_empty(),
-            "no Terraform module is in, or reads, {}",
-            given.format(", ")
+            "nothing to check: no Terraform module is in or reads `{}`",
+            given.format("`, `")
         );
         Ok(judgements)
     }
