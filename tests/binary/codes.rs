@@ -12,8 +12,9 @@ use crate::folder::{Folder, TFCOND};
 #[test]
 fn a_bad_example_gives_its_code_and_a_good_one_gives_none() {
     for code in Code::ALL {
-        let (_, examples) = code.explanation().split_once("\nBad:\n").expect(code.name());
-        let (bad, good) = examples.split_once("\nGood:\n").expect(code.name());
+        let (_, examples) =
+            code.explanation().split_once("\nBad:\n").unwrap_or_else(|| panic!("{code:?}"));
+        let (bad, good) = examples.split_once("\nGood:\n").unwrap_or_else(|| panic!("{code:?}"));
         assert!(
             codes_in(bad).iter().any(|found| found == code.name()),
             "{}: {:?}",

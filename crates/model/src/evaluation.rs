@@ -8,6 +8,7 @@ mod host;
 mod input;
 mod instance;
 mod memo;
+mod recorder;
 mod resource;
 mod search;
 mod verdict;

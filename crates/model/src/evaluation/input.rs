@@ -40,8 +40,27 @@ impl<'e> Instance<'e> {
                     return if variable.is_nullable { unknown } else { unknown.not_null() };
                 }
             };
-            self.report_dropped_attributes(index, &given);
-            variable.accept(&given).unwrap_or_else(|rejection| self.reject(index, &rejection))
+            let accepted = match self.convert_whole(index, &given) {
+                Some(converted) => variable.accept_as(&given, converted),
+                None => {
+                    self.report_dropped_attributes(index, &given);
+                    variable.accept(&given)
+                }
+            };
+            accepted.unwrap_or_else(|rejection| self.reject(index, &rejection))
+        })
+    }
+
+    /// `given` as the variable's declared type, if there is nothing to report about that.
+    fn convert_whole(self, index: usize, given: &Value) -> Option<Value> {
+        let variable = &self.module().variables[index];
+        let (ty, constraint) =
+            variable.type_attribute.as_ref().zip(variable.constraint.as_ref())?;
+        self.frame(Symbol::Variable(index)).convert(&ty.node, given, || {
+            constraint
+                .convert(given)
+                .ok()
+                .filter(|_| dropped_attributes(given, &constraint.ty).is_empty())
         })
     }
 
@@ -127,9 +146,7 @@ impl<'e> Instance<'e> {
         else {
             return;
         };
-        let mut dropped = Vec::new();
-        find_dropped(given, &constraint.ty, &mut Vec::new(), &mut dropped);
-        for dropped in dropped.iter().take(MOST_REPORTED) {
+        for dropped in dropped_attributes(given, &constraint.ty).iter().take(MOST_REPORTED) {
             let Some((origin, (_, supplier))) =
                 self.variable_origin(index, &dropped.path).zip(self.supplier(index))
             else {
@@ -152,6 +169,12 @@ struct Dropped {
     name: SmolStr,
     /// The attributes of the type that the value leaves out.
     unset: Vec<SmolStr>,
+}
+
+fn dropped_attributes(value: &Value, ty: &Type) -> Vec<Dropped> {
+    let mut found = Vec::new();
+    find_dropped(value, ty, &mut Vec::new(), &mut found);
+    found
 }
 
 fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut Vec<Dropped>) {

@@ -4,71 +4,43 @@
 //! if the scope still gives the same answers, so nothing has to be invalidated, and an entry that is
 //! found under the wrong key does no harm.
 
-use std::cell::RefCell;
 use std::hash::BuildHasher;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::SystemTime;
 
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use smol_str::SmolStr;
-use tfcond_eval::{Dialect, Error, FileError, Host, Scope, evaluate};
-use tfcond_syntax::{Attribute, Block, Step, StepKind, TextRange};
+use tfcond_eval::{Error, Scope, evaluate};
+use tfcond_syntax::{Attribute, Block};
 use tfcond_value::Value;
 
+use super::recorder::Recording;
 use super::{Frame, Outcome};
-use crate::{Rule, attribute_name};
-
-/// No name takes more steps than `data.TYPE.NAME` or `module.NAME.OUTPUT`.
-const LONGEST_NAME: usize = 2;
+use crate::Rule;
 
 /// Serves one root module.
 #[derive(Default)]
 pub struct Memo {
-    values: Entries<Attribute, Result<Value, Error>>,
-    outcomes: Entries<Block, Outcome>,
+    values: Entries<Attribute, Recording, Result<Value, Error>>,
+    outcomes: Entries<Block, Recording, Outcome>,
+    /// By the `type` attribute, and the value given.
+    conversions: Entries<Attribute, Value, Option<Value>>,
 }
 
-struct Entries<N, T>(Mutex<FxHashMap<EntryKey, Arc<Entry<N, T>>>>);
+struct Entries<Syntax, Input, Output>(Mutex<FxHashMap<EntryKey, Shared<Syntax, Input, Output>>>);
 
 /// The address of the syntax, and a hash of the scenario and the instance.
 type EntryKey = (usize, u64);
 
-struct Entry<N, T> {
-    /// Keeps the address from being given to other syntax.
-    _syntax: Arc<N>,
-    dialect: Dialect,
-    reads: Box<[Read]>,
-    result: T,
-    is_used: AtomicBool,
-}
+/// Checking an entry evaluates what it read, so it must be possible without holding the lock.
+type Shared<Syntax, Input, Output> = Arc<Entry<Syntax, Input, Output>>;
 
-/// A question to a scope, with its answer.
-enum Read {
-    Name {
-        root: SmolStr,
-        steps: Box<[Step]>,
-        range: TextRange,
-        value: Value,
-        used: usize,
-    },
-    Provider {
-        name: SmolStr,
-        source: Option<SmolStr>,
-    },
-    File {
-        path: String,
-        contents: Result<Arc<[u8]>, FileError>,
-    },
-    Folder {
-        path: String,
-        depth: Option<usize>,
-        files: Result<Vec<String>, FileError>,
-    },
-    /// The clock, or anything else that cannot be asked twice.
-    Unrepeatable,
+struct Entry<Syntax, Input, Output> {
+    /// Keeps the address from being given to other syntax.
+    _syntax: Arc<Syntax>,
+    input: Input,
+    output: Output,
+    is_used: AtomicBool,
 }
 
 impl Memo {
@@ -76,29 +48,63 @@ impl Memo {
     pub fn sweep(&self) {
         self.values.sweep();
         self.outcomes.sweep();
+        self.conversions.sweep();
     }
 }
 
-impl Frame<'_> {
+impl<'e> Frame<'e> {
     pub(super) fn evaluate(self, attribute: &Arc<Attribute>) -> Result<Value, Error> {
-        let compute = |scope: &dyn Scope| evaluate(&attribute.value, scope);
-        match self.instance.evaluation.reader.memo {
-            Some(memo) => memo.values.recall(attribute, self, compute),
-            None => compute(&self),
-        }
+        self.recall(self.memo().map(|memo| &memo.values), attribute, |scope| {
+            evaluate(&attribute.value, scope)
+        })
     }
 
     pub(super) fn judge(self, rule: &Rule) -> Outcome {
         // A refusal depends on the rest of the module, which no scope is asked about.
-        match self.instance.evaluation.reader.memo.filter(|_| rule.refusal.is_none()) {
-            Some(memo) => memo.outcomes.recall(&rule.block.node, self, |scope| rule.judge(scope)),
-            None => rule.judge(&self),
-        }
+        let outcomes = self.memo().filter(|_| rule.refusal.is_none()).map(|memo| &memo.outcomes);
+        self.recall(outcomes, &rule.block.node, |scope| rule.judge(scope))
+    }
+
+    /// Giving the very same value as last time also makes it quick to check what reads it.
+    pub(super) fn convert(
+        self,
+        ty: &Arc<Attribute>,
+        given: &Value,
+        convert: impl FnOnce() -> Option<Value>,
+    ) -> Option<Value> {
+        let Some(memo) = self.memo().filter(|_| given.values().len() > 0) else { return convert() };
+        let holds = |earlier: &Value| earlier.is_interchangeable_with(given);
+        memo.conversions.get_or_compute(ty, self, holds, || (given.clone(), convert()))
+    }
+
+    fn memo(self) -> Option<&'e Memo> {
+        self.instance.evaluation.reader.memo
+    }
+
+    fn recall<Syntax, Output: Clone>(
+        self,
+        entries: Option<&Entries<Syntax, Recording, Output>>,
+        syntax: &Arc<Syntax>,
+        compute: impl FnOnce(&dyn Scope) -> Output,
+    ) -> Output {
+        let Some(entries) = entries else { return compute(&self) };
+        entries.get_or_compute(
+            syntax,
+            self,
+            |earlier| earlier.holds(self),
+            || Recording::of(self, compute),
+        )
     }
 }
 
-impl<N, T: Clone> Entries<N, T> {
-    fn recall(&self, syntax: &Arc<N>, frame: Frame, compute: impl FnOnce(&dyn Scope) -> T) -> T {
+impl<Syntax, Input, Output: Clone> Entries<Syntax, Input, Output> {
+    fn get_or_compute(
+        &self,
+        syntax: &Arc<Syntax>,
+        frame: Frame,
+        holds: impl FnOnce(&Input) -> bool,
+        compute: impl FnOnce() -> (Input, Output),
+    ) -> Output {
         let evaluation = frame.instance.evaluation;
         let place = (
             &evaluation.scenario.name,
@@ -109,25 +115,19 @@ impl<N, T: Clone> Entries<N, T> {
         let key = (Arc::as_ptr(syntax).addr(), FxBuildHasher.hash_one(place));
 
         let found = self.0.lock().get(&key).cloned();
-        let holds = |entry: &Arc<Entry<N, T>>| {
-            entry.dialect == frame.dialect() && entry.reads.iter().all(|read| read.holds(&frame))
-        };
-        if let Some(entry) = found.filter(holds) {
+        if let Some(entry) = found.filter(|entry| holds(&entry.input)) {
             entry.is_used.store(true, Ordering::Relaxed);
-            return entry.result.clone();
+            return entry.output.clone();
         }
-
-        let recorder = Recorder { frame, reads: RefCell::default() };
-        let result = compute(&recorder);
+        let (input, output) = compute();
         let entry = Entry {
             _syntax: syntax.clone(),
-            dialect: frame.dialect(),
-            reads: recorder.reads.into_inner().into(),
-            result: result.clone(),
+            input,
+            output: output.clone(),
             is_used: AtomicBool::new(true),
         };
         self.0.lock().insert(key, Arc::new(entry));
-        result
+        output
     }
 
     fn sweep(&self) {
@@ -135,104 +135,8 @@ impl<N, T: Clone> Entries<N, T> {
     }
 }
 
-impl<N, T> Default for Entries<N, T> {
+impl<Syntax, Input, Output> Default for Entries<Syntax, Input, Output> {
     fn default() -> Self {
         Entries(Mutex::default())
-    }
-}
-
-impl Read {
-    fn holds(&self, scope: &Frame) -> bool {
-        match self {
-            Read::Name { root, steps, range, value, used } => scope
-                .resolve(root, steps, *range)
-                .is_ok_and(|now| now.1 == *used && now.0.is_interchangeable_with(value)),
-            Read::Provider { name, source } => scope.provider_source(name) == source.as_deref(),
-            Read::File { path, contents } => scope.host().read(path) == *contents,
-            Read::Folder { path, depth, files } => scope.host().files_under(path, *depth) == *files,
-            Read::Unrepeatable => false,
-        }
-    }
-}
-
-/// A frame that notes what it is asked.
-struct Recorder<'e> {
-    frame: Frame<'e>,
-    reads: RefCell<Vec<Read>>,
-}
-
-impl Recorder<'_> {
-    fn note(&self, read: Read) {
-        self.reads.borrow_mut().push(read);
-    }
-
-    /// A loop asks the same again and again. Looking a short way back catches that in constant time.
-    fn has_just_read(&self, is_same: impl Fn(&Read) -> bool) -> bool {
-        self.reads.borrow().iter().rev().take(32).any(is_same)
-    }
-}
-
-impl Scope for Recorder<'_> {
-    fn resolve(
-        &self,
-        root: &str,
-        steps: &[Step],
-        range: TextRange,
-    ) -> Result<(Value, usize), Error> {
-        let (value, used) = self
-            .frame
-            .resolve(root, steps, range)
-            .inspect_err(|_| self.note(Read::Unrepeatable))?;
-        if !self.has_just_read(|read| matches!(read, Read::Name { range: earlier, root: name, .. } if *earlier == range && name == root)) {
-            let copy = |step: &Step| Some(Step { kind: StepKind::Attribute(attribute_name(step)?.clone()), range: step.range });
-            let steps = steps.iter().take(LONGEST_NAME).map_while(copy).collect();
-            self.note(Read::Name { root: root.into(), steps, range, value: value.clone(), used });
-        }
-        Ok((value, used))
-    }
-
-    fn provider_source(&self, local_name: &str) -> Option<&str> {
-        let source = self.frame.provider_source(local_name);
-        if !self
-            .has_just_read(|read| matches!(read, Read::Provider { name, .. } if name == local_name))
-        {
-            self.note(Read::Provider { name: local_name.into(), source: source.map(Into::into) });
-        }
-        source
-    }
-
-    fn dialect(&self) -> Dialect {
-        self.frame.dialect()
-    }
-
-    fn host(&self) -> &dyn Host {
-        self
-    }
-}
-
-impl Host for Recorder<'_> {
-    fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
-        let contents = self.frame.host().read(path);
-        self.note(Read::File { path: path.to_owned(), contents: contents.clone() });
-        contents
-    }
-
-    fn files_under(&self, dir: &str, max_depth: Option<usize>) -> Result<Vec<String>, FileError> {
-        let files = self.frame.host().files_under(dir, max_depth);
-        self.note(Read::Folder { path: dir.to_owned(), depth: max_depth, files: files.clone() });
-        files
-    }
-
-    fn root_dir(&self) -> &Path {
-        self.frame.host().root_dir()
-    }
-
-    fn home_dir(&self) -> Option<&Path> {
-        self.frame.host().home_dir()
-    }
-
-    fn now(&self) -> SystemTime {
-        self.note(Read::Unrepeatable);
-        self.frame.host().now()
     }
 }

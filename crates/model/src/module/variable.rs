@@ -75,10 +75,14 @@ impl Variable {
 
     /// The final value, when the variable is given `given`.
     pub fn accept(&self, given: &Value) -> Result<Value, Rejection> {
+        self.accept_as(given, self.convert(given).map_err(Rejection::Type)?)
+    }
+
+    /// The same, for a value that has been converted already.
+    pub(crate) fn accept_as(&self, given: &Value, mut value: Value) -> Result<Value, Rejection> {
         if given.deep_marks().contains(Marks::EPHEMERAL) && !self.marks.contains(Marks::EPHEMERAL) {
             return Err(Rejection::Ephemeral);
         }
-        let mut value = self.convert(given).map_err(Rejection::Type)?;
         if !self.is_nullable {
             value = if value.is_null() {
                 self.default.clone().ok_or(Rejection::Null)?
