@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{mem, slice};
 
-use rustc_hash::FxHashSet;
-use tfcond_analysis::{Changes, Diagnostic, Judgement};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcond_analysis::{Changes, Code, Diagnostic, Judgement, Severity, TextRange};
 
 use super::catch_panic;
 use crate::snapshot::Snapshot;
@@ -15,17 +15,28 @@ use crate::snapshot::Snapshot;
 pub(crate) struct Judged {
     /// `None` if judging panicked.
     judgement: Option<Arc<Judgement>>,
-    /// The files in which it has diagnostics.
-    marked_files: FxHashSet<Arc<Path>>,
+    /// Its diagnostics in each file.
+    marks: FxHashMap<Arc<Path>, FxHashSet<Mark>>,
+    /// Once it is outdated, the files that must wait for it: those where it alone had a diagnostic.
+    awaited_by: FxHashSet<Arc<Path>>,
 }
+
+type Mark = (TextRange, Code, Severity);
 
 impl Judged {
     pub(super) fn new(snapshot: &Snapshot, root: &Path) -> Judged {
         let judge = || {
             let judgement = snapshot.analysis.judge(root);
             let diagnostics = tfcond_analysis::diagnostics(slice::from_ref(&judgement));
-            let marked_files = diagnostics.iter().map(|it| it.location.file.path.clone()).collect();
-            Judged { judgement: Some(judgement), marked_files }
+            let mut judged = Judged { judgement: Some(judgement), ..Judged::default() };
+            for Diagnostic { location, code, severity, .. } in diagnostics {
+                judged.marks.entry(location.file.path.clone()).or_default().insert((
+                    location.range,
+                    code,
+                    severity,
+                ));
+            }
+            judged
         };
         catch_panic(judge).unwrap_or_default()
     }
@@ -74,15 +85,36 @@ impl Roots {
 
     pub(super) fn invalidate(&mut self, changes: &Changes) {
         let affected = self.judged.iter().filter(|(_, judged)| judged.is_affected_by(changes));
-        self.outdated.extend(affected.map(|(root, _)| root.clone()));
+        let newly: Vec<_> = affected
+            .map(|(root, _)| root)
+            .filter(|root| !self.outdated.contains(*root))
+            .cloned()
+            .collect();
+        for root in &newly {
+            let awaited_by = self.judged[root]
+                .marks
+                .iter()
+                .filter(|(file, marks)| !self.own_root_has(file, marks));
+            let awaited_by = awaited_by.map(|(file, _)| file.clone()).collect();
+            self.judged.entry(root.clone()).or_default().awaited_by = awaited_by;
+        }
+        self.outdated.extend(newly);
+    }
+
+    /// Whether the root of an open file has all these diagnostics too. The callers of a module
+    /// mostly just repeat its own, and a keystroke in it should not wait for them.
+    fn own_root_has(&self, file: &Path, marks: &FxHashSet<Mark>) -> bool {
+        let own =
+            self.open.get(file).and_then(|root| self.judged.get(root.as_ref()?)?.marks.get(file));
+        own.is_some_and(|own| marks.is_subset(own))
     }
 
     pub(super) fn store(&mut self, root: Arc<Path>, judged: Judged, changes_since: &Changes) {
         // The root may have gone meanwhile, or have been judged from a later snapshot.
         if !judged.is_affected_by(changes_since) && self.outdated.remove(&root) {
-            self.touched_files.extend(judged.marked_files.iter().cloned());
+            self.touched_files.extend(judged.marks.keys().cloned());
             let earlier = self.judged.insert(root, judged);
-            self.touched_files.extend(earlier.into_iter().flat_map(|it| it.marked_files));
+            self.touched_files.extend(earlier.into_iter().flat_map(|it| it.marks.into_keys()));
         }
     }
 
@@ -114,7 +146,12 @@ impl Roots {
             .into_iter()
             .partition(|file| self.outdated_root_for(file).is_some());
         self.touched_files = waiting;
-        let marking = self.judged.values().filter(|it| !it.marked_files.is_disjoint(&settled));
+        let current = self
+            .judged
+            .iter()
+            .filter(|(root, _)| !self.outdated.contains(*root))
+            .map(|(_, judged)| judged);
+        let marking = current.filter(|it| it.marks.keys().any(|file| settled.contains(file)));
         let judgements: Vec<_> = marking.filter_map(|it| it.judgement.clone()).collect();
 
         let mut by_file: BTreeMap<_, _> =
@@ -127,11 +164,11 @@ impl Roots {
         by_file
     }
 
-    /// The root of an open file, or one that had diagnostics in the file, if it is outdated.
+    /// The root of an open file, or one that alone had a diagnostic in the file, if it is outdated.
     fn outdated_root_for(&self, file: &Path) -> Option<&Arc<Path>> {
         let own = self.open.get(file).and_then(|root| self.outdated.get(root.as_ref()?));
-        let marks_file = |(_, judged): &(_, &Judged)| judged.marked_files.contains(file);
-        own.or_else(|| Some(self.outdated_judgements().find(marks_file)?.0))
+        let is_awaited = |(_, judged): &(_, &Judged)| judged.awaited_by.contains(file);
+        own.or_else(|| Some(self.outdated_judgements().find(is_awaited)?.0))
     }
 
     fn outdated_judgements(&self) -> impl Iterator<Item = (&Arc<Path>, &Judged)> {
@@ -143,7 +180,7 @@ impl Roots {
         let wanted: FxHashSet<_> =
             self.workspace.iter().chain(self.open.values().flatten()).collect();
         let gone = self.judged.extract_if(.., |root, _| !wanted.contains(root));
-        self.touched_files.extend(gone.flat_map(|(_, judged)| judged.marked_files));
+        self.touched_files.extend(gone.flat_map(|(_, judged)| judged.marks.into_keys()));
         self.outdated.retain(|root| wanted.contains(root));
         let new = wanted.into_iter().filter(|root| !self.judged.contains_key(*root));
         self.outdated.extend(new.cloned());
