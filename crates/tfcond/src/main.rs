@@ -49,6 +49,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Scenarios { paths } => scenarios::run(&paths),
         Command::Explain { code } => explain::run(code),
         Command::Lsp { stdio: _ } => {
+            // Huge pages speed up a short run, but would add half to the memory of a resident one.
+            #[cfg(target_os = "linux")]
+            rustix::thread::disable_transparent_huge_pages(true).ok();
             Ok(tfcond_lsp::serve(io::stdin(), io::stdout(), Arc::new(Disk))?)
         }
         Command::Completions { shell } => {
