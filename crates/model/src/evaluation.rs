@@ -99,7 +99,7 @@ impl<'a> Evaluation<'a> {
             (0..root.module().locals.len()).for_each(|local| _ = root.local(local));
         }
         if self.scenario.run().is_some() {
-            root.outputs();
+            self.instances().for_each(Instance::plan);
         }
         let mut verdicts = Vec::new();
         for instance in self.instances() {

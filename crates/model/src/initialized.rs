@@ -7,15 +7,15 @@ use serde::Deserialize;
 
 use crate::module::as_text;
 use crate::paths::join;
-use crate::{Reader, Role, Version};
+use crate::{Call, Reader, Role, Version};
 
 #[derive(Default)]
 pub struct Initialized {
     /// The locked release of hashicorp/assert.
     pub assert_version: Option<Version>,
     pub(crate) is_opentofu: bool,
-    /// The folder of each installed module, by its call names joined with dots.
-    pub(crate) modules: FxHashMap<String, PathBuf>,
+    /// By their call names, joined with dots.
+    modules: FxHashMap<String, InstalledModule>,
 }
 
 #[derive(Deserialize)]
@@ -28,7 +28,9 @@ struct Manifest {
 #[serde(rename_all = "PascalCase")]
 struct InstalledModule {
     key: String,
-    dir: String,
+    source: String,
+    version: Option<String>,
+    dir: PathBuf,
 }
 
 impl Initialized {
@@ -39,8 +41,10 @@ impl Initialized {
         if let Some(Manifest { modules }) =
             manifest.and_then(|bytes| serde_json::from_slice(&bytes).ok())
         {
-            initialized.modules =
-                modules.into_iter().map(|module| (module.key, join(dir, module.dir))).collect();
+            let located = |it: InstalledModule| {
+                (it.key.clone(), InstalledModule { dir: join(dir, &it.dir), ..it })
+            };
+            initialized.modules = modules.into_iter().map(located).collect();
         }
         let Ok(lock_file) = reader.file(&dir.join(".terraform.lock.hcl"), Role::Variables) else {
             return initialized;
@@ -56,4 +60,27 @@ impl Initialized {
         }
         initialized
     }
+
+    pub(crate) fn has_module_in(&self, dir: &Path) -> bool {
+        self.modules.values().any(|module| module.dir == dir)
+    }
+
+    /// `None` too if the call has since been pointed at other code, whose rules may differ.
+    pub(crate) fn module_dir(&self, key: &str, call: &Call) -> Option<PathBuf> {
+        let installed = self.modules.get(key)?;
+        let wanted = call.version.as_ref().and_then(|it| as_text(&it.value));
+        let is_outdated = (installed.version.as_deref().and_then(Version::parse).zip(wanted))
+            .is_some_and(|(version, wanted)| !version.meets(wanted));
+        let source = as_text(&call.source.as_ref()?.value)?;
+        (!is_outdated && is_short_for(source, &installed.source)).then(|| installed.dir.clone())
+    }
+}
+
+/// The manifest spells a source out: it adds hosts and schemes, and escapes and sorts the query.
+fn is_short_for(written: &str, recorded: &str) -> bool {
+    let recorded = recorded.to_lowercase();
+    written.to_lowercase().split('&').all(|part| {
+        let mut words = part.split(|it: char| !it.is_ascii_alphanumeric());
+        words.try_fold(recorded.as_str(), |rest, word| Some(rest.split_once(word)?.1)).is_some()
+    })
 }

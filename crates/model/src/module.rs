@@ -17,7 +17,7 @@ use petgraph::graphmap::GraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
 use tfcond_syntax::{Attribute, Block};
-use tfcond_value::Constraint;
+use tfcond_value::{Constraint, Marks};
 
 pub use self::call::Call;
 pub(crate) use self::call::local_path;
@@ -81,7 +81,7 @@ pub struct Output {
     pub value: Option<Located<Attribute>>,
     pub(crate) depends_on: Option<Located<Attribute>>,
     pub(crate) constraint: Option<Constraint>,
-    pub(crate) is_sensitive: bool,
+    pub(crate) marks: Marks,
 }
 
 impl Module {

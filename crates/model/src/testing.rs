@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
+use tfcond_eval::{Error, Reference, closest_name};
 use tfcond_syntax::{Block, ExprKind, Step};
 use tfcond_value::{Reason, Value};
 
@@ -17,8 +18,8 @@ use self::variables::TestScope;
 use crate::module::{Table, local_path};
 use crate::paths::{join, relative};
 use crate::{
-    Evaluation, Instance, Located, Location, Problem, Reader, Root, Rule, RuleKind, Scenario,
-    SourceFile, Stage, Symbol, attribute_name,
+    Evaluation, Instance, Located, Location, Module, Problem, Reader, Root, Rule, RuleKind,
+    Scenario, SourceFile, Stage, Symbol, attribute_name, range_through,
 };
 
 pub struct Run {
@@ -28,6 +29,8 @@ pub struct Run {
     /// The addresses in `expect_failures`.
     pub expected_failures: Vec<Location>,
     pub is_apply: bool,
+    /// No run before it applies, so every resource is yet to be created.
+    pub(crate) is_stateless: bool,
     /// Why the run may leave out some of the module, or not be what it seems.
     pub(crate) doubt: Option<Reason>,
     pub(crate) mocks: Mocks,
@@ -50,6 +53,8 @@ pub(crate) fn scenarios(
     let base_evaluation = Evaluation::new(reader, root, base);
     let mut outputs: Vec<(SmolStr, Value)> = Vec::new();
     let mut scenarios = Vec::new();
+    // A backend in a run may bring state from elsewhere.
+    let mut is_stateless = !file.text.contains("backend") && !file.may_hide("run");
 
     for block in file.blocks().filter(|block| block.kind.text == "run") {
         let Some(name) = block.labels.first().map(|label| label.text.clone()) else { continue };
@@ -75,7 +80,22 @@ pub(crate) fn scenarios(
             TestScope::new(base_evaluation.root_instance().frame(Symbol::Run), &earlier);
         scope.set_inputs(file, &block, &mut scenario, problems);
         let mocks = Mocks::new(reader, root, file, &block, &scope);
-        let run = Run::new(name.clone(), block, doubt, mocks, scope.variables, earlier.clone());
+        let run = Run {
+            name: name.clone(),
+            assertions: block
+                .blocks_of("assert")
+                .map(|it| assertion(it, &scenario.module))
+                .collect(),
+            expected_failures: expected_failures(&block),
+            is_apply: is_apply(&block),
+            is_stateless,
+            doubt,
+            mocks,
+            variables: scope.variables,
+            earlier: earlier.clone(),
+            block,
+        };
+        is_stateless &= !run.is_apply;
         scenario.stage = Stage::Test(Arc::new(run));
 
         if file.text.contains(&format!("run.{name}")) && !scenario.module.files.is_empty() {
@@ -99,40 +119,45 @@ fn doubt_about(file: &Arc<SourceFile>, run: &Block) -> Option<Reason> {
     }
 }
 
-impl Run {
-    fn new(
-        name: SmolStr,
-        block: Located<Block>,
-        doubt: Option<Reason>,
-        mocks: Mocks,
-        variables: Table<SmolStr, Value>,
-        earlier: Value,
-    ) -> Run {
-        let expected_failures =
-            match block.body.attribute("expect_failures").map(|it| &it.value.kind) {
-                Some(ExprKind::Tuple(addresses)) => {
-                    addresses.iter().map(|it| block.site.locate(it.range)).collect()
-                }
-                _ => Vec::new(),
-            };
-        let assertion = |block| {
-            let mut rule = Rule::new(RuleKind::Assertion, Symbol::Run, block);
-            rule.refuse_if_irrelevant(&Table::default());
-            rule
-        };
-        let assertions = block.blocks_of("assert").map(assertion).collect();
-        let is_apply = is_apply(&block);
-        Run {
-            name,
-            block,
-            assertions,
-            expected_failures,
-            is_apply,
-            doubt,
-            mocks,
-            variables,
-            earlier,
+fn expected_failures(run: &Located<Block>) -> Vec<Location> {
+    match run.body.attribute("expect_failures").map(|it| &it.value.kind) {
+        Some(ExprKind::Tuple(addresses)) => {
+            addresses.iter().map(|it| run.site.locate(it.range)).collect()
         }
+        _ => Vec::new(),
+    }
+}
+
+fn assertion(block: Located<Block>, module: &Module) -> Rule {
+    let mut rule = Rule::new(RuleKind::Assertion, Symbol::Run, block);
+    rule.refuse_if_irrelevant(&Table::default());
+    if rule.refusal.is_none() && !module.files.is_empty() {
+        let undeclared = rule.references().find_map(|it| undeclared(&it, module));
+        rule.refusal = undeclared;
+    }
+    rule
+}
+
+fn undeclared(reference: &Reference, module: &Module) -> Option<Error> {
+    let name = reference.steps.first().and_then(attribute_name)?;
+    match reference.root {
+        "output" if !module.outputs.contains_key(name) && !module.may_hide(name) => {
+            let meant = closest_name(name, module.outputs.keys().map(SmolStr::as_str));
+            let question =
+                meant.map(|it| format!(" Did you mean output.{it}?")).unwrap_or_default();
+            let detail = format!("The module has no output {name:?}.{question}");
+            Some(Error::new(range_through(reference.expr, 1), "Undeclared output", detail))
+        }
+        // A test has variables of its own, and sees into check blocks.
+        "output" | "run" | "var" | "check" | "data" => None,
+        _ => module.check_reference(reference).err(),
+    }
+}
+
+impl Run {
+    /// Why a plan from an empty state cannot know what `terraform_data` computes.
+    pub(crate) fn after_apply() -> Reason {
+        Reason::inherent("terraform_data has it only after apply")
     }
 
     /// The names that an assertion sees beyond those of the module.

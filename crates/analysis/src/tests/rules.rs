@@ -203,3 +203,32 @@ provider "registry.terraform.io/hashicorp/assert" {
         "#]],
     );
 }
+
+#[test]
+fn a_rule_in_the_wrong_place_is_not_passed_over() {
+    check(
+        r#"
+check "empty" {}
+resource "terraform_data" "a" {
+  precondition {
+    condition     = path.module == "a"
+    error_message = "No."
+  }
+}
+variable "size" {
+  validations {
+    condition     = var.size > 1
+    error_message = "No."
+  }
+}
+"#,
+        expect![[r#"
+            main.tf:1 error invalid-declaration `check "empty"`: A check block needs an assert block
+            main.tf:3 error invalid-declaration `precondition`: A precondition block is not allowed here
+              It belongs inside a lifecycle block.
+            main.tf:9 error invalid-declaration `validations`: There is no validations block
+              Did you mean "validation"?
+              fix: Change to validation
+        "#]],
+    );
+}

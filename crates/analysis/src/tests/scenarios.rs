@@ -291,3 +291,37 @@ run "planned" {
         "#]],
     );
 }
+
+#[test]
+fn an_installed_module_counts_only_while_the_call_still_names_it() {
+    let is_judged = |call: &str, installed: &str| {
+        let fixture = format!(
+            r#"
+module "a" {{
+  {call}
+  newer = 1
+}}
+#- .terraform/modules/modules.json
+{{"Modules": [{{"Key": "a", "Dir": ".terraform/modules/a", {installed}}}]}}
+#- .terraform/modules/a/main.tf
+locals {{}}"#
+        );
+        !crate::fixture::Fixture::new(&fixture).diagnostics().is_empty()
+    };
+    let registry = r#""Source": "registry.example/acme/pool/cloud", "Version": "5.1.2""#;
+    let versions = [
+        ("5.1.2", true),
+        ("~> 5.0", true),
+        (">= 4, < 6, != 5.0.0", true),
+        ("5.2.0", false),
+        ("~> 5.0.0", false),
+        ("~> 6.0", false),
+    ];
+    for (version, expected) in versions {
+        let call = format!("source = \"Acme/pool/cloud\"\nversion = \"{version}\"");
+        assert_eq!(is_judged(&call, registry), expected, "{version}");
+    }
+    let git = r#""Source": "git::https://example.com/acme/pool.git?depth=1&ref=fix%2Fv1.2""#;
+    assert!(is_judged(r#"source = "example.com/acme/pool?ref=fix/v1.2&depth=1""#, git));
+    assert!(!is_judged(r#"source = "example.com/acme/pool?ref=fix/v2.1""#, git));
+}

@@ -1,18 +1,19 @@
 //! Module calls: finding the module, making its instances, and reading their outputs.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
+use tfcond_eval::Dialect;
 use tfcond_syntax::Step;
-use tfcond_value::{Reason, Value};
+use tfcond_value::{Reason, Type, Value, convert};
 
 use super::expansion::gather;
 use super::instance::{Caller, InstanceState, Place};
 use super::{Instance, InstanceKey, Repetition, Slot};
-use crate::module::as_text;
+
 use crate::paths::{join, relative};
 use crate::reference::attribute_name;
 use crate::{Call, Code, Module, Problem, Repeat, Symbol};
@@ -55,7 +56,7 @@ impl<'e> Instance<'e> {
         }
         let value = self.value(&self.state.calls[index].value, || {
             let (repetitions, children) = (self.call_repetitions(index), self.child_ids(index));
-            gather(repeat, repetitions, |position| match &children {
+            let all = gather(repeat, repetitions, |position| match &children {
                 Ok(ids) => self.evaluation.instance(ids.start + position).outputs(),
                 Err(reason) => {
                     let frame = self.frame(Symbol::Call(index)).repeating(&repetitions[position]);
@@ -65,9 +66,27 @@ impl<'e> Instance<'e> {
                         reason.clone(),
                     )
                 }
-            })
+            });
+            self.collection_type(index).and_then(|ty| convert(&all, &ty).ok()).unwrap_or(all)
         });
         (value, 0)
+    }
+
+    /// Where every output declares its type, Terraform gives a list or map, not a tuple or object.
+    fn collection_type(self, index: usize) -> Option<Type> {
+        let collection = match self.module().calls[index].repeat {
+            _ if self.evaluation.root.dialect != Dialect::Terraform => return None,
+            Repeat::Count(_) => Type::list,
+            Repeat::ForEach(_) => Type::map,
+            Repeat::Once | Repeat::Enabled(_) => return None,
+        };
+        self.child_ids(index).ok()?;
+        let module = self.evaluation.reader.module(&self.source_dir(index)?);
+        let types: Option<Vec<_>> = (module.outputs.iter())
+            .map(|(name, it)| Some((name.clone(), it.constraint.as_ref()?.ty.without_optional())))
+            .collect();
+        let object = Type::object(types?);
+        (!object.has_dynamic() && !module.may_hide("output")).then(|| collection(object))
     }
 
     fn child_ids(self, index: usize) -> Result<Range<usize>, Reason> {
@@ -116,10 +135,7 @@ impl<'e> Instance<'e> {
         }
         self.evaluation.count_instances(1)?;
         let local = call.local_source();
-        let dir = match &local {
-            Some(path) => join(&self.module().dir, path),
-            None => self.installed_dir(call).ok_or_else(|| because("is not installed"))?.to_owned(),
-        };
+        let dir = self.source_dir(index).ok_or_else(|| because("is not installed"))?;
         let module = self.evaluation.reader.module(&dir);
         let source = || {
             call.source
@@ -147,16 +163,19 @@ impl<'e> Instance<'e> {
         }
     }
 
-    fn installed_dir(self, call: &Call) -> Option<&'e Path> {
+    fn source_dir(self, index: usize) -> Option<PathBuf> {
+        let call = &self.module().calls[index];
+        if let Some(path) = call.local_source() {
+            return Some(join(&self.module().dir, path));
+        }
         let root = self.evaluation.root;
         // A test may run another module, whose calls the manifest lists under other names.
         if !Arc::ptr_eq(&root.module, &self.evaluation.scenario.module) {
             return None;
         }
-        as_text(&call.source.as_ref()?.value)?;
         let outer: Vec<&Call> = self.ancestors().filter_map(|it| Some(it.caller()?.0)).collect();
         let key = outer.into_iter().rev().chain([call]).map(|call| &call.name).join(".");
-        root.initialized.modules.get(&key).map(|dir| dir.as_path())
+        root.initialized.module_dir(&key, call)
     }
 
     fn is_overridden(self, index: usize) -> bool {

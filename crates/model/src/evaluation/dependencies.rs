@@ -99,6 +99,10 @@ impl Instance<'_> {
             references(expr).iter().filter_map(|it| Target::parse(it.root, it.steps).ok())
         {
             match target {
+                Target::Resource(it) if it.kind == "output" && owner == Some(Symbol::Run) => {
+                    let output = self.module().outputs.get_index_of(&it.name);
+                    nodes.extend(output.map(|index| self.node(Symbol::Output(index))));
+                }
                 Target::SelfObject => nodes.extend(owner.map(|owner| self.node(owner))),
                 Target::EachKey | Target::EachValue | Target::CountIndex => {
                     let repeat = owner.and_then(|owner| self.module().repeat(owner).attribute());

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
-use tfcond_value::{Marks, Reason, Type, Value};
+use tfcond_value::{Reason, Type, Value};
 
 use super::call::CallState;
 use super::resource::ResourceState;
@@ -155,7 +155,7 @@ impl<'e> Instance<'e> {
                 Some(constraint) => constraint.convert(&value).unwrap_or_else(|_| broken()),
                 None => value,
             };
-            value.with_marks(if output.is_sensitive { Marks::SENSITIVE } else { Marks::empty() })
+            value.with_marks(output.marks)
         })
     }
 

@@ -8,7 +8,7 @@ use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
 use super::expansion::gather;
 use super::{Frame, Instance, Repetition, Slot};
 use crate::module::{Table, iterator_name, nested_type};
-use crate::{Environment, Resource, ResourceMode, Symbol, Target, attribute_name};
+use crate::{Environment, Resource, ResourceMode, Run, Symbol, Target, attribute_name};
 
 #[derive(Default)]
 pub(super) struct ResourceState {
@@ -25,6 +25,13 @@ pub(super) enum View {
 }
 
 impl<'e> Instance<'e> {
+    /// Computes even what no rule reads, since a fault there fails a test too.
+    pub(super) fn plan(self) {
+        (0..self.module().locals.len()).for_each(|local| _ = self.local(local));
+        (0..self.module().resources.len()).for_each(|resource| _ = self.resource(resource));
+        self.outputs();
+    }
+
     pub(super) fn resource_repetitions(self, index: usize) -> &'e [Repetition] {
         let expand =
             || self.frame(Symbol::Resource(index)).expand(&self.module().resources[index].repeat);
@@ -87,13 +94,16 @@ impl<'e> Frame<'e> {
             attributes
                 .extend([("input".into(), Value::NULL), ("triggers_replace".into(), Value::NULL)]);
             attributes.extend(arguments);
+            let is_new = run
+                .is_some_and(|run| run.is_stateless && !run.is_apply && !run.mocks.overrides(self));
+            let id_reason = if is_new { Run::after_apply() } else { reason.clone() };
             attributes
                 .entry("id".into())
-                .or_insert_with(|| Value::unknown(Type::String, reason.clone()).not_null());
-            if run.is_some_and(|run| run.is_apply && !run.mocks.overrides(self))
+                .or_insert_with(|| Value::unknown(Type::String, id_reason).not_null());
+            if !run.is_some_and(|run| run.mocks.overrides(self))
                 && !resource.ignores_changes_to("input")
             {
-                attributes.insert("output".into(), attributes["input"].clone());
+                attributes.insert("output".into(), output_of(&attributes["input"], run, &reason));
             }
         } else {
             attributes.extend(
@@ -125,6 +135,18 @@ impl<'e> Frame<'e> {
                 && matches!(reference.steps, [block, attribute, ..]
                     if attribute_name(block).is_some_and(|it| it == name) && attribute_name(attribute).is_some())
         })
+    }
+}
+
+/// The `output` of a `terraform_data`. A plan knows it only if the state has it already.
+fn output_of(input: &Value, run: Option<&Run>, reason: &Reason) -> Value {
+    match run {
+        _ if input.is_null() => input.clone().unmarked(),
+        Some(run) if run.is_apply => input.clone(),
+        Some(run) if run.is_stateless && input.first_hidden().is_none() => {
+            Value::unknown(input.ty(), Run::after_apply())
+        }
+        _ => Value::unknown(input.ty(), reason.clone()),
     }
 }
 

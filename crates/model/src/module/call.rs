@@ -12,6 +12,7 @@ pub struct Call {
     pub source: Option<Located<Attribute>>,
     pub repeat: Repeat,
     pub arguments: Table<SmolStr, Located<Attribute>>,
+    pub(crate) version: Option<Located<Attribute>>,
     pub(crate) depends_on: Option<Located<Attribute>>,
 }
 
@@ -39,6 +40,7 @@ impl Call {
             arguments: arguments
                 .map(|argument| (argument.name.text.clone(), argument.clone()))
                 .collect(),
+            version: definition.attribute("version").cloned(),
             depends_on: definition.attribute("depends_on").cloned(),
         }
     }

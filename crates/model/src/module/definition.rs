@@ -91,6 +91,7 @@ fn add_local(module: &mut Module, local: Located<Attribute>, overriding: bool) {
 }
 
 fn add_settings(module: &mut Module, block: &Located<Block>) {
+    module.is_opentofu |= block.body.blocks_of("encryption").next().is_some();
     module.required_versions.extend(block.attribute("required_version"));
     module.is_deployable |=
         block.body.blocks.iter().any(|it| it.kind.text == "backend" || it.kind.text == "cloud");

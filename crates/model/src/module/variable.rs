@@ -47,14 +47,7 @@ impl Variable {
             };
             type_constraint(&attribute.value).map_err(report).ok()
         });
-        let mut marks = Marks::empty();
-        // A flag that is being typed must not let the value show meanwhile.
-        let is_sensitive = flag(definition, "sensitive", problems);
-        marks.set(
-            Marks::SENSITIVE,
-            is_sensitive.unwrap_or(definition.attribute("sensitive").is_some()),
-        );
-        marks.set(Marks::EPHEMERAL, flag(definition, "ephemeral", problems).unwrap_or(false));
+        let marks = declared_marks(definition, problems);
         if let Some(description) = definition.attribute("description") {
             constant(description, problems);
         }
@@ -174,11 +167,17 @@ pub(crate) fn constant(attribute: &Located<Attribute>, problems: &mut Vec<Proble
     })
 }
 
-pub(super) fn flag(
-    definition: &Definition,
-    name: &str,
-    problems: &mut Vec<Problem>,
-) -> Option<bool> {
+pub(super) fn declared_marks(definition: &Definition, problems: &mut Vec<Problem>) -> Marks {
+    let mut marks = Marks::empty();
+    // A flag that is being typed must not let the value show meanwhile.
+    let is_sensitive = flag(definition, "sensitive", problems);
+    marks
+        .set(Marks::SENSITIVE, is_sensitive.unwrap_or(definition.attribute("sensitive").is_some()));
+    marks.set(Marks::EPHEMERAL, flag(definition, "ephemeral", problems).unwrap_or(false));
+    marks
+}
+
+fn flag(definition: &Definition, name: &str, problems: &mut Vec<Problem>) -> Option<bool> {
     let attribute = definition.attribute(name)?;
     let value = convert(&constant(attribute, problems), &Type::Bool).inspect_err(|_| {
         problems.push(invalid(attribute.value_location(), format!("{name} must be true or false")));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{CommandInput, InputSource, Scenario, Stage, var_file};
 use crate::paths::relative;
 use crate::role::is_automatic;
-use crate::{Code, Location, Module, Problem, Project, Reader, Role, SourceFile};
+use crate::{Code, Location, Module, Problem, Project, Reader, Role, SourceFile, Table};
 
 /// How many folders below a module its var files may lie.
 pub(crate) const MAX_VAR_FILE_DEPTH: usize = 4;
@@ -24,11 +24,16 @@ impl Discovery<'_> {
     pub(crate) fn default(&mut self, options: &[CommandInput]) -> Scenario {
         let mut scenario = Scenario::empty(self.module, Stage::Plan);
         scenario.workspace = self.workspace().map(Into::into);
+        // Terraform parses only the text that wins, so a fault counts only while its text stands.
+        let mut faults = Table::default();
         for variable in self.module.variables.values() {
             if let Some(text) =
                 self.reader.snapshot.system.env(&format!("TF_VAR_{}", variable.name))
             {
-                scenario.add_text(variable, &text, InputSource::Environment, self.problems);
+                faults.insert(
+                    &variable.name,
+                    scenario.add_text(variable, &text, InputSource::Environment),
+                );
             }
         }
         self.add_automatic(&mut scenario, &self.module.dir);
@@ -38,13 +43,18 @@ impl Discovery<'_> {
                 CommandInput::Variable { name, value } => {
                     match self.module.variables.get(name.as_str()) {
                         Some(variable) => {
-                            scenario.add_text(variable, value, InputSource::Flag, self.problems)
+                            faults.insert(
+                                &variable.name,
+                                scenario.add_text(variable, value, InputSource::Flag),
+                            );
                         }
                         None => self.problems.extend(undeclared_option(self.module, name)),
                     }
                 }
             }
         }
+        faults.retain(|name, _| !matches!(scenario.inputs[*name].source, InputSource::File(_)));
+        self.problems.extend(faults.into_values().flatten());
         scenario
     }
 

@@ -59,34 +59,35 @@ impl Scenario {
         }
     }
 
-    /// Sets a variable from the text of an option or an environment variable.
+    /// Sets a variable from the text of an option or an environment variable. Returns its fault.
     pub(super) fn add_text(
         &mut self,
         variable: &Variable,
         text: &str,
         source: InputSource,
-        problems: &mut Vec<Problem>,
-    ) {
+    ) -> Option<Problem> {
         let parsed = match variable.type_attribute.is_none() || variable.ty().is_primitive() {
             true => Ok(Value::string(text)),
             false => parse_expression(text).map_err(|error| error.message).and_then(|expr| {
                 evaluate_constant(&expr).map_err(|error| error.summary.to_string())
             }),
         };
-        let value = parsed.unwrap_or_else(|message| {
+        let problem = parsed.as_ref().err().map(|message| {
             let summary = format!("Invalid value for var.{}", variable.name);
+            let message = if variable.marks.is_empty() { message } else { "" };
             let detail = format!(
                 "What {} gives is not a constant expression. {message}",
                 source.describe(&variable.name)
             );
-            problems.push(
-                Problem::new(Code::InvalidValue, variable.block.header_location(), summary)
-                    .with_detail(detail),
-            );
+            Problem::new(Code::InvalidValue, variable.block.header_location(), summary)
+                .with_detail(detail.trim_end())
+        });
+        let value = parsed.unwrap_or_else(|_| {
             variable
                 .unknown(Reason::new(format!("the value of var.{} is not valid", variable.name)))
         });
         self.inputs.insert(variable.name.clone(), Input { value, source });
+        problem
     }
 }
 

@@ -3,7 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::Run;
-use crate::{Code, Evaluation, Fault, Location, Node, Problem, Severity, Status, Symbol, Verdict};
+use crate::{
+    Code, Evaluation, Fault, Instance, Location, Node, Outcome, Output, Problem, Resource,
+    RuleKind, Severity, Status, Supply, Symbol, Variable, Verdict,
+};
 
 pub struct Prediction {
     /// Never `Error`.
@@ -31,6 +34,7 @@ impl Prediction {
             blockers: FxHashSet::default(),
         };
         let mut is_uncertain = run.doubt.is_some()
+            || may_be_refused(evaluation.root_instance())
             || evaluation
                 .instances()
                 .any(|it| it.has_missing_child() || !it.module().problems.is_empty());
@@ -49,7 +53,15 @@ impl Prediction {
                 is_uncertain |= is_assertion;
             } else if verdict.outcome.status().is_bad() {
                 fails = true;
-                prediction.stops_file |= !is_assertion;
+                prediction.stops_file |= !is_assertion || verdict.outcome.status() == Status::Error;
+            } else if is_assertion && waits_for_apply(verdict) && !is_uncertain {
+                (fails, prediction.stops_file) = (true, true);
+                let location = verdict.rule.condition_location();
+                prediction.problems.push(
+                    Problem::new(Code::ConditionError, location, "Unknown condition value").with_detail(
+                        "This run only plans, and terraform_data has its id and output only after apply. Test its input, or set command = apply.",
+                    ),
+                );
             } else {
                 is_uncertain = true;
             }
@@ -119,24 +131,62 @@ impl Prediction {
             (Status::Unknown, _) => return false,
             (Status::Pass, _) if run.doubt.is_some() || named.iter().any(has_data) => return false,
             (Status::Pass, _) => {
-                let detail = if named.is_empty() {
-                    "It has no rule to fail."
-                } else {
-                    "Its rules all pass with this run's inputs."
+                let detail = match named.is_empty() {
+                    _ if text.starts_with("module.") => {
+                        "A test can expect only failures of the module that it runs, not of those that this calls."
+                    }
+                    true => "It has no rule to fail.",
+                    false => "Its rules all pass with this run's inputs.",
                 };
                 self.problems.push(problem(format!("{text} does not fail")).with_detail(detail));
             }
-            (Status::Fail, Some(Symbol::Variable(_))) if run.is_apply => {
+            (Status::Fail, Some(Symbol::Variable(_) | Symbol::Resource(_) | Symbol::Output(_)))
+                if run.is_apply =>
+            {
+                // What a resource gives may be known while planning, or only while applying.
+                let is_early = |verdict: &&Verdict| {
+                    verdict.outcome.status() == Status::Fail
+                        && (verdict.rule.kind == RuleKind::Validation
+                            || resources_behind(verdict).next().is_none())
+                };
+                if !named.iter().any(is_early) {
+                    return false;
+                }
                 let detail =
                     "The failure ends the plan, so there is nothing to apply. Set command = plan.";
                 self.problems.push(problem(format!("{text} fails too early")).with_detail(detail));
-            }
-            // That depends on whether it fails while planning or only while applying.
-            (Status::Fail, Some(Symbol::Resource(_) | Symbol::Output(_))) if run.is_apply => {
-                return false;
             }
             (Status::Fail | Status::Error, _) => {}
         }
         true
     }
+}
+
+/// Whether Terraform may stop at an input that only its command line could give, or at an output
+/// that is sensitive without saying so.
+fn may_be_refused(root: Instance) -> bool {
+    let module = root.module();
+    let is_unset = |(index, variable): (usize, &Variable)| {
+        variable.default.is_none() && matches!(root.supply(index), Supply::Default)
+    };
+    let is_exposed =
+        |(index, output): (usize, &Output)| !output.marks.contains(root.output(index).deep_marks());
+    module.variables.values().enumerate().any(is_unset)
+        || module.outputs.values().enumerate().any(is_exposed)
+}
+
+/// Whether Terraform's plan cannot know the verdict either.
+fn waits_for_apply(verdict: &Verdict) -> bool {
+    matches!(&verdict.outcome, Outcome::Unknown(reason) if *reason == Run::after_apply())
+        && resources_behind(verdict).all(|it| it.address.kind == "terraform_data")
+}
+
+fn resources_behind<'e>(verdict: &Verdict<'e>) -> impl Iterator<Item = &'e Resource> {
+    let evaluation = verdict.frame.instance.evaluation;
+    verdict.sources().into_iter().filter_map(|node| match node.symbol {
+        Symbol::Resource(index) => {
+            Some(&evaluation.instance(node.instance).module().resources[index])
+        }
+        _ => None,
+    })
 }

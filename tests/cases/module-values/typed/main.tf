@@ -1,0 +1,4 @@
+output "size" {
+  type  = number
+  value = 1
+}

@@ -1,0 +1,6 @@
+run "bad_argument" {
+  command = plan
+  variables {
+    size = "2"
+  }
+}

@@ -1,0 +1,7 @@
+run "unknown_output" {
+  command = plan
+  assert {
+    condition     = output.size == 1
+    error_message = "No."
+  }
+}
