@@ -8,6 +8,7 @@ mod commands;
 mod documents;
 mod fix;
 mod missions;
+mod probe;
 mod protocol;
 mod saved_files;
 mod settings;

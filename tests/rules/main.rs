@@ -3,6 +3,8 @@
 
 mod corpus;
 mod excerpt;
+mod findings;
+mod generated_tests;
 mod inputs;
 mod oracle;
 mod validations;

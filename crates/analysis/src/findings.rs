@@ -13,7 +13,7 @@ use tfcond_model::{
 };
 
 pub use self::merge::diagnostics;
-pub(crate) use self::silence::DIRECTIVE;
+pub(crate) use self::silence::{DIRECTIVE, applies as is_silenced};
 use self::triage::{Triage, Weight};
 use crate::wording::occurrence;
 use crate::{Diagnostic, Settings};
@@ -38,9 +38,13 @@ pub(crate) struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub(crate) fn new(settings: &'a Settings, root: &'a Root) -> Findings<'a> {
-        let mut findings = Findings { settings, root, findings: Vec::new() };
+        let mut findings = Findings::empty(settings, root);
         findings.add_problems(&root.problems);
         findings
+    }
+
+    pub(crate) fn empty(settings: &'a Settings, root: &'a Root) -> Findings<'a> {
+        Findings { settings, root, findings: Vec::new() }
     }
 
     /// Adds what is wrong with a module whatever its inputs are.
@@ -97,7 +101,12 @@ impl<'a> Findings<'a> {
     }
 
     /// Applies `tfcond.toml` and the comments that silence a place.
-    fn add(&mut self, mut diagnostic: Diagnostic, rule: Option<&Rule>, occurrence: Option<String>) {
+    pub(crate) fn add(
+        &mut self,
+        mut diagnostic: Diagnostic,
+        rule: Option<&Rule>,
+        occurrence: Option<String>,
+    ) {
         let project = &self.root.project;
         match project.severities.get(&diagnostic.code) {
             Some(None) => return,
@@ -107,8 +116,7 @@ impl<'a> Findings<'a> {
             }
             _ => {}
         }
-        if !project.excludes(&diagnostic.location.file.path) && !silence::applies(&diagnostic, rule)
-        {
+        if !project.excludes(&diagnostic.location.file.path) && !is_silenced(&diagnostic, rule) {
             self.findings.push(Finding {
                 diagnostic,
                 rule: rule.map(|rule| rule.block.location()),

@@ -42,6 +42,7 @@ impl Analysis {
             heading: None,
             is_on_expression: false,
             note: None,
+            examples: None,
             values: ValueRows::default(),
             verdicts: VerdictRows::default(),
         };
@@ -69,6 +70,8 @@ struct Page<'a> {
     is_on_expression: bool,
     /// A remark to end with.
     note: Option<&'static str>,
+    /// Inputs that show what the rule does.
+    examples: Option<String>,
     values: ValueRows,
     verdicts: VerdictRows,
 }
@@ -153,7 +156,9 @@ impl Page<'_> {
         let divider = if values.is_empty() || verdicts.is_empty() { "" } else { "---" };
         let rest = if is_cut { "More scenarios or callers exist than are shown." } else { "" };
         let note = self.note.unwrap_or_default();
-        let parts = [&heading, &values, note, divider, &verdicts, rest];
+        let examples = self.examples.filter(|text| !text.is_empty());
+        let examples = examples.map(|text| markdown::block("hcl", &text)).unwrap_or_default();
+        let parts = [&heading, &values, note, divider, &verdicts, rest, &examples];
         let markdown = parts.into_iter().filter(|part| !part.is_empty()).join("\n\n");
         Some(Hover { location: self.position.site.locate(range), markdown })
     }

@@ -11,6 +11,7 @@ use tfcond_model::{
 };
 
 use crate::findings::{Finding, Findings};
+use crate::probe::Probe;
 use crate::{ReferencedValue, Settings, values};
 
 pub struct Judgement {
@@ -21,6 +22,7 @@ pub struct Judgement {
     /// Text that holds a sensitive or ephemeral value, which a report must not quote.
     pub secrets: Vec<Location>,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) probe: Probe,
     pub(crate) loaded: Arc<Root>,
     pub(crate) reads: Reads,
 }
@@ -53,7 +55,12 @@ pub struct RunResult {
 }
 
 impl Judgement {
-    pub(crate) fn new(reader: Reader, settings: &Settings, dir: &Path) -> Judgement {
+    pub(crate) fn new(
+        reader: Reader,
+        settings: &Settings,
+        dir: &Path,
+        earlier: Option<&Judgement>,
+    ) -> Judgement {
         let root = settings.load(&reader, dir);
         let mut judge = Judge {
             settings,
@@ -78,6 +85,7 @@ impl Judgement {
             runs,
             secrets,
             findings: findings.finish(),
+            probe: Probe::after(earlier.map(|it| &it.probe), settings, &root),
             loaded: root,
             reads: reader.into_reads(),
         }

@@ -16,6 +16,7 @@ mod inlay_hints;
 mod judgement;
 mod markdown;
 mod position;
+mod probe;
 mod signature;
 #[cfg(test)]
 mod tests;
@@ -43,6 +44,7 @@ pub use crate::findings::diagnostics;
 pub use crate::hover::Hover;
 pub use crate::inlay_hints::InlayHint;
 pub use crate::judgement::{Judgement, RuleResult, RunResult, ScenarioSummary};
+pub use crate::probe::{Gap, TestFile};
 pub use crate::signature::SignatureHelp;
 pub use crate::values::ReferencedValue;
 
@@ -118,9 +120,11 @@ impl Analysis {
         if let Some(judgement) = self.current(root) {
             return judgement;
         }
-        let memo = self.judgements.lock().get(root).and_then(|judged| judged.memo.clone());
+        let earlier = self.judgements.lock().get(root).cloned();
+        let (earlier, memo) = earlier.map(|it| (it.judgement, it.memo)).unzip();
+        let memo = memo.flatten();
         let reader = Reader::with_memo(&self.snapshot, memo.as_deref());
-        let judgement = Arc::new(Judgement::new(reader, &self.settings, root));
+        let judgement = Arc::new(Judgement::new(reader, &self.settings, root, earlier.as_deref()));
         memo.iter().for_each(|memo| memo.sweep());
         let judged = Judged { judgement: judgement.clone(), is_current: true, memo };
         self.judgements.lock().insert(root.into(), judged);

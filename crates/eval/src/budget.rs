@@ -27,6 +27,10 @@ impl Budget {
         }
     }
 
+    pub(crate) fn spent(&self) -> usize {
+        self.steps.get()
+    }
+
     /// Pays for visiting or copying this many parts of values.
     pub(crate) fn spend_on_parts(&self, parts: usize) {
         self.spend(parts / PARTS_PER_STEP);

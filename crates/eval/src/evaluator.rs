@@ -8,7 +8,10 @@ use crate::error::{FirstError, placeholder};
 use crate::{Error, ErrorKind, Scope};
 
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Error> {
-    Evaluator::new(Some(scope), &Budget::default()).run(|it| it.evaluate(expr))
+    let budget = Budget::default();
+    let result = Evaluator::new(Some(scope), &budget).run(|it| it.evaluate(expr));
+    scope.charge(budget.spent());
+    result
 }
 
 /// For defaults and variable files, where references and calls are errors.

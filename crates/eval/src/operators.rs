@@ -35,6 +35,9 @@ impl<'e> Evaluator<'e, '_> {
     ) -> Result<Value, Error> {
         use BinaryOp::*;
         match op {
+            And | Or if self.scope.is_some_and(|it| !it.short_circuits()) => {
+                self.eager_logic(op, left, right)
+            }
             And | Or => self.logic(op, left, right),
             Equal | NotEqual => self.equality(op, left, right),
             Less | LessOrEqual | Greater | GreaterOrEqual => {
@@ -98,6 +101,29 @@ impl<'e> Evaluator<'e, '_> {
             let result = result.map_err(|error| error.with_stand_in(placeholder(Type::Bool)));
             Ok(result?.with_marks(marks))
         }
+    }
+
+    fn eager_logic(
+        &mut self,
+        op: BinaryOp,
+        left: &'e Expr,
+        right: &'e Expr,
+    ) -> Result<Value, Error> {
+        let (left_value, right_value) = self.operands([left, right], &Type::Bool, &Type::Bool)?;
+        let operand = |value: &Value, expr| {
+            let converted = convert(value, &Type::Bool).ok().filter(|it| !it.is_null());
+            converted.ok_or_else(|| {
+                operand_error(op, value, &Type::Bool, expr).with_stand_in(placeholder(Type::Bool))
+            })
+        };
+        let (left, right) = (operand(&left_value, left)?, operand(&right_value, right)?);
+        let result = match left.as_bool().zip(right.as_bool()) {
+            Some((left, right)) => {
+                Value::from(if op == BinaryOp::Or { left || right } else { left && right })
+            }
+            None => unknown_like(if left.is_known() { &right } else { &left }, Type::Bool),
+        };
+        Ok(result.with_marks(left.marks() | right.marks()))
     }
 
     fn equality(&mut self, op: BinaryOp, left: &'e Expr, right: &'e Expr) -> Result<Value, Error> {

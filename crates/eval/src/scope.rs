@@ -29,6 +29,14 @@ pub trait Scope {
 
     fn host(&self) -> &dyn Host;
 
+    /// False to evaluate as Terraform did before 1.12, when `||` and `&&` dropped no error.
+    fn short_circuits(&self) -> bool {
+        true
+    }
+
+    /// Is told how many steps each evaluation took.
+    fn charge(&self, _steps: usize) {}
+
     /// Set only in the scopes that `templatefile` and `templatestring` make.
     fn enclosing_template(&self) -> Option<EnclosingTemplate> {
         None

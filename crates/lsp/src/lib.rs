@@ -18,6 +18,7 @@ mod requests;
 mod server;
 mod session;
 mod snapshot;
+mod test_file;
 mod to_protocol;
 mod transport;
 mod worker;

@@ -23,6 +23,7 @@ use crate::publisher::{Published, Publisher};
 use crate::requests::{self, Scenarios};
 use crate::session::{Options, Session};
 use crate::snapshot::Snapshot;
+use crate::test_file;
 use crate::worker::{self, Event, WorkerHandle};
 
 /// Takes the name of a scenario, or nothing to judge all of them again.
@@ -43,7 +44,7 @@ fn capabilities(encoding: Encoding) -> ServerCapabilities {
         ..TextDocumentSyncOptions::default()
     };
     let code_actions = CodeActionOptions {
-        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
+        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR]),
         ..CodeActionOptions::default()
     };
     let triggers = |characters: [&str; 2]| Some(characters.map(str::to_owned).into());
@@ -63,7 +64,7 @@ fn capabilities(encoding: Encoding) -> ServerCapabilities {
         definition_provider: Some(OneOf::Left(true)),
         code_action_provider: Some(code_actions.into()),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![FOCUS_COMMAND.to_owned()],
+            commands: vec![FOCUS_COMMAND.to_owned(), test_file::COMMAND.to_owned()],
             ..ExecuteCommandOptions::default()
         }),
         workspace: Some(WorkspaceServerCapabilities {
@@ -166,9 +167,16 @@ impl LanguageServer for Server {
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
         let focus = match (params.command.as_str(), params.arguments.as_slice()) {
+            (test_file::COMMAND, [Value::String(root)]) => {
+                return self.generate_tests(root.clone()).await;
+            }
             (FOCUS_COMMAND, [Value::String(name)]) => Some(name.clone()),
             (FOCUS_COMMAND, [] | [Value::Null]) => None,
-            _ => return Err(Error::invalid_params(format!("expected {FOCUS_COMMAND} [NAME]"))),
+            _ => {
+                let usage =
+                    format!("expected {FOCUS_COMMAND} [NAME] or {} URI", test_file::COMMAND);
+                return Err(Error::invalid_params(usage));
+            }
         };
         self.change(|session| session.configure(|config| config.focus = focus));
         if let Some(name) = self.answer(requests::unknown_focus).await? {
@@ -207,7 +215,18 @@ impl LanguageServer for Server {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let published = self.published.clone();
-        self.answer(move |snapshot| requests::code_actions(snapshot, &published, params)).await
+        let creates_files = self.supports(|it| {
+            let operations =
+                it.workspace.as_ref()?.workspace_edit.as_ref()?.resource_operations.as_ref();
+            Some(operations?.contains(&ResourceOperationKind::Create))
+        });
+        let actions = move |snapshot: &Snapshot| {
+            let tests = creates_files.then(|| test_file::action(snapshot, &params)).flatten();
+            let mut actions = requests::code_actions(snapshot, &published, params)?;
+            actions.extend(tests.map(Into::into));
+            Some(actions)
+        };
+        self.answer(actions).await
     }
 }
 
@@ -223,6 +242,21 @@ impl Server {
 
     async fn scenarios(&self, document: TextDocumentIdentifier) -> Result<Scenarios> {
         self.answer(|snapshot| requests::scenarios(snapshot, document)).await
+    }
+
+    async fn generate_tests(&self, root: String) -> Result<Option<Value>> {
+        let client = self.client.clone();
+        match self.answer(move |snapshot| test_file::edit(snapshot, &root)).await? {
+            Ok((edit, summary)) => {
+                tokio::spawn(async move {
+                    if client.apply_edit(edit).await.is_ok_and(|response| response.applied) {
+                        client.show_message(MessageType::INFO, summary).await;
+                    }
+                });
+            }
+            Err(why) => self.warn(format!("tfcond cannot generate tests: {why}")),
+        }
+        Ok(None)
     }
 
     /// Answers once everything is judged and published. For tests and benchmarks.

@@ -164,6 +164,8 @@ impl Worker {
         }
         let task = if mem::take(&mut self.needs_search) {
             Task::FindRoots
+        } else if let Some(judgement) = self.roots.next_to_probe() {
+            Task::Probe(judgement)
         } else if let Some(root) = self.roots.next_outdated() {
             Task::Judge(root)
         } else {
@@ -183,6 +185,13 @@ impl Worker {
                 }
             }
             Outcome::Judged(root, judged) => self.store(root, judged, &changes_since),
+            Outcome::Probed { judgement, panicked } => {
+                if panicked {
+                    let root = judgement.root.display();
+                    self.publisher.log_error(format!("tfcond failed to probe {root}"));
+                }
+                self.roots.note_probe(&judgement, panicked);
+            }
         }
     }
 

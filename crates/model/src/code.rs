@@ -65,6 +65,11 @@ codes! {
     ConditionError = "condition-error", Error;
     SelfInPrecondition = "self-in-precondition", Error;
     ValidationCycle = "validation-cycle", Error;
+    ConditionCanCrash = "condition-can-crash", Warning;
+    ImpossiblePath = "impossible-path", Warning;
+    ConditionNeverFails = "condition-never-fails", Warning;
+    ConditionNeverPasses = "condition-never-passes", Warning;
+    RequiresNewerVersion = "requires-newer-version", Warning;
     OutdatedAssertProvider = "outdated-assert-provider", Warning;
     InvalidValue = "invalid-value", Error;
     UndeclaredInput = "undeclared-input", Error;

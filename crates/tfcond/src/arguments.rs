@@ -18,6 +18,16 @@ pub(crate) enum Command {
     Check(CheckArguments),
     /// Evaluate an expression in a module
     Eval(EvalArguments),
+    /// Write a test file with a passing and a failing run for each validation
+    #[command(after_help = "Never overwrites a file. Exits with 1 if it found no run to write.")]
+    GenTests {
+        /// The module's folder
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+        /// The file to create [default: DIR/tests/validations.tftest.hcl]
+        #[arg(long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
     /// List each module's scenarios and the files behind them
     Scenarios {
         /// Folders to search for modules, or files whose modules to list

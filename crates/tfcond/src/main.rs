@@ -7,6 +7,7 @@ mod disk;
 mod eval;
 mod explain;
 mod fix;
+mod gen_tests;
 mod progress;
 mod report;
 mod scenarios;
@@ -46,6 +47,7 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
+        Command::GenTests { dir, output } => gen_tests::run(&dir, output.as_deref()),
         Command::Scenarios { paths } => scenarios::run(&paths),
         Command::Explain { code } => explain::run(code),
         Command::Lsp { stdio: _ } => {

@@ -94,6 +94,7 @@ fn judge_all(analysis: &Analysis, roots: BTreeSet<PathBuf>) -> Result<Vec<Arc<Ju
     let progress = Progress::new(roots.len());
     let judge = |root: &PathBuf| {
         let judgement = analysis.judge(root);
+        analysis.probe(&judgement, &|| false);
         progress.advance();
         judgement
     };

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use tfcond_model::{Scenario, Table};
 
 use super::Finding;
+use crate::probe::is_repeated_by;
 use crate::wording::enumerate;
 use crate::{Diagnostic, Judgement};
 
@@ -15,16 +16,33 @@ const MOST_RELATED: usize = 20;
 /// The diagnostics of all the judgements, in the order of their places.
 pub fn diagnostics(judgements: &[Arc<Judgement>]) -> Vec<Diagnostic> {
     let mut groups: Table<_, Vec<&Finding>> = Table::default();
-    for finding in
-        judgements.iter().sorted_by_key(|it| &it.root).flat_map(|judgement| &judgement.findings)
-    {
+    let sorted = judgements.iter().sorted_by_key(|it| &it.root);
+    for finding in sorted.flat_map(|it| it.findings.iter().chain(it.probe.findings())) {
         let Diagnostic { location, code, summary, .. } = &finding.diagnostic;
         // A rule's message may differ from one instance to the next.
         let what = finding.rule.as_ref().ok_or(summary);
         groups.entry((location, code, what)).or_default().push(finding);
     }
     groups.sort_unstable_keys();
-    groups.into_values().filter_map(merge).collect()
+    let mut merged: Vec<Diagnostic> = Vec::new();
+    for diagnostic in groups.into_values().filter_map(merge) {
+        let is_same_crash = |last: &mut Diagnostic| {
+            is_repeated_by(&diagnostic, last) || is_repeated_by(last, &diagnostic)
+        };
+        let Some(last) = merged.pop_if(is_same_crash) else {
+            merged.push(diagnostic);
+            continue;
+        };
+        // Of a crash that is both seen and foreseen, the graver report stays, with all the fixes.
+        let (mut kept, dropped) = if last.severity <= diagnostic.severity {
+            (last, diagnostic)
+        } else {
+            (diagnostic, last)
+        };
+        kept.fixes.extend(dropped.fixes);
+        merged.push(kept);
+    }
+    merged
 }
 
 fn merge(mut group: Vec<&Finding>) -> Option<Diagnostic> {

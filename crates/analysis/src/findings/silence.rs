@@ -7,7 +7,7 @@ use crate::Diagnostic;
 pub(crate) const DIRECTIVE: &str = "tfcond:ignore";
 
 /// A comment on a rule silences all its failures. One on a value also silences the echo on the rule.
-pub(super) fn applies(diagnostic: &Diagnostic, rule: Option<&Rule>) -> bool {
+pub(crate) fn applies(diagnostic: &Diagnostic, rule: Option<&Rule>) -> bool {
     let is_silenced = |location: &Location| is_silenced(location, diagnostic.code);
     is_silenced(&diagnostic.location)
         || rule.is_some_and(|rule| {

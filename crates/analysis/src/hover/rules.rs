@@ -7,7 +7,7 @@ use tfcond_syntax::ExprKind;
 use super::expression::describe_origin;
 use super::{Heading, Page};
 use crate::wording::{excerpt, occurrence};
-use crate::{explain, markdown, values};
+use crate::{explain, markdown, probe, values};
 
 const MOST_LINES: usize = 10;
 
@@ -30,6 +30,10 @@ impl Page<'_> {
         let is_on_reference = position.expression().is_some_and(|it| {
             matches!(it.kind, ExprKind::Variable(_) | ExprKind::Traversal { .. })
         });
+        if self.settings.probe && !is_on_reference && rule.owner != Symbol::Run {
+            let dialect = instance.evaluation.root.dialect;
+            self.examples.get_or_insert_with(|| probe::examples(instance.module(), dialect, rule));
+        }
         for verdict in instance.verdicts(rule) {
             let label = occurrence(verdict.frame, self.settings);
             self.verdicts.add(<_>::default(), verdict.outcome.status(), label, || {

@@ -1,9 +1,10 @@
 //! The thread that works on the rest of the workspace.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
-use tfcond_analysis::Changes;
+use tfcond_analysis::{Changes, Judgement};
 
 use super::roots::Judged;
 use super::{Event, catch_panic, spawn_thread};
@@ -13,28 +14,38 @@ use crate::snapshot::Snapshot;
 pub(super) enum Task {
     FindRoots,
     Judge(Arc<Path>),
+    Probe(Arc<Judgement>),
 }
 
 pub(crate) enum Outcome {
     FoundRoots(Vec<PathBuf>),
     Judged(Arc<Path>, Judged),
+    /// Done, interrupted, or ended by a panic.
+    Probed {
+        judgement: Arc<Judgement>,
+        panicked: bool,
+    },
 }
 
 pub(super) struct Background {
     tasks: mpsc::Sender<(Task, Arc<Snapshot>)>,
     /// While a task runs, what has changed since its snapshot.
     changes_since: Option<Changes>,
+    /// Tells a probe to give way to the work that an edit brings.
+    is_interrupted: Arc<AtomicBool>,
 }
 
 impl Background {
     pub(super) fn spawn(events: mpsc::Sender<Event>) -> Background {
         let (tasks, receiver) = mpsc::channel::<(Task, Arc<Snapshot>)>();
+        let is_interrupted = Arc::new(AtomicBool::new(false));
+        let flag = is_interrupted.clone();
         spawn_thread("background", move || {
             for (task, snapshot) in receiver {
-                _ = events.send(Event::Finished(perform(task, &snapshot)));
+                _ = events.send(Event::Finished(perform(task, &snapshot, &flag)));
             }
         });
-        Background { tasks, changes_since: None }
+        Background { tasks, changes_since: None, is_interrupted }
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -42,12 +53,14 @@ impl Background {
     }
 
     pub(super) fn start(&mut self, task: Task, snapshot: Arc<Snapshot>) {
+        self.is_interrupted.store(false, Ordering::Relaxed);
         self.changes_since = self.tasks.send((task, snapshot)).ok().map(|()| Changes::default());
     }
 
     pub(super) fn note(&mut self, changes: &Changes) {
         if let Some(changes_since) = &mut self.changes_since {
             accumulate(changes_since, changes);
+            self.is_interrupted.store(true, Ordering::Relaxed);
         }
     }
 
@@ -57,7 +70,7 @@ impl Background {
     }
 }
 
-fn perform(task: Task, snapshot: &Snapshot) -> Outcome {
+fn perform(task: Task, snapshot: &Snapshot, is_interrupted: &AtomicBool) -> Outcome {
     match task {
         Task::FindRoots => {
             let folders = snapshot.config.folders.iter();
@@ -67,6 +80,11 @@ fn perform(task: Task, snapshot: &Snapshot) -> Outcome {
         Task::Judge(root) => {
             let judged = Judged::new(snapshot, &root);
             Outcome::Judged(root, judged)
+        }
+        Task::Probe(judgement) => {
+            let probe =
+                || snapshot.analysis.probe(&judgement, &|| is_interrupted.load(Ordering::Relaxed));
+            Outcome::Probed { panicked: catch_panic(probe).is_none(), judgement }
         }
     }
 }

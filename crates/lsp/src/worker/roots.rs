@@ -16,27 +16,22 @@ pub(crate) struct Judged {
     /// `None` if judging panicked.
     judgement: Option<Arc<Judgement>>,
     /// Its diagnostics in each file.
-    marks: FxHashMap<Arc<Path>, FxHashSet<Mark>>,
+    marks: Marks,
     /// Once it is outdated, the files that must wait for it: those where it alone had a diagnostic.
     awaited_by: FxHashSet<Arc<Path>>,
+    /// Its probe has neither been published nor panicked.
+    awaits_probe: bool,
 }
 
+type Marks = FxHashMap<Arc<Path>, FxHashSet<Mark>>;
 type Mark = (TextRange, Code, Severity);
 
 impl Judged {
     pub(super) fn new(snapshot: &Snapshot, root: &Path) -> Judged {
         let judge = || {
             let judgement = snapshot.analysis.judge(root);
-            let diagnostics = tfcond_analysis::diagnostics(slice::from_ref(&judgement));
-            let mut judged = Judged { judgement: Some(judgement), ..Judged::default() };
-            for Diagnostic { location, code, severity, .. } in diagnostics {
-                judged.marks.entry(location.file.path.clone()).or_default().insert((
-                    location.range,
-                    code,
-                    severity,
-                ));
-            }
-            judged
+            let (awaits_probe, marks) = (judgement.awaits_probe(), marks(&judgement));
+            Judged { judgement: Some(judgement), marks, awaits_probe, ..Judged::default() }
         };
         catch_panic(judge).unwrap_or_default()
     }
@@ -49,6 +44,15 @@ impl Judged {
         let may_read = |file: &PathBuf| self.judgement.as_ref().is_none_or(|it| it.reads(file));
         changes.rearranged || changes.edited.iter().any(may_read)
     }
+}
+
+fn marks(judgement: &Arc<Judgement>) -> Marks {
+    let mut marks = Marks::default();
+    for it in tfcond_analysis::diagnostics(slice::from_ref(judgement)) {
+        let mark = (it.location.range, it.code, it.severity);
+        marks.entry(it.location.file.path.clone()).or_default().insert(mark);
+    }
+    marks
 }
 
 #[derive(Default)]
@@ -133,6 +137,32 @@ impl Roots {
     /// Outdated ones too.
     pub(super) fn judgements(&self) -> Arc<[Arc<Judgement>]> {
         self.judged.values().filter_map(|judged| judged.judgement.clone()).collect()
+    }
+
+    /// The roots of open files come first. The others wait until all verdicts are in.
+    pub(super) fn next_to_probe(&self) -> Option<Arc<Judgement>> {
+        let others = self.judged.keys().take_while(|_| self.outdated.is_empty());
+        let current =
+            self.open.values().flatten().chain(others).filter(|it| !self.outdated.contains(*it));
+        current
+            .filter_map(|root| self.judged.get(root))
+            .find(|it| it.awaits_probe)?
+            .judgement
+            .clone()
+    }
+
+    pub(super) fn note_probe(&mut self, probed: &Arc<Judgement>, panicked: bool) {
+        let is_same = |judged: &&mut Judged| {
+            judged.judgement.as_ref().is_some_and(|it| Arc::ptr_eq(it, probed))
+        };
+        let Some(judged) = self.judged.get_mut(probed.root.as_path()).filter(is_same) else {
+            return;
+        };
+        if panicked || !probed.awaits_probe() {
+            judged.awaits_probe = false;
+            let earlier = mem::replace(&mut judged.marks, marks(probed));
+            self.touched_files.extend(earlier.into_keys().chain(judged.marks.keys().cloned()));
+        }
     }
 
     pub(super) fn outdated_count(&self) -> usize {

@@ -43,7 +43,7 @@ impl Evaluation<'_> {
     }
 
     /// All that Terraform evaluates before `node`, so that a failure of theirs keeps it from running.
-    pub(crate) fn prerequisites(&self, node: Node) -> FxHashSet<Node> {
+    pub fn prerequisites(&self, node: Node) -> FxHashSet<Node> {
         let mut nodes = self.reach(vec![node], true);
         nodes.remove(&node);
         nodes

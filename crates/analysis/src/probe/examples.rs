@@ -1,0 +1,91 @@
+//! Inputs that show what a rule does.
+
+use tfcond_eval::{Dialect, ErrorKind};
+use tfcond_model::{Module, Outcome, Rule, Status};
+use tfcond_value::Value;
+
+use super::fault::{error_of, tfvars};
+use super::infer::{Range, infer};
+use super::sandbox::{Inputs, Release, Sandbox};
+use super::search::{Purpose, Search};
+use super::subject::Subject;
+use super::survey::Survey;
+
+/// The text of a `.tfvars` file, with a comment before each example. Empty if none is found.
+pub(crate) fn examples(module: &Module, dialect: Dialect, rule: &Rule) -> String {
+    let survey = Survey::new(module, dialect);
+    let subject = Subject::with_siblings(&survey, rule);
+    let Some(subject) = subject.filter(|it| it.is_self_contained && !it.variables.is_empty())
+    else {
+        return String::new();
+    };
+    let found = [
+        ("passes", example(&subject, Status::Pass, |_| true)),
+        ("fails", example(&subject, Status::Fail, |_| true)),
+        ("crashes, though nothing invites this null", null_crash(&subject)),
+    ];
+    let sections = found.into_iter().filter_map(|(title, inputs)| {
+        Some(match tfvars(&subject, &inputs?) {
+            text if text.is_empty() => format!("# {title} with the defaults"),
+            text => format!("# {title}\n{text}"),
+        })
+    });
+    sections.collect::<Vec<_>>().join("\n")
+}
+
+/// Inputs that give the rule `status` and are `acceptable`. The owner's other rules pass on them
+/// if that can be had, and at least do not crash.
+pub(super) fn example(
+    subject: &Subject,
+    status: Status,
+    mut acceptable: impl FnMut(&Inputs) -> bool,
+) -> Option<Inputs> {
+    const MOST_OFFERS: usize = 8;
+    let mut sandbox = Sandbox::new(subject);
+    let places = infer(subject, &sandbox, Range::FullInputs).places;
+    let standards = if subject.siblings.is_empty() {
+        &[Status::Pass][..]
+    } else {
+        &[Status::Pass, Status::Fail]
+    };
+    for &least in standards {
+        let is_wanted = |outcome: &Outcome, _: &Inputs, sandbox: &mut Sandbox| {
+            outcome.status() == status
+                && subject.siblings.iter().all(|it| sandbox.judge_rule(it).status() >= least)
+        };
+        let mut search =
+            Search::new(subject, &places, &mut sandbox, Purpose::Example, Release::Current);
+        for _ in 0..MOST_OFFERS {
+            let Some((found, _)) = search.find(is_wanted) else { break };
+            // What passes would shrink to nothing, which shows nothing.
+            let plain = (status == Status::Fail).then(|| search.shrink(found.clone(), is_wanted));
+            if let Some(inputs) = plain.into_iter().chain([found]).find(&mut acceptable) {
+                return Some(inputs);
+            }
+        }
+    }
+    None
+}
+
+/// Only for a rule that no plausible input crashes, since that has a warning.
+fn null_crash(subject: &Subject) -> Option<Inputs> {
+    let mut sandbox = Sandbox::new(subject);
+    let places = infer(subject, &sandbox, Range::FullInputs).places;
+    let is_wanted = |outcome: &Outcome, _: &Inputs, _: &mut Sandbox| {
+        error_of(outcome).is_some_and(|error| error.kind == ErrorKind::Null)
+    };
+    if Search::new(subject, &places, &mut sandbox, Purpose::Crash, Release::Current)
+        .find(is_wanted)
+        .is_some()
+    {
+        return None;
+    }
+    let mut search =
+        Search::new(subject, &places, &mut sandbox, Purpose::NullCrash, Release::Current);
+    let (found, _) = search.find(is_wanted)?;
+    Some(search.shrink(found, is_wanted)).filter(|inputs| inputs.iter().flatten().any(has_null))
+}
+
+fn has_null(value: &Value) -> bool {
+    value.is_null() || value.values().any(has_null)
+}

@@ -1,0 +1,170 @@
+//! What holds of an expression for every input.
+
+use std::rc::Rc;
+
+use tfcond_value::{Type, Value};
+
+const MOST_SOURCES: usize = 32;
+
+/// Which inputs can make something happen, from none to all.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Risk {
+    Never,
+    /// Only one with `null` written in it.
+    OnExplicitNull,
+    /// Only one with a null in it, which leaving something out can also cause.
+    OnOmission,
+    Maybe,
+    Always,
+}
+
+/// All but `crash` is about the value that the expression has if it has one.
+#[derive(Clone)]
+pub(super) struct Fact {
+    pub(super) ty: Type,
+    /// Otherwise it may also be an empty collection of another type, or have been converted to fit
+    /// one. It still has no part that `ty` lacks.
+    pub(super) is_exact: bool,
+    pub(super) constant: Option<Value>,
+    pub(super) null: Risk,
+    pub(super) crash: Risk,
+    /// The parts of the inputs that it may be.
+    pub(super) places: Vec<usize>,
+    /// If it has parts, it is one of `places`.
+    pub(super) is_input: bool,
+    /// The parts of the inputs that it is computed from.
+    pub(super) sources: Vec<usize>,
+    /// What holds of each element of a sequence that the rule builds.
+    pub(super) element: Option<Rc<Fact>>,
+    /// It is empty only if a collection in the inputs is.
+    pub(super) is_filled: bool,
+    pub(super) is_length: bool,
+}
+
+impl Fact {
+    pub(super) fn unknown() -> Fact {
+        Fact { null: Risk::Maybe, ..Fact::of_type(Type::Dynamic, Risk::Maybe) }
+    }
+
+    /// A value that is not null.
+    pub(super) fn of_type(ty: Type, crash: Risk) -> Fact {
+        Fact {
+            ty,
+            is_exact: true,
+            constant: None,
+            null: Risk::Never,
+            crash,
+            places: Vec::new(),
+            is_input: false,
+            sources: Vec::new(),
+            element: None,
+            is_filled: false,
+            is_length: false,
+        }
+    }
+
+    pub(super) fn constant(value: Value) -> Fact {
+        let null = if value.is_null() { Risk::Maybe } else { Risk::Never };
+        Fact { null, constant: Some(value.clone()), ..Fact::of_type(value.ty(), Risk::Never) }
+    }
+
+    pub(super) fn bool(truth: Option<bool>, crash: Risk) -> Fact {
+        Fact { constant: truth.map(Value::from), ..Fact::of_type(Type::Bool, crash) }
+    }
+
+    pub(super) fn sequence(element: Fact, crash: Risk) -> Fact {
+        let sources = element.sources.clone();
+        Fact { element: Some(Rc::new(element)), sources, ..Fact::of_type(Type::Dynamic, crash) }
+    }
+
+    pub(super) fn made_from<'f>(mut self, parts: impl IntoIterator<Item = &'f Fact>) -> Fact {
+        for part in parts {
+            self.sources = union(self.sources, &part.sources);
+        }
+        self
+    }
+
+    /// What holds of a value that is this one or `other`.
+    pub(super) fn or(self, other: Fact) -> Fact {
+        let (null, crash) =
+            (self.null.max(other.null), self.crash.max(other.crash).min(Risk::Maybe));
+        match (self.is_blank(), other.is_blank()) {
+            (true, false) => other.or(self),
+            (false, true) => {
+                let is_exact = self.is_exact && other.constant.as_ref().is_some_and(Value::is_null);
+                Fact { is_exact, constant: None, null, crash, is_filled: false, ..self }
+            }
+            _ => {
+                let is_alike = self.ty == other.ty;
+                let elements = self.element.zip(other.element);
+                let element = elements.map(|(a, b)| Rc::new(Fact::clone(&a).or(Fact::clone(&b))));
+                Fact {
+                    ty: if is_alike { self.ty } else { Type::Dynamic },
+                    is_exact: self.is_exact && other.is_exact,
+                    constant: self.constant.filter(|it| other.constant.as_ref() == Some(it)),
+                    null,
+                    crash,
+                    places: union(self.places, &other.places),
+                    is_input: false,
+                    sources: union(self.sources, &other.sources),
+                    element,
+                    is_filled: false,
+                    is_length: false,
+                }
+            }
+        }
+    }
+
+    /// What still holds once it has been converted to a type that it shares with another value.
+    pub(super) fn converted_unless(self, is_untouched: bool) -> Fact {
+        if is_untouched { self } else { Fact { element: None, ..self } }
+    }
+
+    pub(super) fn is_collection(&self) -> bool {
+        self.element.is_some() && self.ty.is_dynamic()
+            || !(self.ty.is_primitive() || self.ty.is_dynamic())
+    }
+
+    pub(super) fn truth(&self) -> Option<bool> {
+        self.constant.as_ref()?.as_bool()
+    }
+
+    pub(super) fn text(&self) -> Option<&str> {
+        self.constant.as_ref()?.as_str()
+    }
+
+    /// The type, if every value has just that one.
+    pub(super) fn exact_type(&self) -> Option<&Type> {
+        (self.is_exact && !self.ty.has_dynamic()).then_some(&self.ty)
+    }
+
+    /// When it fails to give a value of `ty`, or one that always converts to it.
+    pub(super) fn risk_as(&self, ty: &Type) -> Risk {
+        let fits = self
+            .exact_type()
+            .is_some_and(|it| it == ty || it.is_primitive() && *ty == Type::String);
+        self.risk_unless(fits)
+    }
+
+    /// When it fails to give a value that is not null, if that is all it takes.
+    pub(super) fn risk_unless(&self, fits: bool) -> Risk {
+        self.crash.max(if fits { self.null } else { Risk::Maybe })
+    }
+
+    /// A bare `null`, `[]` or `{}`: what people fall back on.
+    fn is_blank(&self) -> bool {
+        self.constant.as_ref().is_some_and(|it| {
+            it.is_untyped()
+                || matches!(self.ty, Type::Tuple(_) | Type::Object(_)) && it.values().len() == 0
+        })
+    }
+}
+
+fn union(mut all: Vec<usize>, more: &[usize]) -> Vec<usize> {
+    for &place in more {
+        if all.len() < MOST_SOURCES && !all.contains(&place) {
+            all.push(place);
+        }
+    }
+    all
+}

@@ -1,0 +1,243 @@
+//! Works out what holds of a rule for every input, from the declared types alone.
+//!
+//! The one walk proves what can be proved, and notes which inputs are worth trying. Whatever it does
+//! not model is a value of any type that may be null and may crash.
+
+mod calls;
+mod logic;
+mod paths;
+
+use rustc_hash::FxHashMap;
+use tfcond_eval::references;
+use tfcond_model::{Symbol, Target};
+use tfcond_syntax::{BinaryOp, Expr, ExprKind, For, TemplatePart, TextRange, UnaryOp};
+use tfcond_value::{Number, Type};
+
+pub(super) use self::paths::ImpossiblePath;
+use super::fact::{Fact, Risk};
+use super::fault::Mend;
+use super::places::{Hint, Places};
+use super::sandbox::Sandbox;
+use super::subject::Subject;
+
+/// Past this many steps, no more constants are computed.
+const MOST_STEPS: usize = 100_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Range {
+    EveryInput,
+    /// Those in which nothing is null or empty.
+    FullInputs,
+}
+
+pub(super) struct Inference<'m> {
+    /// What the condition gives whenever it gives anything.
+    pub(super) truth: Option<bool>,
+    /// When the condition or the message may crash.
+    pub(super) crash: Risk,
+    pub(super) places: Places<'m>,
+    pub(super) impossible_paths: Vec<ImpossiblePath>,
+    pub(super) slips: Vec<Slip>,
+}
+
+/// A part of the rule whose result is fixed, for a reason that nobody intends.
+pub(super) struct Slip {
+    pub(super) range: TextRange,
+    pub(super) explanation: String,
+    pub(super) mend: Option<Mend>,
+}
+
+pub(super) fn infer<'m>(
+    subject: &'m Subject<'m>,
+    sandbox: &Sandbox,
+    range: Range,
+) -> Inference<'m> {
+    let mut walk = Walk {
+        subject,
+        sandbox,
+        range,
+        places: Places::new(subject),
+        locals: FxHashMap::default(),
+        repetition: None,
+        bindings: Vec::new(),
+        is_in_rule: false,
+        impossible_paths: Vec::new(),
+        slips: Vec::new(),
+    };
+    for &index in subject.locals.iter().filter(|&&index| !subject.is_constant(index)) {
+        let fact = walk.expr(&subject.survey.module.locals[index].value);
+        // A local that crashes keeps Terraform from the rule.
+        walk.locals.insert(index, Fact { crash: Risk::Never, ..fact });
+    }
+    if let Some(repeat) = subject.repeat() {
+        let collection = walk.expr(repeat);
+        walk.repetition = Some(walk.entries(&collection));
+    }
+    let others = subject.earlier_rules.iter().chain(&subject.siblings);
+    others.filter_map(|rule| rule.condition()).for_each(|condition| _ = walk.expr(condition));
+
+    walk.is_in_rule = true;
+    let [condition, message] = [subject.rule.condition(), subject.rule.message()]
+        .map(|expr| expr.map_or_else(Fact::unknown, |expr| walk.expr(expr)));
+    walk.places.hint(&condition.places, &Hint::Bool);
+    let has_secret = (0..subject.variables.len()).any(|it| !subject.variable(it).marks.is_empty());
+    let may_show_secret = has_secret && message.constant.is_none();
+    let crash = condition.risk_as(&Type::Bool).max(message.risk_as(&Type::String));
+    Inference {
+        truth: condition.truth(),
+        crash: if may_show_secret { Risk::Maybe } else { crash },
+        places: walk.places,
+        impossible_paths: walk.impossible_paths,
+        slips: walk.slips,
+    }
+}
+
+struct Walk<'m, 's> {
+    subject: &'m Subject<'m>,
+    sandbox: &'s Sandbox<'s>,
+    range: Range,
+    places: Places<'m>,
+    locals: FxHashMap<usize, Fact>,
+    /// `each.key` and `each.value`.
+    repetition: Option<(Fact, Fact)>,
+    /// The names that enclosing `for` expressions bind, innermost last.
+    bindings: Vec<(&'m str, Fact)>,
+    /// Faults elsewhere are not this rule's to report.
+    is_in_rule: bool,
+    impossible_paths: Vec<ImpossiblePath>,
+    slips: Vec<Slip>,
+}
+
+impl<'m> Walk<'m, '_> {
+    fn expr(&mut self, expr: &'m Expr) -> Fact {
+        if self.is_constant(expr) {
+            return self.constant(expr);
+        }
+        match &expr.kind {
+            ExprKind::Wrapped(inner) => self.expr(inner),
+            ExprKind::Variable(_) => self.traversal(expr, &[]),
+            ExprKind::Traversal { source, steps } => self.traversal(source, steps),
+            ExprKind::Call(call) => self.call(expr, call),
+            ExprKind::For(it) => self.for_expr(it),
+            ExprKind::Tuple(elements) => self.tuple(elements),
+            ExprKind::Template(parts) => self.template(parts),
+            ExprKind::Conditional { condition, then, otherwise } => {
+                self.conditional(condition, then, otherwise)
+            }
+            ExprKind::Unary { op: UnaryOp::Not, .. } => self.logic(expr),
+            ExprKind::Binary { op, left, right } if is_arithmetic(*op) => {
+                let operands = [self.expr(left), self.expr(right)];
+                self.share_constants(&operands);
+                Fact::of_type(Type::Number, Risk::Maybe).made_from(&operands)
+            }
+            ExprKind::Binary { .. } => self.logic(expr),
+            _ => {
+                let mut parts = Vec::new();
+                expr.for_each_child(&mut |child| parts.push(self.expr(child)));
+                Fact::unknown().made_from(&parts)
+            }
+        }
+    }
+
+    /// Whether a risk is absent from the inputs under consideration.
+    fn is_ruled_out(&self, risk: Risk) -> bool {
+        risk <= if self.range == Range::FullInputs { Risk::OnOmission } else { Risk::Never }
+    }
+
+    fn is_constant(&self, expr: &Expr) -> bool {
+        references(expr).iter().all(|reference| {
+            let target = Target::parse(reference.root, reference.steps);
+            let symbol = target.ok().and_then(|(it, _)| self.subject.survey.module.symbol(&it));
+            self.bindings.iter().all(|(name, _)| *name != reference.root)
+                && matches!(symbol, Some(Symbol::Local(index)) if self.subject.is_constant(index))
+        })
+    }
+
+    fn constant(&self, expr: &Expr) -> Fact {
+        let value = (self.sandbox.steps() < MOST_STEPS).then(|| self.sandbox.evaluate(expr).ok());
+        let value = value.flatten().filter(|it| it.is_wholly_known() && it.deep_marks().is_empty());
+        value.map_or_else(Fact::unknown, Fact::constant)
+    }
+
+    fn for_expr(&mut self, it: &'m For) -> Fact {
+        let collection = self.expr(&it.collection);
+        let (key, value) = self.entries(&collection);
+        let outer = self.bindings.len();
+        self.bindings.extend(it.key_name.as_ref().map(|name| (name.text.as_str(), key)));
+        self.bindings.push((&it.value_name.text, value));
+        let [filter, key] = [&it.filter, &it.key].map(|part| part.as_ref().map(|it| self.expr(it)));
+        let element = self.expr(&it.value);
+        self.bindings.truncate(outer);
+
+        let filter_risk = filter.as_ref().map_or(Risk::Never, |it| it.risk_as(&Type::Bool));
+        let inside = element.crash.max(filter_risk).min(Risk::Maybe);
+        let crash = collection.risk_unless(collection.is_collection()).max(inside);
+        if key.is_some() {
+            return Fact::unknown().made_from(key.iter().chain([&element]));
+        }
+        let sequence = Fact::sequence(Fact { crash: Risk::Never, ..element }, crash);
+        Fact { is_filled: collection.is_filled && filter.is_none(), ..sequence }
+    }
+
+    fn tuple(&mut self, elements: &'m [Expr]) -> Fact {
+        let facts: Vec<Fact> = elements.iter().map(|element| self.expr(element)).collect();
+        let crash = facts.iter().map(|fact| fact.crash).max().unwrap_or(Risk::Never);
+        let types: Option<Vec<Type>> = facts.iter().map(|it| it.exact_type().cloned()).collect();
+        let element = facts.into_iter().reduce(Fact::or).unwrap_or_else(Fact::unknown);
+        let sequence = Fact::sequence(Fact { crash: Risk::Never, ..element }, crash);
+        Fact { ty: types.map_or(Type::Dynamic, Type::tuple), is_filled: true, ..sequence }
+    }
+
+    fn template(&mut self, parts: &'m [TemplatePart]) -> Fact {
+        let facts: Vec<Fact> =
+            parts.iter().filter_map(TemplatePart::expr).map(|it| self.expr(it)).collect();
+        let crash = facts.iter().map(|fact| fact.risk_as(&Type::String)).max();
+        Fact::of_type(Type::String, crash.unwrap_or(Risk::Never)).made_from(&facts)
+    }
+
+    fn conditional(&mut self, condition: &'m Expr, then: &'m Expr, otherwise: &'m Expr) -> Fact {
+        let [test, yes, no] = [condition, then, otherwise].map(|part| self.expr(part));
+        self.places.hint(&test.places, &Hint::Bool);
+        // Branches of different types are converted, which can change a value or fail.
+        let is_uniform = yes.exact_type().is_some() && yes.exact_type() == no.exact_type();
+        let taken = test.truth().filter(|_| is_uniform).map(|truth| if truth { &yes } else { &no });
+        let constant = taken.and_then(|branch| branch.constant.clone());
+        let either = yes.or(no);
+        let conversion = if is_uniform { Risk::Never } else { Risk::Maybe };
+        Fact {
+            crash: test.risk_as(&Type::Bool).max(either.crash).max(conversion),
+            constant: constant.or(either.constant.clone()),
+            ..either.converted_unless(is_uniform)
+        }
+    }
+
+    /// Hints that what the operands are made from should be tried with the constants among them.
+    fn share_constants(&mut self, operands: &[Fact]) {
+        for constant in operands.iter().filter_map(|operand| operand.constant.as_ref()) {
+            let length =
+                constant.as_number().and_then(Number::to_i64).and_then(|it| it.try_into().ok());
+            for operand in operands.iter().filter(|operand| operand.constant.is_none()) {
+                match length.filter(|_| operand.is_length) {
+                    Some(length) => self.places.hint(&operand.sources, &Hint::Length(length)),
+                    None => self.places.hint_at(&operand.sources, constant),
+                }
+            }
+        }
+    }
+
+    fn slip(&mut self, range: TextRange, explanation: String, mend: Option<Mend>) {
+        if self.is_in_rule {
+            self.slips.push(Slip { range, explanation, mend });
+        }
+    }
+
+    /// Only for a range of the rule itself.
+    fn text(&self, range: TextRange) -> &'m str {
+        if self.is_in_rule { self.subject.rule.block.site.text(range) } else { "" }
+    }
+}
+
+fn is_arithmetic(op: BinaryOp) -> bool {
+    use BinaryOp::*;
+    matches!(op, Add | Subtract | Multiply | Divide | Remainder)
+}

@@ -1,0 +1,279 @@
+//! Comparisons, and the logic that joins them.
+
+use itertools::Itertools;
+use tfcond_syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
+use tfcond_value::{Number, Type, Value, convert};
+
+use super::{Walk, is_arithmetic};
+use crate::explain::function_name;
+use crate::probe::fact::{Fact, Risk};
+use crate::probe::fault::Mend;
+use crate::probe::mends::operator_range;
+use crate::probe::places::Hint;
+use crate::wording::excerpt;
+
+/// Trying every case takes the square of this.
+const MOST_COMPARISONS: usize = 32;
+
+enum Formula<'m> {
+    Fixed(Option<bool>),
+    Comparison(Comparison<'m>),
+    Not(Box<Formula<'m>>),
+    All(Vec<Formula<'m>>),
+    Any(Vec<Formula<'m>>),
+}
+
+/// A number or string on the left, and a constant of its type on the right.
+struct Comparison<'m> {
+    text: &'m str,
+    is_length: bool,
+    may_be_null: bool,
+    op: BinaryOp,
+    constant: Value,
+}
+
+impl<'m> Walk<'m, '_> {
+    pub(super) fn logic(&mut self, expr: &'m Expr) -> Fact {
+        let mut crash = Risk::Never;
+        let formula = self.formula(expr, &mut crash);
+        let truth = formula.truth(None).or_else(|| self.try_every_case(expr, &formula));
+        Fact::bool(truth, crash)
+    }
+
+    fn formula(&mut self, expr: &'m Expr, crash: &mut Risk) -> Formula<'m> {
+        match &expr.kind {
+            ExprKind::Wrapped(inner) => self.formula(inner, crash),
+            ExprKind::Unary { op: UnaryOp::Not, operand } => {
+                Formula::Not(Box::new(self.formula(operand, crash)))
+            }
+            ExprKind::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } => {
+                let sides = vec![self.formula(left, crash), self.formula(right, crash)];
+                // One side may drop the other's error.
+                *crash = Risk::Maybe.min(*crash);
+                if *op == BinaryOp::And { Formula::All(sides) } else { Formula::Any(sides) }
+            }
+            ExprKind::Binary { op, left, right } if !is_arithmetic(*op) => {
+                self.comparison(*op, [left, right], crash)
+            }
+            _ if let Some((is_all, operands)) = listed_operands(expr) => {
+                let operands = operands.iter().map(|it| self.formula(it, crash)).collect();
+                if is_all { Formula::All(operands) } else { Formula::Any(operands) }
+            }
+            _ => {
+                let fact = self.expr(expr);
+                self.places.hint(&fact.places, &Hint::Bool);
+                *crash = fact.risk_as(&Type::Bool).max(*crash);
+                Formula::Fixed(fact.truth())
+            }
+        }
+    }
+
+    fn comparison(&mut self, op: BinaryOp, sides: [&'m Expr; 2], crash: &mut Risk) -> Formula<'m> {
+        let facts = sides.map(|side| self.expr(side));
+        self.share_constants(&facts);
+        let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
+        for fact in &facts {
+            *crash = if is_equality { fact.crash } else { fact.risk_as(&Type::Number) }.max(*crash);
+        }
+        let (varying, fixed, op) =
+            if facts[0].constant.is_some() { (1, 0, mirrored(op)) } else { (0, 1, op) };
+        let (subject, other) = (&facts[varying], &facts[fixed]);
+        if is_equality && let Some(is_equal) = self.equality(subject, other, sides) {
+            return Formula::Fixed(Some(is_equal == (op == BinaryOp::Equal)));
+        }
+        let is_ordered = subject.ty == Type::Number || is_equality && subject.ty == Type::String;
+        match &other.constant {
+            Some(constant)
+                if self.is_in_rule
+                    && is_ordered
+                    && !constant.is_null()
+                    && subject.exact_type() == Some(&other.ty) =>
+            {
+                Formula::Comparison(Comparison {
+                    text: self.text(sides[varying].range),
+                    is_length: subject.is_length,
+                    may_be_null: !self.is_ruled_out(subject.null),
+                    op,
+                    constant: constant.clone(),
+                })
+            }
+            _ => Formula::Fixed(None),
+        }
+    }
+
+    fn equality(
+        &mut self,
+        subject: &Fact,
+        other: &Fact,
+        [left, right]: [&Expr; 2],
+    ) -> Option<bool> {
+        if let Some((subject, other)) = subject.constant.as_ref().zip(other.constant.as_ref()) {
+            return subject.known_equals(other);
+        }
+        if other.constant.as_ref().is_some_and(Value::is_null) {
+            subject.places.iter().for_each(|&place| self.places.all[place].invites_null = true);
+            return self.is_ruled_out(subject.null).then_some(false);
+        }
+        let types = subject.exact_type().zip(other.exact_type()).filter(|(one, two)| one != two)?;
+        // Nulls are equal whatever their types.
+        if !self.is_ruled_out(subject.null.min(other.null)) {
+            return None;
+        }
+        let explanation = format!(
+            "Comparing converts nothing, so {} never equals {}.",
+            types.0.with_article(),
+            types.1.with_article()
+        );
+        let literal = [left, right].into_iter().find(|side| is_literal(side));
+        let mend = literal.and_then(|literal| self.conversion(literal, other, &subject.ty));
+        self.slip(left.range.cover(right.range), explanation, mend);
+        Some(false)
+    }
+
+    /// Wraps a literal in the function that gives it the type `ty`.
+    fn conversion(&self, literal: &Expr, fact: &Fact, ty: &Type) -> Option<Mend> {
+        let value = fact.constant.as_ref()?;
+        let (function, reached) = match ty {
+            Type::List(_) => ("tolist", Type::list(Type::Dynamic)),
+            Type::Set(_) => ("toset", Type::set(Type::Dynamic)),
+            Type::Map(_) => ("tomap", Type::map(Type::Dynamic)),
+            _ => {
+                let text = convert(value, ty).ok()?.display().budget(usize::MAX).to_string();
+                return ty.is_primitive().then(|| Mend::change(literal.range, text));
+            }
+        };
+        let is_enough = convert(value, &reached).is_ok_and(|it| it.ty() == *ty);
+        is_enough.then(|| {
+            Mend::change(literal.range, format!("{function}({})", self.text(literal.range)))
+        })
+    }
+
+    /// A value that is only compared with constants has few cases: each constant, and the gaps.
+    fn try_every_case(&mut self, expr: &Expr, formula: &Formula<'m>) -> Option<bool> {
+        let mut comparisons = Vec::new();
+        formula.collect(&mut comparisons);
+        if comparisons.len() > MOST_COMPARISONS {
+            return None;
+        }
+        let (text, truth) = comparisons.iter().unique_by(|it| it.text).find_map(|first| {
+            let constants =
+                comparisons.iter().filter(|it| it.text == first.text).map(|it| &it.constant);
+            let cases = cases(first, constants.collect())?;
+            let mut truths = cases.iter().map(|case| formula.truth(Some((first.text, case))));
+            Some((first.text, truths.all_equal_value().ok()??))
+        })?;
+        let explanation = format!("This is {truth} whatever {} is.", excerpt(text));
+        let mend = self.swapped_operator(expr, comparisons.len());
+        self.slip(expr.range, explanation, mend);
+        Some(truth)
+    }
+
+    fn swapped_operator(&self, expr: &Expr, comparisons: usize) -> Option<Mend> {
+        let ExprKind::Binary { op, left, right } = &expr.kind else { return None };
+        let is_comparison = |side: &Expr| matches!(side.unwrapped().kind, ExprKind::Binary { op, .. } if op != BinaryOp::And && op != BinaryOp::Or);
+        if comparisons != 2 || !is_comparison(left) || !is_comparison(right) {
+            return None;
+        }
+        let meant = if *op == BinaryOp::Or { BinaryOp::And } else { BinaryOp::Or };
+        let operator = operator_range(&self.subject.rule.block.site, *op, left, right)?;
+        Some(Mend::new(
+            format!("Change {} to {}", op.symbol(), meant.symbol()),
+            vec![(operator, meant.symbol().to_owned())],
+        ))
+    }
+}
+
+/// For `alltrue([a, b])` and `anytrue([a, b])`: whether it is the first, and the operands.
+pub(super) fn listed_operands(expr: &Expr) -> Option<(bool, &[Expr])> {
+    let ExprKind::Call(call) = &expr.kind else { return None };
+    match (function_name(call), call.arguments.as_slice()) {
+        (name @ ("alltrue" | "anytrue"), [Expr { kind: ExprKind::Tuple(operands), .. }])
+            if !call.expands_last =>
+        {
+            Some((name == "alltrue", operands))
+        }
+        _ => None,
+    }
+}
+
+/// One value for each way that the comparisons with `constants` can come out.
+fn cases(comparison: &Comparison, constants: Vec<&Value>) -> Option<Vec<Value>> {
+    let mut cases: Vec<Value> = constants.iter().copied().cloned().collect();
+    let numbers = constants.iter().filter_map(|it| it.as_number()).sorted().collect_vec();
+    if numbers.is_empty() {
+        // Longer than each of them, so equal to none.
+        cases.push(format!("{}-", constants.iter().filter_map(|it| it.as_str()).format("")).into());
+    } else {
+        let (two, infinity) = (Number::from(2), Number::infinity());
+        for (low, high) in numbers.into_iter().tuple_windows() {
+            cases.push(low.add(high).ok()?.divide(&two).ok()?.into());
+        }
+        let least = if comparison.is_length { Number::from(0) } else { infinity.negate() };
+        cases.retain(|case| case.as_number() >= Some(&least));
+        cases.extend([least.into(), infinity.into()]);
+    }
+    cases.extend(comparison.may_be_null.then_some(Value::NULL));
+    Some(cases)
+}
+
+impl<'m> Formula<'m> {
+    /// `case` gives the value of whatever is written as its text.
+    fn truth(&self, case: Option<(&str, &Value)>) -> Option<bool> {
+        let decide = |operands: &[Formula], deciding: bool| {
+            let truths = operands.iter().map(|operand| operand.truth(case)).collect_vec();
+            if truths.contains(&Some(deciding)) {
+                Some(deciding)
+            } else {
+                (!truths.contains(&None)).then_some(!deciding)
+            }
+        };
+        match self {
+            Formula::Fixed(truth) => *truth,
+            Formula::Comparison(it) => it.truth(case.filter(|(text, _)| *text == it.text)?.1),
+            Formula::Not(operand) => operand.truth(case).map(|truth| !truth),
+            Formula::All(operands) => decide(operands, false),
+            Formula::Any(operands) => decide(operands, true),
+        }
+    }
+
+    fn collect<'f>(&'f self, found: &mut Vec<&'f Comparison<'m>>) {
+        match self {
+            Formula::Fixed(_) => {}
+            Formula::Comparison(comparison) => found.push(comparison),
+            Formula::Not(operand) => operand.collect(found),
+            Formula::All(operands) | Formula::Any(operands) => {
+                operands.iter().for_each(|operand| operand.collect(found));
+            }
+        }
+    }
+}
+
+impl Comparison<'_> {
+    fn truth(&self, value: &Value) -> Option<bool> {
+        let numbers = || value.as_number().zip(self.constant.as_number());
+        match self.op {
+            BinaryOp::Equal => value.known_equals(&self.constant),
+            BinaryOp::NotEqual => value.known_equals(&self.constant).map(|is_equal| !is_equal),
+            BinaryOp::Less => numbers().map(|(value, bound)| value < bound),
+            BinaryOp::LessOrEqual => numbers().map(|(value, bound)| value <= bound),
+            BinaryOp::Greater => numbers().map(|(value, bound)| value > bound),
+            _ => numbers().map(|(value, bound)| value >= bound),
+        }
+    }
+}
+
+/// The operator that gives the same with its sides swapped.
+fn mirrored(op: BinaryOp) -> BinaryOp {
+    match op {
+        BinaryOp::Less => BinaryOp::Greater,
+        BinaryOp::LessOrEqual => BinaryOp::GreaterOrEqual,
+        BinaryOp::Greater => BinaryOp::Less,
+        BinaryOp::GreaterOrEqual => BinaryOp::LessOrEqual,
+        _ => op,
+    }
+}
+
+fn is_literal(expr: &Expr) -> bool {
+    use ExprKind::*;
+    matches!(expr.kind, Bool(_) | Number(_) | String(_) | Tuple(_) | Object(_))
+}

@@ -1,0 +1,217 @@
+//! Judges a rule on made-up inputs. Files and the clock are unknown here, so that a result depends
+//! on nothing but the subject's text.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use rustc_hash::FxHashMap;
+use tfcond_eval::{Dialect, Error, FileError, Host, Scope, evaluate};
+use tfcond_model::{Outcome, Repeat, Rule, Status, Symbol, Target};
+use tfcond_syntax::{Expr, Step, TextRange};
+use tfcond_value::{Data, Reason, Type, Value};
+
+use super::subject::Subject;
+
+/// How many instances of a repeated resource are judged.
+const MOST_INSTANCES: usize = 8;
+
+/// What each variable of a subject is given; `None` leaves it at its default.
+pub(super) type Inputs = Vec<Option<Value>>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Release {
+    Current,
+    /// One from before `||` and `&&` dropped the errors of the other side.
+    Eager,
+}
+
+/// Why Terraform would not get as far as the rule.
+pub(super) enum Obstacle {
+    /// The variable at this position of the subject is not valid.
+    Variable(usize),
+    Other,
+}
+
+pub(super) struct Sandbox<'m> {
+    subject: &'m Subject<'m>,
+    release: Release,
+    values: FxHashMap<Symbol, Value>,
+    /// The key and value of the current instance.
+    repetition: Option<(Value, Value)>,
+    steps: Cell<usize>,
+    has_read_outside: Cell<bool>,
+}
+
+impl<'m> Sandbox<'m> {
+    pub(super) fn new(subject: &'m Subject<'m>) -> Sandbox<'m> {
+        let mut sandbox = Sandbox {
+            subject,
+            release: Release::Current,
+            values: FxHashMap::default(),
+            repetition: None,
+            steps: Cell::new(0),
+            has_read_outside: Cell::new(false),
+        };
+        for &index in subject.locals.iter().filter(|&&index| subject.is_constant(index)) {
+            let compute = || sandbox.evaluate(&subject.survey.module.locals[index].value).ok();
+            let value =
+                subject.survey.constants.borrow_mut().entry(index).or_insert_with(compute).clone();
+            sandbox.values.extend(value.map(|value| (Symbol::Local(index), value)));
+        }
+        // Whether another rule has paid for the constants must not change what this one finds.
+        sandbox.steps.set(0);
+        sandbox
+    }
+
+    /// The work done so far.
+    pub(super) fn steps(&self) -> usize {
+        self.steps.get()
+    }
+
+    /// The worst outcome of the rule's instances. That instance stays the current one.
+    pub(super) fn judge(&mut self, inputs: &Inputs, release: Release) -> Result<Outcome, Obstacle> {
+        self.release = release;
+        self.admit(inputs)?;
+        let mut outcomes = Vec::new();
+        for repetition in self.repetitions().ok_or(Obstacle::Other)? {
+            self.repetition = repetition;
+            outcomes.push((self.judge_rule(self.subject.rule), self.repetition.take()));
+        }
+        let worst = outcomes.into_iter().min_by_key(|(outcome, _)| outcome.status());
+        let (outcome, repetition) = worst.ok_or(Obstacle::Other)?;
+        self.repetition = repetition;
+        Ok(outcome)
+    }
+
+    /// With the inputs that were judged last.
+    pub(super) fn judge_rule(&self, rule: &Rule) -> Outcome {
+        let outcome = rule.judge(self);
+        if self.has_read_outside.take() { Outcome::Unknown(outside()) } else { outcome }
+    }
+
+    /// With the inputs that were judged last.
+    pub(super) fn evaluate(&self, expr: &Expr) -> Result<Value, Error> {
+        let result = evaluate(expr, self);
+        if self.has_read_outside.take() {
+            Ok(Value::unknown(Type::Dynamic, outside()))
+        } else {
+            result
+        }
+    }
+
+    /// Does all that Terraform does before it comes to the rule.
+    fn admit(&mut self, inputs: &Inputs) -> Result<(), Obstacle> {
+        let subject = self.subject;
+        for (position, input) in inputs.iter().enumerate() {
+            let variable = subject.variable(position);
+            let value = match input {
+                Some(given) => variable.accept(given).ok(),
+                None => variable.default.clone().map(|it| it.with_marks(variable.marks)),
+            };
+            let value = value.ok_or(Obstacle::Variable(position))?;
+            self.charge(input.as_ref().map_or(1, |_| value.size()));
+            self.values.insert(Symbol::Variable(subject.variables[position]), value);
+        }
+        for &index in &subject.locals {
+            if !subject.is_constant(index) {
+                let value = self.evaluate(&subject.survey.module.locals[index].value);
+                self.values.insert(Symbol::Local(index), value.map_err(|_| Obstacle::Other)?);
+            } else if !self.values.contains_key(&Symbol::Local(index)) {
+                return Err(Obstacle::Other);
+            }
+        }
+        let fails = |rule: &&&Rule| self.judge_rule(rule).status() != Status::Pass;
+        let Some(failed) = subject.earlier_rules.iter().find(fails) else { return Ok(()) };
+        let position =
+            subject.variables.iter().position(|&it| Symbol::Variable(it) == failed.owner);
+        Err(position.map_or(Obstacle::Other, Obstacle::Variable))
+    }
+
+    /// `None` unless it is certain which instances there are.
+    fn repetitions(&self) -> Option<Vec<Option<(Value, Value)>>> {
+        let Some(expr) = self.subject.repeat() else { return Some(vec![None]) };
+        let value =
+            self.evaluate(expr).ok().filter(|it| it.is_wholly_known() && it.marks().is_empty())?;
+        let is_name = |member: &Value| member.as_str().is_some();
+        Some(match (self.subject.survey.module.repeat(self.subject.rule.owner), value.data()) {
+            (Repeat::Enabled(_), Data::Bool(true)) => vec![None],
+            (Repeat::Count(_), Data::Number(count)) if count.is_integer() => {
+                let indexes = (0..count.to_i64()?).take(MOST_INSTANCES);
+                indexes.map(|index| Some((index.into(), Value::NULL))).collect()
+            }
+            (Repeat::ForEach(_), Data::Set(members)) if !members.iter().all(is_name) => {
+                return None;
+            }
+            (Repeat::ForEach(_), Data::Set(_) | Data::Map(_) | Data::Object(_)) => {
+                let pairs = value.pairs()?.take(MOST_INSTANCES);
+                pairs.map(|(key, value)| Some((key, value.clone()))).collect()
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Scope for Sandbox<'_> {
+    fn resolve(&self, root: &str, steps: &[Step], _: TextRange) -> Result<(Value, usize), Error> {
+        let found = Target::parse(root, steps).ok().and_then(|(target, length)| {
+            let value = match target {
+                Target::EachKey | Target::CountIndex => &self.repetition.as_ref()?.0,
+                Target::EachValue => &self.repetition.as_ref()?.1,
+                _ => self.values.get(&self.subject.survey.module.symbol(&target)?)?,
+            };
+            Some((value.clone(), length))
+        });
+        Ok(found.unwrap_or_else(|| (Value::unknown(Type::Dynamic, outside()), 0)))
+    }
+
+    fn provider_source(&self, local_name: &str) -> Option<&str> {
+        // A provider that is not declared is no fault of the inputs.
+        Some(self.subject.survey.module.providers.get(local_name).map_or("", |source| source))
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.subject.survey.dialect
+    }
+
+    fn host(&self) -> &dyn Host {
+        self
+    }
+
+    fn short_circuits(&self) -> bool {
+        self.release == Release::Current
+    }
+
+    fn charge(&self, steps: usize) {
+        self.steps.update(|spent| spent + steps);
+    }
+}
+
+impl Host for Sandbox<'_> {
+    fn read(&self, _: &str) -> Result<Arc<[u8]>, FileError> {
+        Err(FileError::Unavailable(outside()))
+    }
+
+    fn files_under(&self, _: &str, _: Option<usize>) -> Result<Vec<String>, FileError> {
+        Err(FileError::Unavailable(outside()))
+    }
+
+    fn root_dir(&self) -> &Path {
+        self.has_read_outside.set(true);
+        &self.subject.survey.module.dir
+    }
+
+    fn home_dir(&self) -> Option<&Path> {
+        None
+    }
+
+    fn now(&self) -> SystemTime {
+        self.has_read_outside.set(true);
+        SystemTime::UNIX_EPOCH
+    }
+}
+
+fn outside() -> Reason {
+    Reason::new("it depends on more than the inputs")
+}

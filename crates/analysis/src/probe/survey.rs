@@ -1,0 +1,126 @@
+//! What the probes of one module's rules share.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+use tfcond_eval::Dialect;
+use tfcond_model::{Located, Module, Rule, Symbol, attribute_name};
+use tfcond_syntax::{Attribute, BinaryOp, Body, Expr, ExprKind};
+use tfcond_value::Value;
+
+use super::versions::Promise;
+
+pub(super) struct Survey<'m> {
+    pub(super) module: &'m Module,
+    pub(super) dialect: Dialect,
+    pub(super) promise: Option<Promise<'m>>,
+    /// The values of the locals that no variable bears on; `None` for one with an error.
+    pub(super) constants: RefCell<FxHashMap<usize, Option<Value>>>,
+    /// For each variable, the attribute paths in it that the module compares with null.
+    null_tests: FxHashMap<usize, BTreeSet<Vec<SmolStr>>>,
+    rules: FxHashMap<Symbol, Vec<&'m Rule>>,
+    settings_fingerprint: u64,
+    fingerprints: RefCell<FxHashMap<Symbol, u64>>,
+}
+
+impl<'m> Survey<'m> {
+    pub(super) fn new(module: &'m Module, dialect: Dialect) -> Survey<'m> {
+        let promise = Promise::of(module);
+        let oldest = promise.as_ref().map(|promise| promise.oldest.to_string());
+        let providers = module.providers.iter().sorted().collect_vec();
+        let mut survey = Survey {
+            module,
+            dialect,
+            promise,
+            constants: RefCell::default(),
+            null_tests: FxHashMap::default(),
+            rules: FxHashMap::default(),
+            settings_fingerprint: fingerprint((dialect, oldest, providers)),
+            fingerprints: RefCell::default(),
+        };
+        for rule in &module.rules {
+            survey.rules.entry(rule.owner).or_default().push(rule);
+        }
+        for block in module.files.iter().flat_map(|file| file.blocks()) {
+            survey.find_null_tests_in(&block.body);
+        }
+        survey
+    }
+
+    pub(super) fn rules_of(&self, owner: Symbol) -> &[&'m Rule] {
+        self.rules.get(&owner).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn null_tests(&self, variable: usize) -> impl Iterator<Item = &Vec<SmolStr>> {
+        self.null_tests.get(&variable).into_iter().flatten()
+    }
+
+    /// Stands for all that a probe can learn from the declaration of `symbol`.
+    pub(super) fn fingerprint(&self, symbol: Symbol) -> u64 {
+        let text = |attribute: &'m Located<Attribute>| attribute.site.text(attribute.value.range);
+        let compute = || match symbol {
+            Symbol::Variable(index) => {
+                let it = &self.module.variables[index];
+                let texts =
+                    [&it.type_attribute, &it.default_attribute].map(|it| it.as_ref().map(text));
+                fingerprint((
+                    &it.name,
+                    texts,
+                    it.is_nullable,
+                    it.marks,
+                    self.null_tests.get(&index),
+                ))
+            }
+            Symbol::Local(index) => {
+                let local = &self.module.locals[index];
+                fingerprint((&local.name.text, text(local)))
+            }
+            _ => fingerprint(
+                self.module.repeat(symbol).attribute().map(|it| (&it.name.text, text(it))),
+            ),
+        };
+        *self.fingerprints.borrow_mut().entry(symbol).or_insert_with(compute)
+            ^ self.settings_fingerprint
+    }
+
+    fn find_null_tests_in(&mut self, body: &Body) {
+        body.attributes.iter().for_each(|attribute| self.find_null_tests(&attribute.value));
+        body.blocks.iter().for_each(|block| self.find_null_tests_in(&block.body));
+    }
+
+    fn find_null_tests(&mut self, expr: &Expr) {
+        if let Some(ExprKind::Traversal { source, steps }) =
+            tested_for_null(expr).map(|it| &it.kind)
+            && matches!(&source.kind, ExprKind::Variable(root) if root == "var")
+            && let Some(names) = steps.iter().map(attribute_name).collect::<Option<Vec<_>>>()
+            && let Some(variable) = self.module.variables.get_index_of(names[0])
+        {
+            let path = names[1..].iter().copied().cloned().collect();
+            self.null_tests.entry(variable).or_default().insert(path);
+        }
+        expr.for_each_child(&mut |child| self.find_null_tests(child));
+    }
+}
+
+/// The `x` of `x == null` or `x != null`.
+pub(super) fn tested_for_null(expr: &Expr) -> Option<&Expr> {
+    let ExprKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right } = &expr.kind
+    else {
+        return None;
+    };
+    match (&left.kind, &right.kind) {
+        (_, ExprKind::Null) => Some(left.unwrapped()),
+        (ExprKind::Null, _) => Some(right.unwrapped()),
+        _ => None,
+    }
+}
+
+pub(super) fn fingerprint(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,244 @@
+//! Writes a `.tftest.hcl` with a passing and a failing run for each validation.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use smol_str::SmolStr;
+use tfcond_model::{
+    Evaluation, Input, InputSource, Location, Outcome, Reader, Root, Rule, RuleKind, Severity,
+    Status, Symbol, Verdict,
+};
+use tfcond_value::Value;
+
+use super::examples::example;
+use super::fault::named;
+use super::generate::plainest;
+use super::sandbox::Inputs;
+use super::subject::Subject;
+use super::survey::Survey;
+use crate::wording::excerpt;
+use crate::{Analysis, TextSize};
+
+/// Each run is tried on the whole module, so the work grows with the square of this.
+const MOST_VALIDATIONS: usize = 500;
+/// How many rules that the defaults break can be given other inputs.
+const MOST_REPAIRS: usize = 100;
+
+pub struct TestFile {
+    pub path: PathBuf,
+    pub text: String,
+    pub runs: usize,
+    pub gaps: Vec<Gap>,
+}
+
+/// A run for which no inputs were found.
+pub struct Gap {
+    pub rule: Location,
+    pub description: String,
+}
+
+type Assignment = BTreeMap<SmolStr, Value>;
+
+impl Analysis {
+    /// Where the generated tests of the module in `root` go.
+    pub fn test_file_path(root: &Path) -> PathBuf {
+        root.join("tests").join("validations.tftest.hcl")
+    }
+
+    /// The root for which to offer tests, if `offset` is in one of its validations.
+    pub fn root_to_test(&self, file: &Path, offset: TextSize) -> Option<PathBuf> {
+        let position = self.position(file, offset)?;
+        let is_validation = position.blocks.iter().any(|block| block.kind.text == "validation");
+        let root = self.root_of(file).filter(|_| is_validation)?;
+        self.snapshot.system.canonicalize(&Analysis::test_file_path(&root)).is_err().then_some(root)
+    }
+
+    /// Fails with a sentence that says why there can be no such file.
+    pub fn test_file(&self, dir: &Path) -> Result<TestFile, String> {
+        let reader = Reader::new(&self.snapshot);
+        let root = self.root(&reader, dir);
+        let module = &*root.module;
+        let validations =
+            module.rules.iter().filter(|it| it.kind == RuleKind::Validation).collect_vec();
+        if validations.is_empty() {
+            return Err("the module has no validation".to_owned());
+        }
+        if validations.len() > MOST_VALIDATIONS {
+            return Err(format!("the module has more than {MOST_VALIDATIONS} validations"));
+        }
+        let has_error = module.problems.iter().any(|problem| problem.severity == Severity::Error);
+        if has_error || module.rules.iter().any(|it| it.refusal.is_some() || it.cycle.is_some()) {
+            return Err("Terraform refuses the module as it is; `tfcond check` says why".to_owned());
+        }
+        let survey = Survey::new(module, root.dialect);
+        let mut writer =
+            Writer { reader: &reader, root: &root, survey: &survey, common: Assignment::new() };
+        writer.find_common_inputs();
+
+        let (path, text) = (Analysis::test_file_path(dir), writer.preamble());
+        let mut file = TestFile { path, text, runs: 0, gaps: Vec::new() };
+        for (rule, status) in
+            validations.into_iter().cartesian_product([Status::Pass, Status::Fail])
+        {
+            writer.add_run(&mut file, rule, status);
+        }
+        Ok(file)
+    }
+}
+
+struct Writer<'a> {
+    reader: &'a Reader<'a>,
+    root: &'a Root,
+    survey: &'a Survey<'a>,
+    /// What every run starts from.
+    common: Assignment,
+}
+
+impl Writer<'_> {
+    /// Gives each required variable a value, then mends one broken rule after another.
+    fn find_common_inputs(&mut self) {
+        let (module, given) = (self.survey.module, &self.root.scenarios[0].inputs);
+        // `terraform test` loads the var files too, but the environment may be another.
+        let is_in_file = |name| {
+            given.get(name).is_some_and(|it: &Input| matches!(it.source, InputSource::File(_)))
+        };
+        for variable in
+            module.variables.values().filter(|it| it.default.is_none() && !is_in_file(&it.name))
+        {
+            let value = variable.constraint.as_ref().map_or(Value::NULL, |it| plainest(&it.ty));
+            self.common.insert(variable.name.clone(), value);
+        }
+        let mut broken = self.broken_rules(&self.common);
+        for attempt in 0..MOST_REPAIRS.min(2 * broken.len()) {
+            let Some(&index) = broken.get(attempt % broken.len().max(1)) else { return };
+            let Some(subject) = Subject::with_siblings(self.survey, &module.rules[index]) else {
+                continue;
+            };
+            let is_progress = |inputs: &Inputs| {
+                let left = self.broken_rules(&self.with(&subject, inputs));
+                !left.contains(&index) && left.len() <= broken.len()
+            };
+            if let Some(inputs) = example(&subject, Status::Pass, is_progress) {
+                self.common = self.with(&subject, &inputs);
+                broken = self.broken_rules(&self.common);
+            }
+        }
+    }
+
+    fn preamble(&self) -> String {
+        let mut text = "# Written by `tfcond gen-tests`, and yours to edit.\n".to_owned();
+        // These only give functions, which a mock would not have.
+        let is_mocked =
+            |source: &str| source != "hashicorp/assert" && !source.ends_with("builtin/terraform");
+        let providers = self.survey.module.providers.iter().filter(|(_, source)| is_mocked(source));
+        for (name, _) in providers.sorted() {
+            _ = write!(text, "\nmock_provider \"{name}\" {{}}\n");
+        }
+        if !self.common.is_empty() {
+            _ = write!(text, "\n{}", variables_block(&self.common, ""));
+        }
+        text
+    }
+
+    fn add_run(&self, file: &mut TestFile, rule: &Rule, status: Status) {
+        let address = self.survey.module.address(rule.owner);
+        let (verb, adjective) =
+            if status == Status::Pass { ("passes", "passing") } else { ("fails", "failing") };
+        let found = Subject::with_siblings(self.survey, rule).and_then(|subject| {
+            let inputs = example(&subject, status, |it| {
+                self.would_pass(&self.with(&subject, it), rule, status)
+            })?;
+            Some(
+                named(&subject, &inputs)
+                    .map(|(name, value)| (name.into(), value))
+                    .collect::<Assignment>(),
+            )
+        });
+        let condition = excerpt(rule.condition_location().text()).replace(char::is_control, " ");
+        let Some(inputs) = found else {
+            let description = format!("no {adjective} run for {address}");
+            _ = write!(file.text, "\n# Found {description}: {condition}\n");
+            return file.gaps.push(Gap { rule: rule.block.header_location(), description });
+        };
+        let siblings = self.survey.rules_of(rule.owner);
+        let number = 1 + siblings.iter().take_while(|it| !std::ptr::eq(**it, rule)).count();
+        let name = address.trim_start_matches("var.");
+        let mut parts = vec!["  command = plan\n".to_owned()];
+        parts.extend((!inputs.is_empty()).then(|| variables_block(&inputs, "  ")));
+        parts
+            .extend((status == Status::Fail).then(|| format!("  expect_failures = [{address}]\n")));
+        _ = write!(
+            file.text,
+            "\n# {condition}\nrun \"{name}_{number}_{verb}\" {{\n{}}}\n",
+            parts.join("\n")
+        );
+        file.runs += 1;
+    }
+
+    fn with(&self, subject: &Subject, inputs: &Inputs) -> Assignment {
+        let changed = named(subject, inputs).map(|(name, value)| (name.into(), value));
+        self.common.clone().into_iter().chain(changed).collect()
+    }
+
+    /// The positions of the root module's rules that fail or crash.
+    fn broken_rules(&self, inputs: &Assignment) -> Vec<usize> {
+        self.evaluate(inputs, |evaluation| {
+            let root = evaluation.root_instance();
+            let is_broken = |rule| root.verdicts(rule).any(|it| it.outcome.status().is_bad());
+            root.module().rules.iter().positions(is_broken).collect()
+        })
+    }
+
+    /// Whether `rule` has `status`, and nothing else that Terraform gets to would fail the run.
+    fn would_pass(&self, inputs: &Assignment, rule: &Rule, status: Status) -> bool {
+        self.evaluate(inputs, |evaluation| {
+            let root = evaluation.root_instance();
+            let expected = (status == Status::Fail).then(|| root.node(rule.owner));
+            let is_blocked =
+                |node| expected.is_some_and(|it| evaluation.prerequisites(node).contains(&it));
+            let is_harmless = |verdict: &Verdict| match &verdict.outcome {
+                Outcome::Pass => true,
+                Outcome::Fail(_) if Some(verdict.node()) == expected => true,
+                // A check that cannot be decided while planning fails a run.
+                Outcome::Unknown(reason)
+                    if !(reason.is_inherent()
+                        && matches!(verdict.rule.owner, Symbol::Check(_))) =>
+                {
+                    true
+                }
+                _ => is_blocked(verdict.node()),
+            };
+            root.verdicts(rule).all(|verdict| verdict.outcome.status() == status)
+                && evaluation.verdicts().iter().all(is_harmless)
+                && {
+                    root.outputs();
+                    evaluation
+                        .faults()
+                        .iter()
+                        .all(|it| it.problem.severity != Severity::Error || is_blocked(it.node))
+                }
+        })
+    }
+
+    fn evaluate<T>(&self, inputs: &Assignment, ask: impl FnOnce(&Evaluation) -> T) -> T {
+        let mut scenario = self.root.scenarios[0].clone();
+        scenario.inputs.retain(|_, input| matches!(input.source, InputSource::File(_)));
+        for (name, value) in inputs {
+            scenario
+                .inputs
+                .insert(name.clone(), Input { value: value.clone(), source: InputSource::Flag });
+        }
+        ask(&Evaluation::new(self.reader, self.root, &scenario))
+    }
+}
+
+/// Laid out as `terraform fmt` would.
+fn variables_block(inputs: &Assignment, indent: &str) -> String {
+    let width = inputs.keys().map(|name| name.chars().count()).max().unwrap_or(0);
+    let line = |(name, value): (&SmolStr, &Value)| {
+        format!("{indent}  {name:width$} = {}\n", value.display().budget(usize::MAX))
+    };
+    format!("{indent}variables {{\n{}{indent}}}\n", inputs.iter().map(line).join(""))
+}
