@@ -10,7 +10,7 @@ fn what_we_cannot_compute_is_unknown_even_inside_can() {
         can(indent(1e15, "a\nb")) ⇒ unknown, because a value exceeds the limit of 4 million elements or 128 MB of text
         can(base64gzip("a")) ⇒ unknown, because only Go's compressor gives the exact bytes of base64gzip
         can(textencodebase64("é", "IBM437")) ⇒ unknown, because tfcond lacks a part of this character set
-        can(yamldecode("[!a, b]")) ⇒ unknown, because the YAML has a `!` that may start a tag ending in a comma, which tfcond cannot read
+        can(yamldecode("[!a, b]")) ⇒ unknown, because the YAML has a tag that may end in a comma, which tfcond cannot read
         can(fileset(".", "[a")) ⇒ unknown, because the pattern of fileset is malformed
     "#]]);
 }
