@@ -351,6 +351,39 @@ fn a_closed_pipe_changes_nothing() {
 
 #[cfg(unix)]
 #[test]
+fn file_functions_read_only_regular_files_inside_the_repository() {
+    let outside = Folder::with(&[("secret.txt", "hunter2")]);
+    let folder = Folder::with(&[("main.tf", ""), (".git/HEAD", "")]);
+    let made = std::process::Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap();
+    assert!(made.success());
+    std::fs::File::create(folder.path("huge")).unwrap().set_len(1 << 25).unwrap();
+    let link = |target: &std::path::Path, name| {
+        std::os::unix::fs::symlink(target, folder.path(name)).unwrap()
+    };
+    link(&outside.path("secret.txt"), "out");
+    link("/dev/zero".as_ref(), "zero");
+    link("loop".as_ref(), "loop");
+    let answers = [
+        ("/dev/zero", "outside the repository"),
+        ("zero", "outside the repository"),
+        ("out", "outside the repository"),
+        ("huge", "16 MB"),
+        ("loop", "cannot be read"),
+        ("pipe", "regular file"),
+    ];
+    for (path, answer) in answers {
+        let rule = format!("condition = file({path:?}) == path.root\nerror_message = \"No.\"");
+        std::fs::write(
+            folder.path("main.tf"),
+            format!("check \"a\" {{\nassert {{\n{rule}\n}}\n}}"),
+        )
+        .unwrap();
+        assert_contains(&run(&folder, &["check", "--format", "json"]).stdout, answer);
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn pipes_huge_files_and_link_loops_are_refused_at_once() {
     let folder = Folder::with(&[("main.tf", REPLICAS)]);
     let made = std::process::Command::new("mkfifo").arg(folder.path("pipe.tf")).status().unwrap();

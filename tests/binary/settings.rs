@@ -66,7 +66,7 @@ fn the_example_in_the_manual_works() {
     let output = String::from_utf8(output.stdout).unwrap();
     let errors: Vec<&str> = output.lines().filter(|line| line.starts_with("::error")).collect();
     assert!(
-        matches!(errors[..], [only] if only.contains("vars/production.tfvars") && only.contains("For production")),
+        matches!(errors[..], [only] if only.contains("vars/production.tfvars") && only.contains("In scenario production")),
         "{output}"
     );
 }

@@ -1,6 +1,7 @@
 //! Reduces a condition to the parts that decided it.
 
 mod comparison;
+mod counting;
 mod naming;
 
 use tfcond_eval::Error;
@@ -57,7 +58,9 @@ impl<'e> Explainer<'e> {
                 self.explain(&cursor.at(operand), !truth)
             }
             ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, left, right } => {
-                self.explain_those_that_are([cursor.at(left), cursor.at(right)], truth);
+                if truth || self.alternatives(cursor).is_none() {
+                    self.explain_those_that_are([cursor.at(left), cursor.at(right)], truth);
+                }
             }
             ExprKind::Binary { op, left, right } => {
                 self.compare(*op, &cursor.at(left), &cursor.at(right), truth)
@@ -99,6 +102,7 @@ impl<'e> Explainer<'e> {
             ("contains", [list, wanted]) => {
                 self.membership(&cursor.at(list), &cursor.at(wanted), truth)?
             }
+            (function, [tested]) if is_null_test(function) => self.state(&cursor.at(tested)),
             ("can", [attempt]) => {
                 self.swallowed(&cursor.at(attempt), &cursor.at(attempt).value().err()?)
             }
@@ -176,8 +180,17 @@ impl<'e> Explainer<'e> {
     }
 
     fn swallowed(&mut self, attempt: &Cursor<'e>, error: &Error) {
-        let detail = error.detail.trim_end_matches('.');
-        self.add(format!("{} raises an error: {detail}", name(attempt)), subjects(attempt));
+        let mut detail = error.detail.trim_end_matches('.').to_owned();
+        // The sentence starts with the call, so it need not name the function again.
+        if let ExprKind::Call(call) = &attempt.expr.unwrapped().kind {
+            detail = detail
+                .replacen(&format!("The call to {} fails: ", call.name.text), "", 1)
+                .replacen(&format!(" of {} is invalid", call.name.text), " is invalid", 1);
+        }
+        if let Some(first) = detail.get_mut(..1) {
+            first.make_ascii_lowercase();
+        }
+        self.add(format!("{} fails: {detail}", name(attempt)), subjects(attempt));
     }
 
     /// Says what an expression is, and what the names in it are.
@@ -200,6 +213,10 @@ impl<'e> Explainer<'e> {
 /// Whether even the keys and the size of a value may be shown.
 fn is_open(cursor: &Cursor) -> bool {
     cursor.value().is_ok_and(|value| value.marks().is_empty())
+}
+
+fn is_null_test(function: &str) -> bool {
+    function.ends_with("::null") || function.ends_with("::not_null")
 }
 
 pub(crate) fn function_name(call: &Call) -> &str {

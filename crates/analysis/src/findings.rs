@@ -3,23 +3,28 @@
 mod blame;
 mod failure;
 mod merge;
+mod occurrence;
 mod refusals;
 mod silence;
 mod triage;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::{
-    Evaluation, Fault, Location, Module, Prediction, Problem, Root, Rule, Severity, Verdict,
+    Code, Evaluation, Fault, Frame, Location, Module, Prediction, Problem, Role, Root, Rule,
+    Severity, Verdict,
 };
 
 pub use self::merge::diagnostics;
+use self::occurrence::Occurrence;
 pub(crate) use self::silence::{DIRECTIVE, applies as is_silenced};
 use self::triage::{Triage, Weight};
-use crate::wording::occurrence;
 use crate::{Diagnostic, Settings};
 
-/// How many failures of one rule in one scenario are traced to the elements at fault.
-const MOST_EXPLAINED: usize = 200;
+/// How many failures at one place in one scenario are looked into. The rest count as the last did.
+const MOST_EXAMINED: usize = 200;
+
+/// What all the explanations of one root may spend on evaluating again.
+const EXPLANATION_STEPS: usize = 5_000_000;
 
 /// A diagnostic from one instance in one scenario, before it is merged with its like.
 pub(crate) struct Finding {
@@ -27,13 +32,16 @@ pub(crate) struct Finding {
     /// The rule that it is a verdict of.
     rule: Option<Location>,
     /// Which instance and scenario. `None` when it holds whatever the inputs are.
-    occurrence: Option<String>,
+    occurrence: Option<Occurrence>,
 }
 
 pub(crate) struct Findings<'a> {
     settings: &'a Settings,
     root: &'a Root,
     findings: Vec<Finding>,
+    explanation_steps: usize,
+    /// Each limit is reported where it first shows.
+    limits: FxHashSet<String>,
 }
 
 impl<'a> Findings<'a> {
@@ -44,7 +52,13 @@ impl<'a> Findings<'a> {
     }
 
     pub(crate) fn empty(settings: &'a Settings, root: &'a Root) -> Findings<'a> {
-        Findings { settings, root, findings: Vec::new() }
+        Findings {
+            settings,
+            root,
+            findings: Vec::new(),
+            explanation_steps: EXPLANATION_STEPS,
+            limits: FxHashSet::default(),
+        }
     }
 
     /// Adds what is wrong with a module whatever its inputs are.
@@ -64,29 +78,28 @@ impl<'a> Findings<'a> {
         faults: Vec<Fault>,
         prediction: Option<&Prediction>,
     ) {
-        let triage = Triage::new(evaluation, verdicts, prediction);
-        let mut explained: FxHashMap<*const Rule, usize> = FxHashMap::default();
+        let triage = Triage::new(evaluation, verdicts, prediction, self.settings);
+        let mut examined = Examined::default();
         for verdict in verdicts.iter().filter(|verdict| verdict.outcome.status().is_bad()) {
-            let weight = triage.verdict(verdict);
-            if weight == Weight::None {
-                continue;
-            }
-            let count = explained.entry(verdict.rule).and_modify(|count| *count += 1).or_insert(1);
-            let occurrence =
-                verdict.rule.refusal.is_none().then(|| occurrence(verdict.frame, self.settings));
-            for diagnostic in failure::diagnostics(verdict, *count <= MOST_EXPLAINED) {
-                self.add(weight.apply(diagnostic), Some(verdict.rule), occurrence.clone());
+            let (weight, is_examined) =
+                examined.weigh(verdict.rule.block.location(), || triage.verdict(verdict));
+            if weight != Weight::None {
+                self.add_verdict(verdict, weight, is_examined);
             }
         }
 
         for fault in faults {
-            let weight = triage.fault(&fault);
-            if weight != Weight::None {
+            let is_repeated_limit = fault.problem.code == Code::LimitExceeded
+                && !self.limits.insert(fault.problem.detail.clone());
+            let (weight, _) =
+                examined.weigh(fault.problem.location.clone(), || triage.fault(&fault));
+            if weight != Weight::None && !is_repeated_limit {
                 let instance = evaluation.instance(fault.node.instance);
                 let mut diagnostic = weight.apply(Diagnostic::from(fault.problem));
                 diagnostic.location = blame::outside_installed(instance, diagnostic.location);
-                let occurrence = occurrence(instance.frame(fault.node.symbol), self.settings);
-                self.add(diagnostic, None, (!evaluation.is_validation()).then_some(occurrence));
+                let frame =
+                    (!evaluation.is_validation()).then(|| instance.frame(fault.node.symbol));
+                self.add(diagnostic, None, frame);
             }
         }
         self.add_problems(prediction.map_or(&[], |prediction| &prediction.problems));
@@ -94,6 +107,20 @@ impl<'a> Findings<'a> {
 
     pub(crate) fn finish(self) -> Vec<Finding> {
         self.findings
+    }
+
+    fn add_verdict(&mut self, verdict: &Verdict, weight: Weight, explain: bool) {
+        let allowance = &verdict.frame.instance.evaluation.reader.allowance;
+        let diagnostics = allowance.draw_on(&mut self.explanation_steps, || {
+            failure::diagnostics(verdict, explain && !allowance.is_spent())
+        });
+        // What a data file holds is somebody's choice, whichever default it is compared with.
+        let blames_data = diagnostics.iter().any(|it| it.location.file.role == Role::Data);
+        let weight = if weight == Weight::Defaults && blames_data { Weight::Full } else { weight };
+        let frame = verdict.rule.refusal.is_none().then_some(verdict.frame);
+        for diagnostic in diagnostics {
+            self.add(weight.apply(diagnostic), Some(verdict.rule), frame);
+        }
     }
 
     fn add_problems(&mut self, problems: &[Problem]) {
@@ -105,7 +132,7 @@ impl<'a> Findings<'a> {
         &mut self,
         mut diagnostic: Diagnostic,
         rule: Option<&Rule>,
-        occurrence: Option<String>,
+        frame: Option<Frame>,
     ) {
         let project = &self.root.project;
         match project.severities.get(&diagnostic.code) {
@@ -117,11 +144,30 @@ impl<'a> Findings<'a> {
             _ => {}
         }
         if !project.excludes(&diagnostic.location.file.path) && !is_silenced(&diagnostic, rule) {
+            let occurrence =
+                frame.map(|it| Occurrence::new(it, &diagnostic.location, self.settings));
             self.findings.push(Finding {
                 diagnostic,
                 rule: rule.map(|rule| rule.block.location()),
                 occurrence,
             });
         }
+    }
+}
+
+/// For each place, how many of its failures were weighed, and what the last one weighed.
+#[derive(Default)]
+struct Examined(FxHashMap<Location, (usize, Weight)>);
+
+impl Examined {
+    /// Also returns whether this failure was looked into.
+    fn weigh(&mut self, place: Location, weigh: impl FnOnce() -> Weight) -> (Weight, bool) {
+        let (count, weight) = self.0.entry(place).or_insert((0, Weight::None));
+        *count += 1;
+        let is_examined = *count <= MOST_EXAMINED;
+        if is_examined {
+            *weight = weigh();
+        }
+        (weight.clone(), is_examined)
     }
 }

@@ -3,6 +3,7 @@
 mod explanations;
 mod incremental;
 mod inputs;
+mod keystrokes;
 mod limits;
 mod noise;
 mod resources;

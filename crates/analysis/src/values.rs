@@ -1,5 +1,7 @@
 //! The values that a rule's references have.
 
+use std::fmt;
+
 use tfcond_model::{Cursor, Target, Verdict, range_through};
 use tfcond_syntax::{ExprKind, Step, StepKind};
 use tfcond_value::{Data, Marks, Value};
@@ -12,6 +14,21 @@ pub struct ReferencedValue {
     pub traversal: String,
     /// Such as `is "pool-1"`.
     pub statement: String,
+}
+
+impl ReferencedValue {
+    /// Whether the sentences of an explanation already give it, or the part of it that matters.
+    pub(crate) fn is_given_in(&self, sentences: &[String]) -> bool {
+        let (name, value) = (&self.traversal, self.statement.trim_start_matches("is "));
+        let forms = [self.to_string(), format!("{name} ({value})"), format!("{name}[")];
+        sentences.iter().any(|sentence| forms.iter().any(|form| sentence.contains(form)))
+    }
+}
+
+impl fmt::Display for ReferencedValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.traversal, self.statement)
+    }
 }
 
 /// Sorted, and each reference once.

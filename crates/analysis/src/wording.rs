@@ -18,7 +18,8 @@ pub(crate) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 80;
     let mut line = on_one_line(text);
     if let Some((end, _)) = line.char_indices().nth(LONGEST) {
-        line.replace_range(end.., "…");
+        let between_words = line[..end].rfind(' ').filter(|&space| space > end / 2);
+        line.replace_range(between_words.map_or(end, |space| space + 1).., "…");
     }
     line
 }
@@ -39,10 +40,7 @@ pub(crate) fn enumerate(items: &[impl Display], most: usize) -> String {
 /// with its default inputs and no repetition, is just `default`.
 pub(crate) fn occurrence(frame: Frame, settings: &Settings) -> String {
     let evaluation = frame.instance.evaluation;
-    let instance = match frame.owner {
-        Symbol::Resource(_) | Symbol::Call(_) if frame.is_repeated() => frame.address().to_string(),
-        _ => frame.instance.prefix().trim_end_matches('.').to_owned(),
-    };
+    let instance = instance_name(frame);
     let root = settings.relative(&evaluation.root.module.dir);
     let scenario = match evaluation.scenario.name.as_str() {
         Scenario::DEFAULT if frame.instance.id > 0 && root != "." => root,
@@ -50,6 +48,14 @@ pub(crate) fn occurrence(frame: Frame, settings: &Settings) -> String {
         name => name.to_owned(),
     };
     if instance.is_empty() { scenario } else { format!("{instance} in {scenario}") }
+}
+
+/// The repeated block or the module instance that `frame` is in. Empty for the plain root.
+pub(crate) fn instance_name(frame: Frame) -> String {
+    match frame.owner {
+        Symbol::Resource(_) | Symbol::Call(_) if frame.is_repeated() => frame.address().to_string(),
+        _ => frame.instance.prefix().trim_end_matches('.').to_owned(),
+    }
 }
 
 /// As it is declared, or in a few words if that is long.

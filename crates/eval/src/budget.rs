@@ -11,19 +11,81 @@ const MAX_DEPTH: usize = 256;
 /// Visiting this many parts of a value takes about as long as evaluating one expression.
 const PARTS_PER_STEP: usize = 4;
 const STEPS_PER_ERROR: usize = 50;
+const STEPS_PER_START: usize = 2;
+
+/// The steps that many evaluations share, such as all those of one root module.
+pub struct Allowance(Cell<usize>);
+
+impl Allowance {
+    const STEPS: usize = 20_000_000;
+
+    /// Takes `steps`, unless fewer are left.
+    pub fn take(&self, steps: usize) -> Result<(), Reason> {
+        self.0.set(self.0.get().checked_sub(steps).ok_or_else(Allowance::spent)?);
+        Ok(())
+    }
+
+    /// Pays for what has been done already, as far as the steps last.
+    pub fn spend(&self, steps: usize) {
+        self.0.update(|left| left.saturating_sub(steps));
+    }
+
+    /// Has `work` spend from `steps` instead.
+    pub fn draw_on<T>(&self, steps: &mut usize, work: impl FnOnce() -> T) -> T {
+        let own = self.0.replace(*steps);
+        let result = work();
+        *steps = self.0.replace(own);
+        result
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.0.get() == 0
+    }
+
+    fn spent() -> Reason {
+        Reason::limit("judging its root module takes more than the limit of 20 million steps")
+    }
+}
+
+impl Default for Allowance {
+    fn default() -> Allowance {
+        Allowance(Cell::new(Allowance::STEPS))
+    }
+}
 
 /// Once any limit is reached, the whole evaluation is unknown.
-#[derive(Default)]
 pub(crate) struct Budget {
     steps: Cell<usize>,
+    most_steps: usize,
     exceeded: OnceCell<Reason>,
 }
 
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget { steps: Cell::new(0), most_steps: MAX_STEPS, exceeded: OnceCell::new() }
+    }
+}
+
 impl Budget {
+    /// Does `work` on a budget that comes out of `allowance`, if there is one.
+    pub(crate) fn within<T>(allowance: Option<&Allowance>, work: impl FnOnce(&Budget) -> T) -> T {
+        let Some(allowance) = allowance else { return work(&Budget::default()) };
+        let budget = Budget { most_steps: allowance.0.get().min(MAX_STEPS), ..Budget::default() };
+        budget.spend(STEPS_PER_START);
+        let result = work(&budget);
+        allowance.spend(budget.spent().min(budget.most_steps));
+        result
+    }
+
     pub(crate) fn spend(&self, steps: usize) {
         self.steps.set(self.steps.get().saturating_add(steps));
-        if self.steps.get() > MAX_STEPS {
-            self.stop("evaluating it takes more than the limit of 10 million steps");
+        if self.steps.get() > self.most_steps {
+            match self.most_steps {
+                MAX_STEPS => {
+                    self.stop("evaluating it takes more than the limit of 10 million steps")
+                }
+                _ => _ = self.exceeded.get_or_init(Allowance::spent),
+            }
         }
     }
 

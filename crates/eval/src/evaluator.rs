@@ -8,10 +8,11 @@ use crate::error::{FirstError, placeholder};
 use crate::{Error, ErrorKind, Scope};
 
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Error> {
-    let budget = Budget::default();
-    let result = Evaluator::new(Some(scope), &budget).run(|it| it.evaluate(expr));
-    scope.charge(budget.spent());
-    result
+    Budget::within(scope.host().allowance(), |budget| {
+        let result = Evaluator::new(Some(scope), budget).run(|it| it.evaluate(expr));
+        scope.charge(budget.spent());
+        result
+    })
 }
 
 /// For defaults and variable files, where references and calls are errors.

@@ -20,6 +20,7 @@ mod type_constraint;
 mod unicode;
 
 pub use crate::access::{apply_attribute, apply_index};
+pub use crate::budget::Allowance;
 pub use crate::error::{Error, ErrorData, ErrorKind, Slip, closest_name};
 pub use crate::evaluator::{apply_step, evaluate, evaluate_constant};
 pub use crate::formats::document::{Format, Located, Outline};

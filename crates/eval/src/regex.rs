@@ -72,14 +72,26 @@ impl Regex {
         self.matches(text)?.next().transpose()
     }
 
+    fn engines(&self, text: &str) -> Option<&Engines> {
+        match text.is_ascii() {
+            true => self.ascii.get_or_init(|| Engines::new(&ascii_only(&self.pattern.hir))),
+            false => self.unicode.get_or_init(|| Engines::new(&self.pattern.hir)),
+        }
+        .as_ref()
+    }
+
+    /// What a search of `text` costs, in steps of evaluation. A large pattern pays for being compiled
+    /// each time, so that no result depends on what is in the cache.
+    pub(crate) fn steps(&self, text: &str) -> usize {
+        const FREE_STATES: usize = 5000;
+        let Some(engines) = self.engines(text) else { return 1_000_000 };
+        let states = engines.pike_vm.get_nfa().states().len();
+        states.saturating_sub(FREE_STATES) * 4 + states.saturating_mul(text.len()) / 128
+    }
+
     /// The matches in `text` that do not overlap, leftmost first.
     pub(crate) fn matches<'a>(&'a self, text: &'a str) -> Result<Matches<'a>, PatternError> {
-        let engines = if text.is_ascii() {
-            self.ascii.get_or_init(|| Engines::new(&ascii_only(&self.pattern.hir)))
-        } else {
-            self.unicode.get_or_init(|| Engines::new(&self.pattern.hir))
-        };
-        let engines = engines.as_ref().ok_or(PatternError::TooLarge)?;
+        let engines = self.engines(text).ok_or(PatternError::TooLarge)?;
         let work = engines.pike_vm.get_nfa().states().len().saturating_mul(self.groups().len() + 1);
         if work.saturating_mul(text.len().max(64)) > MAX_STEPS {
             return Err(PatternError::TooLarge);

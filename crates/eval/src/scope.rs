@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use tfcond_syntax::{Step, TextRange};
 use tfcond_value::{Reason, Value};
 
-use crate::Error;
+use crate::{Allowance, Error};
 
 pub trait Scope {
     /// The value of a free name such as `var` or `aws_instance`, and how many of the following
@@ -68,6 +68,11 @@ pub trait Host {
     fn home_dir(&self) -> Option<&Path>;
 
     fn now(&self) -> SystemTime;
+
+    /// What evaluations against this host may spend together.
+    fn allowance(&self) -> Option<&Allowance> {
+        None
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -156,6 +156,16 @@ impl Module {
         }
     }
 
+    /// About what it costs to keep an instance's values and verdicts, in steps of evaluation.
+    pub(crate) fn steps_per_instance(&self) -> usize {
+        let declarations = self.variables.len()
+            + self.locals.len()
+            + self.resources.len()
+            + self.calls.len()
+            + self.outputs.len();
+        5 * declarations + Rule::STEPS_PER_VERDICT * self.rules.len()
+    }
+
     /// Whether `name` may be declared in text that could not be read.
     pub(crate) fn may_hide(&self, name: &str) -> bool {
         self.has_unreadable_file || self.files.iter().any(|file| file.may_hide(name))

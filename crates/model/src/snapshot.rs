@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfcond_eval::Dialect;
+use tfcond_eval::{Allowance, Dialect};
 
 use crate::paths::file_name;
 use crate::project::SETTINGS_FILE;
@@ -131,6 +131,7 @@ fn module_of(file: &Path) -> Option<&Path> {
 pub struct Reader<'s> {
     pub snapshot: &'s Snapshot,
     pub(crate) memo: Option<&'s Memo>,
+    pub allowance: Allowance,
     reads: RefCell<Reads>,
 }
 
@@ -145,7 +146,7 @@ impl<'s> Reader<'s> {
 
     /// Evaluations through this reader reuse what `memo` holds, and add to it.
     pub fn with_memo(snapshot: &'s Snapshot, memo: Option<&'s Memo>) -> Reader<'s> {
-        Reader { snapshot, memo, reads: RefCell::default() }
+        Reader { snapshot, memo, allowance: Allowance::default(), reads: RefCell::default() }
     }
 
     pub fn file(&self, path: &Path, role: Role) -> io::Result<Arc<SourceFile>> {

@@ -1,5 +1,6 @@
 //! Explains comparisons and tests of membership.
 
+use itertools::Itertools;
 use tfcond_eval::closest_name;
 use tfcond_model::{Cursor, Key};
 use tfcond_syntax::{BinaryOp, ExprKind};
@@ -34,6 +35,11 @@ impl<'e> Explainer<'e> {
             return;
         }
 
+        if !truth && self.repeats(op, left, right).or_else(|| self.tally(op, left, right)).is_some()
+        {
+            return;
+        }
+
         let has_own_name = !subjects(right).is_empty();
         let other = if has_own_name {
             format!("{} ({})", name(right), state(&right_value))
@@ -42,36 +48,44 @@ impl<'e> Explainer<'e> {
         };
         let relation = match (is_equality, are_equal, truth) {
             (true, true, _) if !has_own_name => String::new(),
-            (true, true, _) => format!(", which equals {other}"),
-            (true, false, _) => {
-                format!(", which is not {other}{}", type_note(&left_value, &right_value))
-            }
-            (false, _, true) => format!(", which is {} {other}", op.symbol()),
-            (false, _, false) => format!(", which is not {} {other}", op.symbol()),
+            (true, true, _) => format!("equals {other}"),
+            (true, false, _) => format!("is not {other}{}", type_note(&left_value, &right_value)),
+            (false, _, true) => format!("is {} {other}", op.symbol()),
+            (false, _, false) => format!("is not {} {other}", op.symbol()),
         };
-        let text = format!(
-            "{} is {}{relation}{}",
-            name(left),
-            state(&left_value),
-            inner_values(&[left, right])
-        );
+        let text = clause(left, &left_value, &relation) + &inner_values(&[left, right]);
         let cause = self.add(text, [subjects(left), subjects(right)].concat());
         cause.is_guard = is_equality && !are_equal && right_value.is_null();
         cause.suggestion =
             nearest(&left_value, [&right_value]).filter(|_| is_equality && !are_equal);
     }
 
+    /// Explains `x == "a" || x == "b"` as one miss in a list.
+    pub(super) fn alternatives(&mut self, chain: &Cursor<'e>) -> Option<()> {
+        let (mut pending, mut tests) = (vec![chain.expr], Vec::new());
+        while let Some(expr) = pending.pop() {
+            match &expr.unwrapped().kind {
+                ExprKind::Binary { op: BinaryOp::Or, left, right } => {
+                    pending.extend([&**right, left])
+                }
+                ExprKind::Binary { op: BinaryOp::Equal, left, right }
+                    if subjects(&chain.at(right)).is_empty() =>
+                {
+                    tests.push((chain.at(left), chain.at(right).value().ok()?));
+                }
+                _ => return None,
+            }
+        }
+        let (tested, _) =
+            tests.first().filter(|_| tests.iter().map(|it| it.0.text()).all_equal())?;
+        let choices = tests.iter().map(|it| it.1.clone()).filter(|it| !it.is_null()).collect_vec();
+        let choices = (choices.len() > 1).then(|| Value::tuple(choices))?;
+        self.one_of(tested, &choices, &state(&choices), false)
+    }
+
     /// Explains why the argument of `length` has elements.
     fn surplus(&mut self, length: &Cursor<'e>) -> Option<()> {
-        let ExprKind::Call(call) = &length.expr.unwrapped().kind else { return None };
-        let mut list = length.at(call
-            .arguments
-            .first()
-            .filter(|_| function_name(call) == "length")?
-            .unwrapped());
-        while let Some(definition) = self.enter_local(&list) {
-            list = definition;
-        }
+        let list = self.argument_of(length, &["length"])?;
         match &list.expr.kind {
             ExprKind::For(it) if is_open(&list.at(&it.collection)) => {
                 let filter = it.filter.as_ref()?;
@@ -116,29 +130,43 @@ impl<'e> Explainer<'e> {
             self.explain_those_that_are(elements, *wanted);
             return Some(());
         }
-        let (choices, value) = (list.value().ok()?, wanted.value().ok()?);
-        let not = if truth { "" } else { "not " };
-        if subjects(wanted).is_empty() {
-            let verb = if truth { "contains" } else { "does not contain" };
-            self.add(
-                format!("{} is {}, which {verb} {}", name(list), state(&choices), state(&value)),
-                subjects(list),
-            );
-            return Some(());
+        let choices = list.value().ok()?;
+        if !subjects(wanted).is_empty() {
+            return self.one_of(wanted, &choices, &described(list, &choices), truth);
         }
+        let verb = if truth { "contains" } else { "does not contain" };
+        let relation = format!("{verb} {}", state(&wanted.value().ok()?));
+        self.add(clause(list, &choices, &relation), subjects(list));
+        Some(())
+    }
+
+    fn one_of(
+        &mut self,
+        wanted: &Cursor<'e>,
+        choices: &Value,
+        shown: &str,
+        truth: bool,
+    ) -> Option<()> {
+        let value = wanted.value().ok()?;
+        let is_open_miss = !truth && choices.marks().is_empty();
         let note =
             choices.values().map(|choice| type_note(&value, choice)).find(|note| !note.is_empty());
-        let note = note.filter(|_| !truth && choices.marks().is_empty()).unwrap_or_default();
-        let text = format!(
-            "{} is {}, which is {not}one of {}{note}",
-            name(wanted),
-            state(&value),
-            described(list, &choices)
-        );
-        let suggestion =
-            nearest(&value, choices.values()).filter(|_| !truth && choices.marks().is_empty());
-        self.add(text + &inner_values(&[wanted]), subjects(wanted)).suggestion = suggestion;
+        let note = note.filter(|_| is_open_miss).unwrap_or_default();
+        let not = if truth { "" } else { "not " };
+        let text = clause(wanted, &value, &format!("is {not}one of {shown}{note}"));
+        self.add(text + &inner_values(&[wanted]), subjects(wanted)).suggestion =
+            nearest(&value, choices.values()).filter(|_| is_open_miss);
         Some(())
+    }
+}
+
+/// Such as `x is 6, which is not < 5`. Of a secret, only the relation can be told.
+fn clause(subject: &Cursor, value: &Value, relation: &str) -> String {
+    let (name, state) = (name(subject), state(value));
+    match relation {
+        "" => format!("{name} is {state}"),
+        _ if value.marks().is_empty() => format!("{name} is {state}, which {relation}"),
+        _ => format!("{name} ({state}) {relation}"),
     }
 }
 

@@ -54,7 +54,19 @@ pub(crate) fn name(cursor: &Cursor) -> String {
             text.replace_range(Range::<usize>::from(range), &element);
         }
     }
-    excerpt(&text)
+    let shown = excerpt(&text);
+    match &cursor.expr.kind {
+        // The short arguments are the ones that tell which element this is.
+        ExprKind::Call(call) if shown.ends_with('…') && call.arguments.len() <= 3 => {
+            const LONGEST_ARGUMENT: usize = 50;
+            let arguments = call.arguments.iter().map(|argument| {
+                let is_short = usize::from(argument.range.len()) <= LONGEST_ARGUMENT;
+                if is_short { name(&cursor.at(argument)) } else { "…".to_owned() }
+            });
+            format!("{}({})", call.name.text, arguments.collect_vec().join(", "))
+        }
+        _ => shown,
+    }
 }
 
 fn element_name(cursor: &Cursor, variable: &str) -> Option<String> {
@@ -76,16 +88,29 @@ fn element_name(cursor: &Cursor, variable: &str) -> Option<String> {
             _ => break,
         };
     }
-    let is_reference = matches!(collection.split().0.kind, ExprKind::Variable(_));
-    (is_reference && binding.value.marks().is_empty())
-        .then(|| format!("{}{}", name(&collection), element.key))
+    let mut key = element.key.clone();
+    match (&collection.expr.kind, &element.key) {
+        (ExprKind::Tuple(elements), Key::Index(index)) => {
+            let element = collection.at(elements.get(*index)?);
+            return is_reference(&element).then(|| name(&element));
+        }
+        (ExprKind::Call(call), Key::Index(index)) if call.name.text == "values" => {
+            collection = collection.at(call.arguments.first()?);
+            key = Key::Name(collection.value().ok()?.as_entries()?.iter().nth(*index)?.0.clone());
+        }
+        _ => {}
+    }
+    (is_reference(&collection) && binding.value.marks().is_empty())
+        .then(|| format!("{}{key}", name(&collection)))
+}
+
+fn is_reference(cursor: &Cursor) -> bool {
+    matches!(cursor.split().0.kind, ExprKind::Variable(_))
 }
 
 /// Such as ` (r.name is "a")`: the `for` variables inside operands, which no list of values has.
 pub(super) fn inner_values(operands: &[&Cursor]) -> String {
-    let computed = operands
-        .iter()
-        .filter(|it| !matches!(it.at(it.expr.unwrapped()).split().0.kind, ExprKind::Variable(_)));
+    let computed = operands.iter().filter(|it| !is_reference(&it.at(it.expr.unwrapped())));
     let values = computed.flat_map(|operand| {
         let bound = references(operand.expr)
             .into_iter()

@@ -57,7 +57,7 @@ fn culprit(verdict: &Verdict, subject: &Subject) -> Option<Culprit> {
         }
         _ => return None,
     };
-    let location = outside_installed(verdict.frame.instance, origin.mark());
+    let location = to_caller(verdict, origin.mark());
     let literal = (origin.is_exact && location == origin.value).then_some(origin.value);
     Some(Culprit { suspicion, location, literal })
 }
@@ -121,7 +121,26 @@ pub(super) fn fallback(verdict: &Verdict) -> Option<Location> {
         Symbol::Run => return None,
         _ => caller.filter(|_| instance.is_installed() || reads_inputs())?,
     };
-    Some(outside_installed(instance, location))
+    Some(to_caller(verdict, location))
+}
+
+/// Moves a place inside an installed module to the caller's argument, if only one has a part in it.
+fn to_caller(verdict: &Verdict, location: Location) -> Location {
+    let instance = verdict.frame.instance;
+    let Some(outermost) = instance.ancestors().take_while(|it| it.is_installed()).last() else {
+        return location;
+    };
+    let outside = outside_installed(instance, location);
+    if outermost.caller().is_none_or(|(call, _)| call.block.header_location() != outside) {
+        return outside;
+    }
+    let arguments = verdict.sources().into_iter().filter_map(|source| match source.symbol {
+        Symbol::Variable(index) if source.instance == outermost.id => {
+            matches!(outermost.supply(index), Supply::Argument(..)).then_some(index)
+        }
+        _ => None,
+    });
+    arguments.exactly_one().map_or(outside, |index| outermost.supply_location(index))
 }
 
 /// Moves a place inside an installed module to the call that brings that module in.

@@ -3,14 +3,15 @@
 use itertools::Itertools;
 use tfcond_eval::{Error, ErrorKind};
 use tfcond_model::{
-    Code, Correction, Cursor, Location, Outcome, Role, Severity, Symbol, Table, Verdict,
+    Code, Correction, Cursor, Input, InputSource, Location, Outcome, Role, Severity, Supply,
+    Symbol, Table, Verdict,
 };
 use tfcond_value::Value;
 
 use super::blame::{self, Suspicion};
 use crate::explain::{self, Cause};
 use crate::position::cursors_at;
-use crate::{Diagnostic, Fix, Related, values};
+use crate::{Diagnostic, Fix, ReferencedValue, Related, values};
 
 const MOST_LINES: usize = 10;
 
@@ -37,8 +38,10 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
     let rule = verdict.rule;
     let condition =
         rule.condition().filter(|_| explain).map(|condition| verdict.environment().at(condition));
-    let causes = condition.as_ref().map(explain::causes).unwrap_or_default();
-    let values = value_lines(verdict);
+    // What is found with the last of the steps may be a half-truth.
+    let causes =
+        condition.as_ref().map(explain::causes).filter(|_| has_steps(verdict)).unwrap_or_default();
+    let values = values::of(verdict);
     let diagnostic = |location: Location, causes: &[&Cause]| {
         let summary = if message.is_empty() {
             format!("The {} fails", rule.kind.name())
@@ -47,6 +50,7 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
         };
         let mut diagnostic =
             Diagnostic::new(rule.kind.failure_code(), location, summary, detail(causes, &values));
+        unwritten_inputs(verdict).for_each(|line| diagnostic.add_line(&line));
         if matches!(rule.owner, Symbol::Check(_))
             && verdict.frame.instance.evaluation.scenario.run().is_none()
         {
@@ -83,6 +87,10 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
     on_values.chain([on_rule]).collect()
 }
 
+fn has_steps(verdict: &Verdict) -> bool {
+    !verdict.frame.instance.evaluation.reader.allowance.is_spent()
+}
+
 #[derive(Default)]
 struct Place<'c, 'e> {
     causes: Vec<&'c Cause<'e>>,
@@ -95,8 +103,8 @@ fn places<'c, 'e>(verdict: &Verdict, causes: &'c [Cause<'e>]) -> Table<Location,
     if verdict.rule.owner == Symbol::Run {
         return places;
     }
-    let blamed: Vec<_> =
-        causes.iter().map(|cause| (cause, blame::culprits(verdict, &cause.subjects))).collect();
+    let blamed = causes.iter().map(|cause| (cause, blame::culprits(verdict, &cause.subjects)));
+    let blamed: Vec<_> = blamed.take_while(|_| has_steps(verdict)).collect();
     let likeliest =
         blamed.iter().flat_map(|(_, culprits)| culprits).map(|culprit| culprit.suspicion).min();
     // A default that fails only together with other variables is the caller's doing.
@@ -181,7 +189,8 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
             subjects.extend(explain::subjects(cursor));
         }
     }
-    value_lines(verdict).iter().take(MOST_LINES).for_each(|line| main.add_line(line));
+    values::of(verdict).iter().take(MOST_LINES).for_each(|it| main.add_line(&it.to_string()));
+    unwritten_inputs(verdict).for_each(|line| main.add_line(&line));
 
     let culprits = blame::culprits(verdict, &subjects)
         .into_iter()
@@ -208,25 +217,25 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
     echoes.into_iter().chain([main]).collect()
 }
 
-fn value_lines(verdict: &Verdict) -> Vec<String> {
-    values::of(verdict)
-        .iter()
-        .map(|value| format!("{} {}", value.traversal, value.statement))
-        .collect()
+/// Names the source of the values that are in no file, and so cannot be marked.
+fn unwritten_inputs(verdict: &Verdict) -> impl Iterator<Item = String> {
+    let instance = verdict.frame.instance;
+    verdict.rule.reads.iter().filter_map(move |&symbol| {
+        let Symbol::Variable(index) = symbol else { return None };
+        let Supply::Input(Input { source, .. }) = instance.supply(index) else { return None };
+        let name = &instance.module().variables[index].name;
+        matches!(source, InputSource::Flag | InputSource::Environment)
+            .then(|| format!("var.{name} is set by {}.", source.describe(name)))
+    })
 }
 
 /// The causes, then the values that they do not already give.
-fn detail(causes: &[&Cause], values: &[String]) -> String {
+fn detail(causes: &[&Cause], values: &[ReferencedValue]) -> String {
     let mut lines: Vec<String> = causes.iter().map(|cause| cause.sentence()).unique().collect();
     if lines.len() > MOST_LINES {
         let hidden = lines.split_off(MOST_LINES - 1).len();
         lines.push(format!("… and {hidden} more"));
     }
-    let is_given = |value: &&String| {
-        let (name, statement) = value.split_once(" is ").unwrap_or_default();
-        let forms =
-            [format!("{name} is {statement}"), format!("{name} ({statement})"), format!("{name}[")];
-        lines.iter().any(|line| forms.iter().any(|form| line.contains(form)))
-    };
-    lines.iter().chain(values.iter().filter(|value| !is_given(value)).take(MOST_LINES)).join("\n")
+    let values = values.iter().filter(|value| !value.is_given_in(&lines)).take(MOST_LINES);
+    lines.iter().cloned().chain(values.map(ToString::to_string)).join("\n")
 }

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tfcond_model::{Scenario, Table};
+use tfcond_model::Table;
 
-use super::Finding;
+use super::{Finding, occurrence};
 use crate::probe::is_repeated_by;
-use crate::wording::enumerate;
 use crate::{Diagnostic, Judgement};
 
-const MOST_NAMED: usize = 6;
+const MOST_MESSAGES: usize = 3;
 const MOST_RELATED: usize = 20;
 
 /// The diagnostics of all the judgements, in the order of their places.
@@ -56,18 +55,12 @@ fn merge(mut group: Vec<&Finding>) -> Option<Diagnostic> {
         .unique_by(|related| &related.location);
     merged.related = related.take(MOST_RELATED).cloned().collect();
 
-    let occurrences: Option<Vec<&String>> =
-        group.iter().map(|finding| finding.occurrence.as_ref()).unique().collect();
-    match occurrences.as_deref() {
-        None => {}
-        Some([only]) if *only == Scenario::DEFAULT => {}
-        Some(all) => merged.add_line(&format!("For {}.", enumerate(all, MOST_NAMED))),
-    }
-    let others =
-        group.iter().unique_by(|finding| &finding.diagnostic.summary).skip(1).take(MOST_NAMED);
-    for other in others {
-        let occurrence = other.occurrence.as_deref().unwrap_or(Scenario::DEFAULT);
-        merged.add_line(&format!("For {occurrence} it says: {}", other.diagnostic.summary));
+    let occurrences: Option<Vec<_>> = group.iter().map(|it| it.occurrence.as_ref()).collect();
+    let Some(occurrences) = occurrences else { return Some(merged) };
+    occurrence::lines(&occurrences).iter().for_each(|line| merged.add_line(line));
+    let messages = group.iter().map(|finding| &finding.diagnostic.summary).zip(&occurrences);
+    for (message, other) in messages.unique_by(|it| it.0).skip(1).take(MOST_MESSAGES) {
+        merged.add_line(&format!("{} it says: {message}", other.beside(occurrences[0])));
     }
     Some(merged)
 }

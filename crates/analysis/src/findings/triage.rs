@@ -1,17 +1,20 @@
 //! Decides which failures deserve a diagnostic, and which only a hint.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::{
-    Code, Evaluation, Fault, Node, Outcome, Prediction, RuleKind, Severity, Stage, Status, Supply,
-    Symbol, Verdict,
+    Code, Evaluation, Fault, Input, InputSource, InstanceKey, Node, Outcome, Prediction, RuleKind,
+    Severity, Stage, Status, Supply, Symbol, Verdict,
 };
 use tfcond_value::Value;
 
-use crate::Diagnostic;
+use crate::{Diagnostic, Settings};
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Weight {
     Full,
+    /// A hint, since it comes from defaults that a caller is meant to replace.
+    Defaults,
     /// With the reason for going easy on it.
     Hint(String),
     None,
@@ -20,33 +23,38 @@ pub(super) enum Weight {
 pub(super) struct Triage<'e> {
     evaluation: &'e Evaluation<'e>,
     prediction: Option<&'e Prediction>,
-    /// The variables that fail a validation, each with what the failing rules read.
-    invalid: FxHashMap<Node, FxHashSet<Node>>,
-    /// The resources and outputs that fail a precondition.
+    /// The user named this module's folder, so the environment is meant for it.
+    is_asked_for: bool,
+    /// The variables that fail a validation, each with its first failure.
+    invalid: FxHashMap<Node, &'e Verdict<'e>>,
+    /// The resources and outputs that fail a condition.
     stopped: FxHashSet<Node>,
+    /// The instances of those that fail a precondition.
+    unplanned: FxHashSet<(Node, &'e InstanceKey)>,
 }
 
 impl<'e> Triage<'e> {
     pub(super) fn new(
         evaluation: &'e Evaluation<'e>,
-        verdicts: &[Verdict],
+        verdicts: &'e [Verdict<'e>],
         prediction: Option<&'e Prediction>,
+        settings: &Settings,
     ) -> Triage<'e> {
-        let mut triage = Triage {
-            evaluation,
-            prediction,
-            invalid: FxHashMap::default(),
-            stopped: FxHashSet::default(),
-        };
+        let (invalid, stopped, unplanned) = Default::default();
+        let is_asked_for = settings.folders.contains(&evaluation.root.module.dir);
+        let mut triage =
+            Triage { evaluation, prediction, is_asked_for, invalid, stopped, unplanned };
         for verdict in
             verdicts.iter().filter(|it| it.outcome.status().is_bad() && it.rule.refusal.is_none())
         {
             match verdict.rule.kind {
-                RuleKind::Validation => {
-                    triage.invalid.entry(verdict.node()).or_default().extend(verdict.sources())
+                RuleKind::Validation => _ = triage.invalid.entry(verdict.node()).or_insert(verdict),
+                RuleKind::Precondition => {
+                    triage.stopped.insert(verdict.node());
+                    triage.unplanned.insert((verdict.node(), verdict.frame.key()));
                 }
-                RuleKind::Precondition => _ = triage.stopped.insert(verdict.node()),
-                RuleKind::Postcondition | RuleKind::Assertion => {}
+                RuleKind::Postcondition => _ = triage.stopped.insert(verdict.node()),
+                RuleKind::Assertion => {}
             }
         }
         triage
@@ -59,7 +67,8 @@ impl<'e> Triage<'e> {
             return Weight::Full;
         }
         if self.prediction.is_some_and(|prediction| prediction.excuses(verdict))
-            || is_crash && kind == RuleKind::Postcondition && self.stopped.contains(&node)
+            || kind == RuleKind::Postcondition
+                && self.unplanned.contains(&(node, verdict.frame.key()))
         {
             return Weight::None;
         }
@@ -75,6 +84,18 @@ impl<'e> Triage<'e> {
                 )),
                 false => Weight::None,
             };
+        }
+        let is_stopped_resource = |it: &&Node| {
+            **it != node
+                && it.instance == node.instance
+                && matches!(it.symbol, Symbol::Resource(_))
+                && self.stopped.contains(it)
+        };
+        if let Some(earlier) = sources.iter().filter(is_stopped_resource).min() {
+            let earlier = verdict.frame.instance.module().address(earlier.symbol);
+            let note =
+                format!("Terraform gets to this rule only once the conditions of {earlier} hold.");
+            return if is_crash { Weight::None } else { Weight::Hint(note) };
         }
         match (kind, &verdict.outcome) {
             // Nobody writes a validation to crash on purpose.
@@ -94,7 +115,9 @@ impl<'e> Triage<'e> {
             .prediction
             .is_some_and(|prediction| prediction.blocks(self.evaluation, fault.node));
         if is_blocked
-            || !self.stopped.is_disjoint(&sources)
+            || sources.iter().any(|it| {
+                self.stopped.contains(it) && (*it != fault.node || self.is_unplanned(*it))
+            })
             || self.earlier_failure(fault.node, &sources).is_some()
         {
             return Weight::None;
@@ -102,11 +125,19 @@ impl<'e> Triage<'e> {
         self.by_inputs(&sources, false)
     }
 
+    fn is_unplanned(&self, node: Node) -> bool {
+        let mut frames = self.evaluation.instance(node.instance).frames(node.symbol);
+        frames.any(|frame| self.unplanned.contains(&(node, frame.key())))
+    }
+
     /// An invalid variable among `sources`, unless it and `node` wait for each other.
     fn earlier_failure(&self, node: Node, sources: &FxHashSet<Node>) -> Option<Node> {
-        let is_earlier =
-            |source: &Node| self.invalid.get(source).is_some_and(|reads| !reads.contains(&node));
-        sources.iter().copied().filter(|&source| source != node).filter(is_earlier).min()
+        const MOST_TRIED: usize = 3;
+        let invalid = sources.iter().filter(|&&it| it != node && self.invalid.contains_key(&it));
+        invalid
+            .copied()
+            .k_smallest(MOST_TRIED)
+            .find(|it| !self.invalid[it].sources().contains(&node))
     }
 
     /// Goes easy on a failure that comes from inputs which nobody chose.
@@ -131,6 +162,20 @@ impl<'e> Triage<'e> {
             .iter()
             .filter_map(|&index| root.module().variables[index].default.as_ref())
             .collect();
+        let from_environment = inputs.iter().find(|&&index| {
+            matches!(
+                root.supply(index),
+                Supply::Input(Input { source: InputSource::Environment, .. })
+            )
+        });
+        if let Some(&index) =
+            from_environment.filter(|_| !self.is_asked_for && !self.evaluation.root.is_evident)
+        {
+            let name = &root.module().variables[index].name;
+            return Weight::Hint(format!(
+                "TF_VAR_{name} reaches this module only if it is planned by itself."
+            ));
+        }
         let is_chosen = self.evaluation.root.is_evident
             || inputs.iter().any(|&index| !matches!(root.supply(index), Supply::Default));
         let breaks_own_rule = is_validation
@@ -139,9 +184,7 @@ impl<'e> Triage<'e> {
         if is_chosen || defaults.is_empty() || breaks_own_rule {
             return Weight::Full;
         }
-        Weight::Hint(
-            "This is with the module's own defaults, which a caller can replace.".to_owned(),
-        )
+        Weight::Defaults
     }
 }
 
@@ -156,10 +199,14 @@ fn is_placeholder(value: &Value) -> bool {
 
 impl Weight {
     pub(super) fn apply(&self, mut diagnostic: Diagnostic) -> Diagnostic {
-        if let Weight::Hint(note) = self {
-            diagnostic.severity = Severity::Hint;
-            diagnostic.add_line(note);
-        }
+        diagnostic.add_line(match self {
+            Weight::Defaults => {
+                "This is with the module's own defaults, which a caller can replace."
+            }
+            Weight::Hint(note) => note,
+            Weight::Full | Weight::None => return diagnostic,
+        });
+        diagnostic.severity = Severity::Hint;
         diagnostic
     }
 }

@@ -85,8 +85,8 @@ fn detail(verdict: &Verdict, with_values: bool) -> String {
     let values = if with_values { values::of(verdict) } else { Vec::new() };
     let values = values
         .iter()
-        .map(|it| format!("{} {}", it.traversal, it.statement))
-        .filter(|value| !causes.iter().any(|cause| cause.starts_with(value)))
+        .filter(|value| !value.is_given_in(&causes))
+        .map(ToString::to_string)
         .take(MOST_LINES);
     message(verdict).into_iter().chain(causes.iter().cloned()).chain(values).join("\n")
 }

@@ -230,8 +230,6 @@ roads = {
             ````text
             Too *wide*: <b>[x](y)</b> ```.
             var.roads["ring"].lanes is 6, which is not <= var.max (3)
-            var.max is 3
-            var.roads is { lane = { lanes = 1 }, ring = { lanes = 6 } }
             ````
             ? **unknown** for `default`
             ```text

@@ -112,10 +112,10 @@ range = "10.0.0.0"
             main.tf:3 echo validation-failed `can(cidrhost(var.range, 0))`: No.
             main.tf:7 echo validation-failed `try(tonumber(var.range) > 0, false)`: No.
             terraform.tfvars:1 error validation-failed `"10.0.0.0"`: No.
-              cidrhost(var.range, 0) raises an error: The "prefix" argument of cidrhost is invalid: a prefix such as "10.0.0.0/16" or "fd00::/48" is required, not the string "10.0.0.0"
+              cidrhost(var.range, 0) fails: the "prefix" argument is invalid: a prefix such as "10.0.0.0/16" or "fd00::/48" is required, not the string "10.0.0.0"
               var.range is "10.0.0.0"
             terraform.tfvars:1 error validation-failed `"10.0.0.0"`: No.
-              tonumber(var.range) > 0 raises an error: The "value" argument of tonumber is invalid: a number is required, not the string "10.0.0.0"
+              tonumber(var.range) > 0 fails: the "value" argument of tonumber is invalid: a number is required, not the string "10.0.0.0"
               var.range is "10.0.0.0"
         "#]],
     );
@@ -337,6 +337,91 @@ variable "range" {
               The "prefix" argument of provider::is::cidr is invalid: it must not be null.
               Arguments are all evaluated before anytrue is called, so the first element guards nothing. Write a ? true : b in place of anytrue([a, b]).
               var.range is null
+        "#]],
+    );
+}
+
+/// Each diagnostic's mark and detail, for rules on `var.it` that may read `var.a` and `var.b`.
+fn check_conditions(value: &str, conditions: &[&str], expected: expect_test::Expect) {
+    let lines = conditions.iter().flat_map(|condition| {
+        let fixture = format!(
+            r#"
+variable "a" {{ default = "x" }}
+variable "b" {{ default = null }}
+variable "it" {{
+  validation {{
+    condition     = {condition}
+    error_message = "No."
+  }}
+}}
+#- terraform.tfvars
+it = {value}"#
+        );
+        let shown = crate::fixture::Fixture::new(&fixture)
+            .diagnostics()
+            .into_iter()
+            .filter(|it| !it.is_echo);
+        shown.map(|it| format!("`{}` {}\n", it.location.text(), it.detail.replace('\n', " | ")))
+    });
+    expected.assert_eq(&lines.collect::<String>());
+}
+
+#[test]
+fn a_count_says_what_was_counted() {
+    check_conditions(
+        r#""z""#,
+        &[
+            "sum([var.a != null ? 1 : 0, var.b != null ? 1 : 0, var.it != null ? 1 : 0]) == 1",
+            "(var.a == null ? 0 : 1) + (var.it == null ? 0 : 1) <= 1",
+            "length(compact([var.a, var.b, var.it])) == 1",
+            "length([for v in [var.a, var.b, var.it] : v if v != null]) < 2",
+            "length([for v in [var.a, var.it] : v if v == \"y\"]) >= 1",
+        ],
+        expect![[r#"
+            `"z"` 2 of 3 are set, but the rule needs exactly 1: var.a is "x"; var.it is "z" | var.b is null
+            `"z"` 2 of 2 are set, but the rule needs at most 1: var.a is "x"; var.it is "z"
+            `"z"` 2 of 3 are set, but the rule needs exactly 1: var.a is "x"; var.it is "z" | var.b is null
+            `"z"` 2 of 3 are set, but the rule needs fewer than 2: var.a is "x"; var.it is "z" | var.b is null
+            `"z"` 0 of 2 match, but the rule needs at least 1: var.a is "x", which is not "y"; var.it is "z", which is not "y"
+        "#]],
+    );
+}
+
+#[test]
+fn repeats_and_rivals_are_marked_each() {
+    check_conditions(
+        r#"[{ name = "a", main = true }, { name = "b", main = false }, { main = true, name = "a" }]"#,
+        &[
+            "length(distinct(var.it[*].name)) == length(var.it)",
+            "length(var.it) == length(toset([for v in var.it : v.name]))",
+            "length([for v in var.it : v if v.main]) == 1",
+            r#"alltrue([for v in values(var.it[1]) : v != "b"])"#,
+        ],
+        expect![[r#"
+            `"a"` var.it[*].name has "a" more than once
+            `"a"` [for v in var.it : v.name] has "a" more than once | var.it is [{ main = true, name = "a" }, { main = false, name = "b" }, { main = true, name = "a" }]
+            `true` 2 of 3 match, but the rule needs exactly 1: var.it[0].main is true; var.it[2].main is true
+            `true` 2 of 3 match, but the rule needs exactly 1: var.it[0].main is true; var.it[2].main is true
+            `"b"` var.it[1]["name"] is "b"
+        "#]],
+    );
+}
+
+#[test]
+fn sentences_say_each_thing_once() {
+    check_conditions(
+        r#""prodd""#,
+        &[
+            r#"var.it == null || var.it == "dev" || var.it == "prod""#,
+            r#"can(regex("^d", var.it))"#,
+            "sensitive(length(var.it)) >= 9",
+            r#"startswith(join("-", [var.it, var.it, var.it, var.it, var.it, var.it, var.it, var.it, var.it]), "a")"#,
+        ],
+        expect![[r#"
+            `"prodd"` var.it is "prodd", which is not one of ["dev", "prod"]. Did you mean "prod"?
+            `"prodd"` regex("^d", var.it) fails: the pattern does not match the string "prodd" | var.it is "prodd"
+            `"prodd"` sensitive(length(var.it)) (sensitive) is not >= 9 | var.it is "prodd"
+            `"prodd"` startswith(…, "a") is false | var.it is "prodd"
         "#]],
     );
 }

@@ -120,3 +120,32 @@ fn files_outside_the_workspace_are_unknown() {
         "unknown, because it reads a path outside the repository"
     );
 }
+
+#[test]
+fn many_instances_of_a_costly_rule() {
+    let text = r#"
+resource "terraform_data" "a" {
+  count = 10000
+  lifecycle {
+    precondition {
+      condition     = local.x != [1, local.x, 1]
+      error_message = "No."
+    }
+  }
+}"#;
+
+    let large =
+        (0..18).fold("1".to_owned(), |inner, _| format!("[for x in [{inner}] : [x, x]][0]"));
+    check(&(local(&large) + text), Code::LimitExceeded, "20 million steps");
+}
+
+#[test]
+fn many_instances_of_a_large_module() {
+    let variables = (0..1000).map(|n| format!("variable \"v{n}\" {{ default = 1 }}")).join("\n");
+    let call = "module \"a\" {\n source = \"./a\"\n count = 90000\n}";
+    check(
+        &format!("{}\n{call}\n#- a/main.tf\n{variables}", local("1")),
+        Code::LimitExceeded,
+        "20 million steps",
+    );
+}

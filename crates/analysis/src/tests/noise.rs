@@ -155,7 +155,7 @@ size  = 5
             main.tf:3 echo validation-failed `can(cidrhost(var.range, 0))`: No.
             main.tf:9 echo validation-failed `var.size < length(var.range)`: No.
             terraform.tfvars:1 error validation-failed `"x"`: No.
-              cidrhost(var.range, 0) raises an error: The "prefix" argument of cidrhost is invalid: a prefix such as "10.0.0.0/16" or "fd00::/48" is required, not the string "x"
+              cidrhost(var.range, 0) fails: the "prefix" argument is invalid: a prefix such as "10.0.0.0/16" or "fd00::/48" is required, not the string "x"
               var.range is "x"
             terraform.tfvars:2 hint validation-failed `5`: No.
               var.size is 5, which is not < length(var.range) (1)
@@ -185,7 +185,7 @@ limit = 1
         expect![[r#"
             main.tf:6 error precondition-failed `count.index < 1`: Slot 1.
               count.index is 1, which is not < 1
-              For terraform_data.this[1], terraform_data.this[2], terraform_data.this[1] in envs/a.tfvars and terraform_data.this[2] in envs/a.tfvars.
+              For terraform_data.this[1] and terraform_data.this[2], in scenarios default and envs/a.tfvars.
               For terraform_data.this[2] it says: Slot 2.
         "#]],
     );
@@ -264,4 +264,111 @@ sizes = [
               var.sizes[1] is -2, which is not > 0
         "#]],
     );
+}
+
+#[test]
+fn what_waits_for_a_failed_precondition_is_not_repeated() {
+    check(
+        r#"
+resource "terraform_data" "first" {
+  for_each = { small = 1, large = 9 }
+  input    = each.value
+  lifecycle {
+    precondition {
+      condition     = each.value < 5
+      error_message = "Too large."
+    }
+    postcondition {
+      condition     = self.input == 3
+      error_message = "Not three."
+    }
+  }
+}
+output "size" {
+  value = 1
+  precondition {
+    condition     = terraform_data.first["large"].input < 5
+    error_message = "Too large again."
+  }
+}
+"#,
+        expect![[r#"
+            main.tf:6 error precondition-failed `each.value < 5`: Too large.
+              each.value is 9, which is not < 5
+              For terraform_data.first["large"].
+            main.tf:10 error postcondition-failed `self.input == 3`: Not three.
+              self.input is 1, which is not 3
+              For terraform_data.first["small"].
+            main.tf:18 hint precondition-failed `terraform_data.first["large"].input < 5`: Too large again.
+              terraform_data.first["large"].input is 9, which is not < 5
+              Terraform gets to this rule only once the conditions of terraform_data.first hold.
+        "#]],
+    );
+}
+
+#[test]
+fn data_that_breaks_a_default_limit_is_an_error() {
+    check(
+        r#"
+variable "most" { default = 5 }
+resource "terraform_data" "app" {
+  for_each = yamldecode(file("apps.yaml"))
+  lifecycle {
+    precondition {
+      condition     = each.value <= var.most
+      error_message = "Too many."
+    }
+  }
+}
+#- apps.yaml
+web: 9
+"#,
+        expect![[r#"
+            apps.yaml:1 error precondition-failed `9`: Too many.
+              each.value is 9, which is not <= var.most (5)
+              For terraform_data.app["web"].
+            main.tf:6 echo precondition-failed `each.value <= var.most`: Too many.
+        "#]],
+    );
+}
+
+#[test]
+fn the_environment_is_meant_for_the_root() {
+    let mut fixture = crate::fixture::Fixture::new(
+        r#"
+variable "name" {
+  validation {
+    condition     = length(var.name) < 3
+    error_message = "Too long."
+  }
+}
+variable "zones" { type = list(string) }
+#- terraform.tfvars
+zones = []
+#- modules/app/main.tf
+variable "name" {
+  validation {
+    condition     = var.name == lower(var.name)
+    error_message = "Not lower case."
+  }
+}
+"#,
+    );
+    fixture.system.env.insert("TF_VAR_name".into(), "Shop".into());
+    fixture.system.env.insert("TF_VAR_zones".into(), "[overridden".into());
+    let system = std::sync::Arc::new(fixture.system.clone());
+    fixture.analysis = crate::Analysis::new(system, crate::fixture::settings());
+    expect![[r#"
+        main.tf:1 error validation-failed `variable "name"`: Too long.
+          length(var.name) is 4, which is not < 3
+          var.name is "Shop"
+          var.name is set by TF_VAR_name.
+        main.tf:3 echo validation-failed `length(var.name) < 3`: Too long.
+        modules/app/main.tf:1 hint validation-failed `variable "name"`: Not lower case.
+          var.name is "Shop", which is not lower(var.name) ("shop"). Did you mean "shop"?
+          var.name is set by TF_VAR_name.
+          TF_VAR_name reaches this module only if it is planned by itself.
+        modules/app/main.tf:3 echo validation-failed `var.name == lower(var.name)`: Not lower case.
+    "#]]
+    .assert_eq(&crate::fixture::render(&fixture.diagnostics()));
 }

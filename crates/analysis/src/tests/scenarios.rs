@@ -239,7 +239,6 @@ run "unexpected" {
               Its rules all pass with this run's inputs.
             tests/size.tftest.hcl:11 error validation-failed `30`: Size 30.
               var.size is 30, which is not < 10
-              For tests/size.tftest.hcl::unexpected.
         "#]],
     );
 }

@@ -149,7 +149,7 @@ impl<'a> Arguments<'a> {
     /// Call before building a value of this many parts, where that can far exceed the arguments.
     pub(super) fn reserve(&self, parts: usize) -> Result<(), Failure> {
         self.budget.check_size(parts);
-        self.budget.spend_on_parts(parts);
+        self.budget.spend(parts);
         self.budget.exceeded().map_or(Ok(()), |reason| Err(Failure::Unknown(reason.clone())))
     }
 

@@ -9,6 +9,9 @@ use crate::error::{FirstError, WITHHELD};
 use crate::evaluator::{Evaluator, unknown_like};
 use crate::{Error, ErrorKind};
 
+/// What it costs to check and convert arguments, and to allocate a result.
+const STEPS_PER_CALL: usize = 6;
+
 impl<'e> Evaluator<'e, '_> {
     pub(crate) fn call(&mut self, call: &'e Call, range: TextRange) -> Result<Value, Error> {
         let Some(scope) = self.scope else {
@@ -41,6 +44,7 @@ impl<'e> Evaluator<'e, '_> {
 
         let site = Site { function, call, range };
         let moved_marks = site.prepare(&mut values)?;
+        self.budget.spend(STEPS_PER_CALL);
         self.budget.spend_on_parts(site.cost(&values));
         if let Some(unknown) = self.budget.unknown() {
             return Ok(unknown);
@@ -50,7 +54,7 @@ impl<'e> Evaluator<'e, '_> {
         let result = site.run(body, &arguments, marks | self.enclosing_marks);
         let result =
             result.map_err(|failure| self.naming_file(site.error(failure, marks), call))?;
-        self.budget.spend_on_parts(result.values().len());
+        self.budget.spend(result.values().len());
         let result = if function.may_be_null { result } else { result.not_null() };
         Ok(self.within_limits(result.with_marks(moved_marks)))
     }

@@ -38,14 +38,15 @@ fn pattern_failure(error: PatternError, argument: usize) -> Failure {
 }
 
 /// The text at `index`, once paid for: matching reads a byte in about the time of visiting a value.
-pub(super) fn searched<'a>(arguments: &Arguments<'a>, index: usize) -> &'a str {
+pub(super) fn searched<'a>(regex: &Regex, arguments: &Arguments<'a>, index: usize) -> &'a str {
+    arguments.budget.spend(regex.steps(arguments.string(index)));
     arguments.budget.spend_on_parts(arguments.string(index).len());
     arguments.string(index)
 }
 
 fn first_match(arguments: &Arguments<'_>) -> Outcome {
     let regex = extracting_regex(arguments.string(0))?;
-    match regex.find(searched(arguments, 1))? {
+    match regex.find(searched(&regex, arguments, 1))? {
         Some(found) => Ok(extract(&regex, &found)),
         None => {
             Err(Failure::new(format!("the pattern does not match {}", arguments[1].describe())))
@@ -56,7 +57,7 @@ fn first_match(arguments: &Arguments<'_>) -> Outcome {
 fn all_matches(arguments: &Arguments<'_>) -> Outcome {
     let regex = extracting_regex(arguments.string(0))?;
     let mut values = Vec::new();
-    for found in regex.matches(searched(arguments, 1))? {
+    for found in regex.matches(searched(&regex, arguments, 1))? {
         arguments.reserve(regex.groups().len() + 1)?;
         values.push(extract(&regex, &found?));
     }
@@ -107,7 +108,7 @@ fn replace(arguments: &Arguments<'_>) -> Outcome {
     let regex = Regex::cached(pattern).map_err(|error| pattern_failure(error, 1))?;
     let mut replaced = String::new();
     let mut position = 0;
-    for found in regex.matches(searched(arguments, 0))? {
+    for found in regex.matches(searched(&regex, arguments, 0))? {
         let found = found?;
         replaced += &text[position..found.range.start];
         position = found.range.end;

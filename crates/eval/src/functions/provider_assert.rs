@@ -129,7 +129,7 @@ fn strings<'a>(arguments: &'a Arguments<'_>, index: usize) -> Result<&'a Value, 
 
 fn matches_pattern(arguments: &Arguments<'_>) -> Outcome {
     let regex = Regex::cached(arguments.string(0))?;
-    Ok(regex.find(searched(arguments, 1))?.is_some().into())
+    Ok(regex.find(searched(&regex, arguments, 1))?.is_some().into())
 }
 
 /// Unlike Terraform's own functions, the provider refuses leading zeros.

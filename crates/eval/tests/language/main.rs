@@ -3,6 +3,7 @@
 
 mod expressions;
 mod functions;
+mod fuzz;
 mod limits;
 mod messages;
 mod references;

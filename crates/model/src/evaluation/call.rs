@@ -98,7 +98,13 @@ impl<'e> Instance<'e> {
 
     fn instantiate(self, index: usize, repetitions: &[Repetition]) -> Result<Range<usize>, Reason> {
         let call = &self.module().calls[index];
-        let (module, is_installed) = self.callee(index).inspect_err(|reason| {
+        let affordable = self.callee(index).and_then(|callee| {
+            // Going up the callers takes longer with each level, and so does each address.
+            let steps = callee.0.steps_per_instance() + 5 * self.ancestors().count().pow(2);
+            self.evaluation.reader.allowance.take(repetitions.len() * steps)?;
+            Ok(callee)
+        });
+        let (module, is_installed) = affordable.inspect_err(|reason| {
             self.evaluation.note_limit(self.node(Symbol::Call(index)), reason, || {
                 call.block.header_location()
             });

@@ -6,10 +6,13 @@ use smol_str::SmolStr;
 use tfcond_value::{Data, Reason, Type, Value, convert};
 
 use super::{Evaluation, Frame, Slot};
-use crate::{Code, Problem, Repeat};
+use crate::{Code, Problem, Repeat, Rule};
 
 /// How many instances one scenario may have.
 const MAX_INSTANCES: usize = 100_000;
+
+/// About what it costs to keep an instance, in steps of evaluation.
+const STEPS_PER_INSTANCE: usize = 20;
 
 /// One instance of a resource or module call.
 pub struct Repetition {
@@ -20,7 +23,7 @@ pub struct Repetition {
     pub(super) objects: [Slot<Value>; 2],
 }
 
-#[derive(Debug, Clone, PartialEq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum InstanceKey {
     Only,
     Index(usize),
@@ -47,7 +50,7 @@ impl Frame<'_> {
             Repeat::Enabled(_) | Repeat::Once => by_enabled(&value),
         };
         let reason =
-            match expanded {
+            match expanded.and_then(|it| self.afford_instances(it.len()).map(|()| it)) {
                 Ok(repetitions) => return repetitions,
                 Err(Obstacle::Unknown(reason)) => {
                     evaluation.note_limit(self.instance.node(self.owner), &reason, || {
@@ -73,6 +76,12 @@ impl Frame<'_> {
                 }
             };
         Repetition::any(reason)
+    }
+
+    fn afford_instances(self, instances: usize) -> Result<(), Obstacle> {
+        let rules = self.instance.module().rules.iter().filter(|rule| rule.owner == self.owner);
+        let steps = instances * (STEPS_PER_INSTANCE + rules.count() * Rule::STEPS_PER_VERDICT);
+        self.instance.evaluation.reader.allowance.take(steps).map_err(Obstacle::Unknown)
     }
 }
 

@@ -54,6 +54,17 @@ impl<'e> Frame<'e> {
         self.settle(&attribute.site, attribute, self.evaluate(&attribute.node))
     }
 
+    /// As `compute`, for a value that is about to be converted part by part.
+    pub(super) fn compute_copy(self, attribute: &Located<Attribute>) -> Value {
+        let value = self.compute(attribute);
+        match self.instance.evaluation.reader.allowance.take(value.size()) {
+            Ok(()) => value,
+            Err(reason) => {
+                self.settle(&attribute.site, attribute, Ok(Value::unknown(Type::Dynamic, reason)))
+            }
+        }
+    }
+
     pub(super) fn settle(
         self,
         site: &Site,

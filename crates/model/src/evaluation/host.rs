@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use itertools::Itertools;
-use tfcond_eval::{FileError, Format, Host, Outline};
+use tfcond_eval::{Allowance, FileError, Format, Host, Outline};
 use tfcond_value::Reason;
 
 use super::Evaluation;
@@ -55,6 +55,10 @@ impl Host for Evaluation<'_> {
 
     fn now(&self) -> SystemTime {
         self.reader.snapshot.system.now()
+    }
+
+    fn allowance(&self) -> Option<&Allowance> {
+        Some(&self.reader.allowance)
     }
 }
 

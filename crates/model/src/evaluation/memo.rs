@@ -120,6 +120,9 @@ impl<Syntax, Input, Output: Clone> Entries<Syntax, Input, Output> {
             return entry.output.clone();
         }
         let (input, output) = compute();
+        if evaluation.reader.allowance.is_spent() {
+            return output;
+        }
         let entry = Entry {
             _syntax: syntax.clone(),
             input,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use smol_str::SmolStr;
-use tfcond_eval::{Dialect, Error, FileError, Host, Scope};
+use tfcond_eval::{Allowance, Dialect, Error, FileError, Host, Scope};
 use tfcond_syntax::{Step, StepKind, TextRange};
 use tfcond_value::Value;
 
@@ -153,5 +153,9 @@ impl Host for Recorder<'_> {
     fn now(&self) -> SystemTime {
         self.note(Read::Unrepeatable);
         self.frame.host().now()
+    }
+
+    fn allowance(&self) -> Option<&Allowance> {
+        self.frame.host().allowance()
     }
 }

@@ -50,6 +50,9 @@ impl<'e> Instance<'e> {
                 }
                 (outcome, _) => outcome,
             };
+            if let Outcome::Fail(message) = &outcome {
+                self.evaluation.reader.allowance.spend(message.len() / 4);
+            }
             if let Outcome::Unknown(reason) = &outcome {
                 self.evaluation
                     .note_limit(self.node(rule.owner), reason, || rule.condition_location());

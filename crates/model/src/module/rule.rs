@@ -30,6 +30,9 @@ pub enum RuleKind {
 }
 
 impl Rule {
+    /// About what it costs to keep a verdict, in steps of evaluation.
+    pub(crate) const STEPS_PER_VERDICT: usize = 30;
+
     pub(crate) fn new(kind: RuleKind, owner: Symbol, block: Located<Block>) -> Rule {
         let mut rule = Rule {
             kind,

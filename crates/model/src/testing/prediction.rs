@@ -1,6 +1,8 @@
 //! What `terraform test` will make of a run.
 
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Run;
 use crate::{
@@ -17,6 +19,8 @@ pub struct Prediction {
     expected: FxHashSet<Node>,
     /// Expected failures that happen, or may.
     blockers: FxHashSet<Node>,
+    /// By the calls that lead to a declaration: Terraform orders all its instances alike.
+    blocked: RefCell<FxHashMap<Vec<Symbol>, bool>>,
 }
 
 impl Prediction {
@@ -32,6 +36,7 @@ impl Prediction {
             problems: Vec::new(),
             expected: FxHashSet::default(),
             blockers: FxHashSet::default(),
+            blocked: RefCell::default(),
         };
         let mut is_uncertain = run.doubt.is_some()
             || may_be_refused(evaluation.root_instance())
@@ -89,7 +94,16 @@ impl Prediction {
     }
 
     pub fn blocks(&self, evaluation: &Evaluation, node: Node) -> bool {
-        !self.blockers.is_empty() && !self.blockers.is_disjoint(&evaluation.prerequisites(node))
+        if self.blockers.is_empty() {
+            return false;
+        }
+        let callers = evaluation
+            .instance(node.instance)
+            .ancestors()
+            .filter_map(|it| Some(it.caller()?.1.owner));
+        let mut blocked = self.blocked.borrow_mut();
+        let is_blocked = blocked.entry(callers.chain([node.symbol]).collect());
+        *is_blocked.or_insert_with(|| !self.blockers.is_disjoint(&evaluation.prerequisites(node)))
     }
 
     /// Notes one expected failure. Returns whether its outcome is certain.

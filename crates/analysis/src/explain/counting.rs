@@ -1,0 +1,202 @@
+//! Explains rules that count: exactly one of these, and no two alike.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use tfcond_model::{Cursor, Key};
+use tfcond_syntax::{BinaryOp, ExprKind};
+use tfcond_value::Value;
+
+use super::naming::{Subject, name, subjects};
+use super::{Explainer, MOST_CAUSES, function_name, is_null_test, is_open};
+use crate::values::state;
+
+const MOST_NAMED: usize = 5;
+
+/// One of the things that a rule counts.
+struct Candidate<'e> {
+    /// The test that it must pass, or else the value that must be there.
+    cursor: Cursor<'e>,
+    is_counted: bool,
+}
+
+impl<'e> Explainer<'e> {
+    /// Explains why `length(distinct(x)) == length(x)` is false.
+    pub(super) fn repeats(
+        &mut self,
+        op: BinaryOp,
+        left: &Cursor<'e>,
+        right: &Cursor<'e>,
+    ) -> Option<()> {
+        let (list, whole) =
+            [(left, right), (right, left)].into_iter().find_map(|(unique, whole)| {
+                let unique = self.argument_of(unique, &["length"])?;
+                Some((self.argument_of(&unique, &["distinct", "toset"])?, whole))
+            })?;
+        let value =
+            list.value().ok().filter(|it| it.is_wholly_known() && it.deep_marks().is_empty())?;
+        let elements = value.as_elements()?;
+        if op != BinaryOp::Equal || whole.value().ok()? != Value::from(elements.len()) {
+            return None;
+        }
+        let (mut seen, before) = (FxHashSet::default(), self.causes.len());
+        let is_repeat =
+            |(_, it): &(usize, &Value)| !seen.insert(it.display().budget(usize::MAX).to_string());
+        for (index, element) in elements.iter().enumerate().filter(is_repeat).take(MOST_CAUSES) {
+            let text = format!("{} has {} more than once", name(&list), state(element));
+            self.add(text, vec![Subject { cursor: list.clone(), path: vec![Key::Index(index)] }]);
+        }
+        (self.causes.len() > before).then_some(())
+    }
+
+    /// Explains why `count OP bound` is false, by what was counted.
+    pub(super) fn tally(
+        &mut self,
+        op: BinaryOp,
+        count: &Cursor<'e>,
+        bound: &Cursor<'e>,
+    ) -> Option<()> {
+        let needed = match op {
+            BinaryOp::Equal => "exactly",
+            BinaryOp::LessOrEqual => "at most",
+            BinaryOp::Less => "fewer than",
+            BinaryOp::GreaterOrEqual => "at least",
+            BinaryOp::Greater => "more than",
+            _ => return None,
+        };
+        let limit = bound.value().ok().filter(|it| it.marks().is_empty())?;
+        let number = usize::try_from(limit.as_number()?.to_i64()?).ok()?;
+        let candidates = self.candidates(count).filter(|it| it.len() > 1)?;
+        let counted = candidates.iter().filter(|it| it.is_counted).count();
+        let is_surplus = counted > number || op == BinaryOp::Less;
+        if !is_surplus && candidates.len() > MOST_NAMED {
+            return None;
+        }
+
+        let before = self.causes.len();
+        for Candidate { cursor, .. } in candidates.iter().filter(|it| it.is_counted == is_surplus) {
+            match presence(cursor) {
+                Some(value) if self.causes.len() < MOST_CAUSES => self.state(&value),
+                _ => self.explain(cursor, is_surplus),
+            }
+        }
+        let (texts, subjects): (Vec<_>, Vec<_>) =
+            self.causes.drain(before..).map(|it| (it.text, it.subjects)).unzip();
+        let is_presence = candidates.iter().all(|it| {
+            presence(&it.cursor).is_some_and(|value| {
+                value.value().is_ok_and(|value| {
+                    it.is_counted != (value.is_null() || value.as_str() == Some(""))
+                })
+            })
+        });
+        let verb = match (is_presence, counted == 1) {
+            (true, true) => "is set",
+            (true, false) => "are set",
+            (false, true) => "matches",
+            (false, false) => "match",
+        };
+        let rest = (texts.len() > MOST_NAMED).then(|| "…".to_owned());
+        let mut shown = texts.iter().take(MOST_NAMED).chain(&rest);
+        let text = format!(
+            "{counted} of {} {verb}, but the rule needs {needed} {number}: {}",
+            candidates.len(),
+            shown.join("; ")
+        );
+        (!texts.is_empty()).then(|| _ = self.add(text, subjects.concat()))
+    }
+
+    fn candidates(&mut self, count: &Cursor<'e>) -> Option<Vec<Candidate<'e>>> {
+        let test = |cursor: Cursor<'e>| Some(Candidate { is_counted: cursor.truth()?, cursor });
+        let count = self.definition(count);
+        match &count.expr.kind {
+            ExprKind::Conditional { condition, then, otherwise } => {
+                let is = |expr, number: usize| {
+                    count.at(expr).value().is_ok_and(|it| it == Value::from(number))
+                };
+                let Candidate { cursor, is_counted } = test(count.at(condition))?;
+                match (is(then, 1) && is(otherwise, 0), is(then, 0) && is(otherwise, 1)) {
+                    (true, _) => Some(vec![Candidate { cursor, is_counted }]),
+                    // The other way round, only a test for null is explained rightly.
+                    (_, true) => presence(&cursor)
+                        .map(|_| vec![Candidate { cursor, is_counted: !is_counted }]),
+                    _ => None,
+                }
+            }
+            ExprKind::Binary { op: BinaryOp::Add, left, right } => {
+                self.candidates_of_all([count.at(left), count.at(right)])
+            }
+            _ => {
+                if let Some(terms) = self.argument_of(&count, &["sum"]) {
+                    let terms = self.elements(&terms)?;
+                    return self.candidates_of_all(terms);
+                }
+                let list = self.argument_of(&count, &["length"])?;
+                if let ExprKind::For(it) = &list.expr.kind {
+                    let filter = it
+                        .filter
+                        .as_ref()
+                        .filter(|_| !it.groups && is_open(&list.at(&it.collection)))?;
+                    return list
+                        .iterations(it)
+                        .map(|turn| test(turn.environment.at(filter)))
+                        .collect();
+                }
+                let values = self.argument_of(&list, &["compact"])?;
+                let candidate = |cursor: Cursor<'e>| {
+                    let value =
+                        presence(&cursor)?.value().ok().filter(|it| it.marks().is_empty())?;
+                    Some(Candidate {
+                        cursor,
+                        is_counted: !value.is_null() && value.as_str() != Some(""),
+                    })
+                };
+                self.elements(&values)?.into_iter().map(candidate).collect()
+            }
+        }
+    }
+
+    fn candidates_of_all(
+        &mut self,
+        terms: impl IntoIterator<Item = Cursor<'e>>,
+    ) -> Option<Vec<Candidate<'e>>> {
+        terms
+            .into_iter()
+            .map(|term| self.candidates(&term).ok_or(()))
+            .flatten_ok()
+            .try_collect()
+            .ok()
+    }
+
+    /// The only argument of a call to one of `functions`, seen through locals.
+    pub(super) fn argument_of(
+        &mut self,
+        cursor: &Cursor<'e>,
+        functions: &[&str],
+    ) -> Option<Cursor<'e>> {
+        let ExprKind::Call(call) = &cursor.expr.unwrapped().kind else { return None };
+        let [argument] = call.arguments.as_slice() else { return None };
+        functions.contains(&function_name(call)).then(|| self.definition(&cursor.at(argument)))
+    }
+
+    fn definition(&mut self, cursor: &Cursor<'e>) -> Cursor<'e> {
+        let mut cursor = cursor.at(cursor.expr.unwrapped());
+        while let Some(definition) = self.enter_local(&cursor) {
+            cursor = definition.at(definition.expr.unwrapped());
+        }
+        cursor
+    }
+}
+
+/// The reference that `cursor` is, or that it tests for null.
+fn presence<'e>(cursor: &Cursor<'e>) -> Option<Cursor<'e>> {
+    let tested = match &cursor.expr.unwrapped().kind {
+        ExprKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right }
+            if right.kind == ExprKind::Null =>
+        {
+            left
+        }
+        ExprKind::Call(call) if is_null_test(function_name(call)) => call.arguments.first()?,
+        ExprKind::Variable(_) | ExprKind::Traversal { .. } => cursor.expr,
+        _ => return None,
+    };
+    Some(cursor.at(tested)).filter(|it| !subjects(it).is_empty())
+}
