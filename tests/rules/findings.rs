@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::io::{Write, stderr};
 use std::path::PathBuf;
 
 use fastrand::Rng;
@@ -47,7 +46,7 @@ fn rules_that_random_inputs_crash_are_flagged() {
         }
     }
     let flagged = crashed - missed.len();
-    writeln!(stderr(), "{flagged} of {crashed} are flagged\n{}", missed.join("\n")).unwrap();
+    eprintln!("{flagged} of {crashed} are flagged\n{}", missed.join("\n"));
     assert!(crashed > 0 && flagged * 100 >= crashed * 95);
 }
 
@@ -70,7 +69,7 @@ fn answers(code: &str, program: &str) -> Vec<(String, Answer)> {
 
 fn assert_all(answers: &[(String, Answer)], claim: &str, holds: fn(&Answer) -> bool) {
     let wrong = answers.iter().filter(|(_, answer)| !holds(answer)).collect_vec();
-    writeln!(stderr(), "{} of {} {claim}", answers.len() - wrong.len(), answers.len()).unwrap();
+    eprintln!("{} of {} {claim}", answers.len() - wrong.len(), answers.len());
     assert!(!answers.is_empty() && wrong.is_empty(), "{wrong:#?}");
 }
 

@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use serde_json::{Map, Value as Json, json};
 use tfcond_eval::evaluate_constant;
-use tfcond_model::Symbol;
+use tfcond_model::{Symbol, Variable};
 use tfcond_syntax::{Expr, ExprKind};
-use tfcond_value::Type;
+use tfcond_value::{AttributeType, Type};
 
 use crate::excerpt::Excerpt;
 
@@ -60,6 +60,7 @@ impl Generator<'_> {
                 continue;
             }
             let ty = &variable.constraint.as_ref().expect("the type is valid").ty;
+            let ty = &shape_of_default(variable).unwrap_or_else(|| ty.clone());
             let value = match variable.is_nullable {
                 true => generator.part(ty, 0),
                 false => generator.value(ty, 0),
@@ -125,4 +126,12 @@ impl Generator<'_> {
         let stock = self.rng.choice(NUMBERS).unwrap();
         json!(self.rng.choice(&self.numbers).filter(|_| self.rng.bool()).unwrap_or(stock))
     }
+}
+
+/// A variable of any type whose default is an object is meant to get some of those attributes.
+fn shape_of_default(variable: &Variable) -> Option<Type> {
+    let default = variable.default.as_ref().filter(|_| variable.ty().is_dynamic())?;
+    let Type::Object(object) = default.ty() else { return None };
+    let attributes = object.iter().map(|it| AttributeType { optional: true, ..it.clone() });
+    Some(Type::object_with_optional(attributes.collect()))
 }

@@ -1,6 +1,8 @@
 //! Compares verdicts and the probe's findings with the `terraform` on `PATH`. `docs/probe.md` lists
 //! the environment variables.
 
+#![expect(clippy::print_stderr, reason = "a long round reports its counts")]
+
 mod corpus;
 mod excerpt;
 mod findings;

@@ -1,7 +1,5 @@
 //! Validations, fed generated inputs, give Terraform's verdict and message.
 
-use std::io::{Write, stderr};
-
 use fastrand::Rng;
 use itertools::Itertools;
 use tfcond_model::RuleKind;
@@ -47,8 +45,7 @@ fn verdicts_and_messages_agree() {
         }
     }
     let (agreed, counts) = (seen.len() - differences.len(), seen.iter().counts());
-    writeln!(stderr(), "{agreed} of {} agree, on {} rules: {counts:?}", seen.len(), excerpts.len())
-        .unwrap();
+    eprintln!("{agreed} of {} agree, on {} rules: {counts:?}", seen.len(), excerpts.len());
     assert!(differences.is_empty(), "{}", differences.join("\n\n"));
     assert_eq!(counts.len(), 3, "the tries should pass, fail and crash");
 }

@@ -1,10 +1,12 @@
 //! Inputs that show what a rule does.
 
+use std::collections::BTreeSet;
+
 use tfcond_eval::{Dialect, ErrorKind};
 use tfcond_model::{Module, Outcome, Rule, Status};
 use tfcond_value::Value;
 
-use super::fault::{error_of, tfvars};
+use super::fault::{error_of, named, tfvars};
 use super::infer::{Range, infer};
 use super::sandbox::{Inputs, Release, Sandbox};
 use super::search::{Purpose, Search};
@@ -14,7 +16,7 @@ use super::survey::Survey;
 /// The text of a `.tfvars` file, with a comment before each example. Empty if none is found.
 pub(crate) fn examples(module: &Module, dialect: Dialect, rule: &Rule) -> String {
     let survey = Survey::new(module, dialect);
-    let subject = Subject::with_siblings(&survey, rule);
+    let subject = Subject::new(&survey, rule);
     let Some(subject) = subject.filter(|it| it.is_self_contained && !it.variables.is_empty())
     else {
         return String::new();
@@ -58,13 +60,41 @@ pub(super) fn example(
         for _ in 0..MOST_OFFERS {
             let Some((found, _)) = search.find(is_wanted) else { break };
             // What passes would shrink to nothing, which shows nothing.
-            let plain = (status == Status::Fail).then(|| search.shrink(found.clone(), is_wanted));
-            if let Some(inputs) = plain.into_iter().chain([found]).find(&mut acceptable) {
+            let kept = if status == Status::Pass {
+                filled_names(subject, &found)
+            } else {
+                BTreeSet::new()
+            };
+            let plain = search.shrink(found.clone(), |outcome, inputs, sandbox| {
+                kept.is_subset(&filled_names(subject, inputs))
+                    && is_wanted(outcome, inputs, sandbox)
+            });
+            if let Some(inputs) = [plain, found].into_iter().find(&mut acceptable) {
                 return Some(inputs);
             }
         }
     }
     None
+}
+
+/// The variables and attributes that the condition names, and that are neither null nor empty.
+fn filled_names<'m>(subject: &Subject<'m>, inputs: &Inputs) -> BTreeSet<&'m str> {
+    let rule = subject.rule;
+    let condition = rule.condition().map_or("", |it| rule.block.site.text(it.range));
+    let words: BTreeSet<&str> =
+        condition.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it)).collect();
+    let is_filled = |it: &Value| !it.is_null() && (it.ty().is_primitive() || it.values().len() > 0);
+    let (mut names, mut pending) = (BTreeSet::new(), vec![Value::object(named(subject, inputs))]);
+    while let Some(value) = pending.pop() {
+        let entries = value.as_entries().into_iter().flat_map(|entries| entries.iter());
+        names.extend(
+            entries
+                .filter(|(_, it)| is_filled(it))
+                .filter_map(|(name, _)| words.get(name.as_str())),
+        );
+        pending.extend(value.values().cloned());
+    }
+    names
 }
 
 /// Only for a rule that no plausible input crashes, since that has a warning.

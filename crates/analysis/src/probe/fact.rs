@@ -38,6 +38,7 @@ pub(super) struct Fact {
     pub(super) element: Option<Rc<Fact>>,
     /// It is empty only if a collection in the inputs is.
     pub(super) is_filled: bool,
+    /// It is a length, or a sum of lengths.
     pub(super) is_length: bool,
 }
 

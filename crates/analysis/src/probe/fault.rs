@@ -120,7 +120,8 @@ fn crash<'m>(
     release: Release,
 ) -> Option<Fault> {
     // The type that an `any` should have is a guess, and a wrong guess is no fault of the rule.
-    let is_guessed = inference.places.all.iter().any(|place| place.ty.is_dynamic());
+    let is_guessed =
+        inference.places.all.iter().any(|place| place.ty.is_dynamic() && !place.invites_any_shape);
     let is_news = |error: &Error| {
         let is_reported = |path: &ImpossiblePath| {
             path.range.intersect(error.range).is_some_and(|it| !it.is_empty())

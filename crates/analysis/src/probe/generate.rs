@@ -12,7 +12,7 @@ use super::subject::Subject;
 
 /// The plainest string.
 pub(super) const WORD: &str = "a";
-const WORDS: &[&str] = &[WORD, WORD, "example", "", "A", "1", "a-b", "a b", "-", "a.b/c"];
+const WORDS: &[&str] = &[WORD, WORD, "example", "A", "1", "a-b", "a b", "-", "a.b/c"];
 
 /// How the inputs of one try are made. Tries in different styles reach more than tries in one.
 #[derive(Clone, Copy)]
@@ -76,9 +76,13 @@ impl<'g> Generator<'g> {
             Type::String => self.text(spot).into(),
             Type::List(ty) | Type::Set(ty) => {
                 let length = self.length(spot);
-                Value::tuple(
-                    (0..length).map(|index| self.element(ty, element, index)).collect_vec(),
-                )
+                let mut elements =
+                    (0..length).map(|index| self.element(ty, element, index)).collect_vec();
+                // This serves the rules that ask for distinct elements.
+                if length == 2 && self.chance(25) {
+                    elements[1] = elements[0].clone();
+                }
+                Value::tuple(elements)
             }
             Type::Map(ty) => {
                 let (key, length) = (self.inside(spot, &Part::Key), self.length(spot));
@@ -102,6 +106,11 @@ impl<'g> Generator<'g> {
                 }
                 Value::object(entries)
             }
+            Type::Dynamic
+                if spot.place.is_some_and(|it| it.invites_any_shape) && self.chance(25) =>
+            {
+                self.text(spot).into()
+            }
             Type::Dynamic => self.value(&self.guess_type(spot), spot),
         }
     }
@@ -113,13 +122,13 @@ impl<'g> Generator<'g> {
 
     /// For `any`, the type that the rule seems to expect.
     fn guess_type(&self, spot: Spot) -> Type {
-        let children = spot.place.map_or(&[][..], |place| &place.children);
-        let attributes = children.iter().filter_map(|(part, _)| match part {
+        let children = spot.place.iter().flat_map(|place| place.children.keys()).collect_vec();
+        let attributes = children.iter().filter_map(|part| match part {
             Part::Attribute(name) => Some((name.clone(), Type::Dynamic)),
             _ => None,
         });
         let attributes = attributes.collect_vec();
-        let has = |wanted: Part| children.iter().any(|(part, _)| *part == wanted);
+        let has = |wanted: Part| children.contains(&&wanted);
         match spot.hints.first() {
             _ if !attributes.is_empty() => Type::object(attributes),
             _ if has(Part::Key) => Type::map(Type::Dynamic),
@@ -171,6 +180,7 @@ impl<'g> Generator<'g> {
             // These serve prefixes, suffixes and separators.
             0 => format_smolstr!("{first}{}", self.piece(spot)),
             1 => format_smolstr!("{WORD}{first}{}", self.piece(spot)),
+            2 => SmolStr::default(),
             _ => first,
         }
     }

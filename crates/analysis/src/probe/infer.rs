@@ -128,7 +128,8 @@ impl<'m> Walk<'m, '_> {
             ExprKind::Binary { op, left, right } if is_arithmetic(*op) => {
                 let operands = [self.expr(left), self.expr(right)];
                 self.share_constants(&operands);
-                Fact::of_type(Type::Number, Risk::Maybe).made_from(&operands)
+                let is_length = *op == BinaryOp::Add && operands.iter().all(|it| it.is_length);
+                Fact { is_length, ..Fact::of_type(Type::Number, Risk::Maybe).made_from(&operands) }
             }
             ExprKind::Binary { .. } => self.logic(expr),
             _ => {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_eval::Pattern;
+use tfcond_model::Table;
 use tfcond_value::{Defaults, Number, Type, Value};
 
 use super::fact::Risk;
@@ -27,13 +28,15 @@ pub(super) struct Place<'m> {
     pub(super) null: Risk,
     /// The module tests it for null, so a caller may well pass one.
     pub(super) invites_null: bool,
+    /// The module tests what kind of value its variable has, so a caller may well pass any.
+    pub(super) invites_any_shape: bool,
     pub(super) hints: Vec<Hint>,
     pub(super) parent: Option<usize>,
-    pub(super) children: Vec<(Part, usize)>,
+    pub(super) children: Table<Part, usize>,
     defaults: &'m Defaults,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Part {
     Attribute(SmolStr),
     Element,
@@ -69,6 +72,7 @@ impl<'m> Places<'m> {
         let all = (0..subject.variables.len()).map(root).collect();
         let mut places = Places { all, names: FxHashSet::default(), hints: Vec::new() };
         for (position, &variable) in subject.variables.iter().enumerate() {
+            places.all[position].invites_any_shape = subject.survey.has_shape_test(variable);
             for path in subject.survey.null_tests(variable) {
                 let step = |place, name: &SmolStr| places.named(place, name);
                 if let Some(tested) = path.iter().try_fold(position, step) {
@@ -133,8 +137,9 @@ impl<'m> Places<'m> {
             _ => return None,
         };
         let id = self.all.len();
-        self.all.push(Place { parent: Some(parent), ..child });
-        self.all[parent].children.push((part, id));
+        let invites_any_shape = self.all[parent].invites_any_shape;
+        self.all.push(Place { parent: Some(parent), invites_any_shape, ..child });
+        self.all[parent].children.insert(part, id);
         Some(id)
     }
 
@@ -169,11 +174,20 @@ impl<'m> Places<'m> {
 impl<'m> Place<'m> {
     fn new(ty: Type, defaults: &'m Defaults, null: Risk) -> Place<'m> {
         let (hints, children) = Default::default();
-        Place { ty, null, invites_null: false, hints, parent: None, children, defaults }
+        Place {
+            ty,
+            null,
+            invites_null: false,
+            invites_any_shape: false,
+            hints,
+            parent: None,
+            children,
+            defaults,
+        }
     }
 
     pub(super) fn child(&self, part: &Part) -> Option<usize> {
-        self.children.iter().find(|(it, _)| it == part).map(|&(_, child)| child)
+        self.children.get(part).copied()
     }
 
     /// Whether only an explicit null makes it null, and the module invites one.

@@ -106,6 +106,8 @@ impl<'m> Sandbox<'m> {
         let subject = self.subject;
         for (position, input) in inputs.iter().enumerate() {
             let variable = subject.variable(position);
+            // Converting costs by what is given, and by the attributes that are filled in.
+            self.charge(input.as_ref().map_or(0, Value::size));
             let value = match input {
                 Some(given) => variable.accept(given).ok(),
                 None => variable.default.clone().map(|it| it.with_marks(variable.marks)),

@@ -13,7 +13,9 @@ use super::subject::Subject;
 /// For one search, and again for shrinking what it finds.
 const MOST_STEPS: usize = 200_000;
 const MOST_TRIES: usize = 600;
-const TRIES_PER_CHOICE: usize = 12;
+const TRIES_PER_CHOICE: usize = 16;
+/// Shrinking a value takes the square of its size.
+const LARGEST_SHRUNK: usize = 1000;
 /// How often the variables that fail their own validations are made up again in one try.
 const MOST_REPAIRS: usize = 12;
 
@@ -87,7 +89,10 @@ impl<'s, 'm> Search<'s, 'm> {
     ) -> Inputs {
         let last_step = self.sandbox.steps() + MOST_STEPS;
         for position in 0..inputs.len() {
-            let Some(given) = inputs[position].clone() else { continue };
+            let Some(given) = inputs[position].clone().filter(|it| it.size() <= LARGEST_SHRUNK)
+            else {
+                continue;
+            };
             let mut candidate = inputs.clone();
             let mut holds = |value: Option<Value>| {
                 candidate[position] = value;

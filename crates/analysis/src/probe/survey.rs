@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_eval::Dialect;
 use tfcond_model::{Located, Module, Rule, Symbol, attribute_name};
@@ -13,6 +13,7 @@ use tfcond_syntax::{Attribute, BinaryOp, Body, Expr, ExprKind};
 use tfcond_value::Value;
 
 use super::versions::Promise;
+use crate::explain::function_name;
 
 pub(super) struct Survey<'m> {
     pub(super) module: &'m Module,
@@ -22,6 +23,8 @@ pub(super) struct Survey<'m> {
     pub(super) constants: RefCell<FxHashMap<usize, Option<Value>>>,
     /// For each variable, the attribute paths in it that the module compares with null.
     null_tests: FxHashMap<usize, BTreeSet<Vec<SmolStr>>>,
+    /// The variables whose kind of value the module tests, as in `can(keys(var.x))`.
+    shape_tests: FxHashSet<usize>,
     rules: FxHashMap<Symbol, Vec<&'m Rule>>,
     settings_fingerprint: u64,
     fingerprints: RefCell<FxHashMap<Symbol, u64>>,
@@ -38,6 +41,7 @@ impl<'m> Survey<'m> {
             promise,
             constants: RefCell::default(),
             null_tests: FxHashMap::default(),
+            shape_tests: FxHashSet::default(),
             rules: FxHashMap::default(),
             settings_fingerprint: fingerprint((dialect, oldest, providers)),
             fingerprints: RefCell::default(),
@@ -46,7 +50,7 @@ impl<'m> Survey<'m> {
             survey.rules.entry(rule.owner).or_default().push(rule);
         }
         for block in module.files.iter().flat_map(|file| file.blocks()) {
-            survey.find_null_tests_in(&block.body);
+            survey.find_tests_in(&block.body);
         }
         survey
     }
@@ -57,6 +61,10 @@ impl<'m> Survey<'m> {
 
     pub(super) fn null_tests(&self, variable: usize) -> impl Iterator<Item = &Vec<SmolStr>> {
         self.null_tests.get(&variable).into_iter().flatten()
+    }
+
+    pub(super) fn has_shape_test(&self, variable: usize) -> bool {
+        self.shape_tests.contains(&variable)
     }
 
     /// Stands for all that a probe can learn from the declaration of `symbol`.
@@ -73,6 +81,7 @@ impl<'m> Survey<'m> {
                     it.is_nullable,
                     it.marks,
                     self.null_tests.get(&index),
+                    self.has_shape_test(index),
                 ))
             }
             Symbol::Local(index) => {
@@ -87,23 +96,37 @@ impl<'m> Survey<'m> {
             ^ self.settings_fingerprint
     }
 
-    fn find_null_tests_in(&mut self, body: &Body) {
-        body.attributes.iter().for_each(|attribute| self.find_null_tests(&attribute.value));
-        body.blocks.iter().for_each(|block| self.find_null_tests_in(&block.body));
+    fn find_tests_in(&mut self, body: &Body) {
+        body.attributes.iter().for_each(|attribute| self.find_tests(&attribute.value));
+        body.blocks.iter().for_each(|block| self.find_tests_in(&block.body));
     }
 
-    fn find_null_tests(&mut self, expr: &Expr) {
-        if let Some(ExprKind::Traversal { source, steps }) =
-            tested_for_null(expr).map(|it| &it.kind)
-            && matches!(&source.kind, ExprKind::Variable(root) if root == "var")
-            && let Some(names) = steps.iter().map(attribute_name).collect::<Option<Vec<_>>>()
-            && let Some(variable) = self.module.variables.get_index_of(names[0])
-        {
-            let path = names[1..].iter().copied().cloned().collect();
+    fn find_tests(&mut self, expr: &Expr) {
+        if let Some((variable, path)) = tested_for_null(expr).and_then(|it| self.input_path(it)) {
             self.null_tests.entry(variable).or_default().insert(path);
         }
-        expr.for_each_child(&mut |child| self.find_null_tests(child));
+        if let Some((variable, path)) = tested_for_shape(expr).and_then(|it| self.input_path(it)) {
+            self.shape_tests.extend(path.is_empty().then_some(variable));
+        }
+        expr.for_each_child(&mut |child| self.find_tests(child));
     }
+
+    /// For `var.x.a.b`, the variable and the attributes.
+    fn input_path(&self, expr: &Expr) -> Option<(usize, Vec<SmolStr>)> {
+        let ExprKind::Traversal { source, steps } = &expr.kind else { return None };
+        let is_variable = matches!(&source.kind, ExprKind::Variable(root) if root == "var");
+        let mut names = steps.iter().map(attribute_name);
+        let variable =
+            self.module.variables.get_index_of(names.next().filter(|_| is_variable)??)?;
+        Some((variable, names.map(|name| name.cloned()).collect::<Option<_>>()?))
+    }
+}
+
+/// The `x` of `can(f(x))`.
+fn tested_for_shape(expr: &Expr) -> Option<&Expr> {
+    let ExprKind::Call(can) = &expr.kind else { return None };
+    let ExprKind::Call(test) = &can.arguments.first()?.kind else { return None };
+    test.arguments.iter().exactly_one().ok().filter(|_| function_name(can) == "can")
 }
 
 /// The `x` of `x == null` or `x != null`.

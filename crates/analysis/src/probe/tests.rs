@@ -299,6 +299,21 @@ fn a_null_is_plausible_where_the_module_tests_for_one() {
 }
 
 #[test]
+fn any_kind_of_value_is_plausible_where_the_module_tests_the_kind() {
+    let rule = module("type = any", "length(keys(var.x)) > 0");
+    check_module(&rule, expect![""]);
+    check_module(
+        &format!("{rule}locals {{ is_map = can(keys(var.x)) }}"),
+        expect![[r#"
+        main.tf:4 warning condition-can-crash `var.x`: The condition can crash
+          Invalid function argument: The "map" argument of keys is invalid: a map or object is required, not the string "a".
+          This input shows it:
+            x = "a"
+    "#]],
+    );
+}
+
+#[test]
 fn a_crash_that_the_inputs_show_is_reported_once() {
     check_module(
         &module("type = number; default = null", "var.x > 0"),
@@ -382,7 +397,7 @@ fn a_test_file_names_what_it_could_not_cover() {
           command = plan
 
           variables {
-            x = 9
+            x = 1
           }
         }
 
