@@ -9,8 +9,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use text_size::{TextRange, TextSize};
 
-pub use self::value::foreign_syntax;
-use self::value::{Property, Text, Value, ValueKind};
+pub use self::value::{Property, Text, Value, ValueKind, parse_first};
 use crate::scanner::{Origin, Scanner};
 use crate::skeleton::Skeleton;
 use crate::{

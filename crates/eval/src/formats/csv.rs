@@ -74,6 +74,6 @@ impl Reader<'_> {
     }
 
     fn error(&self, problem: &'static str) -> DecodeError {
-        DecodeError::Invalid { problem, offset: self.length - self.rest.len() }
+        DecodeError::Invalid { problem: problem.into(), offset: self.length - self.rest.len() }
     }
 }

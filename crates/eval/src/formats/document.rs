@@ -1,5 +1,6 @@
 //! A decoded data file: its value, and where in the text each part of it is.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -79,7 +80,7 @@ pub struct Located {
 #[derive(Debug)]
 pub(crate) enum DecodeError {
     Invalid {
-        problem: &'static str,
+        problem: Cow<'static, str>,
         offset: usize,
     },
     /// Terraform may well read the text.

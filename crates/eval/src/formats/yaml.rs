@@ -241,7 +241,7 @@ impl<'a> Decoder<'a> {
                 _ if self.text.get(offset..).is_some_and(|it| it.starts_with("\\'")) => {
                     unsupported("the escape `\\'`")
                 }
-                problem => DecodeError::Invalid { problem, offset },
+                problem => DecodeError::Invalid { problem: problem.into(), offset },
             }
         })?;
         let range = self.range(&event);
@@ -258,7 +258,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn error(&self, event: &Event, problem: &'static str) -> DecodeError {
-        DecodeError::Invalid { problem, offset: self.range(event).start }
+        DecodeError::Invalid { problem: problem.into(), offset: self.range(event).start }
     }
 }
 

@@ -171,7 +171,9 @@ fn valid_yaml(arguments: &Arguments<'_>) -> Outcome {
             Ok(true.into())
         }
         Ok(_) => Err(Failure::at(0, "the document is not a mapping")),
-        Err(DecodeError::Invalid { problem: yaml::NO_DOCUMENT, .. }) => Ok(true.into()),
+        Err(DecodeError::Invalid { problem, .. }) if problem == yaml::NO_DOCUMENT => {
+            Ok(true.into())
+        }
         Err(_) => {
             Err(Failure::Unknown(Reason::unsupported("only the provider can judge this YAML")))
         }

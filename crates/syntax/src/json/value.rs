@@ -9,12 +9,12 @@ use crate::SyntaxError;
 use crate::lexer::CONFLICT_MARKER;
 use crate::limits::{self, MAX_NESTING};
 
-pub(super) struct Value<'a> {
-    pub(super) kind: ValueKind<'a>,
-    pub(super) range: TextRange,
+pub struct Value<'a> {
+    pub kind: ValueKind<'a>,
+    pub range: TextRange,
 }
 
-pub(super) enum ValueKind<'a> {
+pub enum ValueKind<'a> {
     Null,
     Bool(bool),
     Number(&'a str),
@@ -23,15 +23,15 @@ pub(super) enum ValueKind<'a> {
     Object(Vec<Property<'a>>),
 }
 
-pub(super) struct Property<'a> {
-    pub(super) key: Text<'a>,
-    pub(super) value: Value<'a>,
+pub struct Property<'a> {
+    pub key: Text<'a>,
+    pub value: Value<'a>,
 }
 
-pub(super) struct Text<'a> {
-    pub(super) decoded: Cow<'a, str>,
+pub struct Text<'a> {
+    pub decoded: Cow<'a, str>,
     /// Includes the quotes.
-    pub(super) range: TextRange,
+    pub range: TextRange,
     /// What stands between the quotes.
     source: &'a str,
 }
@@ -50,8 +50,16 @@ pub(super) fn parse(text: &str) -> Result<Value<'_>> {
     }
 }
 
+/// The value that `text` starts with, and what follows it and its white space.
+pub fn parse_first(text: &str) -> Result<(Value<'_>, &str)> {
+    let mut parser = Parser { text, offset: 0 };
+    let first = parser.value(0)?;
+    parser.peek();
+    Ok((first, &text[parser.offset..]))
+}
+
 /// Why JSON cannot go on with `rest`, if that is something people often leave in a JSON file.
-pub fn foreign_syntax(rest: &str) -> Option<&'static str> {
+fn foreign_syntax(rest: &str) -> Option<&'static str> {
     Some(match rest.chars().next()? {
         '\u{feff}' => "Terraform refuses JSON with a byte order mark. Save it as UTF-8 without one",
         '/' | '#' => "JSON has no comments",
