@@ -19,6 +19,7 @@ use super::fault::Mend;
 use super::places::{Hint, Places};
 use super::sandbox::Sandbox;
 use super::subject::Subject;
+use super::survey::tested_for_null;
 
 /// Past this many steps, no more constants are computed.
 const MOST_STEPS: usize = 100_000;
@@ -60,6 +61,7 @@ pub(super) fn infer<'m>(
         locals: FxHashMap::default(),
         repetition: None,
         bindings: Vec::new(),
+        guarded: Vec::new(),
         is_in_rule: false,
         impossible_paths: Vec::new(),
         slips: Vec::new(),
@@ -102,6 +104,9 @@ struct Walk<'m, 's> {
     repetition: Option<(Fact, Fact)>,
     /// The names that enclosing `for` expressions bind, innermost last.
     bindings: Vec<(&'m str, Fact)>,
+    /// The texts that an enclosing test has shown not to be null, each with the number of bindings
+    /// at that test.
+    guarded: Vec<(&'m str, usize)>,
     /// Faults elsewhere are not this rule's to report.
     is_in_rule: bool,
     impossible_paths: Vec<ImpossiblePath>,
@@ -197,7 +202,9 @@ impl<'m> Walk<'m, '_> {
     }
 
     fn conditional(&mut self, condition: &'m Expr, then: &'m Expr, otherwise: &'m Expr) -> Fact {
-        let [test, yes, no] = [condition, then, otherwise].map(|part| self.expr(part));
+        let test = self.expr(condition);
+        let yes = self.assuming(condition, true, |walk| walk.expr(then));
+        let no = self.assuming(condition, false, |walk| walk.expr(otherwise));
         self.places.hint(&test.places, &Hint::Bool);
         // Branches of different types are converted, which can change a value or fail.
         let is_uniform = yes.exact_type().is_some() && yes.exact_type() == no.exact_type();
@@ -210,6 +217,42 @@ impl<'m> Walk<'m, '_> {
             constant: constant.or(either.constant.clone()),
             ..either.converted_unless(is_uniform)
         }
+    }
+
+    /// Walks a part that matters only if `test` gives `truth`.
+    fn assuming<T>(&mut self, test: &Expr, truth: bool, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.guarded.len();
+        // The other walk decides whether to search for crashes, also in releases without guards.
+        if self.is_in_rule && self.range == Range::EveryInput {
+            self.assume(test, truth);
+        }
+        let result = walk(self);
+        self.guarded.truncate(outer);
+        result
+    }
+
+    fn assume(&mut self, test: &Expr, truth: bool) {
+        let test = test.unwrapped();
+        let ExprKind::Binary { op, left, right } = &test.kind else { return };
+        match (op, truth) {
+            (BinaryOp::And, true) | (BinaryOp::Or, false) => {
+                self.assume(left, truth);
+                self.assume(right, truth);
+            }
+            (BinaryOp::NotEqual, true) | (BinaryOp::Equal, false) => {
+                let tested =
+                    tested_for_null(test).map(|it| (self.text(it.range), self.bindings.len()));
+                self.guarded.extend(tested);
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds what the enclosing tests tell about the text at `range`.
+    fn with_guards(&self, fact: Fact, range: TextRange) -> Fact {
+        let is_guarded = fact.constant.is_none()
+            && self.guarded.contains(&(self.text(range), self.bindings.len()));
+        if is_guarded { Fact { null: Risk::Never, ..fact } } else { fact }
     }
 
     /// Hints that what the operands are made from should be tried with the constants among them.

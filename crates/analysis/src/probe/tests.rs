@@ -190,6 +190,7 @@ fn fixed_results_are_proved() {
             (STRING, "var.x != \"a\" || var.x != \"b\""),
             (STRING, "length(var.x) >= 0"),
             (STRING, "var.x != null"),
+            ("type = object({ a = optional(number, 1) })", "var.x == null || var.x.a != null"),
             (STRING, "contains([80, 443], var.x)"),
             (NUMBER, "var.x == \"1\""),
             ("type = set(string)", "var.x != []"),
@@ -220,6 +221,8 @@ fn fixed_results_are_proved() {
             condition-never-fails `length(var.x) >= 0`: The condition never fails
             == var.x != null
             condition-never-fails `var.x != null`: The condition never fails
+            == var.x == null || var.x.a != null
+            condition-never-fails `var.x == null || var.x.a != null`: The condition never fails
             == contains([80, 443], var.x)
             condition-never-passes `contains([80, 443], var.x)`: The condition never passes
             == var.x == "1"

@@ -47,7 +47,10 @@ impl<'m> Walk<'m, '_> {
                 Formula::Not(Box::new(self.formula(operand, crash)))
             }
             ExprKind::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } => {
-                let sides = vec![self.formula(left, crash), self.formula(right, crash)];
+                let first = self.formula(left, crash);
+                let second =
+                    self.assuming(left, *op == BinaryOp::And, |walk| walk.formula(right, crash));
+                let sides = vec![first, second];
                 // One side may drop the other's error.
                 *crash = Risk::Maybe.min(*crash);
                 if *op == BinaryOp::And { Formula::All(sides) } else { Formula::Any(sides) }

@@ -71,6 +71,7 @@ impl<'m> Walk<'m, '_> {
     fn steps(&mut self, mut fact: Fact, mut so_far: TextRange, steps: &'m [Step]) -> Fact {
         let mut before = None;
         for step in steps {
+            fact = self.with_guards(fact, so_far);
             let key = match &step.kind {
                 StepKind::Attribute(name) => Fact::constant(name.clone().into()),
                 StepKind::Index(key) => self.expr(key),
@@ -89,7 +90,7 @@ impl<'m> Walk<'m, '_> {
             fact = part.unwrap_or(Fact { crash: Risk::Always, ..Fact::unknown() });
             (before, so_far) = (Some(so_far), so_far.cover(step.range));
         }
-        fact
+        self.with_guards(fact, so_far)
     }
 
     fn splat(&mut self, whole: &Fact, so_far: TextRange, step: &Step, inner: &'m [Step]) -> Fact {

@@ -28,7 +28,8 @@ const VALUES: &[(&str, &[&str])] = &[
     ("o", &["{ b = true }", "{ b = false }", "null", "{ b = null }"]),
 ];
 
-/// `B` stands for a condition, `V` for a value, `C` for a collection and `K` for a constant.
+/// `B` stands for a condition, `V` for a value, `C` for a collection, `N` for what may be null
+/// and `K` for a constant.
 const GRAMMAR: &[(char, &[&str])] = &[
     (
         'B',
@@ -42,6 +43,10 @@ const GRAMMAR: &[(char, &[&str])] = &[
             "contains(C, V)",
             "var.x.o.b",
             "(B || B)",
+            "(N == null || B)",
+            "(N != null && B)",
+            "(N == null ? B : B)",
+            "N != null",
             "(B && B)",
             "!(B)",
             "can(B)",
@@ -60,7 +65,7 @@ const GRAMMAR: &[(char, &[&str])] = &[
         'V',
         &[
             "var.x.n",
-            "var.x.n",
+            "var.x.m",
             "var.x.m",
             "var.x.s",
             "e",
@@ -100,6 +105,7 @@ const GRAMMAR: &[(char, &[&str])] = &[
             "flatten(C)",
         ],
     ),
+    ('N', &["var.x.m", "var.x.s", "var.x.o", "e", "var.x.t"]),
     ('K', &["0", "1", "2", "\"a\"", "\"1\"", "null", "true", "[]", "{}"]),
 ];
 
