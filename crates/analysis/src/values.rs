@@ -21,7 +21,11 @@ impl ReferencedValue {
     pub(crate) fn is_given_in(&self, sentences: &[String]) -> bool {
         let (name, value) = (&self.traversal, self.statement.trim_start_matches("is "));
         let forms = [self.to_string(), format!("{name} ({value})"), format!("{name}[")];
-        sentences.iter().any(|sentence| forms.iter().any(|form| sentence.contains(form)))
+        let quoted = format!("the string {value}");
+        sentences.iter().any(|sentence| {
+            forms.iter().any(|form| sentence.contains(form))
+                || sentence.contains(name) && sentence.ends_with(&quoted)
+        })
     }
 }
 

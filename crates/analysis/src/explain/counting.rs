@@ -1,7 +1,7 @@
 //! Explains rules that count: exactly one of these, and no two alike.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use tfcond_model::{Cursor, Key};
 use tfcond_syntax::{BinaryOp, ExprKind};
 use tfcond_value::Value;
@@ -38,11 +38,22 @@ impl<'e> Explainer<'e> {
         if op != BinaryOp::Equal || whole.value().ok()? != Value::from(elements.len()) {
             return None;
         }
-        let (mut seen, before) = (FxHashSet::default(), self.causes.len());
-        let is_repeat =
-            |(_, it): &(usize, &Value)| !seen.insert(it.display().budget(usize::MAX).to_string());
-        for (index, element) in elements.iter().enumerate().filter(is_repeat).take(MOST_CAUSES) {
-            let text = format!("{} has {} more than once", name(&list), state(element));
+        let (mut firsts, before) = (FxHashMap::default(), self.causes.len());
+        let repeats = elements.iter().enumerate().filter_map(|(index, element)| {
+            let text = element.display().budget(usize::MAX).to_string();
+            let first = *firsts.entry(text).or_insert(index);
+            (first != index).then_some((first, index))
+        });
+        let parts = self.elements(&list).filter(|parts| parts.len() == elements.len());
+        for (first, index) in repeats.take(MOST_CAUSES) {
+            let shown = state(&elements[index]);
+            let text = match parts.as_ref().map(|parts| (name(&parts[index]), name(&parts[first])))
+            {
+                Some((repeat, first)) if repeat != first => {
+                    format!("{repeat} is {shown}, and so is {first}")
+                }
+                _ => format!("{} has {shown} more than once", name(&list)),
+            };
             self.add(text, vec![Subject { cursor: list.clone(), path: vec![Key::Index(index)] }]);
         }
         (self.causes.len() > before).then_some(())

@@ -58,10 +58,14 @@ pub(crate) fn name(cursor: &Cursor) -> String {
     match &cursor.expr.kind {
         // The short arguments are the ones that tell which element this is.
         ExprKind::Call(call) if shown.ends_with('…') && call.arguments.len() <= 3 => {
-            const LONGEST_ARGUMENT: usize = 50;
+            const LONGEST_ARGUMENT: usize = 40;
             let arguments = call.arguments.iter().map(|argument| {
                 let is_short = usize::from(argument.range.len()) <= LONGEST_ARGUMENT;
-                if is_short { name(&cursor.at(argument)) } else { "…".to_owned() }
+                if is_short || matches!(argument.kind, ExprKind::Call(_)) {
+                    name(&cursor.at(argument))
+                } else {
+                    "…".to_owned()
+                }
             });
             format!("{}({})", call.name.text, arguments.collect_vec().join(", "))
         }
@@ -96,7 +100,7 @@ fn element_name(cursor: &Cursor, variable: &str) -> Option<String> {
         }
         (ExprKind::Call(call), Key::Index(index)) if call.name.text == "values" => {
             collection = collection.at(call.arguments.first()?);
-            key = Key::Name(collection.value().ok()?.as_entries()?.iter().nth(*index)?.0.clone());
+            key = Key::Name(collection.value().ok()?.as_entries()?[..].get(*index)?.0.clone());
         }
         _ => {}
     }

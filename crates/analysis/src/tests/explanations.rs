@@ -113,10 +113,8 @@ range = "10.0.0.0"
             main.tf:7 echo validation-failed `try(tonumber(var.range) > 0, false)`: No.
             terraform.tfvars:1 error validation-failed `"10.0.0.0"`: No.
               cidrhost(var.range, 0) fails: the "prefix" argument is invalid: a prefix such as "10.0.0.0/16" or "fd00::/48" is required, not the string "10.0.0.0"
-              var.range is "10.0.0.0"
             terraform.tfvars:1 error validation-failed `"10.0.0.0"`: No.
               tonumber(var.range) > 0 fails: the "value" argument of tonumber is invalid: a number is required, not the string "10.0.0.0"
-              var.range is "10.0.0.0"
         "#]],
     );
 }
@@ -399,7 +397,7 @@ fn repeats_and_rivals_are_marked_each() {
         ],
         expect![[r#"
             `"a"` var.it[*].name has "a" more than once
-            `"a"` [for v in var.it : v.name] has "a" more than once | var.it is [{ main = true, name = "a" }, { main = false, name = "b" }, { main = true, name = "a" }]
+            `"a"` var.it[2].name is "a", and so is var.it[0].name
             `true` 2 of 3 match, but the rule needs exactly 1: var.it[0].main is true; var.it[2].main is true
             `true` 2 of 3 match, but the rule needs exactly 1: var.it[0].main is true; var.it[2].main is true
             `"b"` var.it[1]["name"] is "b"
@@ -419,9 +417,9 @@ fn sentences_say_each_thing_once() {
         ],
         expect![[r#"
             `"prodd"` var.it is "prodd", which is not one of ["dev", "prod"]. Did you mean "prod"?
-            `"prodd"` regex("^d", var.it) fails: the pattern does not match the string "prodd" | var.it is "prodd"
+            `"prodd"` regex("^d", var.it) fails: the pattern does not match the string "prodd"
             `"prodd"` sensitive(length(var.it)) (sensitive) is not >= 9 | var.it is "prodd"
-            `"prodd"` startswith(…, "a") is false | var.it is "prodd"
+            `"prodd"` startswith(join("-", …), "a") is false | var.it is "prodd"
         "#]],
     );
 }

@@ -156,7 +156,6 @@ size  = 5
             main.tf:9 echo validation-failed `var.size < length(var.range)`: No.
             terraform.tfvars:1 error validation-failed `"x"`: No.
               cidrhost(var.range, 0) fails: the "prefix" argument is invalid: a prefix such as "10.0.0.0/16" or "fd00::/48" is required, not the string "x"
-              var.range is "x"
             terraform.tfvars:2 hint validation-failed `5`: No.
               var.size is 5, which is not < length(var.range) (1)
               var.range is "x"

@@ -324,3 +324,37 @@ locals {{}}"#
     assert!(is_judged(r#"source = "example.com/acme/pool?ref=fix/v1.2&depth=1""#, git));
     assert!(!is_judged(r#"source = "example.com/acme/pool?ref=fix/v2.1""#, git));
 }
+
+#[test]
+fn a_failure_deep_in_an_installed_module_is_shown_at_the_argument() {
+    check(
+        r#"
+module "pool" {
+  source = "acme/pool/cloud"
+  name   = "a"
+  size   = 3
+}
+#- .terraform/modules/modules.json
+{"Modules": [{"Key": "pool", "Source": "acme/pool/cloud", "Dir": ".terraform/modules/pool"}]}
+#- .terraform/modules/pool/main.tf
+variable "name" {}
+variable "size" {}
+module "disks" {
+  source = "./disks"
+  number = var.size * 2
+}
+#- .terraform/modules/pool/disks/main.tf
+variable "number" {
+  validation {
+    condition     = var.number < 5
+    error_message = "Too many."
+  }
+}
+"#,
+        expect![[r#"
+            main.tf:4 error validation-failed `3`: Too many.
+              var.number is 6, which is not < 5
+              For module.pool.module.disks.
+        "#]],
+    );
+}

@@ -87,6 +87,27 @@ fn no_diagnostic_or_result_holds_a_secret() {
 }
 
 #[test]
+fn an_ephemeral_output_marks_its_value() {
+    let fixture = Fixture::new(
+        r#"
+module "child" { source = "./child" }
+check "token" {
+  assert {
+    condition     = module.child.token == ""
+    error_message = "No."
+  }
+}
+#- child/main.tf
+output "token" {
+  value     = "hunter2"
+  ephemeral = true
+}
+"#,
+    );
+    assert_eq!(fixture.diagnostics()[0].detail, r#"module.child.token (ephemeral) is not """#);
+}
+
+#[test]
 fn no_hover_holds_a_secret() {
     let fixture = Fixture::new(WORKSPACE);
     for (path, bytes) in &fixture.system.files {

@@ -54,10 +54,10 @@ impl<'e> Frame<'e> {
         self.settle(&attribute.site, attribute, self.evaluate(&attribute.node))
     }
 
-    /// As `compute`, for a value that is about to be converted part by part.
-    pub(super) fn compute_copy(self, attribute: &Located<Attribute>) -> Value {
+    /// As `compute`, for a value that is about to be converted, at `steps` for each part of it.
+    pub(super) fn compute_copy(self, attribute: &Located<Attribute>, steps: usize) -> Value {
         let value = self.compute(attribute);
-        match self.instance.evaluation.reader.allowance.take(value.size()) {
+        match self.instance.evaluation.reader.allowance.take(value.size() * steps) {
             Ok(()) => value,
             Err(reason) => {
                 self.settle(&attribute.site, attribute, Ok(Value::unknown(Type::Dynamic, reason)))

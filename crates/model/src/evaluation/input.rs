@@ -24,7 +24,7 @@ impl<'e> Instance<'e> {
             let variable = &self.module().variables[index];
             let given = match (self.supply(index), &variable.default) {
                 (Supply::Input(input), _) => input.value.clone(),
-                (Supply::Argument(attribute, frame), _) => frame.compute_copy(attribute),
+                (Supply::Argument(attribute, frame), _) => frame.compute_copy(attribute, 2),
                 (Supply::Default, Some(default))
                     if self.id > 0 || !self.evaluation.is_validation() =>
                 {

@@ -88,7 +88,7 @@ impl<'e> Frame<'e> {
         let mut attributes: Table<SmolStr, Value> =
             run.into_iter().flat_map(|run| run.mocks.values(self, resource)).collect();
         let arguments =
-            resource.arguments.iter().map(|it| (it.name.text.clone(), self.compute_copy(it)));
+            resource.arguments.iter().map(|it| (it.name.text.clone(), self.compute_copy(it, 5)));
 
         if address.kind == "terraform_data" {
             attributes
