@@ -60,9 +60,10 @@ impl Selection {
         if !self.files.is_empty() && self.settings.inputs.is_empty() {
             candidates.extend(analysis.roots_under(&self.settings.working_dir));
         }
-        let mut judgements = judge_all(&analysis, candidates)?;
-        judgements
-            .retain(|it| named.contains(&it.root) || self.files.iter().any(|file| it.reads(file)));
+        let is_wanted = |it: &Judgement| {
+            named.contains(&it.root) || self.files.iter().any(|file| it.reads(file))
+        };
+        let judgements = judge_all(&analysis, candidates, is_wanted)?;
         // The process is about to end, which frees memory faster than we could.
         mem::forget(analysis);
 
@@ -90,14 +91,20 @@ impl Selection {
     }
 }
 
-fn judge_all(analysis: &Analysis, roots: BTreeSet<PathBuf>) -> Result<Vec<Arc<Judgement>>> {
+/// Keeps and probes the judgements that are wanted.
+fn judge_all(
+    analysis: &Analysis,
+    roots: BTreeSet<PathBuf>,
+    is_wanted: impl Fn(&Judgement) -> bool + Sync,
+) -> Result<Vec<Arc<Judgement>>> {
     let progress = Progress::new(roots.len());
     let judge = |root: &PathBuf| {
-        let judgement = analysis.judge(root);
-        analysis.probe(&judgement, &|| false);
+        let judgement = Some(analysis.judge(root)).filter(|it| is_wanted(it));
+        judgement.iter().for_each(|it| analysis.probe(it, &|| false));
         progress.advance();
         judgement
     };
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
-    Ok(pool.install(|| Vec::from_iter(roots).par_iter().with_max_len(1).map(judge).collect()))
+    Ok(pool
+        .install(|| Vec::from_iter(roots).par_iter().with_max_len(1).filter_map(judge).collect()))
 }
