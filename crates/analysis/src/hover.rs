@@ -19,6 +19,7 @@ use tfcond_syntax::{TextRange, TextSize};
 use self::value_rows::ValueRows;
 use self::verdict_rows::VerdictRows;
 use crate::position::Position;
+use crate::probe::Examples;
 use crate::wording::{enumerate, occurrence};
 use crate::{Analysis, Settings, markdown};
 
@@ -38,6 +39,7 @@ impl Analysis {
         let position = self.position(file, offset).filter(is_on_text)?;
         let mut page = Page {
             settings: &self.settings,
+            known_examples: &self.examples,
             position: &position,
             heading: None,
             is_on_expression: false,
@@ -65,6 +67,7 @@ fn is_on_text(position: &Position) -> bool {
 /// A hover being put together from each instance in each scenario.
 struct Page<'a> {
     settings: &'a Settings,
+    known_examples: &'a Examples,
     position: &'a Position,
     heading: Option<Heading>,
     is_on_expression: bool,

@@ -70,6 +70,7 @@ pub struct Analysis {
     snapshot: Snapshot,
     settings: Arc<Settings>,
     judgements: Mutex<FxHashMap<Arc<Path>, Judged>>,
+    examples: Arc<probe::Examples>,
 }
 
 #[derive(Clone)]
@@ -84,7 +85,12 @@ struct Judged {
 impl Analysis {
     pub fn new(system: Arc<dyn System>, settings: Settings) -> Analysis {
         let snapshot = Snapshot::new(system, settings.folders.as_slice().into());
-        Analysis { snapshot, settings: Arc::new(settings), judgements: Mutex::default() }
+        Analysis {
+            snapshot,
+            settings: Arc::new(settings),
+            judgements: Mutex::default(),
+            examples: Arc::default(),
+        }
     }
 
     /// The next snapshot, which keeps every result that read no changed file.
@@ -102,7 +108,12 @@ impl Analysis {
             }
         }
         let snapshot = self.snapshot.after(system, changes);
-        Analysis { snapshot, settings: self.settings.clone(), judgements: Mutex::new(judgements) }
+        Analysis {
+            snapshot,
+            settings: self.settings.clone(),
+            judgements: Mutex::new(judgements),
+            examples: self.examples.clone(),
+        }
     }
 
     /// The folders under `dir` that hold a module, sorted.

@@ -27,7 +27,7 @@ use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::{Root, Rule};
 
-pub(crate) use self::examples::examples;
+pub(crate) use self::examples::Examples;
 use self::fault::Fault;
 pub(crate) use self::report::is_repeated_by;
 use self::subject::Subject;

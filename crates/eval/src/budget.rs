@@ -19,6 +19,14 @@ pub struct Allowance(Cell<usize>);
 impl Allowance {
     const STEPS: usize = 20_000_000;
 
+    pub fn new(steps: usize) -> Allowance {
+        Allowance(Cell::new(steps))
+    }
+
+    pub fn left(&self) -> usize {
+        self.0.get()
+    }
+
     /// Takes `steps`, unless fewer are left.
     pub fn take(&self, steps: usize) -> Result<(), Reason> {
         self.0.set(self.0.get().checked_sub(steps).ok_or_else(Allowance::spent)?);
@@ -49,7 +57,7 @@ impl Allowance {
 
 impl Default for Allowance {
     fn default() -> Allowance {
-        Allowance(Cell::new(Allowance::STEPS))
+        Allowance::new(Allowance::STEPS)
     }
 }
 
@@ -73,7 +81,7 @@ impl Budget {
         let budget = Budget { most_steps: allowance.0.get().min(MAX_STEPS), ..Budget::default() };
         budget.spend(STEPS_PER_START);
         let result = work(&budget);
-        allowance.spend(budget.spent().min(budget.most_steps));
+        allowance.spend(budget.steps.get().min(budget.most_steps));
         result
     }
 
@@ -87,10 +95,6 @@ impl Budget {
                 _ => _ = self.exceeded.get_or_init(Allowance::spent),
             }
         }
-    }
-
-    pub(crate) fn spent(&self) -> usize {
-        self.steps.get()
     }
 
     /// Pays for visiting or copying this many parts of values.

@@ -9,9 +9,7 @@ use crate::{Error, ErrorKind, Scope};
 
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Error> {
     Budget::within(scope.host().allowance(), |budget| {
-        let result = Evaluator::new(Some(scope), budget).run(|it| it.evaluate(expr));
-        scope.charge(budget.spent());
-        result
+        Evaluator::new(Some(scope), budget).run(|it| it.evaluate(expr))
     })
 }
 

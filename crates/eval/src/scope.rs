@@ -34,9 +34,6 @@ pub trait Scope {
         true
     }
 
-    /// Is told how many steps each evaluation took.
-    fn charge(&self, _steps: usize) {}
-
     /// Set only in the scopes that `templatefile` and `templatestring` make.
     fn enclosing_template(&self) -> Option<EnclosingTemplate> {
         None

@@ -51,4 +51,4 @@ pub use crate::snapshot::{Reader, Reads, Snapshot};
 pub use crate::source::SourceFile;
 pub use crate::system::{Changes, Entry, MAX_FILE_BYTES, MemorySystem, System};
 pub use crate::testing::{Prediction, Run};
-pub use crate::version::Version;
+pub use crate::version::{Clause, Version};

@@ -140,7 +140,11 @@ fn identifier_length(text: &str) -> usize {
     if !text.starts_with(|first| first == '_' || is_xid_start(first)) {
         return 0;
     }
-    text.find(|next| next != '-' && !is_xid_continue(next)).unwrap_or(text.len())
+    let ascii =
+        text.bytes().take_while(|it| it.is_ascii_alphanumeric() || b"_-".contains(it)).count();
+    text[ascii..]
+        .find(|next| next != '-' && !is_xid_continue(next))
+        .map_or(text.len(), |more| ascii + more)
 }
 
 /// Like Terraform, takes in all of `1.2.3` and leaves it to be refused as a whole.

@@ -1,5 +1,6 @@
 //! `tfcond eval`.
 
+use std::fmt::Display;
 use std::io::{self, BufRead};
 use std::process::ExitCode;
 use std::slice;
@@ -36,7 +37,7 @@ fn answer_one(console: &Console, expression: &str, format: EvalFormat) -> Result
     let answer = console.evaluate(expression);
     let text = match (format, &answer) {
         (EvalFormat::Json, _) => to_json(&answer),
-        (EvalFormat::Text, Ok(value)) => printable(&value.pretty().budget(usize::MAX).to_string()),
+        (EvalFormat::Text, Ok(value)) => to_text(value, value.pretty().budget(usize::MAX)),
         (EvalFormat::Text, Err(message)) => {
             terminal::print_error(message);
             return Ok(ExitCode::FAILURE);
@@ -53,9 +54,7 @@ fn answer_lines(console: &Console, format: EvalFormat) -> Result<ExitCode> {
             let answer = console.evaluate(String::from_utf8_lossy(&line?).trim());
             let text = match (format, &answer) {
                 (EvalFormat::Json, _) => to_json(&answer),
-                (EvalFormat::Text, Ok(value)) => {
-                    printable(&value.display().budget(usize::MAX).to_string())
-                }
+                (EvalFormat::Text, Ok(value)) => to_text(value, value.display().budget(usize::MAX)),
                 (EvalFormat::Text, Err(message)) => {
                     format!("error: {}", one_line(message))
                 }
@@ -70,6 +69,12 @@ fn answer_lines(console: &Console, format: EvalFormat) -> Result<ExitCode> {
         Ok(())
     })?;
     Ok(status)
+}
+
+fn to_text(value: &Value, rendering: impl Display) -> String {
+    let gap = value.first_unknown().filter(|_| value.deep_marks().is_empty());
+    let note = gap.map(|gap| format!("  # unknown, because {}", one_line(gap.reason.as_str())));
+    printable(&format!("{rendering}{}", note.unwrap_or_default()))
 }
 
 fn to_json(answer: &Result<Value, String>) -> String {

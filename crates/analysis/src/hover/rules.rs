@@ -7,7 +7,7 @@ use tfcond_syntax::ExprKind;
 use super::expression::describe_origin;
 use super::{Heading, Page};
 use crate::wording::{excerpt, occurrence};
-use crate::{explain, markdown, probe, values};
+use crate::{explain, markdown, values};
 
 const MOST_LINES: usize = 10;
 
@@ -32,7 +32,8 @@ impl Page<'_> {
         });
         if self.settings.probe && !is_on_reference && rule.owner != Symbol::Run {
             let dialect = instance.evaluation.root.dialect;
-            self.examples.get_or_insert_with(|| probe::examples(instance.module(), dialect, rule));
+            self.examples
+                .get_or_insert_with(|| self.known_examples.of(instance.module(), dialect, rule));
         }
         for verdict in instance.verdicts(rule) {
             let label = occurrence(verdict.frame, self.settings);

@@ -1,7 +1,10 @@
 //! Inputs that show what a rule does.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 
+use parking_lot::Mutex;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use tfcond_eval::{Dialect, ErrorKind};
 use tfcond_model::{Module, Outcome, Rule, Status};
 use tfcond_value::Value;
@@ -13,21 +16,44 @@ use super::search::{Purpose, Search};
 use super::subject::Subject;
 use super::survey::Survey;
 
-/// The text of a `.tfvars` file, with a comment before each example. Empty if none is found.
-pub(crate) fn examples(module: &Module, dialect: Dialect, rule: &Rule) -> String {
-    let survey = Survey::new(module, dialect);
-    let subject = Subject::new(&survey, rule);
-    let Some(subject) = subject.filter(|it| it.is_self_contained && !it.variables.is_empty())
-    else {
-        return String::new();
-    };
+/// The examples that hovers asked for lately, by a hash of all that they depend on.
+#[derive(Default)]
+pub(crate) struct Examples(Mutex<FxHashMap<u64, String>>);
+
+impl Examples {
+    /// The text of a `.tfvars` file, with a comment before each example. Empty if none is found.
+    pub(crate) fn of(&self, module: &Module, dialect: Dialect, rule: &Rule) -> String {
+        const MOST_KEPT: usize = 256;
+        let survey = Survey::new(module, dialect);
+        let subject = Subject::new(&survey, rule);
+        let Some(subject) = subject.filter(|it| it.is_self_contained && !it.variables.is_empty())
+        else {
+            return String::new();
+        };
+        let siblings: Vec<&str> =
+            subject.siblings.iter().map(|it| it.block.site.text(it.block.range)).collect();
+        let key = FxBuildHasher.hash_one((subject.key(), siblings, dialect));
+        if let Some(text) = self.0.lock().get(&key) {
+            return text.clone();
+        }
+        let text = search_for_examples(&subject);
+        let mut kept = self.0.lock();
+        if kept.len() >= MOST_KEPT {
+            kept.clear();
+        }
+        kept.insert(key, text.clone());
+        text
+    }
+}
+
+fn search_for_examples(subject: &Subject) -> String {
     let found = [
-        ("passes", example(&subject, Status::Pass, |_| true)),
-        ("fails", example(&subject, Status::Fail, |_| true)),
-        ("crashes, though nothing invites this null", null_crash(&subject)),
+        ("passes", example(subject, Status::Pass, |_| true)),
+        ("fails", example(subject, Status::Fail, |_| true)),
+        ("crashes, though nothing invites this null", null_crash(subject)),
     ];
     let sections = found.into_iter().filter_map(|(title, inputs)| {
-        Some(match tfvars(&subject, &inputs?) {
+        Some(match tfvars(subject, &inputs?) {
             text if text.is_empty() => format!("# {title} with the defaults"),
             text => format!("# {title}\n{text}"),
         })

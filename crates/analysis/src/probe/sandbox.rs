@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
-use tfcond_eval::{Dialect, Error, FileError, Host, Scope, evaluate};
+use tfcond_eval::{Allowance, Dialect, Error, FileError, Host, Scope, evaluate};
 use tfcond_model::{Outcome, Repeat, Rule, Status, Symbol, Target};
 use tfcond_syntax::{Expr, Step, TextRange};
 use tfcond_value::{Data, Reason, Type, Value};
@@ -40,7 +40,8 @@ pub(super) struct Sandbox<'m> {
     values: FxHashMap<Symbol, Value>,
     /// The key and value of the current instance.
     repetition: Option<(Value, Value)>,
-    steps: Cell<usize>,
+    /// Never runs out: it only counts, and the search sets the limit.
+    allowance: Allowance,
     has_read_outside: Cell<bool>,
 }
 
@@ -51,7 +52,7 @@ impl<'m> Sandbox<'m> {
             release: Release::Current,
             values: FxHashMap::default(),
             repetition: None,
-            steps: Cell::new(0),
+            allowance: Allowance::new(usize::MAX),
             has_read_outside: Cell::new(false),
         };
         for &index in subject.locals.iter().filter(|&&index| subject.is_constant(index)) {
@@ -61,13 +62,13 @@ impl<'m> Sandbox<'m> {
             sandbox.values.extend(value.map(|value| (Symbol::Local(index), value)));
         }
         // Whether another rule has paid for the constants must not change what this one finds.
-        sandbox.steps.set(0);
+        sandbox.allowance = Allowance::new(usize::MAX);
         sandbox
     }
 
     /// The work done so far.
     pub(super) fn steps(&self) -> usize {
-        self.steps.get()
+        usize::MAX - self.allowance.left()
     }
 
     /// The worst outcome of the rule's instances. That instance stays the current one.
@@ -107,13 +108,13 @@ impl<'m> Sandbox<'m> {
         for (position, input) in inputs.iter().enumerate() {
             let variable = subject.variable(position);
             // Converting costs by what is given, and by the attributes that are filled in.
-            self.charge(input.as_ref().map_or(0, Value::size));
+            self.allowance.spend(input.as_ref().map_or(0, Value::size));
             let value = match input {
                 Some(given) => variable.accept(given).ok(),
                 None => variable.default.clone().map(|it| it.with_marks(variable.marks)),
             };
             let value = value.ok_or(Obstacle::Variable(position))?;
-            self.charge(input.as_ref().map_or(1, |_| value.size()));
+            self.allowance.spend(input.as_ref().map_or(1, |_| value.size()));
             self.values.insert(Symbol::Variable(subject.variables[position]), value);
         }
         for &index in &subject.locals {
@@ -184,10 +185,6 @@ impl Scope for Sandbox<'_> {
     fn short_circuits(&self) -> bool {
         self.release == Release::Current
     }
-
-    fn charge(&self, steps: usize) {
-        self.steps.update(|spent| spent + steps);
-    }
 }
 
 impl Host for Sandbox<'_> {
@@ -211,6 +208,10 @@ impl Host for Sandbox<'_> {
     fn now(&self) -> SystemTime {
         self.has_read_outside.set(true);
         SystemTime::UNIX_EPOCH
+    }
+
+    fn allowance(&self) -> Option<&Allowance> {
+        Some(&self.allowance)
     }
 }
 

@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 use tfcond_eval::{Dialect, Error, Function, find_function};
-use tfcond_model::{Code, Located, Module, RuleKind, Symbol, Target, Version, range_through};
+use tfcond_model::{
+    Clause, Code, Located, Module, RuleKind, Symbol, Target, Version, range_through,
+};
 use tfcond_syntax::{Attribute, BinaryOp, Expr, ExprKind, TextRange};
 
 use super::fault::Fault;
@@ -24,12 +26,6 @@ pub(super) struct Promise<'m> {
     pub(super) oldest: Version,
     pub(super) attribute: &'m Located<Attribute>,
     clauses: Vec<Clause<'m>>,
-}
-
-struct Clause<'m> {
-    text: &'m str,
-    operator: &'m str,
-    version: Version,
 }
 
 /// The faults that show in the rule's text alone.
@@ -156,7 +152,7 @@ impl<'m> Promise<'m> {
         let mut promises = Vec::new();
         for attribute in &module.required_versions {
             let ExprKind::String(text) = &attribute.value.kind else { return None };
-            let clauses: Vec<Clause> = text.split(',').map(Clause::parse).collect::<Option<_>>()?;
+            let clauses = Clause::parse_all(text)?;
             let oldest = clauses.iter().filter_map(Clause::oldest).max();
             promises.extend(oldest.map(|oldest| Promise { oldest, attribute, clauses }));
         }
@@ -165,9 +161,7 @@ impl<'m> Promise<'m> {
 
     /// Keeps the upper bounds that leave room for `needed`.
     pub(super) fn raise(&self, needed: Version) -> Fix {
-        let is_within_major = |it: &Clause| {
-            it.operator == "~>" && it.version.0 == needed.0 && it.text.matches('.').count() < 2
-        };
+        let is_within_major = |it: &Clause| it.frees_minor() && it.version.0 == needed.0;
         let operator = if self.clauses.iter().any(is_within_major) { "~>" } else { ">=" };
         let kept = self
             .clauses
@@ -182,23 +176,6 @@ impl<'m> Promise<'m> {
             title: format!("Raise required_version to {text}"),
             is_safe: false,
             edits: vec![Edit { location: self.attribute.value_location(), text }],
-        }
-    }
-}
-
-impl Clause<'_> {
-    fn parse(text: &str) -> Option<Clause<'_>> {
-        let text = text.trim();
-        let (operator, number) = text.split_at(text.find(|it| !"<>=!~".contains(it))?);
-        Some(Clause { text, operator, version: Version::parse(number.trim())? })
-    }
-
-    fn oldest(&self) -> Option<Version> {
-        let Version(major, minor, patch) = self.version;
-        match self.operator {
-            "" | "=" | ">=" | "~>" => Some(self.version),
-            ">" => Some(Version(major, minor, patch.saturating_add(1))),
-            _ => None,
         }
     }
 }
