@@ -8,6 +8,7 @@ pub(crate) mod hcl;
 pub(crate) mod json;
 pub(crate) mod network;
 pub(crate) mod printf;
+mod recent;
 pub(crate) mod rsa;
 pub(crate) mod time;
 pub(crate) mod yaml;

@@ -1,9 +1,8 @@
 //! A decoded data file: its value, and where in the text each part of it is.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
@@ -16,36 +15,6 @@ pub(super) const MAX_DEPTH: usize = 128;
 pub enum Format {
     Json,
     Yaml,
-}
-
-impl Format {
-    /// Keeps the latest large documents, since every scenario and every keystroke asks for them again.
-    pub(crate) fn decode(self, text: &str) -> Result<Node, DecodeError> {
-        const SMALLEST_KEPT: usize = 2 << 10;
-        const KEPT_BYTES: usize = 400 << 10;
-        static RECENT: Mutex<VecDeque<(Format, Box<str>, Node)>> = Mutex::new(VecDeque::new());
-        let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
-
-        let is_large = text.len() >= SMALLEST_KEPT;
-        if is_large
-            && let Some((.., node)) = recent().iter().find(|it| it.0 == self && *it.1 == *text)
-        {
-            return Ok(node.clone());
-        }
-        let node = match self {
-            Format::Json => super::json::decode(text)?,
-            Format::Yaml => super::yaml::decode(text)?,
-        };
-        if is_large {
-            let mut recent = recent();
-            recent.push_front((self, text.into(), node.clone()));
-            while recent.len() > 1 && recent.iter().map(|it| it.1.len()).sum::<usize>() > KEPT_BYTES
-            {
-                recent.pop_back();
-            }
-        }
-        Ok(node)
-    }
 }
 
 /// Tells where `jsondecode` or `yamldecode` got each part of its result.
@@ -115,15 +84,22 @@ pub(super) struct Member {
     pub(super) node: Node,
     /// Brought in by YAML's `<<`.
     pub(super) is_merged: bool,
+    /// Where the text that its ranges count from starts.
+    pub(super) base: TextSize,
 }
 
 impl Member {
     pub(super) fn element(node: Node) -> Member {
-        Member { key: None, node, is_merged: false }
+        Member { key: None, node, is_merged: false, base: TextSize::new(0) }
     }
 
     pub(super) fn entry(key: SmolStr, key_range: Range<usize>, node: Node) -> Member {
-        Member { key: Some((normalize(key), text_range(key_range))), node, is_merged: false }
+        Member {
+            key: Some((normalize(key), text_range(key_range))),
+            node,
+            is_merged: false,
+            base: TextSize::new(0),
+        }
     }
 
     pub(super) fn name(&self) -> Option<&SmolStr> {
@@ -147,6 +123,23 @@ impl Node {
         Node { value, range: text_range(range), members: Some(Arc::new(members)) }
     }
 
+    /// One mapping from the mappings that stand in these parts of a text.
+    pub(super) fn joined(parts: &[(Range<usize>, Node)]) -> Option<Node> {
+        let members = parts.iter().flat_map(|(part, node)| {
+            let base = text_range(part.clone()).start();
+            node.members().iter().map(move |member| Member { base, ..member.clone() })
+        });
+        let ((_, first), (last_part, last)) = parts.first().zip(parts.last())?;
+        Some(Node::mapping(
+            members.collect(),
+            first.start()..last_part.start + usize::from(last.range.end()),
+        ))
+    }
+
+    pub(super) fn start(&self) -> usize {
+        self.range.start().into()
+    }
+
     pub(super) fn members(&self) -> &[Member] {
         self.members.as_deref().map_or(&[], Vec::as_slice)
     }
@@ -157,18 +150,18 @@ impl Node {
             || written.any(|it| it.node.repeats_a_key())
     }
 
-    fn locate(&self, path: &[PathStep]) -> Located {
+    pub(super) fn locate(&self, path: &[PathStep]) -> Located {
         let mut located = Located { value: self.range, key: None, steps: 0 };
-        let mut node = self;
+        let (mut node, mut base) = (self, TextSize::new(0));
         for step in path {
             let member = match step {
                 PathStep::Index(index) => node.members().get(*index).filter(|it| it.key.is_none()),
                 PathStep::Key(key) => node.members().iter().rfind(|it| it.name() == Some(key)),
             };
             let Some(member) = member else { break };
-            node = &member.node;
-            let key = member.key.as_ref().map(|(_, range)| *range);
-            located = Located { value: node.range, key, steps: located.steps + 1 };
+            (node, base) = (&member.node, base + member.base);
+            let key = member.key.as_ref().map(|(_, range)| *range + base);
+            located = Located { value: node.range + base, key, steps: located.steps + 1 };
         }
         located
     }

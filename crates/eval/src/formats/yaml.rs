@@ -3,6 +3,7 @@
 
 mod encode;
 mod scalar;
+pub(super) mod sections;
 
 use std::io::Read;
 use std::ops::Range;
