@@ -31,7 +31,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 pub use tfcond_model::{
     Changes, Code, CommandInput, Entry, Location, MAX_FILE_BYTES, MemorySystem, RuleKind,
-    SETTINGS_FILE, Severity, SourceFile, Status, System, paths,
+    SETTINGS_FILE, STACK_BYTES, Severity, SourceFile, Status, System, paths,
 };
 use tfcond_model::{Evaluation, Memo, Reader, Root, Scenario, Snapshot};
 pub use tfcond_syntax::{TextRange, TextSize};
@@ -47,9 +47,6 @@ pub use crate::judgement::{Judgement, RuleResult, RunResult, ScenarioSummary};
 pub use crate::probe::{Gap, TestFile};
 pub use crate::signature::SignatureHelp;
 pub use crate::values::ReferencedValue;
-
-/// The stack that a thread needs to analyse any input within the limits.
-pub const STACK_BYTES: usize = 256 << 20;
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {

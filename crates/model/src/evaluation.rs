@@ -3,6 +3,7 @@
 mod call;
 mod dependencies;
 mod expansion;
+mod fork;
 mod frame;
 mod host;
 mod input;
@@ -29,6 +30,9 @@ use self::instance::InstanceState;
 pub use self::memo::Memo;
 pub use self::verdict::{Outcome, Status, Verdict};
 use crate::{Code, Location, Problem, Reader, Root, Scenario, Stage};
+
+/// The stack that a thread needs to evaluate any input within the limits.
+pub const STACK_BYTES: usize = 256 << 20;
 
 /// How long a chain of references may be.
 const MAX_REFERENCE_DEPTH: usize = 500;
@@ -94,20 +98,14 @@ impl<'a> Evaluation<'a> {
 
     /// Judges every rule. Also computes all inputs and the root's locals, to find their faults.
     pub fn verdicts(&self) -> Vec<Verdict<'_>> {
-        let root = self.root_instance();
+        let (root, instances) = (self.root_instance(), self.instances().collect::<Vec<_>>());
         if !self.is_validation() {
             (0..root.module().locals.len()).for_each(|local| _ = root.local(local));
         }
         if self.scenario.run().is_some() {
-            self.instances().for_each(Instance::plan);
+            instances.iter().copied().for_each(Instance::plan);
         }
-        let mut verdicts = Vec::new();
-        for instance in self.instances() {
-            (0..instance.module().variables.len())
-                .for_each(|variable| _ = instance.variable(variable));
-            verdicts.extend(instance.rules().flat_map(|rule| instance.verdicts(rule)));
-        }
-        verdicts
+        self.judge_all(&instances)
     }
 
     /// The faults found so far.

@@ -30,8 +30,8 @@ pub use crate::address::Address;
 pub use crate::code::{Code, Severity};
 pub use crate::cursor::{Binding, Cursor, Element, Environment, Iteration};
 pub use crate::evaluation::{
-    Evaluation, Fault, Frame, Instance, InstanceKey, Memo, Node, Outcome, Repetition, Status,
-    Supply, Verdict,
+    Evaluation, Fault, Frame, Instance, InstanceKey, Memo, Node, Outcome, Repetition, STACK_BYTES,
+    Status, Supply, Verdict,
 };
 pub use crate::initialized::Initialized;
 pub use crate::key::Key;

@@ -171,6 +171,12 @@ impl<'s> Reader<'s> {
         }
     }
 
+    /// Takes on what another reader read and spent.
+    pub(crate) fn absorb(&self, Reads(paths): Reads, steps: usize) {
+        self.reads.borrow_mut().0.extend(paths);
+        self.allowance.spend(steps);
+    }
+
     pub fn into_reads(self) -> Reads {
         self.reads.into_inner()
     }

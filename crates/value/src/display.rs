@@ -217,15 +217,18 @@ impl fmt::Display for Key<'_> {
 }
 
 /// An HCL string literal, in which nothing is invisible.
-pub(crate) struct Quoted<'a>(pub(crate) &'a str);
+pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
-        for (index, character) in self.0.char_indices() {
+        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !br#""\$%"#.contains(byte);
+        let (plain, rest) = self.0.split_at(self.0.bytes().take_while(is_plain).count());
+        f.write_str(plain)?;
+        for (index, character) in rest.char_indices() {
             match character {
                 '"' | '\\' | '\n' | '\r' | '\t' => write!(f, "{}", character.escape_default()),
-                '$' | '%' if self.0[index + 1..].starts_with('{') => {
+                '$' | '%' if rest[index + 1..].starts_with('{') => {
                     write!(f, "{character}{character}")
                 }
                 _ if is_printable(character) => f.write_char(character),

@@ -19,7 +19,7 @@ mod value;
 pub use crate::collection::{Elements, Entries};
 pub use crate::constraint::{Constraint, Defaults};
 pub use crate::convert::{ConversionError, PathStep, convert};
-pub use crate::display::{Rendering, is_identifier};
+pub use crate::display::{Quoted, Rendering, is_identifier};
 pub use crate::equality::Equal;
 pub use crate::number::{Notation, Number, NumberError};
 pub use crate::types::{AttributeType, ObjectType, TupleType, Type};

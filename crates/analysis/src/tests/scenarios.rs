@@ -358,3 +358,42 @@ variable "number" {
         "#]],
     );
 }
+
+#[test]
+fn a_scenario_that_is_split_between_threads_loses_nothing() {
+    let fixture = crate::fixture::Fixture::new(
+        r#"
+module "pool" {
+  source = "./pool"
+  count  = 2200
+  size   = count.index == 2100 ? "big" : count.index
+}
+#- pool/main.tf
+variable "size" {
+  type = number
+  validation {
+    condition     = var.size % 1000 != 3 && (var.size != 2150 || file("${path.module}/late.txt") == "")
+    error_message = "Not ${var.size}."
+  }
+}
+#- pool/late.txt
+text
+"#,
+    );
+    let judgement = fixture.judgements().remove(0);
+    let unusual = judgement.results.iter().filter(|it| it.status != crate::Status::Pass);
+    let unusual: Vec<String> = unusual.map(|it| format!("{} {}", it.address, it.message)).collect();
+    expect![[r#"
+        [
+            "module.pool[3].var.size Not 3.",
+            "module.pool[1003].var.size Not 1003.",
+            "module.pool[2003].var.size Not 2003.",
+            "module.pool[2100].var.size Unknown, because the value given to var.size is not valid.",
+            "module.pool[2150].var.size Not 2150.",
+        ]
+    "#]]
+    .assert_debug_eq(&unusual);
+    assert_eq!(judgement.results.len(), 2200);
+    assert!(judgement.reads("/project/pool/late.txt".as_ref()));
+    assert!(fixture.diagnostics().iter().any(|it| it.code == crate::Code::InvalidValue));
+}

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use smol_str::SmolStr;
-use tfcond_value::{Data, Reason, Type, Value, convert};
+use tfcond_value::{Data, Quoted, Reason, Type, Value, convert};
 
 use super::{Evaluation, Frame, Slot};
 use crate::{Code, Problem, Repeat, Rule};
@@ -207,9 +207,7 @@ impl fmt::Display for InstanceKey {
         match self {
             InstanceKey::Only => Ok(()),
             InstanceKey::Index(index) => write!(f, "[{index}]"),
-            InstanceKey::Name(name) => {
-                write!(f, "[{}]", Value::string(name.clone()).display().budget(usize::MAX))
-            }
+            InstanceKey::Name(name) => write!(f, "[{}]", Quoted(name)),
             InstanceKey::Unknown(_) => f.write_str("[*]"),
         }
     }

@@ -178,7 +178,10 @@ fn dropped_attributes(value: &Value, ty: &Type) -> Vec<Dropped> {
 }
 
 fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut Vec<Dropped>) {
-    if !value.marks().is_empty() || ty.element().is_some_and(Type::is_primitive) {
+    if value.values().len() == 0
+        || !value.marks().is_empty()
+        || ty.element().is_some_and(Type::is_primitive)
+    {
         return;
     }
     for (index, part) in value.values().enumerate() {

@@ -5,8 +5,8 @@
 //! found under the wrong key does no harm.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -25,6 +25,7 @@ pub struct Memo {
     outcomes: Entries<Block, Recording, Outcome>,
     /// By the `type` attribute, and the value given.
     conversions: Entries<Attribute, Value, Option<Value>>,
+    fork: OnceLock<Box<Memo>>,
 }
 
 struct Entries<Syntax, Input, Output>(Mutex<FxHashMap<EntryKey, Shared<Syntax, Input, Output>>>);
@@ -49,6 +50,12 @@ impl Memo {
         self.values.sweep();
         self.outcomes.sweep();
         self.conversions.sweep();
+        self.fork.get().iter().for_each(|fork| fork.sweep());
+    }
+
+    /// A second thread gets its own, so that the two do not take turns at the locks.
+    pub(super) fn fork(&self) -> &Memo {
+        self.fork.get_or_init(Box::default)
     }
 }
 

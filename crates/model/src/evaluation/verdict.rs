@@ -38,10 +38,13 @@ impl<'e> Instance<'e> {
         self.module().rules.iter().chain(run.into_iter().flat_map(|run| &run.assertions))
     }
 
+    pub(super) fn rule_frames(self, rule: &'e Rule) -> impl Iterator<Item = Frame<'e>> {
+        self.frames(rule.owner).map(|frame| Frame { rule: Some(rule.kind), ..frame })
+    }
+
     /// One verdict for each instance of the rule's owner.
     pub fn verdicts(self, rule: &'e Rule) -> impl Iterator<Item = Verdict<'e>> {
-        self.frames(rule.owner).map(move |frame| {
-            let frame = Frame { rule: Some(rule.kind), ..frame };
+        self.rule_frames(rule).map(move |frame| {
             let outcome = match (frame.judge(rule), frame.doubt()) {
                 (Outcome::Fail(_) | Outcome::Error(_), Some(reason)) if rule.refusal.is_none() => {
                     Outcome::Unknown(Reason::new(format!(
