@@ -41,7 +41,7 @@ pub(crate) fn check(folder: &Folder, options: &[&str]) -> f64 {
         let status = command.stderr(Stdio::null()).status().unwrap();
         assert!(matches!(status.code(), Some(0 | 1)), "tfcond check ended with {status}");
     };
-    Samples::take(5, || timed(|| run(&mut command))).median()
+    Samples::take(21, || timed(|| run(&mut command))).median()
 }
 
 /// The median milliseconds of `terraform plan` on a workload.

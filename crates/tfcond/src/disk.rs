@@ -35,7 +35,12 @@ impl System for Disk {
     }
 
     fn walk(&self, dir: &Path) -> Vec<PathBuf> {
-        let entries = WalkBuilder::new(dir).ignore(false).require_git(false).build().flatten();
+        let entries = WalkBuilder::new(dir)
+            .ignore(false)
+            .git_global(false)
+            .require_git(false)
+            .build()
+            .flatten();
         let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
         files.map(ignore::DirEntry::into_path).sorted().collect()
     }
