@@ -12,6 +12,22 @@ const MAX_DEPTH: usize = 256;
 const PARTS_PER_STEP: usize = 4;
 const STEPS_PER_ERROR: usize = 50;
 const STEPS_PER_START: usize = 2;
+const MAX_NESTING: usize = 4000;
+
+thread_local! {
+    /// How many expressions are under way. A reference starts an evaluation inside another, and they
+    /// all take from one stack.
+    static NESTING: Cell<usize> = const { Cell::new(0) };
+}
+
+/// One expression under way.
+pub(crate) struct Level(());
+
+impl Drop for Level {
+    fn drop(&mut self) {
+        NESTING.set(NESTING.get() - 1);
+    }
+}
 
 /// The steps that many evaluations share, such as all those of one root module.
 pub struct Allowance(Cell<usize>);
@@ -95,6 +111,16 @@ impl Budget {
                 _ => _ = self.exceeded.get_or_init(Allowance::spent),
             }
         }
+    }
+
+    /// Pays for one expression, which counts as under way until the result is dropped.
+    pub(crate) fn enter(&self) -> Level {
+        self.spend(1);
+        NESTING.set(NESTING.get() + 1);
+        if NESTING.get() > MAX_NESTING {
+            self.stop("it lies deeper than the limit of 4,000 expressions inside one another");
+        }
+        Level(())
     }
 
     /// Pays for visiting or copying this many parts of values.

@@ -76,7 +76,7 @@ impl<'e, 's> Evaluator<'e, 's> {
     }
 
     pub(crate) fn evaluate(&mut self, expr: &'e Expr) -> Result<Value, Error> {
-        self.budget.spend(1);
+        let _level = self.budget.enter();
         if let Some(unknown) = self.budget.unknown() {
             return Ok(unknown);
         }

@@ -32,7 +32,7 @@ pub use self::verdict::{Outcome, Status, Verdict};
 use crate::{Code, Location, Problem, Reader, Root, Scenario, Stage};
 
 /// The stack that a thread needs to evaluate any input within the limits.
-pub const STACK_BYTES: usize = 256 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 
 /// How long a chain of references may be.
 const MAX_REFERENCE_DEPTH: usize = 500;

@@ -98,6 +98,14 @@ fn a_long_chain_of_locals() {
 }
 
 #[test]
+fn a_chain_of_deeply_nested_locals() {
+    let (open, close) = ("abs(".repeat(250), ")".repeat(250));
+    let chain = (0..100).map(|n| format!("l{n} = {open}local.l{}{close}", n + 1)).join("\n");
+    let text = format!("locals {{\nx = local.l0\n{chain}\nl100 = 1\n}}");
+    check(&text, Code::LimitExceeded, "4,000 expressions");
+}
+
+#[test]
 fn a_module_that_calls_itself() {
     check(
         &format!("{}\nmodule \"a\" {{ source = \"./\" }}", local("module.a")),
