@@ -102,6 +102,16 @@ fn is_about(verdict: &Verdict, cursor: &Cursor) -> bool {
     })
 }
 
+/// The module argument that sets a validated variable.
+pub(super) fn argument(verdict: &Verdict) -> Option<Location> {
+    let Symbol::Variable(index) = verdict.rule.owner else { return None };
+    let Supply::Argument(argument, caller) = verdict.frame.instance.supply(index) else {
+        return None;
+    };
+    let whole = argument.site.locate(argument.name.range.cover(argument.value.range));
+    (!caller.instance.is_installed()).then_some(whole)
+}
+
 /// Where a failure goes when no value stands out. `None` leaves it on the rule.
 pub(super) fn fallback(verdict: &Verdict) -> Option<Location> {
     let instance = verdict.frame.instance;

@@ -76,13 +76,17 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
             .collect(),
         ..diagnostic(rule.condition_location(), &all_causes)
     };
-    let on_values = places.into_iter().map(|(location, Place { causes, fixes })| Diagnostic {
-        related: vec![Related::new(
-            rule.condition_location(),
-            format!("The {} that fails", rule.kind.name()),
-        )],
-        fixes,
-        ..diagnostic(location, &causes)
+    let on_values = places.into_iter().map(|(location, Place { causes, fixes })| {
+        let to_rule =
+            Related::new(rule.condition_location(), format!("The {} that fails", rule.kind.name()));
+        let argument = blame::argument(verdict).filter(|argument| !argument.contains(&location));
+        let to_argument =
+            argument.map(|argument| Related::new(argument, "It is passed to the module here"));
+        Diagnostic {
+            related: [to_rule].into_iter().chain(to_argument).collect(),
+            fixes,
+            ..diagnostic(location, &causes)
+        }
     });
     on_values.chain([on_rule]).collect()
 }

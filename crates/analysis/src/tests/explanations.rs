@@ -423,3 +423,29 @@ fn sentences_say_each_thing_once() {
         "#]],
     );
 }
+
+#[test]
+fn a_value_from_elsewhere_is_linked_to_its_rule_and_its_argument() {
+    let fixture = crate::fixture::Fixture::new(
+        r#"
+locals { size = 99 }
+module "pool" {
+  source = "./pool"
+  size   = local.size
+}
+#- pool/main.tf
+variable "size" {
+  validation {
+    condition     = var.size < 5
+    error_message = "No."
+  }
+}
+"#,
+    );
+    let diagnostic = fixture.diagnostics().remove(0);
+    let related: Vec<&str> = diagnostic.related.iter().map(|it| it.location.text()).collect();
+    assert_eq!(
+        (diagnostic.location.text(), related),
+        ("99", vec!["var.size < 5", "size   = local.size"])
+    );
+}
