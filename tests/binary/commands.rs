@@ -59,7 +59,7 @@ fn eval_answers_each_line_with_one_line() {
     expect![[r#"
         ["a"]
         18446744073709551617
-        [(unknown string)]
+        [(unknown string)]  # unknown, because var.open is given no value
         (sensitive value)
         error: Invalid operand: Each operand of + must be a number, but this is the bool true.
     "#]]

@@ -7,16 +7,6 @@ use tfcond_value::{Data, Type, Value, convert};
 use crate::evaluator::{is_opaque, unknown_like};
 use crate::{Error, ErrorKind, closest_name};
 
-/// `value.name`. `range` is what an error points at.
-pub fn apply_attribute(value: &Value, name: &str, range: TextRange) -> Result<Value, Error> {
-    attribute(value, name).ok_or_else(|| attribute_error(value, name, range))
-}
-
-/// `value[key]`. `range` is what an error points at.
-pub fn apply_index(value: &Value, key: &Value, range: TextRange) -> Result<Value, Error> {
-    index(value, key).ok_or_else(|| index_error(value, key, range))
-}
-
 pub(crate) fn attribute(value: &Value, name: &str) -> Option<Value> {
     if !name.is_ascii() {
         return normalized_attribute(value, &tfcond_value::normalize(name));

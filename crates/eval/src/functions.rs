@@ -101,15 +101,6 @@ pub fn resolve_function(
     Ok(functions().iter().find(|it| it.name == rest && is_provided(it)))
 }
 
-/// Checks the name and the number of arguments, without evaluating anything.
-pub fn check_call(call: &Call, scope: &dyn Scope) -> Result<(), Error> {
-    let Some(function) = resolve_function(&call.name, scope)? else { return Ok(()) };
-    let written = call.arguments.len();
-    // An expanded argument stands for any number of them.
-    let count = if call.expands_last { function.arity().0.max(written - 1) } else { written };
-    check_arity(function, call, count)
-}
-
 fn check_arity(function: &Function, call: &Call, count: usize) -> Result<(), Error> {
     let (min, max) = function.arity();
     let (range, summary, problem): (TextRange, _, _) = if count < min {

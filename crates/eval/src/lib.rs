@@ -19,13 +19,12 @@ mod traversal;
 mod type_constraint;
 mod unicode;
 
-pub use crate::access::{apply_attribute, apply_index};
 pub use crate::budget::Allowance;
 pub use crate::error::{Error, ErrorData, ErrorKind, Slip, closest_name};
 pub use crate::evaluator::{apply_step, evaluate, evaluate_constant};
 pub use crate::formats::document::{Format, Located, Outline};
 pub use crate::functions::{
-    Accepts, Function, Parameter, check_call, find_function, functions, resolve_function,
+    Accepts, Function, Parameter, find_function, functions, resolve_function,
 };
 pub use crate::references::{Reference, references};
 pub use crate::regex::{Pattern, PatternError, parse_pattern};

@@ -19,7 +19,7 @@ impl<'e> Explainer<'e> {
         truth: bool,
     ) {
         if subjects(left).is_empty() && !subjects(right).is_empty() {
-            return self.compare(mirrored(op), right, left, truth);
+            return self.compare(op.mirrored(), right, left, truth);
         }
         let (Ok(left_value), Ok(right_value)) = (left.value(), right.value()) else { return };
         let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
@@ -207,15 +207,4 @@ fn nearest<'v>(value: &Value, choices: impl IntoIterator<Item = &'v Value>) -> O
     let open_text = |value: &'v Value| value.as_str().filter(|_| value.marks().is_empty());
     let written = value.as_str().filter(|_| value.marks().is_empty())?;
     closest_name(written, choices.into_iter().filter_map(open_text)).map(Value::string)
-}
-
-/// The operator that gives the same result with its operands swapped.
-fn mirrored(op: BinaryOp) -> BinaryOp {
-    match op {
-        BinaryOp::Less => BinaryOp::Greater,
-        BinaryOp::LessOrEqual => BinaryOp::GreaterOrEqual,
-        BinaryOp::Greater => BinaryOp::Less,
-        BinaryOp::GreaterOrEqual => BinaryOp::LessOrEqual,
-        other => other,
-    }
 }

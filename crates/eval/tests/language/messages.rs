@@ -1,8 +1,7 @@
 //! Where errors point, what they say, and what they withhold.
 
 use expect_test::{Expect, expect};
-use tfcond_eval::{Error, check_call, evaluate_constant, type_constraint};
-use tfcond_syntax::ExprKind;
+use tfcond_eval::{Error, evaluate, evaluate_constant, type_constraint};
 
 use crate::{World, check_with, parse, run, show};
 
@@ -97,20 +96,17 @@ fn constants() {
 }
 
 #[test]
-fn calls_are_checked_without_values() {
+fn calls_with_a_wrong_name_or_number_of_arguments() {
     check_with(
         expect![[r#"
-            core::max() ⇒ fine
-            element(a...) ⇒ fine
-            element(a, b, c, d...) ⇒ Arity at `c`: This call has 1 too many. The function is element(list: any, index: number) -> any.
+            element([1], 0, [2]...) ⇒ Arity at `[2]`: This call has 1 too many. The function is element(list: any, index: number) -> any.
             lookup(a, b, c, d) ⇒ Arity at `d`: This call has 1 too many. The function is lookup(map: any, key: string, default?: any) -> any.
             list(a) ⇒ UnknownFunction at `list`: The function list was removed. Write tolist([...]).
-            provider::aws::anything(a) ⇒ fine
+            provider::aws::anything(1) ⇒ fine
         "#]],
         |text| {
-            let ExprKind::Call(call) = parse(text).kind else { panic!("{text} is not a call") };
-            check_call(&call, &World::default())
-                .map_or_else(|it| explain(text, &it), |()| "fine".into())
+            evaluate(&parse(text), &World::default())
+                .map_or_else(|it| explain(text, &it), |_| "fine".into())
         },
     );
 }

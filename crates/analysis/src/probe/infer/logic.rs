@@ -79,7 +79,7 @@ impl<'m> Walk<'m, '_> {
             *crash = if is_equality { fact.crash } else { fact.risk_as(&Type::Number) }.max(*crash);
         }
         let (varying, fixed, op) =
-            if facts[0].constant.is_some() { (1, 0, mirrored(op)) } else { (0, 1, op) };
+            if facts[0].constant.is_some() { (1, 0, op.mirrored()) } else { (0, 1, op) };
         let (subject, other) = (&facts[varying], &facts[fixed]);
         if is_equality && let Some(is_equal) = self.equality(subject, other, sides) {
             return Formula::Fixed(Some(is_equal == (op == BinaryOp::Equal)));
@@ -262,17 +262,6 @@ impl Comparison<'_> {
             BinaryOp::Greater => numbers().map(|(value, bound)| value > bound),
             _ => numbers().map(|(value, bound)| value >= bound),
         }
-    }
-}
-
-/// The operator that gives the same with its sides swapped.
-fn mirrored(op: BinaryOp) -> BinaryOp {
-    match op {
-        BinaryOp::Less => BinaryOp::Greater,
-        BinaryOp::LessOrEqual => BinaryOp::GreaterOrEqual,
-        BinaryOp::Greater => BinaryOp::Less,
-        BinaryOp::GreaterOrEqual => BinaryOp::LessOrEqual,
-        _ => op,
     }
 }
 
