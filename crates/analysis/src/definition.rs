@@ -16,10 +16,7 @@ impl Analysis {
         let typed = typing.site.text(TextRange::up_to(dotted.end())).trim_end_matches('.');
         let fragment = Fragment::new(typed).filter(|_| !dotted.is_empty())?;
         let last = *fragment.path().last()?;
-        let (source, steps) = match &last.kind {
-            ExprKind::Traversal { source, steps } => (&**source, steps.as_slice()),
-            _ => (last, [].as_slice()),
-        };
+        let (source, steps) = last.split();
         let ExprKind::Variable(root) = &source.kind else { return None };
         if let Some(name) = fragment.bound_names().iter().find(|name| name.text == *root) {
             return Some(typing.locate(name.range));

@@ -94,7 +94,7 @@ impl<'e> Explainer<'e> {
     /// `None` for a function that there is nothing special to say about.
     fn call(&mut self, cursor: &Cursor<'e>, call: &'e Call, truth: bool) -> Option<()> {
         let before = self.causes.len();
-        match (function_name(call), call.arguments.as_slice()) {
+        match (call.function_name(), call.arguments.as_slice()) {
             ("alltrue" | "anytrue", [list]) => {
                 let elements = self.elements(&cursor.at(list))?;
                 self.explain_those_that_are(elements, truth);
@@ -134,12 +134,12 @@ impl<'e> Explainer<'e> {
             ExprKind::Conditional { condition, then, otherwise } => {
                 self.elements(&list.at(if list.at(condition).truth()? { then } else { otherwise }))
             }
-            ExprKind::Call(call) if function_name(call) == "concat" && !call.expands_last => {
+            ExprKind::Call(call) if call.function_name() == "concat" && !call.expands_last => {
                 let parts: Option<Vec<_>> =
                     call.arguments.iter().map(|part| self.elements(&list.at(part))).collect();
                 Some(parts?.concat())
             }
-            ExprKind::Call(call) if function_name(call) == "flatten" => {
+            ExprKind::Call(call) if call.function_name() == "flatten" => {
                 self.leaves(list.at(call.arguments.first()?))
             }
             _ => {
@@ -161,7 +161,7 @@ impl<'e> Explainer<'e> {
     /// The definition of the local that `cursor` names, unless it is secret.
     fn enter_local(&mut self, cursor: &Cursor<'e>) -> Option<Cursor<'e>> {
         let (Expr { kind: ExprKind::Variable(root), .. }, steps @ [_]) =
-            cursor.at(cursor.expr.unwrapped()).split()
+            cursor.expr.unwrapped().split()
         else {
             return None;
         };
@@ -219,10 +219,6 @@ fn is_null_test(function: &str) -> bool {
     function.ends_with("::null") || function.ends_with("::not_null")
 }
 
-pub(crate) fn function_name(call: &Call) -> &str {
-    call.name.text.trim_start_matches("core::")
-}
-
 /// What `error` in `condition` has to do with a guard that guards nothing, if anything.
 pub(crate) fn failed_guard(condition: &Expr, error: &Error) -> Option<String> {
     let mut found = None;
@@ -230,7 +226,7 @@ pub(crate) fn failed_guard(condition: &Expr, error: &Error) -> Option<String> {
         && let [Expr { kind: ExprKind::Tuple(elements), .. }] = call.arguments.as_slice()
         && let Some(operator) = [("anytrue", "a ? true : b"), ("alltrue", "a ? b : false")]
             .iter()
-            .find(|it| it.0 == function_name(call))
+            .find(|it| it.0 == call.function_name())
         && elements.iter().skip(1).any(|element| element.range.contains_range(error.range))
     {
         let (function, instead) = operator;

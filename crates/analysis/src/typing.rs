@@ -77,7 +77,7 @@ impl Fragment {
             ExprKind::For(it) if !it.collection.range.contains_range(self.tip) => Some(it),
             _ => None,
         });
-        loops.flat_map(|it| it.key_name.iter().chain([&it.value_name])).collect()
+        loops.flat_map(|it| it.names()).collect()
     }
 }
 

@@ -60,7 +60,7 @@ fn deepest_value(cursor: &Cursor, root: &str) -> Option<(Value, usize)> {
         StepKind::Index(key) => matches!(key.kind, ExprKind::Number(_) | ExprKind::String(_)),
         StepKind::Splat(_) => false,
     };
-    let (_, steps) = cursor.split();
+    let (_, steps) = cursor.expr.split();
     let shortest = Target::parse(root, steps).map_or(steps.len().min(1), |(_, length)| length);
     let longest = steps.iter().take_while(is_constant).count();
     (shortest..=longest).rev().find_map(|count| cursor.value_through(count).ok())

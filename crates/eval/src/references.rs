@@ -18,10 +18,7 @@ pub fn references(expr: &Expr) -> Vec<Reference<'_>> {
 }
 
 fn collect<'e>(expr: &'e Expr, bound: &mut Vec<&'e str>, found: &mut Vec<Reference<'e>>) {
-    let (source, steps) = match &expr.kind {
-        ExprKind::Traversal { source, steps } => (&**source, steps.as_slice()),
-        _ => (expr, [].as_slice()),
-    };
+    let (source, steps) = expr.split();
     match (&expr.kind, &source.kind) {
         (_, ExprKind::Variable(root)) => {
             if !bound.contains(&root.as_str()) {
@@ -32,7 +29,7 @@ fn collect<'e>(expr: &'e Expr, bound: &mut Vec<&'e str>, found: &mut Vec<Referen
         (ExprKind::For(it), _) => {
             collect(&it.collection, bound, found);
             let outer_count = bound.len();
-            bound.extend(it.key_name.iter().chain([&it.value_name]).map(|it| it.text.as_str()));
+            bound.extend(it.names().map(|it| it.text.as_str()));
             visit_except(expr, &it.collection, bound, found);
             bound.truncate(outer_count);
         }

@@ -79,17 +79,9 @@ impl<'e> Cursor<'e> {
         convert(&self.value().ok()?, &Type::Bool).ok()?.as_bool()
     }
 
-    /// What a traversal starts from, and its steps. Any other expression has no steps.
-    pub fn split(&self) -> (&'e Expr, &'e [Step]) {
-        match &self.expr.kind {
-            ExprKind::Traversal { source, steps } => (source, steps),
-            _ => (self.expr, &[]),
-        }
-    }
-
     /// The value of a traversal after `count` steps, or after more if its name takes more.
     pub fn value_through(&self, count: usize) -> Result<(Value, usize), Error> {
-        let (source, steps) = self.split();
+        let (source, steps) = self.expr.split();
         let (mut value, used) = match &source.kind {
             ExprKind::Variable(root) => {
                 let name_length = Target::parse(root, steps).map_or(0, |(_, length)| length);

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use crate::module::as_text;
 use crate::paths::join;
 use crate::{Call, Reader, Role, Version};
 
@@ -54,7 +53,7 @@ impl Initialized {
             initialized.is_opentofu |= source.text.starts_with("registry.opentofu.org/");
             if source.text.ends_with("/hashicorp/assert") {
                 let version =
-                    provider.body.attribute("version").and_then(|version| as_text(&version.value));
+                    provider.body.attribute("version").and_then(|version| version.value.as_text());
                 initialized.assert_version = version.and_then(Version::parse);
             }
         }
@@ -68,10 +67,10 @@ impl Initialized {
     /// `None` too if the call has since been pointed at other code, whose rules may differ.
     pub(crate) fn module_dir(&self, key: &str, call: &Call) -> Option<PathBuf> {
         let installed = self.modules.get(key)?;
-        let wanted = call.version.as_ref().and_then(|it| as_text(&it.value));
+        let wanted = call.version.as_ref().and_then(|it| it.value.as_text());
         let is_outdated = (installed.version.as_deref().and_then(Version::parse).zip(wanted))
             .is_some_and(|(version, wanted)| !version.meets(wanted));
-        let source = as_text(&call.source.as_ref()?.value)?;
+        let source = call.source.as_ref()?.value.as_text()?;
         (!is_outdated && is_short_for(source, &installed.source)).then(|| installed.dir.clone())
     }
 }

@@ -21,7 +21,7 @@ use tfcond_value::{Constraint, Marks};
 
 pub use self::call::Call;
 pub(crate) use self::call::local_path;
-pub(crate) use self::definition::{Definition, as_text, nested_type};
+pub(crate) use self::definition::{Definition, nested_type};
 pub use self::resolve::iterator_name;
 pub use self::resource::{Repeat, Resource};
 pub use self::rule::{Rule, RuleKind};

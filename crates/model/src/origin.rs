@@ -9,7 +9,6 @@ use smol_str::SmolStr;
 use tfcond_syntax::{Attribute, Expr, ExprKind};
 use tfcond_value::{PathStep, Type, Value, convert};
 
-use crate::module::as_text;
 use crate::{Cursor, Key, Located, Location, Node};
 
 /// Ends the search in a cycle of references.
@@ -177,7 +176,7 @@ impl<'e> Search<'e> {
 
 fn has_name(key: &Cursor, name: &str) -> bool {
     let evaluated = || convert(&key.value().ok()?, &Type::String).ok();
-    as_text(key.expr).map_or_else(
+    key.expr.as_text().map_or_else(
         || evaluated().as_ref().and_then(Value::as_str) == Some(name),
         |text| text == name,
     )
@@ -189,7 +188,7 @@ pub(crate) fn in_literal(attribute: &Located<Attribute>, path: &[PathStep]) -> L
         match (&expr.unwrapped().kind, step) {
             (ExprKind::Tuple(elements), PathStep::Index(index)) => elements.get(*index),
             (ExprKind::Object(items), PathStep::Key(name)) => {
-                items.iter().rfind(|item| as_text(&item.key) == Some(name)).map(|item| &item.value)
+                items.iter().rfind(|item| item.key.as_text() == Some(name)).map(|item| &item.value)
             }
             _ => None,
         }

@@ -156,10 +156,37 @@ impl Expr {
                 [&**condition, then, otherwise].into_iter().for_each(visit);
             }
             ExprKind::For(it) => {
-                let parts =
-                    [Some(&it.collection), it.key.as_ref(), Some(&it.value), it.filter.as_ref()];
-                parts.into_iter().flatten().for_each(visit);
+                visit(&it.collection);
+                it.body().for_each(visit);
             }
+        }
+    }
+
+    /// This expression and all those inside it, in source order.
+    pub fn descendants(&self) -> Vec<&Expr> {
+        let (mut found, mut pending) = (Vec::new(), vec![self]);
+        while let Some(expr) = pending.pop() {
+            found.push(expr);
+            let first_child = pending.len();
+            expr.for_each_child(&mut |child| pending.push(child));
+            pending[first_child..].reverse();
+        }
+        found
+    }
+
+    /// What a traversal starts from, and its steps. Any other expression has no steps.
+    pub fn split(&self) -> (&Expr, &[Step]) {
+        match &self.kind {
+            ExprKind::Traversal { source, steps } => (source, steps),
+            _ => (self, &[]),
+        }
+    }
+
+    /// The text of a plain string or of a bare object key.
+    pub fn as_text(&self) -> Option<&str> {
+        match &self.kind {
+            ExprKind::String(text) => Some(text),
+            _ => None,
         }
     }
 
@@ -179,6 +206,25 @@ fn for_each_index<'a>(steps: &'a [Step], visit: &mut impl FnMut(&'a Expr)) {
             StepKind::Index(key) => visit(key),
             StepKind::Splat(steps) => for_each_index(steps, visit),
         }
+    }
+}
+
+impl Call {
+    /// The name without `core::`, which any built-in function may be written with.
+    pub fn function_name(&self) -> &str {
+        self.name.text.trim_start_matches("core::")
+    }
+}
+
+impl For {
+    /// The variables that it binds.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.key_name.iter().chain([&self.value_name])
+    }
+
+    /// The parts that see the variables.
+    pub fn body(&self) -> impl Iterator<Item = &Expr> {
+        self.key.iter().chain([&self.value]).chain(&self.filter)
     }
 }
 

@@ -8,8 +8,6 @@ use tfcond_model::{Cursor, Environment, Frame, Instance, Rule, Symbol};
 use tfcond_syntax::{BinaryOp, ExprKind, StepKind};
 use tfcond_value::{Reason, Type, Value, convert};
 
-use crate::explain::function_name;
-
 /// Digits alone, so that it survives `lower` and `tonumber`.
 const MARKER: &str = "7391054826";
 const MOST_CANDIDATES: usize = 500;
@@ -144,7 +142,7 @@ impl Search {
         };
         self.visit(&cursor.at(&it.collection));
         for turn in cursor.iterations(it).take(MOST_CANDIDATES) {
-            for part in it.key.iter().chain([&it.value]).chain(&it.filter) {
+            for part in it.body() {
                 self.visit(&turn.environment.at(part));
             }
         }
@@ -158,7 +156,7 @@ impl Search {
             ExprKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right } => {
                 self.pair(&value(left), &value(right));
             }
-            ExprKind::Call(call) => match (function_name(call), call.arguments.as_slice()) {
+            ExprKind::Call(call) => match (call.function_name(), call.arguments.as_slice()) {
                 (
                     "contains" | "index" | "lookup" | "setintersection" | "setsubtract"
                     | "setunion",

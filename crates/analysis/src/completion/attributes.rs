@@ -55,7 +55,7 @@ pub(super) fn complete(
 /// What follows `self.` even when the resource has no instance.
 fn written_arguments(cursor: &Cursor) -> BTreeMap<SmolStr, Type> {
     let Frame { instance, owner, .. } = cursor.environment.frame;
-    let (source, steps) = cursor.split();
+    let (source, steps) = cursor.expr.split();
     match (owner, &source.kind, steps) {
         (Symbol::Resource(index), ExprKind::Variable(root), [_]) if root == "self" => {
             let arguments = &instance.module().resources[index].arguments;
@@ -67,7 +67,7 @@ fn written_arguments(cursor: &Cursor) -> BTreeMap<SmolStr, Type> {
 
 /// What the last step of a traversal applies to. `None` for a secret, whose keys must not show.
 fn receiver(cursor: &Cursor) -> Option<Value> {
-    let (source, steps) = cursor.split();
+    let (source, steps) = cursor.expr.split();
     let (mut value, used) = cursor.value_through(0).ok()?;
     let module = cursor.environment.frame.instance.module();
     if let ExprKind::Variable(root) = &source.kind

@@ -133,9 +133,7 @@ fn names_of(function: &Function, frame: Frame) -> Vec<String> {
 
 fn description(variable: &Variable) -> Option<String> {
     const LONGEST: usize = 300;
-    let ExprKind::String(text) = &variable.block.body.attribute("description")?.value.kind else {
-        return None;
-    };
+    let text = variable.block.body.attribute("description")?.value.as_text()?;
     let paragraph = text.trim().split("\n\n").next()?;
     Some(paragraph.chars().take(LONGEST).collect())
 }

@@ -8,7 +8,6 @@ use tfcond_syntax::{Expr, ExprKind, Prefix, TextRange, TextSize};
 use super::allowed::{self, Part};
 use super::{Completion, CompletionKind, Completions};
 use crate::Analysis;
-use crate::explain::function_name;
 use crate::position::Position;
 use crate::typing::{Fragment, Typing, is_name_part};
 
@@ -99,7 +98,7 @@ fn path_of(fragment: &Fragment) -> Option<Vec<Part>> {
             ExprKind::Conditional { condition, .. } if !is_around(condition) => {}
             ExprKind::Call(call)
                 if matches!(
-                    function_name(call),
+                    call.function_name(),
                     "coalesce" | "concat" | "merge" | "tolist" | "tomap" | "toset" | "try"
                 ) => {}
             ExprKind::Wrapped(_) | ExprKind::Variable(_) => {}

@@ -7,7 +7,7 @@ use tfcond_syntax::{BinaryOp, ExprKind};
 use tfcond_value::Value;
 
 use super::naming::{Subject, inner_values, name, subjects};
-use super::{Explainer, MOST_CAUSES, function_name, is_open};
+use super::{Explainer, MOST_CAUSES, is_open};
 use crate::values::state;
 
 impl<'e> Explainer<'e> {
@@ -92,7 +92,7 @@ impl<'e> Explainer<'e> {
                 list.kept_iterations(it)
                     .for_each(|turn| self.explain(&turn.environment.at(filter), true));
             }
-            ExprKind::Call(call) if function_name(call) == "setsubtract" && is_open(&list) => {
+            ExprKind::Call(call) if call.function_name() == "setsubtract" && is_open(&list) => {
                 let [given, allowed] = call.arguments.as_slice() else { return None };
                 let (given, allowed) = (list.at(given), list.at(allowed));
                 let (extra, choices) = (list.value().ok()?, allowed.value().ok()?);
@@ -171,7 +171,7 @@ fn clause(subject: &Cursor, value: &Value, relation: &str) -> String {
 }
 
 fn described(list: &Cursor, value: &Value) -> String {
-    match list.split().1.is_empty() {
+    match list.expr.split().1.is_empty() {
         true => state(value),
         false => format!("{} ({})", name(list), state(value)),
     }

@@ -7,7 +7,7 @@ use tfcond_syntax::{BinaryOp, ExprKind};
 use tfcond_value::Value;
 
 use super::naming::{Subject, name, subjects};
-use super::{Explainer, MOST_CAUSES, function_name, is_null_test, is_open};
+use super::{Explainer, MOST_CAUSES, is_null_test, is_open};
 use crate::values::state;
 
 const MOST_NAMED: usize = 5;
@@ -185,7 +185,7 @@ impl<'e> Explainer<'e> {
     ) -> Option<Cursor<'e>> {
         let ExprKind::Call(call) = &cursor.expr.unwrapped().kind else { return None };
         let [argument] = call.arguments.as_slice() else { return None };
-        functions.contains(&function_name(call)).then(|| self.definition(&cursor.at(argument)))
+        functions.contains(&call.function_name()).then(|| self.definition(&cursor.at(argument)))
     }
 
     fn definition(&mut self, cursor: &Cursor<'e>) -> Cursor<'e> {
@@ -205,7 +205,7 @@ fn presence<'e>(cursor: &Cursor<'e>) -> Option<Cursor<'e>> {
         {
             left
         }
-        ExprKind::Call(call) if is_null_test(function_name(call)) => call.arguments.first()?,
+        ExprKind::Call(call) if is_null_test(call.function_name()) => call.arguments.first()?,
         ExprKind::Variable(_) | ExprKind::Traversal { .. } => cursor.expr,
         _ => return None,
     };

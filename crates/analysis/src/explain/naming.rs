@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use tfcond_eval::references;
 use tfcond_model::{Cursor, Key, Origin, range_through};
-use tfcond_syntax::ExprKind;
+use tfcond_syntax::{Expr, ExprKind};
 
 use crate::values::state;
 use crate::wording::{enumerate, excerpt};
@@ -25,7 +25,7 @@ impl Subject<'_> {
     /// The marks of a secret are on some value along the way, whether or not the last step resolves.
     pub(crate) fn is_secret(&self) -> bool {
         let deepest = || {
-            (0..self.cursor.split().1.len())
+            (0..self.cursor.expr.split().1.len())
                 .rev()
                 .find_map(|count| self.cursor.value_through(count).ok())
         };
@@ -96,7 +96,7 @@ fn element_name(cursor: &Cursor, variable: &str) -> Option<String> {
     match (&collection.expr.kind, &element.key) {
         (ExprKind::Tuple(elements), Key::Index(index)) => {
             let element = collection.at(elements.get(*index)?);
-            return is_reference(&element).then(|| name(&element));
+            return is_reference(element.expr).then(|| name(&element));
         }
         (ExprKind::Call(call), Key::Index(index)) if call.name.text == "values" => {
             collection = collection.at(call.arguments.first()?);
@@ -104,17 +104,17 @@ fn element_name(cursor: &Cursor, variable: &str) -> Option<String> {
         }
         _ => {}
     }
-    (is_reference(&collection) && binding.value.marks().is_empty())
+    (is_reference(collection.expr) && binding.value.marks().is_empty())
         .then(|| format!("{}{key}", name(&collection)))
 }
 
-fn is_reference(cursor: &Cursor) -> bool {
-    matches!(cursor.split().0.kind, ExprKind::Variable(_))
+fn is_reference(expr: &Expr) -> bool {
+    matches!(expr.split().0.kind, ExprKind::Variable(_))
 }
 
 /// Such as ` (r.name is "a")`: the `for` variables inside operands, which no list of values has.
 pub(super) fn inner_values(operands: &[&Cursor]) -> String {
-    let computed = operands.iter().filter(|it| !is_reference(&it.at(it.expr.unwrapped())));
+    let computed = operands.iter().filter(|it| !is_reference(it.expr.unwrapped()));
     let values = computed.flat_map(|operand| {
         let bound = references(operand.expr)
             .into_iter()

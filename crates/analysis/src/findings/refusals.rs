@@ -12,8 +12,8 @@ pub(super) fn of(rule: &Rule, module: &Module, root: &Root) -> Vec<Diagnostic> {
     if let Some(version) =
         root.initialized.assert_version.filter(|&version| version < Version(0, 15, 0))
     {
-        rule.expressions()
-            .for_each(|expr| broken_null_tests(expr, rule, module, version, &mut diagnostics));
+        let parts = rule.expressions().flat_map(Expr::descendants);
+        diagnostics.extend(parts.filter_map(|expr| broken_null_test(expr, rule, module, version)));
     }
     diagnostics
 }
@@ -65,27 +65,22 @@ fn validation_cycle(rule: &Rule, module: &Module) -> Option<Diagnostic> {
     })
 }
 
-fn broken_null_tests(
+fn broken_null_test(
     expr: &Expr,
     rule: &Rule,
     module: &Module,
     version: Version,
-    found: &mut Vec<Diagnostic>,
-) {
-    if let ExprKind::Call(call) = &expr.kind
-        && let ["provider", provider, function @ ("null" | "not_null")] =
-            call.name.text.split("::").collect::<Vec<_>>()[..]
-        && module.providers.get(provider).is_some_and(|source| source == "hashicorp/assert")
+) -> Option<Diagnostic> {
+    let ExprKind::Call(call) = &expr.kind else { return None };
+    let (provider, function) = call.name.text.strip_prefix("provider::")?.split_once("::")?;
+    if !matches!(function, "null" | "not_null")
+        || module.providers.get(provider)? != "hashicorp/assert"
     {
-        let summary = format!("{function} is unreliable in hashicorp/assert {version}");
-        let detail = "Before 0.15.0 it takes a typed null or an unknown for a value, so terraform plan may disagree \
-            with the verdict here. Upgrade the provider, or compare with null.";
-        found.push(Diagnostic::new(
-            Code::OutdatedAssertProvider,
-            rule.block.site.locate(call.name.range),
-            summary,
-            detail,
-        ));
+        return None;
     }
-    expr.for_each_child(&mut |child| broken_null_tests(child, rule, module, version, found));
+    let location = rule.block.site.locate(call.name.range);
+    let summary = format!("{function} is unreliable in hashicorp/assert {version}");
+    let detail = "Before 0.15.0 it takes a typed null or an unknown for a value, so terraform plan may disagree \
+        with the verdict here. Upgrade the provider, or compare with null.";
+    Some(Diagnostic::new(Code::OutdatedAssertProvider, location, summary, detail))
 }

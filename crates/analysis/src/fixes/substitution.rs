@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_eval::references;
 use tfcond_model::{Site, range_through};
-use tfcond_syntax::{Expr, ExprKind, For, StepKind, TemplatePart, TextRange, parse_expression};
+use tfcond_syntax::{Expr, ExprKind, StepKind, TemplatePart, TextRange, parse_expression};
 
 use super::indentation;
 use crate::Edit;
@@ -105,21 +105,16 @@ fn rename_captors(
     expr.for_each_child(&mut |child| rename_captors(child, free_names, taken, edit));
     let ExprKind::For(it) = &expr.kind else { return };
     let inside =
-        free_names.iter().filter(|(at, _)| body(it).any(|part| part.range.contains_range(*at)));
+        free_names.iter().filter(|(at, _)| it.body().any(|part| part.range.contains_range(*at)));
     let hidden: FxHashSet<&SmolStr> = inside.map(|(_, name)| name).collect();
-    for name in it.key_name.iter().chain([&it.value_name]).filter(|it| hidden.contains(&it.text)) {
+    for name in it.names().filter(|it| hidden.contains(&it.text)) {
         let mut fresh = format!("{}_item", name.text);
         while taken.contains(&fresh) {
             fresh.push('_');
         }
-        let uses = body(it).flat_map(references).filter(|reference| reference.root == name.text);
+        let uses = it.body().flat_map(references).filter(|reference| reference.root == name.text);
         for range in uses.map(|it| range_through(it.expr, 0)).chain([name.range]) {
             edit(range, fresh.clone());
         }
     }
-}
-
-/// The parts that see the variables.
-fn body(it: &For) -> impl Iterator<Item = &Expr> {
-    it.key.iter().chain([&it.value]).chain(&it.filter)
 }

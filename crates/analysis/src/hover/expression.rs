@@ -86,7 +86,8 @@ impl Page<'_> {
 
     fn add_cursor(&mut self, cursor: &Cursor, label: String, is_shown: fn(Option<&Value>) -> bool) {
         let (offset, settings) = (self.position.offset, self.settings);
-        let steps = cursor.split().1.iter().take_while(|it| it.range.start() <= offset).count();
+        let steps =
+            cursor.expr.split().1.iter().take_while(|it| it.range.start() <= offset).count();
         let result = cursor.value_through(steps);
         let steps = result.as_ref().map_or(steps, |&(_, used)| used);
         let result = result.map(|(value, _)| value);
@@ -119,7 +120,7 @@ fn signature(call: &Call, function: &Function) -> Heading {
 
 /// Where the value of a reference was written.
 fn provenance(cursor: &Cursor, steps: usize, value: &Value, settings: &Settings) -> Option<String> {
-    let ExprKind::Variable(root) = &cursor.split().0.kind else { return None };
+    let ExprKind::Variable(root) = &cursor.expr.split().0.kind else { return None };
     let Frame { instance, owner, .. } = cursor.environment.frame;
     if root == "count" && cursor.environment.binding(root).is_none() {
         return Some(settings.cite(&instance.module().repeat(owner).attribute()?.name_location()));

@@ -7,7 +7,6 @@ use tfcond_syntax::{BinaryOp, Expr, ExprKind, TextRange, TextSize, UnaryOp, pars
 use super::fault::Mend;
 use super::sandbox::Sandbox;
 use super::survey::tested_for_null;
-use crate::explain::function_name;
 use crate::wording::excerpt;
 
 type Edits = Vec<(TextRange, String)>;
@@ -45,7 +44,7 @@ pub(super) fn null_guard(
     let start = if is_message { path.len() - 1 } else { start.map_or(0, |index| index + 1) };
     let is_negated = path[..start].iter().any(|expr| match &expr.kind {
         ExprKind::Unary { op, .. } => *op == UnaryOp::Not,
-        ExprKind::Call(call) => function_name(call) == "anytrue",
+        ExprKind::Call(call) => call.function_name() == "anytrue",
         _ => false,
     });
     let start = start

@@ -13,7 +13,6 @@ use tfcond_syntax::{Attribute, BinaryOp, Body, Expr, ExprKind};
 use tfcond_value::Value;
 
 use super::versions::Promise;
-use crate::explain::function_name;
 
 pub(super) struct Survey<'m> {
     pub(super) module: &'m Module,
@@ -126,7 +125,7 @@ impl<'m> Survey<'m> {
 fn tested_for_shape(expr: &Expr) -> Option<&Expr> {
     let ExprKind::Call(can) = &expr.kind else { return None };
     let ExprKind::Call(test) = &can.arguments.first()?.kind else { return None };
-    test.arguments.iter().exactly_one().ok().filter(|_| function_name(can) == "can")
+    test.arguments.iter().exactly_one().ok().filter(|_| can.function_name() == "can")
 }
 
 /// The `x` of `x == null` or `x != null`.

@@ -65,7 +65,7 @@ pub(super) fn of_features(subject: &Subject) -> Vec<Fault> {
             );
         }
     }
-    for expr in rule.expressions().flat_map(descendants) {
+    for expr in rule.expressions().flat_map(Expr::descendants) {
         let ExprKind::Call(call) = &expr.kind else { continue };
         if call.name.text.contains("::") {
             need(call.name.range, "A function name with ::", PROVIDER_FUNCTIONS);
@@ -83,7 +83,7 @@ pub(super) fn allows_eager_release(subject: &Subject) -> bool {
         matches!(expr.kind, ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, .. })
     };
     missing(subject, SHORT_CIRCUITS).is_some()
-        && subject.rule.expressions().flat_map(descendants).any(is_logic)
+        && subject.rule.expressions().flat_map(Expr::descendants).any(is_logic)
 }
 
 /// For a rule that crashes with `error` in an eager release only.
@@ -111,16 +111,6 @@ fn missing(subject: &Subject, Since(terraform, opentofu): Since) -> Option<(Vers
     let needed = if subject.survey.dialect == Dialect::OpenTofu { opentofu } else { terraform };
     let oldest = subject.survey.promise.as_ref()?.oldest;
     (oldest < needed).then_some((needed, oldest))
-}
-
-fn descendants(expr: &Expr) -> Vec<&Expr> {
-    let (mut found, mut pending) = (Vec::new(), vec![expr]);
-    while let Some(expr) = pending.pop() {
-        found.push(expr);
-        expr.for_each_child(&mut |child| pending.push(child));
-    }
-    found.sort_by_key(|expr| expr.range.start());
-    found
 }
 
 fn without_patch(Version(major, minor, _): Version) -> String {
@@ -151,8 +141,7 @@ impl<'m> Promise<'m> {
     pub(super) fn of(module: &'m Module) -> Option<Promise<'m>> {
         let mut promises = Vec::new();
         for attribute in &module.required_versions {
-            let ExprKind::String(text) = &attribute.value.kind else { return None };
-            let clauses = Clause::parse_all(text)?;
+            let clauses = Clause::parse_all(attribute.value.as_text()?)?;
             let oldest = clauses.iter().filter_map(Clause::oldest).max();
             promises.extend(oldest.map(|oldest| Promise { oldest, attribute, clauses }));
         }

@@ -63,7 +63,7 @@ impl<'e> Evaluator<'e, '_> {
     fn naming_file(&mut self, error: Error, call: &'e Call) -> Error {
         let blamed = call.arguments.iter().find(|argument| argument.range == error.range);
         if let Some(ExprKind::Call(reader)) = blamed.map(|argument| &argument.kind)
-            && reader.name.text.trim_start_matches("core::") == "file"
+            && reader.function_name() == "file"
             && let Some(Ok(path)) = reader.arguments.first().map(|path| self.evaluate(path))
         {
             return error.with_sentence(&format!("It was read from {}.", path.display()));

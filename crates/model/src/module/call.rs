@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 use tfcond_syntax::{Attribute, Block};
 
-use super::{Definition, Repeat, Table, as_text};
+use super::{Definition, Repeat, Table};
 use crate::Located;
 
 pub struct Call {
@@ -52,6 +52,6 @@ impl Call {
 }
 
 pub(crate) fn local_path(source: &Attribute) -> Option<String> {
-    let path = as_text(&source.value)?.replace('\\', "/");
+    let path = source.value.as_text()?.replace('\\', "/");
     (path.starts_with("./") || path.starts_with("../")).then_some(path)
 }

@@ -2,7 +2,7 @@
 
 use indexmap::map::Entry;
 use smol_str::{SmolStr, format_smolstr};
-use tfcond_syntax::{Attribute, Block, Expr, ExprKind};
+use tfcond_syntax::{Attribute, Block, ExprKind};
 
 use super::{Module, RuleKind, Table};
 use crate::paths::file_name;
@@ -104,11 +104,11 @@ fn add_settings(module: &mut Module, block: &Located<Block>) {
 fn provider_source(provider: &Attribute) -> SmolStr {
     let source = match &provider.value.kind {
         ExprKind::Invalid => return SmolStr::default(),
-        ExprKind::Object(items) => items.iter().find(|item| as_text(&item.key) == Some("source")),
+        ExprKind::Object(items) => items.iter().find(|item| item.key.as_text() == Some("source")),
         _ => None,
     };
     let source = source
-        .map_or(Some(provider.name.text.as_str()), |item| as_text(&item.value))
+        .map_or(Some(provider.name.text.as_str()), |item| item.value.as_text())
         .unwrap_or_default();
     match source.to_lowercase().split('/').collect::<Vec<_>>()[..] {
         [kind] => format_smolstr!("hashicorp/{kind}"),
@@ -173,14 +173,6 @@ pub(crate) fn nested_type(block: &Block) -> &SmolStr {
     match block.labels.first() {
         Some(label) if block.kind.text == "dynamic" => &label.text,
         _ => &block.kind.text,
-    }
-}
-
-/// The text of a plain string or of a bare object key.
-pub(crate) fn as_text(expr: &Expr) -> Option<&str> {
-    match &expr.kind {
-        ExprKind::String(text) => Some(text),
-        _ => None,
     }
 }
 

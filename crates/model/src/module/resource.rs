@@ -3,7 +3,7 @@
 use tfcond_eval::references;
 use tfcond_syntax::{Attribute, Block, ExprKind};
 
-use super::{Definition, as_text};
+use super::Definition;
 use crate::{Located, ResourceAddress};
 
 pub struct Resource {
@@ -70,7 +70,7 @@ impl Resource {
     pub(crate) fn ignores_changes_to(&self, name: &str) -> bool {
         self.ignore_changes.as_ref().is_some_and(|attribute| match &attribute.value.kind {
             ExprKind::Tuple(paths) => paths.iter().any(|path| {
-                as_text(path) == Some(name) || references(path).iter().any(|it| it.root == name)
+                path.as_text() == Some(name) || references(path).iter().any(|it| it.root == name)
             }),
             _ => true,
         })

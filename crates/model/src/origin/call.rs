@@ -14,7 +14,7 @@ const SEARCH_DEPTH: usize = 3;
 impl<'e> Search<'e> {
     pub(super) fn through_call(&mut self, call: &'e Call) -> Option<Hop<'e>> {
         let first = call.arguments.first()?;
-        match call.name.text.trim_start_matches("core::") {
+        match call.function_name() {
             "yamldecode" => self.through_file(self.cursor.at(first), Format::Yaml),
             "jsondecode" => self.through_file(self.cursor.at(first), Format::Json),
             "tolist" | "toset" | "tomap" | "tostring" | "tonumber" | "tobool" | "sensitive"
@@ -93,10 +93,7 @@ impl<'e> Search<'e> {
         let mut reader = Search::new(text);
         reader.run();
         let ExprKind::Call(call) = &reader.cursor.expr.kind else { return None };
-        let path = call
-            .arguments
-            .first()
-            .filter(|_| call.name.text.trim_start_matches("core::") == "file")?;
+        let path = call.arguments.first().filter(|_| call.function_name() == "file")?;
         let path = reader.cursor.at(path).value().ok()?;
         let document =
             reader.cursor.environment.frame.instance.evaluation.document(path.as_str()?, format)?;

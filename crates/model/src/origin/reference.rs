@@ -12,7 +12,7 @@ impl<'e> Search<'e> {
     /// Follows the first `count` steps of the traversal at the cursor.
     pub(super) fn through_steps(&mut self, count: usize) -> Option<Hop<'e>> {
         let cursor = self.cursor.clone();
-        let (source, steps) = cursor.split();
+        let (source, steps) = cursor.expr.split();
         let visible = &steps[..count.min(steps.len())];
         let ExprKind::Variable(root) = &source.kind else {
             self.prepend_steps(visible, 0)?;

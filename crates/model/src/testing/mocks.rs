@@ -10,7 +10,6 @@ use tfcond_value::Value;
 
 use super::{is_apply, keyword};
 use crate::address::without_keys;
-use crate::module::as_text;
 use crate::paths::join;
 use crate::{Frame, Located, Reader, Resource, ResourceMode, Role, Root, SourceFile, Symbol};
 
@@ -146,7 +145,7 @@ impl Mocks {
 
 /// The blocks of the `.tfmock.hcl` files in the provider's `source` folder.
 fn shared_blocks(reader: &Reader, root: &Root, provider: &Block) -> Vec<Located<Block>> {
-    let Some(source) = provider.body.attribute("source").and_then(|it| as_text(&it.value)) else {
+    let Some(source) = provider.body.attribute("source").and_then(|it| it.value.as_text()) else {
         return Vec::new();
     };
     let dir = join(&root.module.dir, source);

@@ -9,7 +9,6 @@ use tfcond_value::{Type, Value};
 use super::logic::listed_operands;
 use super::paths::similar_attribute;
 use super::{Range, Walk};
-use crate::explain::function_name;
 use crate::probe::fact::{Fact, Risk};
 use crate::probe::fault::Mend;
 use crate::probe::places::{Hint, Part};
@@ -104,7 +103,7 @@ impl<'m> Walk<'m, '_> {
             return Fact::bool((argument.crash == Risk::Always).then_some(false), Risk::Never);
         }
         match &inner.unwrapped().kind {
-            ExprKind::Call(call) if function_name(call) == "regexall" => {
+            ExprKind::Call(call) if call.function_name() == "regexall" => {
                 let explanation = "Without a match, regexall gives an empty list, not an error.";
                 self.slip(
                     expr.range,
@@ -112,7 +111,7 @@ impl<'m> Walk<'m, '_> {
                     Some(Mend::change(call.name.range, "regex".into())),
                 );
             }
-            ExprKind::Call(call) if function_name(call) == "can" => {}
+            ExprKind::Call(call) if call.function_name() == "can" => {}
             kind @ (ExprKind::Call(_) | ExprKind::Binary { .. } | ExprKind::Unary { .. })
                 if argument.ty == Type::Bool =>
             {
@@ -209,14 +208,14 @@ impl<'m> Walk<'m, '_> {
             }
             // Groups with names and without do not mix.
             Some(Ok(pattern))
-                if function_name(call) == "regexall"
+                if call.function_name() == "regexall"
                     && pattern.groups.iter().all(Option::is_none) =>
             {
                 text.risk_as(&Type::String)
             }
             _ => text.crash.max(Risk::Maybe),
         };
-        let fact = match function_name(call) {
+        let fact = match call.function_name() {
             "regexall" => Fact::of_type(Type::list(Type::Dynamic), crash),
             _ => Fact::of_type(Type::Dynamic, crash),
         };

@@ -5,7 +5,6 @@ use tfcond_syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 use tfcond_value::{Number, Type, Value, convert};
 
 use super::{Walk, is_arithmetic};
-use crate::explain::function_name;
 use crate::probe::fact::{Fact, Risk};
 use crate::probe::fault::Mend;
 use crate::probe::mends::operator_range;
@@ -189,7 +188,7 @@ impl<'m> Walk<'m, '_> {
 /// For `alltrue([a, b])` and `anytrue([a, b])`: whether it is the first, and the operands.
 pub(super) fn listed_operands(expr: &Expr) -> Option<(bool, &[Expr])> {
     let ExprKind::Call(call) = &expr.kind else { return None };
-    match (function_name(call), call.arguments.as_slice()) {
+    match (call.function_name(), call.arguments.as_slice()) {
         (name @ ("alltrue" | "anytrue"), [Expr { kind: ExprKind::Tuple(operands), .. }])
             if !call.expands_last =>
         {
