@@ -1,6 +1,6 @@
 //! A diagnostic, as both the editor and the command line get it.
 
-use tfcond_model::{Code, Location, Problem, Severity};
+use tfcond_model::{Code, Correction, Location, Problem, Severity};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Diagnostic {
@@ -83,15 +83,17 @@ impl Fix {
     }
 }
 
+impl From<Correction> for Fix {
+    fn from(Correction { location, text }: Correction) -> Fix {
+        Fix::correction(location, text)
+    }
+}
+
 impl From<Problem> for Diagnostic {
     fn from(problem: Problem) -> Diagnostic {
         Diagnostic {
             severity: problem.severity,
-            fixes: problem
-                .correction
-                .map(|it| Fix::correction(it.location, it.text))
-                .into_iter()
-                .collect(),
+            fixes: problem.correction.into_iter().map(Fix::from).collect(),
             ..Diagnostic::new(problem.code, problem.location, problem.summary, problem.detail)
         }
     }

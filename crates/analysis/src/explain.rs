@@ -5,7 +5,7 @@ mod counting;
 mod naming;
 
 use tfcond_eval::Error;
-use tfcond_model::{Cursor, Symbol, Target};
+use tfcond_model::{Cursor, Symbol};
 use tfcond_syntax::{BinaryOp, Call, Expr, ExprKind, UnaryOp};
 use tfcond_value::Value;
 
@@ -160,17 +160,11 @@ impl<'e> Explainer<'e> {
 
     /// The definition of the local that `cursor` names, unless it is secret.
     fn enter_local(&mut self, cursor: &Cursor<'e>) -> Option<Cursor<'e>> {
-        let (Expr { kind: ExprKind::Variable(root), .. }, steps @ [_]) =
-            cursor.expr.unwrapped().split()
-        else {
-            return None;
-        };
+        let (source, steps @ [_]) = cursor.expr.unwrapped().split() else { return None };
+        let ExprKind::Variable(root) = &source.kind else { return None };
         let instance = cursor.environment.frame.instance;
-        let symbol @ Symbol::Local(index) =
-            instance.module().symbol(&Target::parse(root, steps).ok()?.0)?
-        else {
-            return None;
-        };
+        let symbol = instance.module().referent(root, steps)?;
+        let Symbol::Local(index) = symbol else { return None };
         self.locals += 1;
         let is_followed = self.locals <= MOST_LOCALS
             && cursor.environment.binding(root).is_none()

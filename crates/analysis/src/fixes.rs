@@ -1,4 +1,6 @@
 //! Rewrites that mend a diagnostic.
+//!
+//! None is offered in JSON, which has no comments, and would need each expression escaped.
 
 mod cycle;
 mod self_reference;
@@ -11,11 +13,6 @@ use tfcond_model::Location;
 
 pub(crate) use self::cycle::inline_locals;
 pub(crate) use self::self_reference::without_self;
-
-/// JSON has no comments, and would need each expression escaped.
-fn is_json(location: &Location) -> bool {
-    location.file.path.extension().is_some_and(|extension| extension == "json")
-}
 
 /// The spaces and tabs that start the line of `location`.
 fn indentation(location: &Location) -> &str {

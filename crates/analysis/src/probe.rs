@@ -92,7 +92,7 @@ impl Analysis {
                     .rules_of(rule.owner)
                     .iter()
                     .position(|it| std::ptr::eq(*it, *rule))?,
-                text: rule.block.location().text().to_owned(),
+                text: rule.text().to_owned(),
                 faults: faults.clone(),
             })
         };
@@ -137,7 +137,7 @@ impl Memory {
         }
         let recall = |faulty: &FaultyRule| {
             let siblings = rules.get(&faulty.owner)?;
-            let is_same = |rule: &&&Rule| rule.block.site.text(rule.block.range) == faulty.text;
+            let is_same = |rule: &&&Rule| rule.text() == faulty.text;
             if let Some(same) = siblings.iter().find(is_same) {
                 return Some((*same, faulty.faults.clone()));
             }

@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 use petgraph::graphmap::GraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
-use tfcond_syntax::{Attribute, Block};
+use tfcond_syntax::{Attribute, Block, Step};
 use tfcond_value::{Constraint, Marks};
 
 pub use self::call::Call;
@@ -121,6 +121,12 @@ impl Module {
         }
     }
 
+    /// The declaration that a reference names.
+    pub fn referent(&self, root: &str, steps: &[Step]) -> Option<Symbol> {
+        let (target, _) = Target::parse(root, steps).ok()?;
+        self.symbol(&target)
+    }
+
     /// How `symbol` is written in a reference, such as `var.region`.
     pub fn address(&self, symbol: Symbol) -> String {
         match symbol {
@@ -184,9 +190,5 @@ impl Module {
 }
 
 fn key<K, V>(table: &Table<K, V>, index: usize) -> &K {
-    table
-        .as_slice()
-        .get_index(index)
-        .map(|(key, _)| key)
-        .expect("a symbol indexes the module that made it")
+    table.get_index(index).expect("a symbol indexes the module that made it").0
 }

@@ -37,7 +37,7 @@ fn answer_one(console: &Console, expression: &str, format: EvalFormat) -> Result
     let answer = console.evaluate(expression);
     let text = match (format, &answer) {
         (EvalFormat::Json, _) => to_json(&answer),
-        (EvalFormat::Text, Ok(value)) => to_text(value, value.pretty().budget(usize::MAX)),
+        (EvalFormat::Text, Ok(value)) => to_text(value, value.pretty().in_full()),
         (EvalFormat::Text, Err(message)) => {
             terminal::print_error(message);
             return Ok(ExitCode::FAILURE);
@@ -54,7 +54,7 @@ fn answer_lines(console: &Console, format: EvalFormat) -> Result<ExitCode> {
             let answer = console.evaluate(String::from_utf8_lossy(&line?).trim());
             let text = match (format, &answer) {
                 (EvalFormat::Json, _) => to_json(&answer),
-                (EvalFormat::Text, Ok(value)) => to_text(value, value.display().budget(usize::MAX)),
+                (EvalFormat::Text, Ok(value)) => to_text(value, value.display().in_full()),
                 (EvalFormat::Text, Err(message)) => {
                     format!("error: {}", one_line(message))
                 }

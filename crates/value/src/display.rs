@@ -55,6 +55,11 @@ impl Rendering<'_> {
     pub fn budget(self, budget: usize) -> Self {
         Rendering { budget, ..self }
     }
+
+    /// Cuts nothing.
+    pub fn in_full(self) -> Self {
+        self.budget(usize::MAX)
+    }
 }
 
 impl fmt::Display for Rendering<'_> {
@@ -67,7 +72,7 @@ impl fmt::Display for Rendering<'_> {
 
 impl fmt::Debug for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} as {}", self.display().budget(usize::MAX), self.ty())
+        write!(f, "{} as {}", self.display().in_full(), self.ty())
     }
 }
 

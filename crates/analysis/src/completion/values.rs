@@ -30,7 +30,7 @@ impl Analysis {
             Some(allowed::values(actual, general, index, &path)).filter(|it| !it.is_empty())
         })?;
         let item = |value: &crate::Value| {
-            Completion::new(CompletionKind::Value, value.display().budget(usize::MAX).to_string())
+            Completion::new(CompletionKind::Value, value.display().in_full().to_string())
         };
         Some(Completions {
             replaced: typing.locate(literal),

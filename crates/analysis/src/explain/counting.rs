@@ -40,7 +40,7 @@ impl<'e> Explainer<'e> {
         }
         let (mut firsts, before) = (FxHashMap::default(), self.causes.len());
         let repeats = elements.iter().enumerate().filter_map(|(index, element)| {
-            let text = element.display().budget(usize::MAX).to_string();
+            let text = element.display().in_full().to_string();
             let first = *firsts.entry(text).or_insert(index);
             (first != index).then_some((first, index))
         });

@@ -66,17 +66,10 @@ fn culprit(verdict: &Verdict, subject: &Subject) -> Option<Culprit> {
 fn secret_origin(cursor: &Cursor) -> Option<Origin> {
     let instance = cursor.environment.frame.instance;
     let reference = *references(cursor.expr).first()?;
-    let symbol @ Symbol::Variable(index) =
-        instance.module().symbol(&Target::parse(reference.root, reference.steps).ok()?.0)?
-    else {
-        return None;
-    };
-    Some(Origin {
-        value: instance.supply_location(index),
-        key: None,
-        is_exact: false,
-        variable: Some(instance.node(symbol)),
-    })
+    match instance.module().referent(reference.root, reference.steps)? {
+        Symbol::Variable(index) => Some(instance.supply_origin(index)),
+        _ => None,
+    }
 }
 
 /// Whether an expression stands for what the rule tests: a validation's own variable, or else an

@@ -160,11 +160,11 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
     let mut main =
         Diagnostic::new(Code::ConditionError, location.clone(), &error.summary, &error.detail);
     if rule.refusal.is_some() {
-        main.fixes.extend(rule.correction.clone().map(|it| Fix::correction(it.location, it.text)));
+        main.fixes.extend(rule.correction.clone().map(Fix::from));
         return vec![main];
     }
     let correction = Correction::of_error(&rule.block.site, error);
-    main.fixes.extend(correction.map(|it| Fix::correction(it.location, it.text)));
+    main.fixes.extend(correction.map(Fix::from));
     if rule.message().is_some_and(|message| {
         message.range.contains_range(error.range) && message.range != error.range
     }) {

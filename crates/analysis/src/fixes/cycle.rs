@@ -5,7 +5,6 @@ use tfcond_eval::references;
 use tfcond_model::{Module, Rule, Site, Symbol, Target, range_through};
 use tfcond_syntax::{Expr, ExprKind};
 
-use super::is_json;
 use super::substitution::{Replacement, extract, substitute};
 use crate::{Edit, Fix};
 
@@ -46,7 +45,7 @@ struct Inliner<'m> {
 
 impl Inliner<'_> {
     fn edits(&mut self, host: &Expr, site: &Site) -> Option<Vec<Edit>> {
-        if host.kind == ExprKind::Invalid || is_json(&site.locate(host.range)) {
+        if host.kind == ExprKind::Invalid || site.file.is_json() {
             return None;
         }
         let mut replacements = Vec::new();

@@ -5,7 +5,6 @@ use tfcond_eval::{Reference, evaluate_constant, references};
 use tfcond_model::{Key, Resource, Rule, RuleKind, Site, attribute_name, range_through};
 use tfcond_syntax::{Block, Expr, ExprKind, Step, StepKind};
 
-use super::is_json;
 use super::substitution::{Replacement, extract, substitute};
 use crate::{Edit, Fix};
 
@@ -20,7 +19,7 @@ enum Obstacle {
 
 /// The better fix comes first.
 pub(crate) fn without_self(rule: &Rule, resource: &Resource) -> Vec<Fix> {
-    if is_json(&rule.block.location()) || rule.is_half_typed() {
+    if rule.block.site.file.is_json() || rule.is_half_typed() {
         return Vec::new();
     }
     let to_postcondition = |is_safe| {
@@ -85,7 +84,7 @@ fn written<'r>(
         (expr, rest) = (part, &rest[1..]);
     }
     let is_circular = references(expr).iter().any(|it| it.root == "self");
-    if is_json(&site.locate(expr.range)) || expr.kind == ExprKind::Invalid || is_circular {
+    if site.file.is_json() || expr.kind == ExprKind::Invalid || is_circular {
         return Err(Obstacle::Scattered);
     }
     Ok((site, expr, reference.steps.len() - rest.len()))

@@ -3,7 +3,7 @@
 use tfcond_model::{Code, Location, Role};
 use tfcond_syntax::{ExprKind, TextRange, TextSize};
 
-use super::{indentation, is_json};
+use super::indentation;
 use crate::findings::DIRECTIVE;
 use crate::position::{Position, path_to};
 use crate::{Diagnostic, Edit, Fix};
@@ -15,7 +15,7 @@ impl Diagnostic {
         let extension = file.path.extension()?.to_str()?;
         let has_comments = match file.role {
             Role::Data => matches!(extension, "yaml" | "yml" | "toml"),
-            _ => !is_json(&self.location),
+            _ => !file.is_json(),
         };
         if !has_comments || self.code == Code::SyntaxError {
             return None;

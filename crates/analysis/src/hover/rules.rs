@@ -1,7 +1,7 @@
 //! The verdicts of a rule, or of all the rules of a variable.
 
 use itertools::Itertools;
-use tfcond_model::{Instance, Origin, Outcome, Rule, Status, Symbol, Verdict};
+use tfcond_model::{Instance, Outcome, Rule, Status, Symbol, Verdict};
 use tfcond_syntax::ExprKind;
 
 use super::expression::describe_origin;
@@ -37,7 +37,7 @@ impl Page<'_> {
         }
         for verdict in instance.verdicts(rule) {
             let label = occurrence(verdict.frame, self.settings);
-            self.verdicts.add(<_>::default(), verdict.outcome.status(), label, || {
+            self.verdicts.add(Default::default(), verdict.outcome.status(), label, || {
                 match is_on_reference {
                     true => message(&verdict).join("\n"),
                     false => detail(&verdict, true),
@@ -55,17 +55,12 @@ impl Page<'_> {
         };
         self.head(|| Heading::value(range, &instance.module().address(symbol)));
 
-        let (label, value) =
-            (occurrence(instance.frame(symbol), settings), instance.variable(index));
+        let label = occurrence(instance.frame(symbol), settings);
+        let value = instance.variable(index);
         let is_elsewhere = position.attribute.is_none() && value.is_known();
         self.values.add(label.clone(), &Ok(value), || {
-            let supplied = Origin {
-                value: instance.supply_location(index),
-                key: None,
-                is_exact: true,
-                variable: Some(instance.node(symbol)),
-            };
-            is_elsewhere.then(|| describe_origin(&supplied, instance, settings))
+            is_elsewhere
+                .then(|| describe_origin(&instance.supply_origin(index), instance, settings))
         });
         for (number, rule) in instance.rules().filter(|rule| rule.owner == symbol).enumerate() {
             for verdict in instance.verdicts(rule) {

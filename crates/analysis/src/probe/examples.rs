@@ -30,8 +30,7 @@ impl Examples {
         else {
             return String::new();
         };
-        let siblings: Vec<&str> =
-            subject.siblings.iter().map(|it| it.block.site.text(it.block.range)).collect();
+        let siblings: Vec<&str> = subject.siblings.iter().map(|it| it.text()).collect();
         let key = FxBuildHasher.hash_one((subject.key(), siblings, dialect));
         if let Some(text) = self.0.lock().get(&key) {
             return text.clone();

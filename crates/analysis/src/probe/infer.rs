@@ -9,7 +9,7 @@ mod paths;
 
 use rustc_hash::FxHashMap;
 use tfcond_eval::references;
-use tfcond_model::{Symbol, Target};
+use tfcond_model::Symbol;
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, For, TemplatePart, TextRange, UnaryOp};
 use tfcond_value::{Number, Type};
 
@@ -152,8 +152,7 @@ impl<'m> Walk<'m, '_> {
 
     fn is_constant(&self, expr: &Expr) -> bool {
         references(expr).iter().all(|reference| {
-            let target = Target::parse(reference.root, reference.steps);
-            let symbol = target.ok().and_then(|(it, _)| self.subject.survey.module.symbol(&it));
+            let symbol = self.subject.survey.module.referent(reference.root, reference.steps);
             self.bindings.iter().all(|(name, _)| *name != reference.root)
                 && matches!(symbol, Some(Symbol::Local(index)) if self.subject.is_constant(index))
         })

@@ -73,7 +73,7 @@ pub(super) fn null_guard(
 /// Turns the `||` or `&&` that was meant to guard `range` into `? :`.
 pub(super) fn portable_guard(rule: &Rule, sandbox: &Sandbox, range: TextRange) -> Option<Mend> {
     let site = &rule.block.site;
-    let whole = rule.expressions().find(|expr| expr.range.contains_range(range))?;
+    let whole = rule.expression_around(range)?;
     let path = ancestors(whole, range);
     (0..path.len()).rev().find_map(|index| {
         let parent = index.checked_sub(1).and_then(|parent| operator(path[parent]));

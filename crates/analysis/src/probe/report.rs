@@ -73,7 +73,7 @@ fn diagnostic(rule: &Rule, fault: &Fault) -> Diagnostic {
             .collect(),
     };
     // In JSON, an expression is inside a string, where the new text would need escapes.
-    let is_json = rule.block.site.file.path.extension().is_some_and(|it| it == "json");
+    let is_json = rule.block.site.file.is_json();
     Diagnostic {
         witness: fault.witness.clone(),
         fixes: fault.mends.iter().filter(|_| !is_json).map(fix).collect(),

@@ -69,9 +69,8 @@ impl<'m> Subject<'m> {
 
     /// The same for two subjects only if probing them gives the same.
     pub(super) fn key(&self) -> u64 {
-        let text = |rule: &&'m Rule| rule.block.site.text(rule.block.range);
         let rules = [&self.rule].into_iter().chain(&self.earlier_rules);
-        let rules = rules.map(|rule| (text(rule), self.survey.fingerprint(rule.owner)));
+        let rules = rules.map(|rule| (rule.text(), self.survey.fingerprint(rule.owner)));
         let variables = self.variables.iter().map(|&index| Symbol::Variable(index));
         let symbols = variables.chain(self.locals.iter().map(|&index| Symbol::Local(index)));
         let symbols = symbols.map(|symbol| self.survey.fingerprint(symbol));

@@ -238,7 +238,7 @@ impl Writer<'_> {
 fn variables_block(inputs: &Assignment, indent: &str) -> String {
     let width = inputs.keys().map(|name| name.chars().count()).max().unwrap_or(0);
     let line = |(name, value): (&SmolStr, &Value)| {
-        format!("{indent}  {name:width$} = {}\n", value.display().budget(usize::MAX))
+        format!("{indent}  {name:width$} = {}\n", value.display().in_full())
     };
     format!("{indent}variables {{\n{}{indent}}}\n", inputs.iter().map(line).join(""))
 }

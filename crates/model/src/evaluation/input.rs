@@ -77,7 +77,7 @@ impl<'e> Instance<'e> {
     }
 
     /// The attribute that a variable's value comes from, and a cursor at its expression.
-    pub fn supplier(self, index: usize) -> Option<(&'e Located<Attribute>, Cursor<'e>)> {
+    pub(crate) fn supplier(self, index: usize) -> Option<(&'e Located<Attribute>, Cursor<'e>)> {
         let constant = match self.supply(index) {
             Supply::Argument(attribute, frame) => {
                 return Some((attribute, Cursor::attribute(attribute, frame)));
@@ -97,8 +97,14 @@ impl<'e> Instance<'e> {
         }
     }
 
+    /// The origin of a variable's value, followed no further than to where it is set.
+    pub fn supply_origin(self, index: usize) -> Origin {
+        let variable = Some(self.node(Symbol::Variable(index)));
+        Origin { value: self.supply_location(index), key: None, is_exact: false, variable }
+    }
+
     /// Where the part of a variable's value at `path` was written.
-    pub fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin> {
+    fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin> {
         let (attribute, cursor) = self.supplier(index)?;
         let origin = cursor.origin(path.iter().map(Key::from));
         Some(if origin.value == cursor.location() {

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 use tfcond_eval::{Error, Reference, references};
-use tfcond_syntax::{Block, Expr, ExprKind};
+use tfcond_syntax::{Block, Expr, ExprKind, TextRange};
 
 use super::{Symbol, Table, Variable};
 use crate::{Code, Correction, Located, Location, Target};
@@ -54,6 +54,11 @@ impl Rule {
         rule
     }
 
+    /// The whole block, as written.
+    pub fn text(&self) -> &str {
+        self.block.site.text(self.block.range)
+    }
+
     pub fn condition(&self) -> Option<&Expr> {
         self.block.body.attribute("condition").map(|attribute| &attribute.value)
     }
@@ -65,6 +70,11 @@ impl Rule {
     /// The condition, then the message.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         self.condition().into_iter().chain(self.message())
+    }
+
+    /// The condition or the message, whichever holds `range`.
+    pub fn expression_around(&self, range: TextRange) -> Option<&Expr> {
+        self.expressions().find(|expr| expr.range.contains_range(range))
     }
 
     pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {

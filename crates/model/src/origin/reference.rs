@@ -2,7 +2,7 @@
 
 use tfcond_syntax::{Attribute, Block, ExprKind, Step, StepKind};
 
-use super::{Hop, Origin, Search};
+use super::{Hop, Search};
 use crate::module::nested_type;
 use crate::{
     Cursor, Environment, Frame, Instance, InstanceKey, Key, Located, Repeat, Symbol, Target,
@@ -66,11 +66,7 @@ impl<'e> Search<'e> {
                 self.variable = Some(instance.node(symbol));
                 Some(match instance.supplier(index) {
                     Some((attribute, cursor)) => Hop::To(cursor, Some(attribute.name_location())),
-                    None => Hop::Found(Origin {
-                        value: instance.supply_location(index),
-                        key: None,
-                        ..self.here(false)
-                    }),
+                    None => Hop::Found(instance.supply_origin(index)),
                 })
             }
             (_, Some(symbol @ Symbol::Local(index))) => {

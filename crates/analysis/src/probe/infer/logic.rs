@@ -140,7 +140,7 @@ impl<'m> Walk<'m, '_> {
             Type::Set(_) => ("toset", Type::set(Type::Dynamic)),
             Type::Map(_) => ("tomap", Type::map(Type::Dynamic)),
             _ => {
-                let text = convert(value, ty).ok()?.display().budget(usize::MAX).to_string();
+                let text = convert(value, ty).ok()?.display().in_full().to_string();
                 return ty.is_primitive().then(|| Mend::change(literal.range, text));
             }
         };
