@@ -2,6 +2,7 @@
 
 mod comparison;
 mod counting;
+mod crash;
 mod naming;
 
 use tfcond_eval::Error;
@@ -9,6 +10,7 @@ use tfcond_model::{Cursor, Symbol};
 use tfcond_syntax::{BinaryOp, Call, Expr, ExprKind, UnaryOp};
 use tfcond_value::Value;
 
+pub(crate) use self::crash::{eager_message, failed_guard};
 pub(crate) use self::naming::{Subject, name, subjects};
 
 /// Keeps an explanation quick and readable when thousands of elements fail.
@@ -211,29 +213,6 @@ fn is_open(cursor: &Cursor) -> bool {
 
 fn is_null_test(function: &str) -> bool {
     function.ends_with("::null") || function.ends_with("::not_null")
-}
-
-/// What `error` in `condition` has to do with a guard that guards nothing, if anything.
-pub(crate) fn failed_guard(condition: &Expr, error: &Error) -> Option<String> {
-    let mut found = None;
-    if let ExprKind::Call(call) = &condition.kind
-        && let [Expr { kind: ExprKind::Tuple(elements), .. }] = call.arguments.as_slice()
-        && let Some(operator) = [("anytrue", "a ? true : b"), ("alltrue", "a ? b : false")]
-            .iter()
-            .find(|it| it.0 == call.function_name())
-        && elements.iter().skip(1).any(|element| element.range.contains_range(error.range))
-    {
-        let (function, instead) = operator;
-        found = Some(format!(
-            "Arguments are all evaluated before {function} is called, so the first element guards nothing. Write {instead} in place of {function}([a, b])."
-        ));
-    }
-    condition.for_each_child(&mut |child| {
-        if child.range.contains_range(error.range) {
-            found = failed_guard(child, error).or(found.take());
-        }
-    });
-    found
 }
 
 impl Cause<'_> {

@@ -9,7 +9,7 @@ use tfcond_model::{
 use tfcond_value::Value;
 
 use super::blame::{self, Suspicion};
-use crate::explain::{self, Cause};
+use crate::explain::{self, Cause, Subject};
 use crate::position::cursors_at;
 use crate::{Diagnostic, Fix, ReferencedValue, Related, values};
 
@@ -62,11 +62,8 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
     let all_causes: Vec<&Cause> = causes.iter().collect();
     let mut places = places(verdict, &causes);
     if places.is_empty() {
-        places.extend(
-            blame::fallback(verdict).map(|location| {
-                (location, Place { causes: all_causes.clone(), fixes: Vec::new() })
-            }),
-        );
+        let place = Place { causes: all_causes.clone(), fixes: Vec::new() };
+        places.extend(blame::fallback(verdict).map(|location| (location, place)));
     }
     let on_rule = Diagnostic {
         is_echo: !places.is_empty(),
@@ -127,12 +124,9 @@ fn places<'c, 'e>(verdict: &Verdict, causes: &'c [Cause<'e>]) -> Table<Location,
         for culprit in culprits {
             let place = places.entry(culprit.location).or_default();
             place.causes.push(cause);
-            place.fixes.extend(
-                culprit
-                    .literal
-                    .zip(cause.suggestion.as_ref())
-                    .and_then(|(at, value)| correction(at, value)),
-            );
+            if let (Some(literal), Some(suggestion)) = (culprit.literal, &cause.suggestion) {
+                place.fixes.extend(correction(literal, suggestion));
+            }
         }
     }
     if places.len() == 1 {
@@ -163,50 +157,28 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
         main.fixes.extend(rule.correction.clone().map(Fix::from));
         return vec![main];
     }
-    let correction = Correction::of_error(&rule.block.site, error);
-    main.fixes.extend(correction.map(Fix::from));
-    if rule.message().is_some_and(|message| {
-        message.range.contains_range(error.range) && message.range != error.range
-    }) {
-        main.add_line("Terraform evaluates the message even when the condition holds.");
+    main.fixes.extend(Correction::of_error(&rule.block.site, error).map(Fix::from));
+    if let Some(note) = explain::eager_message(rule, error) {
+        main.add_line(note);
     }
-    let whole = rule.expressions().find(|expr| expr.range.contains_range(error.range));
-    whole
-        .and_then(|expr| explain::failed_guard(expr, error))
-        .iter()
-        .for_each(|note| main.add_line(note));
+    let whole = rule.expression_around(error.range);
+    if let Some(note) = whole.and_then(|expr| explain::failed_guard(expr, error)) {
+        main.add_line(&note);
+    }
 
     let mut subjects = Vec::new();
     if let Some(whole) = whole.filter(|_| explain) {
-        let at_fault = cursors_at(verdict.environment().at(whole), error.range);
-        let is_guilty = |it: &Cursor| {
-            it.value().map_or(true, |value| error.kind == ErrorKind::Null && value.is_null())
-        };
-        let guilty: Vec<_> = at_fault
-            .iter()
-            .filter(|(_, cursor)| at_fault.len() == 1 || is_guilty(cursor))
-            .collect();
-        for (turn, cursor) in guilty.iter().take(MOST_LINES) {
+        for (turn, cursor) in crashing_turns(verdict.environment().at(whole), error) {
             if !turn.is_empty() {
-                main.add_line(&format!("This happens at {}.", explain::name(cursor)));
+                main.add_line(&format!("This happens at {}.", explain::name(&cursor)));
             }
-            subjects.extend(explain::subjects(cursor));
+            subjects.extend(explain::subjects(&cursor));
         }
     }
     values::of(verdict).iter().take(MOST_LINES).for_each(|it| main.add_line(&it.to_string()));
     unwritten_inputs(verdict).for_each(|line| main.add_line(&line));
 
-    let culprits = blame::culprits(verdict, &subjects)
-        .into_iter()
-        .filter(|it| it.suspicion != Suspicion::DefaultSubject);
-    let mut places: Vec<Location> = culprits.map(|culprit| culprit.location).unique().collect();
-    if places.is_empty()
-        && verdict.frame.instance.id > 0
-        && !verdict.frame.instance.evaluation.is_validation()
-    {
-        places
-            .extend(verdict.frame.instance.caller().map(|(call, _)| call.block.header_location()));
-    }
+    let places = crash_places(verdict, &subjects);
     let related =
         vec![Related::new(location, format!("The {} that cannot be evaluated", rule.kind.name()))];
     let echo = |place: &Location| Diagnostic {
@@ -219,6 +191,31 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
     main.related =
         places.into_iter().map(|place| Related::new(place, "The value comes from here")).collect();
     echoes.into_iter().chain([main]).collect()
+}
+
+/// The part of `whole` at fault, in the first turns of its `for` expressions that crash.
+fn crashing_turns<'e>(whole: Cursor<'e>, error: &Error) -> Vec<(String, Cursor<'e>)> {
+    let mut turns = cursors_at(whole, error.range);
+    if turns.len() > 1 {
+        turns.retain(|(_, cursor)| match cursor.value() {
+            Ok(value) => error.kind == ErrorKind::Null && value.is_null(),
+            Err(_) => true,
+        });
+    }
+    turns.truncate(MOST_LINES);
+    turns
+}
+
+/// Where the values that a rule crashes on were supplied; failing that, the call of its module.
+fn crash_places(verdict: &Verdict, subjects: &[Subject]) -> Vec<Location> {
+    let instance = verdict.frame.instance;
+    let culprits = blame::culprits(verdict, subjects).into_iter();
+    let supplied = culprits.filter(|it| it.suspicion != Suspicion::DefaultSubject);
+    let mut places: Vec<Location> = supplied.map(|culprit| culprit.location).unique().collect();
+    if places.is_empty() && !instance.evaluation.is_validation() {
+        places.extend(instance.caller().map(|(call, _)| call.block.header_location()));
+    }
+    places
 }
 
 /// Names the source of the values that are in no file, and so cannot be marked.

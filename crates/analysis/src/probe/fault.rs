@@ -12,7 +12,7 @@ use super::sandbox::{Inputs, Release, Sandbox};
 use super::search::{Purpose, Search};
 use super::subject::Subject;
 use super::{mends, versions};
-use crate::explain::failed_guard;
+use crate::explain::{eager_message, failed_guard};
 use crate::wording::excerpt;
 
 /// It names no file, so it stays true wherever the rule moves.
@@ -162,15 +162,14 @@ fn crash<'m>(
 
 fn plain_crash(subject: &Subject, sandbox: &Sandbox, error: &Error) -> Option<Fault> {
     let rule = subject.rule;
-    let whole = rule.expressions().find(|expr| expr.range.contains_range(error.range))?;
+    let whole = rule.expression_around(error.range)?;
     let is_message = rule.message().is_some_and(|message| message.range == whole.range);
     let culprit = mends::null_culprit(whole, error);
     let is_lookup = culprit.and_then(|range| mends::expr_at(whole, range)).is_some_and(
         |expr| matches!(&expr.kind, ExprKind::Call(call) if call.name.text == "lookup"),
     );
     let notes = [
-        (is_message && error.range != whole.range)
-            .then_some("Terraform evaluates the message even when the condition holds."),
+        eager_message(rule, error),
         is_lookup.then_some(
             "An omitted attribute is null, not absent, so lookup does not use its default.",
         ),
