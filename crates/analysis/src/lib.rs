@@ -5,6 +5,7 @@
 mod completion;
 mod console;
 mod definition;
+mod descent;
 mod diagnostic;
 mod explain;
 mod findings;
@@ -17,6 +18,8 @@ mod judgement;
 mod markdown;
 mod position;
 mod probe;
+mod requests;
+mod settings;
 mod signature;
 #[cfg(test)]
 mod tests;
@@ -33,7 +36,7 @@ pub use tfcond_model::{
     Changes, Code, CommandInput, Entry, Location, MAX_FILE_BYTES, MemorySystem, RuleKind,
     SETTINGS_FILE, STACK_BYTES, Severity, SourceFile, Status, System, paths,
 };
-use tfcond_model::{Evaluation, Memo, Reader, Root, Scenario, Snapshot};
+use tfcond_model::{Memo, Reader, Root, Snapshot};
 pub use tfcond_syntax::{TextRange, TextSize};
 pub use tfcond_value::Value;
 
@@ -45,23 +48,9 @@ pub use crate::hover::Hover;
 pub use crate::inlay_hints::InlayHint;
 pub use crate::judgement::{Judgement, RuleResult, RunResult, ScenarioSummary};
 pub use crate::probe::{Gap, TestFile};
+pub use crate::settings::Settings;
 pub use crate::signature::SignatureHelp;
 pub use crate::values::ReferencedValue;
-
-#[derive(Debug, Clone, Default)]
-pub struct Settings {
-    /// Outside a repository, file functions read only under these.
-    pub folders: Vec<PathBuf>,
-    /// Paths in messages and scenario names are relative to this.
-    pub working_dir: PathBuf,
-    pub inputs: Vec<CommandInput>,
-    /// The one scenario to judge.
-    pub scenario: Option<String>,
-    /// Whether to look for faults in the rules themselves.
-    pub probe: bool,
-    /// Whether each result lists the values that its rule read.
-    pub list_values: bool,
-}
 
 pub struct Analysis {
     snapshot: Snapshot,
@@ -169,48 +158,5 @@ impl Analysis {
             others.map(|it| (!it.results.iter().any(is_failure), it.root.clone())).collect();
         others.sort_unstable();
         own.into_iter().chain(others.into_iter().map(|(_, root)| root)).collect()
-    }
-
-    /// Starts a lazy evaluation of each scenario that `file` has a part in. Returns whether there
-    /// were too many to visit them all.
-    fn each_evaluation(&self, file: &Path, mut visit: impl FnMut(&Evaluation)) -> bool {
-        const MOST_ROOTS: usize = 8;
-        const MOST_SCENARIOS: usize = 40;
-        let dirs = self.roots_reading(file);
-        let mut visited = 0;
-        for dir in dirs.iter().take(MOST_ROOTS) {
-            let memo = self.memo(dir);
-            let reader = Reader::with_memo(&self.snapshot, memo.as_deref());
-            let root = self.root(&reader, dir);
-            for scenario in self.settings.scenarios(&root) {
-                if visited == MOST_SCENARIOS {
-                    return true;
-                }
-                visited += 1;
-                visit(&Evaluation::new(&reader, &root, scenario));
-            }
-        }
-        dirs.len() > MOST_ROOTS
-    }
-}
-
-impl Settings {
-    fn load(&self, reader: &Reader, dir: &Path) -> Arc<Root> {
-        Arc::new(Root::load(reader, dir, &self.inputs, &self.working_dir))
-    }
-
-    fn scenarios<'r>(&self, root: &'r Root) -> impl Iterator<Item = &'r Scenario> {
-        root.scenarios
-            .iter()
-            .filter(|scenario| self.scenario.as_deref().is_none_or(|name| scenario.name == name))
-    }
-
-    fn relative(&self, path: &Path) -> String {
-        paths::relative(path, &self.working_dir)
-    }
-
-    /// Such as `envs/prod.tfvars:3`.
-    fn cite(&self, location: &Location) -> String {
-        format!("{}:{}", self.relative(&location.file.path), location.line())
     }
 }

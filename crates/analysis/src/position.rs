@@ -1,6 +1,5 @@
 //! What stands at a place in a file, and each way that it is evaluated.
 
-use std::iter;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,12 +8,9 @@ use tfcond_model::{
     RuleKind, Site, SourceFile, Symbol, iterator_name,
 };
 use tfcond_syntax::{Attribute, Block, Expr, ExprKind, Structure, TextRange, TextSize};
-use tfcond_value::Value;
 
 use crate::Analysis;
-
-/// How many turns of `for` expressions are followed to one place.
-const MOST_TURNS: usize = 1000;
+use crate::descent::{MOST_TURNS, cursors_at, path_to};
 
 pub(crate) struct Position {
     pub(crate) site: Site,
@@ -155,113 +151,38 @@ impl Position {
     /// expressions around it, with the keys of those turns.
     pub(crate) fn cursors<'e>(&'e self, frame: Frame<'e>) -> Vec<(String, Cursor<'e>)> {
         let Some(attribute) = self.value() else { return Vec::new() };
-        let mut environments = vec![(String::new(), Environment::new(&self.site, frame))];
-        for dynamic in self.blocks.iter().filter(|block| block.kind.text == "dynamic") {
-            let Some(for_each) = dynamic
-                .body
-                .attribute("for_each")
-                .filter(|it| !it.value.range.contains_inclusive(self.offset))
-            else {
-                continue;
-            };
-            let mut inner = Vec::new();
-            for (turn, environment) in &environments {
-                let Ok(collection) = environment.at(&for_each.value).value() else { continue };
-                let elements = environment
-                    .dynamic_elements(iterator_name(dynamic), &collection)
-                    .into_iter()
-                    .flatten();
-                inner.extend(
-                    elements
-                        .enumerate()
-                        .map(|(index, it)| (format!("{turn}[{index}]"), it))
-                        .take(MOST_TURNS - inner.len()),
-                );
-            }
-            environments = inner;
-        }
+
         let range = TextRange::empty(self.offset);
-        let cursors = environments.into_iter().flat_map(|(outer, environment)| {
+        let cursors = self.environments(frame).into_iter().flat_map(|(outer, environment)| {
             cursors_at(environment.at(&attribute.value), range)
                 .into_iter()
                 .map(move |(turn, it)| (format!("{outer}{turn}"), it))
         });
         cursors.take(MOST_TURNS).collect()
     }
-}
 
-/// The innermost expression of `cursor` around `range`, once for each turn of the `for`
-/// expressions on the way, with the keys of those turns.
-pub(crate) fn cursors_at(cursor: Cursor, range: TextRange) -> Vec<(String, Cursor)> {
-    let mut found = Vec::new();
-    descend(cursor, range, String::new(), &mut found);
-    found
-}
-
-fn descend<'e>(
-    cursor: Cursor<'e>,
-    range: TextRange,
-    turn: String,
-    found: &mut Vec<(String, Cursor<'e>)>,
-) {
-    match (child_at(cursor.expr, range), &cursor.expr.kind) {
-        (None, _) => found.push((turn, cursor)),
-        (Some(inner), ExprKind::For(it)) if !std::ptr::eq(inner, &it.collection) => {
-            let is_filter = it.filter.as_ref().is_some_and(|filter| std::ptr::eq(filter, inner));
-            let collection = cursor.at(&it.collection).value().ok();
-            // Of an unknown or secret collection, one turn that shows nothing stands for all.
-            if let Some(collection) =
-                collection.filter(|it| !it.is_known() || !it.marks().is_empty())
-            {
-                return descend(
-                    cursor.any_iteration(it, &collection).at(inner),
-                    range,
-                    turn,
-                    found,
-                );
+    /// What this place sees in each turn of the `dynamic` blocks around it, with that turn's indexes.
+    fn environments<'e>(&'e self, frame: Frame<'e>) -> Vec<(String, Environment<'e>)> {
+        let mut environments = vec![(String::new(), Environment::new(&self.site, frame))];
+        for dynamic in self.blocks.iter().filter(|block| block.kind.text == "dynamic") {
+            let Some(for_each) = dynamic.body.attribute("for_each") else { continue };
+            if for_each.value.range.contains_inclusive(self.offset) {
+                continue;
             }
-            for iteration in cursor.iterations(it).filter(|turn| is_filter || turn.is_kept(it)) {
-                if found.len() == MOST_TURNS {
-                    break;
-                }
-                descend(
-                    iteration.environment.at(inner),
-                    range,
-                    format!("{turn}{}", iteration.key),
-                    found,
-                );
+            let mut inner = Vec::new();
+            for (turn, environment) in &environments {
+                let Ok(collection) = environment.at(&for_each.value).value() else { continue };
+                let Ok(elements) =
+                    environment.dynamic_elements(iterator_name(dynamic), &collection)
+                else {
+                    continue;
+                };
+                let turns =
+                    elements.enumerate().map(|(index, it)| (format!("{turn}[{index}]"), it));
+                inner.extend(turns.take(MOST_TURNS - inner.len()));
             }
+            environments = inner;
         }
-        (Some(inner), _) => descend(cursor.at(inner), range, turn, found),
+        environments
     }
-}
-
-/// The innermost expression of `cursor` around `range`, where each `for` variable is an unknown of
-/// the right type. It needs no element to exist.
-pub(crate) fn any_cursor_at(cursor: Cursor, range: TextRange) -> Cursor {
-    path_to(cursor.expr, range).skip(1).fold(cursor, |outer, inner| match &outer.expr.kind {
-        ExprKind::For(it) if !std::ptr::eq(inner, &it.collection) => {
-            let collection = outer.at(&it.collection).value().unwrap_or(Value::NULL);
-            outer.any_iteration(it, &collection).at(inner)
-        }
-        _ => outer.at(inner),
-    })
-}
-
-/// The expressions around `range`, from `expr` inwards.
-pub(crate) fn path_to(expr: &Expr, range: TextRange) -> impl Iterator<Item = &Expr> {
-    iter::successors(Some(expr), move |outer| child_at(outer, range))
-}
-
-/// The name that a traversal starts from is no expression of its own.
-fn child_at(expr: &Expr, range: TextRange) -> Option<&Expr> {
-    let mut found = None;
-    expr.for_each_child(&mut |child| {
-        let is_name = matches!((&expr.kind, &child.kind), (ExprKind::Traversal { source, .. }, ExprKind::Variable(_))
-            if std::ptr::eq(child, &**source));
-        if child.range.contains_range(range) && range.start() < child.range.end() && !is_name {
-            found = Some(child);
-        }
-    });
-    found
 }

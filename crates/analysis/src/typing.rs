@@ -2,14 +2,14 @@
 //!
 //! The text up to the cursor is parsed by itself, with whatever is open closed.
 
-use tfcond_model::{Environment, Evaluation, Frame, Instance, Location, Reader, Site};
+use tfcond_model::{Environment, Frame, Location, Site};
 use tfcond_syntax::{Expr, ExprKind, Name, Prefix, TextRange, TextSize};
 
-use crate::Analysis;
-use crate::position::{Position, path_to};
+use crate::descent::path_to;
+use crate::position::Position;
 
 /// Stands for the word at the cursor.
-pub(crate) const HOLE: &str = "_";
+const HOLE: &str = "_";
 
 pub(crate) struct Typing<'a> {
     /// Where the value starts.
@@ -83,29 +83,4 @@ impl Fragment {
 
 pub(crate) fn is_name_part(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '-')
-}
-
-impl Analysis {
-    /// The first answer that a scenario of the nearest root gives for `position`.
-    pub(crate) fn ask<T>(
-        &self,
-        position: &Position,
-        question: impl Fn(Instance) -> Option<T>,
-    ) -> Option<T> {
-        const MOST_SCENARIOS: usize = 10;
-        let file = &position.site.file.path;
-        let dir = self.root_of(file).or_else(|| self.roots_reading(file).into_iter().next())?;
-        let memo = self.memo(&dir);
-        let reader = Reader::with_memo(&self.snapshot, memo.as_deref());
-        let root = self.root(&reader, &dir);
-        let evaluations =
-            self.settings.scenarios(&root).map(|it| Evaluation::new(&reader, &root, it));
-        let mut relevant = evaluations.filter(|it| !position.instances(it).is_empty()).peekable();
-        if relevant.peek().is_none() {
-            return question(
-                Evaluation::new(&reader, &root, root.scenarios.first()?).root_instance(),
-            );
-        }
-        relevant.take(MOST_SCENARIOS).find_map(|it| question(*position.instances(&it).first()?))
-    }
 }

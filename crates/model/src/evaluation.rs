@@ -2,12 +2,14 @@
 
 mod call;
 mod dependencies;
+mod dropped;
 mod expansion;
 mod fork;
 mod frame;
 mod host;
 mod input;
 mod instance;
+mod judge;
 mod memo;
 mod recorder;
 mod resource;

@@ -1,18 +1,17 @@
 //! The workspace at one moment, with what has been parsed and loaded from it so far.
 
-use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rustc_hash::{FxHashMap, FxHashSet};
-use tfcond_eval::{Allowance, Dialect};
+use rustc_hash::FxHashMap;
+use tfcond_eval::Dialect;
 
 use crate::paths::file_name;
 use crate::project::SETTINGS_FILE;
 use crate::role::{is_opentofu, opentofu_twin};
-use crate::{Changes, Memo, Module, Project, Role, SourceFile, System};
+use crate::{Changes, Module, Project, Role, SourceFile, System};
 
 pub struct Snapshot {
     pub system: Arc<dyn System>,
@@ -86,12 +85,12 @@ impl Snapshot {
         cached(&self.modules, dir, || Module::load(self, dir))
     }
 
-    pub fn project(&self, dir: &Path) -> Arc<Project> {
+    pub(crate) fn project(&self, dir: &Path) -> Arc<Project> {
         cached(&self.projects, dir, || Project::find(self, dir))
     }
 
     /// Whether `dir` holds any configuration file.
-    pub fn is_module(&self, dir: &Path) -> bool {
+    pub(crate) fn is_module(&self, dir: &Path) -> bool {
         let entries = self.system.list(dir).unwrap_or_default();
         entries.iter().any(|entry| entry.has_role(Role::Configuration))
     }
@@ -123,73 +122,7 @@ fn affect_everything(changes: &Changes) -> bool {
     changes.rearranged || changes.edited.iter().any(|path| file_name(path) == SETTINGS_FILE)
 }
 
-fn module_of(file: &Path) -> Option<&Path> {
+/// The folder of the module that `file` is a part of.
+pub(crate) fn module_of(file: &Path) -> Option<&Path> {
     file.parent().filter(|_| Role::of(file) == Role::Configuration)
-}
-
-/// A view of a snapshot that notes what is read through it.
-pub struct Reader<'s> {
-    pub snapshot: &'s Snapshot,
-    pub(crate) memo: Option<&'s Memo>,
-    pub allowance: Allowance,
-    reads: RefCell<Reads>,
-}
-
-/// The files and module folders that a result came from.
-#[derive(Debug, Default)]
-pub struct Reads(FxHashSet<PathBuf>);
-
-impl<'s> Reader<'s> {
-    pub fn new(snapshot: &'s Snapshot) -> Reader<'s> {
-        Reader::with_memo(snapshot, None)
-    }
-
-    /// Evaluations through this reader reuse what `memo` holds, and add to it.
-    pub fn with_memo(snapshot: &'s Snapshot, memo: Option<&'s Memo>) -> Reader<'s> {
-        Reader { snapshot, memo, allowance: Allowance::default(), reads: RefCell::default() }
-    }
-
-    pub fn file(&self, path: &Path, role: Role) -> io::Result<Arc<SourceFile>> {
-        self.note(path);
-        self.snapshot.file(path, role)
-    }
-
-    pub fn module(&self, dir: &Path) -> Arc<Module> {
-        self.note(dir);
-        self.snapshot.module(dir)
-    }
-
-    pub(crate) fn bytes(&self, path: &Path) -> io::Result<Arc<[u8]>> {
-        self.note(path);
-        self.snapshot.system.read(path)
-    }
-
-    pub(crate) fn note(&self, path: &Path) {
-        let Reads(paths) = &mut *self.reads.borrow_mut();
-        if !paths.contains(path) {
-            paths.insert(path.to_owned());
-        }
-    }
-
-    /// Takes on what another reader read and spent.
-    pub(crate) fn absorb(&self, Reads(paths): Reads, steps: usize) {
-        self.reads.borrow_mut().0.extend(paths);
-        self.allowance.spend(steps);
-    }
-
-    pub fn into_reads(self) -> Reads {
-        self.reads.into_inner()
-    }
-}
-
-impl Reads {
-    pub fn include(&self, file: &Path) -> bool {
-        file_name(file) == SETTINGS_FILE
-            || self.0.contains(file)
-            || module_of(file).is_some_and(|dir| self.0.contains(dir))
-    }
-
-    pub fn are_affected_by(&self, changes: &Changes) -> bool {
-        changes.rearranged || changes.edited.iter().any(|path| self.include(path))
-    }
 }

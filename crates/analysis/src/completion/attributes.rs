@@ -9,7 +9,7 @@ use tfcond_syntax::{ExprKind, Step, StepKind, is_identifier};
 use tfcond_value::{Reason, Type, Value};
 
 use super::{Completion, CompletionKind};
-use crate::position::{any_cursor_at, cursors_at};
+use crate::descent::{any_cursor_at, cursors_at};
 use crate::typing::{Fragment, Typing};
 use crate::wording::type_name;
 

@@ -9,8 +9,8 @@ use tfcond_model::{
 use tfcond_value::Value;
 
 use super::blame::{self, Suspicion};
+use crate::descent::cursors_at;
 use crate::explain::{self, Cause, Subject};
-use crate::position::cursors_at;
 use crate::{Diagnostic, Fix, ReferencedValue, Related, values};
 
 const MOST_LINES: usize = 10;

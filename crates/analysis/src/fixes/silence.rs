@@ -4,8 +4,9 @@ use tfcond_model::{Code, Location, Role};
 use tfcond_syntax::{ExprKind, TextRange, TextSize};
 
 use super::indentation;
+use crate::descent::path_to;
 use crate::findings::DIRECTIVE;
-use crate::position::{Position, path_to};
+use crate::position::Position;
 use crate::{Diagnostic, Edit, Fix};
 
 impl Diagnostic {

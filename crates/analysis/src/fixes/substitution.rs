@@ -9,7 +9,7 @@ use tfcond_syntax::{Expr, ExprKind, StepKind, TemplatePart, TextRange, parse_exp
 
 use super::indentation;
 use crate::Edit;
-use crate::position::path_to;
+use crate::descent::path_to;
 
 /// The text of an expression, to stand at `range`: a reference, or its first steps.
 pub(super) struct Replacement {

@@ -9,7 +9,7 @@ use tfcond_syntax::{Call, ExprKind, TextRange};
 use tfcond_value::Value;
 
 use super::{Heading, Page};
-use crate::position::any_cursor_at;
+use crate::descent::any_cursor_at;
 use crate::wording::{excerpt, occurrence};
 use crate::{Settings, markdown};
 

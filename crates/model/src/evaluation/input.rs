@@ -1,14 +1,11 @@
 //! The value of a variable in an instance, and who supplies it.
 
-use smol_str::SmolStr;
 use tfcond_syntax::{Attribute, ExprKind};
-use tfcond_value::{PathStep, Reason, Type, Value};
+use tfcond_value::{PathStep, Reason, Value};
 
+use super::dropped::drops_attributes;
 use super::{Frame, Instance};
-use crate::{
-    Code, Cursor, Input, InputSource, Key, Located, Location, Origin, Problem, Rejection, Stage,
-    Symbol, Variable,
-};
+use crate::{Cursor, Input, InputSource, Key, Located, Location, Origin, Rejection, Stage, Symbol};
 
 #[derive(Clone, Copy)]
 pub enum Supply<'e> {
@@ -57,10 +54,7 @@ impl<'e> Instance<'e> {
         let (ty, constraint) =
             variable.type_attribute.as_ref().zip(variable.constraint.as_ref())?;
         self.frame(Symbol::Variable(index)).convert(&ty.node, given, || {
-            constraint
-                .convert(given)
-                .ok()
-                .filter(|_| dropped_attributes(given, &constraint.ty).is_empty())
+            constraint.convert(given).ok().filter(|_| !drops_attributes(given, &constraint.ty))
         })
     }
 
@@ -104,7 +98,7 @@ impl<'e> Instance<'e> {
     }
 
     /// Where the part of a variable's value at `path` was written.
-    fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin> {
+    pub(super) fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin> {
         let (attribute, cursor) = self.supplier(index)?;
         let origin = cursor.origin(path.iter().map(Key::from));
         Some(if origin.value == cursor.location() {
@@ -143,87 +137,5 @@ impl<'e> Instance<'e> {
         self.report(Symbol::Variable(index), variable.rejection_problem(rejection, location));
         variable
             .unknown(Reason::new(format!("the value given to var.{} is not valid", variable.name)))
-    }
-
-    fn report_dropped_attributes(self, index: usize, given: &Value) {
-        const MOST_REPORTED: usize = 20;
-        let variable = &self.module().variables[index];
-        let Some(constraint) = variable.constraint.as_ref().filter(|_| variable.marks.is_empty())
-        else {
-            return;
-        };
-        for dropped in dropped_attributes(given, &constraint.ty).iter().take(MOST_REPORTED) {
-            let Some((origin, (_, supplier))) =
-                self.variable_origin(index, &dropped.path).zip(self.supplier(index))
-            else {
-                continue;
-            };
-            let Some(key) = origin.key.filter(|_| origin.is_exact) else { continue };
-            let is_written_for_it = supplier.location().contains(&key);
-            let problem = dropped.problem(variable, key);
-            // A value made elsewhere often has more in it than this variable needs.
-            if is_written_for_it || problem.correction.is_some() {
-                self.report(Symbol::Variable(index), problem);
-            }
-        }
-    }
-}
-
-/// An attribute that an object type does not have.
-struct Dropped {
-    path: Vec<PathStep>,
-    name: SmolStr,
-    /// The attributes of the type that the value leaves out.
-    unset: Vec<SmolStr>,
-}
-
-fn dropped_attributes(value: &Value, ty: &Type) -> Vec<Dropped> {
-    let mut found = Vec::new();
-    find_dropped(value, ty, &mut Vec::new(), &mut found);
-    found
-}
-
-fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut Vec<Dropped>) {
-    if value.values().len() == 0
-        || !value.marks().is_empty()
-        || ty.element().is_some_and(Type::is_primitive)
-    {
-        return;
-    }
-    for (index, part) in value.values().enumerate() {
-        let entry = value.as_entries().map(|entries| (&entries[index].0, entries));
-        path.push(entry.map_or(PathStep::Index(index), |(name, _)| PathStep::Key(name.clone())));
-        match (ty, entry) {
-            (Type::Object(object), Some((name, entries))) => match ty.attribute(name) {
-                Some(ty) => find_dropped(part, ty, path, found),
-                None => {
-                    let unset = object
-                        .iter()
-                        .map(|it| it.name.clone())
-                        .filter(|name| entries.get(name).is_none());
-                    found.push(Dropped {
-                        path: path.clone(),
-                        name: name.clone(),
-                        unset: unset.collect(),
-                    });
-                }
-            },
-            _ => ty
-                .element()
-                .into_iter()
-                .for_each(|element| find_dropped(part, element, path, found)),
-        }
-        path.pop();
-    }
-}
-
-impl Dropped {
-    fn problem(&self, variable: &Variable, key: Location) -> Problem {
-        Problem::new(Code::DroppedAttribute, key, format!("{:?} has no effect", self.name))
-            .with_detail(format!(
-                "The type of var.{} has no such attribute, so Terraform drops it silently.",
-                variable.name
-            ))
-            .suggesting(&self.name, self.unset.iter().map(SmolStr::as_str))
     }
 }

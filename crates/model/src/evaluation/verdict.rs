@@ -1,11 +1,10 @@
-//! Judging one rule for one instance.
+//! The verdict of one rule for one instance.
 
-use tfcond_eval::{Error, Scope, evaluate};
-use tfcond_syntax::{Expr, ExprKind, TemplatePart};
-use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
+use tfcond_eval::Error;
+use tfcond_value::Reason;
 
 use super::{Frame, Instance};
-use crate::{Environment, Rule, RuleKind};
+use crate::{Environment, Rule};
 
 pub struct Verdict<'e> {
     pub frame: Frame<'e>,
@@ -70,105 +69,6 @@ impl<'e> Verdict<'e> {
     pub fn environment(&self) -> Environment<'e> {
         Environment::new(&self.rule.block.site, self.frame)
     }
-}
-
-impl Rule {
-    /// What the rule gives when its names have the values of `scope`.
-    pub fn judge(&self, scope: &dyn Scope) -> Outcome {
-        self.try_judge(scope).unwrap_or_else(Outcome::Error)
-    }
-
-    fn try_judge(&self, scope: &dyn Scope) -> Result<Outcome, Error> {
-        if let Some(refusal) = &self.refusal {
-            return Err(refusal.clone());
-        }
-        let Some(condition) = self.condition() else {
-            return Ok(Outcome::Unknown(Reason::new("it has no condition")));
-        };
-        let result = evaluate(condition, scope)?;
-        // Terraform evaluates the message even when the condition holds.
-        let message = self
-            .message()
-            .map(|expr| evaluate(expr, scope).map(|value| (expr, value)))
-            .transpose()?;
-
-        let holds = convert(&result, &Type::Bool).ok();
-        let outcome = match holds.as_ref().map(Value::data).unwrap_or(result.data()) {
-            Data::Unknown(unknown) => Some(Outcome::Unknown(unknown.reason.clone())),
-            Data::Bool(true) => Some(Outcome::Pass),
-            Data::Bool(false) => None,
-            _ => return Err(not_a_bool(condition, &result)),
-        };
-        // Only a validation gets away with a message of the wrong kind for as long as it holds.
-        let is_checked = outcome.is_none() || self.kind != RuleKind::Validation;
-        let text = message
-            .filter(|_| is_checked)
-            .map(|(expr, value)| Ok((expr, self.as_message(expr, &value)?)))
-            .transpose()?;
-        Ok(outcome.unwrap_or_else(|| {
-            let text = text.map(|(expr, text)| {
-                shown(&text).map_or_else(|gap| with_gaps(expr, scope, gap), str::to_owned)
-            });
-            Outcome::Fail(text.unwrap_or_default().trim().to_owned())
-        }))
-    }
-
-    fn as_message(&self, expr: &Expr, value: &Value) -> Result<Value, Error> {
-        let is_validation = self.kind == RuleKind::Validation;
-        let text = convert(value, &Type::String)
-            .ok()
-            .filter(|text| is_validation || !text.is_null())
-            .ok_or_else(|| {
-                let detail = format!("It must be a string, but it is {}.", value.describe());
-                Error::new(expr.range, "Invalid error message", detail)
-            })?;
-        if !is_validation || text.marks().is_empty() || !text.is_known() {
-            return Ok(text);
-        }
-        let (kind, way_out) = match text.marks().contains(Marks::SENSITIVE) {
-            true => ("sensitive", "nonsensitive"),
-            false => ("ephemeral", "ephemeralasnull"),
-        };
-        let detail = format!(
-            "The condition is false, but Terraform will not show this message. Leave the value out of it, or pass what is safe to show through {way_out}()."
-        );
-        Err(Error::new(expr.range, format!("Error message refers to {kind} values"), detail))
-    }
-}
-
-fn not_a_bool(condition: &Expr, result: &Value) -> Error {
-    let hint = if result.as_elements().is_some() {
-        " To require it of every element, wrap it in alltrue()."
-    } else {
-        ""
-    };
-    let detail =
-        format!("A condition must be true or false, but this is {}.{hint}", result.describe());
-    Error::new(condition.range, "Invalid condition result", detail)
-}
-
-/// The text of a string, or what to show in its place.
-fn shown(text: &Value) -> Result<&str, &'static str> {
-    match text.as_str() {
-        _ if !text.marks().is_empty() => Err("(sensitive value)"),
-        Some(text) => Ok(text),
-        None if text.is_null() => Ok(""),
-        None => Err("(unknown)"),
-    }
-}
-
-/// A message of which only some parts can be shown.
-fn with_gaps(message: &Expr, scope: &dyn Scope, gap: &str) -> String {
-    let ExprKind::Template(parts) = &message.kind else { return gap.to_owned() };
-    let part = |part: &TemplatePart| match part {
-        TemplatePart::Text(text) => text.to_string(),
-        TemplatePart::Interpolation(expr) | TemplatePart::If(expr) | TemplatePart::For(expr) => {
-            let text =
-                evaluate(expr, scope).ok().and_then(|value| convert(&value, &Type::String).ok());
-            text.as_ref().map_or(gap, |text| shown(text).unwrap_or_else(|gap| gap)).to_owned()
-        }
-    };
-    parts.iter().map(part).collect()
 }
 
 impl Outcome {

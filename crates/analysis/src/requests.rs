@@ -1,0 +1,60 @@
+//! The lazy evaluations that answer an editor's request.
+
+use std::path::Path;
+
+use tfcond_model::{Evaluation, Instance, Reader, Root};
+
+use crate::Analysis;
+use crate::position::Position;
+
+impl Analysis {
+    /// Visits each scenario that `file` has a part in. Returns whether there were too many to
+    /// visit them all.
+    pub(crate) fn each_evaluation(&self, file: &Path, mut visit: impl FnMut(&Evaluation)) -> bool {
+        const MOST_ROOTS: usize = 8;
+        const MOST_SCENARIOS: usize = 40;
+        let dirs = self.roots_reading(file);
+        let mut visited = 0;
+        for dir in dirs.iter().take(MOST_ROOTS) {
+            let is_cut = self.with_root(dir, |reader, root| {
+                let mut scenarios = self.settings.scenarios(root);
+                for scenario in scenarios.by_ref().take(MOST_SCENARIOS - visited) {
+                    visited += 1;
+                    visit(&Evaluation::new(reader, root, scenario));
+                }
+                scenarios.next().is_some()
+            });
+            if is_cut {
+                return true;
+            }
+        }
+        dirs.len() > MOST_ROOTS
+    }
+
+    /// The first answer that a scenario of the nearest root gives for `position`.
+    pub(crate) fn ask<T>(
+        &self,
+        position: &Position,
+        question: impl Fn(Instance) -> Option<T>,
+    ) -> Option<T> {
+        const MOST_SCENARIOS: usize = 10;
+        let file = &position.site.file.path;
+        let dir = self.root_of(file).or_else(|| self.roots_reading(file).into_iter().next())?;
+        self.with_root(&dir, |reader, root| {
+            let evaluate = |scenario| Evaluation::new(reader, root, scenario);
+            let evaluations = self.settings.scenarios(root).map(evaluate);
+            let mut relevant =
+                evaluations.filter(|it| !position.instances(it).is_empty()).peekable();
+            if relevant.peek().is_none() {
+                return question(evaluate(root.scenarios.first()?).root_instance());
+            }
+            relevant.take(MOST_SCENARIOS).find_map(|it| question(*position.instances(&it).first()?))
+        })
+    }
+
+    fn with_root<T>(&self, dir: &Path, work: impl FnOnce(&Reader, &Root) -> T) -> T {
+        let memo = self.memo(dir);
+        let reader = Reader::with_memo(&self.snapshot, memo.as_deref());
+        work(&reader, &self.root(&reader, dir))
+    }
+}

@@ -1,0 +1,42 @@
+//! What the command line or the editor asks of an analysis.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tfcond_model::{CommandInput, Location, Reader, Root, Scenario, paths};
+
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    /// Outside a repository, file functions read only under these.
+    pub folders: Vec<PathBuf>,
+    /// Paths in messages and scenario names are relative to this.
+    pub working_dir: PathBuf,
+    pub inputs: Vec<CommandInput>,
+    /// The one scenario to judge.
+    pub scenario: Option<String>,
+    /// Whether to look for faults in the rules themselves.
+    pub probe: bool,
+    /// Whether each result lists the values that its rule read.
+    pub list_values: bool,
+}
+
+impl Settings {
+    pub(crate) fn load(&self, reader: &Reader, dir: &Path) -> Arc<Root> {
+        Arc::new(Root::load(reader, dir, &self.inputs, &self.working_dir))
+    }
+
+    pub(crate) fn scenarios<'r>(&self, root: &'r Root) -> impl Iterator<Item = &'r Scenario> {
+        root.scenarios
+            .iter()
+            .filter(|scenario| self.scenario.as_deref().is_none_or(|name| scenario.name == name))
+    }
+
+    pub(crate) fn relative(&self, path: &Path) -> String {
+        paths::relative(path, &self.working_dir)
+    }
+
+    /// Such as `envs/prod.tfvars:3`.
+    pub(crate) fn cite(&self, location: &Location) -> String {
+        format!("{}:{}", self.relative(&location.file.path), location.line())
+    }
+}

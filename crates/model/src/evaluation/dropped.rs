@@ -1,0 +1,87 @@
+//! Attributes that a variable's type does not have, and that Terraform drops without a word.
+
+use smol_str::SmolStr;
+use tfcond_value::{PathStep, Type, Value};
+
+use super::Instance;
+use crate::{Code, Location, Problem, Symbol, Variable};
+
+impl Instance<'_> {
+    pub(super) fn report_dropped_attributes(self, index: usize, given: &Value) {
+        const MOST_REPORTED: usize = 20;
+        let variable = &self.module().variables[index];
+        let Some(constraint) = variable.constraint.as_ref().filter(|_| variable.marks.is_empty())
+        else {
+            return;
+        };
+        for dropped in dropped_attributes(given, &constraint.ty).iter().take(MOST_REPORTED) {
+            let Some((origin, (_, supplier))) =
+                self.variable_origin(index, &dropped.path).zip(self.supplier(index))
+            else {
+                continue;
+            };
+            let Some(key) = origin.key.filter(|_| origin.is_exact) else { continue };
+            let is_written_for_it = supplier.location().contains(&key);
+            let problem = dropped.problem(variable, key);
+            // A value made elsewhere often has more in it than this variable needs.
+            if is_written_for_it || problem.correction.is_some() {
+                self.report(Symbol::Variable(index), problem);
+            }
+        }
+    }
+}
+
+pub(super) fn drops_attributes(value: &Value, ty: &Type) -> bool {
+    !dropped_attributes(value, ty).is_empty()
+}
+
+/// An attribute that an object type does not have.
+struct Dropped {
+    path: Vec<PathStep>,
+    name: SmolStr,
+    /// The attributes of the type that the value leaves out.
+    unset: Vec<SmolStr>,
+}
+
+fn dropped_attributes(value: &Value, ty: &Type) -> Vec<Dropped> {
+    let mut found = Vec::new();
+    find_dropped(value, ty, &mut Vec::new(), &mut found);
+    found
+}
+
+fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut Vec<Dropped>) {
+    if value.values().len() == 0
+        || !value.marks().is_empty()
+        || ty.element().is_some_and(Type::is_primitive)
+    {
+        return;
+    }
+    for (index, part) in value.values().enumerate() {
+        let entry = value.as_entries().map(|entries| (&entries[index].0, entries));
+        path.push(entry.map_or(PathStep::Index(index), |(name, _)| PathStep::Key(name.clone())));
+        if let (Type::Object(object), Some((name, entries))) = (ty, entry) {
+            match ty.attribute(name) {
+                Some(ty) => find_dropped(part, ty, path, found),
+                None => {
+                    let declared = object.iter().map(|it| it.name.clone());
+                    let unset = declared.filter(|name| entries.get(name).is_none()).collect();
+                    found.push(Dropped { path: path.clone(), name: name.clone(), unset });
+                }
+            }
+        } else if let Some(element) = ty.element() {
+            find_dropped(part, element, path, found);
+        }
+        path.pop();
+    }
+}
+
+impl Dropped {
+    fn problem(&self, variable: &Variable, key: Location) -> Problem {
+        Problem::new(Code::DroppedAttribute, key, format!("{:?} has no effect", self.name))
+            .with_detail(format!(
+                "The type of var.{} has no such attribute, so Terraform drops it silently.",
+                variable.name
+            ))
+            .suggesting(&self.name, self.unset.iter().map(SmolStr::as_str))
+    }
+}

@@ -1,0 +1,80 @@
+//! Reading from a snapshot, with a record of what was read.
+
+use std::cell::RefCell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use tfcond_eval::Allowance;
+
+use crate::paths::file_name;
+use crate::snapshot::module_of;
+use crate::{Changes, Memo, Module, Role, SETTINGS_FILE, Snapshot, SourceFile};
+
+/// A view of a snapshot that notes what is read through it.
+pub struct Reader<'s> {
+    pub snapshot: &'s Snapshot,
+    pub(crate) memo: Option<&'s Memo>,
+    pub allowance: Allowance,
+    reads: RefCell<Reads>,
+}
+
+/// The files and module folders that a result came from.
+#[derive(Debug, Default)]
+pub struct Reads(FxHashSet<PathBuf>);
+
+impl<'s> Reader<'s> {
+    pub fn new(snapshot: &'s Snapshot) -> Reader<'s> {
+        Reader::with_memo(snapshot, None)
+    }
+
+    /// Evaluations through this reader reuse what `memo` holds, and add to it.
+    pub fn with_memo(snapshot: &'s Snapshot, memo: Option<&'s Memo>) -> Reader<'s> {
+        Reader { snapshot, memo, allowance: Allowance::default(), reads: RefCell::default() }
+    }
+
+    pub fn file(&self, path: &Path, role: Role) -> io::Result<Arc<SourceFile>> {
+        self.note(path);
+        self.snapshot.file(path, role)
+    }
+
+    pub fn module(&self, dir: &Path) -> Arc<Module> {
+        self.note(dir);
+        self.snapshot.module(dir)
+    }
+
+    pub(crate) fn bytes(&self, path: &Path) -> io::Result<Arc<[u8]>> {
+        self.note(path);
+        self.snapshot.system.read(path)
+    }
+
+    pub(crate) fn note(&self, path: &Path) {
+        let Reads(paths) = &mut *self.reads.borrow_mut();
+        if !paths.contains(path) {
+            paths.insert(path.to_owned());
+        }
+    }
+
+    /// Takes on what another reader read and spent.
+    pub(crate) fn absorb(&self, Reads(paths): Reads, steps: usize) {
+        self.reads.borrow_mut().0.extend(paths);
+        self.allowance.spend(steps);
+    }
+
+    pub fn into_reads(self) -> Reads {
+        self.reads.into_inner()
+    }
+}
+
+impl Reads {
+    pub fn include(&self, file: &Path) -> bool {
+        file_name(file) == SETTINGS_FILE
+            || self.0.contains(file)
+            || module_of(file).is_some_and(|dir| self.0.contains(dir))
+    }
+
+    pub fn are_affected_by(&self, changes: &Changes) -> bool {
+        changes.rearranged || changes.edited.iter().any(|path| self.include(path))
+    }
+}
