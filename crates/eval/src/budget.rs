@@ -39,6 +39,11 @@ impl Allowance {
         Allowance(Cell::new(steps))
     }
 
+    /// Starts again with the usual number of steps.
+    pub fn renew(&self) {
+        self.0.set(Allowance::STEPS);
+    }
+
     pub fn left(&self) -> usize {
         self.0.get()
     }

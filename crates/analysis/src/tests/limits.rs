@@ -157,3 +157,13 @@ fn many_instances_of_a_large_module() {
         "20 million steps",
     );
 }
+
+#[test]
+fn a_console_does_not_run_out_of_steps() {
+    Fixture::new(&local("1")).analysis.console(crate::fixture::ROOT.as_ref(), |console| {
+        let costly = "length([for text in [format(\"%99999s\", \"\")] : [for _ in range(1000) : [for _ in range(9) : trimprefix(text, \"a\") == \"\"]]])";
+        for _ in 0..4 {
+            assert_eq!(console.evaluate(costly), Ok(1.into()));
+        }
+    });
+}
