@@ -51,7 +51,7 @@ impl Value {
 }
 
 impl Rendering<'_> {
-    /// Cuts after about this many characters instead. `usize::MAX` shows everything.
+    /// Cuts after about this many characters instead.
     pub fn budget(self, budget: usize) -> Self {
         Rendering { budget, ..self }
     }

@@ -1,10 +1,21 @@
-//! Types and values as `terraform output -json` writes them.
+//! Types and values as JSON.
+
+use std::fmt::Write;
 
 use serde_json::json;
 
 use crate::{Data, Type, Value};
 
+/// The points in which writers of JSON differ.
+#[derive(Clone, Copy)]
+pub struct JsonStyle {
+    pub quote: fn(&str) -> String,
+    /// JSON has no infinity. It is written as the string `"+Inf"` or `"-Inf"`, or else refused.
+    pub allows_infinity: bool,
+}
+
 impl Type {
+    /// As `terraform output -json` writes it.
     pub fn to_json(&self) -> serde_json::Value {
         match self {
             Type::Dynamic => json!("dynamic"),
@@ -24,31 +35,36 @@ impl Type {
 }
 
 impl Value {
-    /// JSON text, so that numbers keep all their digits; `None` if any part is unknown. JSON has
-    /// no infinity, so that becomes the string `"+Inf"` or `"-Inf"`.
+    /// JSON text, so that numbers keep all their digits; `None` if any part is unknown.
     ///
-    /// This is the one rendering that shows sensitive and ephemeral parts.
+    /// JSON is the one rendering that shows sensitive and ephemeral parts.
     pub fn to_json(&self) -> Option<String> {
+        self.to_json_in(JsonStyle { quote: |text| json!(text).to_string(), allows_infinity: true })
+    }
+
+    /// `None` too for an infinity that the style refuses.
+    pub fn to_json_in(&self, style: JsonStyle) -> Option<String> {
         let mut text = String::new();
-        write_json(self, &mut text)?;
+        write_json(self, style, &mut text)?;
         Some(text)
     }
 }
 
-fn write_json(value: &Value, text: &mut String) -> Option<()> {
-    let quote = |text: &str| json!(text).to_string();
+fn write_json(value: &Value, style: JsonStyle, text: &mut String) -> Option<()> {
+    let JsonStyle { quote, allows_infinity } = style;
     match value.data() {
         Data::Unknown(_) => return None,
         Data::Null(_) => *text += "null",
-        Data::Bool(it) => *text += &it.to_string(),
+        Data::Bool(it) => write!(text, "{it}").ok()?,
+        Data::Number(number) if number.is_infinite() && !allows_infinity => return None,
         Data::Number(number) if number.is_infinite() => *text += &quote(&number.to_string()),
-        Data::Number(number) => *text += &number.to_string(),
+        Data::Number(number) => write!(text, "{number}").ok()?,
         Data::String(string) => *text += &quote(string),
         Data::List(elements) | Data::Set(elements) | Data::Tuple(elements) => {
             text.push('[');
             for (index, element) in elements.iter().enumerate() {
                 text.extend((index > 0).then_some(','));
-                write_json(element, text)?;
+                write_json(element, style, text)?;
             }
             text.push(']');
         }
@@ -58,7 +74,7 @@ fn write_json(value: &Value, text: &mut String) -> Option<()> {
                 text.extend((index > 0).then_some(','));
                 *text += &quote(key);
                 text.push(':');
-                write_json(value, text)?;
+                write_json(value, style, text)?;
             }
             text.push('}');
         }

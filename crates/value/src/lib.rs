@@ -21,6 +21,7 @@ pub use crate::constraint::{Constraint, Defaults};
 pub use crate::convert::{ConversionError, PathStep, convert};
 pub use crate::display::{Quoted, Rendering, is_identifier};
 pub use crate::equality::Equal;
+pub use crate::json::JsonStyle;
 pub use crate::number::{Notation, Number, NumberError};
 pub use crate::types::{AttributeType, ObjectType, TupleType, Type};
 pub use crate::unify::{is_convertible, unify};

@@ -1,11 +1,9 @@
 //! JSON, with every digit of each number, and with the place of each element.
 
-use std::fmt::Write;
-
 use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_syntax::json::{self, Property, ValueKind};
-use tfcond_value::{Data, Value};
+use tfcond_value::{JsonStyle, Value};
 
 use super::document::{self, DecodeError, MAX_DEPTH, Member, Node};
 
@@ -89,38 +87,7 @@ fn without_conflicts(object: Node) -> Result<Node> {
 
 /// `None` if the value holds an infinity or an unknown.
 pub(crate) fn encode(value: &Value) -> Option<String> {
-    let mut text = String::new();
-    write_value(value, &mut text)?;
-    Some(text)
-}
-
-fn write_value(value: &Value, text: &mut String) -> Option<()> {
-    match value.data() {
-        Data::Unknown(_) => return None,
-        Data::Number(number) if number.is_infinite() => return None,
-        Data::Null(_) => *text += "null",
-        Data::Bool(it) => write!(text, "{it}").ok()?,
-        Data::Number(number) => write!(text, "{number}").ok()?,
-        Data::String(string) => *text += &quote(string),
-        Data::List(elements) | Data::Set(elements) | Data::Tuple(elements) => {
-            text.push('[');
-            for (index, element) in elements.iter().enumerate() {
-                text.extend((index > 0).then_some(','));
-                write_value(element, text)?;
-            }
-            text.push(']');
-        }
-        Data::Map(entries) | Data::Object(entries) => {
-            text.push('{');
-            for (index, (key, value)) in entries.iter().enumerate() {
-                text.extend((index > 0).then_some(','));
-                write!(text, "{}:", quote(key)).ok()?;
-                write_value(value, text)?;
-            }
-            text.push('}');
-        }
-    }
-    Some(())
+    value.to_json_in(JsonStyle { quote, allows_infinity: false })
 }
 
 /// Go also escapes what could end a script in a web page.
