@@ -3,7 +3,7 @@
 use std::fmt;
 
 use tfcond_model::{Cursor, Target, Verdict, range_through};
-use tfcond_syntax::{ExprKind, Step, StepKind};
+
 use tfcond_value::{Data, Marks, Value};
 
 use crate::wording::on_one_line;
@@ -44,10 +44,8 @@ pub(crate) fn of(verdict: &Verdict) -> Vec<ReferencedValue> {
         let Some((value, count)) = deepest_value(&cursor, reference.root) else { continue };
         let traversal = on_one_line(environment.site.text(range_through(reference.expr, count)));
         if let Err(position) = values.binary_search_by(|it| it.traversal.cmp(&traversal)) {
-            values.insert(
-                position,
-                ReferencedValue { traversal, statement: format!("is {}", state(&value)) },
-            );
+            let statement = format!("is {}", state(&value));
+            values.insert(position, ReferencedValue { traversal, statement });
         }
     }
     values
@@ -55,14 +53,9 @@ pub(crate) fn of(verdict: &Verdict) -> Vec<ReferencedValue> {
 
 /// Goes through attributes and constant indexes for as long as they resolve.
 fn deepest_value(cursor: &Cursor, root: &str) -> Option<(Value, usize)> {
-    let is_constant = |step: &&Step| match &step.kind {
-        StepKind::Attribute(_) => true,
-        StepKind::Index(key) => matches!(key.kind, ExprKind::Number(_) | ExprKind::String(_)),
-        StepKind::Splat(_) => false,
-    };
     let (_, steps) = cursor.expr.split();
     let shortest = Target::parse(root, steps).map_or(steps.len().min(1), |(_, length)| length);
-    let longest = steps.iter().take_while(is_constant).count();
+    let longest = steps.iter().take_while(|step| step.is_literal()).count();
     (shortest..=longest).rev().find_map(|count| cursor.value_through(count).ok())
 }
 

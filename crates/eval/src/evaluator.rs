@@ -1,6 +1,6 @@
 //! The entry points, the dispatch over kinds of expression, and literals.
 
-use tfcond_syntax::{Expr, ExprKind, ObjectItem, Step, StepKind};
+use tfcond_syntax::{Expr, ExprKind, ObjectItem, Step};
 use tfcond_value::{Marks, Number, NumberError, Reason, Type, Value, convert};
 
 use crate::budget::Budget;
@@ -152,12 +152,7 @@ impl<'e, 's> Evaluator<'e, 's> {
 
 fn is_plain_reference(expr: &Expr) -> bool {
     let ExprKind::Traversal { source, steps } = &expr.kind else { return false };
-    matches!(source.kind, ExprKind::Variable(_))
-        && steps.iter().all(|step| match &step.kind {
-            StepKind::Attribute(_) => true,
-            StepKind::Index(key) => matches!(key.kind, ExprKind::Number(_) | ExprKind::String(_)),
-            StepKind::Splat(_) => false,
-        })
+    matches!(source.kind, ExprKind::Variable(_)) && steps.iter().all(Step::is_literal)
 }
 
 /// Converts the value of `expr` to a primitive type, refusing null. `role` starts a sentence.

@@ -182,6 +182,11 @@ impl Expr {
         }
     }
 
+    /// Whether it is a name, with or without steps.
+    pub fn is_reference(&self) -> bool {
+        matches!(self.split().0.kind, ExprKind::Variable(_))
+    }
+
     /// The text of a plain string or of a bare object key.
     pub fn as_text(&self) -> Option<&str> {
         match &self.kind {
@@ -205,6 +210,17 @@ fn for_each_index<'a>(steps: &'a [Step], visit: &mut impl FnMut(&'a Expr)) {
             StepKind::Attribute(_) => {}
             StepKind::Index(key) => visit(key),
             StepKind::Splat(steps) => for_each_index(steps, visit),
+        }
+    }
+}
+
+impl Step {
+    /// Whether it is an attribute, or an index that is written out.
+    pub fn is_literal(&self) -> bool {
+        match &self.kind {
+            StepKind::Attribute(_) => true,
+            StepKind::Index(key) => matches!(key.kind, ExprKind::Number(_) | ExprKind::String(_)),
+            StepKind::Splat(_) => false,
         }
     }
 }

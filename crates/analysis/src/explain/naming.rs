@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use tfcond_eval::references;
 use tfcond_model::{Cursor, Key, Origin, range_through};
-use tfcond_syntax::{Expr, ExprKind};
+use tfcond_syntax::ExprKind;
 
 use crate::values::state;
 use crate::wording::{enumerate, excerpt};
@@ -77,26 +77,12 @@ fn element_name(cursor: &Cursor, variable: &str) -> Option<String> {
     let binding = cursor.environment.binding(variable)?;
     let element =
         binding.element.as_ref().filter(|it| !it.is_key && !matches!(it.key, Key::Member(_)))?;
-    let mut collection = element.collection.clone();
-    // Defaults for a missing collection change nothing about which element this is.
-    loop {
-        collection = match &collection.expr.kind {
-            ExprKind::Wrapped(inner) => collection.at(inner),
-            ExprKind::Conditional { condition, then, otherwise } => {
-                collection.at(if collection.at(condition).truth()? { then } else { otherwise })
-            }
-            ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "coalesce") => {
-                let mut arguments = call.arguments.iter().map(|argument| collection.at(argument));
-                arguments.find(|argument| argument.value().is_ok_and(|value| !value.is_null()))?
-            }
-            _ => break,
-        };
-    }
+    let mut collection = without_fallbacks(element.collection.clone())?;
     let mut key = element.key.clone();
     match (&collection.expr.kind, &element.key) {
         (ExprKind::Tuple(elements), Key::Index(index)) => {
             let element = collection.at(elements.get(*index)?);
-            return is_reference(element.expr).then(|| name(&element));
+            return element.expr.is_reference().then(|| name(&element));
         }
         (ExprKind::Call(call), Key::Index(index)) if call.name.text == "values" => {
             collection = collection.at(call.arguments.first()?);
@@ -104,17 +90,30 @@ fn element_name(cursor: &Cursor, variable: &str) -> Option<String> {
         }
         _ => {}
     }
-    (is_reference(collection.expr) && binding.value.marks().is_empty())
+    (collection.expr.is_reference() && binding.value.marks().is_empty())
         .then(|| format!("{}{key}", name(&collection)))
 }
 
-fn is_reference(expr: &Expr) -> bool {
-    matches!(expr.split().0.kind, ExprKind::Variable(_))
+/// Defaults for a missing collection change nothing about which element this is.
+fn without_fallbacks(mut cursor: Cursor) -> Option<Cursor> {
+    loop {
+        cursor = match &cursor.expr.kind {
+            ExprKind::Wrapped(inner) => cursor.at(inner),
+            ExprKind::Conditional { condition, then, otherwise } => {
+                cursor.at(if cursor.at(condition).truth()? { then } else { otherwise })
+            }
+            ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "coalesce") => {
+                let mut arguments = call.arguments.iter().map(|argument| cursor.at(argument));
+                arguments.find(|argument| argument.value().is_ok_and(|value| !value.is_null()))?
+            }
+            _ => return Some(cursor),
+        };
+    }
 }
 
 /// Such as ` (r.name is "a")`: the `for` variables inside operands, which no list of values has.
 pub(super) fn inner_values(operands: &[&Cursor]) -> String {
-    let computed = operands.iter().filter(|it| !is_reference(it.expr.unwrapped()));
+    let computed = operands.iter().filter(|it| !it.expr.unwrapped().is_reference());
     let values = computed.flat_map(|operand| {
         let bound = references(operand.expr)
             .into_iter()

@@ -1,8 +1,6 @@
 //! Templates that come from a file or a string.
 
-use tfcond_syntax::{
-    Expr, ExprKind, Step, SyntaxError, TextRange, TextSize, is_identifier, parse_template,
-};
+use tfcond_syntax::{Expr, Step, SyntaxError, TextRange, TextSize, is_identifier, parse_template};
 use tfcond_value::{Entries, Reason, Type, Value, convert};
 
 use super::files::read_text;
@@ -37,7 +35,7 @@ fn render_file(arguments: &Arguments<'_>) -> Outcome {
 
 fn render_string(arguments: &Arguments<'_>) -> Outcome {
     let is_tofu = arguments.scope.dialect() == Dialect::OpenTofu;
-    if !is_tofu && !arguments.call.arguments.first().is_some_and(is_reference) {
+    if !is_tofu && !arguments.call.arguments.first().is_some_and(Expr::is_reference) {
         return Err(Failure::at(0, "it must be a reference, such as `local.template`"));
     }
     if let Some(unknown) = arguments[0].as_unknown() {
@@ -57,13 +55,6 @@ fn rendered_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
         Dialect::Terraform => Type::String,
         Dialect::OpenTofu => Type::Dynamic,
     })
-}
-
-fn is_reference(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Traversal { source, .. } => is_reference(source),
-        kind => matches!(kind, ExprKind::Variable(_)),
-    }
 }
 
 fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> Outcome {
