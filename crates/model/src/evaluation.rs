@@ -91,9 +91,8 @@ impl<'a> Evaluation<'a> {
         let mut pending = vec![self.root_instance()];
         std::iter::from_fn(move || {
             let instance = pending.pop()?;
-            pending.extend(
-                (0..instance.module().calls.len()).flat_map(|call| instance.children(call)).rev(),
-            );
+            let calls = 0..instance.module().calls.len();
+            pending.extend(calls.flat_map(|call| instance.children(call)).rev());
             Some(instance)
         })
     }

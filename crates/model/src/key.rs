@@ -66,10 +66,6 @@ impl Key {
         };
         (position < collection.values().len()).then_some(position)
     }
-
-    pub fn part_of(&self, collection: &Value) -> Option<Value> {
-        Some(Key::entry(collection, self.position_in(collection)?).2)
-    }
 }
 
 /// Whether converting `written` to some type could give `converted`.

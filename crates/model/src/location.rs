@@ -85,7 +85,7 @@ impl Site {
         &self.file.text[range + self.start]
     }
 
-    pub fn holding<T>(&self, node: &Arc<T>) -> Located<T> {
+    pub(crate) fn holding<T>(&self, node: &Arc<T>) -> Located<T> {
         Located { site: self.clone(), node: node.clone() }
     }
 }

@@ -6,7 +6,7 @@ mod reference;
 use std::collections::VecDeque;
 
 use smol_str::SmolStr;
-use tfcond_syntax::{Attribute, Expr, ExprKind};
+use tfcond_syntax::{Attribute, Expr, ExprKind, For};
 use tfcond_value::{PathStep, Type, Value, convert};
 
 use crate::{Cursor, Key, Located, Location, Node};
@@ -124,25 +124,24 @@ impl<'e> Search<'e> {
                 let item = items.iter().rfind(|item| has_name(&cursor.at(&item.key), &name))?;
                 Some(self.entry(cursor.at(&item.key), cursor.at(&item.value)))
             }
-            ExprKind::For(it) => match &it.key {
-                None => Some(Hop::To(
-                    cursor.kept_iterations(it).nth(self.take_index()?)?.environment.at(&it.value),
-                    None,
-                )),
-                Some(key) => {
-                    let name = self.take_name()?;
-                    let within_group = if it.groups { self.take_index().unwrap_or(0) } else { 0 };
-                    let mut turns = cursor
-                        .kept_iterations(it)
-                        .filter(|turn| has_name(&turn.environment.at(key), &name));
-                    let environment = turns.nth(within_group)?.environment;
-                    Some(self.entry(environment.at(key), environment.at(&it.value)))
-                }
-            },
+            ExprKind::For(it) => self.through_for(it),
             ExprKind::Variable(_) | ExprKind::Traversal { .. } => self.through_steps(usize::MAX),
             ExprKind::Call(call) => self.through_call(call),
             _ => None,
         }
+    }
+
+    fn through_for(&mut self, it: &'e For) -> Option<Hop<'e>> {
+        let Some(key) = &it.key else {
+            let turn = self.cursor.kept_iterations(it).nth(self.take_index()?)?;
+            return Some(Hop::To(turn.environment.at(&it.value), None));
+        };
+        let name = self.take_name()?;
+        let within_group = if it.groups { self.take_index().unwrap_or(0) } else { 0 };
+        let turns = self.cursor.kept_iterations(it);
+        let mut named = turns.filter(|turn| has_name(&turn.environment.at(key), &name));
+        let environment = named.nth(within_group)?.environment;
+        Some(self.entry(environment.at(key), environment.at(&it.value)))
     }
 
     /// Goes on in a sub-expression that yields the same value.

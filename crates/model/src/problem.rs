@@ -39,7 +39,7 @@ impl Correction {
 }
 
 impl Problem {
-    pub fn new(code: Code, location: Location, summary: impl Into<String>) -> Problem {
+    pub(crate) fn new(code: Code, location: Location, summary: impl Into<String>) -> Problem {
         let (summary, detail) = (summary.into(), String::new());
         Problem { code, severity: code.severity(), location, summary, detail, correction: None }
     }
@@ -67,12 +67,12 @@ impl Problem {
         }
     }
 
-    pub fn with_detail(self, detail: impl Into<String>) -> Problem {
+    pub(crate) fn with_detail(self, detail: impl Into<String>) -> Problem {
         Problem { detail: detail.into(), ..self }
     }
 
     /// Suggests the candidate that `written`, which stands in the problem's text, is a slip for.
-    pub fn suggesting<'a>(
+    pub(crate) fn suggesting<'a>(
         mut self,
         written: &str,
         candidates: impl IntoIterator<Item = &'a str>,

@@ -62,23 +62,15 @@ impl Root {
         let is_opentofu = module.is_opentofu
             || initialized.is_opentofu
             || tests.iter().any(|(file, _)| is_opentofu(file_name(&file.path)));
+        let detected = if is_opentofu { Dialect::OpenTofu } else { Dialect::Terraform };
+        let has_inputs =
+            !options.is_empty() || scenarios.len() > 1 || !scenarios[0].files.is_empty();
         let folder = snapshot.folders.iter().filter(|folder| dir.starts_with(folder)).min();
+        let boundary = project.repository.as_ref().or(folder).map_or(dir, PathBuf::as_path);
         let mut root = Root {
-            dialect: project.dialect.unwrap_or(if is_opentofu {
-                Dialect::OpenTofu
-            } else {
-                Dialect::Terraform
-            }),
-            is_evident: module.is_deployable
-                || !options.is_empty()
-                || scenarios.len() > 1
-                || !scenarios[0].files.is_empty(),
-            boundary: project
-                .repository
-                .as_ref()
-                .or(folder)
-                .map_or(dir, PathBuf::as_path)
-                .to_owned(),
+            dialect: project.dialect.unwrap_or(detected),
+            is_evident: module.is_deployable || has_inputs,
+            boundary: boundary.to_owned(),
             module,
             project,
             initialized,

@@ -14,7 +14,7 @@ pub struct Clause<'a> {
 
 impl Version {
     /// Missing parts are zero, and a pre-release counts as its release.
-    pub fn parse(text: &str) -> Option<Version> {
+    pub(crate) fn parse(text: &str) -> Option<Version> {
         let numbers = text.trim_start_matches('v').split(['-', '+']).next()?;
         let mut parts = numbers.split('.').map(str::parse);
         let mut part = || parts.next().unwrap_or(Ok(0)).ok();
@@ -22,7 +22,7 @@ impl Version {
     }
 
     /// Whether it is within constraints such as `~> 1.2, != 1.4.0`.
-    pub fn meets(self, constraints: &str) -> bool {
+    pub(crate) fn meets(self, constraints: &str) -> bool {
         Clause::parse_all(constraints)
             .is_some_and(|clauses| clauses.iter().all(|it| it.allows(self)))
     }

@@ -121,7 +121,7 @@ impl Type {
     }
 
     /// Whether an optional attribute occurs anywhere in the type.
-    pub fn has_optional(&self) -> bool {
+    pub(crate) fn has_optional(&self) -> bool {
         self.shape().has_optional
     }
 

@@ -13,7 +13,6 @@ use tfcond_value::{Reason, Type, Value, convert};
 use super::expansion::gather;
 use super::instance::{Caller, InstanceState, Place};
 use super::{Instance, InstanceKey, Repetition, Slot};
-
 use crate::paths::{join, relative};
 use crate::reference::attribute_name;
 use crate::{Call, Code, Module, Problem, Repeat, Symbol};

@@ -57,13 +57,8 @@ impl Evaluation<'_> {
             }
             let instance = self.instance(node.instance);
             if for_order || !matches!(node.symbol, Symbol::Variable(_)) {
-                pending.extend(
-                    instance
-                        .module()
-                        .graph
-                        .neighbors(node.symbol)
-                        .map(|symbol| instance.node(symbol)),
-                );
+                let neighbors = instance.module().graph.neighbors(node.symbol);
+                pending.extend(neighbors.map(|symbol| instance.node(symbol)));
             }
             match node.symbol {
                 Symbol::Variable(index) => {
@@ -73,10 +68,8 @@ impl Evaluation<'_> {
                 }
                 Symbol::Call(index) => {
                     for child in instance.children(index) {
-                        pending.extend(
-                            (0..child.module().outputs.len())
-                                .map(|it| child.node(Symbol::Output(it))),
-                        );
+                        let outputs = (0..child.module().outputs.len()).map(Symbol::Output);
+                        pending.extend(outputs.map(|output| child.node(output)));
                     }
                 }
                 _ => {}
@@ -95,9 +88,8 @@ impl Instance<'_> {
     /// The nodes that `expr` names, when it is a part of `owner`.
     fn named_in(self, owner: Option<Symbol>, expr: &Expr) -> Vec<Node> {
         let mut nodes = Vec::new();
-        for (target, _) in
-            references(expr).iter().filter_map(|it| Target::parse(it.root, it.steps).ok())
-        {
+        for reference in references(expr) {
+            let Ok((target, _)) = Target::parse(reference.root, reference.steps) else { continue };
             match target {
                 Target::Resource(it) if it.kind == "output" && owner == Some(Symbol::Run) => {
                     let output = self.module().outputs.get_index_of(&it.name);

@@ -49,33 +49,24 @@ impl Frame<'_> {
             Repeat::ForEach(_) => by_for_each(&value, evaluation),
             Repeat::Enabled(_) | Repeat::Once => by_enabled(&value),
         };
-        let reason =
-            match expanded.and_then(|it| self.afford_instances(it.len()).map(|()| it)) {
-                Ok(repetitions) => return repetitions,
-                Err(Obstacle::Unknown(reason)) => {
-                    evaluation.note_limit(self.instance.node(self.owner), &reason, || {
-                        attribute.value_location()
-                    });
-                    reason
-                }
-                Err(Obstacle::Invalid(needed)) => {
-                    let name = &attribute.name.text;
-                    let problem = Problem::new(
-                        Code::EvaluationError,
-                        attribute.value_location(),
-                        format!("Invalid {name}"),
-                    );
-                    self.report(problem.with_detail(format!(
-                        "It must be {needed}, but it is {}.",
-                        value.describe()
-                    )));
-                    Reason::new(format!(
-                        "the {name} of {} is not valid",
-                        self.instance.module().address(self.owner)
-                    ))
-                }
-            };
-        Repetition::any(reason)
+        let affordable = expanded.and_then(|it| self.afford_instances(it.len()).map(|()| it));
+        match affordable {
+            Ok(repetitions) => repetitions,
+            Err(Obstacle::Unknown(reason)) => {
+                let node = self.instance.node(self.owner);
+                evaluation.note_limit(node, &reason, || attribute.value_location());
+                Repetition::any(reason)
+            }
+            Err(Obstacle::Invalid(needed)) => {
+                let (name, location) = (&attribute.name.text, attribute.value_location());
+                let problem =
+                    Problem::new(Code::EvaluationError, location, format!("Invalid {name}"));
+                let detail = format!("It must be {needed}, but it is {}.", value.describe());
+                self.report(problem.with_detail(detail));
+                let owner = self.instance.module().address(self.owner);
+                Repetition::any(Reason::new(format!("the {name} of {owner} is not valid")))
+            }
+        }
     }
 
     fn afford_instances(self, instances: usize) -> Result<(), Obstacle> {

@@ -66,13 +66,8 @@ impl Evaluation<'_> {
                 Some(Share { outcomes, faults, reads, steps, .. }) => {
                     self.faults.borrow_mut().extend(faults);
                     self.reader.absorb(reads, steps);
-                    verdicts.extend(
-                        places.into_iter().zip(outcomes).map(|((frame, rule), outcome)| Verdict {
-                            frame,
-                            rule,
-                            outcome,
-                        }),
-                    );
+                    let verdict = |((frame, rule), outcome)| Verdict { frame, rule, outcome };
+                    verdicts.extend(places.into_iter().zip(outcomes).map(verdict));
                 }
                 None => verdicts.extend(judge(second)),
             }

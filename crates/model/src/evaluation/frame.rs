@@ -21,7 +21,7 @@ pub struct Frame<'e> {
 }
 
 impl<'e> Frame<'e> {
-    pub fn repeating(self, repetition: &'e Repetition) -> Frame<'e> {
+    pub(crate) fn repeating(self, repetition: &'e Repetition) -> Frame<'e> {
         Frame { repetition: Some(repetition), ..self }
     }
 
@@ -146,20 +146,7 @@ impl Scope for Frame<'_> {
             let (target, length) = Target::parse(root, steps).ok()?;
             self.value_of(&target, &steps[length..]).map(|(value, more)| (value, length + more))
         });
-        Ok(found.unwrap_or_else(|| {
-            let name = steps
-                .first()
-                .and_then(attribute_name)
-                .map(|name| format!(".{name}"))
-                .unwrap_or_default();
-            (
-                Value::unknown(
-                    Type::Dynamic,
-                    Reason::new(format!("{root}{name} is not declared here")),
-                ),
-                0,
-            )
-        }))
+        Ok(found.unwrap_or_else(|| (undeclared(root, steps), 0)))
     }
 
     fn provider_source(&self, local_name: &str) -> Option<&str> {
@@ -175,6 +162,14 @@ impl Scope for Frame<'_> {
     fn host(&self) -> &dyn Host {
         self.instance.evaluation
     }
+}
+
+fn undeclared(root: &str, steps: &[Step]) -> Value {
+    let name = match steps.first().and_then(attribute_name) {
+        Some(name) => format!("{root}.{name}"),
+        None => root.to_owned(),
+    };
+    Value::unknown(Type::Dynamic, Reason::new(format!("{name} is not declared here")))
 }
 
 fn before_plan() -> Reason {

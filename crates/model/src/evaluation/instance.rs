@@ -142,7 +142,7 @@ impl<'e> Instance<'e> {
         })
     }
 
-    pub fn output(self, index: usize) -> Value {
+    pub(crate) fn output(self, index: usize) -> Value {
         self.value(&self.state.outputs[index], || {
             let output = &self.module().outputs[index];
             let broken =

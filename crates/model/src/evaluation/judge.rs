@@ -35,15 +35,13 @@ impl Rule {
         };
         // Only a validation gets away with a message of the wrong kind for as long as it holds.
         let is_checked = outcome.is_none() || self.kind != RuleKind::Validation;
-        let text = message
-            .filter(|_| is_checked)
-            .map(|(expr, value)| Ok((expr, self.as_message(expr, &value)?)))
-            .transpose()?;
+        let Some((expr, value)) = message.filter(|_| is_checked) else {
+            return Ok(outcome.unwrap_or(Outcome::Fail(String::new())));
+        };
+        let text = self.as_message(expr, &value)?;
         Ok(outcome.unwrap_or_else(|| {
-            let text = text.map(|(expr, text)| {
-                shown(&text).map_or_else(|gap| with_gaps(expr, scope, gap), str::to_owned)
-            });
-            Outcome::Fail(text.unwrap_or_default().trim().to_owned())
+            let text = shown(&text).map_or_else(|gap| with_gaps(expr, scope, gap), str::to_owned);
+            Outcome::Fail(text.trim().to_owned())
         }))
     }
 
@@ -64,7 +62,8 @@ impl Rule {
             false => ("ephemeral", "ephemeralasnull"),
         };
         let detail = format!(
-            "The condition is false, but Terraform will not show this message. Leave the value out of it, or pass what is safe to show through {way_out}()."
+            "The condition is false, but Terraform will not show this message. Leave the value out \
+            of it, or pass what is safe to show through {way_out}()."
         );
         Err(Error::new(expr.range, format!("Error message refers to {kind} values"), detail))
     }

@@ -102,9 +102,12 @@ impl Scope for Recorder<'_> {
             .frame
             .resolve(root, steps, range)
             .inspect_err(|_| self.note(Read::Unrepeatable))?;
-        if !self.has_just_read(|read| matches!(read, Read::Name { range: earlier, root: name, .. } if *earlier == range && name == root)) {
-            let copy = |step: &Step| Some(Step { kind: StepKind::Attribute(attribute_name(step)?.clone()), range: step.range });
-            let steps = steps.iter().take(LONGEST_NAME).map_while(copy).collect();
+        let is_same = |read: &Read| match read {
+            Read::Name { root: name, range: earlier, .. } => *earlier == range && name == root,
+            _ => false,
+        };
+        if !self.has_just_read(is_same) {
+            let steps = name_steps(steps);
             self.note(Read::Name { root: root.into(), steps, range, value: value.clone(), used });
         }
         Ok((value, used))
@@ -127,6 +130,15 @@ impl Scope for Recorder<'_> {
     fn host(&self) -> &dyn Host {
         self
     }
+}
+
+/// A copy of the first steps, as far as they can be a part of a name.
+fn name_steps(steps: &[Step]) -> Box<[Step]> {
+    let copy = |step: &Step| {
+        let kind = StepKind::Attribute(attribute_name(step)?.clone());
+        Some(Step { kind, range: step.range })
+    };
+    steps.iter().take(LONGEST_NAME).map_while(copy).collect()
 }
 
 impl Host for Recorder<'_> {

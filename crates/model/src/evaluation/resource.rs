@@ -8,7 +8,7 @@ use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
 use super::expansion::gather;
 use super::{Frame, Instance, Repetition, Slot};
 use crate::module::{Table, iterator_name, nested_type};
-use crate::{Environment, Resource, ResourceMode, Run, Symbol, Target, attribute_name};
+use crate::{Environment, Resource, ResourceMode, Run, Symbol, attribute_name};
 
 #[derive(Default)]
 pub(super) struct ResourceState {
@@ -94,15 +94,13 @@ impl<'e> Frame<'e> {
             attributes
                 .extend([("input".into(), Value::NULL), ("triggers_replace".into(), Value::NULL)]);
             attributes.extend(arguments);
-            let is_new = run
-                .is_some_and(|run| run.is_stateless && !run.is_apply && !run.mocks.overrides(self));
+            let is_overridden = run.is_some_and(|run| run.mocks.overrides(self));
+            let is_new = !is_overridden && run.is_some_and(|run| run.is_stateless && !run.is_apply);
             let id_reason = if is_new { Run::after_apply() } else { reason.clone() };
             attributes
                 .entry("id".into())
                 .or_insert_with(|| Value::unknown(Type::String, id_reason).not_null());
-            if !run.is_some_and(|run| run.mocks.overrides(self))
-                && !resource.ignores_changes_to("input")
-            {
+            if !is_overridden && !resource.ignores_changes_to("input") {
                 attributes.insert("output".into(), output_of(&attributes["input"], run, &reason));
             }
         } else {
@@ -131,9 +129,10 @@ impl<'e> Frame<'e> {
     fn reads_attribute_of(self, name: &str) -> bool {
         let rules = self.instance.module().rules.iter().filter(|rule| rule.owner == self.owner);
         rules.flat_map(|rule| rule.references()).any(|reference| {
-            matches!(Target::parse(reference.root, reference.steps), Ok((Target::SelfObject, _)))
-                && matches!(reference.steps, [block, attribute, ..]
-                    if attribute_name(block).is_some_and(|it| it == name) && attribute_name(attribute).is_some())
+            let [block, attribute, ..] = reference.steps else { return false };
+            reference.root == "self"
+                && attribute_name(block).is_some_and(|it| it == name)
+                && attribute_name(attribute).is_some()
         })
     }
 }

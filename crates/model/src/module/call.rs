@@ -46,7 +46,7 @@ impl Call {
     }
 
     /// The folder that the source names, unless it is one that `terraform init` must install.
-    pub fn local_source(&self) -> Option<String> {
+    pub(crate) fn local_source(&self) -> Option<String> {
         local_path(self.source.as_ref()?)
     }
 }

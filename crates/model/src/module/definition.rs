@@ -16,53 +16,56 @@ pub(crate) struct Definition {
     pub(crate) blocks: Vec<Located<Block>>,
 }
 
+/// By keyword and labels.
+type Definitions = Table<[SmolStr; 3], Definition>;
+
 /// Returns the named blocks. Locals and settings go straight into `module`.
 pub(super) fn collect(module: &mut Module) -> Vec<Definition> {
-    let mut definitions: Table<[SmolStr; 3], Definition> = Table::default();
+    let mut definitions = Definitions::default();
     let (overrides, bases): (Vec<_>, Vec<_>) =
         module.files.iter().cloned().partition(|file| is_override(file_name(&file.path)));
 
     for (files, overriding) in [(bases, false), (overrides, true)] {
         for block in files.iter().flat_map(|file| file.blocks()) {
-            let labels = match block.kind.text.as_str() {
-                "variable" | "output" | "module" | "check" => 1,
-                "resource" | "data" | "ephemeral" => 2,
-                _ => {
-                    add_unnamed(module, &block, overriding);
-                    continue;
+            match block.kind.text.as_str() {
+                "variable" | "output" | "module" | "check" => {
+                    add_named(module, &mut definitions, block, 1, overriding)
                 }
-            };
-            if block.labels.len() != labels {
-                let needed = if labels == 1 { "a name" } else { "a type and a name" };
-                module.problems.push(invalid(
-                    block.header_location(),
-                    format!("A {} block takes {needed}", block.kind.text),
-                ));
-                continue;
-            }
-            let label = |index: usize| {
-                block.labels.get(index).map(|label| label.text.clone()).unwrap_or_default()
-            };
-            match (definitions.entry([block.kind.text.clone(), label(0), label(1)]), overriding) {
-                (Entry::Vacant(entry), false) => _ = entry.insert(Definition::new(block)),
-                (Entry::Occupied(mut entry), true) => {
-                    entry.get_mut().merge(&block, &mut module.problems)
+                "resource" | "data" | "ephemeral" => {
+                    add_named(module, &mut definitions, block, 2, overriding)
                 }
-                (Entry::Occupied(entry), false) => {
-                    module.problems.push(duplicate(
-                        block.header_location(),
-                        &entry.get().block.header_location(),
-                    ));
-                }
-                (Entry::Vacant(_), true) => module.problems.extend(baseless(
-                    module,
-                    block.header_location(),
-                    &label(labels - 1),
-                )),
+                _ => add_unnamed(module, &block, overriding),
             }
         }
     }
     definitions.into_values().collect()
+}
+
+fn add_named(
+    module: &mut Module,
+    definitions: &mut Definitions,
+    block: Located<Block>,
+    labels: usize,
+    overriding: bool,
+) {
+    if block.labels.len() != labels {
+        let needed = if labels == 1 { "a name" } else { "a type and a name" };
+        let summary = format!("A {} block takes {needed}", block.kind.text);
+        return module.problems.push(invalid(block.header_location(), summary));
+    }
+    let label =
+        |index: usize| block.labels.get(index).map(|it| it.text.clone()).unwrap_or_default();
+    match (definitions.entry([block.kind.text.clone(), label(0), label(1)]), overriding) {
+        (Entry::Vacant(entry), false) => _ = entry.insert(Definition::new(block)),
+        (Entry::Occupied(mut entry), true) => entry.get_mut().merge(&block, &mut module.problems),
+        (Entry::Occupied(entry), false) => {
+            let first = entry.get().block.header_location();
+            module.problems.push(duplicate(block.header_location(), &first));
+        }
+        (Entry::Vacant(_), true) => {
+            module.problems.extend(baseless(module, block.header_location(), &label(labels - 1)))
+        }
+    }
 }
 
 fn add_unnamed(module: &mut Module, block: &Located<Block>, overriding: bool) {

@@ -157,8 +157,10 @@ pub(crate) fn constant(attribute: &Located<Attribute>, problems: &mut Vec<Proble
         let problem = match references(&attribute.value).first() {
             Some(reference) => {
                 let location = attribute.site.locate(reference.expr.range);
-                Problem::new(Code::NotConstant, location, format!("Terraform allows no reference in {name:?}"))
-                    .with_detail("It reads this before it evaluates anything. Write the value out, and quote it if it is text.")
+                let summary = format!("Terraform allows no reference in {name:?}");
+                let detail = "It reads this before it evaluates anything. Write the value out, \
+                    and quote it if it is text.";
+                Problem::new(Code::NotConstant, location, summary).with_detail(detail)
             }
             None => Problem::from_error(Code::NotConstant, &attribute.site, &error),
         };

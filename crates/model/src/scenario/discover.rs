@@ -84,11 +84,8 @@ impl Discovery<'_> {
             !is_layer && !taken.iter().any(|it| **it == **path) && !self.project.excludes(path)
         });
         for path in candidates {
-            if self
-                .reader
-                .file(&path, Role::Variables)
-                .is_ok_and(|file| var_file::fits(&file, self.module))
-            {
+            let file = self.reader.file(&path, Role::Variables);
+            if file.is_ok_and(|file| var_file::fits(&file, self.module)) {
                 let mut scenario =
                     Scenario { name: relative(&path, working_dir).into(), ..default.clone() };
                 self.add_file(&mut scenario, &path);
@@ -102,12 +99,8 @@ impl Discovery<'_> {
     pub(crate) fn test_files(&mut self, default: &Scenario) -> Vec<(Arc<SourceFile>, Scenario)> {
         let mut files = Vec::new();
         for dir in [self.module.dir.clone(), self.module.dir.join("tests")] {
-            let paths = self
-                .reader
-                .snapshot
-                .file_names(&dir, Role::Test)
-                .into_iter()
-                .map(|name| dir.join(name));
+            let names = self.reader.snapshot.file_names(&dir, Role::Test);
+            let paths = names.into_iter().map(|name| dir.join(name));
             for path in paths.filter(|path| !self.project.excludes(path)) {
                 let mut base = default.clone();
                 if dir != self.module.dir {
@@ -164,18 +157,11 @@ impl Discovery<'_> {
 
     fn workspace(&self) -> Option<String> {
         let selected = || {
-            let file = self
-                .reader
-                .file(&self.module.dir.join(".terraform/environment"), Role::Data)
-                .ok()?;
-            Some(file.text.trim().to_owned())
+            let path = self.module.dir.join(".terraform/environment");
+            Some(self.reader.file(&path, Role::Data).ok()?.text.trim().to_owned())
         };
-        let chosen = self
-            .reader
-            .snapshot
-            .system
-            .env("TF_WORKSPACE")
-            .or_else(|| self.project.workspace.clone());
+        let system = &self.reader.snapshot.system;
+        let chosen = system.env("TF_WORKSPACE").or_else(|| self.project.workspace.clone());
         chosen.or_else(selected).filter(|name| !name.is_empty())
     }
 }

@@ -61,12 +61,7 @@ impl Prediction {
                 prediction.stops_file |= !is_assertion || verdict.outcome.status() == Status::Error;
             } else if is_assertion && waits_for_apply(verdict) && !is_uncertain {
                 (fails, prediction.stops_file) = (true, true);
-                let location = verdict.rule.condition_location();
-                prediction.problems.push(
-                    Problem::new(Code::ConditionError, location, "Unknown condition value").with_detail(
-                        "This run only plans, and terraform_data has its id and output only after apply. Test its input, or set command = apply.",
-                    ),
-                );
+                prediction.problems.push(unknown_until_apply(verdict));
             } else {
                 is_uncertain = true;
             }
@@ -193,6 +188,13 @@ fn may_be_refused(root: Instance) -> bool {
 fn waits_for_apply(verdict: &Verdict) -> bool {
     matches!(&verdict.outcome, Outcome::Unknown(reason) if *reason == Run::after_apply())
         && resources_behind(verdict).all(|it| it.address.kind == "terraform_data")
+}
+
+fn unknown_until_apply(verdict: &Verdict) -> Problem {
+    let detail = "This run only plans, and terraform_data has its id and output only after apply. \
+        Test its input, or set command = apply.";
+    Problem::new(Code::ConditionError, verdict.rule.condition_location(), "Unknown condition value")
+        .with_detail(detail)
 }
 
 fn resources_behind<'e>(verdict: &Verdict<'e>) -> impl Iterator<Item = &'e Resource> {

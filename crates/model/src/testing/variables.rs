@@ -37,6 +37,18 @@ impl<'e> TestScope<'e> {
         scenario: &mut Scenario,
         problems: &mut Vec<Problem>,
     ) {
+        self.declare(file, scenario, problems);
+        self.set_for_file(file, scenario, problems);
+        self.set_for_run(run, scenario, problems);
+    }
+
+    /// Applies the `variable` blocks of the test file.
+    fn declare(
+        &mut self,
+        file: &Arc<SourceFile>,
+        scenario: &mut Scenario,
+        problems: &mut Vec<Problem>,
+    ) {
         for block in
             file.blocks().filter(|block| block.kind.text == "variable" && block.labels.len() == 1)
         {
@@ -51,7 +63,14 @@ impl<'e> TestScope<'e> {
             }
             self.variables.insert(variable.name, value);
         }
+    }
 
+    fn set_for_file(
+        &mut self,
+        file: &Arc<SourceFile>,
+        scenario: &mut Scenario,
+        problems: &mut Vec<Problem>,
+    ) {
         let of_file: Vec<_> = file
             .blocks()
             .filter(|block| block.kind.text == "variables")
@@ -65,7 +84,14 @@ impl<'e> TestScope<'e> {
             let value = self.supply(&attribute, scenario, problems);
             self.variables.insert(attribute.name.text.clone(), value);
         }
+    }
 
+    fn set_for_run(
+        &mut self,
+        run: &Located<Block>,
+        scenario: &mut Scenario,
+        problems: &mut Vec<Problem>,
+    ) {
         let of_run: Vec<_> = run.blocks_of("variables").flat_map(attributes).collect();
         let values: Vec<_> = of_run
             .iter()
