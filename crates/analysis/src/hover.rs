@@ -14,7 +14,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use tfcond_model::{Input, InputSource, Instance, Location, Role, Scenario, Supply, Symbol};
-use tfcond_syntax::{TextRange, TextSize};
+use tfcond_syntax::{Attribute, TextRange, TextSize};
 
 use self::value_rows::ValueRows;
 use self::verdict_rows::VerdictRows;
@@ -120,19 +120,22 @@ impl Page<'_> {
                 let label = occurrence(instance.frame(symbol), self.settings);
                 self.values.add(label, &Ok(instance.local(index)), || None);
             }
-            (_, Some(input)) if !is_in_module => {
-                let Some(index) = instance.module().variables.get_index_of(&input.name.text) else {
-                    return;
-                };
-                // Another file may have the last word in this scenario.
-                if let Supply::Input(Input { source: InputSource::File(supplier), .. }) =
-                    instance.supply(index)
-                    && supplier.name_location() == position.site.locate(input.name.range)
-                {
-                    self.add_variable(instance, index);
-                }
-            }
+            (_, Some(input)) if !is_in_module => self.add_input(instance, input),
             _ => {}
+        }
+    }
+
+    /// For an attribute of a var file or a test.
+    fn add_input(&mut self, instance: Instance, input: &Attribute) {
+        let Some(index) = instance.module().variables.get_index_of(&input.name.text) else {
+            return;
+        };
+        // Another file may have the last word in this scenario.
+        if let Supply::Input(Input { source: InputSource::File(supplier), .. }) =
+            instance.supply(index)
+            && supplier.name_location() == self.position.site.locate(input.name.range)
+        {
+            self.add_variable(instance, index);
         }
     }
 

@@ -39,9 +39,10 @@ impl Analysis {
             }
             is_judged = true;
             for result in own {
-                let index =
-                    judged.binary_search_by_key(&result.rule.range.start(), |it| it.start());
-                index.into_iter().for_each(|index| results[index].push(result));
+                let start = result.rule.range.start();
+                if let Ok(index) = judged.binary_search_by_key(&start, |it| it.start()) {
+                    results[index].push(result);
+                }
             }
         }
         let hint = |(rule, results): (&TextRange, Vec<_>)| {

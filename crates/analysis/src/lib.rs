@@ -122,7 +122,9 @@ impl Analysis {
         let memo = memo.flatten();
         let reader = Reader::with_memo(&self.snapshot, memo.as_deref());
         let judgement = Arc::new(Judgement::new(reader, &self.settings, root, earlier.as_deref()));
-        memo.iter().for_each(|memo| memo.sweep());
+        if let Some(memo) = &memo {
+            memo.sweep();
+        }
         let judged = Judged { judgement: judgement.clone(), is_current: true, memo };
         self.judgements.lock().insert(root.into(), judged);
         judgement

@@ -26,7 +26,8 @@ pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
         let exists = scenarios.any(|scenario| scenario.name == name);
         ensure!(exists, "no scenario is named {name:?}; `tfcond scenarios` lists them");
     }
-    for _ in 0..if arguments.fix { MAX_FIX_ROUNDS } else { 0 } {
+    let fix_rounds = if arguments.fix { MAX_FIX_ROUNDS } else { 0 };
+    for _ in 0..fix_rounds {
         match fix::apply_safe_fixes(&report.diagnostics)? {
             0 => break,
             applied => report = Report::new(&selection, report.fixed + applied)?,

@@ -100,7 +100,9 @@ fn judge_all(
     let progress = Progress::new(roots.len());
     let judge = |root: &PathBuf| {
         let judgement = Some(analysis.judge(root)).filter(|it| is_wanted(it));
-        judgement.iter().for_each(|it| analysis.probe(it, &|| false));
+        if let Some(judgement) = &judgement {
+            analysis.probe(judgement, &|| false);
+        }
         progress.advance();
         judgement
     };

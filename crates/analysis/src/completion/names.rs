@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 use tfcond_eval::{Function, Scope, functions};
 use tfcond_model::{Frame, Repeat, Symbol, Variable, attribute_name};
-use tfcond_syntax::{ExprKind, Step, TextRange, TextSize};
+use tfcond_syntax::{Expr, ExprKind, TextRange, TextSize};
 
 use super::{Completion, CompletionKind, Completions, attributes};
 use crate::Analysis;
@@ -24,25 +24,12 @@ impl Analysis {
             let frame = position.any_frame(instance)?;
             let items = match &last.kind {
                 ExprKind::Variable(_) => first_names(&fragment, frame),
-                ExprKind::Traversal { source, steps } => {
-                    let declared = match &source.kind {
-                        ExprKind::Variable(root)
-                            if fragment.bound_names().iter().all(|it| it.text != *root) =>
-                        {
-                            later_names(root, steps.split_last()?.1, frame)
-                        }
-                        _ => Vec::new(),
-                    };
-                    match declared.is_empty() {
-                        true => attributes::complete(
-                            &typing,
-                            &fragment,
-                            &position.frames(instance),
-                            frame,
-                        ),
-                        false => declared,
+                ExprKind::Traversal { .. } => match later_names(&fragment, last, frame) {
+                    Some(names) => names,
+                    None => {
+                        attributes::complete(&typing, &fragment, &position.frames(instance), frame)
                     }
-                }
+                },
                 _ => Vec::new(),
             };
             Some(items).filter(|items| !items.is_empty())
@@ -77,10 +64,15 @@ fn first_names(fragment: &Fragment, frame: Frame) -> Vec<Completion> {
     bound.chain(roots).unique_by(|it| it.text.clone()).chain(functions).collect()
 }
 
-/// What may follow `root` and `steps`, if they are the start of an address.
-fn later_names(root: &str, steps: &[Step], frame: Frame) -> Vec<Completion> {
+/// What may stand at the last step of `traversal`, if the rest is the start of an address.
+fn later_names(fragment: &Fragment, traversal: &Expr, frame: Frame) -> Option<Vec<Completion>> {
+    let (source, [steps @ .., _]) = traversal.split() else { return None };
+    let ExprKind::Variable(root) = &source.kind else { return None };
+    if fragment.bound_names().iter().any(|it| it.text == *root) {
+        return None;
+    }
     let steps = steps.iter().map(|step| attribute_name(step).map_or("[]", |name| name));
-    let start = format!("{}.", [root].into_iter().chain(steps).join("."));
+    let start = format!("{}.", [root.as_str()].into_iter().chain(steps).join("."));
     let addresses = addresses(frame);
     let rests = addresses.iter().filter_map(|address| address.strip_prefix(&start));
     let complete = |name: &str| {
@@ -91,7 +83,8 @@ fn later_names(root: &str, steps: &[Step], frame: Frame) -> Vec<Completion> {
             ..Completion::new(CompletionKind::Variable, name)
         }
     };
-    rests.filter_map(|rest| rest.split('.').next()).unique().map(complete).collect()
+    let names = rests.filter_map(|rest| rest.split('.').next()).unique();
+    Some(names.map(complete).collect_vec()).filter(|names| !names.is_empty())
 }
 
 /// All that a rule in `frame` can refer to.
@@ -121,11 +114,8 @@ fn addresses(frame: Frame) -> Vec<String> {
 /// The names by which the module can call `function`.
 fn names_of(function: &Function, frame: Frame) -> Vec<String> {
     let Some(source) = function.provider else {
-        return function
-            .exists_in(frame.dialect())
-            .then(|| function.name.to_owned())
-            .into_iter()
-            .collect();
+        let exists = function.exists_in(frame.dialect());
+        return if exists { vec![function.name.to_owned()] } else { Vec::new() };
     };
     let providers = frame.instance.module().providers.iter().filter(|(_, it)| *it == source);
     providers.map(|(name, _)| format!("provider::{name}::{}", function.name)).collect()

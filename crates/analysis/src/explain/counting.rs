@@ -19,6 +19,23 @@ struct Candidate<'e> {
     is_counted: bool,
 }
 
+impl<'e> Candidate<'e> {
+    fn test(cursor: Cursor<'e>) -> Option<Candidate<'e>> {
+        Some(Candidate { is_counted: cursor.truth()?, cursor })
+    }
+
+    fn value(cursor: Cursor<'e>) -> Option<Candidate<'e>> {
+        let value = presence(&cursor)?.value().ok().filter(|it| it.marks().is_empty())?;
+        Some(Candidate { cursor, is_counted: is_set(&value) })
+    }
+
+    /// Whether it is counted just if some reference is set.
+    fn counts_presence(&self) -> bool {
+        let value = presence(&self.cursor).and_then(|reference| reference.value().ok());
+        value.is_some_and(|value| self.is_counted == is_set(&value))
+    }
+}
+
 impl<'e> Explainer<'e> {
     /// Explains why `length(distinct(x)) == length(x)` is false.
     pub(super) fn repeats(
@@ -92,13 +109,10 @@ impl<'e> Explainer<'e> {
         }
         let (texts, subjects): (Vec<_>, Vec<_>) =
             self.causes.drain(before..).map(|it| (it.text, it.subjects)).unzip();
-        let is_presence = candidates.iter().all(|it| {
-            presence(&it.cursor).is_some_and(|value| {
-                value.value().is_ok_and(|value| {
-                    it.is_counted != (value.is_null() || value.as_str() == Some(""))
-                })
-            })
-        });
+        if texts.is_empty() {
+            return None;
+        }
+        let is_presence = candidates.iter().all(Candidate::counts_presence);
         let verb = match (is_presence, counted == 1) {
             (true, true) => "is set",
             (true, false) => "are set",
@@ -112,18 +126,18 @@ impl<'e> Explainer<'e> {
             candidates.len(),
             shown.join("; ")
         );
-        (!texts.is_empty()).then(|| _ = self.add(text, subjects.concat()))
+        self.add(text, subjects.concat());
+        Some(())
     }
 
     fn candidates(&mut self, count: &Cursor<'e>) -> Option<Vec<Candidate<'e>>> {
-        let test = |cursor: Cursor<'e>| Some(Candidate { is_counted: cursor.truth()?, cursor });
         let count = self.definition(count);
         match &count.expr.kind {
             ExprKind::Conditional { condition, then, otherwise } => {
                 let is = |expr, number: usize| {
                     count.at(expr).value().is_ok_and(|it| it == Value::from(number))
                 };
-                let Candidate { cursor, is_counted } = test(count.at(condition))?;
+                let Candidate { cursor, is_counted } = Candidate::test(count.at(condition))?;
                 match (is(then, 1) && is(otherwise, 0), is(then, 0) && is(otherwise, 1)) {
                     (true, _) => Some(vec![Candidate { cursor, is_counted }]),
                     // The other way round, only a test for null is explained rightly.
@@ -141,28 +155,25 @@ impl<'e> Explainer<'e> {
                     return self.candidates_of_all(terms);
                 }
                 let list = self.argument_of(&count, &["length"])?;
-                if let ExprKind::For(it) = &list.expr.kind {
-                    let filter = it
-                        .filter
-                        .as_ref()
-                        .filter(|_| !it.groups && is_open(&list.at(&it.collection)))?;
-                    return list
-                        .iterations(it)
-                        .map(|turn| test(turn.environment.at(filter)))
-                        .collect();
-                }
-                let values = self.argument_of(&list, &["compact"])?;
-                let candidate = |cursor: Cursor<'e>| {
-                    let value =
-                        presence(&cursor)?.value().ok().filter(|it| it.marks().is_empty())?;
-                    Some(Candidate {
-                        cursor,
-                        is_counted: !value.is_null() && value.as_str() != Some(""),
-                    })
-                };
-                self.elements(&values)?.into_iter().map(candidate).collect()
+                self.candidates_in(&list)
             }
         }
+    }
+
+    /// What may or may not have got into a filtered or compacted list.
+    fn candidates_in(&mut self, list: &Cursor<'e>) -> Option<Vec<Candidate<'e>>> {
+        if let ExprKind::For(it) = &list.expr.kind {
+            let filter = it.filter.as_ref()?;
+            if it.groups || !is_open(&list.at(&it.collection)) {
+                return None;
+            }
+            return list
+                .iterations(it)
+                .map(|turn| Candidate::test(turn.environment.at(filter)))
+                .collect();
+        }
+        let values = self.argument_of(list, &["compact"])?;
+        self.elements(&values)?.into_iter().map(Candidate::value).collect()
     }
 
     fn candidates_of_all(
@@ -195,6 +206,10 @@ impl<'e> Explainer<'e> {
         }
         cursor
     }
+}
+
+fn is_set(value: &Value) -> bool {
+    !value.is_null() && value.as_str() != Some("")
 }
 
 /// The reference that `cursor` is, or that it tests for null.

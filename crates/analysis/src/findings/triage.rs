@@ -114,10 +114,10 @@ impl<'e> Triage<'e> {
         let is_blocked = self
             .prediction
             .is_some_and(|prediction| prediction.blocks(self.evaluation, fault.node));
+        let is_stopped =
+            |it: &Node| self.stopped.contains(it) && (*it != fault.node || self.is_unplanned(*it));
         if is_blocked
-            || sources.iter().any(|it| {
-                self.stopped.contains(it) && (*it != fault.node || self.is_unplanned(*it))
-            })
+            || sources.iter().any(is_stopped)
             || self.earlier_failure(fault.node, &sources).is_some()
         {
             return Weight::None;
@@ -162,14 +162,15 @@ impl<'e> Triage<'e> {
             .iter()
             .filter_map(|&index| root.module().variables[index].default.as_ref())
             .collect();
-        let from_environment = inputs.iter().find(|&&index| {
+        let is_from_environment = |index: &&usize| {
             matches!(
-                root.supply(index),
+                root.supply(**index),
                 Supply::Input(Input { source: InputSource::Environment, .. })
             )
-        });
-        if let Some(&index) =
-            from_environment.filter(|_| !self.is_asked_for && !self.evaluation.root.is_evident)
+        };
+        if !self.is_asked_for
+            && !self.evaluation.root.is_evident
+            && let Some(&index) = inputs.iter().find(is_from_environment)
         {
             let name = &root.module().variables[index].name;
             return Weight::Hint(format!(

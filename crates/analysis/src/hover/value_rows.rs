@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use tfcond_eval::Error;
-use tfcond_model::Table;
+
 use tfcond_value::{Data, Value};
 
 use super::{LONGEST_LIST, MOST_LABELS, name_labels};
@@ -29,7 +29,7 @@ struct Row {
     answer: Result<Value, String>,
     ty: Option<String>,
     labels: Vec<String>,
-    origins: Table<String, ()>,
+    origins: Vec<String>,
 }
 
 impl ValueRows {
@@ -42,16 +42,22 @@ impl ValueRows {
         let answer = result.as_ref().map(without_secrets).map_err(Error::to_string);
         let row = match self.rows.iter().position(|row| row.answer == answer) {
             Some(index) => &mut self.rows[index],
-            None if self.rows.len() == MOST_ROWS => return self.hidden += 1,
+            None if self.rows.len() == MOST_ROWS => {
+                self.hidden += 1;
+                return;
+            }
             None => {
-                let typed = answer.iter().find(|it| !it.is_untyped() && it.deep_marks().is_empty());
+                let typed = answer
+                    .as_ref()
+                    .ok()
+                    .filter(|it| !it.is_untyped() && it.deep_marks().is_empty());
                 let ty = typed.map(|value| type_name(&value.ty()));
-                self.rows.push_mut(Row { answer, ty, labels: Vec::new(), origins: <_>::default() })
+                self.rows.push_mut(Row { answer, ty, labels: Vec::new(), origins: Vec::new() })
             }
         };
         row.labels.push(label);
         if row.labels.len() <= MOST_LABELS {
-            row.origins.extend(origin().map(|origin| (origin, ())));
+            row.origins.extend(origin().filter(|origin| !row.origins.contains(origin)));
         }
     }
 
@@ -104,11 +110,10 @@ impl Row {
     fn comment(&self, has_peers: bool, with_type: bool) -> String {
         let is_universal = !has_peers && self.labels.len() > 1;
         let labels = name_labels(&self.labels, has_peers, str::to_owned).filter(|_| !is_universal);
-        let origins =
-            self.origins.first().map(|(first, ())| match self.origins.keys().join(", ") {
-                all if self.origins.len() == 1 || all.len() <= LONGEST_LIST => all,
-                _ => format!("{first} and elsewhere"),
-            });
+        let origins = self.origins.first().map(|first| match self.origins.join(", ") {
+            all if self.origins.len() == 1 || all.len() <= LONGEST_LIST => all,
+            _ => format!("{first} and elsewhere"),
+        });
         let parts = [
             labels,
             self.ty.clone().filter(|_| with_type),

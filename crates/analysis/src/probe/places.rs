@@ -153,6 +153,13 @@ impl<'m> Places<'m> {
         add(&mut self.hints);
     }
 
+    /// Notes that the module tests these places for null.
+    pub(super) fn invite_null(&mut self, places: &[usize]) {
+        for &place in places {
+            self.all[place].invites_null = true;
+        }
+    }
+
     /// Hints at each string and number in `constant`.
     pub(super) fn hint_at(&mut self, places: &[usize], constant: &Value) {
         let keys = constant.as_entries().into_iter().flat_map(|entries| entries.keys());

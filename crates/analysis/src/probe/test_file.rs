@@ -210,15 +210,16 @@ impl Writer<'_> {
                 }
                 _ => is_blocked(verdict.node()),
             };
-            root.verdicts(rule).all(|verdict| verdict.outcome.status() == status)
-                && evaluation.verdicts().iter().all(is_harmless)
-                && {
-                    root.outputs();
-                    evaluation
-                        .faults()
-                        .iter()
-                        .all(|it| it.problem.severity != Severity::Error || is_blocked(it.node))
-                }
+            let holds = root.verdicts(rule).all(|verdict| verdict.outcome.status() == status);
+            if !holds || !evaluation.verdicts().iter().all(is_harmless) {
+                return false;
+            }
+            // A fault in an output fails the run too, and shows only once that is computed.
+            root.outputs();
+            evaluation
+                .faults()
+                .iter()
+                .all(|it| it.problem.severity != Severity::Error || is_blocked(it.node))
         })
     }
 

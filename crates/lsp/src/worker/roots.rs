@@ -95,11 +95,9 @@ impl Roots {
             .cloned()
             .collect();
         for root in &newly {
-            let awaited_by = self.judged[root]
-                .marks
-                .iter()
-                .filter(|(file, marks)| !self.own_root_has(file, marks));
-            let awaited_by = awaited_by.map(|(file, _)| file.clone()).collect();
+            let files = self.judged[root].marks.iter();
+            let waiting = files.filter(|(file, marks)| !self.own_root_has(file, marks));
+            let awaited_by = waiting.map(|(file, _)| file.clone()).collect();
             self.judged.entry(root.clone()).or_default().awaited_by = awaited_by;
         }
         self.outdated.extend(newly);

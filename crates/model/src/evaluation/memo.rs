@@ -50,7 +50,9 @@ impl Memo {
         self.values.sweep();
         self.outcomes.sweep();
         self.conversions.sweep();
-        self.fork.get().iter().for_each(|fork| fork.sweep());
+        if let Some(fork) = self.fork.get() {
+            fork.sweep();
+        }
     }
 
     /// A second thread gets its own, so that the two do not take turns at the locks.

@@ -72,15 +72,12 @@ impl<'m> Walk<'m, '_> {
             "try" | "coalesce" | "lookup" => return,
             "regex" | "regexall" => {
                 let pattern = arguments[0].text().and_then(|it| parse_pattern(it).ok());
-                let hint = pattern.map(|pattern| Hint::Pattern(Rc::new(pattern)));
-                return hint.iter().for_each(|it| self.places.hint(&arguments[1].sources, it));
+                if let Some(pattern) = pattern {
+                    self.places.hint(&arguments[1].sources, &Hint::Pattern(Rc::new(pattern)));
+                }
+                return;
             }
-            "null" | "not_null" => {
-                return arguments[0]
-                    .places
-                    .iter()
-                    .for_each(|&it| self.places.all[it].invites_null = true);
-            }
+            "null" | "not_null" => return self.places.invite_null(&arguments[0].places),
             name if name.starts_with("cidr") => {
                 &["10.0.0.0/16", "10.0.0.0/28", "fd00::/56", "10.0.0.1"]
             }

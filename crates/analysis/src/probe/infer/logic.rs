@@ -113,7 +113,7 @@ impl<'m> Walk<'m, '_> {
             return subject.known_equals(other);
         }
         if other.constant.as_ref().is_some_and(Value::is_null) {
-            subject.places.iter().for_each(|&place| self.places.all[place].invites_null = true);
+            self.places.invite_null(&subject.places);
             return self.is_ruled_out(subject.null).then_some(false);
         }
         let types = subject.exact_type().zip(other.exact_type()).filter(|(one, two)| one != two)?;
@@ -172,7 +172,10 @@ impl<'m> Walk<'m, '_> {
 
     fn swapped_operator(&self, expr: &Expr, comparisons: usize) -> Option<Mend> {
         let ExprKind::Binary { op, left, right } = &expr.kind else { return None };
-        let is_comparison = |side: &Expr| matches!(side.unwrapped().kind, ExprKind::Binary { op, .. } if op != BinaryOp::And && op != BinaryOp::Or);
+        let is_comparison = |side: &Expr| match side.unwrapped().kind {
+            ExprKind::Binary { op, .. } => !matches!(op, BinaryOp::And | BinaryOp::Or),
+            _ => false,
+        };
         if comparisons != 2 || !is_comparison(left) || !is_comparison(right) {
             return None;
         }
