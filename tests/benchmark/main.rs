@@ -17,6 +17,8 @@ mod client;
 #[path = "../support/folder.rs"]
 #[expect(dead_code, reason = "shared with the tests")]
 mod folder;
+#[path = "../support/program.rs"]
+mod program;
 
 use std::cell::LazyCell;
 use std::time::Duration;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::client::binary;
 use crate::folder::Folder;
+use crate::program;
 
 /// In ascending order.
 pub(crate) struct Samples(Vec<Duration>);
@@ -47,9 +48,7 @@ pub(crate) fn check(folder: &Folder, options: &[&str]) -> f64 {
 /// The median milliseconds of `terraform plan` on a workload.
 pub(crate) fn plan(folder: &Folder) -> f64 {
     let terraform = |subcommand| {
-        let mut command = Command::new("terraform");
-        command.args([subcommand, "-input=false", "-no-color"]).env("CHECKPOINT_DISABLE", "1");
-        command.current_dir(&folder.root).output().expect("terraform is not on PATH")
+        program::run("terraform", &folder.root, &[subcommand, "-input=false", "-no-color"])
     };
     assert!(terraform("init").status.success());
     let run = || {

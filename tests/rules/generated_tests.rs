@@ -5,7 +5,7 @@ use std::fs;
 use tempfile::TempDir;
 
 use crate::corpus::{own_modules, tfcond};
-use crate::oracle::terraform;
+use crate::program;
 
 #[test]
 fn generated_tests_pass() {
@@ -17,10 +17,10 @@ fn generated_tests_pass() {
         let expected = format!("Wrote {runs} runs to tests/validations.tftest.hcl.\n");
         assert_eq!(String::from_utf8_lossy(&written.stdout), expected);
 
-        let tested = terraform("terraform", dir, &["test", "-no-color"]);
+        let tested = program::run("terraform", dir, &["test", "-no-color"]);
         let log = [tested.stdout, tested.stderr].concat();
         let log = String::from_utf8_lossy(&log);
         assert!(log.contains(&format!("{runs} passed, 0 failed")), "{log}");
-        assert!(terraform("terraform", dir, &["fmt", "-check", "-recursive"]).status.success());
+        assert!(program::run("terraform", dir, &["fmt", "-check", "-recursive"]).status.success());
     }
 }

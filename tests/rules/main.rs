@@ -10,3 +10,6 @@ mod generated_tests;
 mod inputs;
 mod oracle;
 mod validations;
+
+#[path = "../support/program.rs"]
+mod program;

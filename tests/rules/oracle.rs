@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
-use std::process::{Command, Output};
 
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
 use crate::excerpt::Excerpt;
 use crate::inputs::Inputs;
+use crate::program;
 
 pub(crate) const BATCH_SIZE: usize = 250;
 
@@ -55,13 +54,13 @@ impl Batch {
     /// without the tries that have one.
     pub(crate) fn answers(self, program: &str) -> Vec<Answer> {
         let dir = self.dir.path();
-        let validated = terraform(program, dir, &["validate", "-json"]);
+        let validated = program::run(program, dir, &["validate", "-json"]);
         let validated: Json = serde_json::from_slice(&validated.stdout).unwrap();
         let mut answers = self.read(validated["diagnostics"].as_array().unwrap());
         for index in answers.keys() {
             fs::remove_file(dir.join(format!("{index}.tf"))).unwrap();
         }
-        let log = terraform(program, dir, &["plan", "-json", "-input=false"]).stdout;
+        let log = program::run(program, dir, &["plan", "-json", "-input=false"]).stdout;
         let lines = serde_json::Deserializer::from_slice(&log).into_iter::<Json>();
         let diagnostics: Vec<_> = lines.map(|it| it.unwrap()["diagnostic"].take()).collect();
         answers.extend(self.read(&diagnostics));
@@ -94,10 +93,4 @@ impl Batch {
         }
         answers
     }
-}
-
-pub(crate) fn terraform(program: &str, dir: &Path, arguments: &[&str]) -> Output {
-    let mut command = Command::new(program);
-    command.args(arguments).current_dir(dir).env("CHECKPOINT_DISABLE", "1");
-    command.output().unwrap_or_else(|error| panic!("cannot run {program}: {error}"))
 }

@@ -8,5 +8,7 @@ mod oracle;
 mod replay;
 mod syntax;
 
+#[path = "../support/program.rs"]
+mod program;
 #[path = "../support/cases.rs"]
 mod recorded_cases;

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -26,12 +26,7 @@ pub(crate) fn answers(cases: &[Case]) -> Vec<Answer> {
 }
 
 pub(crate) fn terraform(directory: &Path, arguments: &[&str]) -> Output {
-    Command::new("terraform")
-        .args(arguments)
-        .current_dir(directory)
-        .env("CHECKPOINT_DISABLE", "1")
-        .output()
-        .expect("terraform is on PATH")
+    crate::program::run("terraform", directory, arguments)
 }
 
 fn batch(cases: &[Case]) -> Vec<Answer> {

@@ -4,7 +4,6 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::process::Command;
 use std::sync::Arc;
 use std::{env, fs};
 
@@ -14,6 +13,7 @@ use tempfile::TempDir;
 use tfcond_syntax::{Block, Structure, TextSize};
 use walkdir::WalkDir;
 
+use crate::program;
 use crate::recorded_cases::{self, Expected, Place, Rule, Run, worst};
 
 const RULE_KINDS: [&str; 4] = ["validation", "precondition", "postcondition", "assert"];
@@ -183,11 +183,7 @@ impl<'a> Case<'a> {
 
     /// The lines of the output that are JSON.
     fn run(&self, copy: &TempDir, arguments: &[&str]) -> Vec<Value> {
-        let mut command = Command::new(self.program);
-        let output =
-            command.args(arguments).current_dir(copy).env("CHECKPOINT_DISABLE", "1").output();
-        let output =
-            output.unwrap_or_else(|error| panic!("{} must be on PATH: {error}", self.program));
+        let output = program::run(self.program, copy.path(), arguments);
         String::from_utf8_lossy(&output.stdout)
             .lines()
             .filter_map(|line| serde_json::from_str(line).ok())

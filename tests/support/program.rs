@@ -1,0 +1,10 @@
+//! Runs Terraform or OpenTofu.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+pub(crate) fn run(program: &str, directory: &Path, arguments: &[&str]) -> Output {
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(directory).env("CHECKPOINT_DISABLE", "1");
+    command.output().unwrap_or_else(|error| panic!("cannot run {program}: {error}"))
+}
