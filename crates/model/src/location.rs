@@ -130,7 +130,7 @@ impl Located<Block> {
         self.site.locate(self.header())
     }
 
-    pub fn attribute(&self, name: &str) -> Option<Located<Attribute>> {
+    pub(crate) fn attribute(&self, name: &str) -> Option<Located<Attribute>> {
         self.body.attribute(name).map(|attribute| self.site.holding(attribute))
     }
 
@@ -138,11 +138,11 @@ impl Located<Block> {
         self.body.attributes.iter().map(|attribute| self.site.holding(attribute))
     }
 
-    pub fn blocks(&self) -> impl Iterator<Item = Located<Block>> {
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = Located<Block>> {
         self.body.blocks.iter().map(|block| self.site.holding(block))
     }
 
-    pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = Located<Block>> {
+    pub(crate) fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = Located<Block>> {
         self.body.blocks_of(kind).map(|block| self.site.holding(block))
     }
 }

@@ -34,12 +34,12 @@ impl<'s> Reader<'s> {
         Reader { snapshot, memo, allowance: Allowance::default(), reads: RefCell::default() }
     }
 
-    pub fn file(&self, path: &Path, role: Role) -> io::Result<Arc<SourceFile>> {
+    pub(crate) fn file(&self, path: &Path, role: Role) -> io::Result<Arc<SourceFile>> {
         self.note(path);
         self.snapshot.file(path, role)
     }
 
-    pub fn module(&self, dir: &Path) -> Arc<Module> {
+    pub(crate) fn module(&self, dir: &Path) -> Arc<Module> {
         self.note(dir);
         self.snapshot.module(dir)
     }

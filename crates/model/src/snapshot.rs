@@ -81,7 +81,7 @@ impl Snapshot {
         Ok(file)
     }
 
-    pub fn module(&self, dir: &Path) -> Arc<Module> {
+    pub(crate) fn module(&self, dir: &Path) -> Arc<Module> {
         cached(&self.modules, dir, || Module::load(self, dir))
     }
 

@@ -68,7 +68,7 @@ impl SourceFile {
         })
     }
 
-    pub fn attributes(self: &Arc<Self>) -> impl Iterator<Item = Located<Attribute>> {
+    pub(crate) fn attributes(self: &Arc<Self>) -> impl Iterator<Item = Located<Attribute>> {
         self.syntax.items.iter().filter_map(|item| match &item.structure {
             Some(Structure::Attribute(attribute)) => Some(self.site(item).holding(attribute)),
             _ => None,

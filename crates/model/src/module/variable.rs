@@ -87,7 +87,7 @@ impl Variable {
     }
 
     /// An unknown of the variable's type.
-    pub fn unknown(&self, reason: Reason) -> Value {
+    pub(crate) fn unknown(&self, reason: Reason) -> Value {
         Value::unknown(self.ty(), reason).with_marks(self.marks)
     }
 
