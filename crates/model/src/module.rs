@@ -81,7 +81,7 @@ pub struct Output {
     pub value: Option<Located<Attribute>>,
     pub(crate) depends_on: Option<Located<Attribute>>,
     pub(crate) constraint: Option<Constraint>,
-    pub(crate) marks: Marks,
+    pub marks: Marks,
 }
 
 impl Module {

@@ -6,10 +6,10 @@ use tfcond_model::{
     Symbol, range_through,
 };
 use tfcond_syntax::{Call, ExprKind, TextRange};
-use tfcond_value::Value;
+use tfcond_value::{Marks, Value};
 
 use super::{Heading, Page};
-use crate::descent::any_cursor_at;
+use crate::descent::{any_cursor_at, path_to};
 use crate::wording::{excerpt, occurrence};
 use crate::{Settings, markdown};
 
@@ -84,13 +84,28 @@ impl Page<'_> {
         }
     }
 
+    /// What goes into a secret is withheld too, though Terraform marks it only once it is there.
+    fn marks_to_come(&self, cursor: &Cursor) -> Marks {
+        let Some(attribute) = self.position.value() else { return Marks::empty() };
+        let Frame { instance, owner, .. } = cursor.environment.frame;
+        let declared = match (owner, attribute.name.text.as_str()) {
+            (Symbol::Call(call), name) => instance.argument_marks(call, name),
+            (Symbol::Output(index), "value") => instance.module().outputs[index].marks,
+            _ => Marks::empty(),
+        };
+        let is_in_sensitive = path_to(&attribute.value, cursor.expr.range).any(|expr| {
+            matches!(&expr.kind, ExprKind::Call(call) if call.name.text.trim_start_matches("core::") == "sensitive")
+        });
+        if is_in_sensitive { declared | Marks::SENSITIVE } else { declared }
+    }
+
     fn add_cursor(&mut self, cursor: &Cursor, label: String, is_shown: fn(Option<&Value>) -> bool) {
         let (offset, settings) = (self.position.offset, self.settings);
         let steps =
             cursor.expr.split().1.iter().take_while(|it| it.range.start() <= offset).count();
         let result = cursor.value_through(steps);
         let steps = result.as_ref().map_or(steps, |&(_, used)| used);
-        let result = result.map(|(value, _)| value);
+        let result = result.map(|(value, _)| value.with_marks(self.marks_to_come(cursor)));
         self.head(|| heading(cursor, range_through(cursor.expr, steps)));
         if is_shown(result.as_ref().ok()) {
             let origin = || provenance(cursor, steps, result.as_ref().ok()?, settings);

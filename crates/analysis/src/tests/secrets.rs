@@ -109,7 +109,11 @@ output "token" {
 
 #[test]
 fn no_hover_holds_a_secret() {
-    let fixture = Fixture::new(WORKSPACE);
+    check_hovers(WORKSPACE);
+}
+
+fn check_hovers(workspace: &str) {
+    let fixture = Fixture::new(workspace);
     for (path, bytes) in &fixture.system.files {
         let hovers = (0..bytes.len() as u32)
             .filter_map(|offset| fixture.analysis.hover(path, TextSize::new(offset)));
@@ -117,6 +121,35 @@ fn no_hover_holds_a_secret() {
             assert!(!hover.markdown.contains(SECRET), "{:?}: {}", hover.location, hover.markdown);
         }
     }
+}
+
+#[test]
+fn no_hover_holds_what_goes_into_a_secret() {
+    check_hovers(
+        r#"
+locals {
+  plain = sensitive(trimspace(file("password.txt")))
+  core  = core::sensitive([for line in split("\n", file("password.txt")) : line])
+}
+module "child" {
+  source = "./child"
+  secret = trimspace(file("password.txt"))
+}
+module "unused" {
+  source = "./child"
+  count  = 0
+  secret = file("password.txt")
+}
+output "password" {
+  value     = file("password.txt")
+  sensitive = true
+}
+#- child/main.tf
+variable "secret" { ephemeral = true }
+#- password.txt
+hunter2
+"#,
+    );
 }
 
 #[test]

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_eval::Dialect;
 use tfcond_syntax::Step;
-use tfcond_value::{Reason, Type, Value, convert};
+use tfcond_value::{Marks, Reason, Type, Value, convert};
 
 use super::expansion::gather;
 use super::instance::{Caller, InstanceState, Place};
@@ -28,6 +28,12 @@ pub(super) struct CallState {
 impl<'e> Instance<'e> {
     pub fn children(self, call: usize) -> impl DoubleEndedIterator<Item = Instance<'e>> {
         self.child_ids(call).unwrap_or_default().map(|id| self.evaluation.instance(id))
+    }
+
+    /// The marks that the variable `name` of a called module puts on its argument.
+    pub fn argument_marks(self, call: usize, name: &str) -> Marks {
+        let callee = self.callee(call).ok();
+        callee.and_then(|(module, _)| Some(module.variables.get(name)?.marks)).unwrap_or_default()
     }
 
     /// Whether some call's module cannot be had, so that its rules go unjudged.
