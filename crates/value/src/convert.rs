@@ -56,10 +56,7 @@ pub fn convert(value: &Value, to: &Type) -> Converted {
             Ok(convert_unknown(value, unknown, to))
         }
         _ if is_shareable(value, to) => return Ok(value.clone()),
-        _ => convert_collection(value, to).map_err(|error| match value.marks().is_empty() {
-            true => error,
-            false => mismatch(value, to),
-        }),
+        _ => convert_collection(value, to).map_err(|error| without_secrets(error, value, to)),
     };
     Ok(converted?.with_marks(value.marks()))
 }
@@ -233,6 +230,13 @@ fn mismatch(value: &Value, to: &Type) -> ConversionError {
         _ => to.with_article(),
     };
     error(format!("{wanted} is required, not {}", value.describe()))
+}
+
+fn without_secrets(cause: ConversionError, value: &Value, to: &Type) -> ConversionError {
+    if value.marks().is_empty() || cause == mismatch(value, to) {
+        return cause;
+    }
+    error(format!("the contents of {} do not fit the required type", value.describe()))
 }
 
 fn error(message: String) -> ConversionError {

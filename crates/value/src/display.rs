@@ -110,6 +110,12 @@ impl Printer {
         match &unknown.refinement {
             Refinement::Loose(value) => self.value(value, indent),
             Refinement::Attributes(known) if !known.is_empty() => {
+                // A configured list is known by its indices, since a provider may make a set of it.
+                let by_index = (0..known.len()).map(|index| known.get(&index.to_string()).cloned());
+                if let Some(elements) = by_index.collect::<Option<Vec<_>>>() {
+                    self.value(&Value::tuple(elements), indent)?;
+                    return self.text.write_str(" (as configured)");
+                }
                 self.entries(known, indent)?;
                 self.text.write_str(" (and unknown attributes)")
             }

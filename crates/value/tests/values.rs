@@ -63,7 +63,18 @@ fn errors_lead_to_the_part_at_fault_unless_it_is_marked() {
     expect!["at .list[1], a string is required, not the object { key = 1 }"]
         .assert_eq(&error.to_string());
     let error = convert(&object.with_marks(Marks::SENSITIVE), &wanted()).unwrap_err();
+    expect!["the contents of a sensitive value do not fit the required type"]
+        .assert_eq(&error.to_string());
+    let error = convert(&Value::from("a").with_marks(Marks::SENSITIVE), &wanted()).unwrap_err();
     expect!["an object is required, not a sensitive value"].assert_eq(&error.to_string());
+}
+
+#[test]
+fn an_open_object_of_indices_reads_as_a_list() {
+    let entries = (0..11).map(|index: usize| (index.to_string(), Value::from(index)));
+    let list = Value::open_object(entries, Reason::new("the provider decides"));
+    expect!["[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10] (as configured)"]
+        .assert_eq(&list.display().to_string());
 }
 
 #[test]
