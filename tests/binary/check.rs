@@ -240,6 +240,19 @@ check "size" {
 }
 
 #[test]
+fn var_files_are_found_by_their_folder_and_by_any_path() {
+    let folder = Folder::with(&[
+        ("app/main.tf", REPLICAS),
+        ("app/envs/big.tfvars", "replicas = 9\n"),
+        ("other/main.tf", REPLICAS),
+    ]);
+    assert_eq!(verdicts(&folder, &["app/envs"]), verdicts(&folder, &["app"]));
+    for path in ["./app/envs/big.tfvars", "other/../app/envs/big.tfvars"] {
+        assert_eq!(verdicts(&folder, &["--scenario", path]), ["app app/envs/big.tfvars fail"]);
+    }
+}
+
+#[test]
 fn what_cannot_be_checked_is_said() {
     let folder = Folder::with(&[("app/main.tf", REPLICAS), ("docs/notes.md", "")]);
     for (argument, expected) in [

@@ -97,6 +97,21 @@ fn eval_refuses_bad_inputs() {
 }
 
 #[test]
+fn eval_minds_only_the_files_that_it_loads() {
+    let broken = "replicas = [\n";
+    let folder = Folder::with(&[
+        ("main.tf", REPLICAS),
+        ("broken.tfvars", broken),
+        ("tests/broken.tftest.hcl", "run \"a\" {\n"),
+    ]);
+    assert_eq!(run(&folder, &["eval", "1 + 1"]).stdout, "2\n");
+    let refused = run(&folder, &["eval", "1 + 1", "--var-file=broken.tfvars"]);
+    assert_eq!(refused.status, 2);
+    assert_contains(&refused.stderr, "broken.tfvars:1: ");
+    assert!(!refused.stderr.contains(".."), "{}", refused.stderr);
+}
+
+#[test]
 fn scenarios_are_listed_with_their_files() {
     let folder = Folder::with(&[
         ("app/main.tf", REPLICAS),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tfcond_eval::{evaluate, references};
-use tfcond_model::{Evaluation, Reader, Scenario, Severity, Stage, Symbol};
+use tfcond_model::{Evaluation, Problem, Reader, Role, Scenario, Severity, Stage, Symbol};
 use tfcond_syntax::parse_expression;
 use tfcond_value::Value;
 
@@ -41,14 +41,21 @@ impl Console<'_> {
         }
     }
 
-    /// The errors in the module and its inputs, which leave some values unknown.
+    /// The errors in the module and this scenario's inputs, which leave some values unknown.
     pub fn problems(&self) -> Vec<Diagnostic> {
         let (root, instance) = (self.evaluation.root, self.evaluation.root_instance());
         (0..root.module.variables.len()).for_each(|index| _ = instance.variable(index));
         let faults = self.evaluation.faults().into_iter().map(|fault| fault.problem);
         let problems = root.module.problems.iter().chain(&root.problems).cloned().chain(faults);
+        let is_elsewhere = |problem: &Problem| {
+            let path = &problem.location.file.path;
+            let is_loaded_by = |scenario: &Scenario| scenario.files.contains(path);
+            Role::of(path) == Role::Test
+                || root.scenarios.iter().any(is_loaded_by)
+                    && !is_loaded_by(self.evaluation.scenario)
+        };
         problems
-            .filter(|problem| problem.severity == Severity::Error)
+            .filter(|problem| problem.severity == Severity::Error && !is_elsewhere(problem))
             .map(Diagnostic::from)
             .collect()
     }

@@ -16,12 +16,13 @@ const MAX_FIX_ROUNDS: usize = 10;
 
 pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
     let mut selection = Selection::new(&arguments.paths, &arguments.inputs.0)?;
-    selection.settings.scenario.clone_from(&arguments.scenario);
+    selection.settings.scenario =
+        arguments.scenario.as_deref().map(|name| selection.scenario_name(name));
     selection.settings.probe = !arguments.no_probe;
     selection.settings.list_values = matches!(arguments.format, CheckFormat::Json);
 
     let mut report = Report::new(&selection, 0)?;
-    if let Some(name) = &arguments.scenario {
+    if let Some(name) = &selection.settings.scenario {
         let mut scenarios = report.judgements.iter().flat_map(|judgement| &judgement.scenarios);
         let exists = scenarios.any(|scenario| scenario.name == name);
         ensure!(exists, "no scenario is named {name:?}; `tfcond scenarios` lists them");

@@ -23,7 +23,8 @@ pub(crate) fn run(arguments: &EvalArguments) -> Result<ExitCode> {
         let problems = console.problems();
         let described = problems.iter().map(|problem| {
             let (file, line) = (&problem.location.file.path, problem.location.line());
-            format!("{}:{line}: {}. {}", selection.relative(file), problem.summary, problem.detail)
+            let text = format!("{}. {}", problem.summary.trim_end_matches('.'), problem.detail);
+            format!("{}:{line}: {}", selection.relative(file), text.trim_end())
         });
         ensure!(problems.is_empty(), "{}", described.format("\n"));
         match &arguments.expression {

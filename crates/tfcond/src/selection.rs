@@ -57,12 +57,16 @@ impl Selection {
         // Only judging a root tells whether it reads one of the files. Inputs are meant for the
         // named roots alone.
         let mut candidates = named.clone();
-        if !self.files.is_empty() && self.settings.inputs.is_empty() {
+        // A folder with no module, such as `envs`, stands for its files.
+        let bare_dirs = self.dirs.iter().filter(|dir| !named.iter().any(|it| it.starts_with(dir)));
+        let files =
+            bare_dirs.flat_map(|dir| Disk.walk(dir)).chain(self.files.clone()).collect_vec();
+        if !files.is_empty() && self.settings.inputs.is_empty() {
             candidates.extend(analysis.roots_under(&self.settings.working_dir));
+            candidates.extend(files.iter().filter_map(|file| analysis.root_of(file)));
         }
-        let is_wanted = |it: &Judgement| {
-            named.contains(&it.root) || self.files.iter().any(|file| it.reads(file))
-        };
+        let is_wanted =
+            |it: &Judgement| named.contains(&it.root) || files.iter().any(|file| it.reads(file));
         let judgements = judge_all(&analysis, candidates, is_wanted)?;
         // The process is about to end, which frees memory faster than we could.
         mem::forget(analysis);
@@ -78,6 +82,13 @@ impl Selection {
 
     pub(crate) fn relative(&self, path: &Path) -> String {
         paths::relative(path, &self.settings.working_dir)
+    }
+
+    /// A scenario that is named by its file answers to any path to that file.
+    pub(crate) fn scenario_name(&self, given: &str) -> String {
+        let (path, run) = given.split_at(given.find("::").unwrap_or(given.len()));
+        let file = paths::join(&self.settings.working_dir, path);
+        if file.is_file() { self.relative(&file) + run } else { given.to_owned() }
     }
 
     fn named_roots(&self, analysis: &Analysis) -> BTreeSet<PathBuf> {
