@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_model::{
-    Address, Evaluation, Location, Outcome, Prediction, Reader, Reads, Root, RuleKind, Scenario,
-    Status, Verdict,
+    Address, Evaluation, Instance, Location, Outcome, Prediction, Reader, Reads, Root, RuleKind,
+    Scenario, Status, Verdict,
 };
 
 use crate::findings::{Finding, Findings};
@@ -120,11 +120,11 @@ impl Judge<'_> {
             }
             let status = if is_skipped { Status::Unknown } else { prediction.status };
             self.runs.push(RunResult { location, name: run.name.clone(), status });
-            self.secrets.extend(evaluation.root_instance().secrets());
             prediction
         });
         self.findings.add_scenario(evaluation, &verdicts, faults, prediction.as_ref());
         self.add_results(&verdicts, prediction.as_ref());
+        self.secrets.extend(evaluation.instances().flat_map(Instance::secrets));
     }
 
     /// Adds what Terraform's validation pass finds and no plan would: faults in blocks that have

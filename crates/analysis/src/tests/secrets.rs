@@ -154,7 +154,33 @@ hunter2
 
 #[test]
 fn reports_are_told_to_mask_every_secret_in_the_source() {
-    let fixture = Fixture::new(WORKSPACE);
+    check_masks(WORKSPACE);
+}
+
+#[test]
+fn a_secret_is_masked_in_the_file_that_it_was_passed_from() {
+    check_masks(
+        r#"
+variable "plain" {}
+module "child" {
+  source   = "./child"
+  for_each = yamldecode(file("users.yaml"))
+  password = each.value.password
+  token    = var.plain.token
+}
+#- child/main.tf
+variable "password" { sensitive = true }
+variable "token" { ephemeral = true }
+#- users.yaml
+first: { password: hunter2, age: 9 }
+#- terraform.tfvars
+plain = { token = "hunter2", age = 9 }
+"#,
+    );
+}
+
+fn check_masks(workspace: &str) {
+    let fixture = Fixture::new(workspace);
     let secrets = &fixture.analysis.judge(ROOT.as_ref()).secrets;
     for (path, bytes) in &fixture.system.files {
         for (offset, _) in str::from_utf8(bytes).unwrap().match_indices(SECRET) {

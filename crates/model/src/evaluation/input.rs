@@ -5,7 +5,9 @@ use tfcond_value::{PathStep, Reason, Value};
 
 use super::dropped::drops_attributes;
 use super::{Frame, Instance};
-use crate::{Cursor, Input, InputSource, Key, Located, Location, Origin, Rejection, Stage, Symbol};
+use crate::{
+    Cursor, Input, InputSource, Key, Located, Location, Origin, Rejection, Role, Stage, Symbol,
+};
 
 #[derive(Clone, Copy)]
 pub enum Supply<'e> {
@@ -108,7 +110,7 @@ impl<'e> Instance<'e> {
         })
     }
 
-    /// The text that sets this instance's sensitive and ephemeral variables.
+    /// The text that sets this instance's sensitive and ephemeral variables, in data files too.
     pub fn secrets(self) -> impl Iterator<Item = Location> {
         let marked = self
             .module()
@@ -117,12 +119,17 @@ impl<'e> Instance<'e> {
             .enumerate()
             .filter(|(_, variable)| !variable.marks.is_empty());
         let supplier = move |index| self.supplier(index).map(|(attribute, _)| attribute);
+        let data = (marked.clone())
+            .filter_map(move |(index, _)| self.variable_origin(index, &[]))
+            .filter(|origin| origin.is_exact && origin.value.file.role != Role::Configuration)
+            .map(|origin| origin.value);
         let setters = marked.flat_map(move |(index, variable)| {
             variable.default_attribute.iter().chain(supplier(index))
         });
         setters
             .filter(|it| !matches!(it.value.kind, ExprKind::Traversal { .. }))
             .map(Located::value_location)
+            .chain(data)
     }
 
     fn reject(self, index: usize, rejection: &Rejection) -> Value {
