@@ -332,12 +332,13 @@ variable "login" {
 
 #[test]
 fn a_users_text_commands_neither_the_terminal_nor_the_workflow() {
-    let module = REPLICAS.replace("too many.", "\\u001b[2J\\u009b\\n::stop-commands::x");
+    let module = REPLICAS.replace("too many.", "\\u001b[2J\\u009b\\n::stop-commands::x ##[error]y");
     let folder =
         Folder::with(&[("main.tf", &module), ("terraform.tfvars", "replicas = 9 # \x1b[2J")]);
     for format in ["text", "github"] {
         let output = run(&folder, &["check", "--format", format]).stdout;
         assert_contains(&output, "stop-commands");
+        assert!(!output.contains("##["), "{output}");
         assert!(!output.contains(['\x1b', '\u{9b}']), "{output:?}");
         assert!(!output.lines().any(|line| line.trim_start().starts_with("::stop")), "{output}");
     }

@@ -33,7 +33,8 @@ pub(crate) fn printable(text: &str) -> String {
         character.is_control() && !matches!(character, '\n' | '\t')
             || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    text.replace("\r\n", "\n").replace(is_harmful, "\u{fffd}")
+    // GitHub Actions obeys `##[command]` anywhere in a line of its log.
+    text.replace("\r\n", "\n").replace(is_harmful, "\u{fffd}").replace("##[", "#\u{fffd}[")
 }
 
 pub(crate) fn one_line(text: &str) -> String {
