@@ -4,7 +4,7 @@ use std::fmt;
 
 use tfcond_model::{Cursor, Target, Verdict, range_through};
 
-use tfcond_value::{Data, Marks, Value};
+use tfcond_value::{Data, Value};
 
 use crate::wording::on_one_line;
 
@@ -65,8 +65,7 @@ pub(crate) fn state(value: &Value) -> String {
         unknown.known_attributes().is_some() || unknown.loose_value().is_some()
     };
     match value.data() {
-        _ if value.marks().contains(Marks::SENSITIVE) => "sensitive".to_owned(),
-        _ if value.marks().contains(Marks::EPHEMERAL) => "ephemeral".to_owned(),
+        _ if let Some(mark) = value.marks().name() => mark.to_owned(),
         Data::Unknown(unknown) if !is_partly_known(unknown) => {
             format!("unknown, because {}", unknown.reason)
         }

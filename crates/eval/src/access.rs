@@ -47,17 +47,17 @@ pub(crate) fn index(value: &Value, key: &Value) -> Option<Value> {
     let key = convert(key, &key_type).ok()?;
     let found = match (value.data(), key.data()) {
         (_, Data::Unknown(unknown)) => {
-            let element = value.ty().element().cloned().unwrap_or(Type::Dynamic);
+            let element = value.element_type();
             return Some(unknown.derive(element).with_marks(value.marks()));
         }
         // Only an object does not pass on the marks of the key.
         (Data::Object(_) | Data::Unknown(_), Data::String(name)) => return attribute(value, name),
         (_, Data::String(name)) => value.attribute(name)?,
         (Data::Unknown(unknown), _) => match &unknown.ty {
-            Type::Tuple(elements) => unknown.derive(elements.get(position(&key)?)?.clone()),
+            Type::Tuple(elements) => unknown.derive(elements.get(key.as_usize()?)?.clone()),
             ty => return Some(unknown.derive(ty.element()?.clone()).with_marks(value.marks())),
         },
-        _ => value.element(position(&key)?)?,
+        _ => value.element(key.as_usize()?)?,
     };
     Some(found.with_marks(value.marks() | key.marks()))
 }
@@ -73,10 +73,6 @@ fn key_type(value: &Value) -> Option<Type> {
             _ => None,
         },
     }
-}
-
-fn position(key: &Value) -> Option<usize> {
-    usize::try_from(key.as_number()?.to_i64()?).ok()
 }
 
 pub(crate) fn attribute_error(value: &Value, name: &str, range: TextRange) -> Error {

@@ -128,15 +128,15 @@ fn unknown_function(name: &Name, detail: String) -> Error {
 fn missing_function(written: &Name, dialect: Dialect) -> Error {
     let name = written.text.strip_prefix("core::").unwrap_or(&written.text);
     let available = BUILT_IN.values().filter(|it| it.exists_in(dialect)).map(|it| it.name);
-    let mut meant = None;
-    let detail = match (name, find_function(name).and_then(|it| it.dialect)) {
-        (_, Some(only)) => format!("Only {only:?} has the function {name}."),
-        ("list", _) => "The function list was removed. Write tolist([...]).".to_owned(),
-        ("map", _) => "The function map was removed. Write tomap({ ... }).".to_owned(),
-        _ => match *meant.insert(closest_name(name, available)) {
-            Some(closest) => format!("There is no function named {name}. Did you mean {closest}?"),
-            None => format!("There is no function named {name}."),
-        },
+    let (detail, meant) = match (name, find_function(name).and_then(|it| it.dialect)) {
+        (_, Some(only)) => (format!("Only {only:?} has the function {name}."), None),
+        ("list", _) => ("The function list was removed. Write tolist([...]).".to_owned(), None),
+        ("map", _) => ("The function map was removed. Write tomap({ ... }).".to_owned(), None),
+        _ => {
+            let meant = closest_name(name, available);
+            let question = meant.map(|it| format!(" Did you mean {it}?")).unwrap_or_default();
+            (format!("There is no function named {name}.{question}"), meant)
+        }
     };
-    unknown_function(written, detail).with_slip(name, meant.flatten())
+    unknown_function(written, detail).with_slip(name, meant)
 }

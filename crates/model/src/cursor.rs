@@ -126,7 +126,7 @@ impl<'e> Cursor<'e> {
             .as_unknown()
             .map_or_else(|| Reason::new("its collection is withheld"), |it| it.reason.clone());
         let unknown = |ty| Value::unknown(ty, reason.clone()).with_marks(collection.marks());
-        let element = unknown(collection.ty().element().cloned().unwrap_or(Type::Dynamic));
+        let element = unknown(collection.element_type());
         let environment = self.environment.bind(&it.value_name.text, element, None);
         it.key_name.iter().fold(environment, |environment, name| {
             environment.bind(&name.text, unknown(Type::Dynamic), None)

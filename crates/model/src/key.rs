@@ -39,8 +39,7 @@ impl Key {
     pub fn from_value(key: &Value) -> Option<Key> {
         match key.data() {
             Data::String(name) => Some(Key::Name(name.clone())),
-            Data::Number(number) => usize::try_from(number.to_i64()?).ok().map(Key::Index),
-            _ => None,
+            _ => key.as_usize().map(Key::Index),
         }
     }
 

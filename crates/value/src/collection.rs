@@ -94,6 +94,11 @@ impl Value {
         Some(self.as_elements()?.get(index)?.clone().with_marks(self.marks()))
     }
 
+    /// The element type of a list, set or map, known or not. For any other value, `any`.
+    pub fn element_type(&self) -> Type {
+        self.ty().element().cloned().unwrap_or(Type::Dynamic)
+    }
+
     /// The direct parts of a known collection, without the marks of the whole. Else nothing.
     pub fn values(&self) -> impl ExactSizeIterator<Item = &Value> + Clone {
         match self.as_entries() {
@@ -117,7 +122,7 @@ impl Value {
 
     /// The same collection with each direct part replaced by a value of the same type.
     pub fn map_values(&self, mut replace: impl FnMut(&Value) -> Value) -> Value {
-        let element = || self.ty().element().cloned().unwrap_or(Type::Dynamic);
+        let element = || self.element_type();
         let replace_entry = |(key, value): &(SmolStr, Value)| (key.clone(), replace(value));
         let replaced = match self.data() {
             Data::Map(entries) => Value::map(element(), entries.iter().map(replace_entry)),

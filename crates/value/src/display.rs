@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use smol_str::SmolStr;
 
-use crate::{Data, Marks, Refinement, Unknown, Value};
+use crate::{Data, Refinement, Unknown, Value};
 
 /// Made by [`Value::display`] and [`Value::pretty`].
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ impl Value {
 
     /// A phrase for a sentence, such as `the string "a"` or `an empty list of string`.
     pub fn describe(&self) -> String {
-        if let Some(mark) = mark_name(self.marks()) {
+        if let Some(mark) = self.marks().name() {
             let article = if mark == "ephemeral" { "an" } else { "a" };
             return format!("{article} {mark} value");
         }
@@ -86,7 +86,7 @@ type Indent = Option<usize>;
 
 impl Printer {
     fn value(&mut self, value: &Value, indent: Indent) -> fmt::Result {
-        if let Some(mark) = mark_name(value.marks()) {
+        if let Some(mark) = value.marks().name() {
             return write!(self.text, "({mark} value)");
         }
         match value.data() {
@@ -196,14 +196,8 @@ fn fits_inline(sequence: &Value) -> bool {
         && sequence.display().budget(INLINE_WIDTH + 1).to_string().len() <= INLINE_WIDTH
 }
 
-fn mark_name(marks: Marks) -> Option<&'static str> {
-    match marks.contains(Marks::SENSITIVE) {
-        true => Some("sensitive"),
-        false => marks.contains(Marks::EPHEMERAL).then_some("ephemeral"),
-    }
-}
-
-/// Whether the text can be written after a dot, or as a bare key.
+/// Whether the text is shown after a dot, or as a bare key. The syntax also allows other letters
+/// than those of ASCII.
 pub fn is_identifier(text: &str) -> bool {
     text.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_')
         && text.chars().all(|it| it.is_ascii_alphanumeric() || matches!(it, '_' | '-'))

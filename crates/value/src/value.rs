@@ -38,6 +38,16 @@ bitflags::bitflags! {
     }
 }
 
+impl Marks {
+    /// What to call a value that has these marks; `None` if there are none.
+    pub fn name(self) -> Option<&'static str> {
+        match self.contains(Marks::SENSITIVE) {
+            true => Some("sensitive"),
+            false => self.contains(Marks::EPHEMERAL).then_some("ephemeral"),
+        }
+    }
+}
+
 /// The text in Unicode's composed form (NFC), which all of Terraform's strings and keys have.
 pub fn normalize(text: impl Into<SmolStr>) -> SmolStr {
     let text = text.into();
@@ -187,6 +197,11 @@ impl Value {
 
     pub fn as_number(&self) -> Option<&Number> {
         if let Data::Number(it) = &self.data { Some(it) } else { None }
+    }
+
+    /// A whole number, zero or more.
+    pub fn as_usize(&self) -> Option<usize> {
+        usize::try_from(self.as_number()?.to_i64()?).ok()
     }
 
     pub fn as_str(&self) -> Option<&str> {

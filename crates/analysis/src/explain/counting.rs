@@ -92,7 +92,7 @@ impl<'e> Explainer<'e> {
             _ => return None,
         };
         let limit = bound.value().ok().filter(|it| it.marks().is_empty())?;
-        let number = usize::try_from(limit.as_number()?.to_i64()?).ok()?;
+        let number = limit.as_usize()?;
         let candidates = self.candidates(count).filter(|it| it.len() > 1)?;
         let counted = candidates.iter().filter(|it| it.is_counted).count();
         let is_surplus = counted > number || op == BinaryOp::Less;

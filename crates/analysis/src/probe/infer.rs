@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use tfcond_eval::references;
 use tfcond_model::Symbol;
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, For, TemplatePart, TextRange, UnaryOp};
-use tfcond_value::{Number, Type};
+use tfcond_value::Type;
 
 pub(super) use self::paths::ImpossiblePath;
 use super::fact::{Fact, Risk};
@@ -257,8 +257,7 @@ impl<'m> Walk<'m, '_> {
     /// Hints that what the operands are made from should be tried with the constants among them.
     fn share_constants(&mut self, operands: &[Fact]) {
         for constant in operands.iter().filter_map(|operand| operand.constant.as_ref()) {
-            let length =
-                constant.as_number().and_then(Number::to_i64).and_then(|it| it.try_into().ok());
+            let length = constant.as_usize();
             for operand in operands.iter().filter(|operand| operand.constant.is_none()) {
                 match length.filter(|_| operand.is_length) {
                     Some(length) => self.places.hint(&operand.sources, &Hint::Length(length)),

@@ -89,7 +89,7 @@ impl<'a> Arguments<'a> {
 
     /// The element type of a list, set or map.
     pub(super) fn element_type(&self, index: usize) -> Type {
-        self[index].ty().element().cloned().unwrap_or(Type::Dynamic)
+        self[index].element_type()
     }
 
     /// The marks on the arguments as wholes.

@@ -38,7 +38,7 @@ fn alike(sets: Vec<Value>, arguments: &Arguments<'_>) -> Result<Vec<Value>, Fail
 }
 
 fn set_like(model: &Value, elements: impl Iterator<Item = Value>) -> Value {
-    Value::set(model.ty().element().cloned().unwrap_or(Type::Dynamic), elements)
+    Value::set(model.element_type(), elements)
 }
 
 fn union(arguments: &Arguments<'_>) -> Outcome {

@@ -85,10 +85,7 @@ enum Obstacle {
 fn by_count(value: &Value, evaluation: &Evaluation) -> Result<Vec<Repetition>, Obstacle> {
     let invalid = || Obstacle::Invalid("a whole number, zero or more");
     let count = known(convert(value, &Type::Number).map_err(|_| invalid())?)?;
-    let count = count
-        .as_number()
-        .and_then(|number| usize::try_from(number.to_i64()?).ok())
-        .ok_or_else(invalid)?;
+    let count = count.as_usize().ok_or_else(invalid)?;
     evaluation.count_instances(count).map_err(Obstacle::Unknown)?;
     Ok((0..count).map(|index| Repetition::new(InstanceKey::Index(index), None)).collect())
 }
