@@ -58,6 +58,11 @@ impl Diagnostic {
         }
     }
 
+    /// The summary and the detail, for a format that has one field for both.
+    pub fn message(&self) -> String {
+        format!("{}\n{}", self.summary, self.detail).trim_end().to_owned()
+    }
+
     pub(crate) fn add_line(&mut self, line: &str) {
         if !self.detail.is_empty() {
             self.detail.push('\n');

@@ -5,7 +5,6 @@
 //! [`requests`] is answered from a [`snapshot`] on a thread pool. The [`worker`] judges snapshots
 //! and is the only publisher of diagnostics.
 
-mod assistance;
 mod disk_cache;
 mod document;
 mod framing;

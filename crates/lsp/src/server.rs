@@ -16,7 +16,6 @@ use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
-use crate::assistance;
 use crate::disk_cache::DiskCache;
 use crate::position::Encoding;
 use crate::publisher::{Published, Publisher};
@@ -191,18 +190,16 @@ impl LanguageServer for Server {
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
         let published = self.published.clone();
-        self.answer(move |snapshot| assistance::inlay_hints(snapshot, &published.hints, params))
-            .await
+        self.answer(move |snapshot| requests::inlay_hints(snapshot, &published.hints, params)).await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.answer(|snapshot| assistance::completion(snapshot, params.text_document_position))
-            .await
+        self.answer(|snapshot| requests::completion(snapshot, params.text_document_position)).await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
         let cursor = params.text_document_position_params;
-        self.answer(|snapshot| assistance::signature_help(snapshot, cursor)).await
+        self.answer(|snapshot| requests::signature_help(snapshot, cursor)).await
     }
 
     async fn goto_definition(
@@ -210,7 +207,7 @@ impl LanguageServer for Server {
         params: GotoDefinitionParams,
     ) -> Result<Option<GotoDefinitionResponse>> {
         let cursor = params.text_document_position_params;
-        self.answer(|snapshot| assistance::definition(snapshot, cursor)).await
+        self.answer(|snapshot| requests::definition(snapshot, cursor)).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

@@ -57,7 +57,7 @@ impl Converter<'_> {
             severity: Some(severity(diagnostic.severity)),
             code: Some(lsp::NumberOrString::String(diagnostic.code.name().to_owned())),
             source: Some("tfcond".to_owned()),
-            message: format!("{}\n{}", diagnostic.summary, diagnostic.detail).trim_end().to_owned(),
+            message: diagnostic.message(),
             ..lsp::Diagnostic::default()
         }
     }

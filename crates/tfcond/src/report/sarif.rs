@@ -54,7 +54,7 @@ fn result(report: &Report, diagnostic: &Diagnostic) -> Value {
     json!({
         "ruleId": diagnostic.code.name(),
         "level": level(diagnostic.severity),
-        "message": message(format!("{}\n{}", diagnostic.summary, diagnostic.detail).trim_end()),
+        "message": message(&diagnostic.message()),
         "locations": [{ "physicalLocation": physical_location(report, &diagnostic.location) }],
         "relatedLocations": related.collect_vec(),
     })
