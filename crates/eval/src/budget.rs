@@ -4,6 +4,8 @@ use std::cell::{Cell, OnceCell};
 
 use tfcond_value::{Reason, Type, Value};
 
+use crate::Allowance;
+
 const MAX_STEPS: usize = 10_000_000;
 /// In the units of [`Value::size`].
 const MAX_SIZE: usize = 4_000_000;
@@ -29,59 +31,6 @@ impl Drop for Level {
     }
 }
 
-/// The steps that many evaluations share, such as all those of one root module.
-pub struct Allowance(Cell<usize>);
-
-impl Allowance {
-    const STEPS: usize = 20_000_000;
-
-    pub fn new(steps: usize) -> Allowance {
-        Allowance(Cell::new(steps))
-    }
-
-    /// Starts again with the usual number of steps.
-    pub fn renew(&self) {
-        self.0.set(Allowance::STEPS);
-    }
-
-    pub fn left(&self) -> usize {
-        self.0.get()
-    }
-
-    /// Takes `steps`, unless fewer are left.
-    pub fn take(&self, steps: usize) -> Result<(), Reason> {
-        self.0.set(self.0.get().checked_sub(steps).ok_or_else(Allowance::spent)?);
-        Ok(())
-    }
-
-    /// Pays for what has been done already, as far as the steps last.
-    pub fn spend(&self, steps: usize) {
-        self.0.update(|left| left.saturating_sub(steps));
-    }
-
-    /// Has `work` spend from `steps` instead.
-    pub fn draw_on<T>(&self, steps: &mut usize, work: impl FnOnce() -> T) -> T {
-        let own = self.0.replace(*steps);
-        let result = work();
-        *steps = self.0.replace(own);
-        result
-    }
-
-    pub fn is_spent(&self) -> bool {
-        self.0.get() == 0
-    }
-
-    fn spent() -> Reason {
-        Reason::limit("judging its root module takes more than the limit of 20 million steps")
-    }
-}
-
-impl Default for Allowance {
-    fn default() -> Allowance {
-        Allowance::new(Allowance::STEPS)
-    }
-}
-
 /// Once any limit is reached, the whole evaluation is unknown.
 pub(crate) struct Budget {
     steps: Cell<usize>,
@@ -99,7 +48,7 @@ impl Budget {
     /// Does `work` on a budget that comes out of `allowance`, if there is one.
     pub(crate) fn within<T>(allowance: Option<&Allowance>, work: impl FnOnce(&Budget) -> T) -> T {
         let Some(allowance) = allowance else { return work(&Budget::default()) };
-        let budget = Budget { most_steps: allowance.0.get().min(MAX_STEPS), ..Budget::default() };
+        let budget = Budget { most_steps: allowance.left().min(MAX_STEPS), ..Budget::default() };
         budget.spend(STEPS_PER_START);
         let result = work(&budget);
         allowance.spend(budget.steps.get().min(budget.most_steps));

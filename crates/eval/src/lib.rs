@@ -3,6 +3,7 @@
 //! What cannot be computed is unknown, never an error: `can()` would turn our gap into a failure.
 
 mod access;
+mod allowance;
 mod budget;
 mod conditional;
 mod error;
@@ -19,7 +20,7 @@ mod traversal;
 mod type_constraint;
 mod unicode;
 
-pub use crate::budget::Allowance;
+pub use crate::allowance::Allowance;
 pub use crate::error::{Error, ErrorData, ErrorKind, Slip, closest_name};
 pub use crate::evaluator::{apply_step, evaluate, evaluate_constant};
 pub use crate::formats::document::{Format, Located, Outline};
