@@ -1,10 +1,9 @@
 //! Inputs that show what a rule does.
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
 
 use parking_lot::Mutex;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use tfcond_eval::{Dialect, ErrorKind};
 use tfcond_model::{Module, Outcome, Rule, Status};
 use tfcond_value::Value;
@@ -14,7 +13,7 @@ use super::infer::{Range, infer};
 use super::sandbox::{Inputs, Release, Sandbox};
 use super::search::{Purpose, Search};
 use super::subject::Subject;
-use super::survey::Survey;
+use super::survey::{Survey, fingerprint};
 
 /// The examples that hovers asked for lately, by a hash of all that they depend on.
 #[derive(Default)]
@@ -31,7 +30,7 @@ impl Examples {
             return String::new();
         };
         let siblings: Vec<&str> = subject.siblings.iter().map(|it| it.text()).collect();
-        let key = FxBuildHasher.hash_one((subject.key(), siblings, dialect));
+        let key = fingerprint((subject.key(), siblings, dialect));
         if let Some(text) = self.0.lock().get(&key) {
             return text.clone();
         }
