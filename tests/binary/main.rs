@@ -11,6 +11,7 @@ mod missions;
 mod probe;
 mod protocol;
 mod saved_files;
+mod secrets;
 mod settings;
 mod workspace;
 

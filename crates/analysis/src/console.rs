@@ -27,7 +27,7 @@ impl Console<'_> {
     pub fn evaluate(&self, text: &str) -> Result<Value, String> {
         let expr = parse_expression(text).map_err(|error| error.message)?;
         // A session may be of any length, so each expression has the whole allowance.
-        self.evaluation.reader.allowance.renew();
+        self.evaluation.allowance.renew();
         let root = self.evaluation.root_instance();
         for reference in references(&expr) {
             root.module().check_reference(&reference).map_err(|error| error.to_string())?;

@@ -63,7 +63,7 @@ impl<'a> Findings<'a> {
 
     /// Adds what is wrong with a module whatever its inputs are.
     pub(crate) fn add_module(&mut self, module: &Module) {
-        self.add_problems(&module.problems);
+        self.add_problems(&module.problems_in(self.root.release));
         for rule in &module.rules {
             for diagnostic in refusals::of(rule, module, self.root) {
                 self.add(diagnostic, Some(rule), None);
@@ -110,7 +110,7 @@ impl<'a> Findings<'a> {
     }
 
     fn add_verdict(&mut self, verdict: &Verdict, weight: Weight, explain: bool) {
-        let allowance = &verdict.frame.instance.evaluation.reader.allowance;
+        let allowance = &verdict.frame.instance.evaluation.allowance;
         let diagnostics = allowance.draw_on(&mut self.explanation_steps, || {
             failure::diagnostics(verdict, explain && !allowance.is_spent())
         });

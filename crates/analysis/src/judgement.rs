@@ -67,7 +67,7 @@ impl Judgement {
             findings: Findings::new(settings, &root),
             results: Vec::new(),
             runs: Vec::new(),
-            secrets: root.secrets.clone(),
+            secrets: root.secrets.locations.clone(),
             stopped_file: None,
         };
         for scenario in settings.scenarios(&root) {

@@ -1,13 +1,16 @@
 //! What a user sees for a given workspace.
 
+mod declarations;
 mod explanations;
 mod incremental;
 mod inputs;
 mod keystrokes;
 mod limits;
 mod noise;
+mod releases;
 mod resources;
 mod rules;
+mod runs;
 mod scenarios;
 mod secrets;
 

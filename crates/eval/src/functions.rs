@@ -84,8 +84,8 @@ pub fn resolve_function(
 ) -> Result<Option<&'static Function>, Error> {
     let Some(qualified) = name.text.strip_prefix("provider::") else {
         return match find_function(&name.text) {
-            Some(function) if function.exists_in(scope.dialect()) => Ok(Some(function)),
-            _ => Err(missing_function(name, scope.dialect())),
+            Some(function) if function.exists_in(scope.release().dialect) => Ok(Some(function)),
+            _ => Err(missing_function(name, scope.release().dialect)),
         };
     };
     let Some((local_name, rest)) = qualified.split_once("::") else {

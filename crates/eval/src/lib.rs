@@ -14,6 +14,7 @@ mod functions;
 mod operators;
 mod references;
 mod regex;
+mod release;
 mod scope;
 mod template;
 mod traversal;
@@ -29,5 +30,6 @@ pub use crate::functions::{
 };
 pub use crate::references::{Reference, references};
 pub use crate::regex::{Pattern, PatternError, parse_pattern};
-pub use crate::scope::{Dialect, EnclosingTemplate, FileError, Host, Scope};
+pub use crate::release::{Dialect, Feature, Release, Version};
+pub use crate::scope::{EnclosingTemplate, FileError, Host, Scope};
 pub use crate::type_constraint::type_constraint;

@@ -3,9 +3,9 @@
 use tfcond_syntax::{BinaryOp, Expr, UnaryOp};
 use tfcond_value::{Marks, Number, Type, Value, convert};
 
-use crate::Error;
 use crate::error::{FirstError, placeholder};
 use crate::evaluator::{Evaluator, number_or_limit, require, unknown_like, unsuitable};
+use crate::{Error, Feature};
 
 const SUMMARY: &str = "Invalid operand";
 
@@ -35,7 +35,7 @@ impl<'e> Evaluator<'e, '_> {
     ) -> Result<Value, Error> {
         use BinaryOp::*;
         match op {
-            And | Or if self.scope.is_some_and(|it| !it.short_circuits()) => {
+            And | Or if self.scope.is_some_and(|it| !it.release().has(Feature::ShortCircuit)) => {
                 self.eager_logic(op, left, right)
             }
             And | Or => self.logic(op, left, right),

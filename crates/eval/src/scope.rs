@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use tfcond_syntax::{Step, TextRange};
 use tfcond_value::{Reason, Value};
 
-use crate::{Allowance, Error};
+use crate::{Allowance, Error, Release};
 
 pub trait Scope {
     /// The value of a free name such as `var` or `aws_instance`, and how many of the following
@@ -25,14 +25,9 @@ pub trait Scope {
     /// The source of a provider in `required_providers`, such as `hashicorp/assert`.
     fn provider_source(&self, local_name: &str) -> Option<&str>;
 
-    fn dialect(&self) -> Dialect;
+    fn release(&self) -> Release;
 
     fn host(&self) -> &dyn Host;
-
-    /// False to evaluate as Terraform did before 1.12, when `||` and `&&` dropped no error.
-    fn short_circuits(&self) -> bool {
-        true
-    }
 
     /// Set only in the scopes that `templatefile` and `templatestring` make.
     fn enclosing_template(&self) -> Option<EnclosingTemplate> {
@@ -44,13 +39,6 @@ pub trait Scope {
 pub struct EnclosingTemplate {
     pub(crate) depth: usize,
     pub(crate) may_read_files: bool,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub enum Dialect {
-    #[default]
-    Terraform,
-    OpenTofu,
 }
 
 /// Paths are as the configuration wrote them, relative to the root module.

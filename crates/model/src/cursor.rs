@@ -6,7 +6,7 @@
 use std::iter;
 use std::rc::Rc;
 
-use tfcond_eval::{Dialect, Error, Host, Scope, apply_step, evaluate, evaluate_constant};
+use tfcond_eval::{Error, Host, Release, Scope, apply_step, evaluate, evaluate_constant};
 use tfcond_syntax::{Attribute, Expr, ExprKind, For, Step, TextRange};
 use tfcond_value::{Data, Reason, Type, Value, convert};
 
@@ -210,8 +210,8 @@ impl Scope for Environment<'_> {
         self.frame.provider_source(local_name)
     }
 
-    fn dialect(&self) -> Dialect {
-        self.frame.dialect()
+    fn release(&self) -> Release {
+        self.frame.release()
     }
 
     fn host(&self) -> &dyn Host {

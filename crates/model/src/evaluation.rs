@@ -4,7 +4,6 @@ mod call;
 mod dependencies;
 mod dropped;
 mod expansion;
-mod fork;
 mod frame;
 mod host;
 mod input;
@@ -14,12 +13,15 @@ mod memo;
 mod recorder;
 mod resource;
 mod search;
+mod source;
 mod verdict;
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use elsa::{FrozenMap, FrozenVec};
+use tfcond_eval::Allowance;
 use tfcond_value::Reason;
 
 pub use self::dependencies::Node;
@@ -31,7 +33,7 @@ pub use self::instance::Instance;
 use self::instance::InstanceState;
 pub use self::memo::Memo;
 pub use self::verdict::{Outcome, Status, Verdict};
-use crate::{Code, Location, Problem, Reader, Root, Scenario, Stage};
+use crate::{Code, Location, Module, Problem, Reader, Root, Scenario, Stage};
 
 /// The stack that a thread needs to evaluate any input within the limits.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -43,6 +45,7 @@ pub struct Evaluation<'a> {
     pub reader: &'a Reader<'a>,
     pub root: &'a Root,
     pub scenario: &'a Scenario,
+    pub allowance: Allowance,
     instances: FrozenVec<Box<InstanceState>>,
     documents: FrozenMap<PathBuf, Box<Document>>,
     faults: RefCell<Vec<Fault>>,
@@ -69,6 +72,7 @@ impl<'a> Evaluation<'a> {
             reader,
             root,
             scenario,
+            allowance: Allowance::default(),
             instances,
             documents,
             faults,
@@ -106,7 +110,17 @@ impl<'a> Evaluation<'a> {
         if self.scenario.run().is_some() {
             instances.iter().copied().for_each(Instance::plan);
         }
-        self.judge_all(&instances)
+        let mut verdicts = Vec::new();
+        for instance in instances {
+            (0..instance.module().variables.len()).for_each(|index| _ = instance.variable(index));
+            verdicts.extend(instance.rules().flat_map(|rule| instance.verdicts(rule)));
+        }
+        verdicts
+    }
+
+    /// The module in `dir`, as the root's dialect loads it.
+    pub(crate) fn module(&self, dir: &Path) -> Arc<Module> {
+        self.reader.module(dir, self.root.release.dialect)
     }
 
     /// The faults found so far.

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::paths::join;
+use crate::version::meets;
 use crate::{Call, Reader, Role, Version};
 
 #[derive(Default)]
@@ -69,7 +70,7 @@ impl Initialized {
         let installed = self.modules.get(key)?;
         let wanted = call.version.as_ref().and_then(|it| it.value.as_text());
         let is_outdated = (installed.version.as_deref().and_then(Version::parse).zip(wanted))
-            .is_some_and(|(version, wanted)| !version.meets(wanted));
+            .is_some_and(|(version, wanted)| !meets(version, wanted));
         let source = call.source.as_ref()?.value.as_text()?;
         (!is_outdated && is_short_for(source, &installed.source)).then(|| installed.dir.clone())
     }

@@ -18,16 +18,20 @@ mod problem;
 mod project;
 mod reader;
 mod reference;
+mod release;
 mod role;
 mod root;
 mod scenario;
+pub mod secrets;
 mod snapshot;
 mod source;
 mod system;
 mod testing;
 mod version;
 
-pub use crate::address::Address;
+pub use tfcond_eval::Version;
+
+pub use crate::address::*;
 pub use crate::code::{Code, Severity};
 pub use crate::cursor::{Binding, Cursor, Element, Environment, Iteration};
 pub use crate::evaluation::{
@@ -53,4 +57,4 @@ pub use crate::snapshot::Snapshot;
 pub use crate::source::SourceFile;
 pub use crate::system::{Changes, Entry, MAX_FILE_BYTES, MemorySystem, System};
 pub use crate::testing::{Prediction, Run};
-pub use crate::version::{Clause, Version};
+pub use crate::version::*;

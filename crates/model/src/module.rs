@@ -16,6 +16,7 @@ use indexmap::IndexMap;
 use petgraph::graphmap::GraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
+use tfcond_eval::Dialect;
 use tfcond_syntax::{Attribute, Block, Step};
 use tfcond_value::{Constraint, Marks};
 
@@ -85,9 +86,9 @@ pub struct Output {
 }
 
 impl Module {
-    pub(crate) fn load(snapshot: &Snapshot, dir: &Path) -> Arc<Module> {
+    pub(crate) fn load(snapshot: &Snapshot, dir: &Path, dialect: Dialect) -> Arc<Module> {
         let mut module = Module { dir: dir.to_owned(), ..Module::default() };
-        let names = snapshot.file_names(dir, Role::Configuration);
+        let names = snapshot.file_names(dir, Role::Configuration, dialect);
         module.is_opentofu = names.iter().any(|name| is_opentofu(name));
         for name in names {
             let path = dir.join(name);

@@ -21,6 +21,8 @@ pub struct Project {
     /// The enclosing Git repository.
     pub repository: Option<PathBuf>,
     pub dialect: Option<Dialect>,
+    /// The `version` setting as written, and where.
+    pub version: Option<(String, Location)>,
     pub workspace: Option<String>,
     /// `None` turns a code off.
     pub severities: BTreeMap<Code, Option<Severity>>,
@@ -43,6 +45,7 @@ pub struct ConfiguredScenario {
 #[serde(deny_unknown_fields)]
 struct Settings {
     dialect: Option<DialectName>,
+    version: Option<Spanned<String>>,
     workspace: Option<String>,
     #[serde(default)]
     exclude: Vec<Spanned<String>>,
@@ -115,6 +118,7 @@ impl Project {
 
     fn apply(&mut self, settings: Settings, file: &Arc<SourceFile>, snapshot: &Snapshot) {
         self.workspace = settings.workspace;
+        self.version = settings.version.map(|it| (it.get_ref().clone(), locate(file, it.span())));
         self.dialect = settings.dialect.map(|name| match name {
             DialectName::Terraform => Dialect::Terraform,
             DialectName::OpenTofu => Dialect::OpenTofu,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use tfcond_eval::Allowance;
+use tfcond_eval::Dialect;
 
 use crate::paths::file_name;
 use crate::snapshot::module_of;
@@ -16,7 +16,6 @@ use crate::{Changes, Memo, Module, Role, SETTINGS_FILE, Snapshot, SourceFile};
 pub struct Reader<'s> {
     pub snapshot: &'s Snapshot,
     pub(crate) memo: Option<&'s Memo>,
-    pub allowance: Allowance,
     reads: RefCell<Reads>,
 }
 
@@ -31,7 +30,7 @@ impl<'s> Reader<'s> {
 
     /// Evaluations through this reader reuse what `memo` holds, and add to it.
     pub fn with_memo(snapshot: &'s Snapshot, memo: Option<&'s Memo>) -> Reader<'s> {
-        Reader { snapshot, memo, allowance: Allowance::default(), reads: RefCell::default() }
+        Reader { snapshot, memo, reads: RefCell::default() }
     }
 
     pub(crate) fn file(&self, path: &Path, role: Role) -> io::Result<Arc<SourceFile>> {
@@ -39,9 +38,9 @@ impl<'s> Reader<'s> {
         self.snapshot.file(path, role)
     }
 
-    pub(crate) fn module(&self, dir: &Path) -> Arc<Module> {
+    pub(crate) fn module(&self, dir: &Path, dialect: Dialect) -> Arc<Module> {
         self.note(dir);
-        self.snapshot.module(dir)
+        self.snapshot.module(dir, dialect)
     }
 
     pub(crate) fn bytes(&self, path: &Path) -> io::Result<Arc<[u8]>> {
@@ -54,12 +53,6 @@ impl<'s> Reader<'s> {
         if !paths.contains(path) {
             paths.insert(path.to_owned());
         }
-    }
-
-    /// Takes on what another reader read and spent.
-    pub(crate) fn absorb(&self, Reads(paths): Reads, steps: usize) {
-        self.reads.borrow_mut().0.extend(paths);
-        self.allowance.spend(steps);
     }
 
     pub fn into_reads(self) -> Reads {

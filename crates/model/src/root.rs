@@ -3,28 +3,26 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tfcond_eval::Dialect;
+use tfcond_eval::Release;
 
 use crate::initialized::Initialized;
-use crate::paths::file_name;
-use crate::role::is_opentofu;
 use crate::scenario::{Discovery, MAX_VAR_FILE_DEPTH};
+use crate::secrets::Secrets;
 use crate::{
-    CommandInput, Location, Module, Problem, Project, Reader, Role, Scenario, Snapshot, Stage,
+    CommandInput, Module, Problem, Project, Reader, Role, Scenario, Snapshot, Stage, release,
     testing,
 };
 
 pub struct Root {
     pub module: Arc<Module>,
     pub project: Arc<Project>,
-    pub dialect: Dialect,
+    pub release: Release,
     pub initialized: Initialized,
     /// The default scenario comes first, and test runs last.
     pub scenarios: Vec<Scenario>,
     /// What is wrong with the var files, test files and settings.
     pub problems: Vec<Problem>,
-    /// Text that holds the value of a sensitive or ephemeral variable.
-    pub secrets: Vec<Location>,
+    pub secrets: Secrets,
     /// Someone evidently plans this module by itself, so its defaults are meant to work.
     pub is_evident: bool,
     /// File functions read nothing outside this folder, apart from the modules in use.
@@ -35,14 +33,17 @@ impl Root {
     /// With `options`, the one scenario is what `terraform plan` makes of them.
     pub fn load(reader: &Reader, dir: &Path, options: &[CommandInput], working_dir: &Path) -> Root {
         let snapshot = reader.snapshot;
-        let (module, project) = (reader.module(dir), snapshot.project(dir));
-        let (mut problems, mut secrets) = (project.problems.clone(), Vec::new());
+        let project = snapshot.project(dir);
+        let mut problems = project.problems.clone();
+        let initialized = Initialized::load(reader, dir);
+        let release = release::detect(reader, dir, &project, &initialized, &mut problems);
+        let module = reader.module(dir, release.dialect);
         let mut discovery = Discovery {
             reader,
             module: &module,
             project: &project,
             problems: &mut problems,
-            secrets: &mut secrets,
+            release,
         };
         let mut scenarios = vec![discovery.default(options)];
         let mut tests = Vec::new();
@@ -58,17 +59,12 @@ impl Root {
             }
         }
 
-        let initialized = Initialized::load(reader, dir);
-        let is_opentofu = module.is_opentofu
-            || initialized.is_opentofu
-            || tests.iter().any(|(file, _)| is_opentofu(file_name(&file.path)));
-        let detected = if is_opentofu { Dialect::OpenTofu } else { Dialect::Terraform };
         let has_inputs =
             !options.is_empty() || scenarios.len() > 1 || !scenarios[0].files.is_empty();
         let folder = snapshot.folders.iter().filter(|folder| dir.starts_with(folder)).min();
         let boundary = project.repository.as_ref().or(folder).map_or(dir, PathBuf::as_path);
         let mut root = Root {
-            dialect: project.dialect.unwrap_or(detected),
+            release,
             is_evident: module.is_deployable || has_inputs,
             boundary: boundary.to_owned(),
             module,
@@ -76,8 +72,9 @@ impl Root {
             initialized,
             scenarios,
             problems: Vec::new(),
-            secrets,
+            secrets: Secrets::default(),
         };
+        root.secrets = Secrets::find(reader, &root, &tests);
         for (file, base) in &tests {
             let runs = testing::scenarios(reader, &root, file, base, working_dir, &mut problems);
             root.scenarios.extend(runs);
@@ -106,7 +103,10 @@ impl Snapshot {
     /// The folder of the nearest module around `file`.
     pub fn root_of(&self, file: &Path) -> Option<PathBuf> {
         let mut dirs = file.ancestors().skip(1).take(1 + MAX_VAR_FILE_DEPTH);
-        let root = dirs.find(|dir| self.is_module(dir))?;
-        (!self.project(root).excludes(file)).then(|| root.to_owned())
+        let root = match Role::of(file) {
+            Role::Test => testing::root_of(self, file)?,
+            _ => dirs.find(|dir| self.is_module(dir))?.to_owned(),
+        };
+        (!self.project(&root).excludes(file)).then_some(root)
     }
 }

@@ -18,7 +18,8 @@ pub struct Snapshot {
     /// The folders that the user opened.
     pub(crate) folders: Arc<[PathBuf]>,
     files: Cache<Parsed>,
-    modules: Cache<Arc<Module>>,
+    /// One cache for each dialect.
+    modules: [Cache<Arc<Module>>; 2],
     projects: Cache<Arc<Project>>,
 }
 
@@ -37,7 +38,7 @@ impl Snapshot {
             system,
             folders,
             files: Cache::default(),
-            modules: Cache::default(),
+            modules: Default::default(),
             projects: Cache::default(),
         }
     }
@@ -45,20 +46,22 @@ impl Snapshot {
     /// The next snapshot, which keeps all that `changes` left alone.
     pub fn after(&self, system: Arc<dyn System>, changes: &Changes) -> Snapshot {
         let mut next = Snapshot::new(system, self.folders.clone());
-        let (files, modules) = (next.files.get_mut(), next.modules.get_mut());
+        let files = next.files.get_mut();
         files.clone_from(&self.files.lock());
         if affect_everything(changes) {
             files.retain(|_, parsed| std::mem::take(&mut parsed.is_current));
             return next;
         }
-        modules.clone_from(&self.modules.lock());
+        for (modules, earlier) in next.modules.iter_mut().zip(&self.modules) {
+            modules.get_mut().clone_from(&earlier.lock());
+        }
         next.projects.get_mut().clone_from(&self.projects.lock());
         for path in &changes.edited {
             if let Some(parsed) = files.get_mut(path.as_path()) {
                 parsed.is_current = false;
             }
             if let Some(dir) = module_of(path) {
-                modules.remove(dir);
+                next.modules.iter_mut().for_each(|modules| _ = modules.get_mut().remove(dir));
             }
         }
         next
@@ -81,8 +84,8 @@ impl Snapshot {
         Ok(file)
     }
 
-    pub(crate) fn module(&self, dir: &Path) -> Arc<Module> {
-        cached(&self.modules, dir, || Module::load(self, dir))
+    pub(crate) fn module(&self, dir: &Path, dialect: Dialect) -> Arc<Module> {
+        cached(&self.modules[dialect as usize], dir, || Module::load(self, dir, dialect))
     }
 
     pub(crate) fn project(&self, dir: &Path) -> Arc<Project> {
@@ -96,11 +99,11 @@ impl Snapshot {
     }
 
     /// The sorted names of the files in `dir` that have `role`, and that the dialect would load.
-    pub(crate) fn file_names(&self, dir: &Path, role: Role) -> Vec<String> {
+    pub(crate) fn file_names(&self, dir: &Path, role: Role, dialect: Dialect) -> Vec<String> {
         let entries = self.system.list(dir).unwrap_or_default();
         let names: Vec<&String> =
             entries.iter().filter(|it| it.has_role(role)).map(|it| &it.name).collect();
-        let is_terraform = self.project(dir).dialect == Some(Dialect::Terraform);
+        let is_terraform = dialect == Dialect::Terraform;
         let is_loaded = |name: &&String| match is_terraform {
             true => !is_opentofu(name),
             false => opentofu_twin(name).is_none_or(|twin| !names.contains(&&twin)),

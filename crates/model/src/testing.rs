@@ -1,5 +1,6 @@
 //! `.tftest.hcl` files: each run is a scenario.
 
+mod files;
 mod mocks;
 mod prediction;
 mod variables;
@@ -12,6 +13,7 @@ use tfcond_eval::{Error, Reference, closest_name};
 use tfcond_syntax::{Block, ExprKind, Step};
 use tfcond_value::{Reason, Value};
 
+pub(crate) use self::files::root_of;
 use self::mocks::Mocks;
 pub use self::prediction::Prediction;
 use self::variables::TestScope;
@@ -70,7 +72,8 @@ pub(crate) fn scenarios(
             block.body.blocks_of("module").find_map(|module| module.body.attribute("source"))
         {
             let dir = local_path(source).map(|path| join(&root.module.dir, path));
-            scenario.module = dir.map_or_else(Arc::default, |dir| reader.module(&dir));
+            scenario.module =
+                dir.map_or_else(Arc::default, |dir| reader.module(&dir, root.release.dialect));
             if scenario.module.files.is_empty() {
                 doubt = Some(Reason::new("the run's module is not installed"));
             }
@@ -157,7 +160,7 @@ fn undeclared(reference: &Reference, module: &Module) -> Option<Error> {
 impl Run {
     /// Why a plan from an empty state cannot know what `terraform_data` computes.
     pub(crate) fn after_apply() -> Reason {
-        Reason::inherent("terraform_data has it only after apply")
+        Reason::after_apply("terraform_data has it only after apply")
     }
 
     /// The names that an assertion sees beyond those of the module.

@@ -1,9 +1,6 @@
-//! Release numbers, and constraints on them.
+//! Constraints on release numbers.
 
-use std::fmt;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version(pub u32, pub u32, pub u32);
+use tfcond_eval::Version;
 
 /// One part of a constraint, such as `>= 1.5`.
 pub struct Clause<'a> {
@@ -12,20 +9,10 @@ pub struct Clause<'a> {
     pub version: Version,
 }
 
-impl Version {
-    /// Missing parts are zero, and a pre-release counts as its release.
-    pub(crate) fn parse(text: &str) -> Option<Version> {
-        let numbers = text.trim_start_matches('v').split(['-', '+']).next()?;
-        let mut parts = numbers.split('.').map(str::parse);
-        let mut part = || parts.next().unwrap_or(Ok(0)).ok();
-        Some(Version(part()?, part()?, part()?))
-    }
-
-    /// Whether it is within constraints such as `~> 1.2, != 1.4.0`.
-    pub(crate) fn meets(self, constraints: &str) -> bool {
-        Clause::parse_all(constraints)
-            .is_some_and(|clauses| clauses.iter().all(|it| it.allows(self)))
-    }
+/// Whether `version` is within constraints such as `~> 1.2, != 1.4.0`.
+pub(crate) fn meets(version: Version, constraints: &str) -> bool {
+    Clause::parse_all(constraints)
+        .is_some_and(|clauses| clauses.iter().all(|it| it.allows(version)))
 }
 
 impl Clause<'_> {
@@ -68,11 +55,5 @@ impl Clause<'_> {
             }
             _ => version == bound,
         }
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}.{}", self.0, self.1, self.2)
     }
 }

@@ -55,6 +55,7 @@ enum Origin {
     Limit,
     Unsupported,
     Inherent,
+    AfterApply,
 }
 
 impl Reason {
@@ -79,6 +80,15 @@ impl Reason {
         Reason { text: text.into(), origin: Origin::Inherent }
     }
 
+    /// An inherent unknown that a plan has only because nothing is applied yet.
+    pub fn after_apply(text: impl Into<SmolStr>) -> Reason {
+        Reason { text: text.into(), origin: Origin::AfterApply }
+    }
+
+    pub fn is_after_apply(&self) -> bool {
+        self.origin == Origin::AfterApply
+    }
+
     pub fn is_limit(&self) -> bool {
         self.origin == Origin::Limit
     }
@@ -89,7 +99,7 @@ impl Reason {
     }
 
     pub fn is_inherent(&self) -> bool {
-        self.origin == Origin::Inherent
+        matches!(self.origin, Origin::Inherent | Origin::AfterApply)
     }
 
     pub fn as_str(&self) -> &str {

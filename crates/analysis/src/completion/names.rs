@@ -114,7 +114,7 @@ fn addresses(frame: Frame) -> Vec<String> {
 /// The names by which the module can call `function`.
 fn names_of(function: &Function, frame: Frame) -> Vec<String> {
     let Some(source) = function.provider else {
-        let exists = function.exists_in(frame.dialect());
+        let exists = function.exists_in(frame.release().dialect);
         return if exists { vec![function.name.to_owned()] } else { Vec::new() };
     };
     let providers = frame.instance.module().providers.iter().filter(|(_, it)| *it == source);

@@ -89,7 +89,7 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
 }
 
 fn has_steps(verdict: &Verdict) -> bool {
-    !verdict.frame.instance.evaluation.reader.allowance.is_spent()
+    !verdict.frame.instance.evaluation.allowance.is_spent()
 }
 
 #[derive(Default)]

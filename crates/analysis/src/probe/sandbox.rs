@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
-use tfcond_eval::{Allowance, Dialect, Error, FileError, Host, Scope, evaluate};
+use tfcond_eval::{Allowance, Error, FileError, Host, Scope, evaluate};
 use tfcond_model::{Outcome, Repeat, Rule, Status, Symbol, Target};
 use tfcond_syntax::{Expr, Step, TextRange};
 use tfcond_value::{Data, Reason, Type, Value};
@@ -174,16 +174,16 @@ impl Scope for Sandbox<'_> {
         Some(self.subject.survey.module.providers.get(local_name).map_or("", |source| source))
     }
 
-    fn dialect(&self) -> Dialect {
-        self.subject.survey.dialect
+    fn release(&self) -> tfcond_eval::Release {
+        let release = self.subject.survey.release;
+        match self.release {
+            Release::Current => release,
+            _ => tfcond_eval::Release { version: tfcond_eval::Version(1, 9, 0), ..release },
+        }
     }
 
     fn host(&self) -> &dyn Host {
         self
-    }
-
-    fn short_circuits(&self) -> bool {
-        self.release == Release::Current
     }
 }
 

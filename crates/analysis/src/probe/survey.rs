@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
-use tfcond_eval::Dialect;
+use tfcond_eval::Release;
 use tfcond_model::{Located, Module, Rule, Symbol, attribute_name};
 use tfcond_syntax::{Attribute, BinaryOp, Body, Expr, ExprKind};
 use tfcond_value::Value;
@@ -16,7 +16,7 @@ use super::versions::Promise;
 
 pub(super) struct Survey<'m> {
     pub(super) module: &'m Module,
-    pub(super) dialect: Dialect,
+    pub(super) release: Release,
     pub(super) promise: Option<Promise<'m>>,
     /// The values of the locals that no variable bears on; `None` for one with an error.
     pub(super) constants: RefCell<FxHashMap<usize, Option<Value>>>,
@@ -30,19 +30,19 @@ pub(super) struct Survey<'m> {
 }
 
 impl<'m> Survey<'m> {
-    pub(super) fn new(module: &'m Module, dialect: Dialect) -> Survey<'m> {
+    pub(super) fn new(module: &'m Module, release: Release) -> Survey<'m> {
         let promise = Promise::of(module);
         let oldest = promise.as_ref().map(|promise| promise.oldest.to_string());
         let providers = module.providers.iter().sorted().collect_vec();
         let mut survey = Survey {
             module,
-            dialect,
+            release,
             promise,
             constants: RefCell::default(),
             null_tests: FxHashMap::default(),
             shape_tests: FxHashSet::default(),
             rules: FxHashMap::default(),
-            settings_fingerprint: fingerprint((dialect, oldest, providers)),
+            settings_fingerprint: fingerprint((release, oldest, providers)),
             fingerprints: RefCell::default(),
         };
         for rule in &module.rules {

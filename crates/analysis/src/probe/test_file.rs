@@ -72,7 +72,7 @@ impl Analysis {
         if has_error || module.rules.iter().any(|it| it.refusal.is_some() || it.cycle.is_some()) {
             return Err("Terraform refuses the module as it is; `tfcond check` says why".to_owned());
         }
-        let survey = Survey::new(module, root.dialect);
+        let survey = Survey::new(module, root.release);
         let mut writer =
             Writer { reader: &reader, root: &root, survey: &survey, common: Assignment::new() };
         writer.find_common_inputs();

@@ -97,7 +97,7 @@ pub(super) fn of_guard(subject: &Subject, sandbox: &Sandbox, error: &Error) -> O
 
 fn fault(subject: &Subject, range: TextRange, feature: &str, since: Since) -> Option<Fault> {
     let (needed, oldest) = missing(subject, since)?;
-    let (program, release) = (subject.survey.dialect, without_patch(needed));
+    let (program, release) = (subject.survey.release.dialect, without_patch(needed));
     let summary =
         format!("{feature} needs {program:?} {release}, but required_version allows {oldest}");
     Some(Fault {
@@ -108,7 +108,8 @@ fn fault(subject: &Subject, range: TextRange, feature: &str, since: Since) -> Op
 
 /// The release that is needed and the oldest that is allowed, if that is older.
 fn missing(subject: &Subject, Since(terraform, opentofu): Since) -> Option<(Version, Version)> {
-    let needed = if subject.survey.dialect == Dialect::OpenTofu { opentofu } else { terraform };
+    let needed =
+        if subject.survey.release.dialect == Dialect::OpenTofu { opentofu } else { terraform };
     let oldest = subject.survey.promise.as_ref()?.oldest;
     (oldest < needed).then_some((needed, oldest))
 }

@@ -7,7 +7,7 @@ use super::files::read_text;
 use super::{Arguments, Failure, Outcome, declare};
 use crate::error::WITHHELD;
 use crate::formats::document::line_and_column;
-use crate::{Dialect, EnclosingTemplate, Error, ErrorKind, Host, Scope, references};
+use crate::{Dialect, EnclosingTemplate, Error, ErrorKind, Host, Release, Scope, references};
 
 declare! {
     /// A template file, rendered with the attributes of an object as its variables.
@@ -34,7 +34,7 @@ fn render_file(arguments: &Arguments<'_>) -> Outcome {
 }
 
 fn render_string(arguments: &Arguments<'_>) -> Outcome {
-    let is_tofu = arguments.scope.dialect() == Dialect::OpenTofu;
+    let is_tofu = arguments.scope.release().dialect == Dialect::OpenTofu;
     if !is_tofu && !arguments.call.arguments.first().is_some_and(Expr::is_reference) {
         return Err(Failure::at(0, "it must be a reference, such as `local.template`"));
     }
@@ -51,7 +51,7 @@ fn render_string(arguments: &Arguments<'_>) -> Outcome {
 
 fn rendered_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
     depth(arguments)?;
-    Ok(match arguments.scope.dialect() {
+    Ok(match arguments.scope.release().dialect {
         Dialect::Terraform => Type::String,
         Dialect::OpenTofu => Type::Dynamic,
     })
@@ -78,7 +78,7 @@ fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> Outcom
             .map_err(|it| failure_in(text, start, &it))?;
     }
     match arguments.evaluate(&template, &scope).map_err(|error| failure_in(text, start, &error))? {
-        value if value.is_null() && outer.dialect() == Dialect::Terraform => {
+        value if value.is_null() && outer.release().dialect == Dialect::Terraform => {
             Err(Failure::new("the template gives null").with_kind(ErrorKind::Null))
         }
         value => Ok(value),
@@ -88,7 +88,7 @@ fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> Outcom
 /// How many templates enclose the call.
 fn depth(arguments: &Arguments<'_>) -> Result<usize, Failure> {
     match arguments.scope.enclosing_template().map_or(0, |it| it.depth + 1) {
-        1.. if arguments.scope.dialect() == Dialect::Terraform => {
+        1.. if arguments.scope.release().dialect == Dialect::Terraform => {
             Err(Failure::new("one template cannot render another"))
         }
         MAX_DEPTH.. => Err(Failure::Unknown(Reason::limit("templates are nested 16 deep"))),
@@ -127,8 +127,8 @@ impl Scope for TemplateScope<'_> {
         self.outer.provider_source(local_name)
     }
 
-    fn dialect(&self) -> Dialect {
-        self.outer.dialect()
+    fn release(&self) -> Release {
+        self.outer.release()
     }
 
     fn host(&self) -> &dyn Host {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use tfcond_eval::{Dialect, Error, FileError, Host, Scope, evaluate_constant};
+use tfcond_eval::{Dialect, Error, FileError, Host, Release, Scope, evaluate_constant};
 use tfcond_syntax::{Step, StepKind, TextRange};
 use tfcond_value::{Marks, Reason, Type, Value};
 
@@ -63,8 +63,8 @@ impl Scope for World {
         }
     }
 
-    fn dialect(&self) -> Dialect {
-        self.dialect
+    fn release(&self) -> Release {
+        Release::newest(self.dialect)
     }
 
     fn host(&self) -> &dyn Host {

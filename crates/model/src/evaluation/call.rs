@@ -1,10 +1,7 @@
-//! Module calls: finding the module, making its instances, and reading their outputs.
+//! Module calls: making their instances, and reading their outputs.
 
 use std::ops::Range;
-use std::path::PathBuf;
-use std::sync::Arc;
 
-use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_eval::Dialect;
 use tfcond_syntax::Step;
@@ -13,7 +10,7 @@ use tfcond_value::{Marks, Reason, Type, Value, convert};
 use super::expansion::gather;
 use super::instance::{Caller, InstanceState, Place};
 use super::{Instance, InstanceKey, Repetition, Slot};
-use crate::paths::{join, relative};
+use crate::paths::relative;
 use crate::reference::attribute_name;
 use crate::{Call, Code, Module, Problem, Repeat, Symbol};
 
@@ -80,13 +77,13 @@ impl<'e> Instance<'e> {
     /// Where every output declares its type, Terraform gives a list or map, not a tuple or object.
     fn collection_type(self, index: usize) -> Option<Type> {
         let collection = match self.module().calls[index].repeat {
-            _ if self.evaluation.root.dialect != Dialect::Terraform => return None,
+            _ if self.evaluation.root.release.dialect != Dialect::Terraform => return None,
             Repeat::Count(_) => Type::list,
             Repeat::ForEach(_) => Type::map,
             Repeat::Once | Repeat::Enabled(_) => return None,
         };
         self.child_ids(index).ok()?;
-        let module = self.evaluation.reader.module(&self.source_dir(index)?);
+        let module = self.callee(index).ok()?.0;
         let types: Option<Vec<_>> = (module.outputs.iter())
             .map(|(name, it)| Some((name.clone(), it.constraint.as_ref()?.ty.without_optional())))
             .collect();
@@ -103,10 +100,13 @@ impl<'e> Instance<'e> {
 
     fn instantiate(self, index: usize, repetitions: &[Repetition]) -> Result<Range<usize>, Reason> {
         let call = &self.module().calls[index];
+        if self.is_overridden(index) {
+            return Err(Reason::new(format!("module.{} is overridden by the test", call.name)));
+        }
         let affordable = self.callee(index).and_then(|callee| {
             // Going up the callers takes longer with each level, and so does each address.
             let steps = callee.0.steps_per_instance() + 5 * self.ancestors().count().pow(2);
-            self.evaluation.reader.allowance.take(repetitions.len() * steps)?;
+            self.evaluation.allowance.take(repetitions.len() * steps)?;
             Ok(callee)
         });
         let (module, is_installed) = affordable.inspect_err(|reason| {
@@ -135,58 +135,6 @@ impl<'e> Instance<'e> {
             })));
         }
         Ok(first..instances.len())
-    }
-
-    /// The module that a call names, and whether it is an installed one.
-    fn callee(self, index: usize) -> Result<(Arc<Module>, bool), Reason> {
-        let call = &self.module().calls[index];
-        let because = |what: &str| Reason::new(format!("module.{} {what}", call.name));
-        if self.is_overridden(index) {
-            return Err(because("is overridden by the test"));
-        }
-        self.evaluation.count_instances(1)?;
-        let local = call.local_source();
-        let dir = self.source_dir(index).ok_or_else(|| because("is not installed"))?;
-        let module = self.evaluation.reader.module(&dir);
-        let source = || {
-            call.source
-                .as_ref()
-                .map_or_else(|| call.block.header_location(), |it| it.value_location())
-        };
-        if self.ancestors().any(|ancestor| ancestor.module().dir == dir) {
-            let problem = Problem::new(Code::ReferenceCycle, source(), "This module calls itself");
-            self.report(
-                Symbol::Call(index),
-                problem.with_detail("Terraform would nest it without end."),
-            );
-            return Err(because("calls itself"));
-        }
-        if local.is_some() && self.evaluation.reader.snapshot.system.list(&dir).is_err() {
-            let problem = Problem::new(Code::UnreadableSource, source(), "There is no such folder");
-            self.report(
-                Symbol::Call(index),
-                problem.with_detail("A local source starts from the calling module's folder."),
-            );
-        }
-        match module.files.is_empty() {
-            true => Err(because("has no files")),
-            false => Ok((module, self.is_installed() || local.is_none())),
-        }
-    }
-
-    fn source_dir(self, index: usize) -> Option<PathBuf> {
-        let call = &self.module().calls[index];
-        if let Some(path) = call.local_source() {
-            return Some(join(&self.module().dir, path));
-        }
-        let root = self.evaluation.root;
-        // A test may run another module, whose calls the manifest lists under other names.
-        if !Arc::ptr_eq(&root.module, &self.evaluation.scenario.module) {
-            return None;
-        }
-        let outer: Vec<&Call> = self.ancestors().filter_map(|it| Some(it.caller()?.0)).collect();
-        let key = outer.into_iter().rev().chain([call]).map(|call| &call.name).join(".");
-        root.initialized.module_dir(&key, call)
     }
 
     fn is_overridden(self, index: usize) -> bool {

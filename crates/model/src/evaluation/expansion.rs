@@ -72,7 +72,7 @@ impl Frame<'_> {
     fn afford_instances(self, instances: usize) -> Result<(), Obstacle> {
         let rules = self.instance.module().rules.iter().filter(|rule| rule.owner == self.owner);
         let steps = instances * (STEPS_PER_INSTANCE + rules.count() * Rule::STEPS_PER_VERDICT);
-        self.instance.evaluation.reader.allowance.take(steps).map_err(Obstacle::Unknown)
+        self.instance.evaluation.allowance.take(steps).map_err(Obstacle::Unknown)
     }
 }
 

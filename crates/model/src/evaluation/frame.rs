@@ -1,6 +1,6 @@
 //! The names that an expression sees, and their values.
 
-use tfcond_eval::{Dialect, Error, Host, Scope};
+use tfcond_eval::{Error, Host, Release, Scope};
 use tfcond_syntax::{Attribute, Step, TextRange};
 use tfcond_value::{Reason, Type, Value};
 
@@ -57,7 +57,7 @@ impl<'e> Frame<'e> {
     /// As `compute`, for a value that is about to be converted, at `steps` for each part of it.
     pub(super) fn compute_copy(self, attribute: &Located<Attribute>, steps: usize) -> Value {
         let value = self.compute(attribute);
-        match self.instance.evaluation.reader.allowance.take(value.size() * steps) {
+        match self.instance.evaluation.allowance.take(value.size() * steps) {
             Ok(()) => value,
             Err(reason) => {
                 self.settle(&attribute.site, attribute, Ok(Value::unknown(Type::Dynamic, reason)))
@@ -155,8 +155,8 @@ impl Scope for Frame<'_> {
         declared.or_else(|| module.may_hide("required_providers").then_some(""))
     }
 
-    fn dialect(&self) -> Dialect {
-        self.instance.evaluation.root.dialect
+    fn release(&self) -> Release {
+        self.instance.evaluation.root.release
     }
 
     fn host(&self) -> &dyn Host {

@@ -58,7 +58,7 @@ impl Host for Evaluation<'_> {
     }
 
     fn allowance(&self) -> Option<&Allowance> {
-        Some(&self.reader.allowance)
+        Some(&self.allowance)
     }
 }
 

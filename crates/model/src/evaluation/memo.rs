@@ -5,8 +5,8 @@
 //! found under the wrong key does no harm.
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -25,7 +25,6 @@ pub struct Memo {
     outcomes: Entries<Block, Recording, Outcome>,
     /// By the `type` attribute, and the value given.
     conversions: Entries<Attribute, Value, Option<Value>>,
-    fork: OnceLock<Box<Memo>>,
 }
 
 struct Entries<Syntax, Input, Output>(Mutex<FxHashMap<EntryKey, Shared<Syntax, Input, Output>>>);
@@ -50,14 +49,6 @@ impl Memo {
         self.values.sweep();
         self.outcomes.sweep();
         self.conversions.sweep();
-        if let Some(fork) = self.fork.get() {
-            fork.sweep();
-        }
-    }
-
-    /// A second thread gets its own, so that the two do not take turns at the locks.
-    pub(super) fn fork(&self) -> &Memo {
-        self.fork.get_or_init(Box::default)
     }
 }
 
@@ -129,7 +120,7 @@ impl<Syntax, Input, Output: Clone> Entries<Syntax, Input, Output> {
             return entry.output.clone();
         }
         let (input, output) = compute();
-        if evaluation.reader.allowance.is_spent() {
+        if evaluation.allowance.is_spent() {
             return output;
         }
         let entry = Entry {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use smol_str::SmolStr;
-use tfcond_eval::{Allowance, Dialect, Error, FileError, Host, Scope};
+use tfcond_eval::{Allowance, Error, FileError, Host, Release, Scope};
 use tfcond_syntax::{Step, StepKind, TextRange};
 use tfcond_value::Value;
 
@@ -17,7 +17,7 @@ use crate::attribute_name;
 const LONGEST_NAME: usize = 2;
 
 pub(super) struct Recording {
-    dialect: Dialect,
+    release: Release,
     reads: Box<[Read]>,
 }
 
@@ -51,12 +51,12 @@ impl Recording {
     pub(super) fn of<T>(frame: Frame, compute: impl FnOnce(&dyn Scope) -> T) -> (Recording, T) {
         let recorder = Recorder { frame, reads: RefCell::default() };
         let output = compute(&recorder);
-        (Recording { dialect: frame.dialect(), reads: recorder.reads.into_inner().into() }, output)
+        (Recording { release: frame.release(), reads: recorder.reads.into_inner().into() }, output)
     }
 
     /// Whether `frame` gives the same answers. It is asked nothing that evaluating would not ask.
     pub(super) fn holds(&self, frame: Frame) -> bool {
-        self.dialect == frame.dialect() && self.reads.iter().all(|read| read.holds(&frame))
+        self.release == frame.release() && self.reads.iter().all(|read| read.holds(&frame))
     }
 }
 
@@ -123,8 +123,8 @@ impl Scope for Recorder<'_> {
         source
     }
 
-    fn dialect(&self) -> Dialect {
-        self.frame.dialect()
+    fn release(&self) -> Release {
+        self.frame.release()
     }
 
     fn host(&self) -> &dyn Host {

@@ -6,14 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::{Evaluation, Instance};
 use crate::paths::join;
-use crate::{Call, Module, Reader};
+use crate::{Call, Module};
 
 impl Evaluation<'_> {
     /// The instances of the module in `dir`.
     pub fn instances_of(&self, dir: &Path) -> Vec<Instance<'_>> {
         let is_installed = self.root.initialized.has_module_in(dir);
         let mut search =
-            Search { reader: self.reader, wanted: dir, is_installed, answers: <_>::default() };
+            Search { evaluation: self, wanted: dir, is_installed, answers: <_>::default() };
         let (mut found, mut pending) = (Vec::new(), vec![self.root_instance()]);
         while let Some(instance) = pending.pop() {
             let module = instance.module();
@@ -30,7 +30,7 @@ impl Evaluation<'_> {
 }
 
 struct Search<'a> {
-    reader: &'a Reader<'a>,
+    evaluation: &'a Evaluation<'a>,
     wanted: &'a Path,
     is_installed: bool,
     /// Whether each module calls the wanted one, directly or not.
@@ -49,7 +49,7 @@ impl Search<'_> {
         }
         // Ends the search in a module that calls itself.
         self.answers.insert(dir.clone(), true);
-        let callee = self.reader.module(&dir);
+        let callee = self.evaluation.module(&dir);
         let answer = callee.calls.values().any(|inner| self.may_lead_there(&callee, inner));
         self.answers.insert(dir, answer);
         answer

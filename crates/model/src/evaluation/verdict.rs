@@ -53,7 +53,7 @@ impl<'e> Instance<'e> {
                 (outcome, _) => outcome,
             };
             if let Outcome::Fail(message) = &outcome {
-                self.evaluation.reader.allowance.spend(message.len() / 4);
+                self.evaluation.allowance.spend(message.len() / 4);
             }
             if let Outcome::Unknown(reason) = &outcome {
                 self.evaluation

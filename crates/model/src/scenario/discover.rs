@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tfcond_eval::Release;
+
 use super::{CommandInput, InputSource, Scenario, Stage, var_file};
 use crate::paths::relative;
 use crate::role::is_automatic;
-use crate::{Code, Location, Module, Problem, Project, Reader, Role, SourceFile, Table};
+use crate::{Code, Module, Problem, Project, Reader, Role, Table};
 
 /// How many folders below a module its var files may lie.
 pub(crate) const MAX_VAR_FILE_DEPTH: usize = 4;
@@ -16,7 +18,7 @@ pub(crate) struct Discovery<'a> {
     pub(crate) module: &'a Arc<Module>,
     pub(crate) project: &'a Project,
     pub(crate) problems: &'a mut Vec<Problem>,
-    pub(crate) secrets: &'a mut Vec<Location>,
+    pub(crate) release: Release,
 }
 
 impl Discovery<'_> {
@@ -95,29 +97,9 @@ impl Discovery<'_> {
         scenarios
     }
 
-    /// Each test file, with the inputs that its runs start from.
-    pub(crate) fn test_files(&mut self, default: &Scenario) -> Vec<(Arc<SourceFile>, Scenario)> {
-        let mut files = Vec::new();
-        for dir in [self.module.dir.clone(), self.module.dir.join("tests")] {
-            let names = self.reader.snapshot.file_names(&dir, Role::Test);
-            let paths = names.into_iter().map(|name| dir.join(name));
-            for path in paths.filter(|path| !self.project.excludes(path)) {
-                let mut base = default.clone();
-                if dir != self.module.dir {
-                    self.add_automatic(&mut base, &dir);
-                }
-                match self.reader.file(&path, Role::Test) {
-                    Ok(file) => files.push((file, base)),
-                    Err(error) => self.problems.push(Problem::unreadable(&path, &error)),
-                }
-            }
-        }
-        files
-    }
-
     /// Adds `terraform.tfvars`, its JSON twin, and then the `*.auto.tfvars` files by name.
-    fn add_automatic(&mut self, scenario: &mut Scenario, dir: &Path) {
-        let mut names = self.reader.snapshot.file_names(dir, Role::Variables);
+    pub(crate) fn add_automatic(&mut self, scenario: &mut Scenario, dir: &Path) {
+        let mut names = self.reader.snapshot.file_names(dir, Role::Variables, self.release.dialect);
         names.retain(|name| is_automatic(name));
         names.sort_by_key(|name| !name.starts_with("terraform.tfvars"));
         names.iter().for_each(|name| self.add_file(scenario, &dir.join(name)));
@@ -125,10 +107,7 @@ impl Discovery<'_> {
 
     fn add_file(&mut self, scenario: &mut Scenario, path: &Path) {
         match self.reader.file(path, Role::Variables) {
-            Ok(file) => {
-                scenario.add_file(&file, self.problems);
-                self.secrets.extend(var_file::secrets(&file, self.module));
-            }
+            Ok(file) => scenario.add_file(&file, self.problems),
             Err(error) => {
                 self.problems.push(Problem::unreadable(path, &error));
                 scenario.forget_inputs(path, |_| true);

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 use tfcond_eval::{closest_name, evaluate_constant};
-use tfcond_syntax::{Structure, TextRange, parse_expression};
+use tfcond_syntax::parse_expression;
 use tfcond_value::{Reason, Type, Value};
 
 use super::{Input, InputSource, Scenario};
 use crate::module::constant;
 use crate::paths::file_name;
-use crate::{Code, Location, Module, Problem, Severity, SourceFile, Variable};
+use crate::{Code, Module, Problem, Severity, SourceFile, Variable};
 
 impl Scenario {
     /// Lays the values of `file` over those that the scenario has.
@@ -60,7 +60,7 @@ impl Scenario {
     }
 
     /// Sets a variable from the text of an option or an environment variable. Returns its fault.
-    pub(super) fn add_text(
+    pub(crate) fn add_text(
         &mut self,
         variable: &Variable,
         text: &str,
@@ -111,22 +111,4 @@ pub(super) fn fits(file: &Arc<SourceFile>, module: &Module) -> bool {
     let slips =
         || others.iter().filter(|it| closest_name(&it.name.text, declared()).is_some()).count();
     2 * exact.len() > total || !exact.is_empty() && 2 * (exact.len() + slips()) > total
-}
-
-/// The parts of a var file that no report may quote: all but the values of plain variables.
-pub(super) fn secrets<'a>(
-    file: &'a Arc<SourceFile>,
-    module: &'a Module,
-) -> impl Iterator<Item = Location> + 'a {
-    let has_secrets = module.variables.values().any(|variable| !variable.marks.is_empty());
-    file.syntax.items.iter().filter(move |_| has_secrets).filter_map(|item| match &item.structure {
-        Some(Structure::Attribute(attribute)) => {
-            // An undeclared name may be a slip for a sensitive one.
-            let is_plain =
-                module.variables.get(&attribute.name.text).is_some_and(|it| it.marks.is_empty());
-            let start = item.range.start() + attribute.value.range.start();
-            (!is_plain).then(|| file.locate(TextRange::new(start, item.range.end().max(start))))
-        }
-        _ => Some(file.locate(item.range)),
-    })
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use smol_str::SmolStr;
-use tfcond_eval::{Dialect, Error, Host, Scope, evaluate};
+use tfcond_eval::{Error, Host, Release, Scope, evaluate};
 use tfcond_syntax::{Attribute, Block, Step, TextRange};
 use tfcond_value::{Reason, Type, Value};
 
@@ -145,8 +145,8 @@ impl Scope for TestScope<'_> {
         self.frame.provider_source(local_name)
     }
 
-    fn dialect(&self) -> Dialect {
-        self.frame.dialect()
+    fn release(&self) -> Release {
+        self.frame.release()
     }
 
     fn host(&self) -> &dyn Host {

@@ -1,0 +1,1 @@
+//! What Terraform refuses as it loads a module.

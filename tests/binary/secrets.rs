@@ -1,0 +1,1 @@
+//! A planted secret shows in no output.
