@@ -1,6 +1,10 @@
 //! The releases of Terraform and OpenTofu, and what changed when.
 
+mod features;
+
 use std::fmt;
+
+pub use self::features::Feature;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Dialect {
@@ -19,22 +23,11 @@ pub struct Release {
     pub version: Version,
 }
 
-/// Something that not every release has.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Feature {
-    /// `||` and `&&` drop the error of the side that does not decide.
-    ShortCircuit,
-}
-
-impl Feature {
-    /// The first version of `dialect` that has it.
-    pub fn since(self, dialect: Dialect) -> Option<Version> {
-        let (terraform, opentofu) = match self {
-            Feature::ShortCircuit => (Some(Version(1, 12, 0)), Some(Version(1, 10, 0))),
-        };
-        match dialect {
-            Dialect::Terraform => terraform,
-            Dialect::OpenTofu => opentofu,
+impl Dialect {
+    pub fn other(self) -> Dialect {
+        match self {
+            Dialect::Terraform => Dialect::OpenTofu,
+            Dialect::OpenTofu => Dialect::Terraform,
         }
     }
 }
@@ -42,14 +35,24 @@ impl Feature {
 impl Release {
     pub fn newest(dialect: Dialect) -> Release {
         let version = match dialect {
-            Dialect::Terraform => Version(1, 15, 5),
-            Dialect::OpenTofu => Version(1, 11, 5),
+            Dialect::Terraform => Version(1, 17, 0),
+            Dialect::OpenTofu => Version(1, 13, 0),
         };
         Release { dialect, version }
     }
 
     pub fn has(self, feature: Feature) -> bool {
         feature.since(self.dialect).is_some_and(|since| since <= self.version)
+    }
+
+    /// Such as "needs Terraform 1.12" or "is only in OpenTofu", for a feature that it lacks.
+    pub fn lack_of(self, feature: Feature) -> String {
+        let other = self.dialect.other();
+        match (feature.since(self.dialect), feature.since(other)) {
+            (Some(version), _) => format!("needs {}", Release { version, ..self }),
+            (None, Some(_)) => format!("is only in {other}"),
+            (None, None) => "is in no stable release".to_owned(),
+        }
     }
 }
 
@@ -66,5 +69,23 @@ impl Version {
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}.{}", self.0, self.1, self.2)
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Dialect::Terraform => "Terraform",
+            Dialect::OpenTofu => "OpenTofu",
+        })
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.version {
+            Version(major, minor, 0) => write!(f, "{} {major}.{minor}", self.dialect),
+            version => write!(f, "{} {version}", self.dialect),
+        }
     }
 }
