@@ -3,10 +3,12 @@
 mod call;
 mod cycles;
 mod definition;
+pub(crate) mod language;
 mod lower;
 mod resolve;
 mod resource;
 mod rule;
+pub(crate) mod schema;
 mod variable;
 
 use std::path::{Path, PathBuf};

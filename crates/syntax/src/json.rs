@@ -17,17 +17,11 @@ use crate::{
 };
 
 /// JSON cannot tell a block from an attribute, so the caller says which names are blocks.
-pub struct BodySchema {
-    pub blocks: &'static [BlockSchema],
-    pub strings: Strings,
-    /// The attributes, by name, whose strings are read another way.
-    pub exceptions: &'static [(&'static str, Strings)],
-}
+pub trait Schema {
+    /// If `name` is a block: how many labels it has, and what its body holds.
+    fn block(&self, name: &str) -> Option<(usize, &dyn Schema)>;
 
-pub struct BlockSchema {
-    pub kind: &'static str,
-    pub labels: usize,
-    pub body: &'static BodySchema,
+    fn strings(&self, attribute: &str) -> Strings;
 }
 
 /// How the strings in an attribute's value are read.
@@ -39,11 +33,22 @@ pub enum Strings {
     Expression,
 }
 
+/// A body of attributes only, which are all read this way.
+impl Schema for Strings {
+    fn block(&self, _: &str) -> Option<(usize, &dyn Schema)> {
+        None
+    }
+
+    fn strings(&self, _: &str) -> Strings {
+        *self
+    }
+}
+
 /// Text that is not JSON gives a single item, with the error and no structure.
 ///
 /// Blocks may share the keys that name them. Each takes its last key as its start, and points the
 /// names that lie before that at it.
-pub fn parse(text: &str, schema: &BodySchema) -> File {
+pub fn parse(text: &str, schema: &dyn Schema) -> File {
     let root = match value::parse(text) {
         Ok(root) => root,
         Err(error) => return File { items: vec![broken_item(error)] },
@@ -72,7 +77,7 @@ fn broken_item(error: SyntaxError) -> Item {
 /// An attribute or a block that is found, but not yet read.
 enum Entry<'a> {
     Attribute(&'a Property<'a>, Strings),
-    Block { start: TextRange, keys: Vec<&'a Text<'a>>, body: &'a Value<'a>, schema: &'a BodySchema },
+    Block { start: TextRange, keys: Vec<&'a Text<'a>>, body: &'a Value<'a>, schema: &'a dyn Schema },
 }
 
 type Entries<'a> = Vec<Result<Entry<'a>, SyntaxError>>;
@@ -86,20 +91,19 @@ impl Entry<'_> {
     }
 }
 
-fn entries<'a>(body: &'a Value, schema: &BodySchema) -> Entries<'a> {
+fn entries<'a>(body: &'a Value, schema: &'a dyn Schema) -> Entries<'a> {
     let mut entries = Vec::new();
     for property in properties(body) {
         match property {
             Ok(property) if property.key.decoded == "//" => {}
             Ok(property) => {
                 let name = &*property.key.decoded;
-                if let Some(block) = schema.blocks.iter().find(|block| block.kind == name) {
-                    find_blocks(property, Vec::new(), block, &mut entries);
-                    continue;
+                match schema.block(name) {
+                    Some((labels, body)) => {
+                        find_blocks(property, Vec::new(), labels, body, &mut entries)
+                    }
+                    None => entries.push(Ok(Entry::Attribute(property, schema.strings(name)))),
                 }
-                let exception = schema.exceptions.iter().find(|(it, _)| *it == name);
-                let strings = exception.map_or(schema.strings, |(_, strings)| *strings);
-                entries.push(Ok(Entry::Attribute(property, strings)));
             }
             Err(error) => entries.push(Err(error)),
         }
@@ -111,19 +115,21 @@ fn entries<'a>(body: &'a Value, schema: &BodySchema) -> Entries<'a> {
 fn find_blocks<'a>(
     Property { key, value }: &'a Property,
     mut keys: Vec<&'a Text<'a>>,
-    block: &BlockSchema,
+    label_count: usize,
+    schema: &'a dyn Schema,
     entries: &mut Entries<'a>,
 ) {
     keys.push(key);
-    if keys.len() <= block.labels {
+    if keys.len() <= label_count {
         let labels = properties(value);
         if labels.is_empty() {
-            let message = format!("Expected a key that labels the `{}` block here.", block.kind);
+            let message =
+                format!("Expected a key that labels the `{}` block here.", keys[0].decoded);
             entries.push(Err(SyntaxError::new(value.range, message)));
         }
         for label in labels {
             match label {
-                Ok(label) => find_blocks(label, keys.clone(), block, entries),
+                Ok(label) => find_blocks(label, keys.clone(), label_count, schema, entries),
                 Err(error) => entries.push(Err(error)),
             }
         }
@@ -137,7 +143,7 @@ fn find_blocks<'a>(
     for (index, body) in bodies.iter().enumerate() {
         let start =
             if index == 0 { key.range } else { TextRange::at(body.range.start(), 1.into()) };
-        entries.push(Ok(Entry::Block { start, keys: keys.clone(), body, schema: block.body }));
+        entries.push(Ok(Entry::Block { start, keys: keys.clone(), body, schema }));
     }
 }
 
@@ -191,7 +197,7 @@ impl Reader {
         Name { text: SmolStr::new(&key.decoded), range: range - self.origin }
     }
 
-    fn body(&mut self, value: &Value, schema: &BodySchema) -> Body {
+    fn body(&mut self, value: &Value, schema: &dyn Schema) -> Body {
         let mut body = Body::default();
         for entry in entries(value, schema) {
             match entry.map(|entry| self.structure(entry)) {

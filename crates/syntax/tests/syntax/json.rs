@@ -1,23 +1,40 @@
 use expect_test::{Expect, expect};
-use tfcond_syntax::json::{self, BlockSchema, BodySchema, Strings};
+use tfcond_syntax::json::{self, Schema, Strings};
 use tfcond_syntax::{ExprKind, Structure};
 
 use crate::{errors_of, print};
 
-pub(crate) static MODULE: BodySchema = BodySchema {
-    blocks: &[
-        BlockSchema { kind: "resource", labels: 2, body: &NESTED },
-        BlockSchema { kind: "locals", labels: 0, body: &NESTED },
-    ],
-    strings: Strings::Literal,
-    exceptions: &[],
-};
+pub(crate) struct Module;
 
-static NESTED: BodySchema = BodySchema {
-    blocks: &[BlockSchema { kind: "inner", labels: 0, body: &NESTED }],
-    strings: Strings::Template,
-    exceptions: &[("type", Strings::Expression), ("default", Strings::Literal)],
-};
+impl Schema for Module {
+    fn block(&self, name: &str) -> Option<(usize, &dyn Schema)> {
+        match name {
+            "resource" => Some((2, &Nested)),
+            "locals" => Some((0, &Nested)),
+            _ => None,
+        }
+    }
+
+    fn strings(&self, _: &str) -> Strings {
+        Strings::Literal
+    }
+}
+
+struct Nested;
+
+impl Schema for Nested {
+    fn block(&self, name: &str) -> Option<(usize, &dyn Schema)> {
+        (name == "inner").then_some((0, &Nested))
+    }
+
+    fn strings(&self, attribute: &str) -> Strings {
+        match attribute {
+            "type" => Strings::Expression,
+            "default" => Strings::Literal,
+            _ => Strings::Template,
+        }
+    }
+}
 
 pub(crate) const SAMPLE: &str = r#"{
   "//": "a comment",
@@ -30,7 +47,7 @@ pub(crate) const SAMPLE: &str = r#"{
 fn check(texts: &[&str], expect: Expect) {
     let mut shown = String::new();
     for text in texts {
-        let file = json::parse(text, &MODULE);
+        let file = json::parse(text, &Module);
         shown += &(print::file(text, &file) + "\n");
         for error in errors_of(&file) {
             shown += &format!("    «{}» {}\n", text[error.range].escape_debug(), error.message);
@@ -116,7 +133,7 @@ fn json_that_terraform_refuses() {
 #[test]
 fn ranges_inside_strings_count_escapes() {
     let text = r#"{"locals": {"a": "\u00e9\n${f(\"k\", var.b)}"}}"#;
-    let item = &json::parse(text, &MODULE).items[0];
+    let item = &json::parse(text, &Module).items[0];
     let Some(Structure::Block(block)) = &item.structure else { panic!("{item:?}") };
     let ExprKind::Template(parts) = &block.body.attributes[0].value.kind else {
         panic!("{item:?}")

@@ -1,6 +1,6 @@
 use std::thread;
 
-use tfcond_syntax::json::{self, BodySchema, Strings};
+use tfcond_syntax::json::{self, Strings};
 use tfcond_syntax::{File, MAX_NESTING, MAX_OPERATORS, SyntaxError, parse};
 
 use crate::errors_of;
@@ -58,7 +58,7 @@ fn nested_directives_and_blocks() {
 
 #[test]
 fn nested_json() {
-    let schema = BodySchema { blocks: &[], strings: Strings::Literal, exceptions: &[] };
+    let schema = Strings::Literal;
     assert_names_limit(&check(|| json::parse(&"[".repeat(100_000), &schema)), MAX_NESTING);
 }
 

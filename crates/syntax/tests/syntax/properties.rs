@@ -120,7 +120,7 @@ fn any_text_gives_a_tree_with_sound_ranges() {
                 }
             }
             let text = edited(json::SAMPLE, &mut rng);
-            check_ranges(&text, &tfcond_syntax::json::parse(&text, &json::MODULE));
+            check_ranges(&text, &tfcond_syntax::json::parse(&text, &json::Module));
         }
     }
 }
