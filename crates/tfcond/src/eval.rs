@@ -90,6 +90,6 @@ fn to_json(answer: &Result<Value, String>) -> String {
         }
         .to_string();
     };
-    let (ty, is_sensitive) = (value.ty().to_json(), !value.deep_marks().is_empty());
+    let (ty, is_sensitive) = (value.ty().to_json(), value.deep_marks().is_secret_to_terraform());
     format!(r#"{{"type":{ty},"value":{text},"sensitive":{is_sensitive}}}"#)
 }

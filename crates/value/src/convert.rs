@@ -66,7 +66,7 @@ fn is_shareable(value: &Value, to: &Type) -> bool {
         (Data::List(_), Type::List(element))
         | (Data::Set(_), Type::Set(element))
         | (Data::Map(_), Type::Map(element)) => {
-            (element.is_dynamic() && value.deep_marks().is_empty())
+            (element.is_dynamic() && !value.deep_marks().is_secret_to_terraform())
                 || value.ty().element() == Some(&element.without_optional())
         }
         (Data::Tuple(_), Type::Tuple(_)) | (Data::Object(_), Type::Object(_)) => {

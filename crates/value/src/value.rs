@@ -35,16 +35,24 @@ bitflags::bitflags! {
     pub struct Marks: u8 {
         const SENSITIVE = 1;
         const EPHEMERAL = 2;
+        /// Plain to Terraform, but on its way into a secret, or perhaps meant as one. It travels
+        /// and is hidden like the others, and must never change what the language does.
+        const WITHHELD = 4;
     }
 }
 
 impl Marks {
     /// What to call a value that has these marks; `None` if there are none.
     pub fn name(self) -> Option<&'static str> {
-        match self.contains(Marks::SENSITIVE) {
-            true => Some("sensitive"),
-            false => self.contains(Marks::EPHEMERAL).then_some("ephemeral"),
+        if self.is_empty() {
+            return None;
         }
+        Some(if self - Marks::WITHHELD == Marks::EPHEMERAL { "ephemeral" } else { "sensitive" })
+    }
+
+    /// What the language asks. Whether a value may be shown is [`Marks::is_empty`].
+    pub fn is_secret_to_terraform(self) -> bool {
+        self.intersects(Marks::SENSITIVE | Marks::EPHEMERAL)
     }
 }
 

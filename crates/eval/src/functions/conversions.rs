@@ -19,7 +19,7 @@ declare! {
     issensitive(value: any [ANYTHING]) -> bool = is_sensitive, since(8), may_be_null();
     /// The value, no longer sensitive as a whole.
     nonsensitive(value: any [ANYTHING]) -> any
-        = |it| Ok(it[0].clone().without_marks(Marks::SENSITIVE)), may_be_null();
+        = |it| Ok(it[0].clone().without_marks(Marks::SENSITIVE | Marks::WITHHELD)), may_be_null();
     /// The value, marked so that it is not shown.
     sensitive(value: any [ANYTHING]) -> any
         = |it| Ok(it[0].clone().with_marks(Marks::SENSITIVE)), may_be_null();

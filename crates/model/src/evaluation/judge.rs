@@ -54,7 +54,7 @@ impl Rule {
                 let detail = format!("It must be a string, but it is {}.", value.describe());
                 Error::new(expr.range, "Invalid error message", detail)
             })?;
-        if !is_validation || text.marks().is_empty() || !text.is_known() {
+        if !is_validation || !text.marks().is_secret_to_terraform() || !text.is_known() {
             return Ok(text);
         }
         let (kind, way_out) = match text.marks().contains(Marks::SENSITIVE) {
