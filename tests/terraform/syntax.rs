@@ -9,7 +9,7 @@ use std::{env, fs};
 use fastrand::Rng;
 use itertools::Itertools;
 use serde_json::Value;
-use tfcond_syntax::json::{self, BodySchema, Strings};
+use tfcond_syntax::json::{self, Strings};
 use tfcond_syntax::{Expr, ExprKind, File, TemplatePart};
 
 use crate::oracle::terraform;
@@ -87,7 +87,7 @@ fn templates_yield_the_same_text() {
 #[test]
 fn json_is_accepted_or_refused_alike() {
     const VALUE: &str = r#"[{"key": "é\n\u00e9\ud83d\ude00"}, -10.5e+3, 0, true, null, [], {}]"#;
-    let schema = BodySchema { blocks: &[], strings: Strings::Literal, exceptions: &[] };
+    let schema = Strings::Literal;
     let texts = seeds().enumerate().map(|(index, mut rng)| {
         format!(r#"{{"locals": {{"v{index}": [{}]}}}}"#, mutated(VALUE, &mut rng))
     });

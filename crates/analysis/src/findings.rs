@@ -20,8 +20,8 @@ pub(crate) use self::silence::{DIRECTIVE, applies as is_silenced};
 use self::triage::{Triage, Weight};
 use crate::{Diagnostic, Settings};
 
-/// How many failures at one place in one scenario are looked into. The rest count as the last did.
-const MOST_EXAMINED: usize = 200;
+/// How many failures of one rule are explained, for each module call and weight in a scenario.
+const MOST_EXPLAINED: usize = 200;
 
 /// What all the explanations of one root may spend on evaluating again.
 const EXPLANATION_STEPS: usize = 5_000_000;
@@ -41,7 +41,7 @@ pub(crate) struct Findings<'a> {
     findings: Vec<Finding>,
     explanation_steps: usize,
     /// Each limit is reported where it first shows.
-    limits: FxHashSet<String>,
+    limits: FxHashSet<(Severity, String)>,
 }
 
 impl<'a> Findings<'a> {
@@ -79,20 +79,24 @@ impl<'a> Findings<'a> {
         prediction: Option<&Prediction>,
     ) {
         let triage = Triage::new(evaluation, verdicts, prediction, self.settings);
-        let mut examined = Examined::default();
+        let mut counts: FxHashMap<_, usize> = FxHashMap::default();
         for verdict in verdicts.iter().filter(|verdict| verdict.outcome.status().is_bad()) {
-            let (weight, is_examined) =
-                examined.weigh(verdict.rule.block.location(), || triage.verdict(verdict));
-            if weight != Weight::None {
-                self.add_verdict(verdict, weight, is_examined);
+            let weight = triage.verdict(verdict);
+            if weight == Weight::None {
+                continue;
             }
+            let call = verdict.frame.instance.caller().map(|(call, _)| call.block.location());
+            let count = counts
+                .entry((verdict.rule.block.location(), call, weight == Weight::Full))
+                .or_default();
+            *count += 1;
+            self.add_verdict(verdict, weight, *count <= MOST_EXPLAINED);
         }
 
         for fault in faults {
             let is_repeated_limit = fault.problem.code == Code::LimitExceeded
-                && !self.limits.insert(fault.problem.detail.clone());
-            let (weight, _) =
-                examined.weigh(fault.problem.location.clone(), || triage.fault(&fault));
+                && !self.limits.insert((fault.problem.severity, fault.problem.detail.clone()));
+            let weight = triage.fault(&fault);
             if weight != Weight::None && !is_repeated_limit {
                 let instance = evaluation.instance(fault.node.instance);
                 let mut diagnostic = weight.apply(Diagnostic::from(fault.problem));
@@ -152,22 +156,5 @@ impl<'a> Findings<'a> {
                 occurrence,
             });
         }
-    }
-}
-
-/// For each place, how many of its failures were weighed, and what the last one weighed.
-#[derive(Default)]
-struct Examined(FxHashMap<Location, (usize, Weight)>);
-
-impl Examined {
-    /// Also returns whether this failure was looked into.
-    fn weigh(&mut self, place: Location, weigh: impl FnOnce() -> Weight) -> (Weight, bool) {
-        let (count, weight) = self.0.entry(place).or_insert((0, Weight::None));
-        *count += 1;
-        let is_examined = *count <= MOST_EXAMINED;
-        if is_examined {
-            *weight = weigh();
-        }
-        (weight.clone(), is_examined)
     }
 }

@@ -72,6 +72,7 @@ codes! {
     RequiresNewerVersion = "requires-newer-version", Warning;
     OutdatedAssertProvider = "outdated-assert-provider", Warning;
     InvalidValue = "invalid-value", Error;
+    InvalidRootOutput = "invalid-root-output", Error;
     UndeclaredInput = "undeclared-input", Error;
     MissingInput = "missing-input", Error;
     DroppedAttribute = "dropped-attribute", Warning;
@@ -83,5 +84,5 @@ codes! {
     EvaluationError = "evaluation-error", Error;
     UnreadableSource = "unreadable-source", Error;
     InvalidSetting = "invalid-setting", Error;
-    LimitExceeded = "limit-exceeded", Warning;
+    LimitExceeded = "limit-exceeded", Error;
 }

@@ -10,6 +10,7 @@ mod input;
 mod instance;
 mod judge;
 mod memo;
+mod output;
 mod recorder;
 mod resource;
 mod search;
@@ -51,6 +52,7 @@ pub struct Evaluation<'a> {
     faults: RefCell<Vec<Fault>>,
     /// The limits that have been reported.
     limits: RefCell<Vec<Reason>>,
+    is_any_workspace: bool,
     depth: Cell<usize>,
     repetitions: Cell<usize>,
 }
@@ -77,6 +79,7 @@ impl<'a> Evaluation<'a> {
             documents,
             faults,
             limits,
+            is_any_workspace: false,
             depth,
             repetitions,
         }
@@ -101,21 +104,29 @@ impl<'a> Evaluation<'a> {
         })
     }
 
-    /// Judges every rule. Also computes all inputs and the root's locals, to find their faults.
+    /// Judges every rule, and finds the faults in all else that Terraform would evaluate.
     pub fn verdicts(&self) -> Vec<Verdict<'_>> {
-        let (root, instances) = (self.root_instance(), self.instances().collect::<Vec<_>>());
-        if !self.is_validation() {
-            (0..root.module().locals.len()).for_each(|local| _ = root.local(local));
-        }
-        if self.scenario.run().is_some() {
-            instances.iter().copied().for_each(Instance::plan);
-        }
+        let instances: Vec<Instance> = self.instances().collect();
         let mut verdicts = Vec::new();
-        for instance in instances {
-            (0..instance.module().variables.len()).for_each(|index| _ = instance.variable(index));
+        for instance in &instances {
             verdicts.extend(instance.rules().flat_map(|rule| instance.verdicts(rule)));
         }
+        // Last, so that the rules are judged even if the rest runs into a limit.
+        instances.into_iter().for_each(Instance::evaluate_all);
         verdicts
+    }
+
+    /// The same scenario, with nothing known of the workspace's name.
+    pub fn in_any_workspace(&self) -> Evaluation<'a> {
+        Evaluation {
+            is_any_workspace: true,
+            ..Evaluation::new(self.reader, self.root, self.scenario)
+        }
+    }
+
+    /// Whether this is a plain plan with no state, so that every resource is yet to be created.
+    pub(crate) fn starts_from_nothing(&self) -> bool {
+        matches!(self.scenario.stage, Stage::Plan) && !self.root.may_have_state
     }
 
     /// The module in `dir`, as the root's dialect loads it.

@@ -1,5 +1,6 @@
 //! What `terraform init` left in a root module's folder.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
@@ -7,7 +8,7 @@ use serde::Deserialize;
 
 use crate::paths::join;
 use crate::version::meets;
-use crate::{Call, Reader, Role, Version};
+use crate::{Reader, Role, Version};
 
 #[derive(Default)]
 pub struct Initialized {
@@ -66,21 +67,44 @@ impl Initialized {
     }
 
     /// `None` too if the call has since been pointed at other code, whose rules may differ.
-    pub(crate) fn module_dir(&self, key: &str, call: &Call) -> Option<PathBuf> {
+    pub(crate) fn module_dir(
+        &self,
+        key: &str,
+        source: &str,
+        version: Option<&str>,
+    ) -> Option<PathBuf> {
         let installed = self.modules.get(key)?;
-        let wanted = call.version.as_ref().and_then(|it| it.value.as_text());
-        let is_outdated = (installed.version.as_deref().and_then(Version::parse).zip(wanted))
-            .is_some_and(|(version, wanted)| !meets(version, wanted));
-        let source = call.source.as_ref()?.value.as_text()?;
-        (!is_outdated && is_short_for(source, &installed.source)).then(|| installed.dir.clone())
+        let is_outdated = (installed.version.as_deref().and_then(Version::parse).zip(version))
+            .is_some_and(|(installed, wanted)| !meets(installed, wanted));
+        let is_same =
+            RemoteSource::parse(source).is_short_for(&RemoteSource::parse(&installed.source));
+        (is_same && !is_outdated).then(|| installed.dir.clone())
     }
 }
 
-/// The manifest spells a source out: it adds hosts and schemes, and escapes and sorts the query.
-fn is_short_for(written: &str, recorded: &str) -> bool {
-    let recorded = recorded.to_lowercase();
-    written.to_lowercase().split('&').all(|part| {
-        let mut words = part.split(|it: char| !it.is_ascii_alphanumeric());
-        words.try_fold(recorded.as_str(), |rest, word| Some(rest.split_once(word)?.1)).is_some()
-    })
+/// A module source without what `terraform init` adds to it or spells otherwise.
+struct RemoteSource {
+    /// Its host and folders.
+    segments: Vec<String>,
+    query: BTreeMap<String, String>,
+}
+
+impl RemoteSource {
+    fn parse(text: &str) -> RemoteSource {
+        let (address, query) = text.split_once('?').unwrap_or((text, ""));
+        let address = address.split_once("::").map_or(address, |(_getter, rest)| rest);
+        let address = address.split_once("://").map_or(address, |(_scheme, rest)| rest);
+        let segments = address.split(['/', ':']).filter(|it| !matches!(*it, "" | "."));
+        RemoteSource {
+            segments: segments.map(|it| it.trim_end_matches(".git").to_lowercase()).collect(),
+            query: form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
+        }
+    }
+
+    /// A registry's address may leave out the host.
+    fn is_short_for(&self, recorded: &RemoteSource) -> bool {
+        self.query == recorded.query
+            && (self.segments == recorded.segments
+                || recorded.segments.get(1..) == Some(&self.segments))
+    }
 }

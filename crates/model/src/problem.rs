@@ -62,6 +62,16 @@ impl Problem {
                 format!("This file is over {} MB", MAX_FILE_BYTES >> 20),
             )
             .with_detail("It is not read, and what it declares or sets is unknown."),
+            // It was listed, so it is a link whose target may be made before a plan.
+            io::ErrorKind::NotFound => Problem {
+                severity: Severity::Warning,
+                ..Problem::new(
+                    Code::UnreadableSource,
+                    start,
+                    "This file, or what it links to, does not exist",
+                )
+                .with_detail("What it declares or sets is unknown.")
+            },
             _ => Problem::new(Code::UnreadableSource, start, "This file cannot be read")
                 .with_detail(error.to_string()),
         }

@@ -1,6 +1,7 @@
 //! What surrounds a module: its repository, and the nearest `tfcond.toml`.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -91,23 +92,53 @@ impl Project {
             Some(parent) => snapshot.project(parent),
             None => Arc::default(),
         };
-        let Ok(file) = snapshot.file(&dir.join(SETTINGS_FILE), Role::Data) else { return outer };
+        let path = dir.join(SETTINGS_FILE);
+        let file = match snapshot.file(&path, Role::Data) {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                return outer;
+            }
+            file => file,
+        };
         let mut project = Project {
             repository: outer.repository.clone(),
             dir: dir.to_owned(),
             ..Project::default()
         };
+        match file {
+            Ok(file) => project.read(&file, snapshot),
+            Err(error) => project.problems.push(Problem::unreadable(&path, &error)),
+        }
+        project.inherit(&outer);
+        Arc::new(project)
+    }
+
+    fn read(&mut self, file: &Arc<SourceFile>, snapshot: &Snapshot) {
         if let Some(range) = file.replaced().next() {
-            project.problems.push(file.misencoded(Code::InvalidSetting, range));
-            return Arc::new(project);
+            return self.problems.push(file.misencoded(Code::InvalidSetting, range));
         }
         match toml::from_str(&file.text) {
-            Ok(settings) => project.apply(settings, &file, snapshot),
+            Ok(settings) => self.apply(settings, file, snapshot),
             Err(error) => {
-                project.refuse(locate(&file, error.span().unwrap_or_default()), error.message())
+                self.refuse(locate(file, error.span().unwrap_or_default()), error.message())
             }
         }
-        Arc::new(project)
+    }
+
+    /// A scenario holds for its root from any `tfcond.toml` above that, and so does a mistake
+    /// which may have cost one.
+    fn inherit(&mut self, outer: &Project) {
+        for scenario in &outer.scenarios {
+            if !self.has_scenario(&scenario.root, &scenario.name) {
+                self.scenarios.push(scenario.clone());
+            }
+        }
+        self.problems.extend(outer.problems.iter().cloned());
+    }
+
+    fn has_scenario(&self, root: &Path, name: &str) -> bool {
+        self.scenarios.iter().any(|it| it.name == name && it.root == root)
     }
 
     /// Whether `tfcond.toml` excludes `path` or a folder around it.
@@ -137,48 +168,51 @@ impl Project {
         self.excludes = excludes.build().unwrap_or_default();
 
         for scenario in settings.scenario {
-            if let Err((span, detail)) = self.add_scenario(scenario, snapshot) {
-                self.refuse(locate(file, span), &detail);
-            }
+            self.add_scenario(scenario, file, snapshot);
         }
     }
 
     fn add_scenario(
         &mut self,
         settings: ScenarioSettings,
+        file: &Arc<SourceFile>,
         snapshot: &Snapshot,
-    ) -> Result<(), (Range<usize>, String)> {
-        let root =
-            settings.root.unwrap_or_else(|| Spanned::new(settings.name.span(), ".".to_owned()));
-        let (dir, name) = (join(&self.dir, root.get_ref()), settings.name.get_ref());
-        if !snapshot.is_module(&dir) {
-            return Err((
-                root.span(),
-                format!("The scenario's root, {:?}, holds no Terraform files.", root.get_ref()),
-            ));
+    ) {
+        let ScenarioSettings { name, root, var_files: written_files, workspace } = settings;
+        let written = root.unwrap_or_else(|| Spanned::new(name.span(), ".".to_owned()));
+        let root = join(&self.dir, written.get_ref());
+        if !snapshot.is_module(&root) {
+            let detail =
+                format!("The scenario's root, {:?}, holds no Terraform files.", written.get_ref());
+            return self.refuse(locate(file, written.span()), &detail);
         }
-        if self.scenarios.iter().any(|other| other.name == *name && other.root == dir) {
-            return Err((
-                settings.name.span(),
-                format!("This root already has a scenario named {name:?}."),
-            ));
+        if !root.starts_with(&self.dir) {
+            let detail = "The scenario's root is outside this folder. Move the scenario to a \
+                tfcond.toml at or above its root.";
+            return self.refuse(locate(file, written.span()), detail);
         }
-        let var_files = settings.var_files.iter().map(|written| {
+        if self.has_scenario(&root, name.get_ref()) {
+            let detail = format!("This root already has a scenario named {:?}.", name.get_ref());
+            return self.refuse(locate(file, name.span()), &detail);
+        }
+        let mut var_files = Vec::new();
+        for written in written_files {
             let path = join(&self.dir, written.get_ref());
-            let refusal = |error| {
-                (written.span(), format!("{:?} cannot be read: {error}.", written.get_ref()))
-            };
-            snapshot.file(&path, Role::Variables).map(|_| path).map_err(refusal)
-        });
-        let var_files = var_files.collect::<Result<_, _>>()?;
-        let workspace = settings.workspace;
+            if let Err(error) = snapshot.file(&path, Role::Variables) {
+                let detail = format!(
+                    "{:?} cannot be read: {error}. The path starts from the folder of this file.",
+                    written.get_ref()
+                );
+                self.refuse(locate(file, written.span()), &detail);
+            }
+            var_files.push(path);
+        }
         self.scenarios.push(ConfiguredScenario {
-            name: name.clone(),
-            root: dir,
+            name: name.into_inner(),
+            root,
             var_files,
             workspace,
         });
-        Ok(())
     }
 
     fn refuse(&mut self, location: Location, detail: &str) {

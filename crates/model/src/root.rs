@@ -25,6 +25,8 @@ pub struct Root {
     pub secrets: Secrets,
     /// Someone evidently plans this module by itself, so its defaults are meant to work.
     pub is_evident: bool,
+    /// A backend or a state file may hold resources that exist already.
+    pub(crate) may_have_state: bool,
     /// File functions read nothing outside this folder, apart from the modules in use.
     pub(crate) boundary: PathBuf,
 }
@@ -45,10 +47,14 @@ impl Root {
             problems: &mut problems,
             release,
         };
-        let mut scenarios = vec![discovery.default(options)];
+        let mut scenarios = vec![discovery.inputs_of("plan", options)];
         let mut tests = Vec::new();
         if options.is_empty() {
-            tests = discovery.test_files(&scenarios[0]);
+            let has_own_options = ["TF_CLI_ARGS_plan", "TF_CLI_ARGS_test"]
+                .iter()
+                .any(|name| snapshot.system.env(name).is_some());
+            let of_test = has_own_options.then(|| discovery.inputs_of("test", &[]));
+            tests = discovery.test_files(of_test.as_ref().unwrap_or(&scenarios[0]));
             let bases = tests.iter().map(|(_, base)| base).chain(&scenarios);
             let taken: Vec<_> = bases.flat_map(|scenario| scenario.files.iter().cloned()).collect();
             scenarios.extend(discovery.others(&scenarios[0], &taken, working_dir));
@@ -66,6 +72,7 @@ impl Root {
         let mut root = Root {
             release,
             is_evident: module.is_deployable || has_inputs,
+            may_have_state: module.is_deployable || has_state_file(snapshot, dir),
             boundary: boundary.to_owned(),
             module,
             project,
@@ -85,6 +92,11 @@ impl Root {
     pub fn validation_scenario(&self) -> Scenario {
         Scenario::empty(&self.module, Stage::Validate)
     }
+}
+
+fn has_state_file(snapshot: &Snapshot, dir: &Path) -> bool {
+    let entries = snapshot.system.list(dir).unwrap_or_default();
+    entries.iter().any(|it| matches!(it.name.as_str(), "terraform.tfstate" | "terraform.tfstate.d"))
 }
 
 impl Snapshot {

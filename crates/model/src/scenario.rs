@@ -1,5 +1,6 @@
 //! One set of inputs to a root module.
 
+mod cli_args;
 mod discover;
 mod var_file;
 
@@ -50,6 +51,8 @@ pub enum InputSource {
     Unreadable,
     Flag,
     Environment,
+    /// A `-var` in `TF_CLI_ARGS` or its like.
+    CliArgs,
 }
 
 /// A `--var-file` or `--var` option.

@@ -1,12 +1,15 @@
 //! Decides which failures deserve a diagnostic, and which only a hint.
 
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::{
-    Code, Evaluation, Fault, Input, InputSource, InstanceKey, Node, Outcome, Prediction, RuleKind,
-    Severity, Stage, Status, Supply, Symbol, Verdict,
+    Code, Evaluation, Fault, Input, InputSource, InstanceKey, Location, Node, Outcome, Prediction,
+    RuleKind, Severity, Stage, Status, Supply, Symbol, Verdict,
 };
-use tfcond_value::Value;
+use tfcond_value::{Marks, Value};
 
 use crate::{Diagnostic, Settings};
 
@@ -20,6 +23,10 @@ pub(super) enum Weight {
     None,
 }
 
+/// Tells a failure from the others of its scenario: by its instance, and its place.
+#[derive(PartialEq, Eq, Hash)]
+struct Failure(String, Location);
+
 pub(super) struct Triage<'e> {
     evaluation: &'e Evaluation<'e>,
     prediction: Option<&'e Prediction>,
@@ -31,6 +38,10 @@ pub(super) struct Triage<'e> {
     stopped: FxHashSet<Node>,
     /// The instances of those that fail a precondition.
     unplanned: FxHashSet<(Node, &'e InstanceKey)>,
+    /// What fails whatever the workspace is called. Worked out only if some failure reads its name.
+    in_any_workspace: OnceCell<FxHashSet<Failure>>,
+    /// The sources of the rule that was last weighed, which all instances of a resource share.
+    last_sources: RefCell<Option<(Node, Location, Rc<FxHashSet<Node>>)>>,
 }
 
 impl<'e> Triage<'e> {
@@ -40,10 +51,18 @@ impl<'e> Triage<'e> {
         prediction: Option<&'e Prediction>,
         settings: &Settings,
     ) -> Triage<'e> {
-        let (invalid, stopped, unplanned) = Default::default();
+        let (invalid, stopped, unplanned, in_any_workspace, last_sources) = Default::default();
         let is_asked_for = settings.folders.contains(&evaluation.root.module.dir);
-        let mut triage =
-            Triage { evaluation, prediction, is_asked_for, invalid, stopped, unplanned };
+        let mut triage = Triage {
+            evaluation,
+            prediction,
+            is_asked_for,
+            invalid,
+            stopped,
+            unplanned,
+            in_any_workspace,
+            last_sources,
+        };
         for verdict in
             verdicts.iter().filter(|it| it.outcome.status().is_bad() && it.rule.refusal.is_none())
         {
@@ -72,7 +91,7 @@ impl<'e> Triage<'e> {
         {
             return Weight::None;
         }
-        let sources = verdict.sources();
+        let sources = self.sources_of(verdict);
         if let Some(earlier) = self.earlier_failure(node, &sources) {
             let has_own_value =
                 kind == RuleKind::Validation && !self.evaluation.sources(node).contains(&earlier);
@@ -99,12 +118,26 @@ impl<'e> Triage<'e> {
         }
         match (kind, &verdict.outcome) {
             // Nobody writes a validation to crash on purpose.
-            (RuleKind::Validation, Outcome::Error(_)) => Weight::Full,
-            _ => self.by_inputs(&sources, kind == RuleKind::Validation),
+            (RuleKind::Validation, Outcome::Error(_)) => {
+                self.by_workspace(&sources, || Failure::of_verdict(verdict)).unwrap_or(Weight::Full)
+            }
+            _ => self
+                .by_workspace(&sources, || Failure::of_verdict(verdict))
+                .unwrap_or_else(|| self.by_inputs(&sources, kind == RuleKind::Validation)),
         }
     }
 
+    fn sources_of(&self, verdict: &Verdict) -> Rc<FxHashSet<Node>> {
+        let (node, rule) = (verdict.node(), verdict.rule.block.location());
+        let mut last = self.last_sources.borrow_mut();
+        last.take_if(|(last_node, last_rule, _)| *last_node != node || *last_rule != rule);
+        last.get_or_insert_with(|| (node, rule, Rc::new(verdict.sources()))).2.clone()
+    }
+
     pub(super) fn fault(&self, fault: &Fault) -> Weight {
+        if fault.problem.code == Code::InvalidRootOutput {
+            return self.as_root(fault);
+        }
         let is_value_error =
             matches!(fault.problem.code, Code::EvaluationError | Code::InvalidValue);
         if !is_value_error {
@@ -122,7 +155,52 @@ impl<'e> Triage<'e> {
         {
             return Weight::None;
         }
-        self.by_inputs(&sources, false)
+        self.by_workspace(&sources, || Failure::of_fault(self.evaluation, fault))
+            .unwrap_or_else(|| self.by_inputs(&sources, false))
+    }
+
+    /// Goes easy on what is wrong only in a root module, if this may be no root.
+    fn as_root(&self, fault: &Fault) -> Weight {
+        let (root, scenario) = (self.evaluation.root, self.evaluation.scenario);
+        // Whoever declares an output ephemeral means the module to be called.
+        let is_ephemeral = matches!(fault.node.symbol, Symbol::Output(index)
+            if scenario.module.outputs[index].marks.contains(Marks::EPHEMERAL));
+        let is_root = match is_ephemeral {
+            true => root.module.is_deployable,
+            false => root.is_evident || self.is_asked_for || scenario.run().is_some(),
+        };
+        if self.prediction.is_some_and(|it| it.blocks(self.evaluation, fault.node))
+            || is_ephemeral && !is_root
+        {
+            return Weight::None;
+        }
+        match is_root {
+            true => Weight::Full,
+            false => {
+                Weight::Hint("This matters only if the module is planned by itself.".to_owned())
+            }
+        }
+    }
+
+    /// Goes easy on a failure that another workspace may not have, if nobody chose one.
+    fn by_workspace(
+        &self,
+        sources: &FxHashSet<Node>,
+        failure: impl FnOnce() -> Failure,
+    ) -> Option<Weight> {
+        let scenario = self.evaluation.scenario;
+        let is_assumed = matches!(scenario.stage, Stage::Plan) && scenario.workspace.is_none();
+        if !is_assumed || !sources.iter().any(|source| source.symbol == Symbol::Workspace) {
+            return None;
+        }
+        let certain =
+            self.in_any_workspace.get_or_init(|| Failure::all(&self.evaluation.in_any_workspace()));
+        if certain.contains(&failure()) {
+            return None;
+        }
+        let note =
+            "This assumes the default workspace. Set workspace in tfcond.toml to choose another.";
+        Some(Weight::Hint(note.to_owned()))
     }
 
     fn is_unplanned(&self, node: Node) -> bool {
@@ -146,12 +224,6 @@ impl<'e> Triage<'e> {
         if !matches!(scenario.stage, Stage::Plan) {
             return Weight::Full;
         }
-        if scenario.workspace.is_none()
-            && sources.iter().any(|source| source.symbol == Symbol::Workspace)
-        {
-            let note = "This assumes the default workspace. Set workspace in tfcond.toml to choose another.";
-            return Weight::Hint(note.to_owned());
-        }
         let inputs: Vec<usize> = (sources.iter())
             .filter_map(|source| match (source.instance, source.symbol) {
                 (0, Symbol::Variable(index)) => Some(index),
@@ -162,19 +234,19 @@ impl<'e> Triage<'e> {
             .iter()
             .filter_map(|&index| root.module().variables[index].default.as_ref())
             .collect();
-        let is_from_environment = |index: &&usize| {
-            matches!(
-                root.supply(**index),
-                Supply::Input(Input { source: InputSource::Environment, .. })
-            )
+        let from_environment = |&index: &usize| match root.supply(index) {
+            Supply::Input(Input {
+                source: source @ (InputSource::Environment | InputSource::CliArgs),
+                ..
+            }) => Some(source.describe(&root.module().variables[index].name)),
+            _ => None,
         };
         if !self.is_asked_for
             && !self.evaluation.root.is_evident
-            && let Some(&index) = inputs.iter().find(is_from_environment)
+            && let Some(name) = inputs.iter().find_map(from_environment)
         {
-            let name = &root.module().variables[index].name;
             return Weight::Hint(format!(
-                "TF_VAR_{name} reaches this module only if it is planned by itself."
+                "{name} reaches this module only if it is planned by itself."
             ));
         }
         let is_chosen = self.evaluation.root.is_evident
@@ -186,6 +258,26 @@ impl<'e> Triage<'e> {
             return Weight::Full;
         }
         Weight::Defaults
+    }
+}
+
+impl Failure {
+    fn all(evaluation: &Evaluation) -> FxHashSet<Failure> {
+        let verdicts = evaluation.verdicts();
+        let failed =
+            verdicts.iter().filter(|it| it.outcome.status().is_bad()).map(Failure::of_verdict);
+        failed
+            .chain(evaluation.faults().iter().map(|it| Failure::of_fault(evaluation, it)))
+            .collect()
+    }
+
+    fn of_verdict(verdict: &Verdict) -> Failure {
+        Failure(verdict.frame.address().to_string(), verdict.rule.block.location())
+    }
+
+    fn of_fault(evaluation: &Evaluation, fault: &Fault) -> Failure {
+        let frame = evaluation.instance(fault.node.instance).frame(fault.node.symbol);
+        Failure(frame.address().to_string(), fault.problem.location.clone())
     }
 }
 

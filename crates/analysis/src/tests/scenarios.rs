@@ -128,7 +128,7 @@ workspaces = "x"
             b/tfcond.toml:1 error invalid-setting `workspaces`: Invalid setting
               unknown field `workspaces`, expected one of `dialect`, `version`, `workspace`, `exclude`, `severity`, `scenario`
             tfcond.toml:3 error invalid-setting `"gone.tfvars"`: Invalid setting
-              "gone.tfvars" cannot be read: entity not found.
+              "gone.tfvars" cannot be read: entity not found. The path starts from the folder of this file.
         "#]],
     );
 }

@@ -85,6 +85,23 @@ impl Evaluation<'_> {
 }
 
 impl Instance<'_> {
+    /// Whether `expr` is made of nothing that only Terraform knows, and that might settle it.
+    pub(crate) fn knows_as_much_as_terraform(self, expr: &Expr) -> bool {
+        let sources = self.evaluation.reach(self.named_in(None, expr), false);
+        sources.into_iter().all(|Node { instance, symbol }| {
+            let instance = self.evaluation.instance(instance);
+            match symbol {
+                Symbol::Variable(index) => instance.variable(index).first_hidden().is_none(),
+                Symbol::Local(index) => instance.local(index).first_hidden().is_none(),
+                Symbol::Resource(index) => {
+                    instance.module().resources[index].address.kind == "terraform_data"
+                }
+                Symbol::Call(index) => instance.children(index).next().is_some(),
+                _ => true,
+            }
+        })
+    }
+
     /// The nodes that `expr` names, when it is a part of `owner`.
     fn named_in(self, owner: Option<Symbol>, expr: &Expr) -> Vec<Node> {
         let mut nodes = Vec::new();

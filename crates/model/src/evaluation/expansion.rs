@@ -3,10 +3,11 @@
 use std::fmt;
 
 use smol_str::SmolStr;
-use tfcond_value::{Data, Quoted, Reason, Type, Value, convert};
+use tfcond_syntax::Attribute;
+use tfcond_value::{Data, Marks, Quoted, Reason, Type, Value, convert};
 
 use super::{Evaluation, Frame, Slot};
-use crate::{Code, Problem, Repeat, Rule};
+use crate::{Code, Problem, Repeat, Rule, Stage};
 
 /// How many instances one scenario may have.
 const MAX_INSTANCES: usize = 100_000;
@@ -38,41 +39,94 @@ impl Frame<'_> {
             return vec![Repetition::new(InstanceKey::Only, None)];
         };
         let evaluation = self.instance.evaluation;
-        if evaluation.is_validation() {
-            return Repetition::any(Reason::inherent(
-                "Terraform validates before it counts instances",
-            ));
-        }
         let value = self.compute(attribute);
         let expanded = match repeat {
-            Repeat::Count(_) => by_count(&value, evaluation),
-            Repeat::ForEach(_) => by_for_each(&value, evaluation),
+            Repeat::Count(_) => self.by_count(&value),
+            Repeat::ForEach(_) => self.by_for_each(&value),
             Repeat::Enabled(_) | Repeat::Once => by_enabled(&value),
         };
-        let affordable = expanded.and_then(|it| self.afford_instances(it.len()).map(|()| it));
-        match affordable {
-            Ok(repetitions) => repetitions,
+        let name = &attribute.name.text;
+        let detail = match expanded {
+            Err(Obstacle::Invalid(needed)) => {
+                format!("It must be {needed}, but it is {}.", value.describe())
+            }
+            _ if evaluation.is_validation() => return Repetition::any(before_counting()),
+            Ok(repetitions) => return repetitions,
+            Err(Obstacle::Unknown(reason)) if self.is_unknown_to_terraform(attribute, &reason) => {
+                format!(
+                    "Terraform must know it while it plans, but {reason}. Make it from values that the \
+                configuration states."
+                )
+            }
             Err(Obstacle::Unknown(reason)) => {
                 let node = self.instance.node(self.owner);
                 evaluation.note_limit(node, &reason, || attribute.value_location());
-                Repetition::any(reason)
+                return Repetition::any(reason);
             }
-            Err(Obstacle::Invalid(needed)) => {
-                let (name, location) = (&attribute.name.text, attribute.value_location());
-                let problem =
-                    Problem::new(Code::EvaluationError, location, format!("Invalid {name}"));
-                let detail = format!("It must be {needed}, but it is {}.", value.describe());
-                self.report(problem.with_detail(detail));
-                let owner = self.instance.module().address(self.owner);
-                Repetition::any(Reason::new(format!("the {name} of {owner} is not valid")))
+        };
+        let summary = format!("Invalid {name}");
+        let problem = Problem::new(Code::EvaluationError, attribute.value_location(), summary);
+        self.report(problem.with_detail(detail));
+        let owner = self.instance.module().address(self.owner);
+        Repetition::any(Reason::new(format!("the {name} of {owner} is not valid")))
+    }
+
+    fn is_unknown_to_terraform(self, attribute: &Attribute, reason: &Reason) -> bool {
+        reason.is_inherent()
+            && !matches!(self.instance.evaluation.scenario.stage, Stage::Console)
+            && self.instance.knows_as_much_as_terraform(&attribute.value)
+    }
+
+    fn by_count(self, value: &Value) -> Result<Vec<Repetition>, Obstacle> {
+        let invalid = || Obstacle::Invalid("a whole number, zero or more");
+        refuse_marks(value, Marks::EPHEMERAL)?;
+        let count = known(convert(value, &Type::Number).map_err(|_| invalid())?)?;
+        let count = count.as_usize().ok_or_else(invalid)?;
+        self.afford_instances(count)?;
+        Ok((0..count).map(|index| Repetition::new(InstanceKey::Index(index), None)).collect())
+    }
+
+    fn by_for_each(self, value: &Value) -> Result<Vec<Repetition>, Obstacle> {
+        let invalid =
+            || Obstacle::Invalid("a map, or a set of strings (toset makes one from a list)");
+        let named = |name: SmolStr, element: &Value| {
+            Repetition::new(
+                InstanceKey::Name(name),
+                Some(element.clone().with_marks(value.marks())),
+            )
+        };
+        refuse_marks(value, Marks::SENSITIVE | Marks::EPHEMERAL)?;
+        match value.data() {
+            Data::Unknown(unknown) => match unknown.ty {
+                Type::Dynamic | Type::Map(_) | Type::Object(_) | Type::Set(_) => {
+                    Err(Obstacle::Unknown(unknown.reason.clone()))
+                }
+                _ => Err(invalid()),
+            },
+            Data::Map(entries) | Data::Object(entries) => {
+                self.afford_instances(entries.len())?;
+                Ok(entries.iter().map(|(name, value)| named(name.clone(), value)).collect())
             }
+            Data::Set(members) => {
+                self.afford_instances(members.len())?;
+                let set = known(value.clone())?;
+                set.values()
+                    .map(|it| Ok(named(it.as_str().ok_or_else(invalid)?.into(), it)))
+                    .collect()
+            }
+            _ => Err(invalid()),
         }
     }
 
     fn afford_instances(self, instances: usize) -> Result<(), Obstacle> {
+        let evaluation = self.instance.evaluation;
+        if evaluation.is_validation() {
+            return Err(Obstacle::Unknown(before_counting()));
+        }
+        evaluation.count_instances(instances).map_err(Obstacle::Unknown)?;
         let rules = self.instance.module().rules.iter().filter(|rule| rule.owner == self.owner);
         let steps = instances * (STEPS_PER_INSTANCE + rules.count() * Rule::STEPS_PER_VERDICT);
-        self.instance.evaluation.allowance.take(steps).map_err(Obstacle::Unknown)
+        evaluation.allowance.take(steps).map_err(Obstacle::Unknown)
     }
 }
 
@@ -82,36 +136,28 @@ enum Obstacle {
     Invalid(&'static str),
 }
 
-fn by_count(value: &Value, evaluation: &Evaluation) -> Result<Vec<Repetition>, Obstacle> {
-    let invalid = || Obstacle::Invalid("a whole number, zero or more");
-    let count = known(convert(value, &Type::Number).map_err(|_| invalid())?)?;
-    let count = count.as_usize().ok_or_else(invalid)?;
-    evaluation.count_instances(count).map_err(Obstacle::Unknown)?;
-    Ok((0..count).map(|index| Repetition::new(InstanceKey::Index(index), None)).collect())
+fn before_counting() -> Reason {
+    Reason::inherent("Terraform validates before it counts instances")
 }
 
-fn by_for_each(value: &Value, evaluation: &Evaluation) -> Result<Vec<Repetition>, Obstacle> {
-    let invalid = || Obstacle::Invalid("a map, or a set of strings (toset makes one from a list)");
-    let named = |name: SmolStr, value: &Value| {
-        Repetition::new(InstanceKey::Name(name), Some(value.clone()))
-    };
-    evaluation.count_instances(value.values().len()).map_err(Obstacle::Unknown)?;
-    match value.data() {
-        Data::Unknown(unknown) => Err(Obstacle::Unknown(unknown.reason.clone())),
-        _ if !value.marks().is_empty() => Err(Obstacle::Invalid("neither sensitive nor ephemeral")),
-        Data::Map(entries) | Data::Object(entries) => {
-            Ok(entries.iter().map(|(name, value)| named(name.clone(), value)).collect())
+fn refuse_marks(value: &Value, refused: Marks) -> Result<(), Obstacle> {
+    // Where Terraform knows more of the value, it may drop the mark.
+    let is_certain = value.as_unknown().is_none_or(|unknown| unknown.reason.is_inherent());
+    match value.marks() & refused {
+        _ if !is_certain => Ok(()),
+        marks if marks.contains(Marks::EPHEMERAL) => {
+            Err(Obstacle::Invalid("a value that is not ephemeral"))
         }
-        Data::Set(_) => {
-            let set = known(value.clone())?;
-            set.values().map(|it| Ok(named(it.as_str().ok_or_else(invalid)?.into(), it))).collect()
+        marks if marks.contains(Marks::SENSITIVE) => {
+            Err(Obstacle::Invalid("a value that is not sensitive, since addresses would show it"))
         }
-        _ => Err(invalid()),
+        _ => Ok(()),
     }
 }
 
 fn by_enabled(value: &Value) -> Result<Vec<Repetition>, Obstacle> {
     let invalid = || Obstacle::Invalid("true or false");
+    refuse_marks(value, Marks::SENSITIVE | Marks::EPHEMERAL)?;
     let enabled = known(convert(value, &Type::Bool).map_err(|_| invalid())?)?
         .as_bool()
         .ok_or_else(invalid)?;

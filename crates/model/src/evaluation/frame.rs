@@ -127,6 +127,9 @@ impl<'e> Frame<'e> {
             (Target::Workspace, _) if evaluation.is_validation() => {
                 Value::unknown(Type::String, before_plan())
             }
+            (Target::Workspace, _) if evaluation.is_any_workspace => {
+                Value::unknown(Type::String, Reason::new("no workspace is chosen")).not_null()
+            }
             (Target::Workspace, _) => {
                 Value::string(evaluation.scenario.workspace.as_deref().unwrap_or("default"))
             }

@@ -1,4 +1,4 @@
-//! One instance of a module, and the values of its locals and outputs.
+//! One instance of a module, and the values of its locals.
 
 use std::iter;
 use std::path::Path;
@@ -26,7 +26,7 @@ pub(super) struct InstanceState {
     pub(super) resources: Box<[ResourceState]>,
     pub(super) calls: Box<[CallState]>,
     locals: Box<[Slot<Value>]>,
-    outputs: Box<[Slot<Value>]>,
+    pub(super) outputs: Box<[Slot<Value>]>,
 }
 
 /// Where an instance stands in the configuration.
@@ -142,38 +142,20 @@ impl<'e> Instance<'e> {
         })
     }
 
-    pub(crate) fn output(self, index: usize) -> Value {
-        self.value(&self.state.outputs[index], || {
-            let output = &self.module().outputs[index];
-            let broken =
-                || Value::unknown(Type::Dynamic, Reason::new("an output has no valid value"));
-            let value = output
-                .value
-                .as_ref()
-                .map_or_else(broken, |it| self.frame(Symbol::Output(index)).compute(it));
-            let value = match &output.constraint {
-                Some(constraint) => constraint.convert(&value).unwrap_or_else(|_| broken()),
-                None => value,
-            };
-            value.with_marks(output.marks)
-        })
-    }
-
-    /// All the outputs, as an object.
-    pub fn outputs(self) -> Value {
+    /// Computes even what no rule reads, since an error there fails the plan too. The arguments
+    /// of a provider's resource are left to the provider, except in a test.
+    pub(super) fn evaluate_all(self) {
         let module = self.module();
-        let outputs = module
-            .outputs
-            .keys()
-            .enumerate()
-            .map(|(index, name)| (name.clone(), self.output(index)));
-        match module.may_hide("output") {
-            true => Value::open_object(
-                outputs,
-                Reason::new("the module that it comes from has a syntax error"),
-            ),
-            false => Value::object(outputs),
+        (0..module.variables.len()).for_each(|index| _ = self.variable(index));
+        (0..module.locals.len()).for_each(|index| _ = self.local(index));
+        let is_test = self.evaluation.scenario.run().is_some();
+        for (index, resource) in module.resources.values().enumerate() {
+            self.resource_repetitions(index);
+            if is_test || resource.address.kind == "terraform_data" {
+                self.resource(index);
+            }
         }
+        (0..module.outputs.len()).for_each(|index| _ = self.output(index));
     }
 
     pub(super) fn value(self, slot: &Slot<Value>, compute: impl FnOnce() -> Value) -> Value {

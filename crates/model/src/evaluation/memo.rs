@@ -109,6 +109,7 @@ impl<Syntax, Input, Output: Clone> Entries<Syntax, Input, Output> {
         let place = (
             &evaluation.scenario.name,
             evaluation.is_validation(),
+            evaluation.is_any_workspace,
             frame.instance.prefix(),
             frame.key(),
         );

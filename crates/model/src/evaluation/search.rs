@@ -39,7 +39,10 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn may_lead_there(&mut self, caller: &Module, call: &Call) -> bool {
-        let Some(source) = call.local_source() else { return self.is_installed };
+        let Some(source) = call.local_source() else {
+            let is_computed = call.source.as_ref().is_some_and(|it| it.value.as_text().is_none());
+            return self.is_installed || is_computed;
+        };
         let dir = join(&caller.dir, source);
         if dir == self.wanted {
             return true;

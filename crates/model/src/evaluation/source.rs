@@ -4,59 +4,75 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use smol_str::SmolStr;
+use tfcond_syntax::Attribute;
 use tfcond_value::Reason;
 
 use super::Instance;
 use crate::paths::join;
-use crate::{Call, Code, Module, Problem, Symbol};
+use crate::{Call, Code, Located, Module, Problem, Symbol};
 
 impl Instance<'_> {
     /// The module that a call names, and whether it is an installed one.
     pub(super) fn callee(self, index: usize) -> Result<(Arc<Module>, bool), Reason> {
         let call = &self.module().calls[index];
         let because = |what: &str| Reason::new(format!("module.{} {what}", call.name));
-        self.evaluation.count_instances(1)?;
-        let local = call.local_source();
-        let dir = self.source_dir(index).ok_or_else(|| because("is not installed"))?;
-        let module = self.evaluation.module(&dir);
-        let source = || {
-            call.source
-                .as_ref()
-                .map_or_else(|| call.block.header_location(), |it| it.value_location())
+        let attribute = call.source.as_ref().ok_or_else(|| because("has no source"))?;
+        let refuse = |code, summary, detail| {
+            let problem = Problem::new(code, attribute.value_location(), summary);
+            self.report(Symbol::Call(index), problem.with_detail(detail));
+        };
+
+        let source = (self.constant_text(index, attribute))
+            .ok_or_else(|| because("has a source that is not known"))?
+            .replace('\\', "/");
+        let is_local = source.starts_with("./") || source.starts_with("../");
+        let dir = match is_local {
+            true => join(&self.module().dir, &source),
+            false => {
+                self.installed_dir(index, &source).ok_or_else(|| because("is not installed"))?
+            }
         };
         if self.ancestors().any(|ancestor| ancestor.module().dir == dir) {
-            let problem = Problem::new(Code::ReferenceCycle, source(), "This module calls itself");
-            self.report(
-                Symbol::Call(index),
-                problem.with_detail("Terraform would nest it without end."),
-            );
+            let detail = "Terraform would nest it without end.";
+            refuse(Code::ReferenceCycle, "This module calls itself", detail);
             return Err(because("calls itself"));
         }
-        if local.is_some() && self.evaluation.reader.snapshot.system.list(&dir).is_err() {
-            let problem = Problem::new(Code::UnreadableSource, source(), "There is no such folder");
-            self.report(
-                Symbol::Call(index),
-                problem.with_detail("A local source starts from the calling module's folder."),
-            );
+        let module = self.evaluation.module(&dir);
+        if !module.files.is_empty() {
+            return Ok((module, self.is_installed() || !is_local));
         }
-        match module.files.is_empty() {
-            true => Err(because("has no files")),
-            false => Ok((module, self.is_installed() || local.is_none())),
+        if is_local && self.evaluation.reader.snapshot.system.list(&dir).is_err() {
+            let detail = "A local source starts from the calling module's folder.";
+            refuse(Code::UnreadableSource, "There is no such folder", detail);
         }
+        Err(because("has no files"))
     }
 
-    fn source_dir(self, index: usize) -> Option<PathBuf> {
-        let call = &self.module().calls[index];
-        if let Some(path) = call.local_source() {
-            return Some(join(&self.module().dir, path));
+    /// The `source` or `version` of a call, which may be made from constant variables.
+    fn constant_text(self, call: usize, attribute: &Located<Attribute>) -> Option<SmolStr> {
+        if let Some(text) = attribute.value.as_text() {
+            return Some(text.into());
         }
-        let root = self.evaluation.root;
+        let value = self.frame(Symbol::Call(call)).compute(attribute);
+        if value.marks().is_secret_to_terraform() {
+            return None;
+        }
+        value.as_smol_str().cloned()
+    }
+
+    fn installed_dir(self, index: usize, source: &str) -> Option<PathBuf> {
+        let (root, call) = (self.evaluation.root, &self.module().calls[index]);
         // A test may run another module, whose calls the manifest lists under other names.
         if !Arc::ptr_eq(&root.module, &self.evaluation.scenario.module) {
             return None;
         }
+        let version = match &call.version {
+            Some(attribute) => Some(self.constant_text(index, attribute)?),
+            None => None,
+        };
         let outer: Vec<&Call> = self.ancestors().filter_map(|it| Some(it.caller()?.0)).collect();
         let key = outer.into_iter().rev().chain([call]).map(|call| &call.name).join(".");
-        root.initialized.module_dir(&key, call)
+        root.initialized.module_dir(&key, source, version.as_deref())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tfcond_eval::Release;
 
-use super::{CommandInput, InputSource, Scenario, Stage, var_file};
+use super::{CommandInput, InputSource, Scenario, Stage, cli_args, var_file};
 use crate::paths::relative;
 use crate::role::is_automatic;
 use crate::{Code, Module, Problem, Project, Reader, Role, Table};
@@ -22,42 +22,54 @@ pub(crate) struct Discovery<'a> {
 }
 
 impl Discovery<'_> {
-    /// What `terraform plan` loads when given `options`.
-    pub(crate) fn default(&mut self, options: &[CommandInput]) -> Scenario {
-        let mut scenario = Scenario::empty(self.module, Stage::Plan);
+    /// What a command of Terraform's, such as `plan`, loads when given `options`.
+    pub(crate) fn inputs_of(&mut self, command: &str, options: &[CommandInput]) -> Scenario {
+        let (module, snapshot) = (self.module, self.reader.snapshot);
+        let mut scenario = Scenario::empty(module, Stage::Plan);
         scenario.workspace = self.workspace().map(Into::into);
         // Terraform parses only the text that wins, so a fault counts only while its text stands.
         let mut faults = Table::default();
-        for variable in self.module.variables.values() {
-            if let Some(text) =
-                self.reader.snapshot.system.env(&format!("TF_VAR_{}", variable.name))
-            {
-                faults.insert(
-                    &variable.name,
-                    scenario.add_text(variable, &text, InputSource::Environment),
-                );
+        for variable in module.variables.values() {
+            if let Some(text) = snapshot.system.env(&format!("TF_VAR_{}", variable.name)) {
+                let fault = scenario.add_text(variable, &text, InputSource::Environment);
+                faults.insert(&variable.name, fault);
             }
         }
-        self.add_automatic(&mut scenario, &self.module.dir);
-        for option in options {
+        self.add_automatic(&mut scenario, &module.dir);
+
+        let mut of_environment = cli_args::inputs(&*snapshot.system, command, &module.dir);
+        // The environment reaches every module of a repository, and is not meant for them all.
+        if !(snapshot.folders.contains(&module.dir)) {
+            of_environment.retain(|option| self.takes(option));
+        }
+        let of_environment = of_environment.iter().map(|it| (it, InputSource::CliArgs));
+        for (option, source) in
+            of_environment.chain(options.iter().map(|it| (it, InputSource::Flag)))
+        {
             match option {
                 CommandInput::File(path) => self.add_file(&mut scenario, path),
-                CommandInput::Variable { name, value } => {
-                    match self.module.variables.get(name.as_str()) {
-                        Some(variable) => {
-                            faults.insert(
-                                &variable.name,
-                                scenario.add_text(variable, value, InputSource::Flag),
-                            );
-                        }
-                        None => self.problems.extend(undeclared_option(self.module, name)),
+                CommandInput::Variable { name, value } => match module.variables.get(name.as_str())
+                {
+                    Some(variable) => {
+                        faults.insert(&variable.name, scenario.add_text(variable, value, source));
                     }
-                }
+                    None => self.problems.extend(undeclared_option(module, name, &source)),
+                },
             }
         }
         faults.retain(|name, _| !matches!(scenario.inputs[*name].source, InputSource::File(_)));
         self.problems.extend(faults.into_values().flatten());
         scenario
+    }
+
+    fn takes(&self, option: &CommandInput) -> bool {
+        match option {
+            CommandInput::Variable { name, .. } => {
+                self.module.variables.contains_key(name.as_str())
+            }
+            CommandInput::File(path) => (self.reader.file(path, Role::Variables))
+                .is_ok_and(|file| var_file::fits(&file, self.module)),
+        }
     }
 
     /// The scenarios of `tfcond.toml`, then one for each other var file that fits the module.
@@ -73,7 +85,13 @@ impl Discovery<'_> {
                 Scenario { name: configured.name.as_str().into(), ..default.clone() };
             scenario.workspace =
                 configured.workspace.as_deref().map(Into::into).or(scenario.workspace);
-            configured.var_files.iter().for_each(|path| self.add_file(&mut scenario, path));
+            for path in &configured.var_files {
+                match self.reader.file(path, Role::Variables) {
+                    Ok(file) => scenario.add_file(&file, self.problems),
+                    // The project reports it, where tfcond.toml names the file.
+                    Err(_) => scenario.forget_inputs(path, |_| true),
+                }
+            }
             scenarios.push(scenario);
         }
 
@@ -86,12 +104,16 @@ impl Discovery<'_> {
             !is_layer && !taken.iter().any(|it| **it == **path) && !self.project.excludes(path)
         });
         for path in candidates {
-            let file = self.reader.file(&path, Role::Variables);
-            if file.is_ok_and(|file| var_file::fits(&file, self.module)) {
-                let mut scenario =
-                    Scenario { name: relative(&path, working_dir).into(), ..default.clone() };
-                self.add_file(&mut scenario, &path);
-                scenarios.push(scenario);
+            match self.reader.file(&path, Role::Variables) {
+                Ok(file) if var_file::fits(&file, self.module) => {
+                    let name = relative(&path, working_dir).into();
+                    let mut scenario = Scenario { name, ..default.clone() };
+                    scenario.add_file(&file, self.problems);
+                    scenarios.push(scenario);
+                }
+                // Whichever module it is for, Terraform cannot load it.
+                Ok(file) => self.problems.extend(var_file::problems(&file)),
+                Err(error) => self.problems.push(Problem::unreadable(&path, &error)),
             }
         }
         scenarios
@@ -101,7 +123,9 @@ impl Discovery<'_> {
     pub(crate) fn add_automatic(&mut self, scenario: &mut Scenario, dir: &Path) {
         let mut names = self.reader.snapshot.file_names(dir, Role::Variables, self.release.dialect);
         names.retain(|name| is_automatic(name));
-        names.sort_by_key(|name| !name.starts_with("terraform.tfvars"));
+        names.sort_by_key(|name| {
+            !matches!(name.as_str(), "terraform.tfvars" | "terraform.tfvars.json")
+        });
         names.iter().for_each(|name| self.add_file(scenario, &dir.join(name)));
     }
 
@@ -145,13 +169,13 @@ impl Discovery<'_> {
     }
 }
 
-fn undeclared_option(module: &Module, name: &str) -> Option<Problem> {
+fn undeclared_option(module: &Module, name: &str, source: &InputSource) -> Option<Problem> {
     let start = module.files.first().filter(|_| !module.may_hide(name))?.locate(Default::default());
     let problem =
         Problem::new(Code::UndeclaredInput, start, format!("The module has no variable {name:?}"));
     Some(
         problem
-            .with_detail("--var sets it.")
+            .with_detail(format!("{} sets it.", source.describe(name)))
             .suggesting(name, module.variables.keys().map(|name| name.as_str())),
     )
 }

@@ -3,35 +3,30 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::Deserialize;
 use smol_str::SmolStr;
 use tfcond_eval::{closest_name, evaluate_constant};
-use tfcond_syntax::parse_expression;
+use tfcond_syntax::{Block, TextRange, parse_expression};
 use tfcond_value::{Reason, Type, Value};
 
 use super::{Input, InputSource, Scenario};
 use crate::module::constant;
 use crate::paths::file_name;
-use crate::{Code, Module, Problem, Severity, SourceFile, Variable};
+use crate::{Code, Located, Module, Problem, Severity, SourceFile, Variable};
 
 impl Scenario {
     /// Lays the values of `file` over those that the scenario has.
     pub(super) fn add_file(&mut self, file: &Arc<SourceFile>, problems: &mut Vec<Problem>) {
         self.files.push(file.path.clone());
-        let syntax_problems = file.syntax_problems();
-        if !syntax_problems.is_empty() {
+        let of_file = self::problems(file);
+        let (is_broken, is_encrypted) = (!of_file.is_empty(), is_encrypted(file));
+        problems.extend(of_file);
+        if is_encrypted {
+            return self.forget_inputs(&file.path, |_| true);
+        }
+        if is_broken {
             self.forget_inputs(&file.path, |name| file.may_hide(name));
         }
-        // A block in a broken file is most likely an attribute that lacks its `=`.
-        problems.extend(file.blocks().filter(|_| syntax_problems.is_empty()).map(|block| {
-            Problem::new(
-                Code::InvalidDeclaration,
-                block.header_location(),
-                "A var file cannot hold blocks",
-            )
-            .with_detail("Set a variable with NAME = VALUE.")
-        }));
-        problems.extend(syntax_problems);
-
         for attribute in file.attributes() {
             let undeclared = self.module.undeclared_input(&attribute);
             problems.extend(
@@ -96,19 +91,66 @@ impl InputSource {
         match self {
             InputSource::File(attribute) => file_name(&attribute.site.file.path).to_owned(),
             InputSource::Unreadable => "a var file that cannot be read".to_owned(),
+            InputSource::CliArgs => "TF_CLI_ARGS".to_owned(),
             InputSource::Flag => "--var".to_owned(),
             InputSource::Environment => format!("TF_VAR_{variable}"),
         }
     }
 }
 
-/// Whether `file` is meant for `module`: most of its names are that module's variables, or slips for them.
+/// What keeps Terraform from loading `file`, whatever the module is.
+pub(super) fn problems(file: &Arc<SourceFile>) -> Vec<Problem> {
+    if is_encrypted(file) {
+        let start = file.locate(TextRange::default());
+        let problem = Problem::new(Code::UnreadableSource, start, "This var file is encrypted")
+            .with_detail("What it sets is unknown. Decrypt it to have its values judged.");
+        return vec![Problem { severity: Severity::Warning, ..problem }];
+    }
+    // A block in a broken file is most likely an attribute that lacks its `=`.
+    let syntax_problems = file.syntax_problems();
+    if !syntax_problems.is_empty() {
+        return syntax_problems;
+    }
+    let refuse = |block: Located<Block>| {
+        Problem::new(
+            Code::InvalidDeclaration,
+            block.header_location(),
+            "A var file cannot hold blocks",
+        )
+        .with_detail("Set a variable with NAME = VALUE.")
+    };
+    file.blocks().map(refuse).collect()
+}
+
+/// Whether git-crypt, Ansible Vault or SOPS wrote it.
+fn is_encrypted(file: &SourceFile) -> bool {
+    #[derive(Deserialize)]
+    struct Envelope {
+        sops: Metadata,
+    }
+    #[derive(Deserialize)]
+    struct Metadata {
+        mac: String,
+    }
+    let text = &file.text;
+    text.starts_with("\0GITCRYPT\0")
+        || text.starts_with("$ANSIBLE_VAULT;")
+        || serde_json::from_str(text).is_ok_and(|it: Envelope| it.sops.mac.starts_with("ENC["))
+}
+
+/// Whether `file` is meant for `module`: most of its names are that module's variables, or slips
+/// for them. A name in text that does not parse counts too.
 pub(super) fn fits(file: &Arc<SourceFile>, module: &Module) -> bool {
     let declared = || module.variables.keys().map(SmolStr::as_str);
     let (exact, others): (Vec<_>, Vec<_>) =
         file.attributes().partition(|it| module.variables.contains_key(&it.name.text));
-    let total = exact.len() + others.len();
+    let is_broken = file.syntax.items.iter().any(|item| !item.errors.is_empty());
+    let hidden = declared().filter(|name| is_broken && file.may_hide(name)).count();
+    let known = exact.len() + hidden;
+    if known == 0 || known > others.len() {
+        return known > 0;
+    }
     let slips =
-        || others.iter().filter(|it| closest_name(&it.name.text, declared()).is_some()).count();
-    2 * exact.len() > total || !exact.is_empty() && 2 * (exact.len() + slips()) > total
+        others.iter().filter(|it| closest_name(&it.name.text, declared()).is_some()).count();
+    known + slips > others.len() - slips
 }
