@@ -1,6 +1,7 @@
 //! Compares tfcond with the `terraform` on `PATH`.
 
 mod case;
+mod configurations;
 mod fixes;
 mod generate;
 mod language;

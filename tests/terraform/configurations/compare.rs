@@ -1,0 +1,261 @@
+//! Holds our answer to the real program's, as far as that shows it: it stops at a failure, and we
+//! judge each rule by itself.
+
+use itertools::Itertools;
+
+use super::configuration::{Configuration, Rule};
+use super::ours::{Ours, Verdict};
+use super::theirs::{DEFAULT, Diagnostic, Theirs};
+
+/// The reasons that the manual gives for not knowing what the real program knows.
+const DOCUMENTED_UNKNOWNS: [&str; 4] = [
+    "it is for the provider of",
+    "terraform_data has it only after apply",
+    "does not set it",
+    "it fails only if this instance exists",
+];
+
+#[derive(Default)]
+pub(super) struct Comparison {
+    pub(super) differences: Vec<String>,
+    /// An entry for each thing compared and each unknown, to be counted.
+    pub(super) tally: Vec<String>,
+}
+
+pub(super) fn compare(configuration: &Configuration, theirs: &Theirs, ours: &Ours) -> Comparison {
+    let mut comparer =
+        Comparer { configuration, theirs, ours, excused: Vec::new(), found: Comparison::default() };
+    if theirs.crashed {
+        comparer.count("left out: the real program crashed");
+        return comparer.found;
+    }
+    for diagnostic in &theirs.diagnostics {
+        comparer.diagnostic(diagnostic);
+    }
+    for (address, status) in &theirs.checks {
+        comparer.check(address, status);
+    }
+    comparer.runs();
+    comparer.exit_status();
+    comparer.found
+}
+
+struct Comparer<'a> {
+    configuration: &'a Configuration,
+    theirs: &'a Theirs,
+    ours: &'a Ours,
+    /// The scenarios that fail for something that we need not know.
+    excused: Vec<&'a str>,
+    found: Comparison,
+}
+
+impl<'a> Comparer<'a> {
+    /// A rule that it reports as failed, we must.
+    fn diagnostic(&mut self, diagnostic: &'a Diagnostic) {
+        let (Some(rule), Some(scenario)) = (&diagnostic.rule, &diagnostic.scenario) else { return };
+        let Some(message) = diagnostic.failure() else { return };
+        let verdicts = self.verdicts(scenario).filter(|it| it.rule() == *rule).collect_vec();
+        let failed = verdicts.iter().filter(|it| it.status == "fail").collect_vec();
+        // Each program has its own words in place of a message that it withholds or cannot make.
+        let is_written = |message: &str| message.starts_with("Rule");
+        if failed.iter().any(|it| it.message == message || !is_written(message)) {
+            self.count("verdict: fail");
+        } else if failed.iter().any(|it| !is_written(&it.message)) {
+            self.count("verdict: fail, but our message is withheld or unknown");
+        } else if let Some(unknown) = verdicts.iter().find(|it| it.status == "unknown") {
+            self.unknown(unknown);
+            if diagnostic.is_error {
+                self.excused.push(scenario);
+            }
+        } else if failed.is_empty() && self.has_error_at(rule) && self.is_before_planning(scenario)
+        {
+            self.count("verdict: fail, while validating");
+        } else {
+            let ours = verdicts.iter().map(|it| (&it.status, &it.message)).unique().collect_vec();
+            self.differ(format!(
+                "{rule} fails in {scenario} with {message:?}, and we have {ours:?}"
+            ));
+        }
+    }
+
+    /// An instance that it reached and passed, we must judge and not fail.
+    fn check(&mut self, address: &str, status: &str) {
+        let verdicts = self.verdicts(DEFAULT).filter(|it| it.address == address).collect_vec();
+        if status == "fail" && verdicts.iter().all(|it| it.status == "pass") {
+            self.differ(format!("{address} fails, and not for us"));
+        }
+        if status != "pass" {
+            return;
+        }
+        if verdicts.is_empty() && self.theirs.plan_succeeds {
+            self.differ(format!("{address} passes, and we have no verdict"));
+        }
+        for verdict in verdicts {
+            self.passed(verdict);
+        }
+    }
+
+    fn passed(&mut self, verdict: &Verdict) {
+        let Verdict { address, scenario, status, .. } = verdict;
+        match status.as_str() {
+            "pass" => self.count("verdict: pass"),
+            "unknown" => self.unknown(verdict),
+            _ => self.differ(format!(
+                "{} passes for {address} in {scenario}, and we have {status}",
+                verdict.rule()
+            )),
+        }
+    }
+
+    fn runs(&mut self) {
+        for (scenario, status) in &self.theirs.runs {
+            let ours = self.ours.runs.iter().find(|it| it.scenario() == *scenario);
+            match (status.as_str(), ours.map_or("none", |it| it.status.as_str())) {
+                ("pass", "pass") => self.count("run: pass"),
+                ("fail" | "error", "fail") => self.count("run: fail"),
+                ("skip", "unknown" | "fail") => self.count("run: skipped"),
+                ("skip", _) if self.follows_unknown_run(scenario) => self.count("run: skipped"),
+                (_, "unknown") => self.unknown_run(scenario, status),
+                (_, ours) => {
+                    let cause = self.their_error(Some(scenario));
+                    self.differ(format!(
+                        "run {scenario} is {status} ({cause}), and we have {ours}"
+                    ));
+                }
+            }
+            if status == "pass" || status == "fail" {
+                self.assertions(scenario);
+            }
+        }
+        for run in self.ours.runs.iter().filter(|it| it.status == "pass") {
+            let scenario = run.scenario();
+            if self.theirs.runs.iter().all(|(it, _)| *it != scenario) {
+                let cause = self.their_error(None);
+                self.differ(format!("run {scenario} never starts ({cause}), and we have pass"));
+            }
+        }
+    }
+
+    /// A run that got to its assertions passed those that it says nothing of.
+    fn assertions(&mut self, scenario: &'a str) {
+        let diagnostics =
+            self.theirs.diagnostics.iter().filter(|it| it.scenario.as_deref() == Some(scenario));
+        let reported = diagnostics.filter_map(|it| it.rule.clone()).collect_vec();
+        for verdict in self.verdicts(scenario) {
+            let rule = verdict.rule();
+            if rule.filename.ends_with("test.hcl") && !reported.contains(&rule) {
+                self.passed(verdict);
+            }
+        }
+    }
+
+    fn unknown_run(&mut self, scenario: &'a str, status: &str) {
+        if status != "pass" {
+            self.excused.push(scenario);
+        }
+        let mut unknowns = self.verdicts(scenario).filter(|it| it.status == "unknown");
+        match unknowns.find_map(documented_reason) {
+            Some(reason) => self.count(&format!("unknown run that is {status}: {reason}")),
+            None => {
+                let cause = self.their_error(Some(scenario));
+                self.differ(format!(
+                    "run {scenario} is {status} ({cause}), and unknown for no documented reason"
+                ));
+            }
+        }
+    }
+
+    fn unknown(&mut self, verdict: &Verdict) {
+        match documented_reason(verdict) {
+            Some(reason) => self.count(&format!("unknown verdict: {reason}")),
+            None => self.differ(format!(
+                "{} is decided in {}, and we have {:?}",
+                verdict.rule(),
+                verdict.scenario,
+                verdict.message
+            )),
+        }
+    }
+
+    fn exit_status(&mut self) {
+        let Theirs { plan_succeeds, tests_succeed, .. } = *self.theirs;
+        let program = self.configuration.program.name();
+        let outcome = |succeeds| if succeeds { "succeeds" } else { "fails" };
+        self.count(&format!("{program} plan {}", outcome(plan_succeeds)));
+        if let Some(succeeds) = tests_succeed {
+            self.count(&format!("{program} test {}", outcome(succeeds)));
+        }
+        match (plan_succeeds && tests_succeed != Some(false), self.ours.exit_status) {
+            (true, Some(0)) | (false, Some(1)) => {}
+            // A bad option or var file.
+            (false, Some(2)) if !plan_succeeds && !self.configuration.options.is_empty() => {}
+            (false, Some(0)) if self.every_failure_is_excused() => {
+                self.count("exit status 0, since the failure is unknown")
+            }
+            (true, status) => {
+                let errors = self.ours.diagnostics.iter().filter(|it| it.severity == "error");
+                let errors =
+                    errors.map(|it| format!("{}: {}", it.code, it.summary)).unique().join("; ");
+                self.differ(format!("it succeeds, and we exit with {status:?} ({errors})"));
+            }
+            (false, status) => {
+                let errors = self.theirs.diagnostics.iter().filter(|it| it.is_error);
+                let errors = errors.map(|it| &it.summary).unique().join("; ");
+                self.differ(format!("it fails ({errors}), and we exit with {status:?}"));
+            }
+        }
+    }
+
+    fn every_failure_is_excused(&self) -> bool {
+        let runs =
+            self.theirs.runs.iter().filter(|(_, status)| status == "fail" || status == "error");
+        let mut failed = runs.map(|(scenario, _)| scenario.as_str()).collect_vec();
+        if !self.theirs.plan_succeeds {
+            failed.push(DEFAULT);
+        }
+        !failed.is_empty() && failed.iter().all(|it| self.excused.contains(it))
+    }
+
+    fn follows_unknown_run(&self, scenario: &str) -> bool {
+        let earlier = self.theirs.runs.iter().take_while(|(it, _)| it != scenario);
+        let cause = earlier.filter(|(_, status)| status == "error").last();
+        cause.is_some_and(|(cause, _)| self.excused.contains(&cause.as_str()))
+    }
+
+    /// Validation also judges modules that turn out to have no instance, and so no verdict.
+    fn is_before_planning(&self, scenario: &str) -> bool {
+        scenario != DEFAULT || self.theirs.checks.is_empty()
+    }
+
+    fn has_error_at(&self, rule: &Rule) -> bool {
+        let errors = self.ours.diagnostics.iter().filter(|it| it.severity == "error");
+        errors
+            .filter_map(|it| self.configuration.rule_at(&it.range.filename, it.range.start.line))
+            .contains(rule)
+    }
+
+    fn their_error(&self, scenario: Option<&str>) -> String {
+        let errors = self
+            .theirs
+            .diagnostics
+            .iter()
+            .filter(|it| it.is_error && it.scenario.as_deref() == scenario);
+        errors.map(|it| &it.summary).unique().join("; ")
+    }
+
+    fn verdicts(&self, scenario: &'a str) -> impl Iterator<Item = &'a Verdict> + use<'a> {
+        self.ours.results.iter().filter(move |it| it.scenario == scenario)
+    }
+
+    fn count(&mut self, what: &str) {
+        self.found.tally.push(what.to_owned());
+    }
+
+    fn differ(&mut self, difference: String) {
+        self.found.differences.push(difference);
+    }
+}
+
+fn documented_reason(verdict: &Verdict) -> Option<&'static str> {
+    DOCUMENTED_UNKNOWNS.into_iter().find(|reason| verdict.message.contains(reason))
+}
