@@ -32,6 +32,10 @@ pub(super) fn compare(configuration: &Configuration, theirs: &Theirs, ours: &Our
     for diagnostic in &theirs.diagnostics {
         comparer.diagnostic(diagnostic);
     }
+    let errors = theirs.diagnostics.iter().filter(|it| it.is_error);
+    for summary in errors.map(|it| &it.summary).unique() {
+        comparer.count(&format!("error met: {summary}"));
+    }
     for (address, status) in &theirs.checks {
         comparer.check(address, status);
     }

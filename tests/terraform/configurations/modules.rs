@@ -3,7 +3,9 @@
 use itertools::Itertools;
 use serde_json::json;
 
-use super::expressions::{Kind, Term, assertion_that_shows, reads_sensitive, without_sensitive};
+use super::expressions::{
+    Kind, Term, assertion_that_shows, reads_sensitive, rule, without_sensitive,
+};
 use super::generator::{Generator, block};
 
 const MAX_DEPTH: u32 = 2;
@@ -17,8 +19,8 @@ pub(super) struct Module {
     pub(super) calls: Vec<(Repeated, Module)>,
     /// Each has the bare name as its text.
     pub(super) outputs: Vec<Term>,
-    /// The addresses that have rules.
-    pub(super) checkable: Vec<String>,
+    /// The addresses that have a rule which fails when `var.trap` names them.
+    pub(super) traps: Vec<String>,
     pub(super) scope: Vec<Term>,
 }
 
@@ -58,6 +60,7 @@ impl Repeated {
 impl Generator {
     pub(super) fn module(&mut self, folder: &str, depth: u32) -> Module {
         let mut module = Module { folder: folder.to_owned(), ..Module::default() };
+        self.declare(&module, "variables.tf", "variable \"trap\"", &["default = \"\"".to_owned()]);
         for _ in 0..self.rng.u32(1..=4 - depth) {
             self.variable(&mut module);
         }
@@ -106,13 +109,10 @@ impl Generator {
         if term.is_sensitive {
             items.push("sensitive = true".to_owned());
         }
-        let validations = self.rng.u32(..3);
-        for _ in 0..validations {
+        for _ in 0..self.rng.u32(..3) {
             items.push(self.rule("validation", &term, &module.scope));
         }
-        if validations > 0 {
-            module.checkable.push(term.text.clone());
-        }
+        items.extend(self.trap(module, "validation", &term.text, &format!("!can({})", term.text)));
         self.declare(module, "variables.tf", &header, &items);
         if self.chance(12) {
             self.override_variable(module, &name, kind);
@@ -181,9 +181,13 @@ impl Generator {
         scope.push(Term { text: format!("self.{attribute}"), kind, is_sensitive });
         rules.extend(self.rules("postcondition", 2, &scope));
         let resource = Repeated { address: format!("terraform_data.{name}"), repetition };
-        if !rules.is_empty() {
-            module.checkable.push(resource.address.clone());
-        }
+        let spared = match repetition {
+            Repetition::Count if self.chance(50) => "count.index > 0",
+            Repetition::ForEach if self.chance(50) => "each.key != \"a\"",
+            _ => "false",
+        };
+        let rule_kind = self.pick(&["precondition", "postcondition"]);
+        rules.extend(self.trap(module, rule_kind, &resource.address, spared));
         lifecycle.extend(rules);
         if self.chance(5) {
             lifecycle.push("ignore_changes = [input]".to_owned());
@@ -388,11 +392,8 @@ impl Generator {
             let declared = if self.risk(20) { self.kind() } else { kind };
             items.push(format!("type = {}", declared.constraint()));
         }
-        let rules = self.rules("precondition", 1, &module.scope);
-        if !rules.is_empty() {
-            module.checkable.push(format!("output.{name}"));
-        }
-        items.extend(rules);
+        items.extend(self.rules("precondition", 1, &module.scope));
+        items.extend(self.trap(module, "precondition", &format!("output.{name}"), "false"));
         self.declare(module, "outputs.tf", &header, &items);
         if self.chance(8) {
             let other = self.expression(kind, &without_sensitive(&module.scope));
@@ -410,8 +411,23 @@ impl Generator {
         let subject = self.pick(&module.scope);
         let mut assertions = self.rules("assert", 1, &module.scope);
         assertions.push(self.rule("assert", &subject, &module.scope));
+        assertions.extend(self.trap(module, "assert", &format!("check.{name}"), "false"));
         self.declare(module, "main.tf", &format!("check \"{name}\""), &assertions);
-        module.checkable.push(format!("check.{name}"));
+    }
+
+    /// Now and then, a rule that a test can make fail at will, except where `spared` holds.
+    fn trap(
+        &mut self,
+        module: &mut Module,
+        kind: &str,
+        address: &str,
+        spared: &str,
+    ) -> Option<String> {
+        if self.chance(60) {
+            return None;
+        }
+        module.traps.push(address.to_owned());
+        Some(rule(kind, &format!("var.trap != \"{address}\" || {spared}"), "Rule is trapped."))
     }
 
     fn argument(&mut self, name: &str, value: &str) -> String {

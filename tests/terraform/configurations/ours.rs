@@ -115,7 +115,8 @@ impl fmt::Display for Ours {
                 range.filename, range.start.line
             )?;
         }
-        for verdict in self.results.iter().filter(|it| it.status != "pass") {
+        let notable = self.results.iter().filter(|it| it.status != "pass");
+        for verdict in notable.unique_by(|it| (&it.scenario, &it.filename, it.line, &it.message)) {
             let Verdict { status, address, scenario, message, .. } = verdict;
             writeln!(f, "{status} {address} at {} in {scenario}: {message:?}", verdict.rule())?;
         }

@@ -91,10 +91,17 @@ impl Generator {
         if self.chance(15) {
             items.extend(self.override_block(module));
         }
-        if !module.checkable.is_empty() && self.chance(20) {
-            let count = self.pick(&[1, 1, 1, 2]);
-            let addresses = (0..count).map(|_| self.expected_failure(module)).join(", ");
-            items.push(format!("expect_failures = [{addresses}]"));
+        if !module.traps.is_empty() && self.chance(30) {
+            let trap = self.pick(&module.traps);
+            if !self.risk(15) {
+                values.push(format!("trap = \"{trap}\""));
+            }
+            let mut addresses = vec![self.expected_failure(module, &trap)];
+            if self.risk(15) {
+                let another = self.pick(&module.traps);
+                addresses.push(self.expected_failure(module, &another));
+            }
+            items.push(format!("expect_failures = [{}]", addresses.join(", ")));
         }
         if !values.is_empty() {
             items.push(block("variables", &values));
@@ -104,9 +111,13 @@ impl Generator {
             let prefixed = |it: &Term| Term { text: format!("{prefix}.{}", it.text), ..it.clone() };
             module.outputs.iter().map(prefixed).collect_vec()
         };
-        let scope = [earlier.clone(), module.scope.clone(), outputs("output")].concat();
+        let mut scope = [module.scope.clone(), outputs("output")].concat();
+        // OpenTofu's assertions seldom get to read earlier runs.
+        if !self.is_opentofu() || self.risk(30) {
+            scope.splice(..0, earlier.clone());
+        }
         items.extend(self.rules("assert", 2, &scope));
-        if self.chance(20) {
+        if self.risk(30) {
             let shown = self.rng.choose_multiple(without_sensitive(&scope), 4);
             items.extend(shown.iter().map(assertion_that_shows));
         }
@@ -146,19 +157,17 @@ impl Generator {
         format!("{name} = {value}")
     }
 
-    fn expected_failure(&mut self, module: &Module) -> String {
-        if !module.resources.is_empty() && self.chance(20) {
-            return self.pick(&module.resources).instance();
-        }
-        if !module.calls.is_empty() && self.risk(15) {
+    /// The address in one of its forms.
+    fn expected_failure(&mut self, module: &Module, address: &str) -> String {
+        if !module.calls.is_empty() && self.risk(10) {
             let (call, child) = self.pick(&module.calls);
             return format!("{}.var.{}", call.address, child.variables[0].name);
         }
-        let address = self.pick(&module.checkable);
-        if address.starts_with("terraform_data") && self.chance(30) {
-            return format!("resource.{address}");
-        }
-        address
+        let Some(resource) = module.resources.iter().find(|it| it.address == address) else {
+            return address.to_owned();
+        };
+        let prefix = self.pick(&["", "", "resource."]);
+        format!("{prefix}{}", self.pick(&[resource.instance(), resource.address.clone()]))
     }
 
     fn mock_provider(&mut self, root: &Module) -> String {

@@ -19,6 +19,8 @@ pub(super) struct Theirs {
     /// `None` if there is no test.
     pub(super) tests_succeed: Option<bool>,
     pub(super) crashed: bool,
+    /// Why the modules could not be installed.
+    installation: String,
     pub(super) diagnostics: Vec<Diagnostic>,
     /// The address and status of each instance that has rules, if the plan got that far.
     pub(super) checks: Vec<(String, String)>,
@@ -51,11 +53,13 @@ pub(super) fn ask(configuration: &Configuration, folder: &Path) -> Theirs {
     let run = |arguments: &[&str]| {
         program::run_with(program, folder, arguments, &configuration.environment)
     };
+    let mut theirs = Theirs::default();
     if configuration.has_modules() {
         // Whatever makes this fail makes the commands below fail too.
-        program::run(program, folder, &["get"]);
+        let errors = program::run(program, folder, &["get", "-no-color"]).stderr;
+        let errors = String::from_utf8_lossy(&errors);
+        theirs.installation = errors.lines().filter(|it| it.starts_with("Error")).join("\n");
     }
-    let mut theirs = Theirs::default();
     let options = configuration.options.iter().map(|it| format!("-{it}")).collect_vec();
     let mut arguments = vec!["plan", "-json", "-input=false", "-lock=false", "-out=plan"];
     arguments.extend(options.iter().map(String::as_str));
@@ -134,6 +138,9 @@ impl fmt::Display for Theirs {
             "-- theirs: plan succeeds: {}, tests succeed: {:?}",
             self.plan_succeeds, self.tests_succeed
         )?;
+        if !self.installation.is_empty() {
+            writeln!(f, "{}", self.installation)?;
+        }
         for Diagnostic { scenario, is_error, summary, detail, place, .. } in &self.diagnostics {
             let severity = if *is_error { "error" } else { "warning" };
             let scenario = scenario.as_deref().unwrap_or("tests");
