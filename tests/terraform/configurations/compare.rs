@@ -64,8 +64,11 @@ impl<'a> Comparer<'a> {
         let is_written = |message: &str| message.starts_with("Rule");
         if failed.iter().any(|it| it.message == message || !is_written(message)) {
             self.count("verdict: fail");
-        } else if failed.iter().any(|it| !is_written(&it.message)) {
-            self.count("verdict: fail, but our message is withheld or unknown");
+        } else if failed
+            .iter()
+            .any(|it| !is_written(&it.message) || it.message.contains("(unknown)"))
+        {
+            self.count("unknown or withheld message of a verdict that fails");
         } else if let Some(unknown) = verdicts.iter().find(|it| it.status == "unknown") {
             self.unknown(unknown);
             if diagnostic.is_error {

@@ -37,7 +37,7 @@ impl Generator {
         let root = self.module("", 0);
         self.automatic_inputs(&root);
         if is_tested {
-            self.boldness = self.rng.u32(..2);
+            self.boldness = self.pick(&[0, 0, 1]);
             self.test_files(&root);
         } else {
             self.command_line(&root);

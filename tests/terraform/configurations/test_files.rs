@@ -70,10 +70,6 @@ impl Generator {
     fn run(&mut self, root: &Module, earlier: &mut Vec<Term>) -> String {
         let name = self.name("run");
         let mut items = Vec::new();
-        items.extend(
-            self.pick(&[None, Some("apply"), Some("plan"), Some("plan")])
-                .map(|it| format!("command = {it}")),
-        );
         let other = self.other_module(root);
         let module = other.as_ref().unwrap_or(root);
         let mut values = self.assignments(module, 40, earlier);
@@ -91,7 +87,14 @@ impl Generator {
         if self.chance(15) {
             items.extend(self.override_block(module));
         }
-        if !module.traps.is_empty() && self.chance(30) {
+        let expects_failure = !module.traps.is_empty() && self.chance(30);
+        // A failure that is expected stops an apply all the same, unless it is a check's.
+        if self.chance(if expects_failure { 85 } else { 40 }) {
+            items.push("command = plan".to_owned());
+        } else if self.chance(50) {
+            items.push("command = apply".to_owned());
+        }
+        if expects_failure {
             let trap = self.pick(&module.traps);
             if !self.risk(15) {
                 values.push(format!("trap = \"{trap}\""));
@@ -116,12 +119,16 @@ impl Generator {
         if !self.is_opentofu() || self.risk(30) {
             scope.splice(..0, earlier.clone());
         }
-        items.extend(self.rules("assert", 2, &scope));
-        if self.risk(30) {
+        if !expects_failure || self.chance(30) {
+            items.extend(self.rules("assert", 2, &scope));
+        }
+        if self.risk(25) {
             let shown = self.rng.choose_multiple(without_sensitive(&scope), 4);
             items.extend(shown.iter().map(assertion_that_shows));
         }
-        earlier.extend(outputs(&format!("run.{name}")));
+        if !expects_failure || self.chance(30) {
+            earlier.extend(outputs(&format!("run.{name}")));
+        }
         block(&format!("run \"{name}\""), &items)
     }
 
