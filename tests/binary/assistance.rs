@@ -65,6 +65,21 @@ fn an_allowed_value_replaces_the_string_being_typed() {
 }
 
 #[test]
+fn an_item_replaces_what_follows_the_cursor_too() {
+    let folder = Folder::with(&[("main.tf", STAGE)]);
+    let mut client = Client::start(&folder);
+    for (before, after) in [("", "\"old\""), ("\"a", ", b\""), ("nu", "ll"), ("", "12")] {
+        client.open_with("a.tfvars", &format!("stage = {before}{after}\n"));
+        let items = ask(&mut client, "completion", "a.tfvars", &format!("= {before}"));
+        let range = client.range_of("a.tfvars", &format!("{before}{after}"));
+        assert_eq!(items[1]["textEdit"], json!({ "range": range, "newText": "\"prod\"" }));
+    }
+    client.open_with("main.tf", &STAGE.replace("var.stage", "var.stable"));
+    let items = ask(&mut client, "completion", "main.tf", "var.st");
+    assert_eq!(items[0]["textEdit"]["range"], client.range_of("main.tf", "stable"));
+}
+
+#[test]
 fn a_half_typed_rule_gets_help_unless_that_is_turned_off() {
     let folder = Folder::with(&[("main.tf", STAGE), ("terraform.tfvars", "stage = ")]);
     let mut client = Client::start(&folder);

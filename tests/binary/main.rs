@@ -7,12 +7,15 @@ mod codes;
 mod commands;
 mod documents;
 mod fix;
+#[cfg(unix)]
+mod links;
 mod missions;
 mod probe;
 mod protocol;
 mod saved_files;
 mod secrets;
 mod settings;
+mod walk;
 mod workspace;
 
 #[path = "../support/client.rs"]

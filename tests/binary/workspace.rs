@@ -175,9 +175,23 @@ fn a_focus_leaves_other_scenarios_out() {
     assert_eq!(focus(&mut client, json!([])), [1, 1]);
     assert_eq!(client.params_of("window/showMessage").count(), 0);
 
-    assert_eq!(focus(&mut client, json!(["prod"])), [0, 0]);
+    assert_eq!(focus(&mut client, json!(["prod"])), [1, 1]);
     client.wait_until_idle();
     assert_eq!(client.params_of("window/showMessage").count(), 1);
+}
+
+#[test]
+fn a_focus_stops_the_judging_of_no_module_that_lacks_it() {
+    let folder = Folder::with(&[("a/main.tf", REPLICAS), ("b/main.tf", REPLICAS)]);
+    let inputs = ["a/dev.tfvars", "a/prod.tfvars", "b/dev.tfvars"];
+    inputs.iter().for_each(|name| folder.write(name, "replicas = 9"));
+    let mut client = Client::start(&folder);
+    let params = json!({ "command": "tfcond.focusScenario", "arguments": ["a/prod.tfvars"] });
+    client.request("workspace/executeCommand", params);
+    assert_eq!(inputs.map(|name| client.diagnostics(name).len()), [0, 1, 1]);
+    fs::remove_file(folder.path("a/prod.tfvars")).unwrap();
+    client.report_changed(&["a/prod.tfvars"]);
+    assert_eq!(inputs.map(|name| client.diagnostics(name).len()), [1, 0, 1]);
 }
 
 #[test]

@@ -1,11 +1,19 @@
 //! The lazy evaluations that answer an editor's request.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use tfcond_model::{Evaluation, Instance, Reader, Root};
+use tfcond_model::{Evaluation, Instance, Reader, Reads, Root};
 
-use crate::Analysis;
 use crate::position::Position;
+use crate::{Analysis, Judgement};
+
+impl Judgement {
+    /// A test for whether a change to any of `files` could change a judgement.
+    pub fn reading_any(files: &[PathBuf]) -> impl Fn(&Judgement) -> bool + use<> {
+        let includes_any = Reads::including_any(files);
+        move |judgement| includes_any(&judgement.reads)
+    }
+}
 
 impl Analysis {
     /// Visits each scenario that `file` has a part in. Returns whether there were too many to

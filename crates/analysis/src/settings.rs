@@ -14,6 +14,8 @@ pub struct Settings {
     pub inputs: Vec<CommandInput>,
     /// The one scenario to judge.
     pub scenario: Option<String>,
+    /// The one scenario to judge in the roots that have it. The others are judged in full.
+    pub focus: Option<String>,
     /// Whether to look for faults in the rules themselves.
     pub probe: bool,
     /// Whether each result lists the values that its rule read.
@@ -26,9 +28,9 @@ impl Settings {
     }
 
     pub(crate) fn scenarios<'r>(&self, root: &'r Root) -> impl Iterator<Item = &'r Scenario> {
-        root.scenarios
-            .iter()
-            .filter(|scenario| self.scenario.as_deref().is_none_or(|name| scenario.name == name))
+        let exists = |name: &&str| root.scenarios.iter().any(|scenario| scenario.name == *name);
+        let only = self.scenario.as_deref().or(self.focus.as_deref().filter(exists));
+        root.scenarios.iter().filter(move |it| only.is_none_or(|name| it.name == name))
     }
 
     pub(crate) fn relative(&self, path: &Path) -> String {

@@ -33,7 +33,9 @@ impl Position {
         let site = Site { file: self.site.file.clone(), start: self.site.start + start };
         let rest = &self.site.file.text[site.start.into()..];
         let (before, after) = rest.split_at((self.offset - start).into());
-        separator.contains(['=', ':']).then_some(Typing { site, before, after })
+        let is_in_comment =
+            start < attribute.value.range.start() && Prefix::read(separator).is_none();
+        (separator.contains(['=', ':']) && !is_in_comment).then_some(Typing { site, before, after })
     }
 }
 

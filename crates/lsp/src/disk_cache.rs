@@ -11,12 +11,13 @@ use std::{fs, io};
 
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use tfcond_analysis::paths::Walk;
 use tfcond_analysis::{Changes, Entry, System};
 
 type ByPath<T> = DashMap<PathBuf, T, FxBuildHasher>;
 type Answer<T> = Result<T, io::ErrorKind>;
-/// When a path was modified, and its size. `None` if it does not exist.
-type Stamp = Option<(SystemTime, u64)>;
+/// When a path was modified, its size and its permissions. `None` if it does not exist.
+type Stamp = Option<(SystemTime, u64, fs::Permissions)>;
 
 pub(crate) struct DiskCache {
     disk: Arc<dyn System>,
@@ -24,7 +25,7 @@ pub(crate) struct DiskCache {
     listings: ByPath<Answer<Arc<[Entry]>>>,
     links: ByPath<Answer<PathBuf>>,
     /// A walk is slow, so it happens outside the map's lock.
-    walks: ByPath<Arc<OnceLock<Vec<PathBuf>>>>,
+    walks: ByPath<Arc<OnceLock<Walk>>>,
     /// Every path on which an answer depends.
     stamps: ByPath<Stamp>,
 }
@@ -41,6 +42,10 @@ impl DiskCache {
         }
     }
 
+    pub(crate) fn uncached(&self) -> &dyn System {
+        &*self.disk
+    }
+
     /// Whether an answer may depend on `path`.
     pub(crate) fn concerns(&self, path: &Path) -> bool {
         path.ancestors().take(2).any(|path| self.stamps.contains_key(path))
@@ -53,7 +58,8 @@ impl DiskCache {
         let mut touched = FxHashSet::from_iter(suspects);
         for mut entry in self.stamps.iter_mut() {
             let current = stamp(entry.key());
-            if std::mem::replace(entry.value_mut(), current) != current {
+            if *entry.value() != current {
+                *entry.value_mut() = current;
                 touched.insert(entry.key().clone());
             }
         }
@@ -89,13 +95,25 @@ impl DiskCache {
         if nearby.into_iter().any(is_outdated) {
             return true;
         }
-        // Writing to a file that was known already cannot change the outcome of a walk.
+        // Writing to a file that was known already cannot change the outcome of a walk, unless
+        // the walk went by it.
         let is_news = |path: &&PathBuf| !self.files.get(*path).is_some_and(|file| file.is_ok());
         let news: Vec<_> = touched.iter().filter(is_news).collect();
-        let dirs: Vec<_> = self.walks.iter().map(|walk| walk.key().clone()).collect();
-        dirs.iter()
-            .filter(|dir| news.iter().any(|path| is_visible_under(dir, path)))
-            .any(|dir| self.walk(dir) != self.disk.walk(dir))
+        let walks: Vec<_> =
+            self.walks.iter().map(|it| (it.key().clone(), it.value().clone())).collect();
+        walks.iter().any(|(dir, known)| {
+            let known = known.get_or_init(|| self.walk_and_track(dir));
+            let is_suspect = news.iter().any(|path| is_visible_under(dir, path))
+                || known.consulted.iter().any(|path| touched.contains(path));
+            is_suspect && *known != self.disk.walk(dir)
+        })
+    }
+
+    fn walk_and_track(&self, dir: &Path) -> Walk {
+        self.track(dir);
+        let walk = self.disk.walk(dir);
+        walk.consulted.iter().for_each(|path| self.track(path));
+        walk
     }
 
     fn remember<T: Clone>(
@@ -128,17 +146,9 @@ impl System for DiskCache {
         self.remember(&self.listings, dir, || self.disk.list(dir))
     }
 
-    fn walk(&self, dir: &Path) -> Vec<PathBuf> {
+    fn walk(&self, dir: &Path) -> Walk {
         let walk = self.walks.entry(dir.to_owned()).or_default().clone();
-        let files = walk.get_or_init(|| {
-            self.track(dir);
-            let files = self.disk.walk(dir);
-            let parents = files.iter().flat_map(|file| file.ancestors().skip(1));
-            let parents: FxHashSet<_> = parents.collect();
-            parents.into_iter().filter(|it| it.starts_with(dir)).for_each(|it| self.track(it));
-            files
-        });
-        files.clone()
+        walk.get_or_init(|| self.walk_and_track(dir)).clone()
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
@@ -156,7 +166,7 @@ impl System for DiskCache {
 
 fn stamp(path: &Path) -> Stamp {
     let metadata = fs::metadata(path).ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
+    Some((metadata.modified().ok()?, metadata.len(), metadata.permissions()))
 }
 
 fn differs<T: PartialEq>(

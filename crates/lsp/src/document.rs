@@ -12,6 +12,8 @@ use crate::position::Encoding;
 pub(crate) struct Document {
     /// As the client spells it.
     pub(crate) uri: Url,
+    /// As analysis knows it.
+    pub(crate) path: PathBuf,
     pub(crate) version: i32,
     pub(crate) text: Rope,
     /// Flattened on demand, as analysis skips the versions in the middle of a burst of edits.
@@ -19,8 +21,8 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    pub(crate) fn new(uri: Url, version: i32, text: Rope) -> Document {
-        Document { uri, version, text, bytes: OnceLock::new() }
+    pub(crate) fn new(uri: Url, path: PathBuf, version: i32, text: Rope) -> Document {
+        Document { uri, path, version, text, bytes: OnceLock::new() }
     }
 
     pub(crate) fn edited(
@@ -40,7 +42,7 @@ impl Document {
             text.remove(start..end);
             text.insert(start, &edit.text);
         }
-        Document::new(self.uri.clone(), version, text)
+        Document::new(self.uri.clone(), self.path.clone(), version, text)
     }
 
     pub(crate) fn bytes(&self) -> Arc<[u8]> {

@@ -7,6 +7,7 @@
 
 mod disk_cache;
 mod document;
+mod folders;
 mod framing;
 mod hints;
 mod overlay;

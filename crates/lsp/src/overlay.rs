@@ -7,34 +7,72 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use tfcond_analysis::{Entry, MAX_FILE_BYTES, System};
+use tfcond_analysis::paths::{self, Links, Walk};
+use tfcond_analysis::{Changes, Entry, MAX_FILE_BYTES, System};
 use tower_lsp::lsp_types::Url;
 
 use crate::disk_cache::DiskCache;
 use crate::document::Document;
 
-#[derive(Clone)]
 pub(crate) struct Overlay {
     pub(crate) documents: BTreeMap<PathBuf, Arc<Document>>,
-    pub(crate) disk: Arc<DiskCache>,
+    /// For whoever reads an open file by another name.
+    by_real_path: BTreeMap<PathBuf, Arc<Document>>,
+    disk: Arc<DiskCache>,
+    pub(crate) links: Arc<Links>,
 }
 
 impl Overlay {
+    /// Of the `buffers` that hold one file, the last counts.
+    pub(crate) fn new(
+        buffers: &[Arc<Document>],
+        disk: Arc<DiskCache>,
+        links: Arc<Links>,
+    ) -> Overlay {
+        let with_real_path = |it: &Arc<Document>| (paths::real(&*disk, &it.path), it.clone());
+        Overlay {
+            documents: buffers.iter().map(|it| (it.path.clone(), it.clone())).collect(),
+            by_real_path: buffers.iter().map(with_real_path).collect(),
+            disk,
+            links,
+        }
+    }
+
+    /// The buffer that holds the text of `path`, under this name or another.
+    pub(crate) fn buffer(&self, path: &Path) -> Option<&Arc<Document>> {
+        self.documents.get(path).or_else(|| self.by_real_path.get(&self.real(path)))
+    }
+
+    pub(crate) fn real(&self, path: &Path) -> PathBuf {
+        paths::real(&*self.disk, path)
+    }
+
+    /// `changes`, with every name by which the edited files have been read so far.
+    pub(crate) fn widen(&self, changes: &Changes) -> Changes {
+        let edited = self.links.widen(&*self.disk, &changes.edited);
+        Changes { edited, rearranged: changes.rearranged }
+    }
+
     pub(crate) fn find(&self, uri: &Url) -> Option<(&Path, &Arc<Document>)> {
         let (path, document) = self.documents.iter().find(|(_, document)| document.uri == *uri)?;
         Some((path, document))
     }
 
-    /// The buffers at any depth under `dir`, relative to it.
-    fn buffers_under<'a>(&'a self, dir: &'a Path) -> impl Iterator<Item = &'a Path> {
-        let following = self.documents.range::<Path, _>((Bound::Excluded(dir), Bound::Unbounded));
-        following.map_while(move |(path, _)| path.strip_prefix(dir).ok())
+    /// The buffers at any depth under `dir` that have no file yet, relative to it.
+    fn unsaved_under(&self, dir: &Path) -> impl Iterator<Item = &Path> {
+        let dir = self.real(dir);
+        let following = self.by_real_path.range((Bound::Excluded(dir.clone()), Bound::Unbounded));
+        following
+            .map_while(move |(path, _)| Some((path, path.strip_prefix(&dir).ok()?)))
+            .filter(|(path, _)| self.disk.canonicalize(path).is_err())
+            .map(|(_, relative)| relative)
     }
 }
 
 impl System for Overlay {
     fn read(&self, path: &Path) -> io::Result<Arc<[u8]>> {
-        match self.documents.get(path) {
+        self.links.note(path);
+        match self.buffer(path) {
             Some(document) if document.text.len_bytes() as u64 > MAX_FILE_BYTES => {
                 Err(io::ErrorKind::FileTooLarge.into())
             }
@@ -50,7 +88,7 @@ impl System for Overlay {
             let name = path.iter().next()?.to_str()?.to_owned();
             Some(Entry { name, is_dir: path.iter().count() > 1 })
         };
-        let buffers = self.buffers_under(dir).filter_map(entry);
+        let buffers = self.unsaved_under(dir).filter_map(entry);
         let mut entries: Vec<_> =
             buffers.filter(|entry| saved_entries.binary_search(entry).is_err()).collect();
         if entries.is_empty() {
@@ -62,25 +100,19 @@ impl System for Overlay {
         Ok(entries.into())
     }
 
-    fn walk(&self, dir: &Path) -> Vec<PathBuf> {
-        let mut files = self.disk.walk(dir);
+    fn walk(&self, dir: &Path) -> Walk {
+        let mut walk = self.disk.walk(dir);
         // A saved file that the walk left out is hidden or ignored, and opening it changes nothing.
-        let buffers = self.buffers_under(dir).map(|path| dir.join(path));
-        files.extend(buffers.filter(|path| self.disk.canonicalize(path).is_err()));
-        files.sort();
-        files
+        walk.files.extend(self.unsaved_under(dir).map(|path| dir.join(path)));
+        walk.files.sort();
+        walk
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
         self.disk.canonicalize(path).or_else(|error| {
             let is_unsaved =
-                self.documents.contains_key(path) || self.buffers_under(path).next().is_some();
-            match (path.parent(), path.file_name()) {
-                (Some(parent), Some(name)) if is_unsaved => {
-                    Ok(self.canonicalize(parent)?.join(name))
-                }
-                _ => Err(error),
-            }
+                self.buffer(path).is_some() || self.unsaved_under(path).next().is_some();
+            if is_unsaved { Ok(self.real(path)) } else { Err(error) }
         })
     }
 

@@ -63,6 +63,10 @@ impl Publisher {
             let message = PublishDiagnosticsParams::new(uri, converted, version);
             let is_shown = version.is_some() || !diagnostics.is_empty();
             let is_news = earlier.as_ref().map_or(is_shown, |earlier| *earlier != message);
+            // The file was opened by another name than the one that its diagnostics went to.
+            if let Some(earlier) = earlier.filter(|it| it.uri != message.uri) {
+                self.send(PublishDiagnosticsParams::new(earlier.uri, Vec::new(), None));
+            }
             if is_shown {
                 self.published.diagnostics.insert(path.clone(), diagnostics.into());
                 self.sent.insert(path, message.clone());
@@ -70,11 +74,14 @@ impl Publisher {
                 self.published.diagnostics.remove(&path);
             }
             if is_news {
-                let sending =
-                    self.client.send_notification::<notification::PublishDiagnostics>(message);
-                self.runtime.block_on(sending);
+                self.send(message);
             }
         }
+    }
+
+    fn send(&self, message: PublishDiagnosticsParams) {
+        let sending = self.client.send_notification::<notification::PublishDiagnostics>(message);
+        self.runtime.block_on(sending);
     }
 
     /// Makes `judgements` the source of inlay hints. With `notify`, a change is announced.

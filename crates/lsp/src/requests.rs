@@ -43,8 +43,9 @@ pub(crate) fn completion(
     let range = Converter::new(snapshot).range(&completions.replaced);
     let word = completions.replaced.text();
     let is_quoted = word.starts_with('"');
-    // Editors find a plain word by themselves, and a range is most of an item's size.
-    let is_plain_word = word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+    // Editors find a plain word before the cursor by themselves, and a range is most of an item's size.
+    let is_plain_word = completions.replaced.range.end() == offset
+        && word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
     let convert = |(index, item): (usize, Completion)| CompletionItem {
         kind: Some(completion_kind(item.kind)),
         sort_text: Some(format!("{index:04}")),
@@ -140,7 +141,8 @@ pub(crate) fn code_actions(
     let is_selected = |Diagnostic { location, .. }: &&Diagnostic| {
         location.range.start() <= end && start <= location.range.end() && is_current(&location.file)
     };
-    let applies = |fix: &&Fix| fix.edits.iter().all(|edit| is_current(&edit.location.file));
+    let can_edit = |file: &SourceFile| is_current(file) && snapshot.may_edit(&file.path);
+    let applies = |fix: &&Fix| fix.edits.iter().all(|edit| can_edit(&edit.location.file));
 
     let mut converter = Converter::new(snapshot);
     let mut actions: Vec<CodeAction> = Vec::new();
@@ -175,7 +177,7 @@ pub(crate) fn scenarios(snapshot: &Snapshot, document: TextDocumentIdentifier) -
     Scenarios { names: names.unwrap_or_default(), focus: snapshot.config.focus.clone() }
 }
 
-/// A misspelt focus would hide every verdict without a word.
+/// A misspelt focus would do nothing, without a word.
 pub(crate) fn unknown_focus(snapshot: &Snapshot) -> Option<String> {
     let mut known = snapshot.files.documents.keys().flat_map(|file| scenario_names(snapshot, file));
     snapshot.config.focus.clone().filter(|focus| !known.any(|name| name == *focus))

@@ -94,9 +94,9 @@ impl LanguageServer for Server {
             None => params.root_uri.iter().filter_map(|uri| uri.to_file_path().ok()).collect(),
         };
         let options = self.parse_options(params.initialization_options.as_ref());
+        self.session.lock().change_folders(folders, &[]);
         self.session.lock().configure(|config| {
             config.encoding = encoding;
-            config.folders = folders;
             config.options = options.unwrap_or_default();
         });
         self.client_capabilities.get_or_init(|| params.capabilities);
@@ -150,12 +150,7 @@ impl LanguageServer for Server {
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         let removed = folder_paths(&params.event.removed);
-        self.change(|session| {
-            session.configure(|config| {
-                config.folders.retain(|folder| !removed.contains(folder));
-                config.folders.extend(folder_paths(&params.event.added));
-            });
-        });
+        self.change(|session| session.change_folders(folder_paths(&params.event.added), &removed));
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
@@ -179,7 +174,7 @@ impl LanguageServer for Server {
         };
         self.change(|session| session.configure(|config| config.focus = focus));
         if let Some(name) = self.answer(requests::unknown_focus).await? {
-            self.warn(format!("tfcond: no open file is part of a scenario named {name:?}"));
+            self.warn(format!("tfcond: no open file is part of a scenario named {name:?}. Modules without it are judged in full"));
         }
         Ok(None)
     }

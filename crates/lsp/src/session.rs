@@ -1,18 +1,18 @@
 //! What the editor has told us so far. Changed in the order of its messages, and read through
 //! snapshots.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
-use tfcond_analysis::{Analysis, Changes, Settings, System};
+use tfcond_analysis::{Analysis, Changes, Settings, System, paths};
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 
 use crate::disk_cache::DiskCache;
 use crate::document::{self, Document};
+use crate::folders::Folders;
 use crate::overlay::Overlay;
 use crate::position::Encoding;
 use crate::snapshot::Snapshot;
@@ -48,19 +48,20 @@ impl Default for Options {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Config {
     pub(crate) encoding: Encoding,
-    pub(crate) folders: Vec<PathBuf>,
+    pub(crate) folders: Folders,
     pub(crate) options: Options,
-    /// The only scenario to judge.
+    /// The only scenario to judge, in the roots that have it.
     pub(crate) focus: Option<String>,
 }
 
 impl Config {
     pub(crate) fn settings(&self) -> Settings {
-        let working_dir = self.folders.first().cloned().or_else(|| std::env::current_dir().ok());
+        let folders: Vec<_> = self.folders.real().map(Path::to_owned).collect();
+        let working_dir = folders.first().cloned().or_else(|| std::env::current_dir().ok());
         Settings {
-            folders: self.folders.clone(),
+            folders,
             working_dir: working_dir.unwrap_or_default(),
-            scenario: self.focus.clone(),
+            focus: self.focus.clone(),
             probe: self.options.probe,
             ..Settings::default()
         }
@@ -69,7 +70,9 @@ impl Config {
 
 pub(crate) struct Session {
     config: Config,
-    files: Overlay,
+    disk: Arc<DiskCache>,
+    /// The one edited last comes last. Several may hold one file, by way of links.
+    buffers: Vec<Arc<Document>>,
     /// Counts the changes to the configuration and the files.
     revision: u64,
     /// Made on demand, so that a burst of edits costs one.
@@ -84,7 +87,8 @@ impl Session {
     pub(crate) fn new(disk: Arc<DiskCache>) -> Session {
         Session {
             config: Config::default(),
-            files: Overlay { documents: BTreeMap::new(), disk },
+            disk,
+            buffers: Vec::new(),
             revision: 0,
             latest: None,
             since_snapshot: Changes::default(),
@@ -102,35 +106,53 @@ impl Session {
         }
     }
 
+    pub(crate) fn change_folders(&mut self, added: Vec<PathBuf>, removed: &[PathBuf]) {
+        let disk = self.disk.clone();
+        self.configure(|config| {
+            config.folders.remove(removed);
+            config.folders.add(&*disk, added);
+        });
+        for buffer in &mut self.buffers {
+            let Ok(path) = buffer.uri.to_file_path() else { continue };
+            let path = self.config.folders.for_analysis(&*disk, &path);
+            *buffer = Arc::new(Document::new(
+                buffer.uri.clone(),
+                path,
+                buffer.version,
+                buffer.text.clone(),
+            ));
+        }
+    }
+
     pub(crate) fn open(&mut self, item: TextDocumentItem) {
         self.close(&item.uri);
         let Some(path) = document::path_of(&item) else { return };
-        let document = Document::new(item.uri, item.version, item.text.into());
-        self.record_difference_from_disk(&path, &document);
-        self.files.documents.insert(path.clone(), Arc::new(document));
+        let path = self.config.folders.for_analysis(&*self.disk, &path);
+        let document = Document::new(item.uri, path.clone(), item.version, item.text.into());
+        // Opening a file by a second name must not hide the unsaved edits under its first.
+        let index = if self.is_saved(&document) { 0 } else { self.buffers.len() };
+        self.record_coming_or_going(&document);
+        self.buffers.insert(index, Arc::new(document));
         self.active_file = Some(path);
     }
 
     pub(crate) fn edit(&mut self, params: DidChangeTextDocumentParams) {
-        let Some((path, document)) = self.files.find(&params.text_document.uri) else { return };
+        let Some(document) = self.take_buffer(&params.text_document.uri) else { return };
         let version = params.text_document.version;
         let document = document.edited(version, params.content_changes, self.config.encoding);
-        let path = path.to_owned();
-        self.files.documents.insert(path.clone(), Arc::new(document));
-        self.record(&Changes { edited: vec![path.clone()], rearranged: false });
-        self.active_file = Some(path);
+        self.record(&Changes { edited: vec![document.path.clone()], rearranged: false });
+        self.active_file = Some(document.path.clone());
+        self.buffers.push(Arc::new(document));
     }
 
     pub(crate) fn close(&mut self, uri: &Url) {
-        let Some((path, document)) = self.files.find(uri) else { return };
-        let (path, document) = (path.to_owned(), document.clone());
-        self.files.documents.remove(&path);
-        self.record_difference_from_disk(&path, &document);
-        self.active_file.take_if(|active| *active == path);
+        let Some(document) = self.take_buffer(uri) else { return };
+        self.record_coming_or_going(&document);
+        self.active_file.take_if(|active| *active == document.path);
     }
 
     pub(crate) fn disk_changed(&mut self, mut changes: Changes) {
-        changes.edited.retain(|path| !self.files.documents.contains_key(path));
+        changes.edited.retain(|path| self.buffers.iter().all(|buffer| buffer.path != *path));
         if changes.rearranged || !changes.edited.is_empty() {
             self.record(&changes);
         }
@@ -140,10 +162,15 @@ impl Session {
         if let Some(latest) = self.latest.as_ref().filter(|latest| self.is_current(latest)) {
             return latest.clone();
         }
-        let files = Arc::new(self.files.clone());
         let changes = mem::take(&mut self.since_snapshot);
-        let analysis = match self.latest.take() {
-            Some(earlier) => earlier.analysis.after(files.clone(), &changes),
+        let earlier = self.latest.take();
+        let links = match &earlier {
+            Some(earlier) if !changes.rearranged => earlier.files.links.clone(),
+            _ => Arc::default(),
+        };
+        let files = Arc::new(Overlay::new(&self.buffers, self.disk.clone(), links));
+        let analysis = match earlier {
+            Some(earlier) => next_analysis(&earlier.analysis, &files, &changes),
             None => Analysis::new(files.clone(), self.config.settings()),
         };
         let snapshot = Snapshot {
@@ -162,15 +189,29 @@ impl Session {
 
     /// The latest snapshot, and what changed since the last call.
     pub(crate) fn catch_up(&mut self) -> (Arc<Snapshot>, Changes) {
-        (self.snapshot(), mem::take(&mut self.since_worker_looked))
+        let snapshot = self.snapshot();
+        let changes = snapshot.files.widen(&mem::take(&mut self.since_worker_looked));
+        (snapshot, changes)
     }
 
-    fn record_difference_from_disk(&mut self, path: &Path, document: &Document) {
+    fn take_buffer(&mut self, uri: &Url) -> Option<Arc<Document>> {
+        let index = self.buffers.iter().position(|buffer| buffer.uri == *uri)?;
+        Some(self.buffers.remove(index))
+    }
+
+    fn is_saved(&self, document: &Document) -> bool {
+        self.disk.read(&document.path).is_ok_and(|saved| saved == document.bytes())
+    }
+
+    /// `document` is not among the buffers.
+    fn record_coming_or_going(&mut self, document: &Document) {
+        let real = |it: &Document| paths::real(&*self.disk, &it.path);
+        let has_twin = self.buffers.iter().any(|other| real(other) == real(document));
         let mut changes = Changes::default();
-        match self.files.disk.read(path) {
-            Ok(saved) if saved == document.bytes() => {}
+        match self.disk.read(&document.path) {
+            Ok(saved) if saved == document.bytes() && !has_twin => {}
             Err(error) if error.kind() == io::ErrorKind::NotFound => changes.rearranged = true,
-            _ => changes.edited.push(path.to_owned()),
+            _ => changes.edited.push(document.path.clone()),
         }
         self.record(&changes);
     }
@@ -180,6 +221,14 @@ impl Session {
         accumulate(&mut self.since_snapshot, changes);
         accumulate(&mut self.since_worker_looked, changes);
     }
+}
+
+fn next_analysis(earlier: &Analysis, files: &Arc<Overlay>, changes: &Changes) -> Analysis {
+    let known = files.widen(changes);
+    let next = earlier.after(files.clone(), &known);
+    // Another thread may have read the old text by a new name, just before `after` kept it.
+    let all = files.widen(changes);
+    if all.edited.len() == known.edited.len() { next } else { next.after(files.clone(), &all) }
 }
 
 pub(crate) fn accumulate(all: &mut Changes, more: &Changes) {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tfcond_analysis::paths::Bounds;
 use tfcond_analysis::{Analysis, TextSize};
 use tower_lsp::lsp_types::{Position, Url};
 
@@ -28,8 +29,20 @@ impl Snapshot {
     pub(crate) fn uri(&self, path: &Path) -> Option<Url> {
         match self.files.documents.get(path) {
             Some(document) => Some(document.uri.clone()),
-            None => Url::from_file_path(path).ok(),
+            None => Url::from_file_path(self.config.folders.for_editor(path)).ok(),
         }
+    }
+
+    /// Whether an edit to `path` would land in a buffer that the user sees, or else in the repository.
+    pub(crate) fn may_edit(&self, path: &Path) -> bool {
+        if self.files.buffer(path).is_some() {
+            return true;
+        }
+        let in_workspace =
+            |file: &&PathBuf| self.config.folders.real().any(|it| file.starts_with(it));
+        let strays = self.files.documents.keys().filter(|file| !in_workspace(file));
+        let folders = self.config.folders.real().chain(strays.filter_map(|file| file.parent()));
+        Bounds::around(&*self.files, folders).allow(&*self.files, path)
     }
 
     /// `None` for a file that is not open.

@@ -1,7 +1,7 @@
 //! The code action that generates tests. The editor creates the file, so the user can undo that.
 
 use serde_json::json;
-use tfcond_analysis::System;
+use tfcond_analysis::{System, paths};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionKind, CodeActionParams, Command, CreateFile, DocumentChangeOperation,
     DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Range, ResourceOp,
@@ -29,10 +29,17 @@ pub(crate) fn action(snapshot: &Snapshot, params: &CodeActionParams) -> Option<C
 /// The edit and a sentence about it, or why there is none.
 pub(crate) fn edit(snapshot: &Snapshot, root: &str) -> Result<(WorkspaceEdit, String), String> {
     let root = Url::parse(root).ok().and_then(|uri| uri.to_file_path().ok());
-    let file = snapshot.analysis.test_file(&root.ok_or("that is not the URI of a folder")?)?;
-    // Not every editor refuses to create a file that exists.
-    if snapshot.files.read(&file.path).is_ok() {
-        return Err(format!("{} exists already", file.path.display()));
+    let root = root.ok_or("that is not the URI of a folder")?;
+    let file = snapshot.analysis.test_file(&snapshot.files.real(&root))?;
+    let name = snapshot.config.folders.for_editor(&file.path);
+    // Not every editor refuses to create a file that exists. The listing has broken links too.
+    let neighbours = file.path.parent().and_then(|dir| snapshot.files.list(dir).ok());
+    if neighbours.unwrap_or_default().iter().any(|it| it.name == paths::file_name(&file.path)) {
+        return Err(format!("{} exists already", name.display()));
+    }
+    if !snapshot.may_edit(&file.path) {
+        let target = snapshot.files.real(&file.path);
+        return Err(format!("{} is outside the repository or workspace", target.display()));
     }
     let uri = snapshot.uri(&file.path).ok_or("the file has no URI")?;
     let create = CreateFile { uri: uri.clone(), options: None, annotation_id: None };
@@ -52,5 +59,5 @@ pub(crate) fn edit(snapshot: &Snapshot, root: &str) -> Result<(WorkspaceEdit, St
         0 => String::new(),
         count => format!(", and names {count} for which no inputs were found"),
     };
-    Ok((edit, format!("tfcond: {} has {} runs{gaps}", file.path.display(), file.runs)))
+    Ok((edit, format!("tfcond: {} has {} runs{gaps}", name.display(), file.runs)))
 }

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use std::{env, thread};
 
 use serde_json::{Value, json};
+use tfcond_analysis::paths::Walk;
 use tfcond_analysis::{Entry, MemorySystem, System};
 use tower_lsp::lsp_types::Url;
 
@@ -25,7 +26,7 @@ impl System for Faulty {
         self.0.list(dir)
     }
 
-    fn walk(&self, dir: &Path) -> Vec<PathBuf> {
+    fn walk(&self, dir: &Path) -> Walk {
         self.0.walk(dir)
     }
 

@@ -27,7 +27,7 @@ impl Converter<'_> {
 
     pub(crate) fn range(&mut self, location: &Location) -> lsp::Range {
         let file = &location.file;
-        let text = match self.snapshot.files.documents.get(&*file.path) {
+        let text = match self.snapshot.files.buffer(&file.path) {
             Some(document) => &document.text,
             None => self
                 .closed_files
@@ -65,7 +65,11 @@ impl Converter<'_> {
     pub(crate) fn workspace_edit(&mut self, fix: &Fix) -> Option<lsp::WorkspaceEdit> {
         let mut changes: HashMap<_, Vec<_>> = HashMap::new();
         for edit in &fix.edits {
-            let lsp::Location { uri, range } = self.location(&edit.location)?;
+            // The range counts in the buffer's text, which the file's other names may not have yet.
+            let path = &edit.location.file.path;
+            let open_name = self.snapshot.files.buffer(path).map(|buffer| buffer.path.as_path());
+            let uri = self.snapshot.uri(open_name.unwrap_or(path))?;
+            let range = self.range(&edit.location);
             changes.entry(uri).or_default().push(lsp::TextEdit::new(range, edit.text.clone()));
         }
         Some(lsp::WorkspaceEdit::new(changes))

@@ -107,13 +107,15 @@ impl Worker {
                         (self.shows_progress, self.refreshes_hints) =
                             (shows_progress, refreshes_hints);
                     }
-                    Event::DiskTouched(mut paths) => {
+                    Event::DiskTouched(paths) => {
+                        let mut paths = self.names_of(&paths);
                         paths.retain(|path| self.disk.concerns(path));
                         if !paths.is_empty() {
                             self.suspects.get_or_insert_default().extend(paths);
                         }
                     }
                     Event::DiskSuspect(paths) => {
+                        let paths = self.names_of(&paths);
                         self.suspects.get_or_insert_default().extend(paths);
                     }
                     Event::Finished(outcome) => self.accept(outcome),
@@ -125,6 +127,16 @@ impl Worker {
                 self.waiting.clear();
             }
         }
+    }
+
+    /// Every name that analysis may have for the editor's `paths`.
+    fn names_of(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        let snapshot = self.session.lock().snapshot();
+        // Past the cache, which would start to watch whatever it is asked about.
+        let disk = self.disk.uncached();
+        let paths: Vec<_> =
+            paths.iter().map(|it| snapshot.config.folders.for_analysis(disk, it)).collect();
+        snapshot.files.links.widen(disk, &paths)
     }
 
     fn work(&mut self) {
@@ -184,7 +196,11 @@ impl Worker {
                     self.progress = Some(self.publisher.begin_progress(total));
                 }
             }
-            Outcome::Judged(root, judged) => self.store(root, judged, &changes_since),
+            Outcome::Judged(root, judged) => {
+                // The root may be the first to read an edited file by some name.
+                let snapshot = self.session.lock().snapshot();
+                self.store(root, judged, &snapshot.files.widen(&changes_since));
+            }
             Outcome::Probed { judgement, panicked } => {
                 if panicked {
                     let root = judgement.root.display();

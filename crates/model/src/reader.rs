@@ -1,6 +1,6 @@
 //! Reading from a snapshot, with a record of what was read.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,6 +16,8 @@ use crate::{Changes, Memo, Module, Role, SETTINGS_FILE, Snapshot, SourceFile};
 pub struct Reader<'s> {
     pub snapshot: &'s Snapshot,
     pub(crate) memo: Option<&'s Memo>,
+    /// How many evaluations through it have reached a limit.
+    pub(crate) runaways: Cell<u32>,
     reads: RefCell<Reads>,
 }
 
@@ -30,7 +32,7 @@ impl<'s> Reader<'s> {
 
     /// Evaluations through this reader reuse what `memo` holds, and add to it.
     pub fn with_memo(snapshot: &'s Snapshot, memo: Option<&'s Memo>) -> Reader<'s> {
-        Reader { snapshot, memo, reads: RefCell::default() }
+        Reader { snapshot, memo, runaways: Cell::new(0), reads: RefCell::default() }
     }
 
     pub(crate) fn file(&self, path: &Path, role: Role) -> io::Result<Arc<SourceFile>> {
@@ -65,6 +67,14 @@ impl Reads {
         file_name(file) == SETTINGS_FILE
             || self.0.contains(file)
             || module_of(file).is_some_and(|dir| self.0.contains(dir))
+    }
+
+    /// A test for including any of `files`, which takes no longer for thousands than for one.
+    pub fn including_any(files: &[PathBuf]) -> impl Fn(&Reads) -> bool + use<> {
+        let has_settings = files.iter().any(|file| file_name(file) == SETTINGS_FILE);
+        let modules = files.iter().filter_map(|file| module_of(file)).map(Path::to_owned);
+        let paths: FxHashSet<PathBuf> = files.iter().cloned().chain(modules).collect();
+        move |reads| has_settings || !reads.0.is_disjoint(&paths)
     }
 
     pub fn are_affected_by(&self, changes: &Changes) -> bool {

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use crate::paths::Walk;
+
 /// Larger files are not read.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -18,8 +20,7 @@ pub trait System: Send + Sync {
     /// The files and folders directly in `dir`, sorted by name. A link counts as its target.
     fn list(&self, dir: &Path) -> io::Result<Arc<[Entry]>>;
 
-    /// The files at any depth under `dir`, without those that are hidden or that Git ignores.
-    fn walk(&self, dir: &Path) -> Vec<PathBuf>;
+    fn walk(&self, dir: &Path) -> Walk;
 
     /// The path with its links resolved.
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf>;
@@ -78,10 +79,11 @@ impl System for MemorySystem {
         Ok(entries.into())
     }
 
-    fn walk(&self, dir: &Path) -> Vec<PathBuf> {
+    fn walk(&self, dir: &Path) -> Walk {
         let is_visible =
             |path: &&Path| path.iter().all(|name| !name.to_string_lossy().starts_with('.'));
-        self.relative_paths(dir).filter(is_visible).map(|path| dir.join(path)).collect()
+        let files = self.relative_paths(dir).filter(is_visible).map(|path| dir.join(path));
+        Walk { files: files.collect(), ..Walk::default() }
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {

@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 use tfcond_analysis::Severity;
 
 use crate::arguments::{CheckArguments, CheckFormat};
+use crate::fix::Fixer;
 use crate::report::{self, Report};
 use crate::selection::Selection;
-use crate::{fix, terminal};
+use crate::{TROUBLE, terminal};
 
 /// A fix can uncover another, and fixes that overlap take a round each.
 const MAX_FIX_ROUNDS: usize = 10;
@@ -27,12 +28,11 @@ pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
         let exists = scenarios.any(|scenario| scenario.name == name);
         ensure!(exists, "no scenario is named {name:?}; `tfcond scenarios` lists them");
     }
-    let fix_rounds = if arguments.fix { MAX_FIX_ROUNDS } else { 0 };
-    for _ in 0..fix_rounds {
-        match fix::apply_safe_fixes(&report.diagnostics)? {
-            0 => break,
-            applied => report = Report::new(&selection, report.fixed + applied)?,
-        }
+    let mut fixer = Fixer::new(&selection);
+    if arguments.fix {
+        let fixed = fix(&mut fixer, &selection, report);
+        fixer.tell();
+        report = fixed?;
     }
 
     let write = match arguments.format {
@@ -47,5 +47,23 @@ pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
         || arguments.deny_warnings && report.count(Severity::Warning) > 0;
     // The process is about to end, which frees memory faster than we could.
     mem::forget(report);
+    if fixer.has_refused() {
+        return Ok(TROUBLE.into());
+    }
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// Returns the report of what is left.
+fn fix<'a>(
+    fixer: &mut Fixer,
+    selection: &'a Selection,
+    mut report: Report<'a>,
+) -> Result<Report<'a>> {
+    for _ in 0..MAX_FIX_ROUNDS {
+        match fixer.apply_safe_fixes(&report.diagnostics) {
+            0 => break,
+            applied => report = Report::new(selection, report.fixed + applied)?,
+        }
+    }
+    Ok(report)
 }

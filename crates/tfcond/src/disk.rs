@@ -1,18 +1,27 @@
 //! The real files, environment and clock.
 
+mod walk;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 use std::{env, fs, io};
 
-use ignore::WalkBuilder;
 use itertools::Itertools;
+use tfcond_analysis::paths::{Links, Walk};
 use tfcond_analysis::{Entry, MAX_FILE_BYTES, System};
 
-pub(crate) struct Disk;
+#[derive(Default)]
+pub(crate) struct Disk {
+    /// Is told of each file that is read.
+    pub(crate) links: Option<Arc<Links>>,
+}
 
 impl System for Disk {
     fn read(&self, path: &Path) -> io::Result<Arc<[u8]>> {
+        if let Some(links) = &self.links {
+            links.note(path);
+        }
         // Checked before opening, which on a named pipe would wait for a writer.
         let metadata = fs::metadata(path)?;
         if !metadata.is_file() {
@@ -26,23 +35,18 @@ impl System for Disk {
     }
 
     fn list(&self, dir: &Path) -> io::Result<Arc<[Entry]>> {
-        let entries = fs::read_dir(dir)?.flatten().filter_map(|entry| {
-            let kind = entry.file_type().ok()?;
+        let entries = fs::read_dir(dir)?.map(|entry| {
+            let entry = entry?;
+            let kind = entry.file_type()?;
             let is_dir = kind.is_dir() || kind.is_symlink() && entry.path().is_dir();
-            Some(Entry { name: entry.file_name().into_string().ok()?, is_dir })
+            // A name that is not Unicode is kept, so that the failure to read it gets reported.
+            Ok(Entry { name: entry.file_name().to_string_lossy().into_owned(), is_dir })
         });
-        Ok(entries.sorted().collect())
+        entries.process_results(|entries| entries.sorted().collect())
     }
 
-    fn walk(&self, dir: &Path) -> Vec<PathBuf> {
-        let entries = WalkBuilder::new(dir)
-            .ignore(false)
-            .git_global(false)
-            .require_git(false)
-            .build()
-            .flatten();
-        let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-        files.map(ignore::DirEntry::into_path).sorted().collect()
+    fn walk(&self, dir: &Path) -> Walk {
+        walk::walk(self, dir)
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {

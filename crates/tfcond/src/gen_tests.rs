@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use tfcond_analysis::Analysis;
+use tfcond_analysis::{Analysis, paths};
 
 use crate::selection::Selection;
 use crate::terminal::{self, count, one_line};
@@ -17,12 +17,20 @@ pub(crate) fn run(dir: &Path, output: Option<&Path>) -> Result<ExitCode> {
         selection.dirs.first().with_context(|| format!("{} is not a folder", dir.display()))?;
     let path = output.map_or_else(
         || Analysis::test_file_path(root),
-        |it| selection.settings.working_dir.join(it),
+        |it| paths::join(&selection.settings.working_dir, it),
     );
     let name = selection.relative(&path);
     ensure!(
         fs::symlink_metadata(&path).is_err(),
         "{name} exists already; choose another name with --output"
+    );
+    // `--output` may name any place, but a link must not choose one.
+    let is_inside = |path: &Path| selection.bounds.allow(&*selection.disk, path);
+    let is_meant_outside = output.is_some() && !path.ancestors().any(is_inside);
+    ensure!(
+        is_inside(&path) || is_meant_outside,
+        "a link leads {name} out of the repository, or without one the module, to {}; choose another name with --output",
+        selection.real(&path).display()
     );
 
     let file = selection
@@ -47,5 +55,7 @@ pub(crate) fn run(dir: &Path, output: Option<&Path>) -> Result<ExitCode> {
 
 fn create(path: &Path, text: &str) -> std::io::Result<()> {
     path.parent().map(fs::create_dir_all).transpose()?;
-    fs::File::create_new(path)?.write_all(text.as_bytes())
+    let written = fs::File::create_new(path)?.write_all(text.as_bytes());
+    // Half a test file would break `terraform test`, and stand in the way of the next attempt.
+    written.inspect_err(|_| _ = fs::remove_file(path))
 }

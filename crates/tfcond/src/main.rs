@@ -54,7 +54,7 @@ fn run(command: Command) -> Result<ExitCode> {
             // Huge pages speed up a short run, but would add half to the memory of a resident one.
             #[cfg(target_os = "linux")]
             rustix::thread::disable_transparent_huge_pages(true).ok();
-            Ok(tfcond_lsp::serve(io::stdin(), io::stdout(), Arc::new(Disk))?)
+            Ok(tfcond_lsp::serve(io::stdin(), io::stdout(), Arc::new(Disk::default()))?)
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

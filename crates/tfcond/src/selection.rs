@@ -8,29 +8,42 @@ use std::{env, fs, mem};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
-use tfcond_analysis::{Analysis, CommandInput, Judgement, STACK_BYTES, Settings, System, paths};
+use tfcond_analysis::paths::{self, Bounds, Links};
+use tfcond_analysis::{
+    Analysis, CommandInput, Judgement, SETTINGS_FILE, STACK_BYTES, Settings, System,
+};
 
 use crate::disk::Disk;
 use crate::progress::Progress;
 
 pub(crate) struct Selection {
     pub(crate) settings: Settings,
+    /// With their links resolved, since that is where Terraform's `..` starts from.
     pub(crate) dirs: Vec<PathBuf>,
     pub(crate) files: Vec<PathBuf>,
+    pub(crate) bounds: Bounds,
+    pub(crate) disk: Arc<Disk>,
+    pub(crate) links: Arc<Links>,
 }
 
 impl Selection {
     /// Fails if a path or a var file cannot be read.
     pub(crate) fn new(given: &[PathBuf], inputs: &[CommandInput]) -> Result<Selection> {
-        let working_dir = env::current_dir().context("cannot find the working directory")?;
+        let working_dir = env::current_dir()
+            .and_then(dunce::canonicalize)
+            .context("cannot find the working directory")?;
+        let links = Arc::new(Links::default());
+        let disk = Arc::new(Disk { links: Some(links.clone()) });
         let cannot_read = |path: &Path| format!("cannot read {}", path.display());
-        let (mut dirs, mut files) = (Vec::new(), Vec::new());
+        let (mut dirs, mut files, mut chosen) = (Vec::new(), Vec::new(), BTreeSet::new());
         for path in given {
             let absolute = paths::join(&working_dir, path);
             if fs::metadata(&absolute).with_context(|| cannot_read(path))?.is_dir() {
                 fs::read_dir(&absolute).with_context(|| cannot_read(path))?;
-                dirs.push(absolute);
+                dirs.push(paths::real(&*disk, &absolute));
+                chosen.insert(absolute);
             } else {
+                chosen.extend(absolute.parent().map(Path::to_owned));
                 files.push(absolute);
             }
         }
@@ -38,36 +51,41 @@ impl Selection {
         for input in &mut inputs {
             let CommandInput::File(path) = input else { continue };
             let absolute = paths::join(&working_dir, &path);
-            Disk.read(&absolute).with_context(|| cannot_read(path))?;
+            disk.read(&absolute).with_context(|| cannot_read(path))?;
             *path = absolute;
         }
+        let bounds = Bounds::around(&*disk, chosen.iter().map(PathBuf::as_path));
         let folders = [&working_dir].into_iter().chain(&dirs).unique().cloned().collect();
         let settings = Settings { folders, working_dir, inputs, ..Settings::default() };
-        Ok(Selection { settings, dirs, files })
+        Ok(Selection { settings, dirs, files, bounds, disk, links })
     }
 
     pub(crate) fn analysis(&self) -> Analysis {
-        Analysis::new(Arc::new(Disk), self.settings.clone())
+        Analysis::new(self.disk.clone(), self.settings.clone())
     }
 
     /// Reads the disk afresh. Fails if there is nothing to judge.
     pub(crate) fn judge(&self) -> Result<Vec<Arc<Judgement>>> {
         let analysis = self.analysis();
         let named = self.named_roots(&analysis);
-        // Only judging a root tells whether it reads one of the files. Inputs are meant for the
-        // named roots alone.
-        let mut candidates = named.clone();
         // A folder with no module, such as `envs`, stands for its files.
         let bare_dirs = self.dirs.iter().filter(|dir| !named.iter().any(|it| it.starts_with(dir)));
-        let files =
-            bare_dirs.flat_map(|dir| Disk.walk(dir)).chain(self.files.clone()).collect_vec();
-        if !files.is_empty() && self.settings.inputs.is_empty() {
-            candidates.extend(analysis.roots_under(&self.settings.working_dir));
-            candidates.extend(files.iter().filter_map(|file| analysis.root_of(file)));
-        }
-        let is_wanted =
-            |it: &Judgement| named.contains(&it.root) || files.iter().any(|file| it.reads(file));
-        let judgements = judge_all(&analysis, candidates, is_wanted)?;
+        let mut files = bare_dirs.flat_map(|dir| self.disk.walk(dir).files).collect_vec();
+        files.extend_from_slice(&self.files);
+
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+        let judgements = pool.install(|| {
+            let mut roots = named;
+            // Inputs are meant for the named roots alone.
+            if !files.is_empty() && self.settings.inputs.is_empty() {
+                roots.extend(self.readers(&analysis, &files));
+            }
+            for_each_root(roots, |root| {
+                let judgement = analysis.judge(root);
+                analysis.probe(&judgement, &|| false);
+                judgement
+            })
+        });
         // The process is about to end, which frees memory faster than we could.
         mem::forget(analysis);
 
@@ -88,7 +106,16 @@ impl Selection {
     pub(crate) fn scenario_name(&self, given: &str) -> String {
         let (path, run) = given.split_at(given.find("::").unwrap_or(given.len()));
         let file = paths::join(&self.settings.working_dir, path);
-        if file.is_file() { self.relative(&file) + run } else { given.to_owned() }
+        if !file.is_file() {
+            return given.to_owned();
+        }
+        let root = self.analysis().root_of(&file);
+        let in_real_root = root.and_then(|it| paths::moved(&file, &it, &self.real(&it)));
+        self.relative(&in_real_root.unwrap_or(file)) + run
+    }
+
+    pub(crate) fn real(&self, path: &Path) -> PathBuf {
+        paths::real(&*self.disk, path)
     }
 
     fn named_roots(&self, analysis: &Analysis) -> BTreeSet<PathBuf> {
@@ -97,27 +124,39 @@ impl Selection {
             let takes_inputs = !self.settings.inputs.is_empty() && roots.contains(dir);
             if takes_inputs { vec![dir.clone()] } else { roots }
         };
-        let of_files = self.files.iter().filter_map(|file| analysis.root_of(file));
+        let of_files = self.files.iter().filter_map(|file| self.root_of(analysis, file));
         self.dirs.iter().flat_map(in_dir).chain(of_files).collect()
+    }
+
+    fn root_of(&self, analysis: &Analysis, file: &Path) -> Option<PathBuf> {
+        Some(self.real(&analysis.root_of(file)?))
+    }
+
+    /// The roots that read any of `files`, by any name. Only judging a root tells what it reads.
+    fn readers(&self, analysis: &Analysis, files: &[PathBuf]) -> Vec<PathBuf> {
+        let working_dir = &self.settings.working_dir;
+        let folders = files.iter().filter_map(|file| file.parent()).unique();
+        let elsewhere = folders.map(|it| self.real(it)).filter(|it| !it.starts_with(working_dir));
+        let searched = elsewhere.chain([working_dir.clone()]);
+        let mut candidates: BTreeSet<_> =
+            searched.flat_map(|it| analysis.roots_under(&it)).collect();
+        candidates.extend(files.iter().filter_map(|file| self.root_of(analysis, file)));
+        let judgements = for_each_root(candidates, |root| analysis.judge(root));
+
+        let names = self.links.widen(&*self.disk, files);
+        let (settings, others): (Vec<_>, Vec<_>) =
+            names.into_iter().partition(|name| name.ends_with(SETTINGS_FILE));
+        let governed: BTreeSet<_> = settings.iter().filter_map(|file| file.parent()).collect();
+        let is_governed = |root: &Path| root.ancestors().any(|dir| governed.contains(dir));
+        let reads_one = Judgement::reading_any(&others);
+        let readers = judgements.iter().filter(|it| reads_one(it) || is_governed(&it.root));
+        readers.map(|judgement| judgement.root.clone()).collect()
     }
 }
 
-/// Keeps and probes the judgements that are wanted.
-fn judge_all(
-    analysis: &Analysis,
-    roots: BTreeSet<PathBuf>,
-    is_wanted: impl Fn(&Judgement) -> bool + Sync,
-) -> Result<Vec<Arc<Judgement>>> {
+fn for_each_root<T: Send>(roots: BTreeSet<PathBuf>, work: impl Fn(&Path) -> T + Sync) -> Vec<T> {
     let progress = Progress::new(roots.len());
-    let judge = |root: &PathBuf| {
-        let judgement = Some(analysis.judge(root)).filter(|it| is_wanted(it));
-        if let Some(judgement) = &judgement {
-            analysis.probe(judgement, &|| false);
-        }
-        progress.advance();
-        judgement
-    };
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
-    Ok(pool
-        .install(|| Vec::from_iter(roots).par_iter().with_max_len(1).filter_map(judge).collect()))
+    let roots = Vec::from_iter(roots);
+    let results = roots.par_iter().with_max_len(1).map(|root| work(root));
+    results.inspect(|_| progress.advance()).collect()
 }

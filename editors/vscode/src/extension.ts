@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
 
+import { firstUse } from "./first-use";
 import { ScenarioPicker } from "./scenarios";
 import { Server } from "./server";
 
 let server: Server | undefined;
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
+export function activate(context: vscode.ExtensionContext): void {
   const current = (server = new Server(context));
   const picker = new ScenarioPicker(current);
   const restart = async () => {
@@ -24,7 +25,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       }
     }),
   );
-  await restart();
+  void firstUse(context).then(restart);
 }
 
 export async function deactivate(): Promise<void> {

@@ -1,7 +1,8 @@
 // Run by tests/editors, which packages the extension and writes the workspace.
 
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -9,6 +10,21 @@ import { choose, moveCursor, openEditor, openFile, runCommand } from "./editor";
 
 const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder } = process.env;
 assert(vsix && folder, "run this through `cargo test --features real-programs --test editors`");
+
+void test("a folder with no module yet", async (context) => {
+  const empty = mkdtempSync(join(tmpdir(), "tfcond-empty-"));
+  context.after(() => {
+    rmSync(empty, { recursive: true });
+  });
+  writeFileSync(join(empty, "notes.txt"), "");
+  const page = await openEditor(context, vsix, empty);
+  await openFile(page, "notes.txt");
+  assert.equal(await page.locator(".statusbar-item", { hasText: "tfcond:" }).count(), 0);
+
+  writeFileSync(join(empty, "main.tf"), "locals {\n  a = local.missing\n}\n");
+  await openFile(page, "main.tf");
+  await page.locator(".squiggly-error").first().waitFor({ state: "attached" });
+});
 
 void test("the installed extension", async (context) => {
   const missing = join(folder, "no-such-program");

@@ -168,6 +168,37 @@ fn the_whole_literal_is_replaced() {
 }
 
 #[test]
+fn an_existing_value_is_replaced_from_anywhere_in_it() {
+    let zones =
+        variable("zones", "set(string)", &[r#"length(setsubtract(var.zones, ["a"])) == 0"#]);
+    check(
+        &format!("{}{zones}#- terraform.tfvars\nHERE\nother = \"x\"", stage()),
+        &[
+            r#"stage = $0"dev""#,
+            r#"stage =$0 "dev" # "why""#,
+            r#"stage = "a$0, b = [c]""#,
+            r#"stage = "a$0\"b""#,
+            r#"stage = "a$0${lower("B")}""#,
+            r#"stage = $0lower("B")"#,
+            r#"stage = va$0r.x["a"]"#,
+            r#"stage = -$01.5e+3"#,
+            r#"stage = $0["dev"]"#,
+            r#"stage = /* $0 */ "dev""#,
+            r#"zones = ["x$0,y", "b"]"#,
+            r#"zones = ["x", $0"b"]"#,
+            r#"zones = [$0"x,y", ?]"#,
+            r#"zones = ["x$0, "b"]"#,
+        ],
+        expect![[r#""#]],
+    );
+    check(
+        &format!("{}#- terraform.tfvars.json\n{{HERE}}", stage()),
+        &[r#""stage": $0"dev""#, r#""stage": "d$0,v", "other": 1"#],
+        expect![[r#""#]],
+    );
+}
+
+#[test]
 fn values_are_offered_wherever_a_variable_is_set() {
     let call =
         format!("module \"a\" {{\n  source = \"./a\"\n  HERE\n}}\n#- a/main.tf\n{}", stage());

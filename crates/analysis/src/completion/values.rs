@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use tfcond_model::{Evaluation, Instance, Role, Scenario, Symbol};
-use tfcond_syntax::{Expr, ExprKind, Prefix, TextRange, TextSize};
+use tfcond_syntax::{Expr, ExprKind, Prefix, TextRange, TextSize, parse_expression};
 
 use super::allowed::{self, Part};
 use super::{Completion, CompletionKind, Completions};
 use crate::Analysis;
+use crate::descent::path_to;
 use crate::position::Position;
 use crate::typing::{Fragment, Typing, is_name_part};
 
@@ -16,8 +17,8 @@ impl Analysis {
     pub fn complete_value(&self, file: &Path, offset: TextSize) -> Option<Completions> {
         let position = self.position(file, offset)?;
         let (name, typing) = (variable_name(&position)?, position.typing()?);
-        let literal = literal(&typing)?;
-        let path = path_of(&typing.with_hole(literal)?)?;
+        let replaced = replaced(&position, &typing)?;
+        let path = path_of(&typing.with_hole(replaced)?)?;
         let values = self.ask(&position, |instance| {
             // Validation enters every call, and takes no other variable's value as settled.
             let Evaluation { reader, root, scenario, .. } = instance.evaluation;
@@ -33,7 +34,7 @@ impl Analysis {
             Completion::new(CompletionKind::Value, value.display().in_full().to_string())
         };
         Some(Completions {
-            replaced: typing.locate(literal),
+            replaced: typing.locate(replaced),
             items: values.iter().map(item).collect(),
         })
     }
@@ -62,19 +63,48 @@ fn receiver<'e>(position: &Position, instance: Instance<'e>) -> Option<Instance<
     }
 }
 
-/// The string or bare word at the cursor.
-fn literal(typing: &Typing) -> Option<TextRange> {
+/// What a value takes the place of: all of the one at the cursor, or the start of one.
+fn replaced(position: &Position, typing: &Typing) -> Option<TextRange> {
     let word = typing.word(|it| is_name_part(it) || it == '.');
-    let Some(start) = Prefix::read(typing.before)?.string_start() else { return Some(word) };
-    // A quote that comes after punctuation opens the next string.
-    let end = match typing.after.find(['"', ',', '=', ']', '}', '\n']) {
-        Some(length) if typing.after[length..].starts_with('"') => {
-            TextSize::of(typing.before) + TextSize::of(&typing.after[..=length])
-        }
-        _ => word.end(),
+    let start = match Prefix::read(typing.before)?.string_start() {
+        Some(start) if typing.before[start..].starts_with('"') => start.try_into().ok()?,
+        Some(_heredoc) => return None,
+        None => word.start(),
     };
-    let (outside, string) = typing.before.split_at(start);
-    string.starts_with('"').then(|| TextRange::new(TextSize::of(outside), end))
+    let typed = TextRange::new(start, word.end());
+    let blanks = typing.after.len() - typing.after.trim_start_matches([' ', '\t']).len();
+    let first =
+        if typed.is_empty() { start + TextSize::of(&typing.after[..blanks]) } else { start };
+    let end = operand_end(position, typing, first).or_else(|| string_end(typing, first));
+    Some(TextRange::new(start, end.unwrap_or(word.end()).max(TextSize::of(typing.before))))
+}
+
+/// The end of the operand that starts at `start`, if the attribute parses.
+fn operand_end(position: &Position, typing: &Typing, start: TextSize) -> Option<TextSize> {
+    let shift = typing.site.start - position.site.start;
+    let first_character = TextRange::at(start + shift, TextSize::new(1));
+    let is_operand = |expr: &&Expr| {
+        !matches!(
+            expr.kind,
+            ExprKind::Invalid | ExprKind::Binary { .. } | ExprKind::Conditional { .. }
+        )
+    };
+    let mut operands =
+        path_to(&position.attribute.as_ref()?.value, first_character).filter(is_operand);
+    Some(operands.find(|it| it.range.start() == first_character.start())?.range.end() - shift)
+}
+
+/// The end of the string that starts at `start`. `None` if a quote on its line has no partner,
+/// since the next quote then opens another string.
+fn string_end(typing: &Typing, start: TextSize) -> Option<TextSize> {
+    let line = typing.site.file.text[(typing.site.start + start).into()..].lines().next()?;
+    let through_line = typing.site.text(TextRange::up_to(start + TextSize::of(line)));
+    let is_left_open = Prefix::read(through_line).is_some_and(|it| it.string_start().is_some());
+    if !line.starts_with('"') || is_left_open {
+        return None;
+    }
+    let mut candidates = line.match_indices('"').map(|(index, _)| &line[..=index]);
+    Some(start + TextSize::of(candidates.find(|it| parse_expression(it).is_ok())?))
 }
 
 /// Which part of the variable's value the fragment ends in.

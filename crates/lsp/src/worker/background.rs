@@ -73,7 +73,7 @@ impl Background {
 fn perform(task: Task, snapshot: &Snapshot, is_interrupted: &AtomicBool) -> Outcome {
     match task {
         Task::FindRoots => {
-            let folders = snapshot.config.folders.iter();
+            let folders = snapshot.config.folders.real();
             let roots = folders.filter_map(|it| catch_panic(|| snapshot.analysis.roots_under(it)));
             Outcome::FoundRoots(roots.flatten().collect())
         }

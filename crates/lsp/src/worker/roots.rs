@@ -39,10 +39,15 @@ impl Judged {
     pub(super) fn panicked(&self) -> bool {
         self.judgement.is_none()
     }
+}
 
-    fn is_affected_by(&self, changes: &Changes) -> bool {
-        let may_read = |file: &PathBuf| self.judgement.as_ref().is_none_or(|it| it.reads(file));
-        changes.rearranged || changes.edited.iter().any(may_read)
+/// A test for whether `changes` make a judgement outdated.
+fn affected_by(changes: &Changes) -> impl Fn(&Judged) -> bool {
+    let reads_edited = Judgement::reading_any(&changes.edited);
+    move |judged| match &judged.judgement {
+        _ if changes.rearranged => true,
+        Some(judgement) => reads_edited(judgement),
+        None => !changes.edited.is_empty(),
     }
 }
 
@@ -88,7 +93,8 @@ impl Roots {
     }
 
     pub(super) fn invalidate(&mut self, changes: &Changes) {
-        let affected = self.judged.iter().filter(|(_, judged)| judged.is_affected_by(changes));
+        let is_affected = affected_by(changes);
+        let affected = self.judged.iter().filter(|(_, judged)| is_affected(judged));
         let newly: Vec<_> = affected
             .map(|(root, _)| root)
             .filter(|root| !self.outdated.contains(*root))
@@ -113,7 +119,7 @@ impl Roots {
 
     pub(super) fn store(&mut self, root: Arc<Path>, judged: Judged, changes_since: &Changes) {
         // The root may have gone meanwhile, or have been judged from a later snapshot.
-        if !judged.is_affected_by(changes_since) && self.outdated.remove(&root) {
+        if !affected_by(changes_since)(&judged) && self.outdated.remove(&root) {
             self.touched_files.extend(judged.marks.keys().cloned());
             let earlier = self.judged.insert(root, judged);
             self.touched_files.extend(earlier.into_iter().flat_map(|it| it.marks.into_keys()));
