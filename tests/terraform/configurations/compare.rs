@@ -57,7 +57,30 @@ impl<'a> Comparer<'a> {
     /// A rule that it reports as failed, we must.
     fn diagnostic(&mut self, diagnostic: &'a Diagnostic) {
         let (Some(rule), Some(scenario)) = (&diagnostic.rule, &diagnostic.scenario) else { return };
-        let Some(message) = diagnostic.failure() else { return };
+        match diagnostic.failure() {
+            Some(message) => self.failure(diagnostic, rule, scenario, message),
+            None if diagnostic.is_error => self.error(diagnostic, rule, scenario),
+            None => {}
+        }
+    }
+
+    fn error(&mut self, diagnostic: &Diagnostic, rule: &Rule, scenario: &'a str) {
+        let verdicts = self.verdicts(scenario).filter(|it| it.rule() == *rule).collect_vec();
+        if verdicts.iter().any(|it| it.is_failure()) || self.has_error_at(rule) {
+            self.count("verdict: error");
+        } else if let Some(unknown) = verdicts.iter().find(|it| it.status == "unknown") {
+            self.unknown(unknown);
+            self.excused.push(scenario);
+        } else {
+            let ours = verdicts.iter().map(|it| &it.status).unique().collect_vec();
+            let summary = &diagnostic.summary;
+            self.differ(format!(
+                "{rule} has an error in {scenario} ({summary}), and we have {ours:?}"
+            ));
+        }
+    }
+
+    fn failure(&mut self, diagnostic: &Diagnostic, rule: &Rule, scenario: &'a str, message: &str) {
         let verdicts = self.verdicts(scenario).filter(|it| it.rule() == *rule).collect_vec();
         let failed = verdicts.iter().filter(|it| it.status == "fail").collect_vec();
         // Each program has its own words in place of a message that it withholds or cannot make.

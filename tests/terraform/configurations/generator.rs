@@ -34,6 +34,10 @@ impl Generator {
         if is_tested {
             self.boldness /= 2;
         }
+        if self.chance(15) {
+            let workspace = self.pick(&["default", "a", "dd"]);
+            self.made.environment.push(("TF_WORKSPACE".to_owned(), workspace.to_owned()));
+        }
         let root = self.module("", 0);
         self.automatic_inputs(&root);
         if is_tested {
@@ -51,6 +55,9 @@ impl Generator {
         }
         if self.is_opentofu() {
             self.mark_as_opentofu();
+        }
+        if self.chance(5) {
+            self.made.files.values_mut().for_each(|text| *text = text.replace('\n', "\r\n"));
         }
         self.made
     }

@@ -60,6 +60,10 @@ impl Generator {
         if self.risk(3) {
             return "var=undeclared=1".to_owned();
         }
+        self.variable_option(root)
+    }
+
+    pub(super) fn variable_option(&mut self, root: &Module) -> String {
         let variable = self.pick(&root.variables);
         format!("var={}={}", variable.name, self.raw_input(&variable))
     }

@@ -64,6 +64,9 @@ impl Generator {
         for _ in 0..self.rng.u32(1..=4 - depth) {
             self.variable(&mut module);
         }
+        if self.made.environment.iter().any(|(name, _)| name == "TF_WORKSPACE") {
+            module.scope.push(Term::new("terraform.workspace", Kind::String));
+        }
         self.local(&mut module);
         for _ in 0..self.rng.u32(1..=4 - depth) {
             match self.rng.u32(..10) {
@@ -109,6 +112,9 @@ impl Generator {
         if term.is_sensitive {
             items.push("sensitive = true".to_owned());
         }
+        if self.risk(2) {
+            items.push("ephemeral = true".to_owned());
+        }
         for _ in 0..self.rng.u32(..3) {
             items.push(self.rule("validation", &term, &module.scope));
         }
@@ -144,7 +150,12 @@ impl Generator {
         if self.chance(4) {
             value = format!("sensitive({value})");
         }
-        self.declare(module, "main.tf", "locals", &[format!("{name} = {value}")]);
+        if self.made.files.contains_key(&format!("{}main.tf", module.folder)) && self.chance(20) {
+            let json = json!({ "locals": { &name: format!("${{{value}}}") } });
+            self.append(&format!("{}{name}.tf.json", module.folder), &json.to_string());
+        } else {
+            self.declare(module, "main.tf", "locals", &[format!("{name} = {value}")]);
+        }
         while self.chance(12) {
             let other = self.expression(kind, &without_sensitive(&module.scope));
             self.overrule(module, "locals", format!("{name} = {other}"));
@@ -267,7 +278,13 @@ impl Generator {
                 format!("local.{name}")
             }
             1 => {
-                let mut items = vec!["type = string".to_owned(), format!("default = \"{folder}\"")];
+                let mut default = folder;
+                if module.folder.is_empty() && self.chance(50) {
+                    self.append("sources.auto.tfvars", &format!("{name} = \"{folder}\"\n"));
+                    default = "absent";
+                }
+                let mut items =
+                    vec!["type = string".to_owned(), format!("default = \"{default}\"")];
                 if !self.is_opentofu() && !self.risk(10) {
                     items.push("const = true".to_owned());
                 }

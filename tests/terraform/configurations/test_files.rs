@@ -16,6 +16,11 @@ impl Generator {
             let text = self.test_file(root);
             self.append(&filename, &text);
         }
+        if self.chance(10) {
+            let name = self.pick(&["TF_CLI_ARGS", "TF_CLI_ARGS_test", "TF_CLI_ARGS_plan"]);
+            let option = self.variable_option(root);
+            self.made.environment.push((name.to_owned(), format!("'-{option}'")));
+        }
         if self.chance(20) {
             let filename = self.pick(&[
                 "tests/terraform.tfvars",
@@ -70,6 +75,9 @@ impl Generator {
     fn run(&mut self, root: &Module, earlier: &mut Vec<Term>) -> String {
         let name = self.name("run");
         let mut items = Vec::new();
+        if !self.is_opentofu() && self.chance(5) {
+            items.push(format!("state_key = \"{}\"", self.pick(&["", "apart"])));
+        }
         let other = self.other_module(root);
         let module = other.as_ref().unwrap_or(root);
         let mut values = self.assignments(module, 40, earlier);
@@ -182,7 +190,14 @@ impl Generator {
         if self.chance(70) {
             let mut arguments = self.override_during();
             arguments.push(format!("defaults = {}", self.computed_values()));
-            items.push(block("mock_resource \"terraform_data\"", &arguments));
+            let mock = block("mock_resource \"terraform_data\"", &arguments);
+            if !self.is_opentofu() && self.chance(25) {
+                let folder = self.name("tests/mocks");
+                self.append(&format!("{folder}/data.tfmock.hcl"), &mock);
+                items.push(format!("source = \"./{folder}\""));
+            } else {
+                items.push(mock);
+            }
         }
         if !root.resources.is_empty() && self.chance(25) {
             let target = self.pick(&root.resources).address;
