@@ -32,38 +32,43 @@ impl Drop for Level {
 }
 
 /// Once any limit is reached, the whole evaluation is unknown.
+#[derive(Default)]
 pub(crate) struct Budget {
     steps: Cell<usize>,
-    most_steps: usize,
+    allowance: Option<Allowance>,
+    /// Below this many steps there is no need to look at the limits.
+    surely_allowed: Cell<usize>,
     exceeded: OnceCell<Reason>,
-}
-
-impl Default for Budget {
-    fn default() -> Budget {
-        Budget { steps: Cell::new(0), most_steps: MAX_STEPS, exceeded: OnceCell::new() }
-    }
 }
 
 impl Budget {
     /// Does `work` on a budget that comes out of `allowance`, if there is one.
     pub(crate) fn within<T>(allowance: Option<&Allowance>, work: impl FnOnce(&Budget) -> T) -> T {
-        let Some(allowance) = allowance else { return work(&Budget::default()) };
-        let budget = Budget { most_steps: allowance.left().min(MAX_STEPS), ..Budget::default() };
+        let budget = Budget { allowance: allowance.cloned(), ..Budget::default() };
         budget.spend(STEPS_PER_START);
         let result = work(&budget);
-        allowance.spend(budget.steps.get().min(budget.most_steps));
+        if let Some(allowance) = allowance {
+            allowance.spend(budget.steps.get().min(budget.surely_allowed.get()));
+        }
         result
     }
 
     pub(crate) fn spend(&self, steps: usize) {
         self.steps.set(self.steps.get().saturating_add(steps));
-        if self.steps.get() > self.most_steps {
-            match self.most_steps {
-                MAX_STEPS => {
-                    self.stop("evaluating it takes more than the limit of 10 million steps")
-                }
-                _ => _ = self.exceeded.get_or_init(Allowance::spent),
-            }
+        if self.steps.get() > self.surely_allowed.get() {
+            self.check_steps();
+        }
+    }
+
+    /// The limits grow as the expression reads files.
+    fn check_steps(&self) {
+        let most = MAX_STEPS + self.allowance.as_ref().map_or(0, Allowance::more_per_expression);
+        let left = self.allowance.as_ref().map_or(usize::MAX, Allowance::left);
+        self.surely_allowed.set(most.min(left));
+        if self.steps.get() > most {
+            self.stop("evaluating it takes more than the limit of 10 million steps, plus 200 for each byte of data");
+        } else if self.steps.get() > left {
+            self.exceeded.get_or_init(Allowance::spent);
         }
     }
 
@@ -116,6 +121,6 @@ impl Budget {
 
     #[cold]
     fn stop(&self, why: &str) {
-        self.exceeded.get_or_init(|| Reason::limit(why));
+        self.exceeded.get_or_init(|| Reason::runaway(why));
     }
 }

@@ -9,6 +9,7 @@ mod host;
 mod input;
 mod instance;
 mod judge;
+mod limits;
 mod memo;
 mod output;
 mod recorder;
@@ -32,9 +33,10 @@ use self::host::Document;
 pub use self::input::Supply;
 pub use self::instance::Instance;
 use self::instance::InstanceState;
+use self::limits::Limits;
 pub use self::memo::Memo;
 pub use self::verdict::{Outcome, Status, Verdict};
-use crate::{Code, Location, Module, Problem, Reader, Root, Scenario, Stage};
+use crate::{Module, Problem, Reader, Root, Scenario, Stage};
 
 /// The stack that a thread needs to evaluate any input within the limits.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -50,11 +52,9 @@ pub struct Evaluation<'a> {
     instances: FrozenVec<Box<InstanceState>>,
     documents: FrozenMap<PathBuf, Box<Document>>,
     faults: RefCell<Vec<Fault>>,
-    /// The limits that have been reported.
-    limits: RefCell<Vec<Reason>>,
+    limits: Limits,
     is_any_workspace: bool,
     depth: Cell<usize>,
-    repetitions: Cell<usize>,
 }
 
 /// A problem that arose from this scenario's values.
@@ -69,20 +69,21 @@ impl<'a> Evaluation<'a> {
     pub fn new(reader: &'a Reader<'a>, root: &'a Root, scenario: &'a Scenario) -> Evaluation<'a> {
         let instances = FrozenVec::new();
         instances.push(Box::new(InstanceState::root(scenario, &root.module.dir)));
-        let (documents, faults, limits, depth, repetitions) = Default::default();
-        Evaluation {
+        let (documents, faults, limits, depth) = Default::default();
+        let evaluation = Evaluation {
             reader,
             root,
             scenario,
-            allowance: Allowance::default(),
+            allowance: Allowance::new(limits::base(reader)),
             instances,
             documents,
             faults,
             limits,
             is_any_workspace: false,
             depth,
-            repetitions,
-        }
+        };
+        evaluation.count_inputs();
+        evaluation
     }
 
     pub fn root_instance(&self) -> Instance<'_> {
@@ -131,7 +132,9 @@ impl<'a> Evaluation<'a> {
 
     /// The module in `dir`, as the root's dialect loads it.
     pub(crate) fn module(&self, dir: &Path) -> Arc<Module> {
-        self.reader.module(dir, self.root.release.dialect)
+        let module = self.reader.module(dir, self.root.release.dialect);
+        self.count_module(&module);
+        module
     }
 
     /// The faults found so far.
@@ -141,16 +144,6 @@ impl<'a> Evaluation<'a> {
 
     pub fn is_validation(&self) -> bool {
         matches!(self.scenario.stage, Stage::Validate)
-    }
-
-    /// Reports a limit where it first shows, and not again as the unknown flows on.
-    fn note_limit(&self, node: Node, reason: &Reason, location: impl FnOnce() -> Location) {
-        if reason.is_limit() && !self.limits.borrow().contains(reason) {
-            self.limits.borrow_mut().push(reason.clone());
-            let problem = Problem::new(Code::LimitExceeded, location(), "A limit was reached")
-                .with_detail(format!("This is unknown, because {reason}."));
-            self.faults.borrow_mut().push(Fault { node, problem });
-        }
     }
 
     /// What `slot` holds, computing it first if need be; or why it cannot be had.

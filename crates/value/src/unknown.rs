@@ -53,6 +53,7 @@ pub struct Reason {
 enum Origin {
     Gap,
     Limit,
+    Runaway,
     Unsupported,
     Inherent,
     AfterApply,
@@ -67,6 +68,15 @@ impl Reason {
     /// Terraform would go on, but one of our own limits was reached. The text names it.
     pub fn limit(text: impl Into<SmolStr>) -> Reason {
         Reason { text: text.into(), origin: Origin::Limit }
+    }
+
+    /// A limit on work or memory, which is reached only after much has been spent.
+    pub fn runaway(text: impl Into<SmolStr>) -> Reason {
+        Reason { text: text.into(), origin: Origin::Runaway }
+    }
+
+    pub fn is_runaway(&self) -> bool {
+        self.origin == Origin::Runaway
     }
 
     /// Terraform has an answer that we do not work out. Unlike a limit, it is not the input's fault.
@@ -90,12 +100,12 @@ impl Reason {
     }
 
     pub fn is_limit(&self) -> bool {
-        self.origin == Origin::Limit
+        matches!(self.origin, Origin::Limit | Origin::Runaway)
     }
 
     /// Whether all the inputs are known, and it is we who stopped short.
     pub fn is_shortfall(&self) -> bool {
-        matches!(self.origin, Origin::Limit | Origin::Unsupported)
+        self.is_limit() || self.origin == Origin::Unsupported
     }
 
     pub fn is_inherent(&self) -> bool {

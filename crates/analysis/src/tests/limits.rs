@@ -144,7 +144,7 @@ resource "terraform_data" "a" {
 
     let large =
         (0..18).fold("1".to_owned(), |inner, _| format!("[for x in [{inner}] : [x, x]][0]"));
-    check(&(local(&large) + text), Code::LimitExceeded, "20 million steps");
+    check(&(local(&large) + text), Code::LimitExceeded, "an input of this size");
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn many_instances_of_a_large_module() {
     check(
         &format!("{}\n{call}\n#- a/main.tf\n{variables}", local("1")),
         Code::LimitExceeded,
-        "20 million steps",
+        "an input of this size",
     );
 }
 

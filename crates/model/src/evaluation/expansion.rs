@@ -6,11 +6,8 @@ use smol_str::SmolStr;
 use tfcond_syntax::Attribute;
 use tfcond_value::{Data, Marks, Quoted, Reason, Type, Value, convert};
 
-use super::{Evaluation, Frame, Slot};
+use super::{Frame, Slot};
 use crate::{Code, Problem, Repeat, Rule, Stage};
-
-/// How many instances one scenario may have.
-const MAX_INSTANCES: usize = 100_000;
 
 /// About what it costs to keep an instance, in steps of evaluation.
 const STEPS_PER_INSTANCE: usize = 20;
@@ -168,20 +165,6 @@ fn known(value: Value) -> Result<Value, Obstacle> {
     match value.first_unknown() {
         Some(unknown) => Err(Obstacle::Unknown(unknown.reason.clone())),
         None => Ok(value),
-    }
-}
-
-impl Evaluation<'_> {
-    /// Makes room for more instances of resources, modules or dynamic blocks, if there is any.
-    pub(super) fn count_instances(&self, more: usize) -> Result<(), Reason> {
-        let total = self.repetitions.get().saturating_add(more);
-        if total > MAX_INSTANCES {
-            return Err(Reason::limit(format!(
-                "the scenario would have more than {MAX_INSTANCES} instances"
-            )));
-        }
-        self.repetitions.set(total);
-        Ok(())
     }
 }
 

@@ -51,7 +51,16 @@ impl<'e> Frame<'e> {
 
     /// The value of an attribute. An error is reported, and leaves an unknown.
     pub(super) fn compute(self, attribute: &Located<Attribute>) -> Value {
-        self.settle(&attribute.site, attribute, self.evaluate(&attribute.node))
+        let allowance = &self.instance.evaluation.allowance;
+        let before = allowance.left();
+        let result = self.evaluate(&attribute.node).map(|value| {
+            // What took no steps to make is shared with a value that has been paid for.
+            let fresh = value.size().min(before.saturating_sub(allowance.left()));
+            allowance
+                .keep(fresh)
+                .map_or_else(|reason| Value::unknown(Type::Dynamic, reason), |()| value)
+        });
+        self.settle(&attribute.site, attribute, result)
     }
 
     /// As `compute`, for a value that is about to be converted, at `steps` for each part of it.
@@ -80,7 +89,7 @@ impl<'e> Frame<'e> {
             let node = self.instance.node(self.owner);
             self.instance
                 .evaluation
-                .note_limit(node, &unknown.reason, || site.locate(attribute.name.range));
+                .note_limited_value(node, &unknown.reason, || site.locate(attribute.name.range));
         }
         value
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use tfcond_eval::{Allowance, FileError, Format, Host, Outline};
 use tfcond_value::Reason;
 
@@ -13,24 +14,31 @@ use super::Evaluation;
 use crate::paths::join;
 use crate::{MAX_FILE_BYTES, Role, SourceFile};
 
-/// How many entries `fileset` looks at. Also ends a loop of links.
-const MAX_LISTED: usize = 50_000;
+/// How many entries `fileset` may come to again by way of links. Also ends a loop of links.
+const MOST_LISTED_AGAIN: usize = 200_000;
 
 impl Host for Evaluation<'_> {
     fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
-        self.reader.bytes(&self.permitted(path)?).map_err(file_error)
+        let path = self.permitted(path)?;
+        let bytes = self.reader.bytes(&path).map_err(file_error)?;
+        self.count_data(&path, bytes.len());
+        Ok(bytes)
     }
 
     fn files_under(&self, dir: &str, max_depth: Option<usize>) -> Result<Vec<String>, FileError> {
         let system = &self.reader.snapshot.system;
-        let (mut files, mut listed) = (Vec::new(), 0);
+        let (mut files, mut visited, mut listed_again) = (Vec::new(), FxHashSet::default(), 0);
         let mut pending = vec![(self.permitted(dir)?, String::new(), 1)];
         while let Some((dir, prefix, depth)) = pending.pop() {
             let entries = system.list(&dir).map_err(file_error)?;
-            listed += entries.len();
-            if listed > MAX_LISTED {
-                return Err(FileError::Unavailable(Reason::limit(format!(
-                    "the folder has over {MAX_LISTED} entries"
+            let real = system.canonicalize(&dir).map_err(file_error)?;
+            self.count_data(&real, entries.len());
+            if !visited.insert(real) {
+                listed_again += entries.len();
+            }
+            if listed_again > MOST_LISTED_AGAIN {
+                return Err(FileError::Unavailable(Reason::runaway(format!(
+                    "links in the folder lead to over {MOST_LISTED_AGAIN} entries a second time"
                 ))));
             }
             for entry in entries.iter() {
