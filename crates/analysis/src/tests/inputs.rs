@@ -249,3 +249,28 @@ variable "name" {
         "#]],
     );
 }
+
+#[test]
+fn counts_that_terraform_refuses() {
+    check(
+        r#"
+variable "zones" { type = list(string) }
+variable "keys" {
+  type      = set(string)
+  sensitive = true
+}
+variable "size" {
+  type      = number
+  ephemeral = true
+}
+variable "enabled" { type = bool }
+resource "terraform_data" "list" { for_each = var.zones }
+resource "terraform_data" "secret" { for_each = var.keys }
+resource "terraform_data" "passing" { count = var.size }
+resource "terraform_data" "broken" { count = [1][3] }
+resource "terraform_data" "random" { for_each = toset([uuid()]) }
+resource "terraform_data" "maybe" { count = uuid() == "" && var.enabled ? 1 : 0 }
+"#,
+        expect![[]],
+    );
+}

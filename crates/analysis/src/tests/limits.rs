@@ -5,7 +5,7 @@ use std::thread;
 use itertools::Itertools;
 
 use crate::fixture::{Fixture, render};
-use crate::{Code, STACK_BYTES};
+use crate::{Code, STACK_BYTES, Severity};
 
 /// Judges `text` together with a rule that reads `local.x`.
 #[track_caller]
@@ -166,4 +166,64 @@ fn a_console_does_not_run_out_of_steps() {
             assert_eq!(console.evaluate(costly), Ok(1.into()));
         }
     });
+}
+
+/// The severity and code of each diagnostic.
+fn codes(text: String) -> Vec<(Severity, Code)> {
+    let judge = thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || Fixture::new(&text).diagnostics());
+    let diagnostics = judge.unwrap().join().unwrap();
+    diagnostics.iter().filter(|it| !it.is_echo).map(|it| (it.severity, it.code)).collect()
+}
+
+#[test]
+fn a_limit_is_an_error_only_where_it_stops_a_verdict() {
+    let huge = local("1e999999999");
+    assert_eq!(codes(huge.clone()), [(Severity::Warning, Code::LimitExceeded)]);
+    let rule = "output \"o\" {\n value = 1\n precondition {\n condition = local.x > 1\n error_message = \"No.\"\n }\n}";
+    assert_eq!(codes(format!("{huge}\n{rule}")), [(Severity::Error, Code::LimitExceeded)]);
+}
+
+/// Compares each user's manager with a large value, which takes many steps and little time.
+const MANAGERS: &str = r#"
+variable "users" {}
+locals { large = [for _ in range(20) : range(1000)] }
+resource "terraform_data" "user" {
+  for_each = var.users
+  lifecycle {
+    precondition {
+      condition     = local.large != [1, local.large] && each.value != "nobody"
+      error_message = "No such manager."
+    }
+  }
+}"#;
+
+fn users(count: usize) -> String {
+    let users =
+        (1..count).map(|n| format!("user-{n} = \"the manager of all the others\"")).join("\n");
+    format!("users = {{\n{users}\nzoe = \"nobody\"\n}}")
+}
+
+#[test]
+fn the_limits_grow_with_the_data() {
+    let text = format!("{MANAGERS}\n#- terraform.tfvars\n{}", users(5000));
+    assert_eq!(codes(text), [(Severity::Error, Code::PreconditionFailed)]);
+}
+
+#[test]
+fn a_runaway_scenario_does_not_starve_the_next() {
+    let runaway = r#"
+variable "rounds" { default = 0 }
+locals { spin = [for a in range(var.rounds) : [for b in range(var.rounds) : local.large == [1, local.large]]] }"#;
+    let runaways = (0..5).map(|n| format!("#- a{n}.tfvars\nrounds = 1000")).join("\n");
+    let text = format!("{MANAGERS}{runaway}\n{runaways}\n#- b.tfvars\n{}", users(2000));
+    assert!(codes(text).contains(&(Severity::Error, Code::PreconditionFailed)));
+}
+
+#[test]
+fn fileset_walks_a_large_folder() {
+    let files = (0..60_000).map(|n| format!("#- node_modules/{n}.js\n")).join("\n");
+    let rule = "output \"o\" {\n value = 1\n precondition {\n condition = length(fileset(path.module, \"**/*.yaml\")) > 0\n error_message = \"No.\"\n }\n}";
+    assert_eq!(codes(format!("{rule}\n{files}")), [(Severity::Error, Code::PreconditionFailed)]);
 }

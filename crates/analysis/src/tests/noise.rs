@@ -371,3 +371,35 @@ variable "name" {
     "#]]
     .assert_eq(&crate::fixture::render(&fixture.diagnostics()));
 }
+
+#[test]
+fn a_failure_in_every_workspace_is_an_error() {
+    check(
+        r#"
+locals { service = { name = "app-${terraform.workspace}", port = 80 } }
+resource "terraform_data" "this" {
+  for_each = toset(["name", "port"])
+  lifecycle {
+    precondition {
+      condition     = each.key == "name" ? local.service.name == "app-live" : true
+      error_message = "Not live."
+    }
+    precondition {
+      condition     = each.key == "port" ? local.service.port > 1024 : true
+      error_message = "Too low."
+    }
+  }
+}
+"#,
+        expect![[]],
+    );
+}
+
+#[test]
+fn only_a_root_must_declare_its_sensitive_outputs() {
+    let module = r#"
+variable "pin" { sensitive = true }
+output "label" { value = "pin-${var.pin}" }
+"#;
+    check(&format!("{module}#- child/main.tf{module}"), expect![[]]);
+}

@@ -211,6 +211,9 @@ locals {{}}"#
     let git = r#""Source": "git::https://example.com/acme/pool.git?depth=1&ref=fix%2Fv1.2""#;
     assert!(is_judged(r#"source = "example.com/acme/pool?ref=fix/v1.2&depth=1""#, git));
     assert!(!is_judged(r#"source = "example.com/acme/pool?ref=fix/v2.1""#, git));
+    assert!(!is_judged(r#"source = "example.com/acme/pool?ref=fix/v.2&depth=1""#, git));
+    assert!(!is_judged(r#"source = "example.com/acme/poo?ref=fix/v1.2&depth=1""#, git));
+    assert!(!is_judged(r#"source = "example.com/acme/pool?depth=1""#, git));
 }
 
 #[test]
@@ -284,4 +287,74 @@ text
     assert_eq!(judgement.results.len(), 2200);
     assert!(judgement.reads("/project/pool/late.txt".as_ref()));
     assert!(fixture.diagnostics().iter().any(|it| it.code == crate::Code::InvalidValue));
+}
+
+const PORT: &str = r#"
+variable "port" {
+  default = 8080
+  validation {
+    condition     = var.port > 1024
+    error_message = "Too low."
+  }
+}
+"#;
+
+#[test]
+fn a_var_file_that_cannot_be_loaded_is_reported() {
+    let files = r#"#- a.tfvars
+port: 80
+#- b.tfvars.json
+{"port": 80 "zone": "a"}
+#- c.tfvars
+port { number = 80 }
+#- d.tfvars
+{"data": "ENC[AES256_GCM,data:cG9ydA==]", "sops": {"mac": "ENC[AES256_GCM,data:bWFj]"}}
+"#;
+    check(&format!("{PORT}{files}"), expect![[]]);
+}
+
+#[test]
+fn a_scenario_outlives_a_missing_file_and_a_nearer_settings_file() {
+    let files = r#"#- app/tfcond.toml
+workspace = "live"
+#- tfcond.toml
+[[scenario]]
+name = "low"
+root = "app"
+var_files = ["vars/gone.tfvars", "vars/low.tfvars"]
+#- vars/low.tfvars
+port = 80
+"#;
+    check(&format!("\n\n#- app/main.tf{PORT}{files}"), expect![[]]);
+}
+
+#[test]
+fn cli_args_supply_inputs_to_the_modules_that_take_them() {
+    let files = "#- low.tfvars\nport = 80\n#- other/main.tf\nvariable \"zone\" {}";
+    let mut fixture = crate::fixture::Fixture::new(&format!("{PORT}{files}"));
+    fixture
+        .system
+        .env
+        .insert("TF_CLI_ARGS_plan".into(), "-input=false -var-file low.tfvars".into());
+    fixture.system.env.insert("TF_CLI_ARGS".into(), "-var 'port=81'".into());
+    fixture.analysis = crate::Analysis::new(
+        std::sync::Arc::new(fixture.system.clone()),
+        crate::fixture::settings(),
+    );
+    expect![[]].assert_eq(&crate::fixture::render(&fixture.diagnostics()));
+}
+
+#[test]
+fn a_source_is_made_from_constants() {
+    let call = r#"
+variable "kind" {
+  default = "web"
+  const   = true
+}
+module "service" {
+  source = "./${var.kind}"
+  port   = 80
+}
+#- web/main.tf"#;
+    check(&format!("{call}{PORT}"), expect![[]]);
 }
