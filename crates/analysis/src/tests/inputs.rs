@@ -271,6 +271,17 @@ resource "terraform_data" "broken" { count = [1][3] }
 resource "terraform_data" "random" { for_each = toset([uuid()]) }
 resource "terraform_data" "maybe" { count = uuid() == "" && var.enabled ? 1 : 0 }
 "#,
-        expect![[]],
+        expect![[r#"
+            main.tf:11 error evaluation-error `var.zones`: Invalid for_each
+              It must be a map, or a set of strings (toset makes one from a list), but it is an unknown list of string.
+            main.tf:12 error evaluation-error `var.keys`: Invalid for_each
+              It must be a value that is not sensitive, since addresses would show it, but it is a sensitive value.
+            main.tf:13 error evaluation-error `var.size`: Invalid count
+              It must be a value that is not ephemeral, but it is an ephemeral value.
+            main.tf:14 error evaluation-error `[3]`: Invalid index
+              There is no element 3 in the tuple [1], whose last index is 0.
+            main.tf:15 error evaluation-error `toset([uuid()])`: Invalid for_each
+              Terraform must know it while it plans, but uuid gives a new value during apply. Make it from values that the configuration states.
+        "#]],
     );
 }

@@ -391,7 +391,17 @@ resource "terraform_data" "this" {
   }
 }
 "#,
-        expect![[]],
+        expect![[r#"
+            main.tf:6 hint precondition-failed `each.key == "name" ? local.service.name == "app-live" : true`: Not live.
+              local.service.name is "app-default", which is not "app-live"
+              each.key is "name"
+              This assumes the default workspace. Set workspace in tfcond.toml to choose another.
+              For terraform_data.this["name"].
+            main.tf:10 error precondition-failed `each.key == "port" ? local.service.port > 1024 : true`: Too low.
+              local.service.port is 80, which is not > 1024
+              each.key is "port"
+              For terraform_data.this["port"].
+        "#]],
     );
 }
 
@@ -401,5 +411,14 @@ fn only_a_root_must_declare_its_sensitive_outputs() {
 variable "pin" { sensitive = true }
 output "label" { value = "pin-${var.pin}" }
 "#;
-    check(&format!("{module}#- child/main.tf{module}"), expect![[]]);
+    check(
+        &format!("{module}#- child/main.tf{module}"),
+        expect![[r#"
+        child/main.tf:2 hint invalid-root-output `output "label"`: Output refers to sensitive values
+          In a root module such an output needs sensitive = true. If the value is safe to show, pass it through nonsensitive().
+          This matters only if the module is planned by itself.
+        main.tf:2 error invalid-root-output `output "label"`: Output refers to sensitive values
+          In a root module such an output needs sensitive = true. If the value is safe to show, pass it through nonsensitive().
+    "#]],
+    );
 }

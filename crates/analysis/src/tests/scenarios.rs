@@ -310,7 +310,17 @@ port { number = 80 }
 #- d.tfvars
 {"data": "ENC[AES256_GCM,data:cG9ydA==]", "sops": {"mac": "ENC[AES256_GCM,data:bWFj]"}}
 "#;
-    check(&format!("{PORT}{files}"), expect![[]]);
+    check(
+        &format!("{PORT}{files}"),
+        expect![[r#"
+        a.tfvars:1 error syntax-error `:`: Expected `=` or `{` here.
+        b.tfvars.json:1 error syntax-error `"`: Expected a comma or `}` here.
+        c.tfvars:1 error invalid-declaration `port`: A var file cannot hold blocks
+          Set a variable with NAME = VALUE.
+        d.tfvars:1 warning unreadable-source ``: This var file is encrypted
+          What it sets is unknown. Decrypt it to have its values judged.
+    "#]],
+    );
 }
 
 #[test]
@@ -325,7 +335,17 @@ var_files = ["vars/gone.tfvars", "vars/low.tfvars"]
 #- vars/low.tfvars
 port = 80
 "#;
-    check(&format!("\n\n#- app/main.tf{PORT}{files}"), expect![[]]);
+    check(
+        &format!("\n\n#- app/main.tf{PORT}{files}"),
+        expect![[r#"
+        app/main.tf:4 echo validation-failed `var.port > 1024`: Too low.
+        tfcond.toml:4 error invalid-setting `"vars/gone.tfvars"`: Invalid setting
+          "vars/gone.tfvars" cannot be read: entity not found. The path starts from the folder of this file.
+        vars/low.tfvars:1 error validation-failed `80`: Too low.
+          var.port is 80, which is not > 1024
+          In scenario low.
+    "#]],
+    );
 }
 
 #[test]
@@ -341,7 +361,12 @@ fn cli_args_supply_inputs_to_the_modules_that_take_them() {
         std::sync::Arc::new(fixture.system.clone()),
         crate::fixture::settings(),
     );
-    expect![[]].assert_eq(&crate::fixture::render(&fixture.diagnostics()));
+    expect![[r#"
+        main.tf:1 error validation-failed `variable "port"`: Too low.
+          var.port is "81", which is not > 1024
+        main.tf:4 echo validation-failed `var.port > 1024`: Too low.
+    "#]]
+    .assert_eq(&crate::fixture::render(&fixture.diagnostics()));
 }
 
 #[test]
@@ -356,5 +381,13 @@ module "service" {
   port   = 80
 }
 #- web/main.tf"#;
-    check(&format!("{call}{PORT}"), expect![[]]);
+    check(
+        &format!("{call}{PORT}"),
+        expect![[r#"
+        main.tf:7 error validation-failed `80`: Too low.
+          var.port is 80, which is not > 1024
+          For module.service.
+        web/main.tf:4 echo validation-failed `var.port > 1024`: Too low.
+    "#]],
+    );
 }

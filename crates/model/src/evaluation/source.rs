@@ -9,7 +9,7 @@ use tfcond_syntax::Attribute;
 use tfcond_value::Reason;
 
 use super::Instance;
-use crate::paths::join;
+use crate::paths::{join, real};
 use crate::{Call, Code, Located, Module, Problem, Symbol};
 
 impl Instance<'_> {
@@ -28,7 +28,7 @@ impl Instance<'_> {
             .replace('\\', "/");
         let is_local = source.starts_with("./") || source.starts_with("../");
         let dir = match is_local {
-            true => join(&self.module().dir, &source),
+            true => self.local_dir(&source),
             false => {
                 self.installed_dir(index, &source).ok_or_else(|| because("is not installed"))?
             }
@@ -59,6 +59,15 @@ impl Instance<'_> {
             return None;
         }
         value.as_smol_str().cloned()
+    }
+
+    /// Terraform resolves the links in a called module's folder, so `..` leaves the real one.
+    fn local_dir(self, source: &str) -> PathBuf {
+        let dir = &self.module().dir;
+        if self.id > 0 && source.starts_with("../") {
+            return join(&real(&*self.evaluation.reader.snapshot.system, dir), source);
+        }
+        join(dir, source)
     }
 
     fn installed_dir(self, index: usize, source: &str) -> Option<PathBuf> {
