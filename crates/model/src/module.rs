@@ -3,34 +3,41 @@
 mod call;
 mod cycles;
 mod definition;
+mod forms;
 pub(crate) mod language;
 mod lower;
+mod moves;
+mod output;
 mod resolve;
 mod resource;
 mod rule;
 pub(crate) mod schema;
+mod secrecy;
+mod settings;
+mod sources;
 mod variable;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use petgraph::graphmap::GraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
-use tfcond_eval::Dialect;
+use tfcond_eval::{Dialect, Feature};
 use tfcond_syntax::{Attribute, Block, Step};
-use tfcond_value::{Constraint, Marks};
 
 pub use self::call::Call;
 pub(crate) use self::call::local_path;
 pub(crate) use self::definition::{Definition, nested_type};
+pub use self::output::Output;
 pub use self::resolve::iterator_name;
 pub use self::resource::{Repeat, Resource};
 pub use self::rule::{Rule, RuleKind};
+use self::schema::Checker;
 pub(crate) use self::variable::constant;
 pub use self::variable::{Rejection, Variable};
 use crate::role::is_opentofu;
+use crate::source::has_word;
 use crate::{
     Code, Located, Location, Problem, ResourceAddress, Role, Snapshot, SourceFile, Target,
 };
@@ -51,16 +58,24 @@ pub struct Module {
     pub rules: Vec<Rule>,
     /// The source of each required provider, by its local name.
     pub providers: FxHashMap<SmolStr, SmolStr>,
+    /// Each `required_version`, and the `opentofu` of each `language` block.
     pub required_versions: Vec<Located<Attribute>>,
     /// It has a backend or a provider configuration, as only a root module should.
     pub is_deployable: bool,
+    /// Its state is kept elsewhere: it has a `cloud` block, or a backend other than a bare `local`.
+    pub has_backend: bool,
     pub is_opentofu: bool,
+    /// What it uses that not every release has.
+    pub features: Vec<(Feature, Location)>,
+    pub imports: Vec<Located<Block>>,
     /// What is wrong whatever the inputs are.
     pub problems: Vec<Problem>,
     /// An edge leads from a symbol to each one that it waits for. A variable waits for what its
     /// validations read.
-    pub(crate) graph: GraphMap<Symbol, (), petgraph::Directed, FxBuildHasher>,
+    pub(crate) graph: cycles::Graph<Symbol>,
     has_unreadable_file: bool,
+    /// The top-level blocks whose header makes no sense.
+    strays: Vec<Location>,
 }
 
 /// Something that a module can refer to or attach a rule to.
@@ -79,14 +94,6 @@ pub enum Symbol {
     Console,
 }
 
-pub struct Output {
-    pub block: Located<Block>,
-    pub value: Option<Located<Attribute>>,
-    pub(crate) depends_on: Option<Located<Attribute>>,
-    pub(crate) constraint: Option<Constraint>,
-    pub marks: Marks,
-}
-
 impl Module {
     pub(crate) fn load(snapshot: &Snapshot, dir: &Path, dialect: Dialect) -> Arc<Module> {
         let mut module = Module { dir: dir.to_owned(), ..Module::default() };
@@ -103,11 +110,21 @@ impl Module {
             }
         }
         module.problems.extend(module.files.iter().flat_map(SourceFile::syntax_problems));
-        for definition in definition::collect(&mut module) {
-            lower::declare(&mut module, &definition);
+        let mut checker = Checker::default();
+        module.files.iter().for_each(|file| checker.file(file, &language::CONFIGURATION));
+        settings::read(&mut module, &mut checker);
+        for definition in definition::collect(&mut module, dialect) {
+            lower::declare(&mut module, &definition, dialect, &mut checker);
         }
-        resolve::references(&mut module);
-        cycles::find(&mut module);
+        moves::read(&mut module, &mut checker);
+        let waits = resolve::references(&mut module, &mut checker);
+        sources::check(&module, dialect, &mut checker);
+        module.problems.extend(checker.problems);
+        module.features = checker.features;
+        module.is_opentofu |= module.features.iter().any(|(it, _)| {
+            matches!(it, Feature::Enabled | Feature::Encryption | Feature::ProviderForEach)
+        });
+        cycles::find(&mut module, &waits);
         module.rules.iter_mut().for_each(|rule| rule.refuse_if_irrelevant(&module.variables));
         Arc::new(module)
     }
@@ -177,7 +194,18 @@ impl Module {
 
     /// Whether `name` may be declared in text that could not be read.
     pub(crate) fn may_hide(&self, name: &str) -> bool {
-        self.has_unreadable_file || self.files.iter().any(|file| file.may_hide(name))
+        self.has_unreadable_file
+            || self.files.iter().any(|file| file.may_hide(name))
+            || self.strays.iter().any(|stray| has_word(stray.text(), name))
+    }
+
+    /// The well-formed top-level blocks of a kind, with those of override files last.
+    fn blocks_of(&self, kind: &str) -> Vec<Located<Block>> {
+        let blocks = self.files.iter().flat_map(SourceFile::blocks);
+        let mut blocks: Vec<_> =
+            blocks.filter(|it| it.kind.text == kind && language::CONFIGURATION.takes(it)).collect();
+        blocks.sort_by_key(definition::is_in_override);
+        blocks
     }
 
     /// The problem with setting `name`, if this module has no such variable.

@@ -80,11 +80,11 @@ impl SourceFile {
         let hides = |item: &Item| match &item.structure {
             Some(Structure::Attribute(_)) => false,
             Some(Structure::Block(block)) => {
-                block.body.has_gaps && self.text[item.range].contains(name)
+                block.body.has_gaps && has_word(&self.text[item.range], name)
             }
             // One error loses all of a JSON file.
-            None if self.is_json() => self.text.contains(name),
-            None => self.text[item.range].contains(name),
+            None if self.is_json() => has_word(&self.text, name),
+            None => has_word(&self.text[item.range], name),
         };
         self.is_utf16() || self.syntax.items.iter().any(hides)
     }
@@ -129,19 +129,40 @@ impl SourceFile {
 
     /// Terraform takes any byte in a comment, and in a string of a JSON file.
     fn needs_utf8_at(&self, range: TextRange) -> bool {
-        let items = &self.syntax.items;
-        let item = items.get(items.partition_point(|item| item.range.end() <= range.start()));
-        item.filter(|item| item.range.contains_range(range)).is_some_and(|item| {
-            let offset = range.start() - item.range.start();
-            item.errors.iter().any(|error| error.range.contains_inclusive(offset))
-                || match &item.structure {
-                    None => true,
-                    Some(_) if self.is_json() => false,
-                    Some(Structure::Attribute(attribute)) => is_in_string(&attribute.value, offset),
-                    Some(Structure::Block(block)) => is_in_string_of(block, offset),
-                }
-        })
+        let Some(item) = self.item_at(range.start()) else { return false };
+        let offset = range.start() - item.range.start();
+        item.structure.is_none()
+            || item.errors.iter().any(|error| error.range.contains_inclusive(offset))
+            || (!self.is_json() && self.is_in_string(range.start()))
     }
+
+    /// Whether `offset` is inside a string or a heredoc.
+    pub fn is_in_string(&self, offset: TextSize) -> bool {
+        let Some(item) = self.item_at(offset) else { return false };
+        let offset = offset - item.range.start();
+        match &item.structure {
+            None => false,
+            Some(Structure::Attribute(attribute)) => is_in_string(&attribute.value, offset),
+            Some(Structure::Block(block)) => is_in_string_of(block, offset),
+        }
+    }
+
+    fn item_at(&self, offset: TextSize) -> Option<&Item> {
+        let items = &self.syntax.items;
+        let item = items.get(items.partition_point(|item| item.range.end() <= offset))?;
+        item.range.contains(offset).then_some(item)
+    }
+}
+
+/// Whether `text` has `word` as a whole name, other than as a step such as `.word`.
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    let continues_name = |it: char| it.is_alphanumeric() || it == '_' || it == '-';
+    text.match_indices(word).any(|(start, _)| {
+        let (before, after) = (&text[..start], &text[start + word.len()..]);
+        !before.ends_with(continues_name)
+            && !before.ends_with('.')
+            && !after.starts_with(continues_name)
+    })
 }
 
 fn is_json(path: &Path) -> bool {

@@ -74,9 +74,11 @@ features! {
     ImportInChildModule: "An import block in a child module", v(1, 16), NEVER;
     ActionOnFailure: "on_failure in an action_trigger block", v(1, 16), NEVER;
     TerraformDataStore: "The store block of terraform_data", v(1, 16), NEVER;
+    StateStore: "A state_store block", NEVER, NEVER;
     Encryption: "An encryption block", NEVER, v(1, 7);
     VariablesInBackend: "A backend block that reads a value", NEVER, v(1, 8);
     TofuFiles: "A .tofu or .tofutest file", NEVER, v(1, 8);
+    TofuObject: "tofu.workspace or tofu.applying", NEVER, v(1, 8);
     ProviderForEach: "for_each in a provider block", NEVER, v(1, 9);
     Enabled: "enabled in a lifecycle block", NEVER, v(1, 11);
     ComputedPreventDestroy: "A prevent_destroy that reads a value", NEVER, v(1, 12);

@@ -3,6 +3,7 @@
 use smol_str::SmolStr;
 use tfcond_syntax::{Attribute, Block};
 
+use super::language::CALL;
 use super::{Definition, Repeat, Table};
 use crate::Located;
 
@@ -14,34 +15,22 @@ pub struct Call {
     pub arguments: Table<SmolStr, Located<Attribute>>,
     pub(crate) version: Option<Located<Attribute>>,
     pub(crate) depends_on: Option<Located<Attribute>>,
+    /// Terraform then passes over the arguments that the module has no variable for.
+    pub is_overridden: bool,
 }
-
-const META_ARGUMENTS: [&str; 7] = [
-    "source",
-    "version",
-    "count",
-    "for_each",
-    "providers",
-    "depends_on",
-    "ignore_nested_deprecations",
-];
 
 impl Call {
     pub(super) fn new(definition: &Definition) -> Call {
-        let arguments = definition
-            .attributes
-            .iter()
-            .filter(|it| !META_ARGUMENTS.contains(&it.name.text.as_str()));
+        let arguments = definition.contents(&CALL).arguments.into_iter();
         Call {
             name: definition.label(0),
             block: definition.block.clone(),
-            source: definition.attribute("source").cloned(),
+            source: definition.attribute("source"),
             repeat: Repeat::of(definition),
-            arguments: arguments
-                .map(|argument| (argument.name.text.clone(), argument.clone()))
-                .collect(),
-            version: definition.attribute("version").cloned(),
-            depends_on: definition.attribute("depends_on").cloned(),
+            arguments: arguments.map(|argument| (argument.name.text.clone(), argument)).collect(),
+            version: definition.attribute("version"),
+            depends_on: definition.block.attribute("depends_on"),
+            is_overridden: definition.is_overridden(),
         }
     }
 

@@ -1,83 +1,89 @@
-//! Gathers a module's top-level blocks, and merges its override files into them.
+//! Gathers a module's declarations, each with the blocks of override files that change it.
+
+use std::iter;
 
 use indexmap::map::Entry;
-use smol_str::{SmolStr, format_smolstr};
+use smol_str::SmolStr;
+use tfcond_eval::Dialect;
 use tfcond_syntax::{Attribute, Block, ExprKind};
 
+use super::language::CONFIGURATION;
+use super::schema::Schema;
 use super::{Module, RuleKind, Table};
 use crate::paths::file_name;
 use crate::role::is_override;
-use crate::{Code, Located, Location, Problem};
+use crate::{Code, Located, Location, Problem, SourceFile};
 
 /// A block whose parts may come from several files.
 pub(crate) struct Definition {
     pub(crate) block: Located<Block>,
-    pub(crate) attributes: Vec<Located<Attribute>>,
-    pub(crate) blocks: Vec<Located<Block>>,
+    /// In the order in which they apply.
+    pub(super) overrides: Vec<Located<Block>>,
+    /// Later blocks of the same name, which are refused.
+    pub(super) duplicates: Vec<Located<Block>>,
+}
+
+/// What a resource hands to its provider, or a call to its module.
+#[derive(Default)]
+pub(super) struct Contents {
+    pub(super) arguments: Vec<Located<Attribute>>,
+    pub(super) blocks: Vec<Located<Block>>,
 }
 
 /// By keyword and labels.
 type Definitions = Table<[SmolStr; 3], Definition>;
 
-/// Returns the named blocks. Locals and settings go straight into `module`.
-pub(super) fn collect(module: &mut Module) -> Vec<Definition> {
-    let mut definitions = Definitions::default();
-    let (overrides, bases): (Vec<_>, Vec<_>) =
-        module.files.iter().cloned().partition(|file| is_override(file_name(&file.path)));
+/// Returns the named blocks. Locals go straight into `module`.
+pub(super) fn collect(module: &mut Module, dialect: Dialect) -> Vec<Definition> {
+    let blocks = module.files.iter().flat_map(SourceFile::blocks);
+    let (mut blocks, strays): (Vec<_>, Vec<_>) = blocks.partition(|it| CONFIGURATION.takes(it));
+    module.strays = strays.iter().map(Located::location).collect();
+    blocks.sort_by_cached_key(is_in_override);
 
-    for (files, overriding) in [(bases, false), (overrides, true)] {
-        for block in files.iter().flat_map(|file| file.blocks()) {
-            match block.kind.text.as_str() {
-                "variable" | "output" | "module" | "check" => {
-                    add_named(module, &mut definitions, block, 1, overriding)
-                }
-                "resource" | "data" | "ephemeral" => {
-                    add_named(module, &mut definitions, block, 2, overriding)
-                }
-                _ => add_unnamed(module, &block, overriding),
+    let mut definitions = Definitions::default();
+    for block in blocks {
+        match (block.kind.text.as_str(), is_in_override(&block)) {
+            ("locals", overriding) => {
+                block.attributes().for_each(|local| add_local(module, local, overriding))
             }
+            (kind @ ("check" | "moved" | "import" | "language"), true) => {
+                let summary = format!("{} cannot be in an override file", a_block(kind));
+                module.problems.push(invalid(block.header_location(), summary));
+            }
+            // Terraform reads such a block, and then never merges it.
+            ("ephemeral", true) if dialect == Dialect::Terraform => {}
+            (
+                "variable" | "output" | "module" | "check" | "resource" | "data" | "ephemeral"
+                | "action",
+                _,
+            ) => add_named(module, &mut definitions, block),
+            _ => {}
         }
     }
     definitions.into_values().collect()
 }
 
-fn add_named(
-    module: &mut Module,
-    definitions: &mut Definitions,
-    block: Located<Block>,
-    labels: usize,
-    overriding: bool,
-) {
-    if block.labels.len() != labels {
-        let needed = if labels == 1 { "a name" } else { "a type and a name" };
-        let summary = format!("A {} block takes {needed}", block.kind.text);
-        return module.problems.push(invalid(block.header_location(), summary));
-    }
+fn add_named(module: &mut Module, definitions: &mut Definitions, block: Located<Block>) {
     let label =
         |index: usize| block.labels.get(index).map(|it| it.text.clone()).unwrap_or_default();
-    match (definitions.entry([block.kind.text.clone(), label(0), label(1)]), overriding) {
+    let key = [block.kind.text.clone(), label(0), label(1)];
+    match (definitions.entry(key), is_in_override(&block)) {
         (Entry::Vacant(entry), false) => _ = entry.insert(Definition::new(block)),
-        (Entry::Occupied(mut entry), true) => entry.get_mut().merge(&block, &mut module.problems),
         (Entry::Occupied(entry), false) => {
-            let first = entry.get().block.header_location();
-            module.problems.push(duplicate(block.header_location(), &first));
+            let first = entry.into_mut();
+            module
+                .problems
+                .push(duplicate(block.header_location(), &first.block.header_location()));
+            first.duplicates.push(block);
+        }
+        (Entry::Occupied(entry), true) => {
+            module.problems.extend(unfit_to_override(&block));
+            entry.into_mut().overrides.push(block);
         }
         (Entry::Vacant(_), true) => {
-            module.problems.extend(baseless(module, block.header_location(), &label(labels - 1)))
+            let name = label(block.labels.len() - 1);
+            module.problems.extend(baseless(module, block.header_location(), &name))
         }
-    }
-}
-
-fn add_unnamed(module: &mut Module, block: &Located<Block>, overriding: bool) {
-    match block.kind.text.as_str() {
-        "locals" => block.attributes().for_each(|local| add_local(module, local, overriding)),
-        "terraform" => add_settings(module, block),
-        // An empty provider block only says that the caller must pass one.
-        "provider" => {
-            module.is_deployable |= !block.body.blocks.is_empty()
-                || block.body.attributes.iter().any(|it| it.name.text != "alias");
-        }
-        _ => {}
     }
 }
 
@@ -93,82 +99,91 @@ fn add_local(module: &mut Module, local: Located<Attribute>, overriding: bool) {
     }
 }
 
-fn add_settings(module: &mut Module, block: &Located<Block>) {
-    module.is_opentofu |= block.body.blocks_of("encryption").next().is_some();
-    module.required_versions.extend(block.attribute("required_version"));
-    module.is_deployable |=
-        block.body.blocks.iter().any(|it| it.kind.text == "backend" || it.kind.text == "cloud");
-    for provider in block.body.blocks_of("required_providers").flat_map(|it| &it.body.attributes) {
-        module.providers.insert(provider.name.text.clone(), provider_source(provider));
-    }
-}
-
-/// As `namespace/type`. Empty if it is still being typed.
-fn provider_source(provider: &Attribute) -> SmolStr {
-    let source = match &provider.value.kind {
-        ExprKind::Invalid => return SmolStr::default(),
-        ExprKind::Object(items) => items.iter().find(|item| item.key.as_text() == Some("source")),
-        _ => None,
+fn unfit_to_override(block: &Located<Block>) -> Vec<Problem> {
+    const ADVICE: &str = "Move this to the declaration that it overrides.";
+    let holders = match block.kind.text.as_str() {
+        "variable" | "output" => vec![block.clone()],
+        _ => block.blocks_of("lifecycle").collect(),
     };
-    let source = source
-        .map_or(Some(provider.name.text.as_str()), |item| item.value.as_text())
-        .unwrap_or_default();
-    match source.to_lowercase().split('/').collect::<Vec<_>>()[..] {
-        [kind] => format_smolstr!("hashicorp/{kind}"),
-        ["registry.terraform.io" | "registry.opentofu.org", namespace, kind] => {
-            format_smolstr!("{namespace}/{kind}")
+    let mut problems = Vec::new();
+    for nested in holders.iter().flat_map(Located::blocks) {
+        if RuleKind::of_block(&nested.kind.text).is_some() {
+            let problem = invalid(nested.header_location(), "An override file cannot hold rules");
+            problems.push(problem.with_detail(ADVICE));
         }
-        ref parts => parts.join("/").into(),
     }
+    if let Some(attribute) = block.attribute("depends_on")
+        && matches!(&attribute.value.kind, ExprKind::Tuple(list) if !list.is_empty())
+    {
+        let problem = invalid(attribute.name_location(), "An override file cannot set depends_on");
+        problems.push(problem.with_detail(ADVICE));
+    }
+    problems
 }
 
 impl Definition {
     pub(crate) fn new(block: Located<Block>) -> Definition {
-        Definition {
-            attributes: block.attributes().collect(),
-            blocks: block.blocks().collect(),
-            block,
-        }
+        Definition { block, overrides: Vec::new(), duplicates: Vec::new() }
     }
 
     pub(crate) fn label(&self, index: usize) -> SmolStr {
         self.block.labels[index].text.clone()
     }
 
-    pub(crate) fn attribute(&self, name: &str) -> Option<&Located<Attribute>> {
-        self.attributes.iter().find(|attribute| attribute.name.text == name)
+    pub(super) fn is_overridden(&self) -> bool {
+        !self.overrides.is_empty()
     }
 
-    pub(crate) fn blocks_of(&self, kind: &str) -> impl DoubleEndedIterator<Item = &Located<Block>> {
-        self.blocks.iter().filter(move |block| block.kind.text == kind)
+    /// The block, then its overrides.
+    pub(super) fn layers(&self) -> impl DoubleEndedIterator<Item = &Located<Block>> {
+        iter::once(&self.block).chain(&self.overrides)
     }
 
-    pub(crate) fn lifecycle(&self, name: &str) -> Option<Located<Attribute>> {
-        self.blocks_of("lifecycle").rev().find_map(|lifecycle| lifecycle.attribute(name))
+    /// From the last layer that sets it.
+    pub(crate) fn attribute(&self, name: &str) -> Option<Located<Attribute>> {
+        self.layers().rev().find_map(|layer| layer.attribute(name))
     }
 
-    /// Attributes replace their namesakes, and nested blocks replace all those of their type.
-    fn merge(&mut self, other: &Located<Block>, problems: &mut Vec<Problem>) {
-        let is_rule = |block: &Located<Block>| RuleKind::of_block(&block.kind.text).is_some();
-        let nested = other
-            .blocks()
-            .chain(other.blocks_of("lifecycle").flat_map(|it| it.blocks().collect::<Vec<_>>()));
-        problems.extend(nested.filter(is_rule).map(|rule| {
-            invalid(rule.header_location(), "An override file cannot hold rules")
-                .with_detail("Move this block to the declaration that it overrides.")
-        }));
+    /// All but the meta-arguments, which `schema` lists. An override's arguments replace their
+    /// namesakes, and its blocks replace all those of their type.
+    pub(super) fn contents(&self, schema: &Schema) -> Contents {
+        let mut merged = Contents::default();
+        for layer in self.layers().map(|layer| Contents::of(layer, schema)) {
+            let is_replaced = |name: &SmolStr| {
+                layer.arguments.iter().any(|it| it.name.text == *name)
+                    || layer.blocks.iter().any(|it| nested_type(it) == name)
+            };
+            merged.arguments.retain(|argument| !is_replaced(&argument.name.text));
+            merged.blocks.retain(|block| !is_replaced(nested_type(block)));
+            merged.arguments.extend(layer.arguments);
+            merged.blocks.extend(layer.blocks);
+        }
+        merged
+    }
+}
 
-        let replaced = |name: &str| {
-            other.body.attribute(name).is_some()
-                || other.body.blocks.iter().any(|it| nested_type(it) == name)
+impl Contents {
+    /// No name inside a `_` block is a meta-argument.
+    fn of(block: &Located<Block>, schema: &Schema) -> Contents {
+        let is_meta_block = |kind: &str| kind != "dynamic" && schema.lists_block(kind);
+        let mut contents = Contents {
+            arguments: block
+                .attributes()
+                .filter(|it| !schema.lists_argument(&it.name.text))
+                .collect(),
+            blocks: block.blocks().filter(|it| !is_meta_block(&it.kind.text)).collect(),
         };
-        self.attributes.retain(|attribute| !replaced(&attribute.name.text));
-        self.blocks.retain(|block| {
-            block.kind.text == "lifecycle" || is_rule(block) || !replaced(nested_type(block))
-        });
-        self.attributes.extend(other.attributes());
-        self.blocks.extend(other.blocks().filter(|block| !is_rule(block)));
+        if let Some(escaped) = block.blocks_of("_").next() {
+            contents.arguments.extend(escaped.attributes());
+            contents.blocks.extend(escaped.blocks());
+        }
+        contents
     }
+}
+
+/// An argument of the `lifecycle` block inside `block`.
+pub(super) fn lifecycle(block: &Located<Block>, name: &str) -> Option<Located<Attribute>> {
+    block.blocks_of("lifecycle").next()?.attribute(name)
 }
 
 /// The type of the blocks that `block` stands for, which a `dynamic` block has as its label.
@@ -179,17 +194,27 @@ pub(crate) fn nested_type(block: &Block) -> &SmolStr {
     }
 }
 
+pub(super) fn is_in_override(block: &Located<Block>) -> bool {
+    is_override(file_name(&block.site.file.path))
+}
+
+/// Such as "An output block".
+pub(super) fn a_block(kind: &str) -> String {
+    let article = if kind.starts_with(['a', 'e', 'i', 'o']) { "An" } else { "A" };
+    format!("{article} {kind} block")
+}
+
 pub(super) fn invalid(location: Location, summary: impl Into<String>) -> Problem {
     Problem::new(Code::InvalidDeclaration, location, summary)
 }
 
-fn duplicate(location: Location, first: &Location) -> Problem {
+pub(super) fn duplicate(location: Location, first: &Location) -> Problem {
     let detail =
         format!("It is also declared at {}:{}.", file_name(&first.file.path), first.line());
     invalid(location, "Duplicate declaration").with_detail(detail)
 }
 
-fn baseless(module: &Module, location: Location, name: &str) -> Option<Problem> {
+pub(super) fn baseless(module: &Module, location: Location, name: &str) -> Option<Problem> {
     let detail = "An override file can only change what another file of the module declares.";
     (!module.may_hide(name)).then(|| invalid(location, "Nothing to override").with_detail(detail))
 }

@@ -2,8 +2,9 @@
 
 use tfcond_eval::Feature;
 
+use super::forms;
 use super::schema::{
-    Entry, Schema, Strings, UNCHECKED, argument, block, refused_argument, refused_block,
+    Entry, Schema, Strings, UNCHECKED, ValueCheck, argument, block, refused_argument, refused_block,
 };
 
 const NAME: &[&str] = &["name"];
@@ -28,8 +29,10 @@ pub(crate) static CONFIGURATION: Schema = Schema::closed(&[
     block("removed", &[], &REMOVED).needs(Feature::Removed),
     refused_block("required_providers", IN_SETTINGS),
     refused_block("backend", IN_SETTINGS),
-    refused_block("validation", "It belongs inside a variable block."),
-    refused_block("assert", "It belongs inside a check block."),
+    STRAY_VALIDATION,
+    STRAY_PRECONDITION,
+    STRAY_POSTCONDITION,
+    STRAY_ASSERT,
 ]);
 
 const IN_SETTINGS: &str = "It belongs inside a terraform block.";
@@ -43,13 +46,56 @@ const fn naming(name: &'static str) -> Entry {
     argument(name).read_as(Strings::Expression)
 }
 
+const fn constant(name: &'static str, check: ValueCheck) -> Entry {
+    argument(name).read_as(Strings::Literal).checked_by(check)
+}
+
+const fn rule(kind: &'static str) -> Entry {
+    block(kind, &[], &RULE)
+}
+
+const fn dynamic() -> Entry {
+    block("dynamic", TYPE, &DYNAMIC)
+}
+
+/// The block whose arguments go to the provider even if they are named like meta-arguments.
+const fn escape() -> Entry {
+    block("_", &[], &PROVIDED).once()
+}
+
+const STRAY_VALIDATION: Entry = refused_block("validation", "It belongs inside a variable block.");
+const STRAY_ASSERT: Entry = refused_block("assert", "It belongs inside a check block.");
+const STRAY_PRECONDITION: Entry = refused_block(
+    "precondition",
+    "It belongs inside an output, or the lifecycle block of a resource.",
+);
+const STRAY_POSTCONDITION: Entry =
+    refused_block("postcondition", "It belongs inside the lifecycle block of a resource.");
+
+const COUNT: Entry = argument("count");
+const FOR_EACH: Entry = argument("for_each");
+const DEPENDS_ON: Entry = naming("depends_on").checked_by(forms::depends_on);
+const PROVIDED_BY: Entry = constant("provider", forms::provider);
+const ENABLED: Entry = argument("enabled").needs(Feature::Enabled);
+const DESCRIPTION: Entry = constant("description", forms::text);
+const EPHEMERAL: Entry = constant("ephemeral", forms::flag).needs(Feature::EphemeralValue);
+const DEPRECATED: Entry = constant("deprecated", forms::text).needs(Feature::Deprecated);
+const PRECONDITION: Entry = rule("precondition").needs(Feature::Conditions);
+const POSTCONDITION: Entry = rule("postcondition").needs(Feature::Conditions);
+const LOCALS: Entry = refused_block("locals", "It belongs at the top of a file.");
+
+/// A rule that lacks one of these is refused by [`super::Rule`], so that it has a verdict.
+pub(crate) static RULE: Schema =
+    Schema::closed(&[argument("condition"), argument("error_message")]);
+
 static SETTINGS: Schema = Schema::closed(&[
-    argument("required_version"),
+    argument("required_version").checked_by(forms::required_version),
     argument("experiments"),
     argument("language"),
     block("required_providers", &[], &REQUIRED_PROVIDERS),
     block("backend", TYPE, &LITERALS),
     block("cloud", &[], &LITERALS).needs(Feature::Cloud),
+    block("state_store", TYPE, &LITERALS).needs(Feature::StateStore),
     block("provider_meta", NAME, &LITERALS),
     block("encryption", &[], &LITERALS).needs(Feature::Encryption),
 ])
@@ -60,57 +106,199 @@ static REQUIRED_PROVIDERS: Schema = Schema::any_arguments(&[]).literal();
 static LANGUAGE: Schema = Schema::closed(&[
     argument("edition"),
     argument("experiments"),
-    block("compatible_with", &[], &LITERALS).once(),
+    block("compatible_with", &[], &LITERALS),
 ])
 .literal();
 
-static PROVIDER: Schema = Schema::open(&[]);
+static PROVIDER: Schema = Schema::open_around(
+    &[
+        constant("alias", forms::text),
+        constant("version", forms::required_version),
+        FOR_EACH.needs(Feature::ProviderForEach),
+        refused_argument("count", RESERVED),
+        refused_argument("depends_on", RESERVED),
+        refused_argument("source", "It belongs in required_providers."),
+        refused_block("lifecycle", RESERVED),
+        LOCALS,
+        escape(),
+        dynamic(),
+    ],
+    &PROVIDED,
+);
 
 pub(crate) static VARIABLE: Schema = Schema::closed(&[
-    naming("type"),
+    naming("type").checked_by(forms::variable_type),
     argument("default"),
-    argument("description"),
-    argument("sensitive").needs(Feature::SensitiveVariable),
-    argument("nullable").needs(Feature::Nullable),
-    argument("ephemeral").needs(Feature::EphemeralValue),
-    argument("const").needs(Feature::Const),
-    argument("deprecated").needs(Feature::Deprecated),
-    block("validation", &[], &UNCHECKED).needs(Feature::Validation),
+    DESCRIPTION,
+    constant("sensitive", forms::flag).needs(Feature::SensitiveVariable),
+    constant("nullable", forms::flag).needs(Feature::Nullable),
+    constant("const", forms::flag).needs(Feature::Const),
+    EPHEMERAL,
+    DEPRECATED,
+    rule("validation").needs(Feature::Validation),
 ])
 .literal();
 
-static OUTPUT: Schema = Schema::open(&[
-    block("precondition", &[], &UNCHECKED),
-    naming("depends_on"),
-    naming("type"),
-    argument("description").read_as(Strings::Literal),
+pub(super) static OUTPUT: Schema = Schema::closed(&[
+    argument("value").required(),
+    naming("type").needs(Feature::OutputType),
+    DESCRIPTION,
+    constant("sensitive", forms::flag),
+    EPHEMERAL,
+    DEPRECATED,
+    DEPENDS_ON,
+    PRECONDITION,
 ]);
-static CALL: Schema = Schema::open(&[naming("depends_on"), block("lifecycle", &[], &LIFECYCLE)]);
-static RESOURCE: Schema = Schema::open(&[
-    naming("depends_on"),
-    block("lifecycle", &[], &LIFECYCLE),
-    block("provisioner", TYPE, &UNCHECKED),
-    block("connection", &[], &UNCHECKED),
-    block("dynamic", TYPE, &DYNAMIC),
-    refused_block("locals", RESERVED),
+
+pub(super) static CALL: Schema = Schema::any_arguments(&[
+    argument("source").required(),
+    argument("version").checked_by(forms::version),
+    COUNT.needs(Feature::ModuleRepetition),
+    FOR_EACH.needs(Feature::ModuleRepetition),
+    DEPENDS_ON.needs(Feature::ModuleRepetition),
+    constant("providers", forms::providers),
+    constant("ignore_nested_deprecations", forms::flag).needs(Feature::IgnoreNestedDeprecations),
+    // What is wrong with one depends on the dialect, so it is checked as the call is declared.
+    block("lifecycle", &[], &UNCHECKED).once(),
+    block("_", &[], &ARGUMENTS).once(),
+    refused_block("provider", "To pass a provider, write providers = { … }."),
+    refused_block(
+        "dynamic",
+        "A module takes arguments only. Build the value with a for expression.",
+    ),
+    LOCALS,
 ]);
-static DATA: Schema = Schema::open(&[
-    naming("depends_on"),
-    block("lifecycle", &[], &LIFECYCLE),
-    block("dynamic", TYPE, &DYNAMIC),
+
+pub(super) static CALL_LIFECYCLE: Schema = Schema::closed(&[ENABLED]);
+
+pub(super) static RESOURCE: Schema = Schema::open_around(
+    &[
+        COUNT,
+        FOR_EACH,
+        PROVIDED_BY,
+        DEPENDS_ON,
+        block("lifecycle", &[], &LIFECYCLE).once(),
+        refused_argument("lifecycle", "It is a block: write lifecycle { … }, with no =."),
+        block("provisioner", TYPE, &PROVISIONER),
+        block("connection", &[], &UNCHECKED).once(),
+        LOCALS,
+        escape(),
+        dynamic(),
+    ],
+    &PROVIDED,
+);
+
+static LIFECYCLE: Schema = Schema::closed(&[
+    constant("create_before_destroy", forms::flag),
+    argument("prevent_destroy").checked_by(forms::prevent_destroy),
+    argument("destroy").needs(Feature::LifecycleDestroy),
+    naming("ignore_changes").checked_by(forms::ignore_changes),
+    naming("replace_triggered_by")
+        .checked_by(forms::replace_triggered_by)
+        .needs(Feature::ReplaceTriggeredBy),
+    ENABLED,
+    PRECONDITION,
+    POSTCONDITION,
+    block("action_trigger", &[], &ACTION_TRIGGER).needs(Feature::Action),
 ]);
-static DYNAMIC: Schema = Schema::open(&[naming("iterator"), block("content", &[], &RESOURCE)]);
-static LIFECYCLE: Schema = Schema::open(&[
-    naming("ignore_changes"),
-    block("precondition", &[], &UNCHECKED),
-    block("postcondition", &[], &UNCHECKED),
+
+static PROVISIONER: Schema = Schema::open(&[
+    constant("when", forms::when),
+    constant("on_failure", forms::on_failure),
+    block("connection", &[], &UNCHECKED).once(),
+    refused_block("lifecycle", RESERVED),
+    escape(),
 ]);
+
+/// What a `terraform_data` takes beside the meta-arguments.
+pub(super) static TERRAFORM_DATA: Schema = Schema::closed(&[
+    argument("input"),
+    argument("triggers_replace"),
+    argument("id").checked_by(forms::read_only),
+    argument("output").checked_by(forms::read_only),
+    block("store", &[], &UNCHECKED).once().needs(Feature::TerraformDataStore),
+    block("dynamic", TYPE, &UNCHECKED),
+    STRAY_PRECONDITION,
+    STRAY_POSTCONDITION,
+]);
+
+/// A data source or an ephemeral resource.
+pub(super) static DATA: Schema = Schema::open_around(
+    &[
+        COUNT,
+        FOR_EACH,
+        PROVIDED_BY,
+        DEPENDS_ON,
+        block("lifecycle", &[], &DATA_LIFECYCLE).once(),
+        LOCALS,
+        escape(),
+        dynamic(),
+    ],
+    &PROVIDED,
+);
+
+static DATA_LIFECYCLE: Schema = Schema::closed(&[ENABLED, PRECONDITION, POSTCONDITION]);
+
+/// A body that a provider defines.
+static PROVIDED: Schema = Schema::open_around(&[dynamic()], &PROVIDED);
+
+static DYNAMIC: Schema = Schema::closed(&[
+    FOR_EACH.required(),
+    naming("iterator").checked_by(forms::iterator),
+    argument("labels"),
+    block("content", &[], &PROVIDED).required().once(),
+]);
+
 static CHECK: Schema = Schema::closed(&[
-    block("data", TYPE_AND_NAME, &DATA),
-    block("assert", &[], &UNCHECKED),
-    refused_argument("count", RESERVED),
+    block("data", TYPE_AND_NAME, &CHECK_DATA).once(),
+    rule("assert").required(),
+    refused_argument("count", ONE_CHECK),
+    refused_argument("for_each", ONE_CHECK),
 ]);
-static ACTION: Schema = Schema::open(&[]);
-static MOVED: Schema = Schema::open(&[]);
-static IMPORT: Schema = Schema::open(&[]);
-static REMOVED: Schema = Schema::open(&[]);
+
+const ONE_CHECK: &str = "A check runs once. Test every element in one condition, with alltrue.";
+
+static CHECK_DATA: Schema = Schema::open_around(
+    &[
+        PROVIDED_BY,
+        DEPENDS_ON,
+        refused_argument("count", ONE_CHECK),
+        refused_argument("for_each", ONE_CHECK),
+        refused_block("lifecycle", "Write its rules as assert blocks of the check."),
+        LOCALS,
+        escape(),
+        dynamic(),
+    ],
+    &PROVIDED,
+);
+
+static ACTION: Schema =
+    Schema::closed(&[COUNT, FOR_EACH, PROVIDED_BY, block("config", &[], &PROVIDED).once()]);
+
+static ACTION_TRIGGER: Schema = Schema::closed(&[
+    naming("events").required(),
+    naming("actions").required(),
+    argument("condition"),
+    naming("on_failure").needs(Feature::ActionOnFailure),
+]);
+
+const FROM: Entry = naming("from").required().checked_by(forms::address);
+
+static MOVED: Schema = Schema::closed(&[FROM, naming("to").required().checked_by(forms::address)]);
+
+static IMPORT: Schema = Schema::closed(&[
+    naming("to").required(),
+    argument("id"),
+    argument("identity").needs(Feature::ImportIdentity),
+    FOR_EACH.needs(Feature::ImportForEach),
+    PROVIDED_BY,
+]);
+
+static REMOVED: Schema = Schema::closed(&[
+    FROM,
+    block("lifecycle", &[], &REMOVED_LIFECYCLE).needs(Feature::RemovedLifecycle),
+    block("provisioner", TYPE, &PROVISIONER).needs(Feature::RemovedProvisioner),
+    block("connection", &[], &UNCHECKED).once().needs(Feature::RemovedConnection),
+]);
+
+static REMOVED_LIFECYCLE: Schema = Schema::closed(&[constant("destroy", forms::flag)]);

@@ -3,30 +3,34 @@
 use std::mem;
 
 use smol_str::SmolStr;
-use tfcond_eval::{Error, Reference, closest_name, references as references_in};
+use tfcond_eval::{Error, Feature, Reference, closest_name, references as references_in};
 use tfcond_syntax::{Attribute, Block, ExprKind, TextRange};
 
-use super::{Module, Repeat, Rule, RuleKind, Symbol, nested_type};
+use super::cycles::Wait;
+use super::schema::Checker;
+use super::{Module, Repeat, Resource, Rule, RuleKind, Symbol, nested_type};
 use crate::{
-    Code, Correction, Located, Problem, ResourceAddress, Severity, Site, Target, range_through,
+    Code, Correction, Located, Problem, ResourceAddress, Severity, Site, Target, attribute_name,
+    range_through,
 };
 
-pub(super) fn references(module: &mut Module) {
+/// Returns what waits for what, in more detail than the module's graph keeps.
+pub(super) fn references(module: &mut Module, checker: &mut Checker) -> Vec<(Wait, Wait)> {
     let mut rules = mem::take(&mut module.rules);
-    let mut resolver = Resolver { module, edges: Vec::new(), problems: Vec::new() };
+    let mut resolver = Resolver { module, waits: Vec::new(), checker };
     resolver.declarations();
     rules.iter_mut().for_each(|rule| resolver.rule(rule));
 
-    let Resolver { edges, problems, .. } = resolver;
-    module.graph.extend(edges);
-    module.problems.extend(problems);
+    let waits = resolver.waits;
+    module.graph.extend(waits.iter().map(|(from, to)| (from.symbol(), to.symbol())));
     module.rules = rules;
+    waits
 }
 
 struct Resolver<'m> {
     module: &'m Module,
-    edges: Vec<(Symbol, Symbol)>,
-    problems: Vec<Problem>,
+    waits: Vec<(Wait, Wait)>,
+    checker: &'m mut Checker,
 }
 
 /// Which of the context-dependent names an expression may use.
@@ -35,6 +39,16 @@ struct Context<'m> {
     owner: Symbol,
     repeat: &'m Repeat,
     has_self: bool,
+    part: Part,
+}
+
+/// The part of its owner that an expression is in.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Main,
+    CallArgument,
+    DependsOn,
+    Provisioner,
 }
 
 impl<'m> Resolver<'m> {
@@ -44,28 +58,59 @@ impl<'m> Resolver<'m> {
             self.attributes(Context::plain(Symbol::Local(index)), [local]);
         }
         for (index, output) in module.outputs.values().enumerate() {
-            self.attributes(
-                Context::plain(Symbol::Output(index)),
-                output.value.iter().chain(&output.depends_on),
-            );
+            let context = Context::plain(Symbol::Output(index));
+            self.attributes(context, &output.value);
+            self.attributes(Context { part: Part::DependsOn, ..context }, &output.depends_on);
         }
         for (index, call) in module.calls.values().enumerate() {
             let context = Context::plain(Symbol::Call(index));
-            self.attributes(context, call.repeat.attribute().into_iter().chain(&call.depends_on));
-            self.attributes(Context { repeat: &call.repeat, ..context }, call.arguments.values());
+            self.attributes(context, call.source.iter().chain(&call.version));
+            self.attributes(context, call.repeat.attribute());
+            self.attributes(Context { part: Part::DependsOn, ..context }, &call.depends_on);
+            let context = Context { repeat: &call.repeat, part: Part::CallArgument, ..context };
+            self.attributes(context, call.arguments.values());
         }
         for (index, resource) in module.resources.values().enumerate() {
-            let context = Context::plain(Symbol::Resource(index));
-            self.attributes(
-                context,
-                resource.repeat.attribute().into_iter().chain(&resource.depends_on),
-            );
-            let context = Context { repeat: &resource.repeat, ..context };
-            self.attributes(context, &resource.arguments);
-            for block in &resource.nested_blocks {
-                self.nested_block(context, &block.site, block, &mut Vec::new());
+            self.resource(Context::plain(Symbol::Resource(index)), resource);
+        }
+        for import in &module.imports {
+            self.import(import);
+        }
+    }
+
+    fn resource(&mut self, context: Context, resource: &'m Resource) {
+        self.attributes(context, resource.repeat.attribute());
+        self.attributes(Context { part: Part::DependsOn, ..context }, &resource.depends_on);
+
+        let context = Context { repeat: &resource.repeat, ..context };
+        self.attributes(context, resource.arguments.iter().chain(&resource.triggers));
+        for block in &resource.nested_blocks {
+            self.nested_block(context, &block.site, block, &mut Vec::new());
+        }
+
+        let context = Context { has_self: true, part: Part::Provisioner, ..context };
+        let connection = resource.connection.iter().filter(|_| !resource.provisioners.is_empty());
+        for block in resource.provisioners.iter().chain(connection) {
+            let is_keyword = |name: &str| matches!(name, "when" | "on_failure");
+            for attribute in block.body.attributes.iter().filter(|it| !is_keyword(&it.name.text)) {
+                self.attribute(context, &block.site, attribute, &[]);
+            }
+            for nested in &block.body.blocks {
+                self.nested_block(context, &block.site, nested, &mut Vec::new());
             }
         }
+    }
+
+    fn import(&mut self, import: &Located<Block>) {
+        let repeat = import.attribute("for_each").map_or(Repeat::Once, Repeat::ForEach);
+        let context = Context { repeat: &repeat, ..Context::plain(Symbol::Console) };
+        let known = self.waits.len();
+        for attribute in ["for_each", "id", "identity"].iter().filter_map(|it| import.attribute(it))
+        {
+            self.attribute(context, &import.site, &attribute, &[]);
+        }
+        // No symbol stands for an import.
+        self.waits.truncate(known);
     }
 
     fn attributes(
@@ -85,7 +130,7 @@ impl<'m> Resolver<'m> {
         block: &'m Block,
         iterators: &mut Vec<&'m str>,
     ) {
-        let (outer, reported) = (iterators.len(), self.problems.len());
+        let (outer, reported) = (iterators.len(), self.checker.problems.len());
         if block.kind.text == "dynamic" {
             iterators.push(iterator_name(block));
         }
@@ -97,8 +142,9 @@ impl<'m> Resolver<'m> {
         }
         iterators.truncate(outer);
         if block.kind.text == "content" && outer > 0 {
-            for problem in
-                self.problems[reported..].iter_mut().filter(|it| it.severity == Severity::Error)
+            for problem in self.checker.problems[reported..]
+                .iter_mut()
+                .filter(|it| it.severity == Severity::Error)
             {
                 problem.severity = Severity::Warning;
                 problem
@@ -119,10 +165,13 @@ impl<'m> Resolver<'m> {
             references_in(&attribute.value).iter().filter(|it| !iterators.contains(&it.root))
         {
             match self.module.resolve(context, reference) {
-                Ok(symbol) => self.edges.extend(symbol.map(|symbol| (context.owner, symbol))),
+                Ok(symbol) => {
+                    self.note_dialect(site, reference);
+                    self.waits.extend(symbol.and_then(|it| context.wait_for(it, reference)));
+                }
                 // In JSON, a dynamic block in a nested one looks like an object, and its iterator like a resource.
                 Err(_) if matches!(context.owner, Symbol::Resource(_)) && site.file.is_json() => {}
-                Err(unresolved) => self.problems.push(Problem {
+                Err(unresolved) => self.checker.problems.push(Problem {
                     correction: unresolved.correction(site),
                     ..Problem::from_error(Code::InvalidReference, site, &unresolved.error)
                 }),
@@ -132,10 +181,14 @@ impl<'m> Resolver<'m> {
 
     fn rule(&mut self, rule: &mut Rule) {
         let has_self = matches!(rule.owner, Symbol::Resource(_));
-        let context =
-            Context { owner: rule.owner, repeat: self.module.repeat(rule.owner), has_self };
+        let context = Context {
+            repeat: self.module.repeat(rule.owner),
+            has_self,
+            ..Context::plain(rule.owner)
+        };
         let (mut reads, mut refusal, mut correction) = (Vec::new(), rule.refusal.take(), None);
         for reference in rule.references() {
+            self.note_dialect(&rule.block.site, &reference);
             match self.module.resolve(context, &reference) {
                 Ok(Some(symbol @ Symbol::Resource(_))) if symbol == rule.owner => {
                     let instead = if rule.kind == RuleKind::Postcondition {
@@ -158,10 +211,15 @@ impl<'m> Resolver<'m> {
                 Err(_) => {}
             }
         }
-        self.edges.extend(
-            reads.iter().filter(|&&read| read != rule.owner).map(|&read| (rule.owner, read)),
-        );
+        let others = reads.iter().filter(|&&read| read != rule.owner);
+        self.waits.extend(others.map(|&read| (Wait::Symbol(rule.owner), Wait::Symbol(read))));
         (rule.reads, rule.refusal, rule.correction) = (reads, refusal, correction);
+    }
+
+    fn note_dialect(&mut self, site: &Site, reference: &Reference) {
+        if reference.root == "tofu" && Target::parse(reference.root, reference.steps).is_ok() {
+            self.checker.uses(Feature::TofuObject, site.locate(range_through(reference.expr, 1)));
+        }
     }
 }
 
@@ -262,7 +320,25 @@ impl Module {
 
 impl Context<'_> {
     fn plain(owner: Symbol) -> Context<'static> {
-        Context { owner, repeat: &Repeat::Once, has_self: false }
+        Context { owner, repeat: &Repeat::Once, has_self: false, part: Part::Main }
+    }
+
+    /// What waits for what, now that `reference` here names `symbol`.
+    fn wait_for(self, symbol: Symbol, reference: &Reference) -> Option<(Wait, Wait)> {
+        let waiting = match (self.owner, self.part) {
+            (Symbol::Resource(_), Part::DependsOn | Part::Provisioner) if symbol == self.owner => {
+                return None;
+            }
+            (Symbol::Call(index), Part::CallArgument) => Wait::WholeCall(index),
+            _ => Wait::Symbol(self.owner),
+        };
+        let names_output = || reference.steps.iter().skip(1).any(|it| attribute_name(it).is_some());
+        match symbol {
+            Symbol::Call(index) if self.part == Part::DependsOn && !names_output() => {
+                Some((waiting, Wait::WholeCall(index)))
+            }
+            _ => Some((waiting, Wait::Symbol(symbol))),
+        }
     }
 }
 

@@ -4,7 +4,9 @@ use tfcond_eval::references;
 use tfcond_syntax::{Attribute, Block, ExprKind};
 
 use super::Definition;
-use crate::{Located, ResourceAddress};
+use super::definition::{Contents, lifecycle};
+use super::language::{DATA, RESOURCE};
+use crate::{Located, ResourceAddress, ResourceMode};
 
 pub struct Resource {
     pub address: ResourceAddress,
@@ -17,6 +19,10 @@ pub struct Resource {
     pub(crate) depends_on: Option<Located<Attribute>>,
     /// The check block that alone can see it.
     pub(crate) check: Option<usize>,
+    /// Its `replace_triggered_by`.
+    pub(super) triggers: Option<Located<Attribute>>,
+    pub(super) provisioners: Vec<Located<Block>>,
+    pub(super) connection: Option<Located<Block>>,
     ignore_changes: Option<Located<Attribute>>,
 }
 
@@ -36,29 +42,26 @@ impl Resource {
         definition: &Definition,
         check: Option<usize>,
     ) -> Resource {
-        let is_argument =
-            |name: &str| !matches!(name, "count" | "for_each" | "provider" | "depends_on");
-        let is_nested = |kind: &str| !matches!(kind, "lifecycle" | "provisioner" | "connection");
+        let is_managed = address.mode == ResourceMode::Managed;
+        let Contents { arguments, blocks } =
+            definition.contents(if is_managed { &RESOURCE } else { &DATA });
+        let last_set = |kind| {
+            let sets = definition.layers().map(|layer| layer.blocks_of(kind).collect::<Vec<_>>());
+            sets.filter(|set| is_managed && !set.is_empty()).last().unwrap_or_default()
+        };
         Resource {
             address,
             block: definition.block.clone(),
             repeat: Repeat::of(definition),
-            arguments: definition
-                .attributes
-                .iter()
-                .filter(|it| is_argument(&it.name.text))
-                .cloned()
-                .collect(),
-            nested_blocks: definition
-                .blocks
-                .iter()
-                .filter(|it| is_nested(&it.kind.text))
-                .cloned()
-                .collect(),
-            provider: definition.attribute("provider").cloned(),
-            depends_on: definition.attribute("depends_on").cloned(),
+            arguments,
+            nested_blocks: blocks,
+            provider: definition.attribute("provider"),
+            depends_on: definition.block.attribute("depends_on"),
             check,
-            ignore_changes: definition.lifecycle("ignore_changes"),
+            triggers: lifecycle(&definition.block, "replace_triggered_by"),
+            provisioners: last_set("provisioner"),
+            connection: last_set("connection").pop(),
+            ignore_changes: ignore_changes(definition),
         }
     }
 
@@ -70,18 +73,33 @@ impl Resource {
     pub(crate) fn ignores_changes_to(&self, name: &str) -> bool {
         self.ignore_changes.as_ref().is_some_and(|attribute| match &attribute.value.kind {
             ExprKind::Tuple(paths) => paths.iter().any(|path| {
-                path.as_text() == Some(name) || references(path).iter().any(|it| it.root == name)
+                // An older way to write a path is in quotes.
+                let quoted_root = path.as_text().and_then(|text| text.split(['.', '[']).next());
+                quoted_root == Some(name) || references(path).iter().any(|it| it.root == name)
             }),
             _ => true,
         })
     }
 }
 
+/// An override can neither take back `all` nor empty the list.
+fn ignore_changes(definition: &Definition) -> Option<Located<Attribute>> {
+    let mut chosen = None;
+    for attribute in definition.layers().filter_map(|layer| lifecycle(layer, "ignore_changes")) {
+        match &attribute.value.kind {
+            ExprKind::Tuple(paths) if paths.is_empty() => {}
+            ExprKind::Tuple(_) => chosen = Some(attribute),
+            _ => return Some(attribute),
+        }
+    }
+    chosen
+}
+
 impl Repeat {
     pub(super) fn of(definition: &Definition) -> Repeat {
-        let count = definition.attribute("count").cloned().map(Repeat::Count);
-        let for_each = || definition.attribute("for_each").cloned().map(Repeat::ForEach);
-        let enabled = || definition.lifecycle("enabled").map(Repeat::Enabled);
+        let count = definition.attribute("count").map(Repeat::Count);
+        let for_each = || definition.attribute("for_each").map(Repeat::ForEach);
+        let enabled = || lifecycle(&definition.block, "enabled").map(Repeat::Enabled);
         count.or_else(for_each).or_else(enabled).unwrap_or(Repeat::Once)
     }
 

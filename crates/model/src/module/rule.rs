@@ -4,6 +4,7 @@ use smol_str::SmolStr;
 use tfcond_eval::{Error, Reference, references};
 use tfcond_syntax::{Block, Expr, ExprKind, TextRange};
 
+use super::language::RULE;
 use super::{Symbol, Table, Variable};
 use crate::{Code, Correction, Located, Location, Target};
 
@@ -46,7 +47,10 @@ impl Rule {
         let missing = ["condition", "error_message"]
             .into_iter()
             .find(|name| rule.block.body.attribute(name).is_none());
-        if let Some(name) = missing.filter(|_| !rule.is_half_typed()) {
+        // Most likely that is the missing one, misspelt, and it is reported as such.
+        let has_unknown =
+            rule.block.body.attributes.iter().any(|it| !RULE.has_argument(&it.name.text));
+        if let Some(name) = missing.filter(|_| !rule.is_half_typed() && !has_unknown) {
             let detail = format!("Every {} block needs {name} = ….", kind.name());
             rule.refusal =
                 Some(Error::new(rule.block.header(), "Missing required argument", detail));

@@ -3,9 +3,9 @@
 mod check;
 
 use tfcond_eval::Feature;
-use tfcond_syntax::Attribute;
 use tfcond_syntax::json;
 pub(crate) use tfcond_syntax::json::Strings;
+use tfcond_syntax::{Attribute, Block};
 
 pub(crate) use self::check::Checker;
 use crate::Located;
@@ -18,12 +18,13 @@ pub(crate) struct Schema {
 }
 
 /// What a body takes beside its entries.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Others {
     Nothing,
     Arguments,
-    /// A provider decides. Only its `dynamic` blocks have a shape that is known here.
     Anything,
+    /// Any argument, and any block whose body keeps to this schema.
+    AnythingAround(&'static Schema),
 }
 
 #[derive(Clone, Copy)]
@@ -66,19 +67,43 @@ impl Schema {
         Schema { others: Others::Anything, ..Schema::closed(entries) }
     }
 
+    /// The same, with `nested` as the schema of those other blocks.
+    pub(crate) const fn open_around(entries: &'static [Entry], nested: &'static Schema) -> Schema {
+        Schema { others: Others::AnythingAround(nested), ..Schema::closed(entries) }
+    }
+
     /// In JSON its strings are plain text, not templates.
     pub(crate) const fn literal(self) -> Schema {
         Schema { strings: Strings::Literal, ..self }
     }
 
-    /// Whether `name` is an argument that the table lists.
+    fn is_closed(&self) -> bool {
+        matches!(self.others, Others::Nothing)
+    }
+
+    /// Whether `name` is an argument that the table allows.
     pub(crate) fn has_argument(&self, name: &str) -> bool {
+        self.entry(name, Sort::Argument).is_some_and(Entry::is_allowed)
+    }
+
+    /// Whether `kind` is a block that the table allows.
+    pub(crate) fn has_block(&self, kind: &str) -> bool {
+        self.entry(kind, Sort::Block).is_some_and(Entry::is_allowed)
+    }
+
+    /// Whether the table has a word on this argument, to allow it or to refuse it.
+    pub(crate) fn lists_argument(&self, name: &str) -> bool {
         self.entry(name, Sort::Argument).is_some()
     }
 
-    /// Whether `kind` is a block that the table lists.
-    pub(crate) fn has_block(&self, kind: &str) -> bool {
+    pub(crate) fn lists_block(&self, kind: &str) -> bool {
         self.entry(kind, Sort::Block).is_some()
+    }
+
+    /// Whether `block` has the keyword and the number of labels that some entry asks for.
+    pub(crate) fn takes(&self, block: &Block) -> bool {
+        let shape = self.entry(&block.kind.text, Sort::Block).map(|entry| entry.shape);
+        matches!(shape, Some(Shape::Block { labels, .. }) if labels.len() == block.labels.len())
     }
 
     fn entry(&self, name: &str, sort: Sort) -> Option<&Entry> {

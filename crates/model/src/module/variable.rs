@@ -4,10 +4,12 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_eval::{evaluate_constant, references, type_constraint};
 use tfcond_syntax::{Attribute, Block, ExprKind};
-use tfcond_value::{Constraint, ConversionError, Marks, Reason, Type, Value, convert};
+use tfcond_value::{Constraint, ConversionError, Defaults, Marks, Reason, Type, Value, convert};
 
 use super::Definition;
 use super::definition::invalid;
+use super::language::VARIABLE;
+use super::secrecy;
 use crate::{Code, Located, Location, Problem, origin};
 
 pub struct Variable {
@@ -20,7 +22,11 @@ pub struct Variable {
     /// Converted to the type, and without the variable's marks.
     pub default: Option<Value>,
     pub is_nullable: bool,
+    /// A module's source may read it.
+    pub is_const: bool,
     pub marks: Marks,
+    /// A mistake in its declaration may be hiding `sensitive`.
+    pub may_be_secret: bool,
 }
 
 /// Why a variable does not take a value.
@@ -33,37 +39,59 @@ pub enum Rejection {
 
 impl Variable {
     pub(crate) fn new(definition: &Definition, problems: &mut Vec<Problem>) -> Variable {
-        let type_attribute = definition.attribute("type");
-        let constraint = type_attribute.map_or(Some(Constraint::ANY), |attribute| {
-            if attribute.value.kind == ExprKind::Invalid {
-                return None;
-            }
-            let report = |error| {
-                problems.push(Problem::from_error(
-                    Code::InvalidDeclaration,
-                    &attribute.site,
-                    &error,
-                ))
-            };
-            type_constraint(&attribute.value).map_err(report).ok()
-        });
-        let marks = declared_marks(definition, problems);
-        if let Some(description) = definition.attribute("description") {
-            constant(description, problems);
-        }
         let mut variable = Variable {
             name: definition.label(0),
             block: definition.block.clone(),
-            constraint,
-            type_attribute: type_attribute.cloned(),
-            default_attribute: definition.attribute("default").cloned(),
+            constraint: Some(Constraint::ANY),
+            type_attribute: None,
+            default_attribute: None,
             default: None,
-            is_nullable: flag(definition, "nullable", problems).unwrap_or(true),
-            marks,
+            is_nullable: true,
+            is_const: definition.attribute("const").is_some_and(|it| flag(&it) != Some(false)),
+            marks: declared_marks(definition),
+            may_be_secret: secrecy::is_in_doubt(definition, &VARIABLE),
         };
-        variable.default =
-            variable.default_attribute.as_ref().map(|it| variable.checked_default(it, problems));
+        variable.read_layer(&definition.block, problems);
+        if definition.is_overridden() {
+            variable.read_overrides(&definition.overrides, problems);
+        }
         variable
+    }
+
+    /// Takes on the type, default and `nullable` that `layer` sets, and fits the default to them.
+    fn read_layer(&mut self, layer: &Located<Block>, problems: &mut Vec<Problem>) {
+        if let Some(attribute) = layer.attribute("nullable") {
+            self.is_nullable = flag(&attribute).unwrap_or(true);
+        }
+        if let Some(attribute) = layer.attribute("type") {
+            self.constraint = declared_type(&attribute, problems);
+            self.type_attribute = Some(attribute);
+        }
+        if let Some(attribute) = layer.attribute("default") {
+            self.default = Some(constant(&attribute, problems));
+            self.default_attribute = Some(attribute);
+        } else if self.default.is_some() {
+            // An inherited default is converted to a new type, but gets none of its defaults.
+            self.set_optional_defaults(Defaults::None);
+        }
+        self.fit_default(problems);
+    }
+
+    /// Whatever type an override gives, the defaults of `optional()` stay those of the original.
+    fn read_overrides(&mut self, overrides: &[Located<Block>], problems: &mut Vec<Problem>) {
+        let original = self.constraint.as_ref().map(|it| it.defaults.clone()).unwrap_or_default();
+        for layer in overrides {
+            self.set_optional_defaults(Defaults::None);
+            self.read_layer(layer, problems);
+        }
+        self.set_optional_defaults(original);
+        self.fit_default(problems);
+    }
+
+    fn set_optional_defaults(&mut self, defaults: Defaults) {
+        if let Some(constraint) = &mut self.constraint {
+            constraint.defaults = defaults;
+        }
     }
 
     /// The final value, when the variable is given `given`.
@@ -128,14 +156,15 @@ impl Variable {
         }
     }
 
-    fn checked_default(
-        &self,
-        attribute: &Located<Attribute>,
-        problems: &mut Vec<Problem>,
-    ) -> Value {
-        let value = constant(attribute, problems);
-        let problem = match self.convert(&value) {
-            Ok(default) if self.is_nullable || !default.is_null() => return default,
+    fn fit_default(&mut self, problems: &mut Vec<Problem>) {
+        let (Some(value), Some(attribute)) = (&self.default, &self.default_attribute) else {
+            return;
+        };
+        let problem = match self.convert(value) {
+            Ok(default) if self.is_nullable || !default.is_null() => {
+                self.default = Some(default);
+                return;
+            }
             Ok(_) => invalid(
                 attribute.value_location(),
                 "A variable with nullable = false cannot default to null",
@@ -146,7 +175,8 @@ impl Variable {
             }
         };
         problems.push(problem);
-        self.unknown(Reason::new(format!("the default of var.{} is not valid", self.name)))
+        let reason = Reason::new(format!("the default of var.{} is not valid", self.name));
+        self.default = Some(self.unknown(reason));
     }
 }
 
@@ -169,20 +199,31 @@ pub(crate) fn constant(attribute: &Located<Attribute>, problems: &mut Vec<Proble
     })
 }
 
-pub(super) fn declared_marks(definition: &Definition, problems: &mut Vec<Problem>) -> Marks {
+/// `None` if the type is broken.
+pub(super) fn declared_type(
+    attribute: &Located<Attribute>,
+    problems: &mut Vec<Problem>,
+) -> Option<Constraint> {
+    if attribute.value.kind == ExprKind::Invalid {
+        return None;
+    }
+    let report = |error| {
+        problems.push(Problem::from_error(Code::InvalidDeclaration, &attribute.site, &error))
+    };
+    type_constraint(&attribute.value).map_err(report).ok()
+}
+
+pub(super) fn declared_marks(definition: &Definition) -> Marks {
     let mut marks = Marks::empty();
     // A flag that is being typed must not let the value show meanwhile.
-    let is_sensitive = flag(definition, "sensitive", problems);
-    marks
-        .set(Marks::SENSITIVE, is_sensitive.unwrap_or(definition.attribute("sensitive").is_some()));
-    marks.set(Marks::EPHEMERAL, flag(definition, "ephemeral", problems).unwrap_or(false));
+    let is_sensitive = definition.attribute("sensitive").is_some_and(|it| flag(&it) != Some(false));
+    let is_ephemeral = definition.attribute("ephemeral").is_some_and(|it| flag(&it) == Some(true));
+    marks.set(Marks::SENSITIVE, is_sensitive);
+    marks.set(Marks::EPHEMERAL, is_ephemeral);
     marks
 }
 
-fn flag(definition: &Definition, name: &str, problems: &mut Vec<Problem>) -> Option<bool> {
-    let attribute = definition.attribute(name)?;
-    let value = convert(&constant(attribute, problems), &Type::Bool).inspect_err(|_| {
-        problems.push(invalid(attribute.value_location(), format!("{name} must be true or false")));
-    });
-    value.ok()?.as_bool()
+/// `None` unless it is a constant that is true or false.
+pub(super) fn flag(attribute: &Attribute) -> Option<bool> {
+    convert(&evaluate_constant(&attribute.value).ok()?, &Type::Bool).ok()?.as_bool()
 }

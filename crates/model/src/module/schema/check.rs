@@ -7,9 +7,7 @@ use tfcond_eval::{Feature, closest_name};
 use tfcond_syntax::{Attribute, Block, ExprKind, Structure};
 
 use super::{Entry, Others, Schema, Shape, Sort};
-use crate::module::definition::invalid;
-use crate::paths::file_name;
-use crate::role::is_override;
+use crate::module::definition::{a_block, invalid, is_in_override};
 use crate::{Located, Location, Problem, SourceFile};
 
 /// Gathers what is wrong with the bodies that it is shown, and what they need of a release.
@@ -34,7 +32,7 @@ impl Checker {
                 }
                 Some(Structure::Block(block)) => {
                     self.nested_block(&site.holding(block), schema, &mut seen);
-                    schema.entry(&block.kind.text, Sort::Block).is_some_and(Entry::is_allowed)
+                    schema.has_block(&block.kind.text)
                 }
                 None => continue,
             };
@@ -47,18 +45,28 @@ impl Checker {
     /// Checks the body of `block`, at every depth.
     pub(crate) fn body(&mut self, block: &Located<Block>, schema: &Schema) {
         let reported = self.problems.len();
-        for attribute in block.attributes() {
-            self.argument(&attribute, schema);
-        }
-        let mut seen = Vec::new();
-        for nested in block.blocks() {
-            self.nested_block(&nested, schema, &mut seen);
-        }
+        self.parts(block.attributes(), block.blocks(), schema);
         if block.body.has_gaps {
             return self.problems.truncate(reported);
         }
         for entry in schema.entries.iter().filter(|entry| entry.is_required) {
             self.problems.extend(missing(block, schema, entry));
+        }
+    }
+
+    /// Checks some of the parts of one body, and so not what it lacks.
+    pub(crate) fn parts(
+        &mut self,
+        attributes: impl IntoIterator<Item = Located<Attribute>>,
+        blocks: impl IntoIterator<Item = Located<Block>>,
+        schema: &Schema,
+    ) {
+        for attribute in attributes {
+            self.argument(&attribute, schema);
+        }
+        let mut seen = Vec::new();
+        for block in blocks {
+            self.nested_block(&block, schema, &mut seen);
         }
     }
 
@@ -68,7 +76,7 @@ impl Checker {
         }
         let name = attribute.name.text.as_str();
         let Some(entry) = schema.entry(name, Sort::Argument) else {
-            if schema.others == Others::Nothing {
+            if schema.is_closed() {
                 self.problems.push(unknown(
                     attribute.name_location(),
                     name,
@@ -93,8 +101,12 @@ impl Checker {
         let kind = block.kind.text.as_str();
         let keyword = || block.site.locate(block.kind.range);
         let Some(entry) = schema.entry(kind, Sort::Block) else {
-            if schema.others != Others::Anything {
-                self.problems.push(unknown(keyword(), kind, Sort::Block, schema));
+            match schema.others {
+                Others::Anything => {}
+                Others::AnythingAround(nested) => self.body(block, nested),
+                Others::Nothing | Others::Arguments => {
+                    self.problems.push(unknown(keyword(), kind, Sort::Block, schema))
+                }
             }
             return;
         };
@@ -121,6 +133,10 @@ impl Checker {
         self.body(block, body);
     }
 
+    pub(crate) fn uses(&mut self, feature: Feature, location: Location) {
+        self.features.push((feature, location));
+    }
+
     pub(crate) fn refuse(
         &mut self,
         location: Location,
@@ -136,8 +152,13 @@ fn unknown(location: Location, name: &str, sort: Sort, schema: &Schema) -> Probl
         Sort::Argument => ("argument", Sort::Block),
         Sort::Block => ("block", Sort::Argument),
     };
+    // JSON writes blocks and arguments alike.
+    if location.file.is_json() {
+        let names = allowed(schema, sort).chain(allowed(schema, other_sort));
+        return invalid(location, format!("There is no {name} key here")).suggesting(name, names);
+    }
     let problem = invalid(location, format!("There is no {name} {noun} here"));
-    let may_be_argument = sort == Sort::Block && schema.others == Others::Arguments;
+    let may_be_argument = sort == Sort::Block && matches!(schema.others, Others::Arguments);
     let is_other_sort = schema.entry(name, other_sort).is_some_and(Entry::is_allowed);
     if is_other_sort && sort == Sort::Argument {
         return problem.with_detail(format!("It is a block: write {name} {{ … }}, with no =."));
@@ -161,16 +182,15 @@ fn unknown(location: Location, name: &str, sort: Sort, schema: &Schema) -> Probl
 
 /// `None` too if the entry is there under a wrong name or in a wrong form, which has its own problem.
 fn missing(block: &Located<Block>, schema: &Schema, entry: &Entry) -> Option<Problem> {
-    let is_top_level = usize::from(block.range.start()) == 0;
-    if is_top_level && is_override(file_name(&block.site.file.path)) {
+    if is_in_override(block) {
         return None;
     }
     let arguments = block.body.attributes.iter().map(|it| (&it.name.text, Sort::Argument));
     let blocks = block.body.blocks.iter().map(|it| (&it.kind.text, Sort::Block));
     let is_meant = arguments.chain(blocks).any(|(name, sort)| {
-        let is_refused = schema.others == Others::Nothing && sort == entry.sort();
+        let is_unlisted = sort == entry.sort() && schema.entry(name, sort).is_none();
         name == entry.name
-            || (is_refused && closest_name(name, allowed(schema, sort)) == Some(entry.name))
+            || (schema.is_closed() && is_unlisted && closest_name(name, [entry.name]).is_some())
     });
     if is_meant {
         return None;
@@ -185,11 +205,6 @@ fn missing(block: &Located<Block>, schema: &Schema, entry: &Entry) -> Option<Pro
 fn allowed(schema: &Schema, sort: Sort) -> impl Iterator<Item = &'static str> {
     let entries = schema.entries.iter();
     entries.filter(move |entry| entry.sort() == sort && entry.is_allowed()).map(|entry| entry.name)
-}
-
-fn a_block(kind: &str) -> String {
-    let article = if kind.starts_with(['a', 'e', 'i', 'o']) { "An" } else { "A" };
-    format!("{article} {kind} block")
 }
 
 fn describe_labels(labels: &[&str]) -> String {

@@ -1,0 +1,56 @@
+//! Whether a variable or output with a mistake in it may have been meant to be sensitive.
+
+use tfcond_syntax::{Block, Structure};
+
+use super::schema::Schema;
+use super::variable::flag;
+use super::{Definition, Module};
+use crate::Located;
+use crate::source::has_word;
+
+const FLAGS: [&str; 2] = ["sensitive", "ephemeral"];
+
+pub(super) fn is_in_doubt(definition: &Definition, schema: &Schema) -> bool {
+    let mut blocks = definition.layers().chain(&definition.duplicates);
+    blocks.any(|block| may_hide_flag(block, schema) || is_followed_by_argument(block))
+        || definition.duplicates.iter().any(|block| may_set_flag(block))
+}
+
+/// Whether text that could not be read may declare `name` again, as sensitive.
+pub(super) fn may_be_redeclared(module: &Module, name: &str) -> bool {
+    FLAGS.iter().any(|flag| module.may_hide(flag)) && module.may_hide(name)
+}
+
+fn may_hide_flag(block: &Located<Block>, schema: &Schema) -> bool {
+    let is_misplaced = |nested: &Block| {
+        !schema.has_block(&nested.kind.text) || nested.body.has_gaps || may_set_flag(nested)
+    };
+    let is_unreadable = |name| block.body.attribute(name).is_some_and(|it| flag(it).is_none());
+    block.body.has_gaps
+        || block.body.attributes.iter().any(|it| !schema.has_argument(&it.name.text))
+        || block.body.blocks.iter().any(|nested| is_misplaced(nested))
+        || FLAGS.into_iter().any(is_unreadable)
+        || is_broken_around_flag(block)
+}
+
+fn may_set_flag(block: &Block) -> bool {
+    FLAGS.iter().filter_map(|name| block.body.attribute(name)).any(|it| flag(it) != Some(false))
+}
+
+/// The parser drops a repeated argument, and a broken value may swallow the next line.
+fn is_broken_around_flag(block: &Located<Block>) -> bool {
+    let items = &block.site.file.syntax.items;
+    let is_broken = items.get(position(block)).is_some_and(|item| !item.errors.is_empty());
+    is_broken && FLAGS.iter().any(|flag| has_word(block.site.text(block.range), flag))
+}
+
+/// A brace too many leaves the rest of a block's arguments outside it.
+fn is_followed_by_argument(block: &Located<Block>) -> bool {
+    let next = block.site.file.syntax.items.get(position(block) + 1);
+    next.is_some_and(|item| matches!(item.structure, Some(Structure::Attribute(_))))
+}
+
+/// Among the items of its file.
+fn position(block: &Located<Block>) -> usize {
+    block.site.file.syntax.items.partition_point(|item| item.range.start() < block.site.start)
+}

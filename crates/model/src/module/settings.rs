@@ -1,0 +1,159 @@
+//! The `terraform`, `language` and `provider` blocks of a module.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smol_str::{SmolStr, format_smolstr};
+use tfcond_eval::{Feature, references};
+use tfcond_syntax::{Attribute, Block, ExprKind};
+
+use super::definition::{baseless, duplicate, is_in_override};
+use super::schema::Checker;
+use super::{Module, forms};
+use crate::Located;
+
+pub(super) const BUILT_IN_PROVIDER: &str = "terraform.io/builtin/terraform";
+
+pub(super) fn read(module: &mut Module, checker: &mut Checker) {
+    let blocks = module.blocks_of("terraform");
+    let (overrides, bases): (Vec<_>, Vec<_>) = blocks.iter().cloned().partition(is_in_override);
+
+    let mut settings = Settings::read(&bases, checker);
+    refuse_repeats(&settings.provider_lists, checker);
+    for file in overrides.chunk_by(|one, next| one.site.file.path == next.site.file.path) {
+        settings.apply(Settings::read(file, checker));
+    }
+
+    for provider in settings.provider_lists.iter().flat_map(Located::attributes) {
+        forms::requirement(checker, &provider);
+        module.providers.insert(provider.name.text.clone(), provider_source(&provider));
+    }
+    module.required_versions = settings.required_versions;
+    for language in module.blocks_of("language") {
+        let compatibility = language.blocks_of("compatible_with");
+        module.required_versions.extend(compatibility.filter_map(|it| it.attribute("opentofu")));
+    }
+    if let Some(backend) = &settings.backend {
+        module.is_deployable = true;
+        let is_local = backend.labels.first().is_some_and(|kind| kind.text == "local");
+        module.has_backend = !is_local || !backend.body.attributes.is_empty();
+        note_values_in_backend(backend, checker);
+    }
+    // Before it was released, optional() was an experiment that a module could ask for.
+    if blocks.iter().any(|block| block.body.attribute("experiments").is_some()) {
+        checker.features.retain(|(feature, _)| *feature != Feature::OptionalAttributes);
+    }
+    read_providers(module, checker);
+}
+
+/// What some `terraform` blocks say together.
+struct Settings {
+    required_versions: Vec<Located<Attribute>>,
+    provider_lists: Vec<Located<Block>>,
+    /// A `backend` or `cloud` block.
+    backend: Option<Located<Block>>,
+}
+
+impl Settings {
+    fn read(blocks: &[Located<Block>], checker: &mut Checker) -> Settings {
+        let nested = |kinds: &[&str]| {
+            let all = blocks.iter().flat_map(Located::blocks);
+            all.filter(|block| kinds.contains(&block.kind.text.as_str())).collect_vec()
+        };
+        let backends = nested(&["backend", "cloud"]);
+        refuse_repeats(&backends, checker);
+        Settings {
+            required_versions: blocks
+                .iter()
+                .filter_map(|it| it.attribute("required_version"))
+                .collect(),
+            provider_lists: nested(&["required_providers"]),
+            backend: backends.into_iter().next(),
+        }
+    }
+
+    /// An override file replaces single providers, but all the constraints on the release.
+    fn apply(&mut self, other: Settings) {
+        if !other.required_versions.is_empty() {
+            self.required_versions = other.required_versions;
+        }
+        self.provider_lists.extend(other.provider_lists);
+        self.backend = other.backend.or(self.backend.take());
+    }
+}
+
+fn refuse_repeats(blocks: &[Located<Block>], checker: &mut Checker) {
+    let [first, later @ ..] = blocks else { return };
+    for block in later {
+        let mut problem = duplicate(block.header_location(), &first.header_location());
+        let kinds = [&first.kind.text, &block.kind.text].into_iter().dedup().join(" or ");
+        problem.summary = format!("A module takes only one {kinds} block");
+        checker.problems.push(problem);
+    }
+}
+
+fn note_values_in_backend(backend: &Located<Block>, checker: &mut Checker) {
+    let mut attributes = backend.attributes().collect_vec();
+    for nested in backend.blocks() {
+        attributes.extend(nested.attributes());
+    }
+    for attribute in attributes {
+        let reads = references(&attribute.value);
+        if reads.iter().any(|it| matches!(it.root, "var" | "local")) {
+            checker.uses(Feature::VariablesInBackend, attribute.value_location());
+        }
+    }
+}
+
+fn read_providers(module: &mut Module, checker: &mut Checker) {
+    let mut declared: FxHashMap<(SmolStr, SmolStr), Located<Block>> = FxHashMap::default();
+    for block in module.blocks_of("provider") {
+        // An empty provider block only says that the caller must pass one.
+        module.is_deployable |= !block.body.blocks.is_empty()
+            || block.body.attributes.iter().any(|it| it.name.text != "alias");
+
+        let alias = match block.body.attribute("alias") {
+            Some(alias) => alias.value.as_text(),
+            None => Some(""),
+        };
+        let Some(alias) = alias.filter(|_| !block.body.has_gaps) else { continue };
+        if let Some(for_each) = block.attribute("for_each").filter(|_| alias.is_empty()) {
+            let summary = "A provider block with for_each needs an alias";
+            checker.refuse(for_each.name_location(), summary, "");
+        }
+        let key = (block.labels[0].text.clone(), SmolStr::new(alias));
+        let location = block.header_location();
+        match (declared.get(&key), is_in_override(&block)) {
+            (Some(first), false) => {
+                let mut problem = duplicate(location, &first.header_location());
+                problem.detail.push_str(" Give one of them another alias.");
+                checker.problems.push(problem);
+            }
+            (None, true) if !alias.is_empty() => {
+                checker.problems.extend(baseless(module, location, alias))
+            }
+            _ => _ = declared.insert(key, block.clone()),
+        }
+    }
+}
+
+/// As `namespace/type`. Empty if it is still being typed.
+fn provider_source(provider: &Attribute) -> SmolStr {
+    let source = match &provider.value.kind {
+        ExprKind::Invalid => return SmolStr::default(),
+        ExprKind::Object(items) => items.iter().find(|item| item.key.as_text() == Some("source")),
+        _ => None,
+    };
+    let source = match source {
+        Some(item) => item.value.as_text().unwrap_or_default(),
+        None if provider.name.text == "terraform" => BUILT_IN_PROVIDER,
+        None => &provider.name.text,
+    };
+    match source.to_lowercase().split('/').collect::<Vec<_>>()[..] {
+        [""] => SmolStr::default(),
+        [kind] => format_smolstr!("hashicorp/{kind}"),
+        ["registry.terraform.io" | "registry.opentofu.org", namespace, kind] => {
+            format_smolstr!("{namespace}/{kind}")
+        }
+        ref parts => parts.join("/").into(),
+    }
+}

@@ -1,0 +1,85 @@
+//! What the `source` and `version` of a module call may be.
+
+use rustc_hash::FxHashSet;
+use tfcond_eval::{Dialect, Feature, references};
+use tfcond_syntax::{Attribute, Expr, ExprKind};
+
+use super::schema::Checker;
+use super::{Call, Module, Symbol};
+use crate::{Code, Located, Problem, Target};
+
+pub(super) fn check(module: &Module, dialect: Dialect, checker: &mut Checker) {
+    for call in module.calls.values() {
+        for attribute in call.source.iter().chain(&call.version) {
+            check_is_static(module, attribute, dialect, checker);
+        }
+        check_address(call, checker);
+    }
+}
+
+/// Modules are installed before anything is planned, so only some values can choose them.
+fn check_is_static(
+    module: &Module,
+    attribute: &Located<Attribute>,
+    dialect: Dialect,
+    checker: &mut Checker,
+) {
+    let Some(detail) = first_obstacle(module, &attribute.value, dialect) else {
+        let is_computed = |it: &Expr| matches!(it.kind, ExprKind::Variable(_) | ExprKind::Call(_));
+        if attribute.value.descendants().into_iter().any(is_computed) {
+            checker.uses(Feature::VariablesInModuleSource, attribute.value_location());
+        }
+        return;
+    };
+    let summary = format!("A module's {} must be known before the plan", attribute.name.text);
+    let problem = Problem::new(Code::NotConstant, attribute.value_location(), summary);
+    checker.problems.push(problem.with_detail(detail));
+}
+
+/// Why `expr` cannot be computed that early, going by all that it reads through locals.
+fn first_obstacle(module: &Module, expr: &Expr, dialect: Dialect) -> Option<String> {
+    let (mut pending, mut seen) = (references(expr), FxHashSet::default());
+    while let Some(reference) = pending.pop() {
+        let Ok((target, _)) = Target::parse(reference.root, reference.steps) else { continue };
+        let Some(symbol) = module.symbol(&target).filter(|&symbol| seen.insert(symbol)) else {
+            continue;
+        };
+        let address = module.address(symbol);
+        match (symbol, dialect) {
+            (Symbol::Local(index), _) => pending.extend(references(&module.locals[index].value)),
+            (Symbol::Variable(index), Dialect::Terraform) if !module.variables[index].is_const => {
+                return Some(format!(
+                    "It reads {address}, which Terraform allows only with const = true. OpenTofu needs no const."
+                ));
+            }
+            (Symbol::Variable(_), _) | (Symbol::Workspace, Dialect::OpenTofu) => {}
+            _ => return Some(format!("It reads {address}, which has no value yet.")),
+        }
+    }
+    None
+}
+
+fn check_address(call: &Call, checker: &mut Checker) {
+    let Some(source) = &call.source else { return };
+    let Some(text) = source.value.as_text() else { return };
+    let is_local = call.local_source().is_some();
+    let package = text.split_once("//").map_or(text, |(package, _)| package);
+    let names_host = package.split('/').next().is_some_and(|first| first.contains('.'));
+    let is_url = text.contains("::") || text.contains("://") || text.starts_with("git@");
+    let is_absolute = text.starts_with(['/', '\\']) || text.contains(':');
+
+    if !is_local && !is_absolute && !names_host && package.split('/').count() != 3 {
+        let detail =
+            "A folder starts with ./ or ../, and a registry's module is NAMESPACE/NAME/SYSTEM.";
+        return checker.refuse(source.value_location(), "This is no module source", detail);
+    }
+    let is_hosted = text.starts_with("github.com/") || text.starts_with("bitbucket.org/");
+    if let Some(version) = &call.version
+        && version.value.as_text().is_some()
+        && (is_local || is_url || is_hosted)
+    {
+        let summary = "Only a module from a registry takes a version";
+        let detail = if is_local { "Remove it." } else { "Name the version in the source." };
+        checker.refuse(version.name_location(), summary, detail);
+    }
+}
