@@ -16,7 +16,7 @@ pub struct Console<'e> {
 impl Analysis {
     pub fn console<T>(&self, dir: &Path, session: impl FnOnce(&Console) -> T) -> T {
         let reader = Reader::new(&self.snapshot);
-        let root = self.settings.load(&reader, dir);
+        let root = self.load(&reader, dir);
         let scenario = self.settings.scenarios(&root).next().unwrap_or(&root.scenarios[0]);
         let scenario = Scenario { stage: Stage::Console, ..scenario.clone() };
         session(&Console { evaluation: &Evaluation::new(&reader, &root, &scenario) })
@@ -56,7 +56,7 @@ impl Console<'_> {
         };
         problems
             .filter(|problem| problem.severity == Severity::Error && !is_elsewhere(problem))
-            .map(Diagnostic::from)
+            .map(|problem| Diagnostic::from(problem).without_secrets_of(root))
             .collect()
     }
 }

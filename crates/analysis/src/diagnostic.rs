@@ -1,6 +1,7 @@
 //! A diagnostic, as both the editor and the command line get it.
 
-use tfcond_model::{Code, Correction, Location, Problem, Severity};
+use tfcond_model::secrets::Mask;
+use tfcond_model::{Code, Correction, Location, Problem, Root, Severity};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Diagnostic {
@@ -61,6 +62,25 @@ impl Diagnostic {
     /// The summary and the detail, for a format that has one field for both.
     pub fn message(&self) -> String {
         format!("{}\n{}", self.summary, self.detail).trim_end().to_owned()
+    }
+
+    /// For a problem that was put into words before it was known which text is secret.
+    pub(crate) fn without_secrets_of(mut self, root: &Root) -> Diagnostic {
+        let is_inside = |mask: &Mask| mask.range.contains_range(self.location.range);
+        if !root.secrets.is_wary() || !root.masks(&self.location).iter().any(is_inside) {
+            return self;
+        }
+        let words = self.location.text().split(|it: char| !it.is_alphanumeric());
+        let words: Vec<&str> = words.filter(|word| word.len() > 2).collect();
+        let echoes = |text: &str| words.iter().any(|word| text.contains(word));
+        if self.code != Code::SyntaxError && echoes(&self.summary) {
+            self.summary = "There is a mistake in a sensitive value".to_owned();
+        }
+        if echoes(&self.detail) || self.detail.contains(|it: char| it == '"' || it.is_numeric()) {
+            self.detail = "No more is shown, because the text may be a secret.".to_owned();
+        }
+        self.fixes.clear();
+        self
     }
 
     pub(crate) fn add_line(&mut self, line: &str) {

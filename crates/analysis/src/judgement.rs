@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_model::{
-    Address, Evaluation, Instance, Location, Outcome, Prediction, Reader, Reads, Root, RuleKind,
-    Scenario, Status, Verdict,
+    Address, Evaluation, Location, Outcome, Prediction, Reader, Reads, Root, RuleKind, Scenario,
+    Status, Verdict,
 };
 
 use crate::findings::{Finding, Findings};
@@ -19,8 +19,6 @@ pub struct Judgement {
     pub scenarios: Vec<ScenarioSummary>,
     pub results: Vec<RuleResult>,
     pub runs: Vec<RunResult>,
-    /// Text that holds a sensitive or ephemeral value, which a report must not quote.
-    pub secrets: Vec<Location>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) probe: Probe,
     pub(crate) loaded: Arc<Root>,
@@ -58,16 +56,14 @@ impl Judgement {
     pub(crate) fn new(
         reader: Reader,
         settings: &Settings,
-        dir: &Path,
+        root: Arc<Root>,
         earlier: Option<&Judgement>,
     ) -> Judgement {
-        let root = settings.load(&reader, dir);
         let mut judge = Judge {
             settings,
             findings: Findings::new(settings, &root),
             results: Vec::new(),
             runs: Vec::new(),
-            secrets: root.secrets.locations.clone(),
             stopped_file: None,
         };
         for scenario in settings.scenarios(&root) {
@@ -75,16 +71,19 @@ impl Judgement {
         }
         judge.validate(&Evaluation::new(&reader, &root, &root.validation_scenario()));
 
-        let Judge { findings, results, runs, secrets, .. } = judge;
+        let Judge { findings, results, runs, .. } = judge;
         let summarize =
             |it: &Scenario| ScenarioSummary { name: it.name.clone(), files: it.files.clone() };
         Judgement {
-            root: dir.to_owned(),
+            root: root.module.dir.clone(),
             scenarios: root.scenarios.iter().map(summarize).collect(),
             results,
             runs,
-            secrets,
-            findings: findings.finish(),
+            findings: findings
+                .finish()
+                .into_iter()
+                .map(|it| it.without_secrets_of(&root))
+                .collect(),
             probe: Probe::after(earlier.map(|it| &it.probe), settings, &root),
             loaded: root,
             reads: reader.into_reads(),
@@ -102,7 +101,6 @@ struct Judge<'a> {
     findings: Findings<'a>,
     results: Vec<RuleResult>,
     runs: Vec<RunResult>,
-    secrets: Vec<Location>,
     /// The test file whose remaining runs Terraform will skip.
     stopped_file: Option<Arc<Path>>,
 }
@@ -124,7 +122,6 @@ impl Judge<'_> {
         });
         self.findings.add_scenario(evaluation, &verdicts, faults, prediction.as_ref());
         self.add_results(&verdicts, prediction.as_ref());
-        self.secrets.extend(evaluation.instances().flat_map(Instance::secrets));
     }
 
     /// Adds what Terraform's validation pass finds and no plan would: faults in blocks that have
@@ -147,13 +144,12 @@ impl Judge<'_> {
             });
         }
         self.findings.add_scenario(evaluation, &verdicts, evaluation.faults(), None);
-        if self.settings.scenario.as_deref().is_none_or(|name| name == Scenario::DEFAULT) {
+        if self.settings.scenarios(evaluation.root).any(|it| it.name == Scenario::DEFAULT) {
             self.add_results(&verdicts, None);
         }
 
         let mut seen = FxHashSet::default();
         for instance in evaluation.instances() {
-            self.secrets.extend(instance.secrets());
             if !instance.is_installed() && seen.insert(&instance.module().dir) {
                 self.findings.add_module(instance.module());
             }

@@ -7,6 +7,7 @@ mod console;
 mod definition;
 mod descent;
 mod diagnostic;
+mod excerpt;
 mod explain;
 mod findings;
 mod fixes;
@@ -32,6 +33,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use tfcond_model::secrets::SharedSecrets;
 pub use tfcond_model::{
     Changes, Code, CommandInput, Entry, Location, MAX_FILE_BYTES, MemorySystem, RuleKind,
     SETTINGS_FILE, STACK_BYTES, Severity, SourceFile, Status, System, paths,
@@ -43,6 +45,7 @@ pub use tfcond_value::Value;
 pub use crate::completion::{Completion, CompletionKind, Completions};
 pub use crate::console::Console;
 pub use crate::diagnostic::{Diagnostic, Edit, Fix, Related};
+pub use crate::excerpt::{Excerpt, Excerpts};
 pub use crate::findings::diagnostics;
 pub use crate::hover::Hover;
 pub use crate::inlay_hints::InlayHint;
@@ -57,6 +60,7 @@ pub struct Analysis {
     settings: Arc<Settings>,
     judgements: Mutex<FxHashMap<Arc<Path>, Judged>>,
     examples: Arc<probe::Examples>,
+    secrets: Arc<SharedSecrets>,
 }
 
 #[derive(Clone)]
@@ -76,6 +80,7 @@ impl Analysis {
             settings: Arc::new(settings),
             judgements: Mutex::default(),
             examples: Arc::default(),
+            secrets: Arc::default(),
         }
     }
 
@@ -85,11 +90,11 @@ impl Analysis {
         if changes.rearranged {
             judgements.retain(|_, judged| judged.is_current);
         }
+        let reads_edited = Judgement::reading_any(&changes.edited);
         for judged in judgements.values_mut() {
-            let is_reached = judged.judgement.reads.are_affected_by(changes);
-            judged.is_current &= !is_reached;
+            let is_edited = reads_edited(&judged.judgement);
+            judged.is_current &= !(is_edited || changes.rearranged);
             if !changes.edited.is_empty() {
-                let is_edited = changes.edited.iter().any(|file| judged.judgement.reads(file));
                 judged.memo = is_edited.then(|| judged.memo.take().unwrap_or_default());
             }
         }
@@ -99,6 +104,7 @@ impl Analysis {
             settings: self.settings.clone(),
             judgements: Mutex::new(judgements),
             examples: self.examples.clone(),
+            secrets: self.secrets.clone(),
         }
     }
 
@@ -112,7 +118,8 @@ impl Analysis {
         self.snapshot.root_of(file)
     }
 
-    /// Judges every scenario of the module in `root`.
+    /// Judges every scenario of the module in `root`. A root that is judged later may tell that a
+    /// file which both read holds a secret; asking again then gives a judgement that withholds it.
     pub fn judge(&self, root: &Path) -> Arc<Judgement> {
         if let Some(judgement) = self.current(root) {
             return judgement;
@@ -121,7 +128,9 @@ impl Analysis {
         let (earlier, memo) = earlier.map(|it| (it.judgement, it.memo)).unzip();
         let memo = memo.flatten();
         let reader = Reader::with_memo(&self.snapshot, memo.as_deref());
-        let judgement = Arc::new(Judgement::new(reader, &self.settings, root, earlier.as_deref()));
+        let loaded = self.load(&reader, root);
+        let judgement =
+            Arc::new(Judgement::new(reader, &self.settings, loaded, earlier.as_deref()));
         if let Some(memo) = &memo {
             memo.sweep();
         }
@@ -134,7 +143,9 @@ impl Analysis {
         self.judgements
             .lock()
             .get(root)
-            .filter(|judged| judged.is_current)
+            .filter(|judged| {
+                judged.is_current && self.secrets.is_known_to(&judged.judgement.loaded)
+            })
             .map(|judged| judged.judgement.clone())
     }
 
@@ -144,7 +155,14 @@ impl Analysis {
     }
 
     fn root(&self, reader: &Reader, dir: &Path) -> Arc<Root> {
-        self.current(dir).map_or_else(|| self.settings.load(reader, dir), |it| it.loaded.clone())
+        self.current(dir).map_or_else(|| self.load(reader, dir), |it| it.loaded.clone())
+    }
+
+    fn load(&self, reader: &Reader, dir: &Path) -> Arc<Root> {
+        let Settings { inputs, working_dir, .. } = &*self.settings;
+        let mut root = Root::load(reader, dir, inputs, working_dir);
+        self.secrets.exchange(reader, &mut root);
+        Arc::new(root)
     }
 
     /// The root around `file`, then those that read it when they were last judged: first

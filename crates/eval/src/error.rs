@@ -23,6 +23,8 @@ pub struct ErrorData {
     /// What Terraform carries on with. Its type counts even where the error is dropped:
     /// `true ? 1 : "a${null}"` is a string.
     stand_in: Option<Value>,
+    /// The detail is known to quote no value.
+    is_discreet: bool,
 }
 
 /// A name that is probably misspelt.
@@ -58,6 +60,7 @@ impl Error {
             kind: ErrorKind::Other,
             slip: None,
             stand_in: None,
+            is_discreet: false,
         }))
     }
 
@@ -98,8 +101,23 @@ impl Error {
     pub(crate) fn withheld_if(mut self, marks: Marks) -> Error {
         if !marks.is_empty() {
             self.0.detail = format!("No more is shown, because {WITHHELD}.");
+            self.0.slip = None;
         }
         self
+    }
+
+    pub(crate) fn discreet(mut self) -> Error {
+        self.0.is_discreet = true;
+        self
+    }
+
+    /// For an error on the way to a secret, where the values have no marks yet.
+    pub fn withheld(self) -> Error {
+        use ErrorKind::{Arity, MissingFile, UnknownFunction};
+        if self.is_discreet || matches!(self.kind, Arity | MissingFile | UnknownFunction) {
+            return self;
+        }
+        self.withheld_if(Marks::WITHHELD)
     }
 }
 

@@ -10,7 +10,8 @@ use tfcond_eval::{Error, Host, Release, Scope, apply_step, evaluate, evaluate_co
 use tfcond_syntax::{Attribute, Expr, ExprKind, For, Step, TextRange};
 use tfcond_value::{Data, Reason, Type, Value, convert};
 
-use crate::{Frame, Key, Located, Location, Site, Target};
+use crate::origin::deepest_part;
+use crate::{Frame, Key, Located, Location, Root, Site, Target};
 
 /// An expression, ready to be evaluated.
 #[derive(Clone)]
@@ -68,10 +69,27 @@ impl<'e> Cursor<'e> {
     }
 
     pub fn value(&self) -> Result<Value, Error> {
-        match self.environment.sees_module {
+        let result = match self.environment.sees_module {
             true => evaluate(self.expr, &self.environment),
             false => evaluate_constant(self.expr),
-        }
+        };
+        self.root().secrets.withhold(self.environment.site, self.expr, result)
+    }
+
+    /// Whether the part of the value at `path` is secret, or one on the way to it, whether or not
+    /// the last steps resolve.
+    pub fn is_secret_at(&self, path: &[Key]) -> bool {
+        let deepest =
+            || (0..self.expr.split().1.len()).rev().find_map(|it| self.value_through(it).ok());
+        let value = match self.value() {
+            Ok(value) => Some(deepest_part(&value, path.iter().cloned())),
+            Err(_) => deepest().map(|(value, _)| value),
+        };
+        value.is_some_and(|value| !value.marks().is_empty())
+    }
+
+    pub fn root(&self) -> &'e Root {
+        self.environment.frame.instance.evaluation.root
     }
 
     /// The value as a condition, if it is known.

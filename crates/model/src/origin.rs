@@ -196,3 +196,13 @@ pub(crate) fn in_literal(attribute: &Located<Attribute>, path: &[PathStep]) -> L
         path.iter().try_fold(&attribute.value, |expr, step| part(expr, step).ok_or(expr));
     attribute.site.locate(expr.range)
 }
+
+/// The part of `value` at `path`, or the last that exists on the way, with the marks of all around it.
+pub(crate) fn deepest_part(value: &Value, path: impl IntoIterator<Item = Key>) -> Value {
+    let mut part = value.clone();
+    for key in path {
+        let Some(position) = key.position_in(&part) else { break };
+        part = Key::entry(&part, position).2;
+    }
+    part
+}

@@ -1,16 +1,58 @@
-//! What no report may show.
+//! What no output may show, beyond the values that Terraform itself marks.
+//!
+//! Terraform marks a value only once it is in a sensitive place. We also show where it came from,
+//! so [`Secrets::find`] goes back from each such place, through the syntax alone, to the variables,
+//! locals, files and literals that feed it. Values from there get [`Marks::WITHHELD`], which every
+//! display honours, and their text is masked wherever source is quoted.
 
+mod doubt;
+mod flow;
+mod mixture;
+mod modules;
+mod parts;
+mod quote;
+mod reads;
+mod shared;
+mod sinks;
+mod suppliers;
+
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tfcond_syntax::{Structure, TextRange};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+use tfcond_eval::Error;
+use tfcond_syntax::Expr;
+#[cfg(doc)]
+use tfcond_value::Marks;
+use tfcond_value::Value;
 
-use crate::{Location, Module, Reader, Role, Root, Scenario, SourceFile};
+use self::flow::Flow;
+use self::parts::Parts;
+pub use self::quote::Mask;
+use self::shared::Claims;
+pub use self::shared::SharedSecrets;
+use crate::{Location, Reader, Role, Root, Scenario, Site, SourceFile, Variable};
 
 #[derive(Default)]
 pub struct Secrets {
-    /// Text that holds the value of a sensitive or ephemeral variable.
-    pub locations: Vec<Location>,
+    /// Which parts are secret of an expression's value, or of the variable with this header.
+    parts: FxHashMap<Location, Parts>,
+    /// The same for what var files, tests and the command line give, by name.
+    inputs: FxHashMap<SmolStr, Parts>,
+    /// Text that spells out a secret.
+    literals: BTreeSet<Location>,
+    /// Expressions in which a literal or a file brings in a secret that has no mark yet.
+    sources: FxHashSet<Location>,
+    /// Something is secret, or may have been meant to be.
+    is_wary: bool,
+    var_files: Vec<Arc<SourceFile>>,
+    test_files: Vec<Arc<SourceFile>>,
+    /// What this root finds secret in each file that it reads.
+    claims: Claims,
+    /// What other roots find secret there besides.
+    adopted: Claims,
 }
 
 impl Secrets {
@@ -21,30 +63,62 @@ impl Secrets {
         tests: &[(Arc<SourceFile>, Scenario)],
     ) -> Secrets {
         let scenarios = root.scenarios.iter().chain(tests.iter().map(|(_, base)| base));
-        let mut locations = Vec::new();
-        for path in scenarios.flat_map(|scenario| &scenario.files).unique() {
-            if let Ok(file) = reader.file(path, Role::Variables) {
-                locations.extend(in_var_file(&file, &root.module));
-            }
-        }
-        Secrets { locations }
+        let paths = scenarios.flat_map(|scenario| &scenario.files).unique();
+        let start = Secrets {
+            var_files: paths.filter_map(|path| reader.file(path, Role::Variables).ok()).collect(),
+            test_files: tests.iter().map(|(file, _)| file.clone()).collect(),
+            ..Secrets::default()
+        };
+        Flow::run(reader, root, start)
     }
-}
 
-/// The parts of a var file that no report may quote: all but the values of plain variables.
-fn in_var_file<'a>(
-    file: &'a Arc<SourceFile>,
-    module: &'a Module,
-) -> impl Iterator<Item = Location> + 'a {
-    let has_secrets = module.variables.values().any(|variable| !variable.marks.is_empty());
-    file.syntax.items.iter().filter(move |_| has_secrets).filter_map(|item| match &item.structure {
-        Some(Structure::Attribute(attribute)) => {
-            // An undeclared name may be a slip for a sensitive one.
-            let is_plain =
-                module.variables.get(&attribute.name.text).is_some_and(|it| it.marks.is_empty());
-            let start = item.range.start() + attribute.value.range.start();
-            (!is_plain).then(|| file.locate(TextRange::new(start, item.range.end().max(start))))
+    pub fn is_wary(&self) -> bool {
+        self.is_wary
+    }
+
+    /// What `expr` evaluated to, made safe to show.
+    pub fn withhold(
+        &self,
+        site: &Site,
+        expr: &Expr,
+        result: Result<Value, Error>,
+    ) -> Result<Value, Error> {
+        if self.parts.is_empty() {
+            return result;
         }
-        _ => Some(file.locate(item.range)),
-    })
+        let location = site.locate(expr.range);
+        match (result, self.parts.get(&location)) {
+            (Ok(value), Some(parts)) => Ok(parts.withhold(value)),
+            (Err(error), _) if self.sources.contains(&location) => Err(error.withheld()),
+            (result, _) => result,
+        }
+    }
+
+    /// A value of `variable`, made safe to show.
+    pub fn withhold_variable(&self, variable: &Variable, value: Value) -> Value {
+        match self.parts_of(variable) {
+            Some(parts) if variable.marks.is_empty() => parts.withhold(value),
+            _ => value,
+        }
+    }
+
+    /// What a var file, a test or the command line gives for `name`, made safe to show.
+    pub fn withhold_input(&self, name: &str, value: Value) -> Value {
+        match self.inputs.get(name) {
+            Some(parts) => parts.withhold(value),
+            None => value,
+        }
+    }
+
+    /// Whether any part of the variable is secret.
+    pub fn is_in(&self, variable: &Variable) -> bool {
+        self.parts_of(variable).is_some()
+    }
+
+    fn parts_of(&self, variable: &Variable) -> Option<&Parts> {
+        if self.parts.is_empty() {
+            return None;
+        }
+        self.parts.get(&variable.block.header_location())
+    }
 }

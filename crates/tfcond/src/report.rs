@@ -1,6 +1,5 @@
 //! What `check` found, and the formats that it is written in.
 
-mod excerpt;
 pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod sarif;

@@ -22,15 +22,8 @@ impl Subject<'_> {
         self.cursor.origin(self.path.iter().cloned())
     }
 
-    /// The marks of a secret are on some value along the way, whether or not the last step resolves.
     pub(crate) fn is_secret(&self) -> bool {
-        let deepest = || {
-            (0..self.cursor.expr.split().1.len())
-                .rev()
-                .find_map(|count| self.cursor.value_through(count).ok())
-        };
-        let value = self.cursor.value().ok().or_else(|| Some(deepest()?.0));
-        value.is_some_and(|value| !value.marks().is_empty())
+        self.cursor.is_secret_at(&self.path)
     }
 }
 
@@ -46,7 +39,10 @@ pub(crate) fn subjects<'e>(cursor: &Cursor<'e>) -> Vec<Subject<'e>> {
 /// `r.lanes` becomes `var.roads["ring"].lanes`.
 pub(crate) fn name(cursor: &Cursor) -> String {
     let cursor = cursor.at(cursor.expr.unwrapped());
-    let mut text = cursor.text().to_owned();
+    let mut text = cursor.root().quote(&cursor.location());
+    if text != cursor.text() {
+        return excerpt(&text);
+    }
     for reference in references(cursor.expr).iter().rev() {
         let range = range_through(reference.expr, 0) - cursor.expr.range.start();
         let is_as_written = text.get(Range::<usize>::from(range)) == Some(reference.root);

@@ -225,7 +225,7 @@ fn unwritten_inputs(verdict: &Verdict) -> impl Iterator<Item = String> {
         let Symbol::Variable(index) = symbol else { return None };
         let Supply::Input(Input { source, .. }) = instance.supply(index) else { return None };
         let name = &instance.module().variables[index].name;
-        matches!(source, InputSource::Flag | InputSource::Environment)
+        matches!(source, InputSource::Flag | InputSource::Environment | InputSource::CliArgs)
             .then(|| format!("var.{name} is set by {}.", source.describe(name)))
     })
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tfcond_model::Table;
+use tfcond_model::{Root, Table};
 
 use super::{Finding, occurrence};
 use crate::probe::is_repeated_by;
@@ -42,6 +42,16 @@ pub fn diagnostics(judgements: &[Arc<Judgement>]) -> Vec<Diagnostic> {
         merged.push(kept);
     }
     merged
+}
+
+impl Finding {
+    /// What comes from an evaluation has the marks to keep it from showing a secret.
+    pub(crate) fn without_secrets_of(self, root: &Root) -> Finding {
+        if self.occurrence.is_some() {
+            return self;
+        }
+        Finding { diagnostic: self.diagnostic.without_secrets_of(root), ..self }
+    }
 }
 
 fn merge(mut group: Vec<&Finding>) -> Option<Diagnostic> {

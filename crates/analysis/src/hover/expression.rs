@@ -71,9 +71,12 @@ impl Page<'_> {
     fn is_evaluated(&self, frame: Frame, attribute: &str) -> bool {
         let enclosing = self.position.blocks.last().map(|block| block.kind.text.as_str());
         match (frame.owner, enclosing, attribute) {
-            (Symbol::Variable(index), Some("variable"), "default") => {
-                frame.instance.module().variables[index].marks.is_empty()
-            }
+            (Symbol::Variable(index), Some("variable"), "default") => !frame
+                .instance
+                .evaluation
+                .root
+                .secrets
+                .is_in(&frame.instance.module().variables[index]),
             (_, Some("variable" | "output"), "type")
             | (_, Some("dynamic"), "iterator")
             | (_, Some("lifecycle"), "ignore_changes" | "replace_triggered_by")
@@ -125,7 +128,7 @@ fn heading(cursor: &Cursor, range: TextRange) -> Heading {
     {
         return Heading { range, ..signature(call, function) };
     }
-    Heading::value(range, &excerpt(cursor.environment.site.text(range)))
+    Heading::value(range, &excerpt(&cursor.root().quote(&cursor.environment.site.locate(range))))
 }
 
 fn signature(call: &Call, function: &Function) -> Heading {
@@ -158,7 +161,7 @@ pub(super) fn describe_origin(origin: &Origin, instance: Instance, settings: &Se
             format!("the default at {place}")
         }
         Supply::Input(Input {
-            source: source @ (InputSource::Flag | InputSource::Environment),
+            source: source @ (InputSource::Flag | InputSource::Environment | InputSource::CliArgs),
             ..
         }) => source.describe(&instance.module().variables[index].name),
         _ => place,

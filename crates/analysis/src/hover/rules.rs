@@ -64,7 +64,8 @@ impl Page<'_> {
         });
         for (number, rule) in instance.rules().filter(|rule| rule.owner == symbol).enumerate() {
             for verdict in instance.verdicts(rule) {
-                let rule = (number, excerpt(rule.condition_location().text()));
+                let rule =
+                    (number, excerpt(&instance.evaluation.root.quote(&rule.condition_location())));
                 let status = verdict.outcome.status();
                 self.verdicts.add(rule, status, label.clone(), || detail(&verdict, false));
             }

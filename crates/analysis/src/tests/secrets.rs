@@ -1,7 +1,9 @@
 //! Sensitive and ephemeral values show nowhere.
 
-use crate::TextSize;
-use crate::fixture::{Fixture, ROOT};
+use tfcond_model::Role;
+
+use crate::fixture::Fixture;
+use crate::{Excerpt, Excerpts, TextRange, TextSize};
 
 const SECRET: &str = "hunter2";
 
@@ -181,13 +183,15 @@ plain = { token = "hunter2", age = 9 }
 
 fn check_masks(workspace: &str) {
     let fixture = Fixture::new(workspace);
-    let secrets = &fixture.analysis.judge(ROOT.as_ref()).secrets;
+    let judgements = fixture.judgements();
+    let excerpts = Excerpts::new(&judgements);
     for (path, bytes) in &fixture.system.files {
+        let file = fixture.analysis.snapshot.file(path, Role::of(path)).unwrap();
         for (offset, _) in str::from_utf8(bytes).unwrap().match_indices(SECRET) {
-            let is_masked = secrets.iter().any(|it| {
-                *it.file.path == **path && it.range.contains(TextSize::new(offset as u32))
-            });
-            assert!(is_masked, "{path:?} at {offset}");
+            let start = TextSize::of(&file.text[..offset]);
+            let Excerpt { before, marked, after } =
+                excerpts.around(&file.locate(TextRange::empty(start)));
+            assert!(!(before + &marked + &after).contains(SECRET), "{path:?} at {offset}");
         }
     }
 }

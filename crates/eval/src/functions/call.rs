@@ -40,7 +40,8 @@ impl<'e> Evaluator<'e, '_> {
             values.extend(expanded.values().map(|it| it.clone().with_marks(expanded.marks())));
             check_arity(function, call, values.len())?;
         }
-        error.finish(Value::NULL)?;
+        let is_secret = function.name == "sensitive";
+        error.finish(Value::NULL).map_err(|it| if is_secret { it.withheld() } else { it })?;
 
         let site = Site { function, call, range };
         let moved_marks = site.prepare(&mut values)?;
@@ -66,7 +67,9 @@ impl<'e> Evaluator<'e, '_> {
             && reader.function_name() == "file"
             && let Some(Ok(path)) = reader.arguments.first().map(|path| self.evaluate(path))
         {
-            return error.with_sentence(&format!("It was read from {}.", path.display()));
+            let error = error.with_sentence(&format!("It was read from {}.", path.display()));
+            let gives_only_position = matches!(call.function_name(), "jsondecode" | "yamldecode");
+            return if gives_only_position { error.discreet() } else { error };
         }
         error
     }

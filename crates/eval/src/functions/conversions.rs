@@ -82,7 +82,7 @@ fn ephemeral_as_null(value: &Value) -> Value {
     }
     let ty = value.ty();
     let blank = if value.is_known() { Value::null(ty) } else { unknown_like(value, ty) };
-    blank.with_marks(value.marks() - Marks::EPHEMERAL)
+    blank.with_marks(value.marks() & Marks::SENSITIVE)
 }
 
 fn is_sensitive(arguments: &Arguments<'_>) -> Outcome {

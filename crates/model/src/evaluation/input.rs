@@ -1,13 +1,11 @@
 //! The value of a variable in an instance, and who supplies it.
 
-use tfcond_syntax::{Attribute, ExprKind};
+use tfcond_syntax::Attribute;
 use tfcond_value::{PathStep, Reason, Value};
 
 use super::dropped::drops_attributes;
 use super::{Frame, Instance};
-use crate::{
-    Cursor, Input, InputSource, Key, Located, Location, Origin, Rejection, Role, Stage, Symbol,
-};
+use crate::{Cursor, Input, InputSource, Key, Located, Location, Origin, Rejection, Stage, Symbol};
 
 #[derive(Clone, Copy)]
 pub enum Supply<'e> {
@@ -21,13 +19,14 @@ impl<'e> Instance<'e> {
     pub fn variable(self, index: usize) -> Value {
         self.value(&self.state.variables[index], || {
             let variable = &self.module().variables[index];
+            let withhold = |value| self.evaluation.root.secrets.withhold_variable(variable, value);
             let given = match (self.supply(index), &variable.default) {
                 (Supply::Input(input), _) => input.value.clone(),
                 (Supply::Argument(attribute, frame), _) => frame.compute_copy(attribute, 2),
                 (Supply::Default, Some(default))
                     if self.id > 0 || !self.evaluation.is_validation() =>
                 {
-                    return default.clone().with_marks(variable.marks);
+                    return withhold(default.clone().with_marks(variable.marks));
                 }
                 (Supply::Default, _) => {
                     let text = format!("{}var.{} is given no value", self.prefix(), variable.name);
@@ -39,6 +38,7 @@ impl<'e> Instance<'e> {
                     return if variable.is_nullable { unknown } else { unknown.not_null() };
                 }
             };
+            let given = withhold(given);
             let accepted = match self.convert_whole(index, &given) {
                 Some(converted) => variable.accept_as(&given, converted),
                 None => {
@@ -46,7 +46,7 @@ impl<'e> Instance<'e> {
                     variable.accept(&given)
                 }
             };
-            accepted.unwrap_or_else(|rejection| self.reject(index, &rejection))
+            accepted.map_or_else(|rejection| self.reject(index, &given, &rejection), withhold)
         })
     }
 
@@ -110,32 +110,12 @@ impl<'e> Instance<'e> {
         })
     }
 
-    /// The text that sets this instance's sensitive and ephemeral variables, in data files too.
-    pub fn secrets(self) -> impl Iterator<Item = Location> {
-        let marked = self
-            .module()
-            .variables
-            .values()
-            .enumerate()
-            .filter(|(_, variable)| !variable.marks.is_empty());
-        let supplier = move |index| self.supplier(index).map(|(attribute, _)| attribute);
-        let data = (marked.clone())
-            .filter_map(move |(index, _)| self.variable_origin(index, &[]))
-            .filter(|origin| origin.is_exact && origin.value.file.role != Role::Configuration)
-            .map(|origin| origin.value);
-        let setters = marked.flat_map(move |(index, variable)| {
-            variable.default_attribute.iter().chain(supplier(index))
-        });
-        setters
-            .filter(|it| !matches!(it.value.kind, ExprKind::Traversal { .. }))
-            .map(Located::value_location)
-            .chain(data)
-    }
-
-    fn reject(self, index: usize, rejection: &Rejection) -> Value {
+    fn reject(self, index: usize, given: &Value, rejection: &Rejection) -> Value {
         let variable = &self.module().variables[index];
         let origin = match rejection {
-            Rejection::Type(error) if variable.marks.is_empty() => {
+            Rejection::Type(error)
+                if variable.marks.is_empty() && !is_secret_at(given, &error.path) =>
+            {
                 self.variable_origin(index, &error.path)
             }
             _ => None,
@@ -145,4 +125,8 @@ impl<'e> Instance<'e> {
         variable
             .unknown(Reason::new(format!("the value given to var.{} is not valid", variable.name)))
     }
+}
+
+fn is_secret_at(value: &Value, path: &[PathStep]) -> bool {
+    !crate::origin::deepest_part(value, path.iter().map(Key::from)).marks().is_empty()
 }

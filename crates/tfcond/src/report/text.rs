@@ -3,28 +3,29 @@
 use std::io::{self, Write};
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Snippet};
-use tfcond_analysis::{Diagnostic, Location, Severity};
+use tfcond_analysis::{Diagnostic, Excerpt, Excerpts, Location, Severity};
 
 use super::Report;
-use super::excerpt::Secrets;
 use crate::terminal::{self, one_line, printable};
 
 pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
     let renderer = terminal::renderer();
-    let secrets = Secrets::of(&report.judgements);
+    let excerpts = Excerpts::new(&report.judgements);
     for diagnostic in report.findings() {
-        writeln!(output, "{}\n", renderer.render(&[group(report, &secrets, diagnostic)]))?;
+        writeln!(output, "{}\n", renderer.render(&[group(report, &excerpts, diagnostic)]))?;
     }
     writeln!(output, "{}", report.summary())
 }
 
-fn group(report: &Report, secrets: &Secrets, diagnostic: &Diagnostic) -> Group<'static> {
+fn group(report: &Report, excerpts: &Excerpts, diagnostic: &Diagnostic) -> Group<'static> {
     let quote = |location: &Location, kind: AnnotationKind, label: Option<String>| {
-        let excerpt = secrets.excerpt(location);
-        Snippet::<Annotation>::source(excerpt.text)
+        let Excerpt { before, marked, after } = excerpts.around(location);
+        let [before, marked, after] = [before, marked, after].map(|part| printable(&part));
+        let span = before.len()..before.len() + marked.len();
+        Snippet::<Annotation>::source(before + &marked + &after)
             .path(one_line(&report.name(&location.file.path)))
             .line_start(location.line())
-            .annotation(kind.span(excerpt.span).label(label))
+            .annotation(kind.span(span).label(label))
     };
     let related = diagnostic.related.iter().map(|related| {
         quote(&related.location, AnnotationKind::Context, Some(one_line(&related.message)))

@@ -1,0 +1,102 @@
+//! Source lines that are safe to print.
+
+use std::sync::Arc;
+
+use tfcond_model::secrets::Mask;
+use tfcond_model::{Location, Role};
+use tfcond_syntax::{TextRange, TextSize};
+
+use crate::Judgement;
+
+/// The whole lines around a location.
+pub struct Excerpt {
+    pub before: String,
+    pub marked: String,
+    pub after: String,
+}
+
+pub struct Excerpts<'a> {
+    judgements: &'a [Arc<Judgement>],
+    has_secrets: bool,
+}
+
+impl Excerpts<'_> {
+    pub fn new(judgements: &[Arc<Judgement>]) -> Excerpts<'_> {
+        Excerpts {
+            judgements,
+            has_secrets: judgements.iter().any(|it| it.loaded.secrets.is_wary()),
+        }
+    }
+
+    pub fn around(&self, location: &Location) -> Excerpt {
+        let (source, range) = (&location.file.text, location.range);
+        let (_, earlier) = location.line_and_before();
+        let mark =
+            if earlier.is_empty() && source.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        let rest = source[range.end().into()..].split(['\r', '\n']).next().unwrap_or_default();
+        let first = (TextSize::of(earlier) + TextSize::of(mark)).min(range.start());
+        let lines = TextRange::new(first, range.end() + TextSize::of(rest));
+        let masks = self.masks(location, lines);
+
+        // A secret that the location only cuts into is marked as a whole.
+        let is_cut = |mask: &&Mask| {
+            mask.range.start() < range.end().max(range.start() + TextSize::new(1))
+                && range.start() < mask.range.end()
+        };
+        let marked = masks.iter().filter(is_cut).fold(range, |all, mask| all.cover(mask.range));
+        let marked = marked.intersect(lines).unwrap_or(range);
+        let quote = |start, end| Mask::apply(&masks, source, TextRange::new(start, end));
+        Excerpt {
+            before: quote(lines.start(), marked.start()),
+            marked: quote(marked.start(), marked.end()),
+            after: quote(marked.end(), lines.end()),
+        }
+    }
+
+    fn masks(&self, location: &Location, lines: TextRange) -> Vec<Mask> {
+        let file = &location.file;
+        if file.role == Role::Data {
+            return if self.has_secrets { in_data(location, lines) } else { Vec::new() };
+        }
+        if !self.has_secrets && file.role != Role::Variables {
+            return Vec::new();
+        }
+        let readers = self.judgements.iter().filter(|judgement| judgement.reads(&file.path));
+        let by_root: Vec<_> = readers.map(|it| it.loaded.masks(&file.locate(lines))).collect();
+        // A root has its doubts about each input that is meant for another one.
+        let is_kept = |mask: &&Mask| {
+            let overlaps = |other: &Mask| other.range.intersect(mask.range).is_some();
+            let is_shared = by_root.iter().all(|masks| masks.iter().any(overlaps));
+            self.has_secrets || is_shared
+        };
+        by_root.iter().flatten().filter(is_kept).copied().collect()
+    }
+}
+
+/// Which call reads which file takes evaluating, so of a data file only the marked value and its
+/// key are shown. No diagnostic marks a value that is itself secret.
+fn in_data(location: &Location, lines: TextRange) -> Vec<Mask> {
+    let (source, range) = (&location.file.text, location.range);
+    let is_layout = |it: char| it.is_whitespace() || "-,:[]{}".contains(it);
+    let is_in_key = |it: char| it.is_alphanumeric() || "_-./\"'".contains(it);
+
+    let before = &source[TextRange::new(lines.start(), range.start())];
+    let others = match before.trim_end().strip_suffix(':') {
+        Some(keyed) => keyed.trim_end().trim_end_matches(is_in_key),
+        None => before,
+    };
+    let (marked, after) = (location.text(), &source[TextRange::new(range.end(), lines.end())]);
+    let is_collection = marked.starts_with(['{', '[', '-'])
+        && marked.contains(|it: char| "{[ ".contains(it))
+        || marked.contains('\n')
+        || !marked.starts_with(['"', '\'']) && marked.contains(": ");
+    let marked = if is_collection { marked } else { "" };
+
+    let parts = [(lines.start(), others), (range.start(), marked), (range.end(), after)];
+    let masks = parts.into_iter().map(|(start, text)| {
+        let layout = &text[..text.len() - text.trim_start_matches(is_layout).len()];
+        let content = text.trim_matches(is_layout);
+        Mask::doubtful(TextRange::at(start + TextSize::of(layout), TextSize::of(content)))
+    });
+    masks.filter(|mask| !mask.range.is_empty()).collect()
+}

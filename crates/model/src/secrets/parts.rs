@@ -1,0 +1,94 @@
+//! Which parts of a value are secret.
+
+use std::collections::BTreeSet;
+
+use smol_str::SmolStr;
+use tfcond_syntax::{Expr, Step, StepKind};
+use tfcond_value::{Data, Marks, Value};
+
+/// The way to a part. An empty one leads to the whole.
+pub(super) type Path = Vec<Part>;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Part {
+    Named(SmolStr),
+    /// Every element, since which one it is may take evaluating.
+    Any,
+}
+
+impl Part {
+    pub(super) fn of_key(key: &Expr) -> Part {
+        key.as_text().map_or(Part::Any, |name| Part::Named(name.into()))
+    }
+
+    pub(super) fn may_be(&self, other: &Part) -> bool {
+        self == other || *self == Part::Any || *other == Part::Any
+    }
+
+    pub(super) fn before(self, rest: &[Part]) -> Path {
+        [&[self], rest].concat()
+    }
+}
+
+/// Where the part at `path` of a traversal's result lies in what the traversal starts from.
+pub(super) fn through_steps(steps: &[Step], path: &[Part]) -> Path {
+    let Some((step, later)) = steps.split_first() else { return path.to_vec() };
+    let rest = through_steps(later, path);
+    match &step.kind {
+        StepKind::Attribute(name) => Part::Named(name.clone()).before(&rest),
+        StepKind::Index(key) => Part::of_key(key).before(&rest),
+        StepKind::Splat(each) => Part::Any.before(&through_steps(each, tail(&rest))),
+    }
+}
+
+/// The path within an element. Each element of a secret is one too.
+pub(super) fn tail(path: &[Part]) -> &[Part] {
+    path.get(1..).unwrap_or_default()
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Parts(pub(super) BTreeSet<Path>);
+
+impl Parts {
+    pub(super) fn covers(&self, path: &[Part]) -> bool {
+        (0..=path.len()).any(|length| self.0.contains(&path[..length]))
+    }
+
+    /// Returns the path that it added, if any. That is shorter than `path` where cycles and
+    /// repeated references would make paths without end.
+    pub(super) fn add<'p>(&mut self, path: &'p [Part]) -> Option<&'p [Part]> {
+        const LONGEST_PATH: usize = 8;
+        const MOST_PATHS: usize = 64;
+        if self.covers(path) {
+            return None;
+        }
+        let length = if self.0.len() < MOST_PATHS { LONGEST_PATH } else { 0 };
+        let path = &path[..path.len().min(length)];
+        self.0.insert(path.to_vec());
+        Some(path)
+    }
+
+    pub(super) fn withhold(&self, value: Value) -> Value {
+        self.0.iter().fold(value, |value, path| withhold_at(&value, path))
+    }
+}
+
+fn withhold_at(value: &Value, path: &[Part]) -> Value {
+    let whole = || value.clone().with_marks(Marks::WITHHELD);
+    let Some((part, rest)) = path.split_first() else { return whole() };
+    match (value.data(), part) {
+        (Data::Null(_), _) => value.clone(),
+        (Data::Map(entries) | Data::Object(entries), Part::Named(name)) => {
+            let mut keys = entries.keys();
+            value.map_values(|element| match keys.next() == Some(name) {
+                true => withhold_at(element, rest),
+                false => element.clone(),
+            })
+        }
+        (Data::Map(_) | Data::Object(_) | Data::List(_) | Data::Tuple(_) | Data::Set(_), _) => {
+            value.map_values(|element| withhold_at(element, rest))
+        }
+        // Text that is yet to be decoded, or an unknown with some known attributes.
+        _ => whole(),
+    }
+}

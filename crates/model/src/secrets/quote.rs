@@ -1,0 +1,120 @@
+//! The one way to quote source: with what may be secret masked.
+
+use std::ops::Bound;
+
+use tfcond_syntax::{Item, Structure, TextRange, TextSize};
+
+use super::doubt::extent;
+use crate::{Location, Role, Root, SourceFile};
+
+/// Text that must not be quoted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Mask {
+    pub range: TextRange,
+    /// What to show in its place.
+    pub label: &'static str,
+}
+
+impl Mask {
+    pub fn secret(range: TextRange) -> Mask {
+        Mask { range, label: "(sensitive)" }
+    }
+
+    /// For text that is not known to be plain.
+    pub fn doubtful(range: TextRange) -> Mask {
+        Mask { range, label: "…" }
+    }
+
+    /// The part of `source` at `range`. Keeps the number of lines, and nothing else of what is masked.
+    pub fn apply(masks: &[Mask], source: &str, range: TextRange) -> String {
+        let mut masks = masks.to_vec();
+        masks.sort_by_key(|mask| (mask.range.start(), std::cmp::Reverse(mask.range.end())));
+        let (mut text, mut copied) = (String::new(), range.start());
+        for mask in masks {
+            let rest = TextRange::new(copied, range.end());
+            let Some(hidden) = mask.range.intersect(rest).filter(|it| !it.is_empty()) else {
+                continue;
+            };
+            text += &source[TextRange::new(copied, hidden.start())];
+            for line in source[hidden].split_inclusive('\n') {
+                text += mask.label;
+                text += if line.ends_with('\n') { "\n" } else { "" };
+            }
+            copied = hidden.end();
+        }
+        text + &source[TextRange::new(copied, range.end())]
+    }
+}
+
+impl Root {
+    /// The text at `location`, made safe to show.
+    pub fn quote(&self, location: &Location) -> String {
+        Mask::apply(&self.masks(location), &location.file.text, location.range)
+    }
+
+    /// What must not be quoted of the text at `location`. A mask may reach beyond it.
+    pub fn masks(&self, location: &Location) -> Vec<Mask> {
+        let Location { file, range } = location;
+        let items = &file.syntax.items;
+        let first = items.partition_point(|item| item.range.end() < range.start());
+        let items = items[first..].iter().take_while(|item| item.range.start() <= range.end());
+
+        // No literal starts before its item, or the line that this starts on.
+        let start = items.clone().next().map_or(range.start(), |item| item.range.start());
+        let line = file.locate(TextRange::empty(start.min(range.start())));
+        let from = file.locate(TextRange::empty(TextSize::of(line.line_and_before().1)));
+        let literals = self.secrets.literals.range((Bound::Included(&from), Bound::Unbounded));
+        let literals =
+            literals.take_while(|it| it.file.path == file.path && it.range.start() <= range.end());
+        let mut masks: Vec<Mask> = literals.map(|it| Mask::secret(it.range)).collect();
+        if file.role == Role::Variables {
+            masks.extend(items.filter_map(|item| self.mask_input(location, item)));
+        }
+        for mask in &mut masks {
+            mask.range = with_comment(file, mask.range);
+        }
+        masks.retain(|mask| mask.range.intersect(*range).is_some());
+        masks
+    }
+
+    /// Of a var file, only what is known to be plain is shown.
+    fn mask_input(&self, location: &Location, item: &Item) -> Option<Mask> {
+        let (file, secrets) = (&location.file, &self.secrets);
+        let end = extent(file, item).end();
+        let rest = file.text[end.into()..].lines().next().unwrap_or_default();
+        let to_line_end = |start| TextRange::new(start, end + TextSize::of(rest));
+        let Some(Structure::Attribute(attribute)) = &item.structure else {
+            return secrets
+                .is_wary
+                .then(|| Mask::doubtful(to_line_end(extent(file, item).start())));
+        };
+        let (name, value) = (&attribute.name.text, file.site(item).locate(attribute.value.range));
+        let is_declared = self.module.variables.contains_key(name);
+        let is_secret = secrets.inputs.contains_key(name);
+        if item.errors.is_empty() {
+            return match is_secret {
+                true => (!secrets.parts.contains_key(&value)).then(|| Mask::secret(value.range)),
+                false => (!is_declared).then(|| Mask::doubtful(value.range)),
+            };
+        }
+        let after_name = item.range.start() + attribute.name.range.end();
+        let operator = file.text[after_name.into()..].strip_prefix(" = ").map_or("", |_| " = ");
+        let broken = to_line_end((after_name + TextSize::of(operator)).min(item.range.end()));
+        match (is_secret, is_declared, secrets.is_wary) {
+            (true, _, _) => Some(Mask::secret(broken)),
+            (false, true, false) => None,
+            // What looks like a name may be the next line of a secret that lost its quote.
+            (false, false, true) if operator.is_empty() => {
+                Some(Mask::doubtful(to_line_end(item.range.start())))
+            }
+            _ => Some(Mask::doubtful(broken)),
+        }
+    }
+}
+
+/// A comment after a secret may hold the one before it.
+fn with_comment(file: &SourceFile, range: TextRange) -> TextRange {
+    let rest = file.text[range.end().into()..].lines().next().unwrap_or_default();
+    let is_comment = ["#", "//", "/*"].iter().any(|start| rest.trim_start().starts_with(start));
+    if is_comment { TextRange::new(range.start(), range.end() + TextSize::of(rest)) } else { range }
+}

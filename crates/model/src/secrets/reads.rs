@@ -1,0 +1,119 @@
+//! Data files: what one call finds secret in a file is secret for every call that reads it.
+
+use std::path::PathBuf;
+
+use tfcond_syntax::{Call, Expr, ExprKind, TemplatePart, TextRange};
+
+use super::flow::{Flow, Place, keeps_shape};
+use super::parts::{Part, Path, through_steps};
+use crate::paths::join;
+use crate::{Module, Symbol, Target};
+
+/// A call that reads a file whose path is plain from the syntax.
+pub(super) struct Read {
+    place: Place,
+    range: TextRange,
+    /// With links resolved.
+    file: PathBuf,
+}
+
+pub(super) fn is_read(call: &Call) -> bool {
+    matches!(call.function_name(), "file" | "filebase64" | "templatefile")
+}
+
+impl Flow<'_> {
+    pub(super) fn add_read(&mut self, place: &Place, expr: &Expr, call: &Call) {
+        let module = self.module(place.member.unwrap_or_default());
+        let path = call.arguments.first().and_then(|it| plain_text(module, it));
+        let Some(path) = path.map(|path| join(&self.root.module.dir, path)) else { return };
+        if let Ok(file) = self.reader.snapshot.system.canonicalize(&path) {
+            self.reads.push(Read { place: place.clone(), range: expr.range, file });
+        }
+    }
+
+    pub(super) fn claim_reads(&mut self) {
+        let reads = std::mem::take(&mut self.reads);
+        for read in &reads {
+            let location = read.place.attribute.site.locate(read.range);
+            let paths = self.secrets.parts.get(&location).map(|parts| parts.0.clone());
+            let claim = self.secrets.claims.entry(read.file.clone()).or_default();
+            claim.0.extend(paths.unwrap_or_default());
+        }
+        for read in &reads {
+            let claims = [&self.secrets.claims, &self.secrets.adopted];
+            let claims = claims.into_iter().filter_map(|it| it.get(&read.file));
+            for path in claims.flat_map(|parts| parts.0.clone()).collect::<Vec<_>>() {
+                self.spread(read, path);
+            }
+        }
+    }
+
+    /// Notes where the part at `path` of a file is in each expression around the call that reads it.
+    fn spread(&mut self, read: &Read, mut path: Path) {
+        let place = &read.place;
+        let around = place.path_to(read.range).take_while(|it| it.range != read.range);
+        let around: Vec<&Expr> = around.collect();
+        let call = place.attribute.site.locate(read.range);
+        if self.secrets.parts.entry(call).or_default().add(&path).is_none() {
+            return;
+        }
+        for expr in around.into_iter().rev() {
+            self.secrets.sources.insert(place.locate(expr));
+            let Some(outer) = within(expr, read.range, &path) else { break };
+            self.secrets.parts.entry(place.locate(expr)).or_default().add(&outer);
+            path = outer;
+        }
+        self.secrets.sources.insert(place.attribute.value_location());
+    }
+}
+
+/// Where in the value of `expr` the part at `path` of its child around `range` ends up.
+fn within(expr: &Expr, range: TextRange, path: &[Part]) -> Option<Path> {
+    match &expr.kind {
+        ExprKind::Wrapped(_) | ExprKind::Conditional { .. } => Some(path.to_vec()),
+        ExprKind::Call(call) if keeps_shape(call) && !call.expands_last => Some(path.to_vec()),
+        ExprKind::Tuple(_) => Some(Part::Any.before(path)),
+        ExprKind::Object(items) => {
+            let item = items.iter().find(|item| item.value.range.contains_range(range));
+            Some(item.map_or_else(Path::new, |item| Part::of_key(&item.key).before(path)))
+        }
+        ExprKind::Traversal { steps, .. } if steps.iter().all(|step| step.is_literal()) => {
+            let taken = through_steps(steps, &[]);
+            let is_on_path = taken.iter().zip(path).all(|(step, part)| step.may_be(part));
+            is_on_path.then(|| path.get(taken.len()..).unwrap_or_default().to_vec())
+        }
+        _ => Some(Path::new()),
+    }
+}
+
+/// The value of a path that is made of text, `path.*`, locals and the defaults of variables.
+pub(super) fn plain_text(module: &Module, expr: &Expr) -> Option<String> {
+    const MOST_HOPS: usize = 3;
+    text_within(module, expr, MOST_HOPS)
+}
+
+fn text_within(module: &Module, expr: &Expr, hops: usize) -> Option<String> {
+    let (source, steps) = expr.split();
+    let root = match &source.kind {
+        ExprKind::String(text) => return Some(text.to_string()),
+        ExprKind::Wrapped(inner) => return text_within(module, inner, hops),
+        ExprKind::Template(parts) => {
+            let texts = parts.iter().map(|part| match part {
+                TemplatePart::Text(text) => Some(text.to_string()),
+                _ => text_within(module, part.expr()?, hops),
+            });
+            return texts.collect();
+        }
+        ExprKind::Variable(root) if steps.len() == 1 => root,
+        _ => return None,
+    };
+    let (target, _) = Target::parse(root, steps).ok()?;
+    let definition = match (&target, module.symbol(&target)) {
+        (Target::ModulePath, _) => return Some(module.dir.to_str()?.to_owned()),
+        (Target::RootPath | Target::WorkingDir, _) => return Some(".".to_owned()),
+        (_, Some(Symbol::Local(index))) => &module.locals[index],
+        (_, Some(Symbol::Variable(index))) => module.variables[index].default_attribute.as_ref()?,
+        _ => return None,
+    };
+    text_within(module, &definition.value, hops.checked_sub(1)?)
+}

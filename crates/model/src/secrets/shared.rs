@@ -1,0 +1,101 @@
+//! What one root finds secret in a file is secret for every root that reads the file.
+
+use std::path::PathBuf;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::Secrets;
+use super::flow::Flow;
+use super::parts::{Part, Parts};
+use crate::{InputSource, Reader, Root};
+
+/// The secret parts of files, by their paths with links resolved. A var file counts as an object
+/// of inputs. So do the command line and the environment together, under the empty path.
+pub(super) type Claims = FxHashMap<PathBuf, Parts>;
+
+/// What the roots that were loaded so far claim: by file, and then by root.
+#[derive(Default)]
+pub struct SharedSecrets(Mutex<FxHashMap<PathBuf, FxHashMap<PathBuf, Parts>>>);
+
+impl SharedSecrets {
+    /// Tells other roots the secrets of `root`, and tells it theirs.
+    pub fn exchange(&self, reader: &Reader, root: &mut Root) {
+        for (file, parts) in &root.secrets.claims {
+            let mut files = self.0.lock();
+            let by_root = files.entry(file.clone()).or_default();
+            match parts.0.is_empty() {
+                true => by_root.remove(&root.module.dir),
+                false => by_root.insert(root.module.dir.clone(), parts.clone()),
+            };
+        }
+        let adopted = self.foreign_to(root);
+        if adopted.is_empty() {
+            return;
+        }
+        let Secrets { var_files, test_files, claims, .. } = std::mem::take(&mut root.secrets);
+        let start = Secrets { var_files, test_files, adopted, ..Secrets::default() };
+        root.secrets = Secrets { claims, ..Flow::run(reader, root, start) };
+    }
+
+    /// Whether `root` would learn nothing from another exchange.
+    pub fn is_known_to(&self, root: &Root) -> bool {
+        self.foreign_to(root) == root.secrets.adopted
+    }
+
+    fn foreign_to(&self, root: &Root) -> Claims {
+        let (files, mut foreign) = (self.0.lock(), Claims::default());
+        for (file, own) in &root.secrets.claims {
+            let others = files.get(file).into_iter().flatten();
+            let others = others.filter(|(dir, _)| **dir != root.module.dir);
+            for path in others.flat_map(|(_, parts)| &parts.0).filter(|path| !own.covers(path)) {
+                foreign.entry(file.clone()).or_default().0.insert(path.clone());
+            }
+        }
+        foreign
+    }
+}
+
+impl Flow<'_> {
+    pub(super) fn start_at_adopted_inputs(&mut self) {
+        if self.secrets.adopted.is_empty() {
+            return;
+        }
+        let system = &self.reader.snapshot.system;
+        let files =
+            self.secrets.var_files.iter().filter_map(|it| system.canonicalize(&it.path).ok());
+        let claims = files.chain([PathBuf::new()]).filter_map(|it| self.secrets.adopted.get(&it));
+        for path in claims.flat_map(|parts| parts.0.clone()).collect::<Vec<_>>() {
+            if let [Part::Named(name), rest @ ..] = &path[..] {
+                self.add_root_variable(name, rest);
+            }
+        }
+    }
+
+    pub(super) fn claim_inputs(&mut self) {
+        let Secrets { inputs, var_files, claims, .. } = &mut self.secrets;
+        let claim = |is_set: &dyn Fn(&str) -> bool| {
+            let set = inputs.iter().filter(|(name, _)| is_set(name));
+            let paths = set.flat_map(|(name, parts)| {
+                parts.0.iter().map(|path| Part::Named(name.clone()).before(path))
+            });
+            Parts(paths.collect())
+        };
+        for file in var_files {
+            if let Ok(path) = self.reader.snapshot.system.canonicalize(&file.path) {
+                claims.insert(path, claim(&|name| file.text.contains(name)));
+            }
+        }
+        let given = &self.root.scenarios[0].inputs;
+        let is_unwritten = |name: &str| {
+            let source = given.get(name).map(|input| &input.source);
+            matches!(
+                source,
+                Some(InputSource::Flag | InputSource::Environment | InputSource::CliArgs)
+            )
+        };
+        if given.keys().any(|name| is_unwritten(name)) {
+            claims.insert(PathBuf::new(), claim(&is_unwritten));
+        }
+    }
+}

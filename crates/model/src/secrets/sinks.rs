@@ -1,0 +1,220 @@
+//! The places where a value becomes a secret, or may have been meant to.
+
+use std::sync::Arc;
+
+use tfcond_eval::find_function;
+use tfcond_syntax::{Attribute, Block, Call, Expr, ExprKind, Structure, TextRange, TextSize};
+
+use super::doubt::{
+    extent, has_flag, may_hide_flag, mentions_flag, resembles, sounds_secret, words,
+};
+use super::flow::{Flow, Place};
+use super::parts::Part;
+use super::reads::is_read;
+use crate::{Located, Location, SourceFile};
+
+impl Flow<'_> {
+    pub(super) fn start_at_sinks(&mut self) {
+        for member in 0..self.members.len() {
+            let module = self.module(member);
+            for (index, variable) in module.variables.values().enumerate() {
+                if !variable.marks.is_empty() {
+                    self.add_variable(member, index, &[]);
+                }
+            }
+            for (name, _) in module.outputs.iter().filter(|(_, it)| !it.marks.is_empty()) {
+                self.add_output(member, name);
+            }
+            for file in &module.files {
+                self.start_at_doubtful_declarations(member, file);
+                file.blocks().for_each(|block| self.start_in_block(Some(member), &block, None));
+            }
+        }
+        for file in self.secrets.test_files.clone() {
+            file.blocks().for_each(|block| self.start_in_block(None, &block, None));
+        }
+        // What a module's callers pass on to it makes secrets of their variables too.
+        self.drain();
+        (0..self.members.len()).for_each(|member| self.start_at_stray_arguments(member));
+    }
+
+    fn add_output(&mut self, member: usize, name: &str) {
+        self.names.insert(name.into());
+        for &(caller, call) in &self.members[member].callers {
+            let call = self.module(caller).calls[call].name.clone();
+            self.mockable.entry(call).or_default().add(&[Part::Named(name.into())]);
+        }
+        // An output often holds plain values beside the one that makes it sensitive.
+        if let Some(value) = self.module(member).outputs.get(name).and_then(|it| it.value.as_ref())
+        {
+            self.follow_mixture(&Place::new(value, Some(member)), vec![&value.value]);
+        }
+    }
+
+    /// Takes in the blocks that the module leaves out: repeated, misspelt or unreadable ones.
+    fn start_at_doubtful_declarations(&mut self, member: usize, file: &Arc<SourceFile>) {
+        let module = self.module(member);
+        for (index, item) in file.syntax.items.iter().enumerate() {
+            let block = match &item.structure {
+                Some(Structure::Block(block)) => block,
+                _ if mentions_flag(&file.text[extent(file, item)]) => {
+                    self.secrets.is_wary = true;
+                    let names = words(&file.text[extent(file, item)]);
+                    for index in names.filter_map(|name| module.variables.get_index_of(name)) {
+                        self.add_variable(member, index, &[]);
+                    }
+                    continue;
+                }
+                _ => continue,
+            };
+            let is_output = resembles(&block.kind.text, "output");
+            if !is_output && !resembles(&block.kind.text, "variable")
+                || !has_flag(block) && !may_hide_flag(file, index)
+            {
+                continue;
+            }
+            self.secrets.is_wary = true;
+            let block = file.site(item).holding(block);
+            for name in block.labels.iter().map(|label| &label.text) {
+                match module.variables.get_index_of(name) {
+                    _ if is_output => self.add_output(member, name),
+                    Some(index) => self.add_variable(member, index, &[]),
+                    None => self.add_namesake(member, name, &[]),
+                }
+            }
+            let is_text = |it: &Located<Attribute>| {
+                !["description", "type", "value", "depends_on"].contains(&it.name.text.as_str())
+            };
+            for attribute in block.attributes().filter(is_text) {
+                self.enter(Place::new(&attribute, None), &[]);
+            }
+        }
+    }
+
+    /// Arguments for which no variable says whether they are secret.
+    fn start_at_stray_arguments(&mut self, member: usize) {
+        for (index, call) in self.module(member).calls.values().enumerate() {
+            let callee = self.members[member].callees[index].map(|callee| self.module(callee));
+            let variables = callee.map(|callee| &callee.variables);
+            let has_secret = variables.is_some_and(|variables| {
+                variables.values().any(|variable| self.secrets.is_in(variable))
+            });
+            let may_have_secret = || {
+                let mut files = callee.into_iter().flat_map(|callee| &callee.files);
+                has_secret || files.any(|file| mentions_flag(&file.text))
+            };
+            let strays = (call.arguments.values())
+                .filter(|it| variables.is_none_or(|all| !all.contains_key(&it.name.text)))
+                .filter(|it| sounds_secret(&it.name.text) || may_have_secret());
+            for argument in strays.collect::<Vec<_>>() {
+                self.enter(self.argument(member, index, argument), &[]);
+            }
+        }
+    }
+
+    fn start_in_block(
+        &mut self,
+        member: Option<usize>,
+        block: &Located<Block>,
+        for_each: Option<&Located<Attribute>>,
+    ) {
+        let own = block.attribute("for_each");
+        let for_each = for_each.or(own.as_ref());
+        for attribute in block.body.attributes.iter().filter(|it| has_work(&it.value)) {
+            let attribute = block.site.holding(attribute);
+            let place = Place { attribute, member, for_each: for_each.cloned() };
+            self.start_in_expression(&place, &place.attribute.value);
+        }
+        block.blocks().for_each(|nested| self.start_in_block(member, &nested, for_each));
+    }
+
+    fn start_in_expression(&mut self, place: &Place, expr: &Expr) {
+        if let ExprKind::Call(call) = &expr.kind {
+            if is_sensitive(call) {
+                self.secrets.sources.insert(place.locate(expr));
+                call.arguments.iter().for_each(|argument| self.follow(place, argument, &[]));
+            } else if is_read(call) {
+                self.add_read(place, expr, call);
+            } else if call.function_name() == "nonsensitive"
+                && let [Expr { kind: ExprKind::Call(inner), .. }] = &call.arguments[..]
+                && is_sensitive(inner)
+            {
+                // The usual way to make a value plain, whether or not it was.
+                return inner.arguments.iter().for_each(|it| self.start_in_expression(place, it));
+            }
+        }
+        expr.for_each_child(&mut |child| self.start_in_expression(place, child));
+    }
+
+    /// Treats as secret each line with a syntax error that has something secret near it.
+    pub(super) fn start_at_broken_text(&mut self) {
+        let members = self.members.iter().enumerate();
+        let files = members.flat_map(|(index, member)| {
+            member.module.files.iter().map(move |file| (Some(index), file.clone()))
+        });
+        let tests = self.secrets.test_files.clone().into_iter().map(|file| (None, file));
+        let is_wary = self.secrets.is_wary || !self.secrets.parts.is_empty();
+        for (member, file) in files.chain(tests) {
+            for item in file.syntax.items.iter().filter(|item| !item.errors.is_empty()) {
+                let text = &file.text[extent(&file, item)];
+                let is_near_secret = mentions_flag(text)
+                    || words(text).any(|word| self.names.contains(word))
+                    || is_wary && !matches!(item.structure, Some(Structure::Block(_)));
+                for error in &item.errors {
+                    let Some(line) = value_on_line(file.site(item).locate(error.range)) else {
+                        continue;
+                    };
+                    if is_near_secret || words(line.line_and_before().0).any(sounds_secret) {
+                        self.follow_text(member, line.text());
+                        self.secrets.literals.insert(line);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Follows what look like references in text that does not parse.
+    pub(super) fn follow_text(&mut self, member: Option<usize>, text: &str) {
+        let after = |prefix| text.split(prefix).skip(1).filter_map(|rest| words(rest).next());
+        for name in after("var.").chain(after("local.")) {
+            match member {
+                Some(member) => self.add_namesake(member, name, &[]),
+                None => self.add_input(name, &[]),
+            }
+        }
+    }
+}
+
+/// Whether it calls `sensitive`, or a function that does not exist and is spelt much like it.
+fn is_sensitive(call: &Call) -> bool {
+    let name = call.function_name();
+    name == "sensitive" || resembles(name, "sensitive") && find_function(name).is_none()
+}
+
+fn has_work(expr: &Expr) -> bool {
+    let mut found = matches!(&expr.kind, ExprKind::Call(it) if is_sensitive(it) || is_read(it));
+    expr.for_each_child(&mut |child| found = found || has_work(child));
+    found
+}
+
+/// The lines of `location` from after `NAME = `. `None` where that name takes no secret.
+fn value_on_line(location: Location) -> Option<Location> {
+    let (line, before) = location.line_and_before();
+    let name = line
+        .split_once(" = ")
+        .map(|(name, _)| name)
+        .filter(|it| tfcond_syntax::is_identifier(it.trim()));
+    let kept = match name {
+        Some(name)
+            if ["condition", "description", "error_message", "type"].contains(&name.trim()) =>
+        {
+            return None;
+        }
+        Some(name) => name.len() + " = ".len(),
+        None => line.len() - line.trim_start().len(),
+    };
+    let start = TextSize::of(before) + TextSize::of(&line[..kept]);
+    let rest = location.file.text[location.range.end().into()..].lines().next().unwrap_or_default();
+    let end = location.range.end() + TextSize::of(rest);
+    Some(location.file.locate(TextRange::new(start, end.max(start))))
+}

@@ -1,0 +1,132 @@
+//! Follows secrets into var files and tests.
+
+use std::sync::Arc;
+
+use tfcond_syntax::{Attribute, Block, ExprKind};
+
+use super::doubt::{has_flag, may_hide_flag, resembles, sounds_secret, words};
+use super::flow::{Flow, Place};
+use super::parts::{Part, Path};
+use crate::{Located, SourceFile};
+
+impl Flow<'_> {
+    pub(super) fn follow_into_suppliers(&mut self) {
+        let mut suppliers: Vec<(Located<Attribute>, &str)> = Vec::new();
+        let (var_files, tests) = (self.secrets.var_files.clone(), self.secrets.test_files.clone());
+        let blocks: Vec<_> = tests.iter().flat_map(SourceFile::blocks).collect();
+        let mut given: Vec<_> = var_files.iter().flat_map(SourceFile::attributes).collect();
+        for block in &blocks {
+            self.read_test_block(block, &mut given);
+            if let ("variable", [name]) = (block.kind.text.as_str(), &block.labels[..]) {
+                suppliers.extend(block.attribute("default").map(|it| (it, name.text.as_str())));
+            }
+        }
+        tests.iter().for_each(|file| self.add_test_variables(file));
+        self.drain();
+        for attribute in &given {
+            let name = attribute.name.text.as_str();
+            if !self.is_declared(name) && self.may_be_secret_input(name) {
+                self.add_input(name, &[]);
+            }
+            suppliers.push((attribute.clone(), name));
+        }
+
+        // One input of a test may be made from another.
+        let mut known = 0;
+        while known < self.input_paths() {
+            known = self.input_paths();
+            for (attribute, name) in &suppliers {
+                let paths = self.secrets.inputs.get(*name).map(|it| it.0.clone());
+                for path in paths.unwrap_or_default() {
+                    self.enter(Place::new(attribute, None), &path);
+                }
+            }
+            self.drain();
+        }
+        // The module may have a variable for an input that only a test makes a secret of.
+        for (name, parts) in self.secrets.inputs.clone() {
+            parts.0.iter().for_each(|path| self.add_root_variable(&name, path));
+        }
+        self.drain();
+    }
+
+    pub(super) fn add_root_variable(&mut self, name: &str, path: &[Part]) {
+        self.add_input(name, path);
+        for member in (0..self.members.len()).take_while(|&it| self.members[it].takes_inputs) {
+            if let Some(index) = self.module(member).variables.get_index_of(name) {
+                self.add_variable(member, index, path);
+            }
+        }
+    }
+
+    fn input_paths(&self) -> usize {
+        self.secrets.inputs.values().map(|parts| parts.0.len()).sum()
+    }
+
+    fn is_declared(&self, name: &str) -> bool {
+        let mut entries = self.members.iter().take_while(|member| member.takes_inputs);
+        entries.any(|member| member.module.variables.contains_key(name))
+    }
+
+    fn may_be_secret_input(&self, name: &str) -> bool {
+        sounds_secret(name) || self.secrets.inputs.keys().any(|input| resembles(name, input))
+    }
+
+    fn add_test_variables(&mut self, file: &Arc<SourceFile>) {
+        for (index, item) in file.syntax.items.iter().enumerate() {
+            if let Some(tfcond_syntax::Structure::Block(block)) = &item.structure
+                && let ("variable", [name]) = (block.kind.text.as_str(), &block.labels[..])
+                && (has_flag(block) || may_hide_flag(file, index))
+            {
+                self.add_input(&name.text, &[]);
+            }
+        }
+    }
+
+    /// Follows secrets into mocks, and adds the inputs that `block` sets to `given`.
+    fn read_test_block(&mut self, block: &Located<Block>, given: &mut Vec<Located<Attribute>>) {
+        let kind = block.kind.text.as_str();
+        if kind != "variable" && resembles(kind, "variables")
+            || block.labels.is_empty() && kind == "variable"
+        {
+            given.extend(block.attributes());
+        } else if kind.starts_with("override") || kind.starts_with("mock") {
+            self.follow_into_mock(block);
+        }
+        for nested in block.blocks() {
+            let first = given.len();
+            self.read_test_block(&nested, given);
+            // A run's input that nothing declares is reported, and so quoted.
+            for stray in &given[first..] {
+                if !self.is_declared(&stray.name.text) && !self.secrets.inputs.is_empty() {
+                    self.secrets.literals.insert(stray.value_location());
+                }
+            }
+        }
+    }
+
+    fn follow_into_mock(&mut self, block: &Located<Block>) {
+        let target = block.attribute("target").map(|it| it.value_location());
+        let labels = block.labels.iter().map(|label| label.text.as_str());
+        let names = target.iter().flat_map(|it| words(it.text())).chain(labels);
+        let mocked = names.filter_map(|name| self.mockable.get(name));
+        let paths: Vec<Path> = mocked.flat_map(|parts| parts.0.clone()).collect();
+        let may_be_secret = |name: &str| {
+            let is_meant =
+                |path: &Path| matches!(&path[..], [Part::Named(it)] if resembles(name, it));
+            sounds_secret(name) || paths.iter().any(is_meant)
+        };
+        for attribute in block.attributes().filter(|it| it.name.text != "target") {
+            let place = Place::new(&attribute, None);
+            let items = match &attribute.value.kind {
+                ExprKind::Object(items) => &items[..],
+                ExprKind::Variable(_) => continue,
+                _ => &[],
+            };
+            let guessed = items.iter().filter(|it| it.key.as_text().is_some_and(may_be_secret));
+            for path in guessed.map(|item| vec![Part::of_key(&item.key)]).chain(paths.clone()) {
+                self.enter(place.clone(), &path);
+            }
+        }
+    }
+}
