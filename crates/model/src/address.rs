@@ -1,9 +1,14 @@
 //! The full name of one instance of a declaration.
 
-use std::fmt;
 use std::sync::Arc;
+use std::{fmt, iter};
 
-use crate::{InstanceKey, Module, Symbol};
+use itertools::Itertools;
+use smol_str::SmolStr;
+use tfcond_syntax::{Expr, ExprKind, Step, StepKind, parse_expression};
+use tfcond_value::normalize;
+
+use crate::{Frame, InstanceKey, Module, ResourceAddress, ResourceMode, Symbol};
 
 /// Shown as `module.net.aws_subnet.this["a"]`. Most are never shown, so the text is made on demand.
 #[derive(Clone)]
@@ -28,16 +33,193 @@ impl Address {
 
     /// The address that all the instances share.
     pub fn without_keys(&self) -> String {
-        without_keys(&self.to_string())
+        let address = self.to_string();
+        match parse_expression(&address).ok().and_then(|expr| ObjectPath::parse(&expr)) {
+            Some((path, _)) => path.without_keys().to_string(),
+            None => address,
+        }
     }
-}
-
-pub(crate) fn without_keys(address: &str) -> String {
-    address.split('[').map(|part| part.rsplit(']').next().unwrap_or_default()).collect()
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}{}", self.prefix, self.module.address(self.symbol), self.key)
+    }
+}
+
+/// An address by its parts, from the root module down: what a test file writes, or a frame is at.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct ObjectPath(pub(crate) Vec<(Object, InstanceKey)>);
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Object {
+    Call(SmolStr),
+    Resource(ResourceAddress),
+    Variable(SmolStr),
+    Local(SmolStr),
+    Output(SmolStr),
+    Check(SmolStr),
+}
+
+impl ObjectPath {
+    /// The address that `expr` starts with, and whether that is all of it. `[*]` counts as no key.
+    pub(crate) fn parse(expr: &Expr) -> Option<(ObjectPath, bool)> {
+        let (source, steps) = expr.split();
+        let ExprKind::Variable(root) = &source.kind else { return None };
+        let mut words = vec![Word::Name(root.clone())];
+        add_words(steps, &mut words)?;
+
+        let (mut parts, mut rest) = (Vec::new(), words.as_slice());
+        while let Some((object, after)) = Object::parse(rest) {
+            let is_call = matches!(object, Object::Call(_));
+            let (key, after) = match after {
+                [Word::Key(key), after @ ..] => (key.clone(), after),
+                _ => (InstanceKey::Only, after),
+            };
+            parts.push((object, key));
+            rest = after;
+            if !is_call {
+                break;
+            }
+        }
+        (!parts.is_empty()).then_some((ObjectPath(parts), rest.is_empty()))
+    }
+
+    /// Where `frame` is, if that is in a resource or a module call.
+    pub(crate) fn of(frame: Frame) -> Option<ObjectPath> {
+        let frames = iter::successors(Some(frame), |it| Some(it.instance.caller()?.1));
+        let part = |frame: Frame| {
+            let module = frame.instance.module();
+            let object = match frame.owner {
+                Symbol::Call(index) => Object::Call(module.calls[index].name.clone()),
+                Symbol::Resource(index) => {
+                    Object::Resource(module.resources[index].address.clone())
+                }
+                _ => return None,
+            };
+            Some((object, frame.key().clone()))
+        };
+        let mut parts: Vec<_> = frames.map(part).collect::<Option<_>>()?;
+        parts.reverse();
+        Some(ObjectPath(parts))
+    }
+
+    /// What it names, which all the other parts lead to.
+    pub(crate) fn object(&self) -> &Object {
+        &self.0[self.0.len() - 1].0
+    }
+
+    pub(crate) fn key_count(&self) -> usize {
+        self.0.iter().filter(|(_, key)| *key != InstanceKey::Only).count()
+    }
+
+    pub(crate) fn without_keys(&self) -> ObjectPath {
+        ObjectPath(self.0.iter().map(|(object, _)| (object.clone(), InstanceKey::Only)).collect())
+    }
+}
+
+enum Word {
+    Name(SmolStr),
+    Key(InstanceKey),
+}
+
+/// `None` if a key is computed.
+fn add_words(steps: &[Step], words: &mut Vec<Word>) -> Option<()> {
+    for step in steps {
+        match &step.kind {
+            StepKind::Attribute(name) => words.push(Word::Name(name.clone())),
+            StepKind::Index(key) => words.push(Word::Key(match &key.kind {
+                ExprKind::Number(digits) => InstanceKey::Index(digits.parse().ok()?),
+                _ => InstanceKey::Name(normalize(key.as_text()?)),
+            })),
+            StepKind::Splat(after) => add_words(after, words)?,
+        }
+    }
+    Some(())
+}
+
+impl Object {
+    /// The object that `words` start with, and the words after it.
+    fn parse(words: &[Word]) -> Option<(Object, &[Word])> {
+        let [Word::Name(first), Word::Name(second), rest @ ..] = words else { return None };
+        let name = second.clone();
+        let mode = match first.as_str() {
+            "module" => return Some((Object::Call(name), rest)),
+            "var" => return Some((Object::Variable(name), rest)),
+            "local" => return Some((Object::Local(name), rest)),
+            "output" => return Some((Object::Output(name), rest)),
+            "check" => return Some((Object::Check(name), rest)),
+            "resource" => ResourceMode::Managed,
+            "data" => ResourceMode::Data,
+            "ephemeral" => ResourceMode::Ephemeral,
+            _ => {
+                let (mode, kind) = (ResourceMode::Managed, first.clone());
+                return Some((Object::Resource(ResourceAddress { mode, kind, name }), rest));
+            }
+        };
+        let [Word::Name(name), rest @ ..] = rest else { return None };
+        let address = ResourceAddress { mode, kind: second.clone(), name: name.clone() };
+        Some((Object::Resource(address), rest))
+    }
+
+    pub(crate) fn name(&self) -> &SmolStr {
+        match self {
+            Object::Resource(ResourceAddress { name, .. })
+            | Object::Call(name)
+            | Object::Variable(name)
+            | Object::Local(name)
+            | Object::Output(name)
+            | Object::Check(name) => name,
+        }
+    }
+
+    pub(crate) fn symbol_in(&self, module: &Module) -> Option<Symbol> {
+        match self {
+            Object::Call(name) => module.calls.get_index_of(name).map(Symbol::Call),
+            Object::Resource(it) => module.resources.get_index_of(it).map(Symbol::Resource),
+            Object::Variable(name) => module.variables.get_index_of(name).map(Symbol::Variable),
+            Object::Local(name) => module.locals.get_index_of(name).map(Symbol::Local),
+            Object::Output(name) => module.outputs.get_index_of(name).map(Symbol::Output),
+            Object::Check(name) => module.checks.get_index_of(name).map(Symbol::Check),
+        }
+    }
+
+    /// The names of the objects of the same kind in `module`.
+    pub(crate) fn peers_in<'m>(&self, module: &'m Module) -> Vec<&'m str> {
+        let names: Vec<&SmolStr> = match self {
+            Object::Call(_) => module.calls.keys().collect(),
+            Object::Resource(address) => (module.resources.keys())
+                .filter(|it| it.mode == address.mode && it.kind == address.kind)
+                .map(|it| &it.name)
+                .collect(),
+            Object::Variable(_) => module.variables.keys().collect(),
+            Object::Local(_) => module.locals.keys().collect(),
+            Object::Output(_) => module.outputs.keys().collect(),
+            Object::Check(_) => module.checks.keys().collect(),
+        };
+        names.into_iter().map(SmolStr::as_str).collect()
+    }
+}
+
+impl fmt::Display for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Object::Call(name) => write!(f, "module.{name}"),
+            Object::Resource(address) => address.fmt(f),
+            Object::Variable(name) => write!(f, "var.{name}"),
+            Object::Local(name) => write!(f, "local.{name}"),
+            Object::Output(name) => write!(f, "output.{name}"),
+            Object::Check(name) => write!(f, "check.{name}"),
+        }
+    }
+}
+
+impl fmt::Display for ObjectPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = self
+            .0
+            .iter()
+            .format_with(".", |(object, key), write| write(&format_args!("{object}{key}")));
+        write!(f, "{parts}")
     }
 }

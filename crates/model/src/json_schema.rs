@@ -1,53 +1,28 @@
 //! Which names are blocks in the JSON syntax, and how their strings are read.
 
-use tfcond_syntax::json;
+use tfcond_syntax::json::{self, Strings};
 
 use crate::Role;
 use crate::module::language::CONFIGURATION;
-use crate::module::schema::{Entry, Schema, Strings, UNCHECKED, argument, block};
+use crate::testing::{MOCK_FILE, TEST_FILE};
 
 pub(crate) fn of(role: Role) -> &'static dyn json::Schema {
     match role {
         Role::Configuration => &CONFIGURATION,
-        Role::Test => &TEST,
+        Role::Test => &TestOrMockFile,
         Role::Variables | Role::Data => &Strings::Literal,
     }
 }
 
-const fn expression(name: &'static str) -> Entry {
-    argument(name).read_as(Strings::Expression)
+/// Both are loaded in the same role, and they agree on the blocks that they share.
+struct TestOrMockFile;
+
+impl json::Schema for TestOrMockFile {
+    fn block(&self, name: &str) -> Option<(usize, &dyn json::Schema)> {
+        MOCK_FILE.block(name).or_else(|| TEST_FILE.block(name))
+    }
+
+    fn strings(&self, name: &str) -> Strings {
+        TEST_FILE.strings(name)
+    }
 }
-
-static LITERALS: Schema = Schema::open(&[]).literal();
-
-static TEST: Schema = Schema::open(&[
-    block("run", &["name"], &RUN),
-    block("variable", &["name"], &crate::module::language::VARIABLE),
-    block("variables", &[], &UNCHECKED),
-    block("mock_provider", &["name"], &MOCK),
-    block("override_resource", &[], &MOCK),
-    block("override_data", &[], &MOCK),
-    block("override_module", &[], &MOCK),
-]);
-
-static RUN: Schema = Schema::open(&[
-    block("variables", &[], &UNCHECKED),
-    block("module", &[], &LITERALS),
-    block("plan_options", &[], &LITERALS),
-    block("assert", &[], &UNCHECKED),
-    block("override_resource", &[], &MOCK),
-    block("override_data", &[], &MOCK),
-    block("override_module", &[], &MOCK),
-    expression("command"),
-    expression("expect_failures"),
-]);
-
-static MOCK: Schema = Schema::open(&[
-    block("mock_resource", &["type"], &MOCK),
-    block("mock_data", &["type"], &MOCK),
-    block("override_resource", &[], &MOCK),
-    block("override_data", &[], &MOCK),
-    expression("target"),
-    expression("override_during"),
-])
-.literal();

@@ -91,6 +91,10 @@ features! {
     TestOverrideInMock: "An override block in a mock_provider block", v(1, 7), v(1, 9);
     TestRunOutputs: "A reference to an earlier run", v(1, 6), v(1, 7);
     TestVariableFunctions: "A function call in a test file's top-level variables", v(1, 7), v(1, 11);
+    TestOverrideOfInstance: "An override of one resource instance", v(1, 7), v(1, 13);
+    TestOverrideOfModuleInstance: "An override of one module instance", v(1, 7), NEVER;
+    TestRunsInAssertions: "An assertion that reads an earlier run", v(1, 6), NEVER;
+    TestSurvivesMissingFailure: "Going on after an apply that lacks its expected failure", v(1, 12), NEVER;
     TestOverrideDuring: "The override_during argument", v(1, 11), NEVER;
     TestStateKey: "The state_key argument", v(1, 11), NEVER;
     TestParallel: "A test block or the parallel argument", v(1, 12), NEVER;

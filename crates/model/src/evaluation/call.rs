@@ -12,6 +12,7 @@ use super::instance::{Caller, InstanceState, Place};
 use super::{Instance, InstanceKey, Repetition, Slot};
 use crate::paths::relative;
 use crate::reference::attribute_name;
+use crate::testing::Mock;
 use crate::{Call, Code, Module, Problem, Repeat, Symbol};
 
 #[derive(Default)]
@@ -36,7 +37,7 @@ impl<'e> Instance<'e> {
     /// Whether some call's module cannot be had, so that its rules go unjudged.
     pub(crate) fn has_missing_child(self) -> bool {
         (0..self.module().calls.len())
-            .any(|call| self.child_ids(call).is_err() && !self.is_overridden(call))
+            .any(|call| self.child_ids(call).is_err() && !self.skips(call))
     }
 
     pub(super) fn call_repetitions(self, index: usize) -> &'e [Repetition] {
@@ -52,26 +53,40 @@ impl<'e> Instance<'e> {
         let repeat = &self.module().calls[index].repeat;
         if let (Repeat::Once, Some(name)) = (repeat, rest.first().and_then(attribute_name))
             && let Some(child) = self.children(index).next()
+            && !child.is_overridden()
             && let Some(output) = child.module().outputs.get_index_of(name)
         {
             return (child.output(output), 1);
         }
         let value = self.value(&self.state.calls[index].value, || {
             let (repetitions, children) = (self.call_repetitions(index), self.child_ids(index));
-            let all = gather(repeat, repetitions, |position| match &children {
-                Ok(ids) => self.evaluation.instance(ids.start + position).outputs(),
-                Err(reason) => {
-                    let frame = self.frame(Symbol::Call(index)).repeating(&repetitions[position]);
-                    let run = self.evaluation.scenario.run();
-                    Value::open_object(
-                        run.into_iter().flat_map(|run| run.mocks.outputs(frame)),
-                        reason.clone(),
-                    )
+            let all = gather(repeat, repetitions, |position| {
+                let frame = self.frame(Symbol::Call(index)).repeating(&repetitions[position]);
+                match (frame.module_override(), &children) {
+                    (Some(mock), _) => self.overridden_outputs(index, mock),
+                    (None, Ok(ids)) => self.evaluation.instance(ids.start + position).outputs(),
+                    (None, Err(reason)) => Value::open_object::<SmolStr>([], reason.clone()),
                 }
             });
             self.collection_type(index).and_then(|ty| convert(&all, &ty).ok()).unwrap_or(all)
         });
         (value, 0)
+    }
+
+    /// An output that the override leaves out is null, and each keeps the marks that it declares.
+    fn overridden_outputs(self, index: usize, mock: &Mock) -> Value {
+        let module = match self.callee(index) {
+            Ok((module, _)) => module,
+            Err(reason) => return Value::open_object(mock.entries().iter().cloned(), reason),
+        };
+        let outputs = module.outputs.iter().map(|(name, output)| {
+            (name.clone(), mock.value(name).unwrap_or(Value::NULL).with_marks(output.marks))
+        });
+        if module.may_hide("output") {
+            let reason = Reason::new("the module that it comes from has a syntax error");
+            return Value::open_object(outputs, reason);
+        }
+        Value::object(outputs)
     }
 
     /// Where every output declares its type, Terraform gives a list or map, not a tuple or object.
@@ -100,7 +115,7 @@ impl<'e> Instance<'e> {
 
     fn instantiate(self, index: usize, repetitions: &[Repetition]) -> Result<Range<usize>, Reason> {
         let call = &self.module().calls[index];
-        if self.is_overridden(index) {
+        if self.skips(index) {
             return Err(Reason::new(format!("module.{} is overridden by the test", call.name)));
         }
         let affordable = self.callee(index).and_then(|callee| {
@@ -114,7 +129,9 @@ impl<'e> Instance<'e> {
                 call.block.header_location()
             });
         })?;
-        if self.evaluation.is_validation() {
+        // Validation has no values, so it cannot follow a source that is computed.
+        let is_computed = call.source.as_ref().is_some_and(|it| it.value.as_text().is_none());
+        if self.evaluation.is_validation() || is_computed {
             check_arguments(call, &module)
                 .for_each(|problem| self.report(Symbol::Call(index), problem));
         }
@@ -137,18 +154,26 @@ impl<'e> Instance<'e> {
         Ok(first..instances.len())
     }
 
-    fn is_overridden(self, index: usize) -> bool {
-        self.evaluation
-            .scenario
-            .run()
-            .is_some_and(|run| run.mocks.overrides(self.frame(Symbol::Call(index))))
+    /// Whether a test's `override_module` stands in for this instance.
+    pub(crate) fn is_overridden(self) -> bool {
+        self.evaluation.scenario.run().is_some()
+            && self.caller().is_some_and(|(_, frame)| frame.module_override().is_some())
+    }
+
+    /// Terraform does not enter a call that is overridden as a whole. It does validate the
+    /// variables of a single overridden instance, as OpenTofu does those of any.
+    fn skips(self, index: usize) -> bool {
+        let is_terraform = self.evaluation.root.release.dialect == Dialect::Terraform;
+        self.is_overridden()
+            || is_terraform && self.frame(Symbol::Call(index)).module_override().is_some()
     }
 }
 
 /// Arguments that the module does not take, and required ones that the call lacks.
 fn check_arguments(call: &Call, module: &Module) -> impl Iterator<Item = Problem> {
-    let undeclared: Vec<Problem> =
-        call.arguments.values().filter_map(|it| module.undeclared_input(it)).collect();
+    // Once an override file has touched a call, Terraform passes over what the module does not take.
+    let checked = call.arguments.values().filter(|_| !call.is_overridden);
+    let undeclared: Vec<Problem> = checked.filter_map(|it| module.undeclared_input(it)).collect();
     let is_misspelt = |name: &str| {
         undeclared.iter().any(|it| it.correction.as_ref().is_some_and(|it| it.text == name))
     };

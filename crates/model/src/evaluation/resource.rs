@@ -1,14 +1,19 @@
 //! The value of a resource, as far as its configuration tells without the provider's schema.
 
+mod builtin;
+mod computed;
+
 use smol_str::{SmolStr, ToSmolStr};
 use tfcond_eval::evaluate;
 use tfcond_syntax::{Attribute, Block};
 use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
 
+use self::computed::Computed;
 use super::expansion::gather;
 use super::{Frame, Instance, Repetition, Slot};
 use crate::module::{Table, iterator_name, nested_type};
-use crate::{Environment, Resource, ResourceMode, Run, Symbol, attribute_name};
+use crate::testing::Prior;
+use crate::{Environment, Resource, ResourceMode, Symbol, attribute_name};
 
 #[derive(Default)]
 pub(super) struct ResourceState {
@@ -25,16 +30,13 @@ pub(super) enum View {
 }
 
 impl<'e> Instance<'e> {
-    /// Computes even what no rule reads, since a fault there fails a test too.
-    pub(super) fn plan(self) {
-        (0..self.module().locals.len()).for_each(|local| _ = self.local(local));
-        (0..self.module().resources.len()).for_each(|resource| _ = self.resource(resource));
-        self.outputs();
-    }
-
     pub(super) fn resource_repetitions(self, index: usize) -> &'e [Repetition] {
-        let expand =
-            || self.frame(Symbol::Resource(index)).expand(&self.module().resources[index].repeat);
+        let expand = || {
+            if self.is_overridden() {
+                return Vec::new();
+            }
+            self.frame(Symbol::Resource(index)).expand(&self.module().resources[index].repeat)
+        };
         self.evaluation
             .fill(&self.state.resources[index].repetitions, expand)
             .map_or(&[], Vec::as_slice)
@@ -42,6 +44,9 @@ impl<'e> Instance<'e> {
 
     pub(super) fn resource(self, index: usize) -> Value {
         self.value(&self.state.resources[index].value, || {
+            if self.is_overridden() {
+                return Value::unknown(Type::Dynamic, Reason::new("the test overrides its module"));
+            }
             let repetitions = self.resource_repetitions(index);
             gather(&self.module().resources[index].repeat, repetitions, |position| {
                 let frame = self.frame(Symbol::Resource(index)).repeating(&repetitions[position]);
@@ -67,6 +72,11 @@ impl<'e> Frame<'e> {
         }))
     }
 
+    /// What an apply would leave in the state for the resource instance that this frame is in.
+    pub(crate) fn applied_object(self) -> Option<Value> {
+        self.object(View::Planned)
+    }
+
     fn configured(self, resource: &'e Resource) -> Value {
         let reason =
             Reason::new(format!("the configuration of {} does not set it", resource.address));
@@ -84,37 +94,40 @@ impl<'e> Frame<'e> {
     fn planned(self, resource: &'e Resource) -> Value {
         let address = &resource.address;
         let reason = Reason::new(format!("it is for the provider of {address} to decide"));
-        let run = self.instance.evaluation.scenario.run();
-        let mut attributes: Table<SmolStr, Value> =
-            run.into_iter().flat_map(|run| run.mocks.values(self, resource)).collect();
-        let arguments =
-            resource.arguments.iter().map(|it| (it.name.text.clone(), self.compute_copy(it, 5)));
-
-        if address.kind == "terraform_data" {
-            attributes
-                .extend([("input".into(), Value::NULL), ("triggers_replace".into(), Value::NULL)]);
-            attributes.extend(arguments);
-            let is_overridden = run.is_some_and(|run| run.mocks.overrides(self));
-            let is_new = !is_overridden && run.is_some_and(|run| run.is_stateless && !run.is_apply);
-            let id_reason = if is_new { Run::after_apply() } else { reason.clone() };
-            attributes
-                .entry("id".into())
-                .or_insert_with(|| Value::unknown(Type::String, id_reason).not_null());
-            if !is_overridden && !resource.ignores_changes_to("input") {
-                attributes.insert("output".into(), output_of(&attributes["input"], run, &reason));
-            }
-        } else {
-            attributes.extend(
-                arguments
-                    .filter(|(_, value)| !value.is_null())
-                    .chain(self.nested_blocks(resource, &reason)),
-            );
-            attributes.values_mut().for_each(|value| *value = whatever_the_schema(value, &reason));
+        let mut arguments: Table<SmolStr, Value> = (resource.arguments.iter())
+            .map(|it| (it.name.text.clone(), self.compute_copy(it, 5)))
+            .collect();
+        let prior = self.prior(resource);
+        let computed = Computed::new(self, resource, &arguments, &prior);
+        if resource.is_terraform_data() {
+            return builtin::object(self, resource, arguments, prior, computed, reason);
         }
-        Value::open_object(
-            attributes.into_iter().filter(|(name, _)| !resource.ignores_changes_to(name)),
-            reason,
-        )
+
+        arguments.retain(|_, value| !value.is_null());
+        arguments.extend(self.nested_blocks(resource, &reason));
+        // A real provider may replace the object, and then nothing of the old one is kept.
+        let prior = match (prior, &computed) {
+            (Prior::Applied(_), Computed::ByProvider) => Prior::Unknown,
+            (prior, _) => prior,
+        };
+        let configured = arguments.into_iter().map(|(name, value)| {
+            let value = whatever_the_schema(&value, &reason);
+            let value = unless_ignored(resource, &name, value, &prior, &reason);
+            (name, value)
+        });
+        let mut attributes = computed.attributes(resource, &reason);
+        attributes.extend(configured);
+        Value::open_object(attributes, reason)
+    }
+
+    fn prior(self, resource: &Resource) -> Prior {
+        let evaluation = self.instance.evaluation;
+        match evaluation.scenario.run() {
+            _ if resource.address.mode != ResourceMode::Managed => Prior::Absent,
+            Some(run) => run.state.prior(self, resource),
+            None if evaluation.starts_from_nothing() => Prior::Absent,
+            None => Prior::Unknown,
+        }
     }
 
     fn nested_blocks(self, resource: &'e Resource, reason: &Reason) -> Table<SmolStr, Value> {
@@ -137,15 +150,26 @@ impl<'e> Frame<'e> {
     }
 }
 
-/// The `output` of a `terraform_data`. A plan knows it only if the state has it already.
-fn output_of(input: &Value, run: Option<&Run>, reason: &Reason) -> Value {
-    match run {
-        _ if input.is_null() => input.clone().unmarked(),
-        Some(run) if run.is_apply => input.clone(),
-        Some(run) if run.is_stateless && input.first_hidden().is_none() => {
-            Value::unknown(input.ty(), Run::after_apply())
-        }
-        _ => Value::unknown(input.ty(), reason.clone()),
+/// What an argument is planned as, given that `ignore_changes` keeps what the state has.
+fn unless_ignored(
+    resource: &Resource,
+    name: &str,
+    configured: Value,
+    prior: &Prior,
+    reason: &Reason,
+) -> Value {
+    if matches!(prior, Prior::Absent) || !resource.ignores_changes_to(name) {
+        return configured;
+    }
+    // Of a collection, only some parts may be ignored.
+    let is_whole = |old: &Value| {
+        old.ty().is_primitive()
+            || old.as_unknown().is_some_and(|it| it.loose_value().is_some())
+            || old.known_equals(&configured) == Some(true)
+    };
+    match prior.attribute(name) {
+        Some(old) if is_whole(&old) => old,
+        _ => Value::unknown(Type::Dynamic, reason.clone()),
     }
 }
 

@@ -1,172 +1,298 @@
 //! The values that `mock_provider` and `override_*` blocks put in place of a provider's.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
-use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
-use tfcond_eval::{Scope, evaluate};
-use tfcond_syntax::Block;
-use tfcond_value::Value;
+use tfcond_eval::{Dialect, Feature, evaluate, references};
+use tfcond_syntax::{Attribute, Block, ExprKind};
+use tfcond_value::{Data, Reason, Type, Value};
 
-use super::{is_apply, keyword};
-use crate::address::without_keys;
+use super::language::{MOCK_FILE, keyword};
+use super::overrides::Overrides;
+use super::providers::{ProviderName, passed};
+use super::report::{Report, invalid};
+use super::scope::TestScope;
+use crate::address::ObjectPath;
+use crate::module::schema::Checker;
 use crate::paths::join;
-use crate::{Frame, Located, Reader, Resource, ResourceMode, Role, Root, SourceFile, Symbol};
+use crate::{
+    Code, Frame, Located, Location, Module, Problem, Resource, ResourceMode, Role, SourceFile,
+};
 
-#[derive(Default)]
+/// What holds for one run.
 pub(crate) struct Mocks {
-    /// The strongest come first.
-    overrides: Vec<Mock>,
-    defaults: Vec<Mock>,
-    is_apply: bool,
+    file: Arc<FileMocks>,
+    overrides: Overrides,
+    /// The file's mock behind each provider configuration of the module under test.
+    served: FxHashMap<ProviderName, Arc<MockProvider>>,
 }
 
-struct Mock {
-    /// An address for an override; for defaults, a type, after `data.` if it is a data source's.
-    target: String,
-    /// The local name of the mock provider that it is part of.
-    provider: Option<SmolStr>,
-    values: Vec<(SmolStr, Value)>,
-    /// A managed resource gets its values at apply, unless `override_during` says otherwise.
-    is_in_effect: bool,
+/// What holds for all the runs of a file.
+pub(super) struct FileMocks {
+    pub(super) overrides: Overrides,
+    /// `None` for a real one.
+    providers: FxHashMap<ProviderName, Option<Arc<MockProvider>>>,
+}
+
+struct MockProvider {
+    overrides: Overrides,
+    defaults: FxHashMap<(ResourceMode, SmolStr), Mock>,
+    /// For a type that has no defaults.
+    blank: Mock,
+}
+
+pub(crate) struct Mock {
+    /// An object, or unknown if it has an error.
+    values: Value,
+    pub(crate) is_during_plan: bool,
+}
+
+impl FileMocks {
+    pub(super) fn new(file: &Arc<SourceFile>, frame: Frame, report: &mut Report) -> FileMocks {
+        let mut providers = FxHashMap::default();
+        let mut places: FxHashMap<ProviderName, (Location, bool)> = FxHashMap::default();
+        for block in file.blocks() {
+            let mock = match block.kind.text.as_str() {
+                "provider" => None,
+                "mock_provider" => Some(Arc::new(MockProvider::new(&block, frame, report))),
+                _ => continue,
+            };
+            let Some(name) = ProviderName::of_block(&block) else { continue };
+            let (location, is_mock) = (block.header_location(), mock.is_some());
+            if let Some((first, was_mock)) =
+                places.insert(name.clone(), (location.clone(), is_mock))
+                && !block.body.has_gaps
+                && (report.release.dialect == Dialect::Terraform || is_mock && was_mock)
+            {
+                report.duplicate(&format!("configuration of provider {name}"), location, &first);
+            }
+            providers.insert(name, mock);
+        }
+        FileMocks { overrides: Overrides::new(file.blocks(), false, frame, report), providers }
+    }
 }
 
 impl Mocks {
     pub(super) fn new(
-        reader: &Reader,
-        root: &Root,
-        file: &Arc<SourceFile>,
+        file: &Arc<FileMocks>,
         run: &Located<Block>,
-        scope: &dyn Scope,
+        module: &Module,
+        frame: Frame,
+        report: &mut Report,
     ) -> Mocks {
-        let mut mocks = Mocks { is_apply: is_apply(run), ..Mocks::default() };
-        for block in run.blocks().chain(file.blocks()) {
-            mocks.add(&block, None, is_apply(run), scope);
-        }
-        // Which of several configurations of a provider serves a resource is not followed here.
-        let providers = file
-            .blocks()
-            .filter(|it| matches!(it.kind.text.as_str(), "provider" | "mock_provider"));
-        let by_name = providers
-            .filter(|it| it.labels.len() == 1)
-            .into_group_map_by(|it| it.labels[0].text.clone());
-        for (name, provider) in
-            by_name.iter().filter_map(|(name, all)| Some((name, all.iter().exactly_one().ok()?)))
-        {
-            let is_in_effect =
-                is_apply(run) || keyword(provider, "override_during") == Some("plan");
-            for block in provider.blocks().chain(shared_blocks(reader, root, provider)) {
-                mocks.add(&block, Some(name), is_in_effect, scope);
+        let dialect = report.release.dialect;
+        let overrides = Overrides::new(run.blocks(), false, frame, report);
+        for stray in overrides.strays(&[module]) {
+            match dialect {
+                Dialect::Terraform => report.warn(stray),
+                Dialect::OpenTofu => report.add(stray),
             }
         }
-        mocks
+
+        let mut served = FxHashMap::default();
+        let listed = run.body.attribute("providers").map(|it| passed(it)).unwrap_or_default();
+        if listed.is_empty() {
+            let handed = file.providers.iter().filter(|(it, _)| it.is_handed_to(module, dialect));
+            served.extend(handed.filter_map(|(name, mock)| Some((name.clone(), mock.clone()?))));
+        }
+        let may_hide = |kind| run.site.file.may_hide(kind);
+        for entry in listed {
+            match file.providers.get(&entry.outer) {
+                Some(mock) => served.extend(mock.clone().map(|mock| (entry.inner, mock))),
+                None if may_hide("provider") || may_hide("mock_provider") => {}
+                None => {
+                    let location = run.site.locate(entry.outer_expr.range);
+                    let written = entry.outer.to_string();
+                    let summary = format!("The test file has no provider {written}");
+                    let names: Vec<_> = file.providers.keys().map(ToString::to_string).collect();
+                    let problem = Problem::new(Code::InvalidReference, location, summary);
+                    report.add(problem.suggesting(&written, names.iter().map(String::as_str)));
+                }
+            }
+        }
+        Mocks { file: file.clone(), overrides, served }
     }
 
-    fn add(
-        &mut self,
-        block: &Located<Block>,
-        provider: Option<&SmolStr>,
-        is_in_effect: bool,
-        scope: &dyn Scope,
-    ) {
-        let address =
-            || Some(block.attribute("target")?.value_location().text().replace([' ', '\\'], ""));
-        let kind = |prefix: &str| Some(format!("{prefix}{}", block.labels.first()?.text));
-        let (list, target, values) = match block.kind.text.as_str() {
-            "override_resource" | "override_data" => (&mut self.overrides, address(), "values"),
-            "override_module" => (&mut self.overrides, address(), "outputs"),
-            "mock_resource" => (&mut self.defaults, kind(""), "defaults"),
-            "mock_data" => (&mut self.defaults, kind("data."), "defaults"),
-            _ => return,
-        };
-        let values = block
-            .body
-            .attribute(values)
-            .and_then(|it| evaluate(&it.value, scope).ok())
-            .unwrap_or(Value::NULL);
-        let values = values.as_entries().map(|entries| entries.to_vec()).unwrap_or_default();
-        let is_in_effect = match keyword(block, "override_during") {
-            Some(during) => during == "plan" || self.is_apply,
-            None => is_in_effect,
-        };
-        list.extend(target.map(|target| Mock {
-            target,
-            provider: provider.cloned(),
-            values,
-            is_in_effect,
-        }));
+    pub(super) fn overrides_modules(&self) -> bool {
+        self.overrides.has_modules || self.file.overrides.has_modules
     }
 
-    /// The mocked attributes of the resource instance that `frame` is in.
-    pub(crate) fn values(&self, frame: Frame, resource: &Resource) -> Vec<(SmolStr, Value)> {
-        let address = &resource.address;
-        let is_served = |mock: &&Mock| {
-            let default_provider = address.kind.split('_').next();
-            mock.provider.is_none()
-                || resource.provider.is_none() && mock.provider.as_deref() == default_provider
-        };
-        let kind = format!(
-            "{}{}",
-            if address.mode == ResourceMode::Data { "data." } else { "" },
-            address.kind
-        );
-        let defaults = || self.defaults.iter().filter(is_served).find(|mock| mock.target == kind);
-        let mock = self.overrides_of(frame).find(is_served).or_else(defaults);
-        let is_read_at_plan =
-            address.mode == ResourceMode::Data && !frame.waits_for_managed_resource();
-        let mock = mock.filter(|mock| {
-            address.mode != ResourceMode::Ephemeral && (mock.is_in_effect || is_read_at_plan)
-        });
-        mock.map(|mock| mock.values.clone()).unwrap_or_default()
-    }
-
-    /// The mocked outputs of the module instance that `frame` is in.
-    pub(crate) fn outputs(&self, frame: Frame) -> Vec<(SmolStr, Value)> {
-        self.overrides_of(frame).next().map(|mock| mock.values.clone()).unwrap_or_default()
-    }
-
-    /// Whether an override names the owner of `frame`, or any instance of it.
-    pub(crate) fn overrides(&self, frame: Frame) -> bool {
-        let address = frame.address().without_keys();
-        self.overrides.iter().any(|mock| without_keys(&mock.target) == address)
-    }
-
-    fn overrides_of(&self, frame: Frame) -> impl Iterator<Item = &Mock> {
-        let address = frame.address().to_string().replace(' ', "");
-        let without_own_key =
-            address.strip_suffix(&frame.key().to_string()).unwrap_or(&address).to_owned();
-        let names = [without_keys(&address), without_own_key, address];
-        names
-            .into_iter()
-            .rev()
-            .flat_map(|name| self.overrides.iter().filter(move |mock| mock.target == name))
+    /// The override that names the instance most closely; of equals, the run's, then the file's.
+    fn override_of<'m>(
+        &'m self,
+        frame: Frame,
+        of_provider: Option<&'m Overrides>,
+    ) -> Option<&'m Mock> {
+        let layers = [&self.overrides, &self.file.overrides].into_iter().chain(of_provider);
+        if layers.clone().all(Overrides::is_empty) {
+            return None;
+        }
+        let (path, dialect) =
+            (ObjectPath::of(frame)?, frame.instance.evaluation.root.release.dialect);
+        let covering = layers.flat_map(|layer| layer.covering(&path, dialect));
+        covering.min_by_key(|it| Reverse(it.target.key_count())).map(|it| &it.mock)
     }
 }
 
-/// The blocks of the `.tfmock.hcl` files in the provider's `source` folder.
-fn shared_blocks(reader: &Reader, root: &Root, provider: &Block) -> Vec<Located<Block>> {
-    let Some(source) = provider.body.attribute("source").and_then(|it| it.value.as_text()) else {
+impl<'e> Frame<'e> {
+    /// What stands in for the provider of the resource instance that this frame is in.
+    pub(crate) fn resource_mock(self, resource: &Resource) -> Option<&'e Mock> {
+        let mocks = &self.instance.evaluation.scenario.run()?.mocks;
+        let provider = ProviderName::serving(self, resource).and_then(|it| mocks.served.get(&it));
+        if let Some(mock) = mocks.override_of(self, provider.map(|it| &it.overrides)) {
+            return Some(mock);
+        }
+        let (provider, address) = (provider?, &resource.address);
+        Some(
+            provider.defaults.get(&(address.mode, address.kind.clone())).unwrap_or(&provider.blank),
+        )
+    }
+
+    /// What stands in for the instance of a module call that this frame is in.
+    pub(crate) fn module_override(self) -> Option<&'e Mock> {
+        let mocks = &self.instance.evaluation.scenario.run()?.mocks;
+        if !mocks.overrides_modules() {
+            return None;
+        }
+        mocks.override_of(self, None)
+    }
+}
+
+impl MockProvider {
+    fn new(block: &Located<Block>, frame: Frame, report: &mut Report) -> MockProvider {
+        let is_during_plan = keyword(block, "override_during") == Some("plan");
+        let mut provider = MockProvider {
+            overrides: Overrides::default(),
+            defaults: FxHashMap::default(),
+            blank: Mock { values: Value::object::<SmolStr>([]), is_during_plan: false },
+        };
+        // What the block itself says wins over the files in its source.
+        for blocks in [block.blocks().collect(), shared_blocks(block, frame, report)] {
+            let overrides = Overrides::new(blocks.iter().cloned(), is_during_plan, frame, report);
+            provider.overrides.fill_from(overrides);
+            provider.add_defaults(&blocks, is_during_plan, frame, report);
+        }
+        provider
+    }
+
+    fn add_defaults(
+        &mut self,
+        blocks: &[Located<Block>],
+        is_during_plan: bool,
+        frame: Frame,
+        report: &mut Report,
+    ) {
+        let mut places = FxHashMap::default();
+        for block in blocks {
+            let (mode, kind) = match (block.kind.text.as_str(), block.labels.as_slice()) {
+                ("mock_resource", [kind]) => (ResourceMode::Managed, &kind.text),
+                ("mock_data", [kind]) => (ResourceMode::Data, &kind.text),
+                _ => continue,
+            };
+            if let Some(first) = places.insert((mode, kind), block.header_location()) {
+                report.duplicate(&format!("mock of {kind}"), block.header_location(), &first);
+            }
+            let mock = Mock::new(block, "defaults", is_during_plan, frame, report);
+            self.defaults.entry((mode, kind.clone())).or_insert(mock);
+        }
+    }
+}
+
+/// The blocks of the mock files in the provider's `source` folder.
+fn shared_blocks(
+    provider: &Located<Block>,
+    frame: Frame,
+    report: &mut Report,
+) -> Vec<Located<Block>> {
+    let evaluation = frame.instance.evaluation;
+    let Some(source) = provider.attribute("source") else { return Vec::new() };
+    let Some(path) = source.value.as_text() else { return Vec::new() };
+    let dir = join(&evaluation.root.module.dir, path);
+    let Ok(entries) = evaluation.reader.snapshot.system.list(&dir) else {
+        report.add(super::no_such_folder(&source));
         return Vec::new();
     };
-    let dir = join(&root.module.dir, source);
-    let entries = reader.snapshot.system.list(&dir).unwrap_or_default();
-    let paths = entries
-        .iter()
-        .filter(|entry| entry.name.ends_with(".tfmock.hcl"))
-        .map(|entry| dir.join(&entry.name));
-    let files: Vec<_> = paths.filter_map(|path| reader.file(&path, Role::Test).ok()).collect();
-    files.iter().flat_map(SourceFile::blocks).collect()
+    let is_mock = |name: &str| name.ends_with(".tfmock.hcl") || name.ends_with(".tfmock.json");
+    let mut blocks = Vec::new();
+    for entry in entries.iter().filter(|entry| !entry.is_dir && is_mock(&entry.name)) {
+        let path = dir.join(&entry.name);
+        match evaluation.reader.file(&path, Role::Test) {
+            Ok(file) => {
+                file.syntax_problems().into_iter().for_each(|problem| report.add(problem));
+                let mut checker = Checker::default();
+                checker.file(&file, &MOCK_FILE);
+                report.add_checked(checker);
+                blocks.extend(file.blocks());
+            }
+            Err(error) => report.add(Problem::unreadable(&path, &error)),
+        }
+    }
+    blocks
 }
 
-impl Frame<'_> {
-    /// Terraform puts off reading such a data source until apply.
-    fn waits_for_managed_resource(self) -> bool {
-        let module = self.instance.module();
-        module.graph.neighbors(self.owner).any(|symbol| match symbol {
-            Symbol::Resource(index) => {
-                module.resources[index].address.mode == ResourceMode::Managed
-            }
-            _ => false,
-        })
+impl Mock {
+    /// The mock that `block` gives in its argument `name`.
+    pub(super) fn new(
+        block: &Located<Block>,
+        name: &str,
+        is_during_plan: bool,
+        frame: Frame,
+        report: &mut Report,
+    ) -> Mock {
+        let is_misspelt = || {
+            let known = ["target", "override_during"];
+            block.body.attributes.iter().any(|it| !known.contains(&it.name.text.as_str()))
+        };
+        let values = match block.attribute(name) {
+            Some(attribute) => object(&attribute, frame, report),
+            None if block.body.has_gaps || !block.body.blocks.is_empty() || is_misspelt() => None,
+            None => Some(Value::object::<SmolStr>([])),
+        };
+        Mock {
+            values: values.unwrap_or_else(|| {
+                Value::unknown(Type::Dynamic, Reason::new("its mock has an error"))
+            }),
+            is_during_plan: keyword(block, "override_during")
+                .map_or(is_during_plan, |it| it == "plan"),
+        }
     }
+
+    pub(crate) fn entries(&self) -> &[(SmolStr, Value)] {
+        self.values.as_entries().map_or(&[], |entries| entries)
+    }
+
+    /// `None` if the mock surely leaves `name` out.
+    pub(crate) fn value(&self, name: &str) -> Option<Value> {
+        match self.values.as_unknown() {
+            Some(unknown) => Some(unknown.derive(Type::Dynamic)),
+            None => self.values.attribute(name),
+        }
+    }
+}
+
+fn object(attribute: &Located<Attribute>, frame: Frame, report: &mut Report) -> Option<Value> {
+    let (name, site) = (&attribute.name.text, &attribute.site);
+    if let Some(reference) = references(&attribute.value).first() {
+        let summary = format!("No reference is allowed in {name}");
+        let problem = Problem::new(Code::NotConstant, site.locate(reference.expr.range), summary);
+        report
+            .add(problem.with_detail("A mock cannot read variables or runs. Write the value out."));
+        return None;
+    }
+    let parts = attribute.value.descendants();
+    if let Some(call) = parts.iter().find(|it| matches!(it.kind, ExprKind::Call(_))) {
+        report.require(Feature::TestMockFunctions, site.locate(call.range));
+    }
+    let value = evaluate(&attribute.value, &TestScope::new(frame))
+        .inspect_err(|error| report.add(Problem::from_error(Code::EvaluationError, site, error)))
+        .ok()?;
+    if !matches!(value.data(), Data::Object(_) | Data::Unknown(_)) {
+        let detail = format!("Write {name} = {{ NAME = VALUE }}.");
+        let problem = invalid(attribute.value_location(), format!("{name} must be an object"));
+        report.add(problem.with_detail(detail));
+        return None;
+    }
+    Some(value)
 }

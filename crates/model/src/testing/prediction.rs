@@ -1,13 +1,16 @@
 //! What `terraform test` will make of a run.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tfcond_eval::{Dialect, Feature, evaluate, references};
 
-use super::Run;
+use super::expected::Expected;
+use super::{Run, Standing};
 use crate::{
-    Code, Evaluation, Fault, Instance, Location, Node, Outcome, Output, Problem, Resource,
-    RuleKind, Severity, Status, Supply, Symbol, Variable, Verdict,
+    Code, Evaluation, Fault, InstanceKey, Node, Outcome, Problem, Scenario, Severity, Stage,
+    Status, Symbol, Verdict,
 };
 
 pub struct Prediction {
@@ -16,7 +19,8 @@ pub struct Prediction {
     /// The run ends in an error, so Terraform skips the rest of its file.
     pub stops_file: bool,
     pub problems: Vec<Problem>,
-    expected: FxHashSet<Node>,
+    /// What is expected to fail in the root module. `Only` stands for any instance.
+    expected: FxHashSet<(Symbol, InstanceKey)>,
     /// Expected failures that happen, or may.
     blockers: FxHashSet<Node>,
     /// By the calls that lead to a declaration: Terraform orders all its instances alike.
@@ -30,54 +34,45 @@ impl Prediction {
         verdicts: &[Verdict],
         faults: &[Fault],
     ) -> Prediction {
-        let mut prediction = Prediction {
-            status: Status::Pass,
-            stops_file: false,
-            problems: Vec::new(),
-            expected: FxHashSet::default(),
-            blockers: FxHashSet::default(),
-            blocked: RefCell::default(),
-        };
-        let mut is_uncertain = run.doubt.is_some()
-            || may_be_refused(evaluation.root_instance())
+        let mut prediction = Prediction::expecting(evaluation, run, verdicts);
+        let is_incomplete = run.doubt.is_some()
             || evaluation
                 .instances()
                 .any(|it| it.has_missing_child() || !it.module().problems.is_empty());
-        for address in &run.expected_failures {
-            is_uncertain |= !prediction.expect(evaluation, run, address, verdicts);
+        match run.standing {
+            Standing::Refused => prediction.stop(),
+            Standing::Sound if !is_incomplete => {}
+            _ => prediction.doubt(),
         }
 
-        let is_error = |fault: &Fault| {
-            fault.problem.severity == Severity::Error && !prediction.blocks(evaluation, fault.node)
-        };
-        let mut fails = !prediction.problems.is_empty() || faults.iter().any(is_error);
-        prediction.stops_file |= fails;
-        for verdict in verdicts.iter().filter(|verdict| verdict.outcome.status() != Status::Pass) {
-            let is_assertion = verdict.rule.owner == Symbol::Run;
-            if prediction.excuses(verdict) {
-                is_uncertain |= is_assertion;
-            } else if verdict.outcome.status().is_bad() {
-                fails = true;
-                prediction.stops_file |= !is_assertion || verdict.outcome.status() == Status::Error;
-            } else if is_assertion && waits_for_apply(verdict) && !is_uncertain {
-                (fails, prediction.stops_file) = (true, true);
-                prediction.problems.push(unknown_until_apply(verdict));
-            } else {
-                is_uncertain = true;
+        let plan = run.is_apply.then(|| Scenario {
+            stage: Stage::Test(Arc::new(run.planning())),
+            ..evaluation.scenario.clone()
+        });
+        let plan = plan.as_ref().map(|it| Evaluation::new(evaluation.reader, evaluation.root, it));
+        for expected in &run.expected_failures {
+            prediction.check_expected(evaluation, run, expected, verdicts, plan.as_ref());
+        }
+        for fault in faults.iter().filter(|fault| fault.problem.severity == Severity::Error) {
+            match fault.problem.code {
+                _ if prediction.blocks(evaluation, fault.node) => {}
+                Code::LimitExceeded => prediction.doubt(),
+                _ => prediction.stop(),
             }
         }
-        prediction.status = match (fails, is_uncertain) {
-            (true, _) => Status::Fail,
-            (false, true) => Status::Unknown,
-            (false, false) => Status::Pass,
-        };
+        if let Some(plan) = &plan {
+            prediction.check_expansions(plan, faults);
+        }
+        for verdict in verdicts {
+            prediction.add_verdict(run, verdict);
+        }
         prediction
     }
 
-    /// Whether the test expects this failure, or an expected one keeps Terraform from reaching it.
+    /// Whether the test expects this failure, or Terraform does not reach it.
     pub fn excuses(&self, verdict: &Verdict) -> bool {
         let evaluation = verdict.frame.instance.evaluation;
-        if verdict.outcome.status() != Status::Error && self.expected.contains(&verdict.node()) {
+        if verdict.outcome.status() != Status::Error && self.expectation_of(verdict).is_some() {
             return true;
         }
         match verdict.rule.owner {
@@ -88,121 +83,240 @@ impl Prediction {
         }
     }
 
+    /// Whether an override or an expected failure keeps Terraform from evaluating `node`.
     pub fn blocks(&self, evaluation: &Evaluation, node: Node) -> bool {
+        let instance = evaluation.instance(node.instance);
+        if evaluation.root.release.dialect == Dialect::Terraform
+            && !matches!(node.symbol, Symbol::Variable(_))
+            && instance.is_overridden()
+        {
+            return true;
+        }
         if self.blockers.is_empty() {
             return false;
         }
-        let callers = evaluation
-            .instance(node.instance)
-            .ancestors()
-            .filter_map(|it| Some(it.caller()?.1.owner));
+        let callers = instance.ancestors().filter_map(|it| Some(it.caller()?.1.owner));
         let mut blocked = self.blocked.borrow_mut();
         let is_blocked = blocked.entry(callers.chain([node.symbol]).collect());
         *is_blocked.or_insert_with(|| !self.blockers.is_disjoint(&evaluation.prerequisites(node)))
     }
 
-    /// Notes one expected failure. Returns whether its outcome is certain.
-    fn expect(
+    fn expecting(evaluation: &Evaluation, run: &Run, verdicts: &[Verdict]) -> Prediction {
+        let module = &evaluation.scenario.module;
+        let expected = run.expected_failures.iter();
+        let mut prediction = Prediction {
+            status: Status::Pass,
+            stops_file: false,
+            problems: Vec::new(),
+            expected: expected
+                .filter_map(|it| Some((it.object.symbol_in(module)?, it.key.clone())))
+                .collect(),
+            blockers: FxHashSet::default(),
+            blocked: RefCell::default(),
+        };
+        let blockers = verdicts.iter().filter(|verdict| {
+            prediction.expectation_of(verdict).is_some()
+                && status_in_terraform(verdict) != Status::Pass
+                && !matches!(verdict.rule.owner, Symbol::Check(_))
+        });
+        prediction.blockers = blockers.map(Verdict::node).collect();
+        prediction
+    }
+
+    /// The entry that a failure of `verdict` would meet: that of its instance, or else of any.
+    fn expectation_of(&self, verdict: &Verdict) -> Option<&(Symbol, InstanceKey)> {
+        if verdict.frame.instance.id != 0 {
+            return None;
+        }
+        let owner = verdict.rule.owner;
+        let own = self.expected.get(&(owner, verdict.frame.key().clone()));
+        own.or_else(|| self.expected.get(&(owner, InstanceKey::Only)))
+    }
+
+    /// `plan` is that which the run starts with, if it applies.
+    fn check_expected(
         &mut self,
         evaluation: &Evaluation,
         run: &Run,
-        address: &Location,
+        expected: &Expected,
         verdicts: &[Verdict],
-    ) -> bool {
-        let text = address.text().replace([' ', '\\'], "");
+        plan: Option<&Evaluation>,
+    ) {
+        let module = &evaluation.scenario.module;
+        let Some(symbol) = expected.object.symbol_in(module) else {
+            let name = expected.object.name();
+            if module.files.is_empty() || module.may_hide(name) {
+                return self.doubt();
+            }
+            let problem = missing(expected, "does not fail", "The module does not declare it.");
+            return self.lack(
+                evaluation,
+                run,
+                problem.suggesting(name, expected.object.peers_in(module)),
+            );
+        };
+        let entry = (symbol, expected.key.clone());
         let is_named = |verdict: &&Verdict| {
-            let instance = verdict.frame.instance;
-            instance.id == 0
-                && (instance.module().address(verdict.rule.owner) == text
-                    || verdict.frame.address().to_string() == text)
+            let may_be_any = matches!(verdict.frame.key(), InstanceKey::Unknown(_));
+            self.expectation_of(verdict) == Some(&entry)
+                || may_be_any && verdict.node() == evaluation.root_instance().node(symbol)
         };
         let named: Vec<&Verdict> = verdicts.iter().filter(is_named).collect();
-        self.expected.extend(named.iter().map(|verdict| verdict.node()));
-        let worst =
-            named.iter().map(|verdict| verdict.outcome.status()).min().unwrap_or(Status::Pass);
-        let stops_plan = |verdict: &&&Verdict| {
-            verdict.outcome.status() != Status::Pass
-                && !matches!(verdict.rule.owner, Symbol::Check(_))
-        };
-        self.blockers.extend(named.iter().filter(stops_plan).map(|verdict| verdict.node()));
-
-        let problem =
-            |summary: String| Problem::new(Code::ExpectedFailureMissing, address.clone(), summary);
-        let module = &evaluation.scenario.module;
         // A check's data source can fail too, and nothing here would know.
-        let has_data = |verdict: &&Verdict| {
-            module
-                .resources
-                .values()
-                .any(|it| it.check.map(Symbol::Check) == Some(verdict.rule.owner))
-        };
-        match (worst, named.first().map(|verdict| verdict.rule.owner)) {
-            (Status::Unknown, _) => return false,
-            (Status::Pass, _) if run.doubt.is_some() || named.iter().any(has_data) => return false,
-            (Status::Pass, _) => {
-                let detail = match named.is_empty() {
-                    _ if text.starts_with("module.") => {
-                        "A test can expect only failures of the module that it runs, not of those that this calls."
-                    }
-                    true => "It has no rule to fail.",
-                    false => "Its rules all pass with this run's inputs.",
-                };
-                self.problems.push(problem(format!("{text} does not fail")).with_detail(detail));
+        let has_data =
+            module.resources.values().any(|it| it.check.map(Symbol::Check) == Some(symbol));
+        let has_rules = module.rules.iter().any(|rule| rule.owner == symbol);
+        let detail = match named.iter().map(|it| status_in_terraform(it)).min() {
+            Some(Status::Error) => return,
+            Some(Status::Unknown) => return self.doubt(),
+            Some(Status::Fail) => {
+                return self.check_timing(evaluation, run, expected, &named, verdicts, plan);
             }
-            (Status::Fail, Some(Symbol::Variable(_) | Symbol::Resource(_) | Symbol::Output(_)))
-                if run.is_apply =>
-            {
-                // What a resource gives may be known while planning, or only while applying.
-                let is_early = |verdict: &&Verdict| {
-                    verdict.outcome.status() == Status::Fail
-                        && (verdict.rule.kind == RuleKind::Validation
-                            || resources_behind(verdict).next().is_none())
-                };
-                if !named.iter().any(is_early) {
-                    return false;
-                }
+            _ if run.doubt.is_some() || has_data => return self.doubt(),
+            None if has_rules => "No such instance fails.",
+            None => "It has no rule to fail.",
+            Some(Status::Pass) if named.iter().any(|it| it.outcome.status() == Status::Unknown) => {
+                "Its rules wait for apply, and this run only plans."
+            }
+            Some(Status::Pass) => "Its rules all pass with this run's inputs.",
+        };
+        self.lack(evaluation, run, missing(expected, "does not fail", detail));
+    }
+
+    /// A failure counts only if Terraform gets to it, and not before the last stage of the run.
+    fn check_timing(
+        &mut self,
+        evaluation: &Evaluation,
+        run: &Run,
+        expected: &Expected,
+        named: &[&Verdict],
+        verdicts: &[Verdict],
+        plan: Option<&Evaluation>,
+    ) {
+        let node = named[0].node();
+        if self.blocks(evaluation, node) {
+            let before = evaluation.prerequisites(node);
+            let is_cause =
+                |it: &&Verdict| it.outcome.status() == Status::Fail && before.contains(&it.node());
+            let Some(cause) = verdicts.iter().find(is_cause) else { return self.doubt() };
+            let detail = format!(
+                "It waits for {}, which fails first. Expect each in a run of its own.",
+                cause.frame.address()
+            );
+            return self.lack(evaluation, run, missing(expected, "is never reached", &detail));
+        }
+        let Some(plan) = plan.filter(|_| !matches!(node.symbol, Symbol::Check(_))) else { return };
+        let root = plan.root_instance();
+        let rules = root.rules().filter(|rule| rule.owner == node.symbol);
+        match rules.flat_map(|rule| root.verdicts(rule)).map(|it| status_in_terraform(&it)).min() {
+            Some(Status::Pass) => {}
+            Some(Status::Fail) => {
                 let detail =
                     "The failure ends the plan, so there is nothing to apply. Set command = plan.";
-                self.problems.push(problem(format!("{text} fails too early")).with_detail(detail));
+                self.problems.push(missing(expected, "fails too early", detail));
+                self.stop();
             }
-            (Status::Fail | Status::Error, _) => {}
+            _ => self.doubt(),
         }
-        true
+    }
+
+    /// An apply knows more than the plan before it, which must count the instances all the same.
+    fn check_expansions(&mut self, plan: &Evaluation, known: &[Fault]) {
+        for instance in plan.instances() {
+            for index in 0..instance.module().resources.len() {
+                instance.frames(Symbol::Resource(index)).for_each(drop);
+            }
+        }
+        let mut seen: FxHashSet<_> = known.iter().map(|it| it.problem.location.clone()).collect();
+        for Fault { problem, .. } in plan.faults() {
+            let is_error =
+                problem.severity == Severity::Error && problem.code != Code::LimitExceeded;
+            if is_error && self.blockers.is_empty() && seen.insert(problem.location.clone()) {
+                self.problems.push(problem);
+                self.stop();
+            }
+        }
+    }
+
+    fn add_verdict(&mut self, run: &Run, verdict: &Verdict) {
+        let (status, is_assertion) =
+            (status_in_terraform(verdict), verdict.rule.owner == Symbol::Run);
+        match status {
+            Status::Pass => {}
+            _ if self.excuses(verdict) => {
+                if is_assertion {
+                    self.doubt();
+                }
+            }
+            Status::Unknown => self.doubt(),
+            _ if verdict.outcome.status() == Status::Unknown && run.doubt.is_some() => self.doubt(),
+            _ if verdict.outcome.status() == Status::Unknown => {
+                self.problems.extend(unknown_until_apply(verdict));
+                self.stop();
+            }
+            Status::Fail if is_assertion => self.status = Status::Fail,
+            Status::Fail | Status::Error => self.stop(),
+        }
+    }
+
+    /// Notes an expected failure that does not come.
+    fn lack(&mut self, evaluation: &Evaluation, run: &Run, problem: Problem) {
+        self.problems.push(problem);
+        self.status = Status::Fail;
+        self.stops_file |=
+            !(run.is_apply && evaluation.root.release.has(Feature::TestSurvivesMissingFailure));
+    }
+
+    fn doubt(&mut self) {
+        self.status = self.status.min(Status::Unknown);
+    }
+
+    fn stop(&mut self) {
+        (self.status, self.stops_file) = (Status::Fail, true);
     }
 }
 
-/// Whether Terraform may stop at an input that only its command line could give, or at an output
-/// that is sensitive without saying so.
-fn may_be_refused(root: Instance) -> bool {
-    let module = root.module();
-    let is_unset = |(index, variable): (usize, &Variable)| {
-        variable.default.is_none() && matches!(root.supply(index), Supply::Default)
-    };
-    let is_exposed =
-        |(index, output): (usize, &Output)| !output.marks.contains(root.output(index).deep_marks());
-    module.variables.values().enumerate().any(is_unset)
-        || module.outputs.values().enumerate().any(is_exposed)
-}
-
-/// Whether Terraform's plan cannot know the verdict either.
-fn waits_for_apply(verdict: &Verdict) -> bool {
-    matches!(&verdict.outcome, Outcome::Unknown(reason) if *reason == Run::after_apply())
-        && resources_behind(verdict).all(|it| it.address.kind == "terraform_data")
-}
-
-fn unknown_until_apply(verdict: &Verdict) -> Problem {
-    let detail = "This run only plans, and terraform_data has its id and output only after apply. \
-        Test its input, or set command = apply.";
-    Problem::new(Code::ConditionError, verdict.rule.condition_location(), "Unknown condition value")
+fn missing(expected: &Expected, what: &str, detail: &str) -> Problem {
+    let summary = format!("{}{} {what}", expected.object, expected.key);
+    Problem::new(Code::ExpectedFailureMissing, expected.location.clone(), summary)
         .with_detail(detail)
 }
 
-fn resources_behind<'e>(verdict: &Verdict<'e>) -> impl Iterator<Item = &'e Resource> {
+/// A plan fails an assertion that it cannot decide, and leaves any other such rule for the apply.
+fn status_in_terraform(verdict: &Verdict) -> Status {
+    match verdict.rule.owner {
+        _ if !waits_for_apply(verdict) => verdict.outcome.status(),
+        Symbol::Run | Symbol::Check(_) => Status::Fail,
+        _ => Status::Pass,
+    }
+}
+
+/// Whether Terraform's plan cannot know the verdict either. An unknown has only one reason, so
+/// this also makes sure that nothing else in the condition is unknown to us alone.
+fn waits_for_apply(verdict: &Verdict) -> bool {
+    if !matches!(&verdict.outcome, Outcome::Unknown(reason) if reason.is_after_apply()) {
+        return false;
+    }
+    let is_as_in_terraform =
+        |expr| evaluate(expr, &verdict.frame).is_ok_and(|value| value.first_hidden().is_none());
+    let read = verdict.rule.condition().map(references).unwrap_or_default();
     let evaluation = verdict.frame.instance.evaluation;
-    verdict.sources().into_iter().filter_map(|node| match node.symbol {
+    let is_modelled = |node: &Node| match node.symbol {
         Symbol::Resource(index) => {
-            Some(&evaluation.instance(node.instance).module().resources[index])
+            evaluation.instance(node.instance).module().resources[index].is_terraform_data()
         }
-        _ => None,
-    })
+        _ => true,
+    };
+    read.iter().all(|it| is_as_in_terraform(it.expr)) || verdict.sources().iter().all(is_modelled)
+}
+
+fn unknown_until_apply(verdict: &Verdict) -> Option<Problem> {
+    let Outcome::Unknown(reason) = &verdict.outcome else { return None };
+    let detail = format!(
+        "This run only plans, and {reason}. Test what the configuration sets, or set command = apply."
+    );
+    let location = verdict.rule.condition_location();
+    Some(
+        Problem::new(Code::ConditionError, location, "Unknown condition value").with_detail(detail),
+    )
 }

@@ -1,0 +1,74 @@
+//! The `assert` blocks of a run, and the names that they may read.
+
+use smol_str::SmolStr;
+use tfcond_eval::{Error, Feature, Reference, Release, closest_name};
+use tfcond_syntax::Block;
+
+use super::outputs::{Outputs, first_name};
+use super::scope::TestScope;
+use crate::module::Table;
+use crate::{Located, Module, Rule, RuleKind, Site, Symbol, range_through};
+
+pub(super) struct AssertionScope<'a, 'e> {
+    pub(super) module: &'a Module,
+    pub(super) outputs: &'a Outputs,
+    pub(super) release: Release,
+    /// Has the test's own variables, and gains the runs that are read.
+    pub(super) seen: &'a mut TestScope<'e>,
+}
+
+impl AssertionScope<'_, '_> {
+    pub(super) fn rule(&mut self, block: Located<Block>) -> Rule {
+        let mut rule = Rule::new(RuleKind::Assertion, Symbol::Run, block);
+        rule.refuse_if_irrelevant(&Table::default());
+        if rule.refusal.is_none() && !self.module.files.is_empty() {
+            let refusal = rule.references().find_map(|it| self.check(&it, &rule.block.site).err());
+            rule.refusal = refusal;
+        }
+        rule
+    }
+
+    fn check(&mut self, reference: &Reference, site: &Site) -> Result<(), Error> {
+        let module = self.module;
+        let Some(name) = first_name(reference.steps) else { return Ok(()) };
+        let range = range_through(reference.expr, 1);
+        let undeclared = |noun: &str, declared: Vec<&SmolStr>| {
+            if module.may_hide(name) || site.file.may_hide(name) {
+                return Ok(());
+            }
+            let meant = closest_name(name, declared.into_iter().map(SmolStr::as_str));
+            let question = meant.map(|it| format!(" Did you mean {}.{it}?", reference.root));
+            let detail =
+                format!("The module has no {noun} {name:?}.{}", question.unwrap_or_default());
+            Err(Error::new(range, format!("Undeclared {noun}"), detail))
+        };
+        match reference.root {
+            "output" if module.outputs.contains_key(name) => Ok(()),
+            "output" => undeclared("output", module.outputs.keys().collect()),
+            "var"
+                if module.variables.contains_key(name)
+                    || self.seen.variables.contains_key(name) =>
+            {
+                Ok(())
+            }
+            "var" => {
+                let declared = module.variables.keys().chain(self.seen.variables.keys());
+                undeclared("variable", declared.collect())
+            }
+            "run" if !self.release.has(Feature::TestRunsInAssertions) => {
+                let detail =
+                    "In OpenTofu an assertion cannot read a run. Pass the output in a variable.";
+                Err(Error::new(range, "Invalid reference", detail))
+            }
+            "run" => {
+                let outputs = (self.outputs.of(name, site.locate(range)))
+                    .map_err(|problem| Error::new(range, problem.summary, problem.detail))?;
+                self.seen.runs.insert(name.clone(), outputs);
+                Ok(())
+            }
+            // A test sees into check blocks.
+            "check" | "data" => Ok(()),
+            _ => module.check_reference(reference),
+        }
+    }
+}

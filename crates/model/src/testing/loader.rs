@@ -1,0 +1,312 @@
+//! Makes a scenario of each run of a test file, in order, since each builds on those before it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+use tfcond_eval::{Dialect, Feature, evaluate_constant};
+use tfcond_syntax::{Block, is_identifier};
+use tfcond_value::{Reason, Type, Value, convert};
+
+use super::assertion::AssertionScope;
+use super::expected::expected_failures;
+use super::language::{TEST_FILE, keyword};
+use super::mocks::{FileMocks, Mocks};
+use super::outputs::Outputs;
+use super::report::{Report, Standing, invalid};
+use super::scope::TestScope;
+use super::state::State;
+use super::variables::{FileVariables, RunVariables};
+use super::{Run, StateKey, no_such_folder};
+use crate::module::local_path;
+use crate::module::schema::Checker;
+use crate::paths::{join, relative};
+use crate::{
+    Code, Evaluation, Frame, Located, Location, Module, Outcome, Problem, Reader, Root, RuleKind,
+    Scenario, Severity, SourceFile, Stage, Symbol,
+};
+
+/// One scenario for each run of `file`, laid over the inputs of `base`.
+pub(crate) fn scenarios(
+    reader: &Reader,
+    root: &Root,
+    file: &Arc<SourceFile>,
+    base: &Scenario,
+    working_dir: &Path,
+    problems: &mut Vec<Problem>,
+) -> Vec<Scenario> {
+    let blocks: Vec<_> = file.blocks().collect();
+    let runs: Vec<_> =
+        blocks.iter().filter(|it| it.kind.text == "run" && !it.labels.is_empty()).collect();
+    let keys: Vec<_> = runs.iter().map(|run| state_key(run, &root.module.dir)).collect();
+    let last_users: FxHashMap<_, _> = keys.iter().zip(0..).collect();
+
+    let report = Report { release: root.release, problems, standing: Standing::Sound };
+    let mut loader = Loader::new(reader, root, file, &blocks, base, report);
+    let path = relative(&file.path, working_dir);
+    let mut scenarios = Vec::new();
+    for (index, (block, key)) in runs.into_iter().zip(&keys).enumerate() {
+        let scenario = loader.scenario(block, key, &path);
+        loader.record(&scenario, key, last_users[key] > index);
+        scenarios.push(scenario);
+    }
+    loader.finish();
+    scenarios
+}
+
+struct Loader<'a> {
+    reader: &'a Reader<'a>,
+    root: &'a Root,
+    file: &'a Arc<SourceFile>,
+    base: &'a Scenario,
+    report: Report<'a>,
+    /// Where the file breaks the language, sorted. Terraform then starts none of its runs.
+    faults: Vec<Location>,
+    /// A run or a value may be hidden in text that could not be read.
+    has_gaps: bool,
+    variables: FileVariables,
+    mocks: Arc<FileMocks>,
+    outputs: Outputs,
+    states: FxHashMap<StateKey, Arc<State>>,
+    /// Each module that a run has used, and whether Terraform's validation lets it through.
+    modules: FxHashMap<PathBuf, (Arc<Module>, bool)>,
+}
+
+impl<'a> Loader<'a> {
+    fn new(
+        reader: &'a Reader<'a>,
+        root: &'a Root,
+        file: &'a Arc<SourceFile>,
+        blocks: &[Located<Block>],
+        base: &'a Scenario,
+        mut report: Report<'a>,
+    ) -> Loader<'a> {
+        let reported = report.problems.len();
+        report.problems.extend(file.syntax_problems());
+        let mut checker = Checker::default();
+        checker.file(file, &TEST_FILE);
+        report.add_checked(checker);
+        check_run_names(blocks, &mut report);
+        let variables = FileVariables::new(file, &mut report);
+        let mocks =
+            FileMocks::new(file, bare_frame(&Evaluation::new(reader, root, base)), &mut report);
+
+        let errors = report.problems[reported..].iter().filter(|it| it.severity == Severity::Error);
+        let mut faults: Vec<_> = errors.map(|problem| problem.location.clone()).collect();
+        faults.sort();
+        let hiding = ["variables", "override_resource", "override_data", "override_module"];
+        Loader {
+            reader,
+            root,
+            file,
+            base,
+            report,
+            faults,
+            has_gaps: hiding.iter().any(|kind| file.may_hide(kind)),
+            variables,
+            mocks: Arc::new(mocks),
+            outputs: Outputs::new(blocks, root.release.dialect),
+            states: FxHashMap::default(),
+            modules: FxHashMap::default(),
+        }
+    }
+
+    fn scenario(&mut self, block: &Located<Block>, key: &StateKey, path: &str) -> Scenario {
+        let name = block.labels[0].text.clone();
+        self.report.standing = self.standing_of(block);
+        let module = self.module_of(block);
+        let doubt = self.doubt_about(block, &module);
+        let state = self.state_before(block, key);
+
+        let evaluation = Evaluation::new(self.reader, self.root, self.base);
+        let frame = bare_frame(&evaluation);
+        let mut variables = self.run_variables(&module, frame);
+        let inputs = variables.inputs(block);
+        let mut seen = TestScope::new(frame);
+        (seen.variables, seen.runs) = (variables.seen.variables, variables.seen.runs);
+        let (outputs, release) = (&self.outputs, self.root.release);
+        let mut scope = AssertionScope { module: &module, outputs, release, seen: &mut seen };
+        let run = Run {
+            name: name.clone(),
+            block: block.clone(),
+            assertions: block.blocks_of("assert").map(|it| scope.rule(it)).collect(),
+            is_apply: block.body.attribute("command").is_none()
+                || keyword(block, "command") == Some("apply"),
+            doubt,
+            mocks: Arc::new(Mocks::new(&self.mocks, block, &module, frame, &mut self.report)),
+            state,
+            expected_failures: expected_failures(block, &mut self.report),
+            standing: self.report.standing,
+            variables: seen.variables,
+            earlier: Value::open_object(seen.runs, Reason::new("that run's outputs are not known")),
+        };
+        Scenario {
+            name: format!("{path}::{name}").into(),
+            module,
+            stage: Stage::Test(Arc::new(run)),
+            files: self.base.files.iter().chain([&self.file.path]).cloned().collect(),
+            inputs,
+            workspace: self.base.workspace.clone(),
+        }
+    }
+
+    /// Notes what the run of `scenario` leaves for the later ones.
+    fn record(&mut self, scenario: &Scenario, key: &StateKey, is_state_used_again: bool) {
+        let Some(run) = scenario.run() else { return };
+        let evaluation = Evaluation::new(self.reader, self.root, scenario);
+        self.outputs.record(run, key, &evaluation);
+        if run.is_apply && is_state_used_again {
+            let state = if run.completes() { run.state.after(&evaluation) } else { State::Unknown };
+            self.states.insert(key.clone(), Arc::new(state));
+        }
+    }
+
+    fn finish(mut self) {
+        let (root, evaluation) = (self.root, Evaluation::new(self.reader, self.root, self.base));
+        self.run_variables(&root.module, bare_frame(&evaluation)).settle_the_rest();
+        let modules = self.modules.values().map(|(module, _)| module).chain([&root.module]);
+        for stray in self.mocks.overrides.strays(&modules.map(Arc::as_ref).collect::<Vec<_>>()) {
+            match root.release.dialect {
+                Dialect::Terraform => self.report.warn(stray),
+                Dialect::OpenTofu => self.report.add(stray),
+            }
+        }
+    }
+
+    fn run_variables<'v>(
+        &'v mut self,
+        module: &'v Module,
+        frame: Frame<'v>,
+    ) -> RunVariables<'v, 'a> {
+        RunVariables {
+            file: &mut self.variables,
+            outputs: &self.outputs,
+            module,
+            frame,
+            report: &mut self.report,
+            seen: TestScope::new(frame),
+        }
+    }
+
+    fn standing_of(&self, run: &Located<Block>) -> Standing {
+        let place = run.location();
+        let next = self.faults.partition_point(|it| {
+            (&it.file.path, it.range.start()) < (&place.file.path, place.range.start())
+        });
+        match self.faults.get(next) {
+            Some(fault) if place.contains(fault) && !run.body.has_gaps => Standing::Refused,
+            _ if self.faults.is_empty() => Standing::Sound,
+            _ => Standing::Uncertain,
+        }
+    }
+
+    /// The module under test, which is empty if it cannot be had.
+    fn module_of(&mut self, run: &Located<Block>) -> Arc<Module> {
+        let module = match run.blocks_of("module").next() {
+            Some(block) => self.other_module(&block).unwrap_or_default(),
+            None => {
+                if self.root.module.files.is_empty() {
+                    let detail = "No folder at or above this file has a .tf file. Move the file \
+                        into its module's tests folder, or give the run a module block.";
+                    let problem = invalid(run.header_location(), "This run has no module to test");
+                    self.report.warn(problem.with_detail(detail));
+                }
+                self.root.module.clone()
+            }
+        };
+        let known = self.modules.entry(module.dir.clone());
+        let (_, is_valid) =
+            known.or_insert_with(|| (module.clone(), is_valid(self.reader, self.root, &module)));
+        if !*is_valid {
+            self.report.lower(Standing::Refused);
+        }
+        module
+    }
+
+    fn other_module(&mut self, block: &Located<Block>) -> Option<Arc<Module>> {
+        let source = block.attribute("source")?;
+        let dir = join(&self.root.module.dir, local_path(&source)?);
+        if self.reader.snapshot.system.list(&dir).is_err() {
+            self.report.add(no_such_folder(&source));
+        }
+        Some(self.reader.module(&dir, self.root.release.dialect))
+    }
+
+    fn doubt_about(&self, run: &Block, module: &Module) -> Option<Reason> {
+        let narrows = |options: &Arc<Block>| {
+            options.body.attribute("target").is_some()
+                || keyword(options, "mode") == Some("refresh-only")
+        };
+        if module.files.is_empty() {
+            Some(Reason::new("the run's module is not installed"))
+        } else if self.has_gaps {
+            Some(Reason::new("the test file has a syntax error"))
+        } else if run.body.blocks_of("plan_options").any(narrows) {
+            Some(Reason::new("the run plans only a part of the module"))
+        } else {
+            None
+        }
+    }
+
+    fn state_before(&mut self, run: &Block, key: &StateKey) -> Arc<State> {
+        let replaces =
+            run.body.blocks_of("plan_options").any(|it| it.body.attribute("replace").is_some());
+        let first = || if self.file.may_hide("run") { State::Unknown } else { State::Empty };
+        let state = self.states.entry(key.clone()).or_insert_with(|| Arc::new(first()));
+        let is_replaced = replaces && !matches!(**state, State::Empty);
+        if is_replaced || run.body.blocks_of("backend").next().is_some() {
+            return Arc::new(State::Unknown);
+        }
+        state.clone()
+    }
+}
+
+fn bare_frame<'e>(evaluation: &'e Evaluation<'e>) -> Frame<'e> {
+    evaluation.root_instance().frame(Symbol::Run)
+}
+
+fn state_key(run: &Block, root: &Path) -> StateKey {
+    let named = run.body.attribute("state_key").and_then(|it| evaluate_constant(&it.value).ok());
+    if let Some(name) =
+        named.and_then(|it| convert(&it, &Type::String).ok()?.as_smol_str().cloned())
+    {
+        return StateKey::Named(name);
+    }
+    match run.body.blocks_of("module").find_map(|it| it.body.attribute("source")) {
+        Some(source) => StateKey::Module(join(root, source.value.as_text().unwrap_or_default())),
+        None => StateKey::Named(SmolStr::default()),
+    }
+}
+
+fn check_run_names(blocks: &[Located<Block>], report: &mut Report) {
+    let mut places = FxHashMap::default();
+    for run in blocks.iter().filter(|block| block.kind.text == "run") {
+        let [name] = run.labels.as_slice() else { continue };
+        let location = run.site.locate(name.range);
+        // Releases before those with mocks took any name.
+        if !is_identifier(&name.text) && report.release.has(Feature::TestMocks) {
+            let detail = "Use letters, digits, _ and -, and start with a letter or _.";
+            report
+                .add(invalid(location.clone(), "A run cannot have this name").with_detail(detail));
+        }
+        if let Some(first) = places.insert(&name.text, location.clone())
+            && report.release.dialect == Dialect::Terraform
+        {
+            report.duplicate(&format!("run {:?}", name.text), location, &first);
+        }
+    }
+}
+
+/// Each run starts with a validation, which no override or expected failure gets past.
+fn is_valid(reader: &Reader, root: &Root, module: &Arc<Module>) -> bool {
+    let scenario = Scenario::empty(module, Stage::Validate);
+    let evaluation = Evaluation::new(reader, root, &scenario);
+    let is_refused = evaluation.verdicts().iter().any(|verdict| match verdict.outcome {
+        Outcome::Fail(_) => verdict.rule.kind == RuleKind::Validation,
+        Outcome::Error(_) => true,
+        Outcome::Pass | Outcome::Unknown(_) => false,
+    });
+    let is_error = |it: &Problem| it.severity == Severity::Error && it.code != Code::LimitExceeded;
+    !is_refused && !evaluation.faults().iter().any(|fault| is_error(&fault.problem))
+}

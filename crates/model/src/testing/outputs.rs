@@ -1,0 +1,113 @@
+//! The outputs of earlier runs, which later ones read as `run.NAME`.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+use tfcond_eval::{Dialect, references};
+use tfcond_syntax::{Block, Step};
+use tfcond_value::{Reason, Type, Value};
+
+use super::{Run, StateKey, as_withheld};
+use crate::module::Table;
+use crate::{Code, Evaluation, Located, Location, Problem, attribute_name};
+
+pub(super) struct Outputs {
+    dialect: Dialect,
+    /// Runs may overtake each other, so one can read a run below it.
+    is_parallel: bool,
+    runs: Table<SmolStr, Progress>,
+    /// The runs that something reads. The others are not evaluated for their outputs.
+    wanted: FxHashSet<SmolStr>,
+    /// The run that last applied to each state.
+    latest: FxHashMap<StateKey, SmolStr>,
+}
+
+enum Progress {
+    NotStarted,
+    Planned(Value),
+    Applied(Value),
+    /// OpenTofu reads outputs from the states, so it has none of a plan, nor of an older apply.
+    Forgotten,
+}
+
+impl Outputs {
+    /// `blocks` are all the top-level blocks of the file.
+    pub(super) fn new(blocks: &[Located<Block>], dialect: Dialect) -> Outputs {
+        let runs = blocks.iter().filter(|block| block.kind.text == "run");
+        let names = runs.filter_map(|run| Some(run.labels.first()?.text.clone()));
+        let mut wanted = FxHashSet::default();
+        blocks.iter().for_each(|block| add_runs_read_by(block, &mut wanted));
+        Outputs {
+            dialect,
+            is_parallel: blocks.iter().any(|block| block.body.attribute("parallel").is_some()),
+            runs: names.map(|name| (name, Progress::NotStarted)).collect(),
+            wanted,
+            latest: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn record(&mut self, run: &Run, key: &StateKey, evaluation: &Evaluation) {
+        let is_known = self.wanted.contains(&run.name) && run.completes();
+        let outputs = if is_known { evaluation.root_instance().outputs() } else { unknown() };
+        let progress = match (self.dialect, run.is_apply) {
+            (Dialect::Terraform, true) => Progress::Applied(outputs),
+            (Dialect::Terraform, false) => Progress::Planned(outputs),
+            (Dialect::OpenTofu, true) => {
+                if let Some(older) = self.latest.insert(key.clone(), run.name.clone()) {
+                    self.runs.insert(older, Progress::Forgotten);
+                }
+                Progress::Applied(as_in_state(outputs))
+            }
+            (Dialect::OpenTofu, false) if self.is_applied(&run.name) => return,
+            (Dialect::OpenTofu, false) => Progress::Forgotten,
+        };
+        self.runs.insert(run.name.clone(), progress);
+    }
+
+    pub(super) fn is_applied(&self, name: &str) -> bool {
+        matches!(self.runs.get(name), Some(Progress::Applied(_)))
+    }
+
+    /// The outputs of the run `name`, which is read at `location`.
+    pub(super) fn of(&self, name: &str, location: Location) -> Result<Value, Box<Problem>> {
+        let problem =
+            |summary: String| Problem::new(Code::InvalidReference, location.clone(), summary);
+        let problem = match self.runs.get(name) {
+            Some(Progress::Planned(outputs) | Progress::Applied(outputs)) => {
+                return Ok(outputs.clone());
+            }
+            Some(Progress::NotStarted) if self.is_parallel => return Ok(unknown()),
+            None if location.file.may_hide(name) => return Ok(unknown()),
+            Some(Progress::NotStarted) => problem(format!("run.{name} has not run yet"))
+                .with_detail("A run can read only those above it."),
+            Some(Progress::Forgotten) => {
+                problem(format!("OpenTofu has no outputs of run.{name} here"))
+                    .with_detail("It keeps only those of the last run that applied each module.")
+            }
+            None => problem(format!("The file has no run {name:?}"))
+                .suggesting(name, self.runs.keys().map(SmolStr::as_str)),
+        };
+        Err(Box::new(problem))
+    }
+}
+
+/// The name after `var` or `run`.
+pub(super) fn first_name(steps: &[Step]) -> Option<&SmolStr> {
+    steps.first().and_then(attribute_name)
+}
+
+fn add_runs_read_by(block: &Block, names: &mut FxHashSet<SmolStr>) {
+    let read = block.body.attributes.iter().flat_map(|it| references(&it.value));
+    names.extend(read.filter(|it| it.root == "run").filter_map(|it| first_name(it.steps)).cloned());
+    block.body.blocks.iter().for_each(|nested| add_runs_read_by(nested, names));
+}
+
+/// A state has no null outputs, and its values have no marks.
+fn as_in_state(outputs: Value) -> Value {
+    let Some(entries) = outputs.as_entries() else { return outputs };
+    let kept = entries.iter().filter(|(_, value)| !value.is_null());
+    Value::object(kept.map(|(name, value)| (name.clone(), as_withheld(value.clone()))))
+}
+
+fn unknown() -> Value {
+    Value::unknown(Type::Dynamic, Reason::new("that run's outputs are not known"))
+}

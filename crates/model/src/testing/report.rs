@@ -1,0 +1,64 @@
+//! What is wrong with a test file, and what that means for the run at hand.
+
+use tfcond_eval::{Feature, Release};
+
+use crate::module::schema::Checker;
+use crate::paths::file_name;
+use crate::{Code, Location, Problem, Severity};
+
+/// What can be said of a run before its module is evaluated. Ordered from the best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Sound,
+    /// Terraform may refuse it, or never get to it.
+    Uncertain,
+    Refused,
+}
+
+pub(super) struct Report<'a> {
+    pub(super) release: Release,
+    pub(super) problems: &'a mut Vec<Problem>,
+    pub(super) standing: Standing,
+}
+
+impl Report<'_> {
+    pub(super) fn add(&mut self, problem: Problem) {
+        if problem.severity == Severity::Error {
+            self.lower(Standing::Refused);
+        }
+        self.problems.push(problem);
+    }
+
+    pub(super) fn warn(&mut self, problem: Problem) {
+        self.problems.push(Problem { severity: Severity::Warning, ..problem });
+    }
+
+    pub(super) fn lower(&mut self, standing: Standing) {
+        self.standing = self.standing.max(standing);
+    }
+
+    pub(super) fn add_checked(&mut self, checker: Checker) {
+        checker.problems.into_iter().for_each(|problem| self.add(problem));
+        for (feature, location) in checker.features {
+            self.require(feature, location);
+        }
+    }
+
+    pub(super) fn require(&mut self, feature: Feature, location: Location) {
+        if !self.release.has(feature) {
+            let summary = format!("{} {}", feature.name(), self.release.lack_of(feature));
+            let detail = format!("This module is judged for {}.", self.release);
+            self.add(invalid(location, summary).with_detail(detail));
+        }
+    }
+
+    pub(super) fn duplicate(&mut self, what: &str, location: Location, first: &Location) {
+        let detail =
+            format!("There is another at {}:{}.", file_name(&first.file.path), first.line());
+        self.add(invalid(location, format!("Duplicate {what}")).with_detail(detail));
+    }
+}
+
+pub(super) fn invalid(location: Location, summary: impl Into<String>) -> Problem {
+    Problem::new(Code::InvalidDeclaration, location, summary)
+}
