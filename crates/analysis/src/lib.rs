@@ -139,13 +139,16 @@ impl Analysis {
         judgement
     }
 
+    /// False once another root has told of a secret that `judgement` may show.
+    pub fn is_current(&self, judgement: &Judgement) -> bool {
+        self.secrets.is_known_to(&judgement.loaded)
+    }
+
     fn current(&self, root: &Path) -> Option<Arc<Judgement>> {
         self.judgements
             .lock()
             .get(root)
-            .filter(|judged| {
-                judged.is_current && self.secrets.is_known_to(&judged.judgement.loaded)
-            })
+            .filter(|judged| judged.is_current && self.is_current(&judged.judgement))
             .map(|judged| judged.judgement.clone())
     }
 

@@ -115,6 +115,11 @@ impl Secrets {
         self.parts_of(variable).is_some()
     }
 
+    /// Whether any part is secret of the expression at `location`.
+    pub fn is_in_value(&self, location: &Location) -> bool {
+        self.parts.contains_key(location)
+    }
+
     fn parts_of(&self, variable: &Variable) -> Option<&Parts> {
         if self.parts.is_empty() {
             return None;

@@ -1,26 +1,11 @@
 //! Signs that something was meant to be secret, in text that is mistyped or does not say.
 
 use tfcond_eval::closest_name;
-use tfcond_syntax::{Block, ExprKind, Item, Structure, TextRange, TextSize};
+use tfcond_syntax::{Block, ExprKind, Item, TextRange, TextSize};
 
 use crate::SourceFile;
 
 const FLAGS: [&str; 2] = ["sensitive", "ephemeral"];
-
-/// What else a `variable` or an `output` may hold.
-const PLAIN_NAMES: [&str; 11] = [
-    "const",
-    "default",
-    "depends_on",
-    "deprecated",
-    "description",
-    "nullable",
-    "precondition",
-    "type",
-    "validation",
-    "value",
-    "_",
-];
 
 pub(super) fn resembles(word: &str, meant: &str) -> bool {
     word == meant || closest_name(word, [meant]).is_some()
@@ -60,38 +45,12 @@ pub(super) fn sounds_secret(name: &str) -> bool {
     stems.any(|stem| stem.is_some_and(|stem| stem.is_empty() || stem.ends_with('_')))
 }
 
-/// Whether the declaration at `index` of the file's items has a mistake that may hide a flag.
-pub(super) fn may_hide_flag(file: &SourceFile, index: usize) -> bool {
-    let is_stray = |item: &&Item| !matches!(item.structure, Some(Structure::Block(_)));
-    // A brace too many leaves the rest of a block outside it.
-    let mut strays = file.syntax.items[index + 1..].iter().take_while(is_stray);
-    let item = &file.syntax.items[index];
-    let is_mistyped = matches!(&item.structure, Some(Structure::Block(it)) if is_mistyped(it));
-    is_mistyped
-        || !item.errors.is_empty() && mentions_flag(&file.text[item.range])
-        || strays.any(|stray| mentions_flag(&file.text[stray.range]))
-}
-
 /// The text that an item stands for. One error loses all of a JSON file.
 pub(super) fn extent(file: &SourceFile, item: &Item) -> TextRange {
     match item.structure {
         None if file.is_json() => TextRange::up_to(TextSize::of(&file.text)),
         _ => item.range,
     }
-}
-
-fn is_mistyped(block: &Block) -> bool {
-    let body = &block.body;
-    let is_plain = |name: &str| PLAIN_NAMES.contains(&name);
-    let is_odd = body.attributes.iter().any(|it| match FLAGS.contains(&it.name.text.as_str()) {
-        true => !matches!(it.value.kind, ExprKind::Bool(_)),
-        false => !is_plain(&it.name.text),
-    });
-    let mut nested = body.blocks.iter().flat_map(|it| &it.body.attributes);
-    is_odd
-        || body.has_gaps
-        || body.blocks.iter().any(|it| !is_plain(&it.kind.text))
-        || nested.any(|it| is_flag(&it.name.text))
 }
 
 /// Whether the block has a flag that is not plainly off.

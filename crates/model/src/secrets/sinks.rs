@@ -5,9 +5,7 @@ use std::sync::Arc;
 use tfcond_eval::find_function;
 use tfcond_syntax::{Attribute, Block, Call, Expr, ExprKind, Structure, TextRange, TextSize};
 
-use super::doubt::{
-    extent, has_flag, may_hide_flag, mentions_flag, resembles, sounds_secret, words,
-};
+use super::doubt::{extent, has_flag, mentions_flag, resembles, sounds_secret, words};
 use super::flow::{Flow, Place};
 use super::parts::Part;
 use super::reads::is_read;
@@ -18,12 +16,14 @@ impl Flow<'_> {
         for member in 0..self.members.len() {
             let module = self.module(member);
             for (index, variable) in module.variables.values().enumerate() {
-                if !variable.marks.is_empty() {
+                if !variable.marks.is_empty() || variable.may_be_secret {
                     self.add_variable(member, index, &[]);
                 }
             }
-            for (name, _) in module.outputs.iter().filter(|(_, it)| !it.marks.is_empty()) {
-                self.add_output(member, name);
+            for (name, output) in &module.outputs {
+                if !output.marks.is_empty() || output.may_be_secret {
+                    self.add_output(member, name);
+                }
             }
             for file in &module.files {
                 self.start_at_doubtful_declarations(member, file);
@@ -51,43 +51,30 @@ impl Flow<'_> {
         }
     }
 
-    /// Takes in the blocks that the module leaves out: repeated, misspelt or unreadable ones.
+    /// Takes in the declarations that the module leaves out: repeated, misspelt or unreadable ones.
     fn start_at_doubtful_declarations(&mut self, member: usize, file: &Arc<SourceFile>) {
-        let module = self.module(member);
-        for (index, item) in file.syntax.items.iter().enumerate() {
-            let block = match &item.structure {
-                Some(Structure::Block(block)) => block,
-                _ if mentions_flag(&file.text[extent(file, item)]) => {
-                    self.secrets.is_wary = true;
-                    let names = words(&file.text[extent(file, item)]);
-                    for index in names.filter_map(|name| module.variables.get_index_of(name)) {
-                        self.add_variable(member, index, &[]);
-                    }
-                    continue;
-                }
-                _ => continue,
-            };
-            let is_output = resembles(&block.kind.text, "output");
-            if !is_output && !resembles(&block.kind.text, "variable")
-                || !has_flag(block) && !may_hide_flag(file, index)
-            {
+        let mut broken = file.syntax.items.iter().filter(|item| !item.errors.is_empty());
+        self.secrets.is_wary |= broken.any(|item| mentions_flag(&file.text[extent(file, item)]));
+        for block in file.blocks().filter(|block| has_flag(block)) {
+            if resembles(&block.kind.text, "variable") {
+                self.secrets.is_wary = true;
+                block.labels.iter().for_each(|name| self.add_misdeclared(member, &name.text));
+            } else if !resembles(&block.kind.text, "output") {
                 continue;
             }
-            self.secrets.is_wary = true;
-            let block = file.site(item).holding(block);
-            for name in block.labels.iter().map(|label| &label.text) {
-                match module.variables.get_index_of(name) {
-                    _ if is_output => self.add_output(member, name),
-                    Some(index) => self.add_variable(member, index, &[]),
-                    None => self.add_namesake(member, name, &[]),
-                }
+            for default in block.attributes().filter(|it| resembles(&it.name.text, "default")) {
+                self.enter(Place::new(&default, None), &[]);
             }
-            let is_text = |it: &Located<Attribute>| {
-                !["description", "type", "value", "depends_on"].contains(&it.name.text.as_str())
-            };
-            for attribute in block.attributes().filter(is_text) {
-                self.enter(Place::new(&attribute, None), &[]);
+            if let Some(value) = block.attribute("value") {
+                self.follow_mixture(&Place::new(&value, Some(member)), vec![&value.value]);
             }
+        }
+    }
+
+    fn add_misdeclared(&mut self, member: usize, name: &str) {
+        match self.module(member).variables.get_index_of(name) {
+            Some(index) => self.add_variable(member, index, &[]),
+            None => self.add_namesake(member, name, &[]),
         }
     }
 

@@ -1,10 +1,8 @@
 //! Follows secrets into var files and tests.
 
-use std::sync::Arc;
-
 use tfcond_syntax::{Attribute, Block, ExprKind};
 
-use super::doubt::{has_flag, may_hide_flag, resembles, sounds_secret, words};
+use super::doubt::{has_flag, resembles, sounds_secret, words};
 use super::flow::{Flow, Place};
 use super::parts::{Part, Path};
 use crate::{Located, SourceFile};
@@ -19,9 +17,11 @@ impl Flow<'_> {
             self.read_test_block(block, &mut given);
             if let ("variable", [name]) = (block.kind.text.as_str(), &block.labels[..]) {
                 suppliers.extend(block.attribute("default").map(|it| (it, name.text.as_str())));
+                if has_flag(block) || block.body.has_gaps {
+                    self.add_input(&name.text, &[]);
+                }
             }
         }
-        tests.iter().for_each(|file| self.add_test_variables(file));
         self.drain();
         for attribute in &given {
             let name = attribute.name.text.as_str();
@@ -70,17 +70,6 @@ impl Flow<'_> {
 
     fn may_be_secret_input(&self, name: &str) -> bool {
         sounds_secret(name) || self.secrets.inputs.keys().any(|input| resembles(name, input))
-    }
-
-    fn add_test_variables(&mut self, file: &Arc<SourceFile>) {
-        for (index, item) in file.syntax.items.iter().enumerate() {
-            if let Some(tfcond_syntax::Structure::Block(block)) = &item.structure
-                && let ("variable", [name]) = (block.kind.text.as_str(), &block.labels[..])
-                && (has_flag(block) || may_hide_flag(file, index))
-            {
-                self.add_input(&name.text, &[]);
-            }
-        }
     }
 
     /// Follows secrets into mocks, and adds the inputs that `block` sets to `given`.
