@@ -34,7 +34,7 @@ fn marked(client: &mut Client) -> Vec<String> {
     let latest: BTreeMap<_, _> =
         publications.map(|it| (it["uri"].as_str().unwrap(), &it["diagnostics"])).collect();
     let shown = latest.into_iter().filter(|(_, diagnostics)| **diagnostics != json!([]));
-    shown.map(|(uri, _)| uri.replace(&client.uri(""), "")).collect()
+    shown.map(|(uri, _)| uri.replace(&format!("{}/", client.uri("")), "")).collect()
 }
 
 /// `shared/main.tf` is read by `file` through a link to it, and by `folder` through one to its folder.
@@ -178,6 +178,21 @@ fn an_unsaved_edit_reaches_every_reader() {
         client.close(name);
         assert_eq!(counts(&mut client), [0, 0], "{name}");
     }
+}
+
+#[test]
+fn a_quick_fix_edits_the_buffer_that_the_user_sees() {
+    let folder = Folder::with(&[("outside/main.tf", REFUSED), ("repo/.git/HEAD", "")]);
+    link(&folder, "repo/main.tf", "outside/main.tf");
+    let mut client = start_in(&folder, "repo");
+    client.open("repo/main.tf");
+    client.replace("repo/main.tf", "# Café", "\n\n");
+    client.wait_until_idle();
+    let (uri, range) = (client.uri("repo/main.tf"), client.range_of("repo/main.tf", "self.input"));
+    let params =
+        json!({ "textDocument": { "uri": uri }, "range": range, "context": { "diagnostics": [] } });
+    let changes = client.request("textDocument/codeAction", params)[0]["edit"]["changes"].take();
+    assert_eq!(changes, json!({ uri: [{ "range": range, "newText": "path.root" }] }));
 }
 
 #[test]

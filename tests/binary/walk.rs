@@ -1,6 +1,6 @@
 //! Which folders are searched for modules.
 
-use crate::client::Client;
+use crate::client::{Client, assert_contains};
 use crate::commands::run;
 use crate::folder::{Folder, REPLICAS};
 
@@ -66,4 +66,23 @@ fn the_server_follows_what_git_ignores() {
             assert_eq!(client.diagnostics(inputs).len(), expected, "{text} in {rules}");
         }
     }
+}
+
+/// Permissions do not stop root, but a path that is too long does.
+#[cfg(unix)]
+#[test]
+fn a_folder_that_cannot_be_read_is_an_error_unless_it_is_left_out() {
+    let folder = Folder::with(&[("main.tf", ""), ("deep/main.tf", "")]);
+    for _ in 0..20 {
+        std::fs::create_dir(folder.path("outer")).unwrap();
+        std::fs::rename(folder.path("deep"), folder.path("outer").join("x".repeat(250))).unwrap();
+        std::fs::rename(folder.path("outer"), folder.path("deep")).unwrap();
+    }
+    for format in ["text", "json", "sarif", "github"] {
+        let run = run(&folder, &["check", "--format", format]);
+        assert_contains(&run.stdout, "This folder cannot be read");
+        assert_eq!(run.status, 1);
+    }
+    folder.write(".gitignore", "deep");
+    assert_eq!(run(&folder, &["check"]).status, 0);
 }

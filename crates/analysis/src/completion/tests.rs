@@ -189,12 +189,30 @@ fn an_existing_value_is_replaced_from_anywhere_in_it() {
             r#"zones = [$0"x,y", ?]"#,
             r#"zones = ["x$0, "b"]"#,
         ],
-        expect![[r#""#]],
+        expect![[r#"
+            stage = $0"dev"  →  ["dev"] "dev" "prod"
+            stage =$0 "dev" # "why"  →  [ "dev"] "dev" "prod"
+            stage = "a$0, b = [c]"  →  ["a, b = [c]"] "dev" "prod"
+            stage = "a$0\"b"  →  ["a\"b"] "dev" "prod"
+            stage = "a$0${lower("B")}"  →  ["a${lower("B")}"] "dev" "prod"
+            stage = $0lower("B")  →  [lower("B")] "dev" "prod"
+            stage = va$0r.x["a"]  →  [var.x["a"]] "dev" "prod"
+            stage = -$01.5e+3  →  [-1.5e+3] "dev" "prod"
+            stage = $0["dev"]  →  [["dev"]] "dev" "prod"
+            stage = /* $0 */ "dev"  →  nothing
+            zones = ["x$0,y", "b"]  →  ["x,y"] "a"
+            zones = ["x", $0"b"]  →  ["b"] "a"
+            zones = [$0"x,y", ?]  →  ["x,y"] "a"
+            zones = ["x$0, "b"]  →  ["x] "a"
+        "#]],
     );
     check(
         &format!("{}#- terraform.tfvars.json\n{{HERE}}", stage()),
         &[r#""stage": $0"dev""#, r#""stage": "d$0,v", "other": 1"#],
-        expect![[r#""#]],
+        expect![[r#"
+            "stage": $0"dev"  →  ["dev"] "dev" "prod"
+            "stage": "d$0,v", "other": 1  →  ["d,v"] "dev" "prod"
+        "#]],
     );
 }
 
