@@ -69,6 +69,7 @@ fn what_surrounds_a_module_selects_it_too() {
         ("sizes.yaml", "count: 1"),
         ("tfcond.toml", ""),
         (".terraform.lock.hcl", ""),
+        (".terraform-version", "1.9.8"),
     ];
     for (name, text) in files {
         let shared = format!("common/{name}");
@@ -78,8 +79,10 @@ fn what_surrounds_a_module_selects_it_too() {
         assert_eq!(selected(&folder, &shared), "a b", "{name}");
         assert_eq!(selected(&folder, &format!("a/{name}")), "a b", "{name}");
     }
-    folder.write("c/tfcond.toml", "");
-    assert_eq!(selected(&folder, "c/tfcond.toml"), "c/d");
+    for (name, text) in [("c/.terraform-version", "1.9.8"), ("c/tfcond.toml", "")] {
+        folder.write(name, text);
+        assert_eq!(selected(&folder, name), "c/d", "{name}");
+    }
 }
 
 #[test]

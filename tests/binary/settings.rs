@@ -6,6 +6,8 @@ use expect_test::expect_file;
 use serde_json::json;
 use tfcond_analysis::Code;
 
+use crate::client::assert_contains;
+use crate::commands::run;
 use crate::folder::{Folder, REPLICAS, TFCOND};
 
 /// `UPDATE_EXPECT=1` writes it anew.
@@ -70,4 +72,13 @@ fn the_example_in_the_manual_works() {
         matches!(errors[..], [only] if only.contains("vars/production.tfvars") && only.contains("In scenario production")),
         "{output}"
     );
+}
+
+#[test]
+fn a_scenario_whose_var_file_is_missing_is_an_error_when_it_is_asked_for() {
+    let settings = "[[scenario]]\nname = \"prod\"\nvar_files = [\"gone.tfvars\"]\n";
+    let folder = Folder::with(&[("tfcond.toml", settings), ("main.tf", REPLICAS)]);
+    let run = run(&folder, &["check", "--scenario", "prod"]);
+    assert_contains(&run.stdout, "gone.tfvars");
+    assert_eq!((run.status, run.stderr.as_str()), (1, ""));
 }

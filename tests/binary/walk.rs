@@ -83,6 +83,7 @@ fn a_folder_that_cannot_be_read_is_an_error_unless_it_is_left_out() {
         assert_contains(&run.stdout, "This folder cannot be read");
         assert_eq!(run.status, 1);
     }
+    assert_eq!(run(&folder, &["check", "main.tf"]).status, 1);
     folder.write(".gitignore", "deep");
     assert_eq!(run(&folder, &["check"]).status, 0);
 }

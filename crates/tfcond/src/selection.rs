@@ -149,7 +149,11 @@ impl Selection {
         let governed: BTreeSet<_> = settings.iter().filter_map(|file| file.parent()).collect();
         let is_governed = |root: &Path| root.ancestors().any(|dir| governed.contains(dir));
         let reads_one = Judgement::reading_any(&others);
-        let readers = judgements.iter().filter(|it| reads_one(it) || is_governed(&it.root));
+        // A folder that cannot be read may hold readers, and its judgement says so.
+        let is_unreadable = |root: &Path| fs::read_dir(root).is_err();
+        let readers = judgements
+            .iter()
+            .filter(|it| reads_one(it) || is_governed(&it.root) || is_unreadable(&it.root));
         readers.map(|judgement| judgement.root.clone()).collect()
     }
 }

@@ -18,11 +18,13 @@ void test("a folder with no module yet", async (context) => {
   });
   writeFileSync(join(empty, "notes.txt"), "");
   const page = await openEditor(context, vsix, empty);
-  await openFile(page, "notes.txt");
+  await page.getByRole("treeitem", { name: "notes.txt" }).waitFor();
   assert.equal(await page.locator(".statusbar-item", { hasText: "tfcond:" }).count(), 0);
 
   writeFileSync(join(empty, "main.tf"), "locals {\n  a = local.missing\n}\n");
-  await openFile(page, "main.tf");
+  await page.keyboard.press("F1");
+  await page.locator(".quick-input-box input").fill("main.tf");
+  await choose(page, "main.tf");
   await page.locator(".squiggly-error").first().waitFor({ state: "attached" });
 });
 
