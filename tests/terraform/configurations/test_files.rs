@@ -21,7 +21,9 @@ impl Generator {
             let option = self.variable_option(root);
             self.made.environment.push((name.to_owned(), format!("'-{option}'")));
         }
-        if self.chance(20) {
+        // With no test beside it, tfcond would take the var file for a scenario of its own.
+        let mut in_folder = self.made.files.keys().filter(|name| name.starts_with("tests/"));
+        if in_folder.any(|name| name.ends_with("test.hcl")) && self.chance(30) {
             let filename = self.pick(&[
                 "tests/terraform.tfvars",
                 "tests/a.auto.tfvars",
