@@ -7,7 +7,7 @@ use std::os::unix::fs::symlink;
 use serde_json::{Value, json};
 
 use crate::client::{Client, assert_contains};
-use crate::commands::run;
+use crate::commands::{command, finish, run};
 use crate::fix::{REFUSED, mended};
 use crate::folder::{Folder, REPLICAS, SIZES};
 
@@ -255,5 +255,23 @@ fn random_edits_by_any_name_leave_what_a_cold_start_shows() {
             };
             assert_eq!(shown(&mut client), shown(&mut cold), "at step {step}");
         }
+    }
+}
+
+#[test]
+fn what_the_last_reader_of_a_file_calls_sensitive_is_withheld_for_the_first() {
+    let secret = "variable \"replicas\" {\n  sensitive = true\n}\n";
+    let folder = Folder::with(&[
+        ("a/main.tf", REPLICAS),
+        ("a/terraform.tfvars", "replicas = 987654"),
+        ("z/main.tf", secret),
+    ]);
+    link(&folder, "z/terraform.tfvars", "a/terraform.tfvars");
+    let mut check = command(&folder, &["check", "--format", "json"]);
+    let report = finish(check.env("RAYON_NUM_THREADS", "1"), "").stdout;
+    let shown = Value::from(Client::start(&folder).diagnostics("a/terraform.tfvars")).to_string();
+    for output in [report, shown] {
+        assert_contains(&output, "validation-failed");
+        assert!(!output.contains("987654"), "{output}");
     }
 }

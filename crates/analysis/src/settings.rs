@@ -1,9 +1,8 @@
 //! What the command line or the editor asks of an analysis.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use tfcond_model::{CommandInput, Location, Reader, Root, Scenario, paths};
+use tfcond_model::{CommandInput, Location, Root, Scenario, paths};
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -23,10 +22,6 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub(crate) fn load(&self, reader: &Reader, dir: &Path) -> Arc<Root> {
-        Arc::new(Root::load(reader, dir, &self.inputs, &self.working_dir))
-    }
-
     pub(crate) fn scenarios<'r>(&self, root: &'r Root) -> impl Iterator<Item = &'r Scenario> {
         let exists = |name: &&str| root.scenarios.iter().any(|scenario| scenario.name == *name);
         let only = self.scenario.as_deref().or(self.focus.as_deref().filter(exists));

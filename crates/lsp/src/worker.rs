@@ -153,10 +153,12 @@ impl Worker {
             self.roots.follow_open_files(&snapshot);
         }
 
+        self.roots.invalidate_exposed(&snapshot.analysis);
         // An edit that makes the snapshot obsolete has also sent an event, which brings us back.
         while let Some(root) = self.roots.next_urgent(&snapshot) {
             let judged = Judged::new(&snapshot, &root);
             self.store(root, judged, &Changes::default());
+            self.roots.invalidate_exposed(&snapshot.analysis);
             if !self.publish(&snapshot) {
                 return;
             }

@@ -10,7 +10,7 @@ use tfcond_eval::Dialect;
 
 use crate::paths::file_name;
 use crate::snapshot::module_of;
-use crate::{Changes, Memo, Module, Role, SETTINGS_FILE, Snapshot, SourceFile};
+use crate::{Memo, Module, Role, SETTINGS_FILE, Snapshot, SourceFile};
 
 /// A view of a snapshot that notes what is read through it.
 pub struct Reader<'s> {
@@ -75,9 +75,5 @@ impl Reads {
         let modules = files.iter().filter_map(|file| module_of(file)).map(Path::to_owned);
         let paths: FxHashSet<PathBuf> = files.iter().cloned().chain(modules).collect();
         move |reads| has_settings || !reads.0.is_disjoint(&paths)
-    }
-
-    pub fn are_affected_by(&self, changes: &Changes) -> bool {
-        changes.rearranged || changes.edited.iter().any(|path| self.include(path))
     }
 }

@@ -80,11 +80,16 @@ impl Selection {
             if !files.is_empty() && self.settings.inputs.is_empty() {
                 roots.extend(self.readers(&analysis, &files));
             }
-            for_each_root(roots, |root| {
+            let judge = |root: &Path| {
                 let judgement = analysis.judge(root);
                 analysis.probe(&judgement, &|| false);
                 judgement
-            })
+            };
+            // A root may tell of a secret that those before it have shown.
+            let judgements = for_each_root(roots, judge).into_par_iter();
+            judgements
+                .map(|it| if analysis.is_current(&it) { it } else { judge(&it.root) })
+                .collect::<Vec<_>>()
         });
         // The process is about to end, which frees memory faster than we could.
         mem::forget(analysis);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::{mem, slice};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfcond_analysis::{Changes, Code, Diagnostic, Judgement, Severity, TextRange};
+use tfcond_analysis::{Analysis, Changes, Code, Diagnostic, Judgement, Severity, TextRange};
 
 use super::catch_panic;
 use crate::snapshot::Snapshot;
@@ -93,7 +93,17 @@ impl Roots {
     }
 
     pub(super) fn invalidate(&mut self, changes: &Changes) {
-        let is_affected = affected_by(changes);
+        self.outdate(affected_by(changes));
+    }
+
+    /// A root may tell of a secret that those before it have shown. Looked for once per round.
+    pub(super) fn invalidate_exposed(&mut self, analysis: &Analysis) {
+        if self.outdated.is_empty() {
+            self.outdate(|it| it.judgement.as_ref().is_some_and(|it| !analysis.is_current(it)));
+        }
+    }
+
+    fn outdate(&mut self, is_affected: impl Fn(&Judged) -> bool) {
         let affected = self.judged.iter().filter(|(_, judged)| is_affected(judged));
         let newly: Vec<_> = affected
             .map(|(root, _)| root)
