@@ -2,6 +2,7 @@
 
 mod blame;
 mod failure;
+mod influences;
 mod merge;
 mod occurrence;
 mod refusals;
@@ -78,7 +79,7 @@ impl<'a> Findings<'a> {
         faults: Vec<Fault>,
         prediction: Option<&Prediction>,
     ) {
-        let triage = Triage::new(evaluation, verdicts, prediction, self.settings);
+        let triage = Triage::new(evaluation, verdicts, &faults, prediction, self.settings);
         let mut counts: FxHashMap<_, usize> = FxHashMap::default();
         for verdict in verdicts.iter().filter(|verdict| verdict.outcome.status().is_bad()) {
             let weight = triage.verdict(verdict);
@@ -94,10 +95,13 @@ impl<'a> Findings<'a> {
         }
 
         for fault in faults {
-            let is_repeated_limit = fault.problem.code == Code::LimitExceeded
-                && !self.limits.insert((fault.problem.severity, fault.problem.detail.clone()));
+            if fault.problem.code == Code::LimitExceeded
+                && !self.is_new_limit(evaluation, &fault.problem)
+            {
+                continue;
+            }
             let weight = triage.fault(&fault);
-            if weight != Weight::None && !is_repeated_limit {
+            if weight != Weight::None {
                 let instance = evaluation.instance(fault.node.instance);
                 let mut diagnostic = weight.apply(Diagnostic::from(fault.problem));
                 diagnostic.location = blame::outside_installed(instance, diagnostic.location);
@@ -107,6 +111,16 @@ impl<'a> Findings<'a> {
             }
         }
         self.add_problems(prediction.map_or(&[], |prediction| &prediction.problems));
+    }
+
+    fn is_new_limit(&mut self, evaluation: &Evaluation, limit: &Problem) -> bool {
+        // The validation pass comes last, and would only run away in the same place.
+        if evaluation.is_validation()
+            && self.limits.iter().any(|(severity, _)| *severity <= limit.severity)
+        {
+            return false;
+        }
+        self.limits.insert((limit.severity, limit.detail.clone()))
     }
 
     pub(crate) fn finish(self) -> Vec<Finding> {

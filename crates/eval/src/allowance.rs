@@ -31,13 +31,13 @@ struct InputSize {
 }
 
 impl Allowance {
-    /// What even the smallest input may spend, of steps and of room alike.
+    /// The steps that even the smallest input may take. It has half as much room.
     pub const BASE: usize = 20_000_000;
 
     pub fn new(base: usize) -> Allowance {
         Allowance(Rc::new(Account {
             steps: base.into(),
-            room: base.into(),
+            room: (base / 2).into(),
             input: Cell::default(),
         }))
     }

@@ -2,7 +2,7 @@
 
 use tfcond_model::{Code, Location, Rule};
 
-use crate::Diagnostic;
+use crate::{Diagnostic, TextSize};
 
 pub(crate) const DIRECTIVE: &str = "tfcond:ignore";
 
@@ -25,12 +25,14 @@ fn is_silenced(location: &Location, code: Code) -> bool {
             .iter()
             .any(|opener| line.trim_start_matches([' ', '\t', '\u{feff}']).starts_with(opener))
     };
-    before.lines().rev().take_while(is_comment).chain([line]).any(|line| names(line, code))
-}
-
-fn names(line: &str, code: Code) -> bool {
-    line.rsplit_once(DIRECTIVE).is_some_and(|(before, codes)| {
-        before.trim_end().ends_with(['#', '/'])
-            && codes.split([' ', '\t', ',', '\r']).any(|name| name == code.name())
+    let above: usize =
+        before.split_inclusive('\n').rev().take_while(is_comment).map(str::len).sum();
+    let start = before.len() - above;
+    let text = &location.file.text[start..before.len() + line.len()];
+    text.match_indices(DIRECTIVE).any(|(offset, _)| {
+        let codes = text[offset + DIRECTIVE.len()..].lines().next().unwrap_or_default();
+        text[..offset].trim_end_matches([' ', '\t']).ends_with(['#', '/'])
+            && codes.split([' ', '\t', ',']).any(|name| name == code.name())
+            && !location.file.is_in_string(TextSize::new((start + offset) as u32))
     })
 }

@@ -1,9 +1,7 @@
 //! Decides which failures deserve a diagnostic, and which only a hint.
 
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+use std::cell::OnceCell;
 
-use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::{
     Code, Evaluation, Fault, Input, InputSource, InstanceKey, Location, Node, Outcome, Prediction,
@@ -11,6 +9,7 @@ use tfcond_model::{
 };
 use tfcond_value::{Marks, Value};
 
+use super::influences::Influences;
 use crate::{Diagnostic, Settings};
 
 #[derive(Clone, PartialEq)]
@@ -32,51 +31,52 @@ pub(super) struct Triage<'e> {
     prediction: Option<&'e Prediction>,
     /// The user named this module's folder, so the environment is meant for it.
     is_asked_for: bool,
-    /// The variables that fail a validation, each with its first failure.
-    invalid: FxHashMap<Node, &'e Verdict<'e>>,
-    /// The resources and outputs that fail a condition.
-    stopped: FxHashSet<Node>,
-    /// The instances of those that fail a precondition.
+    /// The instances of resources and outputs that fail a precondition.
     unplanned: FxHashSet<(Node, &'e InstanceKey)>,
     /// What fails whatever the workspace is called. Worked out only if some failure reads its name.
     in_any_workspace: OnceCell<FxHashSet<Failure>>,
-    /// The sources of the rule that was last weighed, which all instances of a resource share.
-    last_sources: RefCell<Option<(Node, Location, Rc<FxHashSet<Node>>)>>,
+    influences: FxHashMap<Node, Influences>,
 }
 
 impl<'e> Triage<'e> {
     pub(super) fn new(
         evaluation: &'e Evaluation<'e>,
         verdicts: &'e [Verdict<'e>],
+        faults: &[Fault],
         prediction: Option<&'e Prediction>,
         settings: &Settings,
     ) -> Triage<'e> {
-        let (invalid, stopped, unplanned, in_any_workspace, last_sources) = Default::default();
-        let is_asked_for = settings.folders.contains(&evaluation.root.module.dir);
-        let mut triage = Triage {
-            evaluation,
-            prediction,
-            is_asked_for,
-            invalid,
-            stopped,
-            unplanned,
-            in_any_workspace,
-            last_sources,
-        };
+        let (mut invalid, mut stopped) = (FxHashSet::default(), FxHashSet::default());
+        let mut unplanned = FxHashSet::default();
+        let mut starts: Vec<Node> = faults.iter().map(|fault| fault.node).collect();
         for verdict in
             verdicts.iter().filter(|it| it.outcome.status().is_bad() && it.rule.refusal.is_none())
         {
+            starts.extend(verdict.direct_sources());
             match verdict.rule.kind {
-                RuleKind::Validation => _ = triage.invalid.entry(verdict.node()).or_insert(verdict),
+                RuleKind::Validation => _ = invalid.insert(verdict.node()),
                 RuleKind::Precondition => {
-                    triage.stopped.insert(verdict.node());
-                    triage.unplanned.insert((verdict.node(), verdict.frame.key()));
+                    stopped.insert(verdict.node());
+                    unplanned.insert((verdict.node(), verdict.frame.key()));
                 }
-                RuleKind::Postcondition => _ = triage.stopped.insert(verdict.node()),
+                RuleKind::Postcondition => _ = stopped.insert(verdict.node()),
                 RuleKind::Assertion => {}
             }
         }
-        triage
+        let influences = Influences::of_all(
+            evaluation,
+            starts,
+            |it| invalid.contains(&it),
+            |it| stopped.contains(&it),
+        );
+        Triage {
+            evaluation,
+            prediction,
+            is_asked_for: settings.folders.contains(&evaluation.root.module.dir),
+            unplanned,
+            in_any_workspace: OnceCell::new(),
+            influences,
+        }
     }
 
     pub(super) fn verdict(&self, verdict: &Verdict) -> Weight {
@@ -91,10 +91,13 @@ impl<'e> Triage<'e> {
         {
             return Weight::None;
         }
-        let sources = self.sources_of(verdict);
-        if let Some(earlier) = self.earlier_failure(node, &sources) {
-            let has_own_value =
-                kind == RuleKind::Validation && !self.evaluation.sources(node).contains(&earlier);
+        let mut influences = Influences::default();
+        for source in verdict.direct_sources() {
+            influences.add(&self.influences[&source], node.instance);
+        }
+        if let Some(earlier) = self.earlier_failure(node, &influences) {
+            let has_own_value = kind == RuleKind::Validation
+                && self.influences.get(&node).is_none_or(|it| !it.invalid.contains(&earlier));
             let earlier =
                 self.evaluation.instance(earlier.instance).frame(earlier.symbol).address();
             return match has_own_value && !is_crash {
@@ -104,13 +107,9 @@ impl<'e> Triage<'e> {
                 false => Weight::None,
             };
         }
-        let is_stopped_resource = |it: &&Node| {
-            **it != node
-                && it.instance == node.instance
-                && matches!(it.symbol, Symbol::Resource(_))
-                && self.stopped.contains(it)
-        };
-        if let Some(earlier) = sources.iter().filter(is_stopped_resource).min() {
+        let is_other_resource =
+            |it: &&Node| **it != node && matches!(it.symbol, Symbol::Resource(_));
+        if let Some(earlier) = influences.stopped.iter().find(is_other_resource) {
             let earlier = verdict.frame.instance.module().address(earlier.symbol);
             let note =
                 format!("Terraform gets to this rule only once the conditions of {earlier} hold.");
@@ -118,20 +117,13 @@ impl<'e> Triage<'e> {
         }
         match (kind, &verdict.outcome) {
             // Nobody writes a validation to crash on purpose.
-            (RuleKind::Validation, Outcome::Error(_)) => {
-                self.by_workspace(&sources, || Failure::of_verdict(verdict)).unwrap_or(Weight::Full)
-            }
+            (RuleKind::Validation, Outcome::Error(_)) => self
+                .by_workspace(&influences, || Failure::of_verdict(verdict))
+                .unwrap_or(Weight::Full),
             _ => self
-                .by_workspace(&sources, || Failure::of_verdict(verdict))
-                .unwrap_or_else(|| self.by_inputs(&sources, kind == RuleKind::Validation)),
+                .by_workspace(&influences, || Failure::of_verdict(verdict))
+                .unwrap_or_else(|| self.by_inputs(&influences, kind == RuleKind::Validation)),
         }
-    }
-
-    fn sources_of(&self, verdict: &Verdict) -> Rc<FxHashSet<Node>> {
-        let (node, rule) = (verdict.node(), verdict.rule.block.location());
-        let mut last = self.last_sources.borrow_mut();
-        last.take_if(|(last_node, last_rule, _)| *last_node != node || *last_rule != rule);
-        last.get_or_insert_with(|| (node, rule, Rc::new(verdict.sources()))).2.clone()
     }
 
     pub(super) fn fault(&self, fault: &Fault) -> Weight {
@@ -143,20 +135,20 @@ impl<'e> Triage<'e> {
         if !is_value_error {
             return Weight::Full;
         }
-        let sources = self.evaluation.sources(fault.node);
+        let influences = &self.influences[&fault.node];
         let is_blocked = self
             .prediction
             .is_some_and(|prediction| prediction.blocks(self.evaluation, fault.node));
-        let is_stopped =
-            |it: &Node| self.stopped.contains(it) && (*it != fault.node || self.is_unplanned(*it));
+        let is_stopped = |it: &Node| *it != fault.node || self.is_unplanned(*it);
         if is_blocked
-            || sources.iter().any(is_stopped)
-            || self.earlier_failure(fault.node, &sources).is_some()
+            || influences.is_stopped_in_other_module
+            || influences.stopped.iter().any(is_stopped)
+            || self.earlier_failure(fault.node, influences).is_some()
         {
             return Weight::None;
         }
-        self.by_workspace(&sources, || Failure::of_fault(self.evaluation, fault))
-            .unwrap_or_else(|| self.by_inputs(&sources, false))
+        self.by_workspace(influences, || Failure::of_fault(self.evaluation, fault))
+            .unwrap_or_else(|| self.by_inputs(influences, false))
     }
 
     /// Goes easy on what is wrong only in a root module, if this may be no root.
@@ -185,12 +177,12 @@ impl<'e> Triage<'e> {
     /// Goes easy on a failure that another workspace may not have, if nobody chose one.
     fn by_workspace(
         &self,
-        sources: &FxHashSet<Node>,
+        influences: &Influences,
         failure: impl FnOnce() -> Failure,
     ) -> Option<Weight> {
         let scenario = self.evaluation.scenario;
         let is_assumed = matches!(scenario.stage, Stage::Plan) && scenario.workspace.is_none();
-        if !is_assumed || !sources.iter().any(|source| source.symbol == Symbol::Workspace) {
+        if !is_assumed || !influences.reads_workspace {
             return None;
         }
         let certain =
@@ -208,28 +200,22 @@ impl<'e> Triage<'e> {
         frames.any(|frame| self.unplanned.contains(&(node, frame.key())))
     }
 
-    /// An invalid variable among `sources`, unless it and `node` wait for each other.
-    fn earlier_failure(&self, node: Node, sources: &FxHashSet<Node>) -> Option<Node> {
-        const MOST_TRIED: usize = 3;
-        let invalid = sources.iter().filter(|&&it| it != node && self.invalid.contains_key(&it));
-        invalid
-            .copied()
-            .k_smallest(MOST_TRIED)
-            .find(|it| !self.invalid[it].sources().contains(&node))
+    /// An invalid variable that `node` is made from, unless its validations wait for `node`.
+    fn earlier_failure(&self, node: Node, influences: &Influences) -> Option<Node> {
+        let module = self.evaluation.instance(node.instance).module();
+        let waits = |it: &Node| {
+            it.instance == node.instance && module.dependents(node.symbol).contains(&it.symbol)
+        };
+        influences.invalid.iter().copied().find(|it| *it != node && !waits(it))
     }
 
     /// Goes easy on a failure that comes from inputs which nobody chose.
-    fn by_inputs(&self, sources: &FxHashSet<Node>, is_validation: bool) -> Weight {
+    fn by_inputs(&self, influences: &Influences, is_validation: bool) -> Weight {
         let (root, scenario) = (self.evaluation.root_instance(), self.evaluation.scenario);
         if !matches!(scenario.stage, Stage::Plan) {
             return Weight::Full;
         }
-        let inputs: Vec<usize> = (sources.iter())
-            .filter_map(|source| match (source.instance, source.symbol) {
-                (0, Symbol::Variable(index)) => Some(index),
-                _ => None,
-            })
-            .collect();
+        let inputs = &influences.inputs;
         let defaults: Vec<&Value> = inputs
             .iter()
             .filter_map(|&index| root.module().variables[index].default.as_ref())

@@ -422,3 +422,24 @@ output "label" { value = "pin-${var.pin}" }
     "#]],
     );
 }
+
+#[test]
+fn a_string_silences_nothing() {
+    check(
+        r#"
+variable "note" {
+  default = "see # tfcond:ignore validation-failed in the manual"
+  validation {
+    condition     = length(var.note) < 9
+    error_message = "Too long."
+  }
+}
+"#,
+        expect![[r#"
+            main.tf:2 error validation-failed `"see # tfcond:ignore validation-failed in the manual"`: Too long.
+              length(var.note) is 51, which is not < 9
+              var.note is "see # tfcond:ignore validation-failed in the manual"
+            main.tf:4 echo validation-failed `length(var.note) < 9`: Too long.
+        "#]],
+    );
+}

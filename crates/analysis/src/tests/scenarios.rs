@@ -364,6 +364,7 @@ fn cli_args_supply_inputs_to_the_modules_that_take_them() {
     expect![[r#"
         main.tf:1 error validation-failed `variable "port"`: Too low.
           var.port is "81", which is not > 1024
+          var.port is set by TF_CLI_ARGS.
         main.tf:4 echo validation-failed `var.port > 1024`: Too low.
     "#]]
     .assert_eq(&crate::fixture::render(&fixture.diagnostics()));

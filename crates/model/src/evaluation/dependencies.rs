@@ -19,75 +19,92 @@ impl Verdict<'_> {
         self.frame.instance.node(self.rule.owner)
     }
 
+    /// What the rule names.
+    pub fn direct_sources(&self) -> Vec<Node> {
+        let (instance, owner) = (self.frame.instance, Some(self.rule.owner));
+        self.rule.expressions().flat_map(|expr| instance.named_in(owner, expr)).collect()
+    }
+
     /// All that the rule's values are made from.
     pub fn sources(&self) -> FxHashSet<Node> {
-        let instance = self.frame.instance;
-        let named =
-            self.rule.expressions().flat_map(|expr| instance.named_in(Some(self.rule.owner), expr));
-        instance.evaluation.reach(named.collect(), false)
+        self.frame.instance.evaluation.sources_of_all(self.direct_sources())
     }
 }
 
 impl Evaluation<'_> {
     /// All that the value of `node` is made from, itself included.
     pub fn sources(&self, node: Node) -> FxHashSet<Node> {
-        self.reach(vec![node], false)
+        self.sources_of_all(vec![node])
+    }
+
+    pub fn sources_of_all(&self, nodes: Vec<Node>) -> FxHashSet<Node> {
+        reach(nodes, |node| self.direct_sources(node))
     }
 
     /// An error in something that `expr`, in the root module, is made from.
     pub fn error_behind(&self, expr: &Expr) -> Option<Problem> {
         let mut faults = self.faults();
         faults.retain(|fault| fault.problem.severity == Severity::Error);
-        let sources = self.reach(self.root_instance().named_in(None, expr), false);
+        let sources = self.sources_of_all(self.root_instance().named_in(None, expr));
         faults.into_iter().find(|fault| sources.contains(&fault.node)).map(|fault| fault.problem)
     }
 
     /// All that Terraform evaluates before `node`, so that a failure of theirs keeps it from running.
     pub fn prerequisites(&self, node: Node) -> FxHashSet<Node> {
-        let mut nodes = self.reach(vec![node], true);
+        let mut nodes = reach(vec![node], |node| self.direct_prerequisites(node));
         nodes.remove(&node);
         nodes
     }
 
-    fn reach(&self, mut pending: Vec<Node>, for_order: bool) -> FxHashSet<Node> {
-        let mut reached = FxHashSet::default();
-        while let Some(node) = pending.pop() {
-            if !reached.insert(node) {
-                continue;
-            }
-            let instance = self.instance(node.instance);
-            if for_order || !matches!(node.symbol, Symbol::Variable(_)) {
-                let neighbors = instance.module().graph.neighbors(node.symbol);
-                pending.extend(neighbors.map(|symbol| instance.node(symbol)));
-            }
-            match node.symbol {
-                Symbol::Variable(index) => {
-                    if let Supply::Argument(argument, frame) = instance.supply(index) {
-                        pending.extend(frame.instance.named_in(Some(frame.owner), &argument.value));
-                    }
+    /// What the value of `node` is made from, one step back.
+    pub fn direct_sources(&self, node: Node) -> Vec<Node> {
+        let instance = self.instance(node.instance);
+        let named = instance.module().graph.neighbors(node.symbol).map(|it| instance.node(it));
+        match node.symbol {
+            Symbol::Variable(index) => match instance.supply(index) {
+                Supply::Argument(argument, frame) => {
+                    frame.instance.named_in(Some(frame.owner), &argument.value)
                 }
-                Symbol::Call(index) => {
-                    for child in instance.children(index) {
-                        let outputs = (0..child.module().outputs.len()).map(Symbol::Output);
-                        pending.extend(outputs.map(|output| child.node(output)));
-                    }
-                }
-                _ => {}
+                Supply::Input(_) | Supply::Default => Vec::new(),
+            },
+            Symbol::Call(index) => {
+                let outputs = instance.children(index).flat_map(|child| {
+                    (0..child.module().outputs.len()).map(move |it| child.node(Symbol::Output(it)))
+                });
+                named.chain(outputs).collect()
             }
-            if for_order && let Some((call, frame)) = instance.caller() {
-                for attribute in call.repeat.attribute().into_iter().chain(&call.depends_on) {
-                    pending.extend(frame.instance.named_in(Some(frame.owner), &attribute.value));
-                }
+            _ => named.collect(),
+        }
+    }
+
+    /// Beside its sources, `node` waits for what its validations read, and for its module's call.
+    fn direct_prerequisites(&self, node: Node) -> Vec<Node> {
+        let instance = self.instance(node.instance);
+        let mut nodes = self.direct_sources(node);
+        nodes.extend(instance.module().graph.neighbors(node.symbol).map(|it| instance.node(it)));
+        if let Some((call, frame)) = instance.caller() {
+            for attribute in call.repeat.attribute().into_iter().chain(&call.depends_on) {
+                nodes.extend(frame.instance.named_in(Some(frame.owner), &attribute.value));
             }
         }
-        reached
+        nodes
     }
+}
+
+fn reach(mut pending: Vec<Node>, next: impl Fn(Node) -> Vec<Node>) -> FxHashSet<Node> {
+    let mut reached = FxHashSet::default();
+    while let Some(node) = pending.pop() {
+        if reached.insert(node) {
+            pending.extend(next(node));
+        }
+    }
+    reached
 }
 
 impl Instance<'_> {
     /// Whether `expr` is made of nothing that only Terraform knows, and that might settle it.
     pub(crate) fn knows_as_much_as_terraform(self, expr: &Expr) -> bool {
-        let sources = self.evaluation.reach(self.named_in(None, expr), false);
+        let sources = self.evaluation.sources_of_all(self.named_in(None, expr));
         sources.into_iter().all(|Node { instance, symbol }| {
             let instance = self.evaluation.instance(instance);
             match symbol {

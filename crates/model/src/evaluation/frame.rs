@@ -9,6 +9,9 @@ use super::{Instance, InstanceKey, Repetition};
 use crate::reference::attribute_name;
 use crate::{Address, Code, Located, Problem, RuleKind, Site, Symbol, Target};
 
+/// How much of a value one step of evaluation can make.
+const MOST_PARTS_PER_STEP: usize = 4;
+
 /// A place in a module instance.
 #[derive(Clone, Copy)]
 pub struct Frame<'e> {
@@ -55,7 +58,8 @@ impl<'e> Frame<'e> {
         let before = allowance.left();
         let result = self.evaluate(&attribute.node).map(|value| {
             // What took no steps to make is shared with a value that has been paid for.
-            let fresh = value.size().min(before.saturating_sub(allowance.left()));
+            let fresh =
+                value.size().min(MOST_PARTS_PER_STEP * before.saturating_sub(allowance.left()));
             allowance
                 .keep(fresh)
                 .map_or_else(|reason| Value::unknown(Type::Dynamic, reason), |()| value)
@@ -80,6 +84,7 @@ impl<'e> Frame<'e> {
         attribute: &Attribute,
         result: Result<Value, Error>,
     ) -> Value {
+        let result = self.instance.evaluation.root.secrets.withhold(site, &attribute.value, result);
         let value = result.unwrap_or_else(|error| {
             self.report(Problem::from_error(Code::EvaluationError, site, &error));
             let owner = self.instance.module().address(self.owner);

@@ -14,8 +14,9 @@ use super::Evaluation;
 use crate::paths::join;
 use crate::{MAX_FILE_BYTES, Role, SourceFile};
 
-/// How many entries `fileset` may come to again by way of links. Also ends a loop of links.
-const MOST_LISTED_AGAIN: usize = 200_000;
+/// How many more entries `fileset` may come to again, by way of links, than it comes to once.
+/// Ends a loop of links.
+const MOST_LISTED_AGAIN: usize = 5000;
 
 impl Host for Evaluation<'_> {
     fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
@@ -27,19 +28,22 @@ impl Host for Evaluation<'_> {
 
     fn files_under(&self, dir: &str, max_depth: Option<usize>) -> Result<Vec<String>, FileError> {
         let system = &self.reader.snapshot.system;
-        let (mut files, mut visited, mut listed_again) = (Vec::new(), FxHashSet::default(), 0);
+        let (mut files, mut visited, mut spare) =
+            (Vec::new(), FxHashSet::default(), MOST_LISTED_AGAIN);
         let mut pending = vec![(self.permitted(dir)?, String::new(), 1)];
         while let Some((dir, prefix, depth)) = pending.pop() {
             let entries = system.list(&dir).map_err(file_error)?;
             let real = system.canonicalize(&dir).map_err(file_error)?;
             self.count_data(&real, entries.len());
-            if !visited.insert(real) {
-                listed_again += entries.len();
-            }
-            if listed_again > MOST_LISTED_AGAIN {
-                return Err(FileError::Unavailable(Reason::runaway(format!(
-                    "links in the folder lead to over {MOST_LISTED_AGAIN} entries a second time"
-                ))));
+            if visited.insert(real) {
+                spare += entries.len();
+            } else {
+                let endless = || {
+                    Reason::runaway("links in the folder lead to the same files again and again")
+                };
+                spare = spare
+                    .checked_sub(entries.len())
+                    .ok_or_else(|| FileError::Unavailable(endless()))?;
             }
             for entry in entries.iter() {
                 let name = format!("{prefix}{}", entry.name);

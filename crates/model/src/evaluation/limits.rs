@@ -13,7 +13,7 @@ use crate::{Code, Input, InputSource, Location, Module, Problem, Reader, Severit
 const BASE_INSTANCES: usize = 100_000;
 
 /// What is left to a scenario, apart from what its size adds, however many have run away.
-const LEAST_BASE: usize = 100_000;
+const LEAST_BASE: usize = 20_000;
 
 #[derive(Default)]
 pub(super) struct Limits {
@@ -109,7 +109,10 @@ impl Evaluation<'_> {
         }
         let (mut reported, mut faults) =
             (self.limits.reported.borrow_mut(), self.faults.borrow_mut());
-        if let Some(&(_, position)) = reported.iter().find(|(earlier, _)| earlier == reason) {
+        // One runaway passes several limits on its way.
+        let is_same =
+            |earlier: &Reason| earlier == reason || earlier.is_runaway() && reason.is_runaway();
+        if let Some(&(_, position)) = reported.iter().find(|(earlier, _)| is_same(earlier)) {
             let problem = &mut faults[position].problem;
             problem.severity = problem.severity.min(severity);
             return;
