@@ -5,6 +5,7 @@ mod call;
 mod declaration;
 mod doubles;
 
+mod assumptions;
 mod conversions;
 mod encodings;
 mod fallbacks;
@@ -19,6 +20,7 @@ mod paths;
 mod patterns;
 mod provider_assert;
 mod provider_terraform;
+mod retired;
 mod searches;
 mod sets;
 mod strings;
@@ -33,9 +35,10 @@ use tfcond_syntax::{Call, Name, TextRange};
 use self::arguments::{Arguments, Failure, Outcome};
 use self::declaration::declare;
 pub use self::declaration::{Accepts, Function, Parameter};
-use crate::{Dialect, Error, ErrorKind, Scope, closest_name};
+use crate::{Error, ErrorKind, Feature, Release, Scope, closest_name};
 
 const FAMILIES: &[fn() -> Vec<Function>] = &[
+    assumptions::of_opentofu,
     conversions::functions,
     encodings::functions,
     fallbacks::functions,
@@ -82,12 +85,47 @@ pub fn resolve_function(
     name: &Name,
     scope: &dyn Scope,
 ) -> Result<Option<&'static Function>, Error> {
-    let Some(qualified) = name.text.strip_prefix("provider::") else {
-        return match find_function(&name.text) {
-            Some(function) if function.exists_in(scope.release().dialect) => Ok(Some(function)),
-            _ => Err(missing_function(name, scope.release().dialect)),
-        };
+    let release = scope.release();
+    if !release.has(Feature::ProviderFunctions) && name.text.contains("::") {
+        let feature = Feature::ProviderFunctions;
+        return Err(lacking(name, feature.name(), feature, release));
+    }
+    let function = match name.text.strip_prefix("provider::") {
+        Some(qualified) => provided_function(name, qualified, scope)?,
+        None => Some(built_in_function(name, release)?),
     };
+    if let Some(Function { name: short, feature: Some(feature), .. }) = function
+        && !release.has(*feature)
+    {
+        return Err(lacking(name, &format!("The function {short}"), *feature, release));
+    }
+    Ok(function)
+}
+
+fn built_in_function(written: &Name, release: Release) -> Result<&'static Function, Error> {
+    if let Some(function) = find_function(&written.text) {
+        return Ok(function);
+    }
+    let name = written.text.strip_prefix("core::").unwrap_or(&written.text);
+    if let Some(function) = retired::find(name) {
+        if retired::is_still_in(function, release) {
+            return Ok(function);
+        }
+        let detail = format!("The function {name} was removed. {}", function.help);
+        return Err(unknown_function(written, detail));
+    }
+    let available = BUILT_IN.values().filter(|it| it.is_in(release)).map(|it| it.name);
+    let meant = closest_name(name, available);
+    let question = meant.map(|it| format!(" Did you mean {it}?")).unwrap_or_default();
+    let detail = format!("There is no function named {name}.{question}");
+    Err(unknown_function(written, detail).with_slip(name, meant))
+}
+
+fn provided_function(
+    name: &Name,
+    qualified: &str,
+    scope: &dyn Scope,
+) -> Result<Option<&'static Function>, Error> {
     let Some((local_name, rest)) = qualified.split_once("::") else {
         return Err(unknown_function(name, "Write provider::PROVIDER::FUNCTION.".to_owned()));
     };
@@ -125,18 +163,7 @@ fn unknown_function(name: &Name, detail: String) -> Error {
     Error::new(name.range, "Call to unknown function", detail).with_kind(ErrorKind::UnknownFunction)
 }
 
-fn missing_function(written: &Name, dialect: Dialect) -> Error {
-    let name = written.text.strip_prefix("core::").unwrap_or(&written.text);
-    let available = BUILT_IN.values().filter(|it| it.exists_in(dialect)).map(|it| it.name);
-    let (detail, meant) = match (name, find_function(name).and_then(|it| it.dialect)) {
-        (_, Some(only)) => (format!("Only {only:?} has the function {name}."), None),
-        ("list", _) => ("The function list was removed. Write tolist([...]).".to_owned(), None),
-        ("map", _) => ("The function map was removed. Write tomap({ ... }).".to_owned(), None),
-        _ => {
-            let meant = closest_name(name, available);
-            let question = meant.map(|it| format!(" Did you mean {it}?")).unwrap_or_default();
-            (format!("There is no function named {name}.{question}"), meant)
-        }
-    };
-    unknown_function(written, detail).with_slip(name, meant)
+fn lacking(name: &Name, subject: &str, feature: Feature, release: Release) -> Error {
+    let detail = format!("{subject} {}. {}", release.lack_of(feature), release.advice_on(feature));
+    unknown_function(name, detail)
 }

@@ -30,6 +30,6 @@ pub use crate::functions::{
 };
 pub use crate::references::{Reference, references};
 pub use crate::regex::{Pattern, PatternError, parse_pattern};
-pub use crate::release::{Dialect, Feature, Release, Version};
+pub use crate::release::{Basis, Dialect, Feature, Release, Version};
 pub use crate::scope::{EnclosingTemplate, FileError, Host, Scope};
 pub use crate::type_constraint::type_constraint;

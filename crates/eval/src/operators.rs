@@ -5,7 +5,7 @@ use tfcond_value::{Marks, Number, Type, Value, convert};
 
 use crate::error::{FirstError, placeholder};
 use crate::evaluator::{Evaluator, number_or_limit, require, unknown_like, unsuitable};
-use crate::{Error, Feature};
+use crate::{Basis, Dialect, Error, Feature, Release};
 
 const SUMMARY: &str = "Invalid operand";
 
@@ -35,9 +35,9 @@ impl<'e> Evaluator<'e, '_> {
     ) -> Result<Value, Error> {
         use BinaryOp::*;
         match op {
-            And | Or if self.scope.is_some_and(|it| !it.release().has(Feature::ShortCircuit)) => {
-                self.eager_logic(op, left, right)
-            }
+            And | Or if !self.release().has(Feature::ShortCircuit) => self
+                .eager_logic(op, left, right)
+                .map_err(|it| self.naming_guard(it, op, left, right)),
             And | Or => self.logic(op, left, right),
             Equal | NotEqual => self.equality(op, left, right),
             Less | LessOrEqual | Greater | GreaterOrEqual => {
@@ -126,6 +126,29 @@ impl<'e> Evaluator<'e, '_> {
         Ok(result.with_marks(left.marks() | right.marks()))
     }
 
+    /// Says so if a later release would drop `error`, because the left side decides.
+    fn naming_guard(&mut self, error: Error, op: BinaryOp, left: &'e Expr, right: &Expr) -> Error {
+        let release = self.release();
+        let is_guarded = release.basis != Basis::Trial
+            && right.range.contains_range(error.range)
+            && self.evaluate(left).is_ok_and(|it| it.as_bool() == Some(op == BinaryOp::Or));
+        let (feature, judged) = (Feature::ShortCircuit, release.with_basis());
+        if !is_guarded || error.detail.contains(feature.name()) {
+            return error;
+        }
+        let mut sentence = format!("{} {}", feature.name(), release.lack_of(feature));
+        if !error.detail.contains(&judged) {
+            sentence += &format!(", and the root is judged for {judged}");
+        }
+        sentence += ". A conditional, ? :, guards in every release.";
+        error.with_sentence(&sentence)
+    }
+
+    /// A constant has no root, and is judged as leniently as can be.
+    pub(crate) fn release(&self) -> Release {
+        self.scope.map_or_else(|| Release::newest(Dialect::Terraform), |scope| scope.release())
+    }
+
     fn equality(&mut self, op: BinaryOp, left: &'e Expr, right: &'e Expr) -> Result<Value, Error> {
         let (left, right) = self.operands([left, right], &Type::Dynamic, &Type::Bool)?;
         self.budget.spend_on_parts(left.size().min(right.size()));
@@ -134,6 +157,10 @@ impl<'e> Evaluator<'e, '_> {
             Some(equal) => Value::from(equal == (op == BinaryOp::Equal)),
             None => equal,
         };
+        let is_null_test = left.is_null() != right.is_null();
+        if is_null_test && self.release().has(Feature::PlainNullComparison) {
+            return Ok(result.with_marks(left.marks() | right.marks()));
+        }
         Ok(result.with_marks(left.deep_marks() | right.deep_marks()))
     }
 

@@ -36,7 +36,6 @@ pub use self::rule::{Rule, RuleKind};
 use self::schema::Checker;
 pub(crate) use self::variable::constant;
 pub use self::variable::{Rejection, Variable};
-use crate::role::is_opentofu;
 use crate::source::has_word;
 use crate::{
     Code, Located, Location, Problem, ResourceAddress, Role, Snapshot, SourceFile, Target,
@@ -64,7 +63,6 @@ pub struct Module {
     pub is_deployable: bool,
     /// Its state is kept elsewhere: it has a `cloud` block, or a backend other than a bare `local`.
     pub has_backend: bool,
-    pub is_opentofu: bool,
     /// What it uses that not every release has.
     pub features: Vec<(Feature, Location)>,
     pub imports: Vec<Located<Block>>,
@@ -98,7 +96,6 @@ impl Module {
     pub(crate) fn load(snapshot: &Snapshot, dir: &Path, dialect: Dialect) -> Arc<Module> {
         let mut module = Module { dir: dir.to_owned(), ..Module::default() };
         let names = snapshot.file_names(dir, Role::Configuration, dialect);
-        module.is_opentofu = names.iter().any(|name| is_opentofu(name));
         for name in names {
             let path = dir.join(name);
             match snapshot.file(&path, Role::Configuration) {
@@ -121,9 +118,6 @@ impl Module {
         sources::check(&module, dialect, &mut checker);
         module.problems.extend(checker.problems);
         module.features = checker.features;
-        module.is_opentofu |= module.features.iter().any(|(it, _)| {
-            matches!(it, Feature::Enabled | Feature::Encryption | Feature::ProviderForEach)
-        });
         cycles::find(&mut module, &waits);
         module.rules.iter_mut().for_each(|rule| rule.refuse_if_irrelevant(&module.variables));
         Arc::new(module)

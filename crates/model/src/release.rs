@@ -1,11 +1,21 @@
 //! Which program, and which release of it, a root module is judged for.
 
+mod constraints;
+mod dialect;
+mod managers;
+mod needs;
+mod pin;
+mod surroundings;
+mod tree;
+
 use std::path::Path;
 
-use tfcond_eval::{Dialect, Release};
+use tfcond_eval::{Dialect, Feature, Release};
 
-use crate::role::is_opentofu;
-use crate::{Initialized, Module, Problem, Project, Reader, Role};
+use self::dialect::Evidence;
+pub(crate) use self::surroundings::Surroundings;
+use self::tree::Tree;
+use crate::{Code, Initialized, Location, Module, Problem, Project, Reader};
 
 /// Also reports the settings that name no release.
 pub(crate) fn detect(
@@ -13,22 +23,90 @@ pub(crate) fn detect(
     dir: &Path,
     project: &Project,
     initialized: &Initialized,
-    _problems: &mut Vec<Problem>,
+    problems: &mut Vec<Problem>,
 ) -> Release {
-    let has_opentofu_tests = [dir.to_owned(), dir.join("tests")].iter().any(|dir| {
-        let names = reader.snapshot.file_names(dir, Role::Test, Dialect::OpenTofu);
-        names.iter().any(|name| is_opentofu(name))
-    });
-    let is_opentofu = reader.module(dir, Dialect::OpenTofu).is_opentofu
-        || initialized.is_opentofu
-        || has_opentofu_tests;
-    let detected = if is_opentofu { Dialect::OpenTofu } else { Dialect::Terraform };
-    Release::newest(project.dialect.unwrap_or(detected))
+    let folder = Folder { reader, dir, project, initialized };
+    let mut choice = folder.choose();
+    if let Some(release) = folder.release_of_a_caller(&choice) {
+        return release;
+    }
+    problems.append(&mut choice.problems);
+    choice.release
+}
+
+/// A module's folder, taken as a root.
+struct Folder<'a> {
+    reader: &'a Reader<'a>,
+    dir: &'a Path,
+    project: &'a Project,
+    initialized: &'a Initialized,
+}
+
+struct Choice {
+    release: Release,
+    tree: Tree,
+    problems: Vec<Problem>,
+}
+
+impl Folder<'_> {
+    fn choose(&self) -> Choice {
+        let dialect = match self.evidence() {
+            Evidence::Firm(dialect) => return self.choose_for(dialect),
+            Evidence::Leaning(dialect) => dialect,
+        };
+        let first = self.choose_for(dialect);
+        let lacking = first.tree.needs_beyond(first.release);
+        if lacking.is_empty() {
+            return first;
+        }
+        // A need that only one program's files have is a mistake in those, and tells nothing.
+        let second = self.choose_for(dialect.other());
+        let is_shared = lacking.iter().all(|it| second.tree.needs().any(|need| need == *it));
+        if is_shared && second.tree.suits(second.release) { second } else { first }
+    }
+
+    fn choose_for(&self, dialect: Dialect) -> Choice {
+        let (tree, mut problems) = (Tree::load(self, dialect), Vec::new());
+        let pinned = self.pinned(dialect, tree.root(), &mut problems);
+        let release = pinned.unwrap_or_else(|| tree.newest_allowed(dialect, &mut problems));
+        problems.extend(tree.misplaced_imports(release));
+        Choice { release, tree, problems }
+    }
+
+    /// Every module is judged as a root too, but a child need only suit the roots that call it.
+    /// Finding those is costly, so it is left until the child would be refused.
+    fn release_of_a_caller(&self, own: &Choice) -> Option<Release> {
+        let is_evident_root =
+            own.tree.root().is_deployable || !managers::pins_in(self.reader, self.dir).is_empty();
+        if is_evident_root || own.tree.suits(own.release) {
+            return None;
+        }
+        let reader = self.reader;
+        let release_of = |dir: &Path| {
+            let (project, initialized) =
+                (&reader.snapshot.project(dir), &Initialized::load(reader, dir));
+            Folder { reader, dir, project, initialized }.choose().release
+        };
+        surroundings::callers_of(reader, self.dir).iter().map(|dir| release_of(dir)).find(|it| {
+            self.project.dialect.is_none_or(|dialect| dialect == it.dialect)
+                && Tree::load(self, it.dialect).suits(*it)
+        })
+    }
 }
 
 impl Module {
     /// What is wrong whatever the inputs are, if `release` loads the module.
-    pub fn problems_in(&self, _release: Release) -> Vec<Problem> {
-        self.problems.clone()
+    pub fn problems_in(&self, release: Release) -> Vec<Problem> {
+        let lacking = self.all_features().filter(|(feature, _)| !release.has(*feature));
+        let refusals = lacking.map(|(feature, location)| refusal(feature, location, release));
+        let constraints = constraints::broken_by_pin(self, release);
+        self.problems.iter().cloned().chain(refusals).chain(constraints).collect()
     }
+}
+
+/// The problem with using `feature`, which `release` lacks.
+pub(crate) fn refusal(feature: Feature, location: Location, release: Release) -> Problem {
+    let summary = format!("{} {}", feature.name(), release.lack_of(feature));
+    Problem::new(Code::InvalidDeclaration, location, summary)
+        .with_detail(release.advice_on(feature))
 }

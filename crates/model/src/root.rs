@@ -1,5 +1,6 @@
 //! A module taken as the root of a configuration, with all that Terraform would find around it.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use crate::initialized::Initialized;
 use crate::scenario::{Discovery, MAX_VAR_FILE_DEPTH};
 use crate::secrets::Secrets;
 use crate::{
-    CommandInput, Module, Problem, Project, Reader, Role, Scenario, Snapshot, Stage, release,
+    Code, CommandInput, Module, Problem, Project, Reader, Role, Scenario, Snapshot, Stage, release,
     testing,
 };
 
@@ -37,6 +38,7 @@ impl Root {
         let snapshot = reader.snapshot;
         let project = snapshot.project(dir);
         let mut problems = project.problems.clone();
+        problems.extend(unreadable_folder(snapshot, dir));
         let initialized = Initialized::load(reader, dir);
         let release = release::detect(reader, dir, &project, &initialized, &mut problems);
         let module = reader.module(dir, release.dialect);
@@ -67,13 +69,11 @@ impl Root {
 
         let has_inputs =
             !options.is_empty() || scenarios.len() > 1 || !scenarios[0].files.is_empty();
-        let folder = snapshot.folders.iter().filter(|folder| dir.starts_with(folder)).min();
-        let boundary = project.repository.as_ref().or(folder).map_or(dir, PathBuf::as_path);
         let mut root = Root {
             release,
             is_evident: module.is_deployable || has_inputs,
-            may_have_state: module.is_deployable || has_state_file(snapshot, dir),
-            boundary: boundary.to_owned(),
+            may_have_state: module.has_backend || has_state_file(snapshot, dir),
+            boundary: snapshot.boundary(dir),
             module,
             project,
             initialized,
@@ -94,18 +94,32 @@ impl Root {
     }
 }
 
+fn unreadable_folder(snapshot: &Snapshot, dir: &Path) -> Option<Problem> {
+    let error = snapshot.system.list(dir).err().filter(|it| it.kind() != ErrorKind::NotFound)?;
+    let location = Problem::unreadable(dir, &error).location;
+    let detail = format!(
+        "Modules in it are not checked: {error}. Make it readable, or list it in .gitignore or \
+        under `exclude` in tfcond.toml."
+    );
+    Some(
+        Problem::new(Code::UnreadableSource, location, "This folder cannot be read")
+            .with_detail(detail),
+    )
+}
+
 fn has_state_file(snapshot: &Snapshot, dir: &Path) -> bool {
     let entries = snapshot.system.list(dir).unwrap_or_default();
     entries.iter().any(|it| matches!(it.name.as_str(), "terraform.tfstate" | "terraform.tfstate.d"))
 }
 
 impl Snapshot {
-    /// The folders under `dir` that hold a module, sorted.
+    /// The folders under `dir` that hold a module, or that cannot be read, sorted.
     pub fn roots_under(&self, dir: &Path) -> Vec<PathBuf> {
-        let files =
-            self.system.walk(dir).into_iter().filter(|file| Role::of(file) == Role::Configuration);
+        let walk = self.system.walk(dir);
+        let files = walk.files.into_iter().filter(|file| Role::of(file) == Role::Configuration);
         let mut roots: Vec<PathBuf> =
             files.filter_map(|file| file.parent().map(Path::to_owned)).collect();
+        roots.extend(walk.unreadable);
         roots.sort_unstable();
         roots.dedup();
         roots.retain(|root| !self.project(root).excludes(root));

@@ -10,6 +10,7 @@ use tfcond_eval::Dialect;
 
 use crate::paths::file_name;
 use crate::project::SETTINGS_FILE;
+use crate::release::Surroundings;
 use crate::role::{is_opentofu, opentofu_twin};
 use crate::{Changes, Module, Project, Role, SourceFile, System};
 
@@ -21,9 +22,11 @@ pub struct Snapshot {
     /// One cache for each dialect.
     modules: [Cache<Arc<Module>>; 2],
     projects: Cache<Arc<Project>>,
+    /// Not handed on to the next snapshot.
+    pub(crate) surroundings: Surroundings,
 }
 
-type Cache<T> = Mutex<FxHashMap<Arc<Path>, T>>;
+pub(crate) type Cache<T> = Mutex<FxHashMap<Arc<Path>, T>>;
 
 #[derive(Clone)]
 struct Parsed {
@@ -40,6 +43,7 @@ impl Snapshot {
             files: Cache::default(),
             modules: Default::default(),
             projects: Cache::default(),
+            surroundings: Surroundings::default(),
         }
     }
 
@@ -113,7 +117,11 @@ impl Snapshot {
 }
 
 /// The lock is not held while computing, so that other threads go on with other folders.
-fn cached<T>(cache: &Cache<Arc<T>>, dir: &Path, compute: impl FnOnce() -> Arc<T>) -> Arc<T> {
+pub(crate) fn cached<T: ?Sized>(
+    cache: &Cache<Arc<T>>,
+    dir: &Path,
+    compute: impl FnOnce() -> Arc<T>,
+) -> Arc<T> {
     if let Some(found) = cache.lock().get(dir) {
         return found.clone();
     }

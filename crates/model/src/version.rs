@@ -1,6 +1,8 @@
 //! Constraints on release numbers.
 
-use tfcond_eval::Version;
+use tfcond_eval::{Dialect, Version};
+
+const OPERATORS: [&str; 8] = ["", "=", "!=", "<", "<=", ">", ">=", "~>"];
 
 /// One part of a constraint, such as `>= 1.5`.
 pub struct Clause<'a> {
@@ -15,12 +17,21 @@ pub(crate) fn meets(version: Version, constraints: &str) -> bool {
         .is_some_and(|clauses| clauses.iter().all(|it| it.allows(version)))
 }
 
+/// The newest version that all of `clauses` allow. It may be one that they name and that tfcond
+/// does not know yet.
+pub(crate) fn newest_within(dialect: Dialect, clauses: &[Clause]) -> Option<Version> {
+    let is_allowed = |version: &Version| clauses.iter().all(|clause| clause.allows(*version));
+    let named = clauses.iter().filter_map(Clause::oldest).filter(|it| *it >= dialect.oldest());
+    dialect.versions().find(is_allowed).or_else(|| named.filter(is_allowed).max())
+}
+
 impl Clause<'_> {
     /// `None` if any of the comma-separated clauses makes no sense.
     pub fn parse_all(constraints: &str) -> Option<Vec<Clause<'_>>> {
         let clauses = constraints.split(',').map(str::trim).map(|text| {
             let (operator, number) = text.split_at(text.find(|it| !"<>=!~".contains(it))?);
-            Some(Clause { text, operator, version: Version::parse(number.trim())? })
+            let version = Version::parse(number.trim())?;
+            OPERATORS.contains(&operator).then_some(Clause { text, operator, version })
         });
         clauses.collect()
     }
@@ -40,7 +51,7 @@ impl Clause<'_> {
         self.operator == "~>" && self.text.matches('.').count() < 2
     }
 
-    fn allows(&self, version: Version) -> bool {
+    pub(crate) fn allows(&self, version: Version) -> bool {
         let bound = self.version;
         match self.operator {
             "!=" => version != bound,
@@ -48,6 +59,7 @@ impl Clause<'_> {
             "<=" => version <= bound,
             ">" => version > bound,
             ">=" => version >= bound,
+            "~>" if !self.text.contains('.') => version >= bound,
             "~>" => {
                 version >= bound
                     && version.0 == bound.0

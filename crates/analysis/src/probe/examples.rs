@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tfcond_eval::ErrorKind;
+use tfcond_eval::Release;
 use tfcond_model::{Module, Outcome, Rule, Status};
 use tfcond_value::Value;
 
 use super::fault::{error_of, named, tfvars};
 use super::infer::{Range, infer};
-use super::sandbox::{Inputs, Release, Sandbox};
+use super::sandbox::{Inputs, Sandbox};
 use super::search::{Purpose, Search};
 use super::subject::Subject;
 use super::survey::{Survey, fingerprint};
@@ -21,7 +22,7 @@ pub(crate) struct Examples(Mutex<FxHashMap<u64, String>>);
 
 impl Examples {
     /// The text of a `.tfvars` file, with a comment before each example. Empty if none is found.
-    pub(crate) fn of(&self, module: &Module, release: tfcond_eval::Release, rule: &Rule) -> String {
+    pub(crate) fn of(&self, module: &Module, release: Release, rule: &Rule) -> String {
         const MOST_KEPT: usize = 256;
         let survey = Survey::new(module, release);
         let subject = Subject::new(&survey, rule);
@@ -80,7 +81,7 @@ pub(super) fn example(
                 && subject.siblings.iter().all(|it| sandbox.judge_rule(it).status() >= least)
         };
         let mut search =
-            Search::new(subject, &places, &mut sandbox, Purpose::Example, Release::Current);
+            Search::new(subject, &places, &mut sandbox, Purpose::Example, subject.survey.release);
         for _ in 0..MOST_OFFERS {
             let Some((found, _)) = search.find(is_wanted) else { break };
             // What passes would shrink to nothing, which shows nothing.
@@ -128,14 +129,14 @@ fn null_crash(subject: &Subject) -> Option<Inputs> {
     let is_wanted = |outcome: &Outcome, _: &Inputs, _: &mut Sandbox| {
         error_of(outcome).is_some_and(|error| error.kind == ErrorKind::Null)
     };
-    if Search::new(subject, &places, &mut sandbox, Purpose::Crash, Release::Current)
+    if Search::new(subject, &places, &mut sandbox, Purpose::Crash, subject.survey.release)
         .find(is_wanted)
         .is_some()
     {
         return None;
     }
     let mut search =
-        Search::new(subject, &places, &mut sandbox, Purpose::NullCrash, Release::Current);
+        Search::new(subject, &places, &mut sandbox, Purpose::NullCrash, subject.survey.release);
     let (found, _) = search.find(is_wanted)?;
     Some(search.shrink(found, is_wanted)).filter(|inputs| inputs.iter().flatten().any(has_null))
 }

@@ -1,14 +1,14 @@
 //! What the probe finds in one rule.
 
 use itertools::Itertools;
-use tfcond_eval::{Error, ErrorKind};
+use tfcond_eval::{Error, ErrorKind, Feature};
 use tfcond_model::{Code, Outcome, RuleKind, Status, Version};
 use tfcond_syntax::{ExprKind, TextRange};
 use tfcond_value::Value;
 
 use super::fact::Risk;
 use super::infer::{ImpossiblePath, Inference, Range, infer};
-use super::sandbox::{Inputs, Release, Sandbox};
+use super::sandbox::{Inputs, Sandbox};
 use super::search::{Purpose, Search};
 use super::subject::Subject;
 use super::{mends, versions};
@@ -49,9 +49,9 @@ pub(super) fn faults(subject: &Subject) -> Vec<Fault> {
             }
         }
         if may_crash(subject, &inference) {
-            faults.extend(crash(subject, &inference, &mut sandbox, Release::Current));
-            if versions::allows_eager_release(subject) {
-                faults.extend(crash(subject, &inference, &mut sandbox, Release::Eager));
+            faults.extend(crash(subject, &inference, &mut sandbox, None));
+            for feature in versions::relied_on(subject) {
+                faults.extend(crash(subject, &inference, &mut sandbox, Some(feature)));
             }
         }
     }
@@ -112,13 +112,16 @@ fn may_crash(subject: &Subject, inference: &Inference) -> bool {
             || inference.crash > Risk::Never && invites_null())
 }
 
-/// For an eager release, a crash that the current one does not have.
+/// With a `cure`, a crash that ends with the release that brings it. Without, any other crash.
 fn crash<'m>(
     subject: &'m Subject<'m>,
     inference: &Inference<'m>,
     sandbox: &mut Sandbox<'m>,
-    release: Release,
+    cure: Option<Feature>,
 ) -> Option<Fault> {
+    let current = subject.survey.release;
+    let release = cure.map_or(Some(current), |feature| current.last_without(feature))?;
+    let lacking = versions::relied_on(subject).filter(|it| !current.has(*it)).collect_vec();
     // The type that an `any` should have is a guess, and a wrong guess is no fault of the rule.
     let is_guessed =
         inference.places.all.iter().any(|place| place.ty.is_dynamic() && !place.invites_any_shape);
@@ -134,10 +137,15 @@ fn crash<'m>(
             }
     };
     let is_witness = |outcome: &Outcome, inputs: &Inputs, sandbox: &mut Sandbox| {
-        let works_now = |it: Outcome| matches!(it.status(), Status::Pass | Status::Fail);
+        let mut is_cured_by = |feature| {
+            let outcome = current.first_with(feature).and_then(|it| sandbox.judge(inputs, it).ok());
+            outcome.is_some_and(|it| matches!(it.status(), Status::Pass | Status::Fail))
+        };
         error_of(outcome).is_some_and(is_news)
-            && (release == Release::Current
-                || sandbox.judge(inputs, Release::Current).is_ok_and(works_now))
+            && match cure {
+                Some(feature) => is_cured_by(feature),
+                None => !lacking.iter().copied().any(is_cured_by),
+            }
     };
     let mut search = Search::new(subject, &inference.places, sandbox, Purpose::Crash, release);
     let (inputs, outcome) = search.find(is_witness)?;
@@ -149,9 +157,9 @@ fn crash<'m>(
     let outcome = sandbox.judge(&inputs, release).ok()?;
     let error = error_of(&outcome)?;
 
-    let mut fault = match release {
-        Release::Current => plain_crash(subject, sandbox, error)?,
-        Release::Eager => versions::of_guard(subject, sandbox, error)?,
+    let mut fault = match cure {
+        None => plain_crash(subject, sandbox, error)?,
+        Some(feature) => versions::of_crash(subject, sandbox, error, feature)?,
     };
     fault.detail += &match tfvars(subject, &inputs) {
         snippet if snippet.is_empty() => "\nThe defaults are enough for that.".to_owned(),

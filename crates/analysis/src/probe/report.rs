@@ -56,9 +56,12 @@ pub(super) fn findings(
 pub(crate) fn is_repeated_by(warning: &Diagnostic, error: &Diagnostic) -> bool {
     let overlaps =
         warning.location.contains(&error.location) || error.location.contains(&warning.location);
-    matches!(warning.code, Code::ConditionCanCrash | Code::ImpossiblePath)
-        && error.code == Code::ConditionError
-        && overlaps
+    let foresees_crash = match warning.code {
+        Code::ConditionCanCrash | Code::ImpossiblePath => true,
+        Code::RequiresNewerVersion => warning.witness.is_some(),
+        _ => false,
+    };
+    foresees_crash && error.code == Code::ConditionError && overlaps
 }
 
 fn diagnostic(rule: &Rule, fault: &Fault) -> Diagnostic {

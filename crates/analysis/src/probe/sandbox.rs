@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
-use tfcond_eval::{Allowance, Error, FileError, Host, Scope, evaluate};
+use tfcond_eval::{Allowance, Error, FileError, Host, Release, Scope, evaluate};
 use tfcond_model::{Outcome, Repeat, Rule, Status, Symbol, Target};
 use tfcond_syntax::{Expr, Step, TextRange};
 use tfcond_value::{Data, Reason, Type, Value};
@@ -19,13 +19,6 @@ const MOST_INSTANCES: usize = 8;
 
 /// What each variable of a subject is given; `None` leaves it at its default.
 pub(super) type Inputs = Vec<Option<Value>>;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Release {
-    Current,
-    /// One from before `||` and `&&` dropped the errors of the other side.
-    Eager,
-}
 
 /// Why Terraform would not get as far as the rule.
 pub(super) enum Obstacle {
@@ -49,7 +42,7 @@ impl<'m> Sandbox<'m> {
     pub(super) fn new(subject: &'m Subject<'m>) -> Sandbox<'m> {
         let mut sandbox = Sandbox {
             subject,
-            release: Release::Current,
+            release: subject.survey.release,
             values: FxHashMap::default(),
             repetition: None,
             allowance: Allowance::new(usize::MAX),
@@ -135,8 +128,10 @@ impl<'m> Sandbox<'m> {
     /// `None` unless it is certain which instances there are.
     fn repetitions(&self) -> Option<Vec<Option<(Value, Value)>>> {
         let Some(expr) = self.subject.repeat() else { return Some(vec![None]) };
-        let value =
-            self.evaluate(expr).ok().filter(|it| it.is_wholly_known() && it.marks().is_empty())?;
+        let value = self
+            .evaluate(expr)
+            .ok()
+            .filter(|it| it.is_wholly_known() && !it.marks().is_secret_to_terraform())?;
         let is_name = |member: &Value| member.as_str().is_some();
         Some(match (self.subject.survey.module.repeat(self.subject.rule.owner), value.data()) {
             (Repeat::Enabled(_), Data::Bool(true)) => vec![None],
@@ -174,12 +169,8 @@ impl Scope for Sandbox<'_> {
         Some(self.subject.survey.module.providers.get(local_name).map_or("", |source| source))
     }
 
-    fn release(&self) -> tfcond_eval::Release {
-        let release = self.subject.survey.release;
-        match self.release {
-            Release::Current => release,
-            _ => tfcond_eval::Release { version: tfcond_eval::Version(1, 9, 0), ..release },
-        }
+    fn release(&self) -> Release {
+        self.release
     }
 
     fn host(&self) -> &dyn Host {

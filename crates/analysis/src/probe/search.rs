@@ -2,12 +2,13 @@
 
 use itertools::Itertools;
 use smol_str::SmolStr;
+use tfcond_eval::Release;
 use tfcond_model::Outcome;
 use tfcond_value::{Data, Value};
 
 use super::generate::{Generator, Style, WORD};
 use super::places::Places;
-use super::sandbox::{Inputs, Obstacle, Release, Sandbox};
+use super::sandbox::{Inputs, Obstacle, Sandbox};
 use super::subject::Subject;
 
 /// For one search, and again for shrinking what it finds.

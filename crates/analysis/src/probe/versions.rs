@@ -1,10 +1,8 @@
 //! What a rule needs beyond the oldest release that `required_version` allows.
 
 use itertools::Itertools;
-use tfcond_eval::{Dialect, Error, Function, find_function};
-use tfcond_model::{
-    Clause, Code, Located, Module, RuleKind, Symbol, Target, Version, range_through,
-};
+use tfcond_eval::{Error, Feature, Function, find_function};
+use tfcond_model::{Clause, Code, Located, Module, RuleKind, Version};
 use tfcond_syntax::{Attribute, BinaryOp, Expr, ExprKind, TextRange};
 
 use super::fault::Fault;
@@ -12,14 +10,6 @@ use super::mends;
 use super::sandbox::Sandbox;
 use super::subject::Subject;
 use crate::{Edit, Fix};
-
-/// A release of Terraform, and one of OpenTofu.
-#[derive(Clone, Copy)]
-struct Since(Version, Version);
-
-const SHORT_CIRCUITS: Since = Since(Version(1, 12, 0), Version(1, 10, 0));
-const OTHER_REFERENCES: Since = Since(Version(1, 9, 0), Version(1, 9, 0));
-const PROVIDER_FUNCTIONS: Since = Since(Version(1, 8, 0), Version(1, 7, 0));
 
 /// The `required_version` with the highest lower bound.
 pub(super) struct Promise<'m> {
@@ -34,107 +24,93 @@ pub(super) fn of_features(subject: &Subject) -> Vec<Fault> {
         return Vec::new();
     }
     let (rule, mut faults) = (subject.rule, Vec::new());
-    let mut need =
-        |range, feature: &str, since| faults.extend(fault(subject, range, feature, since));
-    let (block, since) = match rule.kind {
-        RuleKind::Validation => ("A validation block", Version(0, 13, 0)),
-        RuleKind::Precondition | RuleKind::Postcondition => {
-            ("A precondition or postcondition", Version(1, 2, 0))
+    let mut need = |range, what: &str, feature| {
+        // What the root's own release lacks is an error already.
+        if subject.survey.release.has(feature) {
+            faults.extend(fault(subject, range, what, feature));
         }
-        RuleKind::Assertion => ("A check block", Version(1, 5, 0)),
     };
-    need(rule.block.header(), block, Since::terraform(since));
-
-    if let Symbol::Variable(index) = rule.owner {
-        let own = Target::Variable(&subject.survey.module.variables[index].name);
-        let other = rule
-            .references()
-            .find(|it| Target::parse(it.root, it.steps).is_ok_and(|(it, _)| it != own));
-        if let Some(other) = other {
-            need(
-                range_through(other.expr, 1),
-                "A validation that reads more than its own variable",
-                OTHER_REFERENCES,
-            );
-        }
-        if let Some(message) = rule.message().filter(|it| !tfcond_eval::references(it).is_empty()) {
-            need(
-                message.range,
-                "An error message that reads a value",
-                Since::terraform(Version(1, 2, 0)),
-            );
-        }
+    let block = match rule.kind {
+        RuleKind::Validation => Feature::Validation,
+        RuleKind::Precondition | RuleKind::Postcondition => Feature::Conditions,
+        RuleKind::Assertion => Feature::Check,
+    };
+    need(rule.block.header(), block.name(), block);
+    for (feature, range) in subject.survey.module.needs_of_validation(rule) {
+        need(range, feature.name(), feature);
     }
     for expr in rule.expressions().flat_map(Expr::descendants) {
         let ExprKind::Call(call) = &expr.kind else { continue };
         if call.name.text.contains("::") {
-            need(call.name.range, "A function name with ::", PROVIDER_FUNCTIONS);
+            let feature = Feature::ProviderFunctions;
+            need(call.name.range, feature.name(), feature);
         }
-        if let Some(function) = find_function(&call.name.text) {
-            need(call.name.range, &format!("The function {}", function.name), Since::of(function));
+        if let Some(Function { name, feature: Some(feature), .. }) = find_function(&call.name.text)
+        {
+            need(call.name.range, &format!("The function {name}"), *feature);
         }
     }
     faults
 }
 
-/// Whether the rule has `||` or `&&`, and a release is allowed in which those guard nothing.
-pub(super) fn allows_eager_release(subject: &Subject) -> bool {
-    let is_logic = |expr: &Expr| {
-        matches!(expr.kind, ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, .. })
+/// The changes of evaluation that may keep the rule from crashing, and that an allowed release lacks.
+pub(super) fn relied_on(subject: &Subject) -> impl Iterator<Item = Feature> {
+    let feature_of = |expr: &Expr| match &expr.kind {
+        ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, .. } => Some(Feature::ShortCircuit),
+        // In a release that refuses the null, the fault is a missing guard.
+        ExprKind::Call(call) if call.function_name() == "contains" => {
+            subject.survey.release.has(Feature::ContainsNull).then_some(Feature::ContainsNull)
+        }
+        _ => None,
     };
-    missing(subject, SHORT_CIRCUITS).is_some()
-        && subject.rule.expressions().flat_map(Expr::descendants).any(is_logic)
+    let used = subject.rule.expressions().flat_map(Expr::descendants).filter_map(feature_of);
+    used.unique().filter(|feature| missing(subject, *feature).is_some())
 }
 
-/// For a rule that crashes with `error` in an eager release only.
-pub(super) fn of_guard(subject: &Subject, sandbox: &Sandbox, error: &Error) -> Option<Fault> {
-    Some(Fault {
-        detail: format!("Before that, an error on either side counts. {error}"),
-        mends: mends::portable_guard(subject.rule, sandbox, error.range).into_iter().collect(),
-        ..fault(subject, error.range, "A guard by || or &&", SHORT_CIRCUITS)?
-    })
+/// For a rule that crashes with `error` only for want of `feature`.
+pub(super) fn of_crash(
+    subject: &Subject,
+    sandbox: &Sandbox,
+    error: &Error,
+    feature: Feature,
+) -> Option<Fault> {
+    let rule = subject.rule;
+    let (detail, mend) = match feature {
+        Feature::ShortCircuit => (
+            format!("Before that, an error on either side counts. {error}"),
+            mends::portable_guard(rule, sandbox, error.range),
+        ),
+        _ => {
+            let whole = rule.expression_around(error.range)?;
+            let culprit = mends::null_culprit(whole, error);
+            let guard = culprit.and_then(|it| mends::null_guard(rule, sandbox, whole, it));
+            ("Before that, it is an error.".to_owned(), guard)
+        }
+    };
+    let fault = fault(subject, error.range, feature.name(), feature)?;
+    Some(Fault { detail, mends: mend.into_iter().collect(), ..fault })
 }
 
-fn fault(subject: &Subject, range: TextRange, feature: &str, since: Since) -> Option<Fault> {
-    let (needed, oldest) = missing(subject, since)?;
-    let (program, release) = (subject.survey.release.dialect, without_patch(needed));
-    let summary =
-        format!("{feature} needs {program:?} {release}, but required_version allows {oldest}");
+fn fault(subject: &Subject, range: TextRange, what: &str, feature: Feature) -> Option<Fault> {
+    let (needed, oldest) = missing(subject, feature)?;
+    let lack = subject.survey.release.lack_of(feature);
+    let summary = format!("{what} {lack}, but required_version allows {oldest}");
     Some(Fault {
         needs: Some(needed),
         ..Fault::new(Code::RequiresNewerVersion, range, summary, String::new())
     })
 }
 
-/// The release that is needed and the oldest that is allowed, if that is older.
-fn missing(subject: &Subject, Since(terraform, opentofu): Since) -> Option<(Version, Version)> {
-    let needed =
-        if subject.survey.release.dialect == Dialect::OpenTofu { opentofu } else { terraform };
+/// The version that is needed and the oldest that is allowed, if that is older.
+fn missing(subject: &Subject, feature: Feature) -> Option<(Version, Version)> {
+    let dialect = subject.survey.release.dialect;
+    let needed = feature.since(dialect)?;
     let oldest = subject.survey.promise.as_ref()?.oldest;
-    (oldest < needed).then_some((needed, oldest))
+    (oldest.max(dialect.oldest()) < needed).then_some((needed, oldest))
 }
 
 fn without_patch(Version(major, minor, _): Version) -> String {
     format!("{major}.{minor}")
-}
-
-impl Since {
-    /// For what OpenTofu has always had.
-    fn terraform(version: Version) -> Since {
-        Since(version, Version(0, 0, 0))
-    }
-
-    fn of(function: &Function) -> Since {
-        let terraform = Version(1, function.since.into(), 0);
-        match (function.name, function.since) {
-            ("alltrue" | "anytrue", _) => Since::terraform(Version(0, 14, 0)),
-            ("one", _) => Since::terraform(Version(0, 15, 0)),
-            ("ephemeralasnull", _) => Since(terraform, Version(1, 11, 0)),
-            ("issensitive" | "templatestring", _) => Since(terraform, Version(1, 7, 0)),
-            (_, 0) => Since::terraform(Version(0, 0, 0)),
-            _ => Since::terraform(terraform),
-        }
-    }
 }
 
 impl<'m> Promise<'m> {

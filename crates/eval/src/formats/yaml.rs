@@ -21,8 +21,20 @@ pub(crate) const NO_DOCUMENT: &str = "there is no document";
 
 type Result<T> = std::result::Result<T, DecodeError>;
 
+/// What `<<` takes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Merge {
+    OneMapping,
+    /// A sequence of mappings too.
+    Sequences,
+}
+
 pub(crate) fn decode(text: &str) -> Result<Node> {
-    let mut decoder = Decoder::new(text)?;
+    decode_with(text, Merge::OneMapping)
+}
+
+pub(crate) fn decode_with(text: &str, merge: Merge) -> Result<Node> {
+    let mut decoder = Decoder { merge, ..Decoder::new(text)? };
     decoder.event()?;
     let start = decoder.event()?;
     let EventData::DocumentStart { version_directive, .. } = &start.data else {
@@ -64,6 +76,7 @@ struct Decoder<'a> {
     anchors: FxHashMap<String, Node>,
     open_anchors: Vec<String>,
     aliased_size: usize,
+    merge: Merge,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -94,6 +107,7 @@ impl<'a> Decoder<'a> {
             anchors: FxHashMap::default(),
             open_anchors: Vec::new(),
             aliased_size: 0,
+            merge: Merge::OneMapping,
         })
     }
 
@@ -174,11 +188,7 @@ impl<'a> Decoder<'a> {
                 // Unlike in other readers, what is merged replaces the entries above it.
                 EventData::Scalar { value, tag: None, .. } if value == "<<" => {
                     let merged = self.next_node(context)?;
-                    if merged.value.as_entries().is_none() {
-                        return Err(self.error(&event, "`<<` takes a single mapping"));
-                    }
-                    let merge = |it: &Member| Member { is_merged: true, ..it.clone() };
-                    members.extend(merged.members().iter().map(merge));
+                    members.extend(self.merged_entries(&event, &merged)?);
                 }
                 _ => {
                     let key = convert(&self.scalar(&event, context)?, &Type::String).ok();
@@ -191,6 +201,24 @@ impl<'a> Decoder<'a> {
                 }
             }
         }
+    }
+
+    fn merged_entries(&self, key: &Event, merged: &Node) -> Result<Vec<Member>> {
+        let mappings = match merged.value.as_elements() {
+            Some(_) if self.merge == Merge::Sequences => {
+                merged.members().iter().map(|element| &element.node).collect()
+            }
+            _ => vec![merged],
+        };
+        if mappings.iter().any(|it| it.value.as_entries().is_none()) {
+            let problem = match self.merge {
+                Merge::OneMapping => "`<<` takes a single mapping",
+                Merge::Sequences => "`<<` takes only mappings",
+            };
+            return Err(self.error(key, problem));
+        }
+        let entries = mappings.into_iter().flat_map(Node::members);
+        Ok(entries.map(|it| Member { is_merged: true, ..it.clone() }).collect())
     }
 
     fn scalar(&self, event: &Event, context: Context) -> Result<Value> {

@@ -6,7 +6,7 @@ use tfcond_syntax::Call;
 use tfcond_value::{Data, Marks, Number, NumberError, Reason, Type, Value, convert, unify};
 
 use crate::budget::Budget;
-use crate::{ErrorKind, Scope};
+use crate::{Basis, ErrorKind, Feature, Scope};
 
 /// Dereferences to the values, converted to the types of their parameters.
 pub(super) struct Arguments<'a> {
@@ -139,6 +139,19 @@ impl<'a> Arguments<'a> {
             Some(unknown) => Err(Failure::Unknown(unknown.reason.clone())),
             None => Ok(()),
         }
+    }
+
+    pub(super) fn has(&self, feature: Feature) -> bool {
+        self.scope.release().has(feature)
+    }
+
+    /// Says that the argument at `index` breaks `rule`, which `feature` lifts in a later release.
+    pub(super) fn refusal_before(&self, feature: Feature, index: usize, rule: &str) -> Failure {
+        let release = self.scope.release();
+        let first = release.first_with(feature).filter(|_| release.basis != Basis::Trial);
+        let Some(first) = first else { return Failure::at(index, rule) };
+        let judged = release.with_basis();
+        Failure::at(index, format!("{rule} before {first}, and the root is judged for {judged}"))
     }
 
     /// Says that the argument at `index` is not `wanted`, such as `a list or tuple`.

@@ -6,20 +6,20 @@ use tfcond_value::{Marks, Type, Value, convert};
 use super::{Arguments, Failure, Outcome, declare};
 use crate::evaluator::{Evaluator, is_opaque, unknown_like};
 use crate::type_constraint::constraint;
-use crate::{Dialect, Error};
+use crate::{Dialect, Error, Feature};
 
 declare! {
     /// Converts a value to a type, written as for a variable.
     convert(value: any [NULL UNTYPED], type: any) -> any
-        => convert_to_constraint, since(15), only_in(Dialect::Terraform);
+        => convert_to_constraint, needs(Feature::Convert);
     /// The value with each ephemeral part replaced by null.
     ephemeralasnull(value: any [ANYTHING]) -> any
-        = |it| Ok(ephemeral_as_null(&it[0])), since(10), may_be_null();
+        = |it| Ok(ephemeral_as_null(&it[0])), needs(Feature::EphemeralAsNull), may_be_null();
     /// Whether the value as a whole is sensitive.
-    issensitive(value: any [ANYTHING]) -> bool = is_sensitive, since(8), may_be_null();
+    issensitive(value: any [ANYTHING]) -> bool = is_sensitive,
+        needs(Feature::IsSensitive), may_be_null();
     /// The value, no longer sensitive as a whole.
-    nonsensitive(value: any [ANYTHING]) -> any
-        = |it| Ok(it[0].clone().without_marks(Marks::SENSITIVE | Marks::WITHHELD)), may_be_null();
+    nonsensitive(value: any [ANYTHING]) -> any = nonsensitive, may_be_null();
     /// The value, marked so that it is not shown.
     sensitive(value: any [ANYTHING]) -> any
         = |it| Ok(it[0].clone().with_marks(Marks::SENSITIVE)), may_be_null();
@@ -46,7 +46,7 @@ fn to(arguments: &Arguments<'_>, ty: Type) -> Outcome {
     Ok(if is_opaque(value) { unknown_like(value, ty).with_marks(value.marks()) } else { converted })
 }
 
-/// Unlike a variable, this fills in the defaults after converting.
+/// Unlike for a variable, Terraform fills in the defaults after converting.
 fn convert_to_constraint<'e>(
     evaluator: &mut Evaluator<'e, '_>,
     call: &'e Call,
@@ -62,7 +62,11 @@ fn convert_to_constraint<'e>(
         return Ok(unknown_like(&value, constraint.ty).with_marks(marks));
     }
     evaluator.budget.spend_on_parts(value.size());
-    let filled = convert(&value.deeply_unmarked(), &constraint.ty).and_then(|converted| {
+    let mut value = value.deeply_unmarked();
+    if evaluator.release().dialect == Dialect::OpenTofu {
+        value = evaluator.within_limits(constraint.apply_defaults(&value));
+    }
+    let filled = convert(&value, &constraint.ty).and_then(|converted| {
         let filled = evaluator.within_limits(constraint.apply_defaults(&converted));
         // A default for `any` may leave the elements of a collection without a common type.
         convert(&filled, &constraint.ty).map(|_| filled)
@@ -83,6 +87,16 @@ fn ephemeral_as_null(value: &Value) -> Value {
     let ty = value.ty();
     let blank = if value.is_known() { Value::null(ty) } else { unknown_like(value, ty) };
     blank.with_marks(value.marks() & Marks::SENSITIVE)
+}
+
+fn nonsensitive(arguments: &Arguments<'_>) -> Outcome {
+    let value = &arguments[0];
+    let is_plain = value.is_known() && value.marks().is_empty();
+    if is_plain && !arguments.has(Feature::NonsensitiveOfPlain) {
+        let rule = "it must be sensitive";
+        return Err(arguments.refusal_before(Feature::NonsensitiveOfPlain, 0, rule));
+    }
+    Ok(value.clone().without_marks(Marks::SENSITIVE | Marks::WITHHELD))
 }
 
 fn is_sensitive(arguments: &Arguments<'_>) -> Outcome {

@@ -8,14 +8,14 @@ use tfcond_value::{Type, Value};
 
 use super::{Arguments, Failure, Outcome};
 use crate::evaluator::Evaluator;
-use crate::{Dialect, Error};
+use crate::{Dialect, Error, Feature, Release};
 
 /// Declares a family's `functions()`.
 ///
 /// ```text
 /// declare! {
 ///     /// One line of help.
-///     name(first: string, rest: list(any) [VARIADIC UNKNOWN]) -> number = body, since(5);
+///     name(first: string, rest: list(any) [VARIADIC UNKNOWN]) -> number = body, may_be_null();
 /// }
 /// ```
 ///
@@ -64,10 +64,8 @@ pub struct Function {
     pub help: &'static str,
     pub parameters: Vec<Parameter>,
     pub returns: Type,
-    /// The minor number of the first 1.x release with the function; 0 if it was always there.
-    pub since: u8,
-    /// Set if only one of the two has the function.
-    pub dialect: Option<Dialect>,
+    /// Set unless every release has the function.
+    pub feature: Option<Feature>,
     /// The source of its provider, such as `hashicorp/assert`; `None` if it is built in.
     pub provider: Option<&'static str>,
     pub(super) body: Body,
@@ -128,8 +126,7 @@ impl Function {
             help: help.trim(),
             parameters,
             returns,
-            since: 0,
-            dialect: None,
+            feature: None,
             provider: None,
             body,
             result_type: None,
@@ -137,17 +134,13 @@ impl Function {
         }
     }
 
-    pub(super) fn since(self, minor: u8) -> Function {
-        Function { since: minor, ..self }
-    }
-
-    pub(super) fn only_in(self, dialect: Dialect) -> Function {
-        Function { dialect: Some(dialect), ..self }
+    pub(super) fn needs(self, feature: Feature) -> Function {
+        Function { feature: Some(feature), ..self }
     }
 
     /// Terraform assumes nothing about the unknown result of a provider's function.
     pub(super) fn provided_by(self, source: &'static str) -> Function {
-        Function { provider: Some(source), since: 8, may_be_null: true, ..self }
+        Function { provider: Some(source), may_be_null: true, ..self }
     }
 
     /// Finds the type of the result, or an error, when an unknown keeps the body from running.
@@ -161,7 +154,11 @@ impl Function {
     }
 
     pub fn exists_in(&self, dialect: Dialect) -> bool {
-        self.dialect.is_none_or(|only| only == dialect)
+        self.is_in(Release::newest(dialect))
+    }
+
+    pub fn is_in(&self, release: Release) -> bool {
+        self.feature.is_none_or(|feature| release.has(feature))
     }
 
     /// The least and the greatest number of arguments.

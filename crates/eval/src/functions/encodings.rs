@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use tfcond_value::{Reason, Type, Unknown, Value};
 
 use super::{Arguments, Failure, Outcome, declare};
-use crate::Dialect;
+use crate::Feature;
 use crate::formats::charset::{Charset, CharsetError};
 use crate::formats::document::{DecodeError, Format, line_and_column};
 use crate::formats::{csv, from_base64, json, to_base64, yaml};
@@ -18,7 +18,7 @@ declare! {
     /// The string's UTF-8 bytes in Base64.
     base64encode(string: string) -> string = |it| Ok(to_base64(it.string(0).as_bytes()).into());
     /// The text that was compressed with gzip and then written in Base64.
-    base64gunzip(base64: string) -> string = gunzip, only_in(Dialect::OpenTofu);
+    base64gunzip(base64: string) -> string = gunzip, needs(Feature::Base64Gunzip);
     /// The string compressed with gzip, in Base64.
     base64gzip(string: string) -> string = gzip;
     /// An object for each row of a CSV text, with the first row's fields as attribute names.
@@ -29,11 +29,13 @@ declare! {
     /// The value as JSON.
     jsonencode(value: any [NULL UNKNOWN UNTYPED]) -> string = encode_json;
     /// The text that Base64 stands for, in a character set such as `UTF-16LE`.
-    textdecodebase64(base64: string, encoding: string) -> string = decode_text;
+    textdecodebase64(base64: string, encoding: string) -> string = decode_text,
+        needs(Feature::TextEncoding);
     /// The string's bytes in a character set such as `UTF-16LE`, in Base64.
-    textencodebase64(string: string, encoding: string) -> string = encode_text;
+    textencodebase64(string: string, encoding: string) -> string = encode_text,
+        needs(Feature::TextEncoding);
     /// The text that a part of a URL's query stands for.
-    urldecode(string: string) -> string = decode_url, only_in(Dialect::OpenTofu);
+    urldecode(string: string) -> string = decode_url, needs(Feature::UrlDecode);
     /// The string escaped for use in a URL's query.
     urlencode(string: string) -> string = encode_url;
     /// The value that a YAML document stands for.
@@ -156,7 +158,11 @@ pub(super) fn unknown_encoding(value: &Value) -> Option<Value> {
 }
 
 fn decode_yaml(arguments: &Arguments<'_>) -> Outcome {
-    let document = Format::Yaml.decode(arguments.string(0));
+    let text = arguments.string(0);
+    let document = match arguments.has(Feature::YamlMergeSequence) && text.contains("<<") {
+        true => yaml::decode_with(text, yaml::Merge::Sequences),
+        false => Format::Yaml.decode(text),
+    };
     document.map(|it| it.value).map_err(|error| undecodable(arguments, "YAML", error))
 }
 
@@ -165,7 +171,7 @@ fn encode_yaml(arguments: &Arguments<'_>) -> Outcome {
     Ok(yaml::encode(&arguments[0]).into())
 }
 
-pub(super) fn undecodable(arguments: &Arguments<'_>, format: &str, error: DecodeError) -> Failure {
+fn undecodable(arguments: &Arguments<'_>, format: &str, error: DecodeError) -> Failure {
     match error {
         DecodeError::Limit(reason) => Failure::Unknown(reason),
         DecodeError::Invalid { problem, offset } => {

@@ -1,12 +1,12 @@
 //! `format` and `formatlist`.
 
 use itertools::Itertools;
-use tfcond_value::{Data, Type, Value};
+use tfcond_value::{Data, Reason, Type, Value};
 
 use super::{Arguments, Failure, Outcome, declare};
-use crate::ErrorKind;
 use crate::formats::printf::{self, FormatError};
 use crate::template::settled_prefix;
+use crate::{ErrorKind, Feature};
 
 declare! {
     /// Fills the verbs of the format, such as `%s` and `%05d`, with the values.
@@ -17,6 +17,7 @@ declare! {
 }
 
 fn format(arguments: &Arguments<'_>) -> Outcome {
+    require_typed_nulls(arguments)?;
     let format = arguments.string(0);
     let Some(unknown) = arguments.iter().find_map(Value::first_unknown) else {
         return formatted(format, &arguments[1..]);
@@ -25,7 +26,16 @@ fn format(arguments: &Arguments<'_>) -> Outcome {
     Ok(unknown.derive(Type::String).with_prefix(settled_prefix(start)))
 }
 
+fn require_typed_nulls(arguments: &Arguments<'_>) -> Result<(), Failure> {
+    let is_bare_null = |it: &Value| it.is_null() && it.is_untyped();
+    if arguments.iter().any(is_bare_null) && !arguments.has(Feature::FormatNull) {
+        return Err(Failure::Unknown(Reason::new("this release may not format a bare null")));
+    }
+    Ok(())
+}
+
 fn format_list(arguments: &Arguments<'_>) -> Outcome {
+    require_typed_nulls(arguments)?;
     let values = &arguments[1..];
     let lengths = values.iter().filter_map(certain_length);
     if let Err(Some((first, second))) = lengths.clone().all_equal_value() {

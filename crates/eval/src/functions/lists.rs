@@ -4,8 +4,8 @@ use itertools::Itertools;
 use tfcond_value::{Data, Equal, Marks, Type, Value, convert, unify};
 
 use super::{Arguments, Failure, Outcome, declare};
-use crate::ErrorKind;
 use crate::evaluator::unknown_like;
+use crate::{ErrorKind, Feature, Version};
 
 declare! {
     /// Splits a list into lists of a given size; the last may be shorter.
@@ -102,8 +102,25 @@ fn distinct(arguments: &Arguments<'_>) -> Outcome {
 }
 
 fn wrapped_index(arguments: &Arguments<'_>, length: usize) -> Result<usize, Failure> {
-    let index = arguments.integer(1)?.checked_rem_euclid(length as i64);
+    let index = arguments.integer(1)?;
+    if index < 0 {
+        allow_negative_index(arguments)?;
+    }
+    let index = index.checked_rem_euclid(length as i64);
     index.map(|it| it as usize).ok_or_else(|| Failure::at(0, "it is empty"))
+}
+
+fn allow_negative_index(arguments: &Arguments<'_>) -> Result<(), Failure> {
+    // This one release had the fix for tuples early.
+    let is_fixed = arguments.scope.release().version == Version(1, 10, 5);
+    let feature = match arguments[0].ty() {
+        Type::Tuple(_) if !is_fixed => Feature::NegativeTupleElement,
+        _ => Feature::NegativeElement,
+    };
+    if !arguments.has(feature) {
+        return Err(arguments.refusal_before(feature, 1, "it must not be negative"));
+    }
+    Ok(())
 }
 
 fn element_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
@@ -158,7 +175,7 @@ impl Flattened {
             });
             // Terraform takes a marked unknown of unknown type for one element.
             let is_overlooked = element.is_untyped()
-                && !element.marks().is_empty()
+                && element.marks().is_secret_to_terraform()
                 && element.first_hidden().is_none();
             match (may_be_list && !is_overlooked) || element.as_elements().is_some() {
                 true => self.add_elements_of(element),

@@ -7,9 +7,9 @@ use smol_str::SmolStr;
 use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
 
 use super::{Arguments, Failure, Outcome, declare};
-use crate::ErrorKind;
 use crate::access::{attribute, describe_missing};
 use crate::evaluator::unknown_like;
+use crate::{ErrorKind, Feature};
 
 declare! {
     /// The keys of a map or object, sorted.
@@ -120,11 +120,12 @@ fn merged_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
 
 fn merge(arguments: &Arguments<'_>) -> Outcome {
     let map_type = merged_map_type(arguments)?;
-    if arguments.iter().all(Value::is_null)
+    if !arguments.has(Feature::MergeNulls)
+        && arguments.iter().all(Value::is_null)
         && let Ok(Type::Object(object)) = arguments.iter().map(Value::ty).all_equal_value()
         && !object.is_empty()
     {
-        let reason = "merging only null objects of one type crashes Terraform 1.15";
+        let reason = "merging only null objects of one type crashes this release";
         return Ok(Value::unknown(Type::Dynamic, Reason::unsupported(reason)));
     }
     arguments.reserve(arguments.iter().map(|it| it.values().len()).sum())?;

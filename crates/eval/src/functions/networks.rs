@@ -5,13 +5,13 @@ use dashu_int::ops::{BitTest, UnsignedAbs};
 use tfcond_value::{Type, Value};
 
 use super::{Arguments, Failure, Outcome, declare};
-use crate::Dialect;
+use crate::Feature;
 use crate::formats::network::Prefix;
 
 declare! {
     /// Whether the prefix holds an address, or all of another prefix.
     cidrcontains(prefix: string, inner: string) -> bool = contains,
-        only_in(Dialect::OpenTofu), may_be_null();
+        needs(Feature::CidrContains), may_be_null();
     /// The address of a host in the prefix. A negative number counts from the end.
     cidrhost(prefix: string, host: number) -> string = host;
     /// The netmask of an IPv4 prefix.
@@ -104,10 +104,11 @@ fn subnets(arguments: &Arguments<'_>) -> Outcome {
     // Terraform finds no room in a prefix that starts at zero, nor in an IPv4-mapped one.
     let is_mapped = parent.is_ipv4() && parent.width > 32;
     let mut last_taken = parent.address.checked_sub(1).filter(|_| !is_mapped);
+    let most_bits = if arguments.has(Feature::WideSubnets) { 128 } else { MAX_EXTRA_BITS };
     for index in 1..arguments.len() {
         let bits = arguments.integer(index)?;
-        if !(1..=MAX_EXTRA_BITS).contains(&bits) {
-            return Err(arguments.mismatch(index, "a number from 1 to 32"));
+        if !(1..=most_bits).contains(&bits) {
+            return Err(arguments.mismatch(index, &format!("a number from 1 to {most_bits}")));
         }
         let mut subnet = Prefix { length: longer_by(parent, bits, index)? as u32, ..parent };
         let start = last_taken.and_then(|it| (it | subnet.host_mask()).checked_add(1));

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use tfcond_value::{Number, NumberError, Type, Value, convert};
 
 use super::{Arguments, Failure, Outcome, declare, doubles};
-use crate::ErrorKind;
+use crate::{ErrorKind, Feature};
 
 declare! {
     /// The number without its sign.
@@ -29,7 +29,7 @@ declare! {
     /// -1, 0 or 1, after the sign of a whole number.
     signum(number: number) -> number = |it| Ok(it.integer(0)?.signum().into());
     /// The total of a list or set of numbers that is not empty.
-    sum(list: any) -> number = sum;
+    sum(list: any) -> number = sum, needs(Feature::Sum);
 }
 
 /// Terraform's own limit.

@@ -6,13 +6,12 @@ use std::net::IpAddr;
 use serde::de::IgnoredAny;
 use tfcond_value::{Number, Reason, Value};
 
-use super::encodings::undecodable;
 use super::patterns::searched;
-use super::times::{now, timestamp_argument};
+use super::times::now;
 use super::{Arguments, Failure, Function, Outcome, declare};
 use crate::formats::document::DecodeError;
 use crate::formats::network::parse_length;
-use crate::formats::time::Strictness;
+use crate::formats::time::{Strictness, Timestamp};
 use crate::formats::yaml;
 use crate::regex::Regex;
 use crate::{ErrorKind, unicode};
@@ -22,11 +21,11 @@ declare! {
     between(low: number, high: number, number: number) -> bool =
         |it| Ok((it.number(0)..=it.number(1)).contains(&it.number(2)).into());
     /// Whether the string is an IPv4 or IPv6 prefix.
-    cidr(prefix: string) -> bool = |it| Ok(prefix_address(it).is_ok().into());
-    /// Whether the prefix is IPv4. A malformed one is an error.
-    cidrv4(prefix: string) -> bool = |it| Ok(prefix_address(it)?.is_ipv4().into());
-    /// Whether the prefix is IPv6. A malformed one is an error.
-    cidrv6(prefix: string) -> bool = |it| Ok(prefix_address(it)?.is_ipv6().into());
+    cidr(prefix: string) -> bool = |it| Ok(prefix_address(it).is_some().into());
+    /// Whether the string is an IPv4 prefix.
+    cidrv4(prefix: string) -> bool = |it| Ok(prefix_address(it).is_some_and(|it| it.is_ipv4()).into());
+    /// Whether the string is an IPv6 prefix.
+    cidrv6(prefix: string) -> bool = |it| Ok(prefix_address(it).is_some_and(|it| it.is_ipv6()).into());
     /// Whether the list has the element.
     contains(list: list(string), element: string) -> bool =
         |it| Ok(strings(it, 0)?.values().any(|element| *element == it[1]).into());
@@ -37,7 +36,7 @@ declare! {
         |it| Ok(it.string(1).ends_with(it.string(0)).into());
     /// Whether the two numbers are equal.
     equal(expected: number, number: number) -> bool = |it| compare(it, Number::eq);
-    /// Whether the RFC 3339 timestamp is in the past.
+    /// Whether the string is an RFC 3339 timestamp in the past.
     expired(timestamp: string) -> bool = expired;
     /// Whether the value is false.
     false(value: bool) -> bool = |it| Ok((it[0].as_bool() == Some(false)).into());
@@ -92,9 +91,9 @@ declare! {
     true(value: bool) -> bool = |it| Ok(it[0].clone());
     /// Whether every letter of the string is in upper case.
     uppercased(string: string) -> bool = |it| all_letters(it, unicode::is_uppercase);
-    /// True if the string is a JSON object. Any other text is an error.
+    /// Whether the string is a JSON object, or null.
     valid_json(json: string) -> bool = valid_json;
-    /// True if the string is a YAML mapping. Any other text is an error.
+    /// Whether the string is a YAML mapping, or null.
     valid_yaml(yaml: string) -> bool = valid_yaml;
     /// Whether the map has the value.
     value(value: string, map: map(string)) -> bool =
@@ -141,36 +140,36 @@ fn is_address(arguments: &Arguments<'_>, is_of_family: fn(&IpAddr) -> bool) -> O
     Ok(address(arguments.string(0)).is_some_and(|it| is_of_family(&it.to_canonical())).into())
 }
 
-fn prefix_address(arguments: &Arguments<'_>) -> Result<IpAddr, Failure> {
-    let parse = || {
-        let (text, length) = arguments.string(0).split_once('/')?;
-        let address = address(text)?;
-        parse_length(length, if address.is_ipv4() { 32 } else { 128 })?;
-        Some(address.to_canonical())
-    };
-    parse().ok_or_else(|| arguments.mismatch(0, "a prefix such as \"10.0.0.0/16\""))
+fn prefix_address(arguments: &Arguments<'_>) -> Option<IpAddr> {
+    let (text, length) = arguments.string(0).split_once('/')?;
+    let address = address(text)?;
+    parse_length(length, if address.is_ipv4() { 32 } else { 128 })?;
+    Some(address.to_canonical())
 }
 
 fn expired(arguments: &Arguments<'_>) -> Outcome {
-    let time = timestamp_argument(arguments, 0, Strictness::Lenient)?;
-    Ok((time.unix_nanoseconds() < now(arguments).unix_nanoseconds()).into())
+    let time = Timestamp::parse(arguments.string(0), Strictness::Lenient);
+    Ok(time.is_some_and(|it| it.unix_nanoseconds() < now(arguments).unix_nanoseconds()).into())
 }
 
 fn valid_json(arguments: &Arguments<'_>) -> Outcome {
     let object = serde_json::from_str::<Option<BTreeMap<String, IgnoredAny>>>(arguments.string(0));
-    object.map(|_| true.into()).map_err(|error| Failure::at(0, error.to_string()))
+    Ok(object.is_ok().into())
 }
 
 /// The provider's reader takes some things that `yamldecode` refuses, and refuses repeated keys.
 fn valid_yaml(arguments: &Arguments<'_>) -> Outcome {
     let text = arguments.string(0);
-    yaml::check_syntax(text).map_err(|error| undecodable(arguments, "YAML", error))?;
+    match yaml::check_syntax(text) {
+        Ok(()) => {}
+        Err(DecodeError::Invalid { .. }) => return Ok(false.into()),
+        Err(DecodeError::Limit(reason)) => return Err(Failure::Unknown(reason)),
+    }
     match yaml::decode(text) {
-        Ok(document) if document.repeats_a_key() => Err(Failure::at(0, "a mapping repeats a key")),
-        Ok(document) if document.value.is_null() || document.value.as_entries().is_some() => {
-            Ok(true.into())
+        Ok(document) => {
+            let is_mapping = document.value.is_null() || document.value.as_entries().is_some();
+            Ok((is_mapping && !document.repeats_a_key()).into())
         }
-        Ok(_) => Err(Failure::at(0, "the document is not a mapping")),
         Err(DecodeError::Invalid { problem, .. }) if problem == yaml::NO_DOCUMENT => {
             Ok(true.into())
         }

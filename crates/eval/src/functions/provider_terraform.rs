@@ -6,6 +6,7 @@ use tfcond_value::{Type, Value};
 use super::encodings::unknown_encoding;
 use super::templates::{failure_in, syntax_failure};
 use super::{Arguments, Failure, Function, Outcome, declare};
+use crate::Feature;
 use crate::evaluate_constant;
 use crate::formats::hcl;
 
@@ -19,7 +20,9 @@ declare! {
 }
 
 pub(super) fn provided() -> Vec<Function> {
-    functions().into_iter().map(|it| it.provided_by("terraform.io/builtin/terraform")).collect()
+    let provided =
+        functions().into_iter().map(|it| it.provided_by("terraform.io/builtin/terraform"));
+    provided.map(|it| it.needs(Feature::BuiltInProviderFunctions)).collect()
 }
 
 fn decode_variables(arguments: &Arguments<'_>) -> Outcome {

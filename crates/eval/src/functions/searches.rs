@@ -2,19 +2,20 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_value::{Bounds, Data, Equal, Number, Type, Value, convert};
+use tfcond_value::{Bounds, Data, Equal, Number, Reason, Type, Value, convert};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Arguments, Failure, Outcome, declare};
 use crate::evaluator::{is_opaque, unknown_like};
+use crate::{ErrorKind, Feature};
 
 declare! {
     /// Whether every element is true; true for an empty list.
-    alltrue(list: list(bool)) -> bool = all_true;
+    alltrue(list: list(bool)) -> bool = all_true, needs(Feature::AllTrue);
     /// Whether some element is true; false for an empty list.
-    anytrue(list: list(bool)) -> bool = any_true;
+    anytrue(list: list(bool)) -> bool = any_true, needs(Feature::AllTrue);
     /// Whether a list or set has an element of the same type and value.
-    contains(list: any [UNKNOWN], value: any [UNKNOWN UNTYPED]) -> bool = contains;
+    contains(list: any [UNKNOWN], value: any [NULL UNKNOWN UNTYPED]) -> bool = contains;
     /// The position of the first element of the same type and value.
     index(list: any, value: any) -> number = index;
     /// The number of elements in a collection, or of characters in a string.
@@ -23,7 +24,7 @@ declare! {
     matchkeys(values: list(any), keys: list(any), searched: list(any)) -> list(any)
         = match_keys, typed_by(|it| key_type(it).map(|_| it[0].ty()));
     /// The only element of a list or set, or null if it is empty.
-    one(list: any) -> any = one, typed_by(only_element_type), may_be_null();
+    one(list: any) -> any = one, typed_by(only_element_type), may_be_null(), needs(Feature::One);
 }
 
 /// Stops at the first element that is not true, even if that is unknown and a later one is false.
@@ -44,6 +45,13 @@ fn any_true(arguments: &Arguments<'_>) -> Outcome {
 
 fn contains(arguments: &Arguments<'_>) -> Outcome {
     let wanted = &arguments[1];
+    if wanted.is_null() && !arguments.has(Feature::ContainsNull) {
+        let refusal = arguments.refusal_before(Feature::ContainsNull, 1, "it must not be null");
+        return Err(refusal.with_kind(ErrorKind::Null));
+    }
+    if wanted.is_null() && wanted.is_untyped() {
+        return Ok(Value::unknown(Type::Dynamic, Reason::inherent("a null has no type")));
+    }
     if is_opaque(wanted) && wanted.is_untyped() {
         return Ok(unknown_like(wanted, Type::Dynamic));
     }

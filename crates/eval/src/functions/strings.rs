@@ -6,14 +6,14 @@ use tfcond_value::{Type, Value};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Arguments, Failure, Outcome, declare};
-use crate::{ErrorKind, unicode};
+use crate::{ErrorKind, Feature, unicode};
 
 declare! {
     /// The string without any line breaks at its end.
     chomp(string: string) -> string = |it| Ok(it.string(0).trim_end_matches(['\r', '\n']).into());
     /// Whether the string ends with the suffix.
     endswith(string: string, suffix: string) -> bool =
-        |it| Ok(it.string(0).ends_with(it.string(1)).into()), since(3);
+        |it| Ok(it.string(0).ends_with(it.string(1)).into()), needs(Feature::StartsWith);
     /// Puts that many spaces before every line but the first.
     indent(spaces: number, string: string) -> string = indent;
     /// The strings of the lists, with the separator between them.
@@ -23,10 +23,10 @@ declare! {
     /// The parts of the string between the separators.
     split(separator: string, string: string) -> list(string) = split;
     /// Whether the string starts with the prefix.
-    startswith(string: string [UNKNOWN], prefix: string) -> bool = starts_with, since(3);
+    startswith(string: string [UNKNOWN], prefix: string) -> bool = starts_with, needs(Feature::StartsWith);
     /// Whether the part occurs anywhere in the string.
     strcontains(string: string, part: string) -> bool =
-        |it| Ok(it.string(0).contains(it.string(1)).into()), since(5), may_be_null();
+        |it| Ok(it.string(0).contains(it.string(1)).into()), needs(Feature::StrContains), may_be_null();
     /// The string with its characters in reverse order.
     strrev(string: string [UNTYPED]) -> string =
         |it| Ok(it.string(0).graphemes(true).rev().collect::<String>().into());

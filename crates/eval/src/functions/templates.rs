@@ -7,7 +7,9 @@ use super::files::read_text;
 use super::{Arguments, Failure, Outcome, declare};
 use crate::error::WITHHELD;
 use crate::formats::document::line_and_column;
-use crate::{Dialect, EnclosingTemplate, Error, ErrorKind, Host, Release, Scope, references};
+use crate::{
+    Dialect, EnclosingTemplate, Error, ErrorKind, Feature, Host, Release, Scope, references,
+};
 
 declare! {
     /// A template file, rendered with the attributes of an object as its variables.
@@ -16,7 +18,7 @@ declare! {
     /// The template that a reference holds, rendered with the attributes of an object as its
     /// variables.
     templatestring(template: any [ANYTHING], variables: any) -> string = render_string,
-        typed_by(rendered_type), since(9);
+        typed_by(rendered_type), needs(Feature::TemplateString);
 }
 
 /// Only OpenTofu lets one template render another.
@@ -35,7 +37,8 @@ fn render_file(arguments: &Arguments<'_>) -> Outcome {
 
 fn render_string(arguments: &Arguments<'_>) -> Outcome {
     let is_tofu = arguments.scope.release().dialect == Dialect::OpenTofu;
-    if !is_tofu && !arguments.call.arguments.first().is_some_and(Expr::is_reference) {
+    let is_reference = arguments.call.arguments.first().is_some_and(Expr::is_reference);
+    if !is_reference && !arguments.has(Feature::TemplateStringOfExpression) {
         return Err(Failure::at(0, "it must be a reference, such as `local.template`"));
     }
     if let Some(unknown) = arguments[0].as_unknown() {
@@ -88,7 +91,7 @@ fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> Outcom
 /// How many templates enclose the call.
 fn depth(arguments: &Arguments<'_>) -> Result<usize, Failure> {
     match arguments.scope.enclosing_template().map_or(0, |it| it.depth + 1) {
-        1.. if arguments.scope.release().dialect == Dialect::Terraform => {
+        1.. if !arguments.has(Feature::NestedTemplates) => {
             Err(Failure::new("one template cannot render another"))
         }
         MAX_DEPTH.. => Err(Failure::Unknown(Reason::limit("templates are nested 16 deep"))),

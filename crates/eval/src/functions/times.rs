@@ -5,17 +5,19 @@ use std::time::UNIX_EPOCH;
 use tfcond_value::Reason;
 
 use super::{Arguments, Failure, Outcome, declare};
+use crate::Feature;
 use crate::formats::time::{Strictness, Timestamp, parse_duration};
 
 declare! {
     /// An RFC 3339 timestamp in a format such as `DD MMM YYYY hh:mm ZZZ`.
     formatdate(format: string, timestamp: string) -> string = format_date;
     /// The time of the plan, in RFC 3339 form.
-    plantimestamp() -> string = |it| Ok(now(it).to_string().into()), since(5);
+    plantimestamp() -> string = |it| Ok(now(it).to_string().into()),
+        needs(Feature::PlanTimestamp);
     /// The timestamp that is a duration such as `1h30m` or `-10s` later.
     timeadd(timestamp: string, duration: string) -> string = add, may_be_null();
     /// -1, 0 or 1, as the first timestamp is before, at or after the second.
-    timecmp(first: string, second: string) -> number = compare, since(3);
+    timecmp(first: string, second: string) -> number = compare, needs(Feature::TimeCmp);
     /// The time of the apply, in RFC 3339 form. Unknown until then.
     timestamp() -> string =
         |_| Err(Failure::Unknown(Reason::inherent("timestamp gives the time of the apply")));
@@ -43,7 +45,7 @@ pub(super) fn now(arguments: &Arguments<'_>) -> Timestamp {
     Timestamp::UNIX_EPOCH.after(elapsed.as_nanos().try_into().unwrap_or(i64::MAX))
 }
 
-pub(super) fn timestamp_argument(
+fn timestamp_argument(
     arguments: &Arguments<'_>,
     index: usize,
     strictness: Strictness,

@@ -78,7 +78,7 @@ features! {
     Encryption: "An encryption block", NEVER, v(1, 7);
     VariablesInBackend: "A backend block that reads a value", NEVER, v(1, 8);
     TofuFiles: "A .tofu or .tofutest file", NEVER, v(1, 8);
-    TofuObject: "tofu.workspace or tofu.applying", NEVER, v(1, 8);
+    TofuObject: "tofu.workspace or tofu.applying", NEVER, v(1, 9);
     ProviderForEach: "for_each in a provider block", NEVER, v(1, 9);
     Enabled: "enabled in a lifecycle block", NEVER, v(1, 11);
     ComputedPreventDestroy: "A prevent_destroy that reads a value", NEVER, v(1, 12);
@@ -105,9 +105,37 @@ features! {
     TestBackend: "A backend block or skip_cleanup in a test file", NEVER, NEVER;
 
     // Functions.
+    Sum: "The function sum", v(0, 13), v(1, 6);
+    AllTrue: "The function alltrue or anytrue", v(0, 14), v(1, 6);
+    TextEncoding: "The function textencodebase64 or textdecodebase64", v(0, 14), v(1, 6);
+    One: "The function one", v(0, 15), v(1, 6);
+    NoListOrMap: "The removal of the functions list and map", v(0, 15), v(1, 6);
+    StartsWith: "The function startswith or endswith", v(1, 3), v(1, 6);
+    TimeCmp: "The function timecmp", v(1, 3), v(1, 6);
+    StrContains: "The function strcontains", v(1, 5), v(1, 6);
+    PlanTimestamp: "The function plantimestamp", v(1, 5), v(1, 6);
+    IsSensitive: "The function issensitive", v(1, 8), v(1, 7);
+    TemplateString: "The function templatestring", v(1, 9), v(1, 7);
+    EphemeralAsNull: "The function ephemeralasnull", v(1, 10), v(1, 11);
+    Convert: "The function convert", v(1, 15), v(1, 13);
+    CidrContains: "The function cidrcontains", NEVER, v(1, 7);
+    Base64Gunzip: "The function base64gunzip", NEVER, v(1, 7);
+    UrlDecode: "The function urldecode", NEVER, v(1, 7);
+    Assumptions: "A function whose name starts with assume", NEVER, v(1, 13);
+    BuiltInProviderFunctions: "A function of the provider terraform", v(1, 8), v(1, 10);
     ProviderFunctions: "A function name with ::", v(1, 8), v(1, 7);
 
     // Evaluation.
+    NonsensitiveOfPlain: "nonsensitive of a value that is not sensitive", v(1, 7), v(1, 7);
+    NegativeElement: "A negative index in element", v(1, 10), v(1, 10);
+    NegativeTupleElement: "A negative index into a tuple in element", v(1, 12), v(1, 10);
+    FormatNull: "A known result of format or formatlist for a bare null", v(1, 12), v(1, 10);
     ShortCircuit: "A guard by || or &&", v(1, 12), v(1, 10);
     ContainsNull: "Looking for null with contains", v(1, 16), v(1, 13);
+    MergeNulls: "merge of nothing but null objects", v(1, 16), v(1, 13);
+    NestedTemplates: "A template that renders another", NEVER, v(1, 7);
+    TemplateStringOfExpression: "templatestring of more than a reference", NEVER, v(1, 7);
+    PlainNullComparison: "A plain result of == null, whatever is sensitive inside", NEVER, v(1, 12);
+    YamlMergeSequence: "A sequence after << in yamldecode", NEVER, v(1, 12);
+    WideSubnets: "More than 32 bits in cidrsubnets", NEVER, v(1, 13);
 }

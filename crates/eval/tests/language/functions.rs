@@ -4,6 +4,7 @@ mod limits;
 mod messages;
 mod provider_assert;
 mod reference;
+mod releases;
 
 use expect_test::Expect;
 use tfcond_eval::evaluate;

@@ -66,6 +66,6 @@ fn gaps_cause_no_errors() {
         [var.resource.id, 1] == [1, var.resource.id] ⇒ (unknown bool), because the provider decides
         matchkeys(["a"], ["b"], [var.s]) ⇒ [] as list(string)
         matchkeys(["a"], ["b"], [var.resource.id]) ⇒ (unknown list of string), because the provider decides
-        can(merge(true ? null : { a = 1 })) ⇒ (unknown bool), because merging only null objects of one type crashes Terraform 1.15
+        can(merge(true ? null : { a = 1 })) ⇒ (unknown bool), because merging only null objects of one type crashes this release
     "#]]);
 }

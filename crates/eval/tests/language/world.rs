@@ -4,19 +4,26 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use tfcond_eval::{Dialect, Error, FileError, Host, Release, Scope, evaluate_constant};
+use tfcond_eval::{
+    Basis, Dialect, Error, FileError, Host, Release, Scope, Version, evaluate_constant,
+};
 use tfcond_syntax::{Step, StepKind, TextRange};
 use tfcond_value::{Marks, Reason, Type, Value};
 
 use crate::parse;
 
 pub(crate) struct World {
-    pub(crate) dialect: Dialect,
+    pub(crate) release: Release,
     /// What the name `text` stands for.
     pub(crate) text: String,
     pub(crate) variables: Value,
 }
 
+pub(crate) fn release(dialect: Dialect, version: &str) -> Release {
+    Release { dialect, version: Version::parse(version).unwrap(), basis: Basis::Pin("the test") }
+}
+
+/// For the release that the tables were compared with.
 impl Default for World {
     fn default() -> World {
         let unset = |name: &'static str, ty| {
@@ -36,7 +43,7 @@ impl Default for World {
             ("token", Value::from("hunter2").with_marks(Marks::EPHEMERAL)),
             ("resource", Value::open_object(resource, provider())),
         ]);
-        World { dialect: Dialect::Terraform, text: String::new(), variables }
+        World { release: release(Dialect::Terraform, "1.15.5"), text: String::new(), variables }
     }
 }
 
@@ -64,7 +71,7 @@ impl Scope for World {
     }
 
     fn release(&self) -> Release {
-        Release::newest(self.dialect)
+        self.release
     }
 
     fn host(&self) -> &dyn Host {

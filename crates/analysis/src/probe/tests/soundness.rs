@@ -11,7 +11,7 @@ use super::{module, probing};
 use crate::fixture::ROOT;
 use crate::probe::fact::Risk;
 use crate::probe::infer::{Range, infer};
-use crate::probe::sandbox::{Release, Sandbox};
+use crate::probe::sandbox::Sandbox;
 use crate::probe::subject::Subject;
 use crate::probe::survey::Survey;
 
@@ -146,7 +146,7 @@ fn inferences_hold_for_every_input() {
                 let text = format!("{{ {} }}", VALUES.iter().map(attribute).collect::<String>());
                 let input = evaluate_constant(&parse_expression(&text).unwrap()).unwrap();
                 let status =
-                    sandbox.judge(&vec![Some(input)], Release::Current).ok().unwrap().status();
+                    sandbox.judge(&vec![Some(input)], survey.release).ok().unwrap().status();
                 let is_contradicted = match status {
                     Status::Pass | Status::Fail => inference.truth == Some(status == Status::Fail),
                     Status::Error => is_safe,

@@ -3,10 +3,11 @@ use tfcond_eval::Dialect;
 
 use super::{check, check_in};
 use crate::World;
+use crate::world::release;
 
 #[test]
 fn opentofu() {
-    let world = World { dialect: Dialect::OpenTofu, ..World::default() };
+    let world = World { release: release(Dialect::OpenTofu, "1.11.5"), ..World::default() };
     check_in(
         &world,
         expect![[r#"
@@ -23,7 +24,7 @@ fn opentofu() {
 #[test]
 fn terraform() {
     check(expect![[r#"
-        urldecode("a") ⇒ Only OpenTofu has the function urldecode.
+        urldecode("a") ⇒ The function urldecode is only in OpenTofu. The root is judged for Terraform. If it is meant for OpenTofu, set dialect = "opentofu" in tfcond.toml.
         templatestring("$${a}", { a = 1 }) ⇒ The "template" argument of templatestring is invalid: it must be a reference, such as `local.template`.
         can(templatefile("endless.tftpl", {})) ⇒ false
     "#]]);

@@ -40,7 +40,7 @@ fn strings_and_collections() {
         provider::a::regex("(", "a") ⇒ The "pattern" argument of provider::a::regex is invalid: a `(` is never closed.
         [provider::a::contains([1, 2], 2), provider::a::contains([], "a"), provider::a::key("a", { a = 1 }), provider::a::key(1, { a = 1 }), provider::a::value(1, { a = 1 })] ⇒ [true, false, true, false, true]
         [provider::a::expired("2023-11-14T22:13:19Z"), provider::a::expired("2023-11-14T22:13:19-01:00")] ⇒ [true, false]
-        provider::a::expired("2023-11-14") ⇒ The "timestamp" argument of provider::a::expired is invalid: a timestamp such as "2030-12-31T23:59:59Z" is required, not the string "2023-11-14".
+        provider::a::expired("2023-11-14") ⇒ false
     "#]]);
 }
 
@@ -51,15 +51,15 @@ fn addresses() {
         [for s in ["01.2.3.4", "1.2.3", "fe80::1%a", "1.2.3.4/8"] : provider::a::ip(s) || provider::a::ipv4(s) || provider::a::ipv6(s)] ⇒ [false, false, false, false]
         [for s in ["1.2.3.4/8", "::/0", "::ffff:1.2.3.4/120"] : [provider::a::cidr(s), provider::a::cidrv4(s), provider::a::cidrv6(s)]] ⇒ [[true, true, false], [true, false, true], [true, true, false]]
         [for s in ["1.2.3.4", "1.2.3.4/33", "010.0.0.0/8"] : provider::a::cidr(s)] ⇒ [false, false, false]
-        provider::a::cidrv4("1.2.3.4") ⇒ The "prefix" argument of provider::a::cidrv4 is invalid: a prefix such as "10.0.0.0/16" is required, not the string "1.2.3.4".
+        provider::a::cidrv4("1.2.3.4") ⇒ false
     "#]]);
 }
 
 #[test]
 fn documents() {
     check(expect![[r#"
-        [for s in ["{}", "null", "[]", "1", "{}}", ""] : try(provider::a::valid_json(s), "error")] ⇒ [true, true, "error", "error", "error", "error"]
-        [for s in ["a: 1", "", "~", "- a", "a", "a: [", "a: 1\na: 2"] : try(provider::a::valid_yaml(s), "error")] ⇒ [true, true, true, "error", "error", "error", "error"]
+        [for s in ["{}", "null", "[]", "1", "{}}", ""] : try(provider::a::valid_json(s), "error")] ⇒ [true, true, false, false, false, false]
+        [for s in ["a: 1", "", "~", "- a", "a", "a: [", "a: 1\na: 2"] : try(provider::a::valid_yaml(s), "error")] ⇒ [true, true, true, false, false, false, false]
         provider::a::valid_yaml("a: &a {b: 1}\nc: {<<: *a, b: 2}") ⇒ true
         provider::a::valid_yaml("a: !Ref b") ⇒ unknown, because only the provider can judge this YAML
     "#]]);

@@ -1,6 +1,6 @@
 use expect_test::expect_file;
 use itertools::Itertools;
-use tfcond_eval::{Function, functions};
+use tfcond_eval::{Dialect, Feature, Function, Release, Version, functions};
 
 const INTRODUCTION: &str = "\
 # Functions
@@ -24,9 +24,26 @@ fn the_page_is_current() {
     expect_file![concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/functions.md")].assert_eq(&page);
 }
 
+/// The table ends the page.
+#[test]
+fn the_table_of_releases_is_current() {
+    const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/releases.md");
+    const HEADER: &str = "| Feature | Terraform | OpenTofu |\n|---|---|---|\n";
+    let page = std::fs::read_to_string(PATH).unwrap().replace("\r\n", "\n");
+    let (prose, _) = page.split_once(HEADER).unwrap();
+    let rows = Feature::ALL.iter().map(|feature| {
+        let first = |dialect| match feature.since(dialect) {
+            Some(Version(major, minor, _)) => format!("{major}.{minor}"),
+            None => "No".to_owned(),
+        };
+        let name = feature.name().replace('|', "\\|");
+        format!("| {name} | {} | {} |\n", first(Dialect::Terraform), first(Dialect::OpenTofu))
+    });
+    expect_file![PATH].assert_eq(&format!("{prose}{HEADER}{}", rows.format("")));
+}
+
 fn row(function: &Function) -> String {
-    let dialect = function.dialect.map(|only| format!("{only:?}"));
-    let release = (function.since > 0).then(|| format!("1.{}", function.since));
-    let needs = dialect.into_iter().chain(release).join(" ");
+    let first = |dialect| Release::newest(dialect).first_with(function.feature?);
+    let needs = [Dialect::Terraform, Dialect::OpenTofu].into_iter().filter_map(first).join(", ");
     format!("| `{}` | {} | {needs} |", function.signature(), function.help)
 }

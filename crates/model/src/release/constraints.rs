@@ -1,0 +1,97 @@
+//! `required_version`, and `opentofu` in a `compatible_with` block.
+
+use tfcond_eval::{Basis, Dialect, Feature, Release, Version};
+use tfcond_syntax::Attribute;
+
+use super::Tree;
+use crate::paths::file_name;
+use crate::role::is_opentofu;
+use crate::version::newest_within;
+use crate::{Clause, Code, Located, Module, Problem};
+
+/// One that makes sense.
+struct Constraint<'m> {
+    attribute: &'m Located<Attribute>,
+    clauses: Vec<Clause<'m>>,
+}
+
+impl Tree {
+    pub(super) fn allows(&self, release: Release) -> bool {
+        self.constraints().all(|it| !it.refuses(release))
+    }
+
+    /// Reports the constraints that are in the way if no release meets them all.
+    pub(super) fn newest_allowed(&self, dialect: Dialect, problems: &mut Vec<Problem>) -> Release {
+        let newest = Release::newest(dialect);
+        let release = |version: Version| match version == newest.version {
+            true => newest,
+            false => Release { dialect, version, basis: Basis::RequiredVersion },
+        };
+        // What the newest OpenTofu ignores still tells which one is in use, if one such will do.
+        if dialect == Dialect::OpenTofu {
+            let all: Vec<_> = self.constraints().collect();
+            let meant = dialect.versions().find(|&it| all.iter().all(|each| each.allows(it)));
+            if let Some(meant) = meant.map(release)
+                && (meant == newest || self.suits(meant))
+            {
+                return meant;
+            }
+        }
+        let newest_for = |constraints: &mut dyn Iterator<Item = Constraint>| {
+            let binding = constraints.filter(|it| binds(it.attribute, newest));
+            newest_within(dialect, &binding.flat_map(|it| it.clauses).collect::<Vec<_>>())
+        };
+        if let Some(version) = newest_for(&mut self.constraints()) {
+            return release(version);
+        }
+        let release = newest_for(&mut constraints_of(self.root())).map_or(newest, release);
+        let unmet = self.constraints().filter(|it| binds(it.attribute, newest));
+        let detail = format!("No release of {dialect} meets the constraints of all the modules.");
+        problems
+            .extend(unmet.filter(|it| it.refuses(release)).map(|it| it.unmet(release, &detail)));
+        release
+    }
+
+    fn constraints(&self) -> impl Iterator<Item = Constraint<'_>> {
+        self.modules.iter().flat_map(|module| constraints_of(module))
+    }
+}
+
+pub(super) fn broken_by_pin(module: &Module, release: Release) -> Vec<Problem> {
+    let Basis::Pin(_) = release.basis else { return Vec::new() };
+    let detail = format!("The root is judged for {}. Change one of the two.", release.with_basis());
+    let unmet = constraints_of(module).filter(|it| it.refuses(release));
+    unmet.map(|it| it.unmet(release, &detail)).collect()
+}
+
+fn constraints_of(module: &Module) -> impl Iterator<Item = Constraint<'_>> {
+    module.required_versions.iter().filter_map(|attribute| {
+        Some(Constraint { attribute, clauses: Clause::parse_all(attribute.value.as_text()?)? })
+    })
+}
+
+/// Since it has the `language` block, OpenTofu takes `required_version` in a `.tf` file to be meant
+/// for Terraform.
+fn binds(attribute: &Located<Attribute>, release: Release) -> bool {
+    let has_language = release.has(Feature::Language);
+    match attribute.name.text.as_str() {
+        "required_version" => !has_language || is_opentofu(file_name(&attribute.site.file.path)),
+        _ => has_language,
+    }
+}
+
+impl Constraint<'_> {
+    fn allows(&self, version: Version) -> bool {
+        self.clauses.iter().all(|clause| clause.allows(version))
+    }
+
+    fn refuses(&self, release: Release) -> bool {
+        binds(self.attribute, release) && !self.allows(release.version)
+    }
+
+    fn unmet(&self, release: Release, detail: &str) -> Problem {
+        let summary = format!("The module does not allow {release}");
+        Problem::new(Code::InvalidDeclaration, self.attribute.value_location(), summary)
+            .with_detail(detail)
+    }
+}

@@ -1,0 +1,109 @@
+//! Whether a root is meant for Terraform or for OpenTofu.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use tfcond_eval::{Dialect, Feature};
+
+use super::surroundings::{enclosing, entries};
+use super::{Folder, Tree, managers};
+use crate::paths::file_name;
+use crate::role::{is_opentofu, opentofu_twin};
+use crate::{Initialized, Reader, Role};
+
+const LOCK_FILE: &str = ".terraform.lock.hcl";
+
+/// What nobody writes by mistake. A variable in a backend, say, or a function of OpenTofu's is as
+/// likely a slip of someone who uses Terraform.
+const TELLTALES: [Feature; 5] = [
+    Feature::Enabled,
+    Feature::Encryption,
+    Feature::Language,
+    Feature::ProviderForEach,
+    Feature::TofuObject,
+];
+
+pub(super) enum Evidence {
+    Firm(Dialect),
+    /// The other program is taken if only that can load the modules.
+    Leaning(Dialect),
+}
+
+/// The files of one folder that only OpenTofu reads, by how much they tell.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum TofuFiles {
+    None,
+    /// Each takes the place of a file for Terraform.
+    Twins,
+    Lone,
+}
+
+impl Folder<'_> {
+    pub(super) fn evidence(&self) -> Evidence {
+        if let Some(dialect) = self.project.dialect {
+            return Evidence::Firm(dialect);
+        }
+        let (reader, tests) = (self.reader, self.dir.join("tests"));
+        let configuration = tofu_files(reader, self.dir, Role::Configuration);
+        let test_files =
+            tofu_files(reader, self.dir, Role::Test).max(tofu_files(reader, &tests, Role::Test));
+        let files = configuration.max(test_files);
+        if files == TofuFiles::Lone || self.initialized.is_opentofu || self.needs_opentofu() {
+            return Evidence::Firm(Dialect::OpenTofu);
+        }
+        // The lock file is then of Terraform's making.
+        let outside = if has_lock_file(reader, self.dir) { None } else { self.outside_evidence() };
+        match (outside, files) {
+            (Some(evidence), _) => evidence,
+            (None, TofuFiles::None) => Evidence::Firm(Dialect::Terraform),
+            (None, _) if test_files == TofuFiles::None && self.differs_only_in_settings() => {
+                Evidence::Leaning(Dialect::Terraform)
+            }
+            (None, _) => Evidence::Leaning(Dialect::OpenTofu),
+        }
+    }
+
+    /// Whether Terraform could not load some module of the call tree.
+    fn needs_opentofu(&self) -> bool {
+        Tree::load(self, Dialect::Terraform).modules.iter().any(|module| {
+            TELLTALES.iter().any(|feature| module.uses(*feature))
+                || module.files.is_empty()
+                    && tofu_files(self.reader, &module.dir, Role::Configuration) == TofuFiles::Lone
+        })
+    }
+
+    /// From the nearest folder with a version manager's file for just one of the programs, or with
+    /// a module of OpenTofu's.
+    fn outside_evidence(&self) -> Option<Evidence> {
+        let reader = self.reader;
+        enclosing(reader, self.dir).find_map(|dir| {
+            let pins = managers::pins_in(reader, dir);
+            if let Ok(dialect) = pins.iter().map(|(dialect, _)| *dialect).all_equal_value() {
+                return Some(Evidence::Firm(dialect));
+            }
+            let is_opentofu = tofu_files(reader, dir, Role::Configuration) == TofuFiles::Lone
+                || has_lock_file(reader, dir) && Initialized::load(reader, dir).is_opentofu;
+            is_opentofu.then_some(Evidence::Leaning(Dialect::OpenTofu))
+        })
+    }
+
+    /// As when `versions.tofu` only gives OpenTofu its own `required_version`.
+    fn differs_only_in_settings(&self) -> bool {
+        let module = self.reader.module(self.dir, Dialect::OpenTofu);
+        let twins = module.files.iter().filter(|file| is_opentofu(file_name(&file.path)));
+        let mut blocks = twins.flat_map(|file| file.blocks());
+        blocks.all(|block| matches!(block.kind.text.as_str(), "terraform" | "language"))
+    }
+}
+
+fn has_lock_file(reader: &Reader, dir: &Path) -> bool {
+    entries(reader, dir).binary_search_by(|entry| entry.name.as_str().cmp(LOCK_FILE)).is_ok()
+}
+
+fn tofu_files(reader: &Reader, dir: &Path, role: Role) -> TofuFiles {
+    let entries = entries(reader, dir);
+    let names = || entries.iter().filter(|it| it.has_role(role)).map(|it| it.name.as_str());
+    let is_twin = |name| names().any(|other| opentofu_twin(other).as_deref() == Some(name));
+    let kind = |name| if is_twin(name) { TofuFiles::Twins } else { TofuFiles::Lone };
+    names().filter(|name| is_opentofu(name)).map(kind).max().unwrap_or(TofuFiles::None)
+}

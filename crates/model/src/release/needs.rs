@@ -1,0 +1,99 @@
+//! What modules use that not every release has.
+
+use tfcond_eval::{Feature, Release, find_function, references};
+use tfcond_syntax::{Body, Call, Expr, ExprKind, TextRange};
+
+use super::Tree;
+use crate::{Code, Location, Module, Rule, Symbol, Target, range_through};
+
+impl Tree {
+    pub(super) fn needs(&self) -> impl Iterator<Item = Feature> {
+        self.modules.iter().flat_map(|module| module.needs())
+    }
+
+    pub(super) fn needs_beyond(&self, release: Release) -> Vec<Feature> {
+        let mut lacking = Vec::new();
+        for module in &self.modules {
+            lacking.extend(module.needs().filter(|feature| !release.has(*feature)));
+            // Unlike OpenTofu, Terraform wants the variables in a source to be `const`.
+            if module.has_computed_source()
+                && module.problems.iter().any(|it| it.code == Code::NotConstant)
+            {
+                lacking.push(Feature::VariablesInModuleSource);
+            }
+        }
+        lacking
+    }
+}
+
+impl Module {
+    pub(super) fn uses(&self, feature: Feature) -> bool {
+        self.features.iter().any(|(used, _)| *used == feature)
+    }
+
+    fn needs(&self) -> impl Iterator<Item = Feature> {
+        self.all_features().map(|(feature, _)| feature).chain(of_functions(self))
+    }
+
+    /// What makes a release that lacks it refuse the module.
+    pub(super) fn all_features(&self) -> impl Iterator<Item = (Feature, Location)> {
+        let of_rules = self.rules.iter().flat_map(|rule| {
+            let needs = self.needs_of_validation(rule).into_iter();
+            needs.map(|(feature, range)| (feature, rule.block.site.locate(range)))
+        });
+        self.features.iter().cloned().chain(of_rules)
+    }
+
+    /// Empty for a rule of another kind.
+    pub fn needs_of_validation(&self, rule: &Rule) -> Vec<(Feature, TextRange)> {
+        let Symbol::Variable(index) = rule.owner else { return Vec::new() };
+        let own = Target::Variable(&self.variables[index].name);
+        let mut needs = Vec::new();
+        let mut reads = rule.references();
+        if let Some(other) =
+            reads.find(|it| Target::parse(it.root, it.steps).is_ok_and(|(it, _)| it != own))
+        {
+            needs.push((Feature::CrossVariableValidation, range_through(other.expr, 1)));
+        }
+        if let Some(message) = rule.message().filter(|it| !references(it).is_empty()) {
+            needs.push((Feature::ComputedErrorMessage, message.range));
+        }
+        needs
+    }
+
+    fn has_computed_source(&self) -> bool {
+        let mut addresses = self.calls.values().flat_map(|it| it.source.iter().chain(&it.version));
+        addresses.any(|it| it.value.as_text().is_none())
+    }
+}
+
+/// What the function calls of `module` need. One that is never evaluated is no error, so these are
+/// not among its `features`.
+fn of_functions(module: &Module) -> Vec<Feature> {
+    let mut needs = Vec::new();
+    for block in module.files.iter().flat_map(|file| file.blocks()) {
+        add_needs_in(&block.body, &mut needs);
+    }
+    needs
+}
+
+fn add_needs_in(body: &Body, needs: &mut Vec<Feature>) {
+    for expr in body.attributes.iter().flat_map(|attribute| attribute.value.descendants()) {
+        if let ExprKind::Call(call) = &expr.kind {
+            needs.extend(need_of(call));
+        }
+    }
+    body.blocks.iter().for_each(|block| add_needs_in(&block.body, needs));
+}
+
+fn need_of(call: &Call) -> Option<Feature> {
+    if call.name.text.starts_with("provider::") {
+        return Some(Feature::ProviderFunctions);
+    }
+    match find_function(&call.name.text)?.feature? {
+        Feature::TemplateString if !call.arguments.first().is_none_or(Expr::is_reference) => {
+            Some(Feature::TemplateStringOfExpression)
+        }
+        feature => Some(feature),
+    }
+}

@@ -1,0 +1,97 @@
+//! A release that the user has named: in the environment, in `tfcond.toml` or to a version manager.
+
+use std::sync::Arc;
+
+use tfcond_eval::{Basis, Dialect, Release, Version};
+use tfcond_syntax::TextRange;
+
+use super::surroundings::enclosing;
+use super::{Folder, managers};
+use crate::version::newest_within;
+use crate::{Clause, Code, Location, Module, Problem, Role, SETTINGS_FILE, Severity, SourceFile};
+
+pub(super) struct Pin {
+    /// The name of the variable or file.
+    pub(super) source: &'static str,
+    pub(super) value: String,
+    pub(super) location: Location,
+}
+
+/// How the values start that leave the choice of a release to the day or the machine.
+const FLOATING: [&str; 7] = ["latest", "min-required", "system", "ref:", "path:", "sub-", "{{"];
+
+impl Folder<'_> {
+    pub(super) fn pinned(
+        &self,
+        dialect: Dialect,
+        module: &Module,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Release> {
+        // A version manager may understand more than tfcond does.
+        let pins = [
+            (self.in_environment(dialect, module), Severity::Error),
+            (self.in_settings(), Severity::Error),
+            (self.in_version_manager(dialect), Severity::Warning),
+        ];
+        for (pin, severity) in pins {
+            let Some(pin) = pin.filter(|pin| !pin.is_floating()) else { continue };
+            match pin.version(dialect) {
+                Some(version) => {
+                    return Some(Release { dialect, version, basis: Basis::Pin(pin.source) });
+                }
+                None => problems.push(Problem { severity, ..pin.refusal(dialect) }),
+            }
+        }
+        None
+    }
+
+    fn in_environment(&self, dialect: Dialect, module: &Module) -> Option<Pin> {
+        let source = match dialect {
+            Dialect::Terraform => "TFCOND_TERRAFORM_VERSION",
+            Dialect::OpenTofu => "TFCOND_OPENTOFU_VERSION",
+        };
+        let value = self.reader.snapshot.system.env(source)?.trim().to_owned();
+        // The environment has no place of its own to report at.
+        let file = match module.files.first() {
+            Some(file) => file.clone(),
+            None => Arc::new(SourceFile::new(self.dir.into(), Role::Data, &[], None)),
+        };
+        let location = file.locate(TextRange::default());
+        (!value.is_empty()).then_some(Pin { source, value, location })
+    }
+
+    fn in_settings(&self) -> Option<Pin> {
+        let (value, location) = self.project.version.clone()?;
+        Some(Pin { source: SETTINGS_FILE, value, location })
+    }
+
+    fn in_version_manager(&self, dialect: Dialect) -> Option<Pin> {
+        let mut pins =
+            enclosing(self.reader, self.dir).flat_map(|dir| managers::pins_in(self.reader, dir));
+        pins.find(|(named, _)| *named == dialect).map(|(_, pin)| pin)
+    }
+}
+
+impl Pin {
+    fn is_floating(&self) -> bool {
+        FLOATING.iter().any(|start| self.value.starts_with(start))
+    }
+
+    /// A series such as `1.9`, or a constraint, stands for its newest release.
+    fn version(&self, dialect: Dialect) -> Option<Version> {
+        let text = self.value.strip_prefix("prefix:").unwrap_or(&self.value);
+        let constraints = match Version::parse(text) {
+            Some(_) if text.matches('.').count() < 2 => format!("~> {text}.0"),
+            _ => text.to_owned(),
+        };
+        newest_within(dialect, &Clause::parse_all(&constraints)?)
+    }
+
+    fn refusal(self, dialect: Dialect) -> Problem {
+        let Version(major, minor, _) = Release::newest(dialect).version;
+        let summary = format!("{} names no release of {dialect}", self.source);
+        Problem::new(Code::InvalidSetting, self.location, summary).with_detail(format!(
+            "It is ignored. Write a version such as {major}.{minor} or {major}.{minor}.0."
+        ))
+    }
+}

@@ -1,0 +1,79 @@
+//! What lies around a root: the enclosing folders, and the modules that call it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use tfcond_eval::Dialect;
+
+use crate::paths::join;
+use crate::snapshot::{Cache, cached};
+use crate::{Entry, Reader, Snapshot};
+
+/// What the roots of one snapshot would each find out anew.
+#[derive(Default)]
+pub(crate) struct Surroundings {
+    entries: Cache<Arc<[Entry]>>,
+    /// By the top folder.
+    callers: Cache<Arc<Callers>>,
+}
+
+struct Callers {
+    modules: Vec<PathBuf>,
+    by_child: FxHashMap<PathBuf, Vec<PathBuf>>,
+}
+
+impl Snapshot {
+    /// The top of the repository around `dir`, or else the outermost folder that the user opened.
+    pub(crate) fn boundary(&self, dir: &Path) -> PathBuf {
+        let opened = self.folders.iter().filter(|folder| dir.starts_with(folder)).min();
+        self.project(dir).repository.as_ref().or(opened).map_or(dir, PathBuf::as_path).to_owned()
+    }
+}
+
+/// `dir`, and then the folders around it up to the boundary.
+pub(super) fn enclosing<'d>(reader: &Reader, dir: &'d Path) -> impl Iterator<Item = &'d Path> {
+    let top = reader.snapshot.boundary(dir);
+    dir.ancestors().take_while(move |it| it.starts_with(&top))
+}
+
+/// The files in `dir`, sorted by name. Of its folders, which may be thousands, only those that can
+/// hold a tool's settings are kept.
+pub(super) fn entries(reader: &Reader, dir: &Path) -> Arc<[Entry]> {
+    cached(&reader.snapshot.surroundings.entries, dir, || {
+        let entries = reader.snapshot.system.list(dir).unwrap_or_default();
+        let is_kept = |it: &&Entry| !it.is_dir || it.name.starts_with('.') || it.name == "mise";
+        entries.iter().filter(is_kept).cloned().collect()
+    })
+}
+
+/// The folders whose modules call the one in `dir`, directly or not, nearest first.
+pub(super) fn callers_of(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
+    let (snapshot, top) = (reader.snapshot, reader.snapshot.boundary(dir));
+    let callers =
+        cached(&snapshot.surroundings.callers, &top, || Arc::new(Callers::under(snapshot, &top)));
+    callers.modules.iter().for_each(|module| reader.note(module));
+
+    let mut found = IndexSet::<&Path, FxBuildHasher>::from_iter([dir]);
+    let mut next = 0;
+    while let Some(&child) = found.get_index(next) {
+        found.extend(callers.by_child.get(child).into_iter().flatten().map(PathBuf::as_path));
+        next += 1;
+    }
+    found.into_iter().skip(1).map(Path::to_owned).collect()
+}
+
+impl Callers {
+    fn under(snapshot: &Snapshot, top: &Path) -> Callers {
+        let modules = snapshot.roots_under(top);
+        let mut by_child = FxHashMap::<_, Vec<_>>::default();
+        for dir in &modules {
+            let module = snapshot.module(dir, Dialect::OpenTofu);
+            for source in module.calls.values().filter_map(|call| call.local_source()) {
+                by_child.entry(join(dir, source)).or_default().push(dir.clone());
+            }
+        }
+        Callers { modules, by_child }
+    }
+}
