@@ -80,6 +80,21 @@ fn an_item_replaces_what_follows_the_cursor_too() {
 }
 
 #[test]
+fn the_functions_on_offer_follow_the_version_file() {
+    let folder = Folder::with(&[("main.tf", STAGE)]);
+    let mut client = Client::start(&folder);
+    client.open("main.tf");
+    for (version, expected) in [("1.9.8", true), ("1.5.7", false), ("1.9.8", true)] {
+        folder.write(".terraform-version", version);
+        client.report_changed(&[".terraform-version"]);
+        client.wait_until_idle();
+        let items = ask(&mut client, "completion", "main.tf", "= cont");
+        let is_offered = items.as_array().unwrap().iter().any(|it| it["label"] == "templatestring");
+        assert_eq!(is_offered, expected, "{version}");
+    }
+}
+
+#[test]
 fn a_half_typed_rule_gets_help_unless_that_is_turned_off() {
     let folder = Folder::with(&[("main.tf", STAGE), ("terraform.tfvars", "stage = ")]);
     let mut client = Client::start(&folder);

@@ -23,7 +23,7 @@ fn the_schema_is_up_to_date() {
         "additionalProperties": false,
         "properties": {
             "dialect": { "enum": ["terraform", "opentofu"], "description": "Detected if left out." },
-            "version": text("The release of Terraform or OpenTofu to judge for, such as \"1.9.8\"."),
+            "version": text("The release of Terraform or OpenTofu to judge for, such as \"1.9\" or \"1.9.8\". Without it, a version manager's file or required_version decides."),
             "workspace": text("The value of terraform.workspace."),
             "exclude": texts("Patterns of the folders and files to leave out."),
             "severity": {

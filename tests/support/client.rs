@@ -51,6 +51,7 @@ impl Client<'_> {
     pub(crate) fn spawn(folder: &Folder) -> Client<'_> {
         let mut command = Command::new(binary());
         command.args(["lsp", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.env_remove("TFCOND_TERRAFORM_VERSION").env_remove("TFCOND_OPENTOFU_VERSION");
         let mut server = command.spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();

@@ -21,15 +21,6 @@ pub struct Walk {
     pub consulted: Vec<PathBuf>,
 }
 
-impl IntoIterator for Walk {
-    type Item = PathBuf;
-    type IntoIter = std::vec::IntoIter<PathBuf>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.files.into_iter()
-    }
-}
-
 /// `path` as seen from `base`, with `.` and `..` worked out.
 pub fn join(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     base.join(path).clean()

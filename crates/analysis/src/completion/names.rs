@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use tfcond_eval::{Function, Scope, functions};
+use tfcond_eval::{Feature, Function, Scope, functions};
 use tfcond_model::{Frame, Repeat, Symbol, Variable, attribute_name};
 use tfcond_syntax::{Expr, ExprKind, TextRange, TextSize};
 
@@ -113,10 +113,14 @@ fn addresses(frame: Frame) -> Vec<String> {
 
 /// The names by which the module can call `function`.
 fn names_of(function: &Function, frame: Frame) -> Vec<String> {
-    let Some(source) = function.provider else {
-        let exists = function.exists_in(frame.release().dialect);
-        return if exists { vec![function.name.to_owned()] } else { Vec::new() };
-    };
+    let release = frame.release();
+    if !function.is_in(release) {
+        return Vec::new();
+    }
+    let Some(source) = function.provider else { return vec![function.name.to_owned()] };
+    if !release.has(Feature::ProviderFunctions) {
+        return Vec::new();
+    }
     let providers = frame.instance.module().providers.iter().filter(|(_, it)| *it == source);
     providers.map(|(name, _)| format!("provider::{name}::{}", function.name)).collect()
 }
