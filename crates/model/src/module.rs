@@ -18,7 +18,7 @@ mod sources;
 mod variable;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -65,12 +65,16 @@ pub struct Module {
     pub has_backend: bool,
     /// What it uses that not every release has.
     pub features: Vec<(Feature, Location)>,
+    /// Its features and those of its functions, once asked for.
+    pub(crate) needs: OnceLock<Vec<Feature>>,
     pub imports: Vec<Located<Block>>,
     /// What is wrong whatever the inputs are.
     pub problems: Vec<Problem>,
     /// An edge leads from a symbol to each one that it waits for. A variable waits for what its
     /// validations read.
     pub(crate) graph: cycles::Graph<Symbol>,
+    /// Kept if the called modules decide whether there is a cycle.
+    unsettled_waits: Option<cycles::Waits>,
     has_unreadable_file: bool,
     /// The top-level blocks whose header makes no sense.
     strays: Vec<Location>,
@@ -118,7 +122,7 @@ impl Module {
         sources::check(&module, dialect, &mut checker);
         module.problems.extend(checker.problems);
         module.features = checker.features;
-        cycles::find(&mut module, &waits);
+        cycles::find(&mut module, waits);
         module.rules.iter_mut().for_each(|rule| rule.refuse_if_irrelevant(&module.variables));
         Arc::new(module)
     }

@@ -7,6 +7,7 @@ use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graphmap::GraphMap;
 use petgraph::visit::{Dfs, NodeFiltered, Reversed, Walker};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 
 use super::{Module, Symbol};
 use crate::{Code, Problem};
@@ -15,50 +16,114 @@ pub(super) type Graph<N> = GraphMap<N, (), petgraph::Directed, FxBuildHasher>;
 
 /// What waits, or is waited for.
 ///
-/// A call has two of these, since each of its outputs waits for some of its arguments only.
+/// A call has several of these, since each of its outputs waits for some of its arguments only.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Wait {
     /// For a call: its source, its instances and its `depends_on`, which every output waits for.
     Symbol(Symbol),
+    Argument {
+        call: usize,
+        index: usize,
+    },
     /// A call with all its arguments.
     WholeCall(usize),
+}
+
+/// What waits for what, in more detail than the module's graph keeps.
+#[derive(Default)]
+pub(super) struct Waits {
+    pub(super) edges: Vec<(Wait, Wait)>,
+    pub(super) output_reads: Vec<OutputRead>,
+}
+
+pub(super) struct OutputRead {
+    pub(super) reader: Wait,
+    pub(super) call: usize,
+    pub(super) output: SmolStr,
 }
 
 impl Wait {
     pub(super) fn symbol(self) -> Symbol {
         match self {
             Wait::Symbol(symbol) => symbol,
-            Wait::WholeCall(index) => Symbol::Call(index),
+            Wait::Argument { call, .. } | Wait::WholeCall(call) => Symbol::Call(call),
         }
     }
 }
 
-pub(super) fn find(module: &mut Module, waits: &[(Wait, Wait)]) {
+pub(super) fn find(module: &mut Module, waits: Waits) {
     if knots_among(&module.graph, |_| true).is_empty() {
         return;
     }
-    find_value_cycles(module, waits);
     find_validation_cycles(module);
+    let problems = value_cycles(module, &waits, Vec::new());
+    if problems.is_empty() {
+        module.unsettled_waits = Some(waits);
+    }
+    module.problems.extend(problems);
 }
 
-fn find_value_cycles(module: &mut Module, waits: &[(Wait, Wait)]) {
-    let calls =
-        (0..module.calls.len()).map(|it| (Wait::WholeCall(it), Wait::Symbol(Symbol::Call(it))));
-    let graph = Graph::from_edges(waits.iter().copied().chain(calls));
-    // Most cycles through a variable's validations leave every value computable.
-    for knot in knots_among(&graph, |wait| !matches!(wait.symbol(), Symbol::Variable(_))) {
-        let Some(&first) = knot.iter().min() else { continue };
-        let path = path_back(&graph, first, graph.neighbors(first), &knot).unwrap_or_default();
-        let mut path = path.into_iter().map(Wait::symbol).dedup().collect_vec();
-        if let [only] = path[..] {
-            path.push(only);
+impl Module {
+    /// The cycles that go into a called module by an argument, and come out by an output.
+    pub fn cycles_through_calls<'m>(
+        &self,
+        callee: impl Fn(usize) -> Option<&'m Module>,
+    ) -> Vec<Problem> {
+        let Some(waits) = &self.unsettled_waits else { return Vec::new() };
+        let mut crossings = Vec::new();
+        let readers = waits.output_reads.iter().map(|it| ((it.call, &it.output), it.reader));
+        for ((call, output), readers) in readers.into_group_map().into_iter().sorted() {
+            let Some(callee) = callee(call) else { continue };
+            let names = callee.variables_behind(output);
+            for index in names.filter_map(|name| self.calls[call].arguments.get_index_of(name)) {
+                let argument = Wait::Argument { call, index };
+                crossings.extend(readers.iter().map(|&reader| (reader, argument)));
+            }
         }
-        let summary = format!("{} depends on itself", module.address(first.symbol()));
-        module.problems.extend(module.declaration(first.symbol()).map(|location| {
-            Problem::new(Code::ReferenceCycle, location, summary)
-                .with_detail(module.describe_path(&path))
-        }));
+        value_cycles(self, waits, crossings)
     }
+
+    /// The variables that an output is sure to wait for. The way through a further call is left out.
+    fn variables_behind(&self, output: &str) -> impl Iterator<Item = &SmolStr> {
+        let mut pending = Vec::from_iter(self.outputs.get_index_of(output).map(Symbol::Output));
+        let (mut seen, mut names) = (FxHashSet::default(), Vec::new());
+        while let Some(symbol) = pending.pop() {
+            match symbol {
+                Symbol::Variable(index) => names.push(&self.variables[index].name),
+                Symbol::Call(_) => {}
+                _ => pending.extend(self.graph.neighbors(symbol).filter(|&it| seen.insert(it))),
+            }
+        }
+        names.into_iter()
+    }
+}
+
+fn value_cycles(module: &Module, waits: &Waits, crossings: Vec<(Wait, Wait)>) -> Vec<Problem> {
+    let mut graph = Graph::from_edges(waits.edges.iter().copied().chain(crossings));
+    for (call, declared) in module.calls.values().enumerate() {
+        let arguments = (0..declared.arguments.len()).map(|index| Wait::Argument { call, index });
+        let parts = arguments.chain([Wait::Symbol(Symbol::Call(call))]);
+        graph.extend(parts.map(|part| (Wait::WholeCall(call), part)));
+    }
+    // Most cycles through a variable's validations leave every value computable.
+    let knots = knots_among(&graph, |wait| !matches!(wait.symbol(), Symbol::Variable(_)));
+    knots.iter().filter_map(|knot| cycle_problem(module, &graph, knot)).collect()
+}
+
+fn cycle_problem(module: &Module, graph: &Graph<Wait>, knot: &FxHashSet<Wait>) -> Option<Problem> {
+    let &first = knot.iter().min()?;
+    let path = path_back(graph, first, graph.neighbors(first), knot)?;
+    let mut symbols = path.iter().map(|wait| wait.symbol()).dedup().collect_vec();
+    if let [only] = symbols[..] {
+        symbols.push(only);
+    }
+    let mut detail = module.describe_path(&symbols);
+    if path.iter().any(|wait| matches!(wait, Wait::WholeCall(_))) {
+        detail.push_str("\nWhat names a module, but not one of its outputs by a fixed path, waits for all its arguments.");
+    }
+    let summary = format!("{} depends on itself", module.address(first.symbol()));
+    let location = module.declaration(first.symbol())?;
+    Some(Problem::new(Code::ReferenceCycle, location, summary).with_detail(detail))
 }
 
 fn find_validation_cycles(module: &mut Module) {

@@ -7,7 +7,7 @@ use tfcond_value::{Type, convert};
 use super::definition::invalid;
 use super::schema::Checker;
 use super::variable::constant;
-use crate::{Located, Target, attribute_name};
+use crate::{Located, Location, ResourceMode, Target, attribute_name};
 
 pub(super) fn flag(checker: &mut Checker, attribute: &Located<Attribute>) {
     constant_of(checker, attribute, &Type::Bool, "true or false");
@@ -80,6 +80,7 @@ pub(super) fn requirement(checker: &mut Checker, attribute: &Located<Attribute>)
     let ExprKind::Object(items) = &attribute.value.kind else {
         return required_version(checker, attribute);
     };
+    provider_name(checker, &attribute.name.text, attribute.name_location());
     for item in items {
         let Some(key) = item.key.as_text() else { continue };
         if !KEYS.contains(&key) {
@@ -104,6 +105,10 @@ pub(super) fn depends_on(checker: &mut Checker, attribute: &Located<Attribute>) 
             checker.refuse(location, "depends_on cannot compute what it waits for", detail);
             continue;
         };
+        if root == "action" {
+            checker.refuse(location, "Nothing can depend on an action", "");
+            continue;
+        }
         let has_attribute = match Target::parse(root, steps) {
             Ok((Target::Resource(_), length)) => steps[length..].iter().any(is_attribute),
             Ok((Target::Variable(_) | Target::Local(_), length)) => steps.len() > length,
@@ -156,14 +161,40 @@ pub(super) fn address(checker: &mut Checker, attribute: &Located<Attribute>) {
     }
 }
 
+/// The `to` of an `import` block, whose keys may be computed.
+pub(super) fn import_target(checker: &mut Checker, attribute: &Located<Attribute>) {
+    let (source, steps) = attribute.value.split();
+    let is_valid = match keyword(source).map(|root| Target::parse(root, steps)) {
+        Some(Ok((Target::Resource(address), _))) => address.mode == ResourceMode::Managed,
+        Some(Ok((Target::Call(_), length))) => steps.len() > length,
+        _ => false,
+    };
+    if !is_valid {
+        let summary = "to must be the address of a managed resource";
+        checker.refuse(attribute.value_location(), summary, "Write it without quotes.");
+    }
+}
+
 /// The `provider` of a resource. OpenTofu may compute a key after the alias.
 pub(super) fn provider(checker: &mut Checker, attribute: &Located<Attribute>) {
     let unquoted = unquote(&attribute.value);
     let expr = unquoted.as_ref().unwrap_or(&attribute.value);
-    let names = expr.split().1.iter().filter(|step| is_attribute(step)).count();
-    if !expr.is_reference() || names > 1 {
-        let detail = "Write NAME or NAME.ALIAS: it cannot be computed.";
-        checker.refuse(attribute.value_location(), "This names no provider block", detail);
+    let (source, steps) = expr.split();
+    match keyword(source) {
+        Some(name) if steps.iter().filter(|step| is_attribute(step)).count() <= 1 => {
+            provider_name(checker, name, attribute.value_location())
+        }
+        _ => {
+            let detail = "Write NAME or NAME.ALIAS: it cannot be computed.";
+            checker.refuse(attribute.value_location(), "This names no provider block", detail);
+        }
+    }
+}
+
+pub(super) fn provider_name(checker: &mut Checker, name: &str, location: Location) {
+    if name.contains(|it: char| it == '_' || it.is_ascii_uppercase()) {
+        let detail = "A provider's name has lowercase letters, digits and - only.";
+        checker.refuse(location, format!("{name:?} is not a valid name for a provider"), detail);
     }
 }
 
@@ -251,20 +282,24 @@ fn unquote(expr: &Expr) -> Option<Expr> {
 /// A name, and steps that compute nothing.
 fn static_path(expr: &Expr) -> Option<(&str, &[Step])> {
     let (source, steps) = expr.split();
-    let is_static = |step: &Step| match &step.kind {
-        StepKind::Attribute(_) => true,
-        StepKind::Index(key) => matches!(
-            key.kind,
-            ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Bool(_) | ExprKind::Null
-        ),
-        StepKind::Splat(_) => false,
-    };
-    keyword(source).filter(|_| steps.iter().all(is_static)).map(|root| (root, steps))
+    keyword(source).filter(|_| steps.iter().all(is_static_step)).map(|root| (root, steps))
 }
 
+pub(super) fn is_static_step(step: &Step) -> bool {
+    match &step.kind {
+        StepKind::Attribute(_) => true,
+        StepKind::Index(key) => matches!(key.kind, ExprKind::String(_) | ExprKind::Number(_)),
+        StepKind::Splat(_) => false,
+    }
+}
+
+/// Where a name is asked for, `null` is one: there is such a provider.
 fn keyword(expr: &Expr) -> Option<&str> {
     match &expr.kind {
         ExprKind::Variable(name) => Some(name),
+        ExprKind::Null => Some("null"),
+        ExprKind::Bool(true) => Some("true"),
+        ExprKind::Bool(false) => Some("false"),
         _ => None,
     }
 }

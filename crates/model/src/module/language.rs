@@ -36,6 +36,7 @@ pub(crate) static CONFIGURATION: Schema = Schema::closed(&[
 ]);
 
 const IN_SETTINGS: &str = "It belongs inside a terraform block.";
+pub(super) const IN_LIFECYCLE: &str = "It belongs inside a lifecycle block.";
 const RESERVED: &str = "Terraform keeps the name for itself.";
 
 static ARGUMENTS: Schema = Schema::any_arguments(&[]);
@@ -148,6 +149,7 @@ pub(super) static OUTPUT: Schema = Schema::closed(&[
     DEPRECATED,
     DEPENDS_ON,
     PRECONDITION,
+    STRAY_POSTCONDITION,
 ]);
 
 pub(super) static CALL: Schema = Schema::any_arguments(&[
@@ -218,8 +220,8 @@ pub(super) static TERRAFORM_DATA: Schema = Schema::closed(&[
     argument("output").checked_by(forms::read_only),
     block("store", &[], &UNCHECKED).once().needs(Feature::TerraformDataStore),
     block("dynamic", TYPE, &UNCHECKED),
-    STRAY_PRECONDITION,
-    STRAY_POSTCONDITION,
+    refused_block("precondition", IN_LIFECYCLE),
+    refused_block("postcondition", IN_LIFECYCLE),
 ]);
 
 /// A data source or an ephemeral resource.
@@ -286,8 +288,8 @@ const FROM: Entry = naming("from").required().checked_by(forms::address);
 
 static MOVED: Schema = Schema::closed(&[FROM, naming("to").required().checked_by(forms::address)]);
 
-static IMPORT: Schema = Schema::closed(&[
-    naming("to").required(),
+pub(super) static IMPORT: Schema = Schema::closed(&[
+    naming("to").required().checked_by(forms::import_target),
     argument("id"),
     argument("identity").needs(Feature::ImportIdentity),
     FOR_EACH.needs(Feature::ImportForEach),

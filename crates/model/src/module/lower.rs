@@ -5,7 +5,7 @@ use tfcond_syntax::{Block, ExprKind, is_identifier};
 use tfcond_value::Marks;
 
 use super::definition::{duplicate, invalid, lifecycle, nested_type};
-use super::language::{CALL, CALL_LIFECYCLE, DATA, RESOURCE, TERRAFORM_DATA};
+use super::language::{CALL, CALL_LIFECYCLE, DATA, IN_LIFECYCLE, RESOURCE, TERRAFORM_DATA};
 use super::schema::{Checker, Schema};
 use super::settings::BUILT_IN_PROVIDER;
 use super::{
@@ -21,7 +21,7 @@ pub(super) fn declare(
 ) {
     check_names(&definition.block, checker);
     match definition.block.kind.text.as_str() {
-        "variable" => declare_variable(module, definition, checker),
+        "variable" => declare_variable(module, definition, dialect, checker),
         "output" => {
             let name = definition.label(0);
             let mut output = Output::new(definition, &mut checker.problems);
@@ -48,7 +48,12 @@ pub(super) fn declare(
     }
 }
 
-fn declare_variable(module: &mut Module, definition: &Definition, checker: &mut Checker) {
+fn declare_variable(
+    module: &mut Module,
+    definition: &Definition,
+    dialect: Dialect,
+    checker: &mut Checker,
+) {
     let mut variable = Variable::new(definition, &mut checker.problems);
     let name = variable.name.clone();
     variable.may_be_secret |= secrecy::may_be_redeclared(module, &name);
@@ -57,7 +62,8 @@ fn declare_variable(module: &mut Module, definition: &Definition, checker: &mut 
         let detail = "That name has a meaning of its own in a module block.";
         checker.refuse(variable.block.header_location(), summary, detail);
     }
-    if variable.is_const
+    if dialect == Dialect::Terraform
+        && variable.is_const
         && !definition.is_overridden()
         && variable.marks.intersects(Marks::SENSITIVE | Marks::EPHEMERAL)
     {
@@ -173,7 +179,7 @@ fn check_provided_blocks(resource: &Resource, checker: &mut Checker) {
         let has_rule = || block.body.blocks.iter().any(|it| is_rule(it));
         if is_rule(block) {
             let summary = format!("A {kind} block is not allowed here");
-            checker.refuse(location, summary, "It belongs inside a lifecycle block.");
+            checker.refuse(location, summary, IN_LIFECYCLE);
         } else if kind == "dynamic" && nested_type(block) == "lifecycle" {
             let detail = "Terraform reads it before it evaluates anything.";
             checker.refuse(location, "A lifecycle block cannot be dynamic", detail);

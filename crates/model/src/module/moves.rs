@@ -4,6 +4,7 @@ use tfcond_syntax::{Attribute, Block, ExprKind, Step};
 
 use super::Module;
 use super::definition::is_in_override;
+use super::language::IMPORT;
 use super::schema::Checker;
 use crate::{Code, Located, Problem, Target};
 
@@ -38,13 +39,16 @@ fn refuse_if_declared(module: &Module, block: &Located<Block>, checker: &mut Che
 }
 
 fn check_import(module: &Module, block: &Located<Block>, checker: &mut Checker) {
+    let has_unknown = block.attributes().any(|it| !IMPORT.has_argument(&it.name.text));
     match (block.attribute("id"), block.attribute("identity")) {
         (Some(_), Some(identity)) => checker.refuse(
             identity.name_location(),
             "An import block takes id or identity, not both",
             "",
         ),
-        (None, None) => checker.refuse(block.header_location(), "An import block needs id = …", ""),
+        (None, None) if !has_unknown => {
+            checker.refuse(block.header_location(), "An import block needs id = …", "")
+        }
         _ => {}
     }
     let Some(to) = block.attribute("to") else { return };

@@ -4,9 +4,11 @@ use std::mem;
 
 use smol_str::SmolStr;
 use tfcond_eval::{Error, Feature, Reference, closest_name, references as references_in};
-use tfcond_syntax::{Attribute, Block, ExprKind, TextRange};
+use tfcond_syntax::{Attribute, Block, ExprKind, Step, TextRange};
 
-use super::cycles::Wait;
+use super::cycles::{OutputRead, Wait, Waits};
+use super::definition::is_in_override;
+use super::forms::is_static_step;
 use super::schema::Checker;
 use super::{Module, Repeat, Resource, Rule, RuleKind, Symbol, nested_type};
 use crate::{
@@ -14,22 +16,21 @@ use crate::{
     range_through,
 };
 
-/// Returns what waits for what, in more detail than the module's graph keeps.
-pub(super) fn references(module: &mut Module, checker: &mut Checker) -> Vec<(Wait, Wait)> {
+pub(super) fn references(module: &mut Module, checker: &mut Checker) -> Waits {
     let mut rules = mem::take(&mut module.rules);
-    let mut resolver = Resolver { module, waits: Vec::new(), checker };
+    let mut resolver = Resolver { module, waits: Waits::default(), checker };
     resolver.declarations();
     rules.iter_mut().for_each(|rule| resolver.rule(rule));
 
     let waits = resolver.waits;
-    module.graph.extend(waits.iter().map(|(from, to)| (from.symbol(), to.symbol())));
+    module.graph.extend(waits.edges.iter().map(|(from, to)| (from.symbol(), to.symbol())));
     module.rules = rules;
     waits
 }
 
 struct Resolver<'m> {
     module: &'m Module,
-    waits: Vec<(Wait, Wait)>,
+    waits: Waits,
     checker: &'m mut Checker,
 }
 
@@ -46,9 +47,11 @@ struct Context<'m> {
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
     Main,
-    CallArgument,
+    /// By its index.
+    CallArgument(usize),
     DependsOn,
     Provisioner,
+    Trigger,
 }
 
 impl<'m> Resolver<'m> {
@@ -67,14 +70,23 @@ impl<'m> Resolver<'m> {
             self.attributes(context, call.source.iter().chain(&call.version));
             self.attributes(context, call.repeat.attribute());
             self.attributes(Context { part: Part::DependsOn, ..context }, &call.depends_on);
-            let context = Context { repeat: &call.repeat, part: Part::CallArgument, ..context };
-            self.attributes(context, call.arguments.values());
+            for (position, argument) in call.arguments.values().enumerate() {
+                let part = Part::CallArgument(position);
+                self.attributes(Context { repeat: &call.repeat, part, ..context }, [argument]);
+            }
         }
         for (index, resource) in module.resources.values().enumerate() {
             self.resource(Context::plain(Symbol::Resource(index)), resource);
         }
         for import in &module.imports {
             self.import(import);
+        }
+        let providers = module.blocks_of("provider");
+        // Terraform evaluates only the configurations that are used, as overrides leave them.
+        if !providers.iter().any(is_in_override) {
+            for provider in providers.iter().filter(|it| module.uses_provider(it)) {
+                self.provider(provider);
+            }
         }
     }
 
@@ -83,7 +95,8 @@ impl<'m> Resolver<'m> {
         self.attributes(Context { part: Part::DependsOn, ..context }, &resource.depends_on);
 
         let context = Context { repeat: &resource.repeat, ..context };
-        self.attributes(context, resource.arguments.iter().chain(&resource.triggers));
+        self.attributes(context, &resource.arguments);
+        self.attributes(Context { part: Part::Trigger, ..context }, &resource.triggers);
         for block in &resource.nested_blocks {
             self.nested_block(context, &block.site, block, &mut Vec::new());
         }
@@ -102,33 +115,55 @@ impl<'m> Resolver<'m> {
     }
 
     fn import(&mut self, import: &Located<Block>) {
-        let repeat = import.attribute("for_each").map_or(Repeat::Once, Repeat::ForEach);
-        let context = Context { repeat: &repeat, ..Context::plain(Symbol::Console) };
-        let known = self.waits.len();
-        for attribute in ["for_each", "id", "identity"].iter().filter_map(|it| import.attribute(it))
-        {
-            self.attribute(context, &import.site, &attribute, &[]);
+        let (context, for_each) = (Context::plain(Symbol::Console), import.attribute("for_each"));
+        self.attributes(context, &for_each);
+        let reported = self.checker.problems.len();
+        let repeat = for_each.map_or(Repeat::Once, Repeat::ForEach);
+        let ids = [import.attribute("id"), import.attribute("identity")];
+        self.attributes(Context { repeat: &repeat, ..context }, ids.iter().flatten());
+        if repeat.attribute().is_some() {
+            self.put_off(reported, "the import block has an element");
         }
-        // No symbol stands for an import.
-        self.waits.truncate(known);
     }
 
-    fn attributes(
+    fn provider(&mut self, provider: &Located<Block>) {
+        let repeat = provider.attribute("for_each").map_or(Repeat::Once, Repeat::ForEach);
+        let context = Context { repeat: &repeat, ..Context::plain(Symbol::Console) };
+        for attribute in
+            provider.attributes().filter(|it| !matches!(it.name.text.as_str(), "alias" | "version"))
+        {
+            self.attributes(context, [&attribute]);
+        }
+        for block in &provider.body.blocks {
+            self.nested_block(context, &provider.site, block, &mut Vec::new());
+        }
+    }
+
+    /// Makes warnings of the errors since `reported`, which Terraform meets only on `condition`.
+    fn put_off(&mut self, reported: usize, condition: &str) {
+        let problems = self.checker.problems[reported..].iter_mut();
+        for problem in problems.filter(|it| it.severity == Severity::Error) {
+            problem.severity = Severity::Warning;
+            problem.detail.push_str(&format!(" Terraform will refuse it once {condition}."));
+        }
+    }
+
+    fn attributes<'a>(
         &mut self,
         context: Context,
-        attributes: impl IntoIterator<Item = &'m Located<Attribute>>,
+        attributes: impl IntoIterator<Item = &'a Located<Attribute>>,
     ) {
         for attribute in attributes {
             self.attribute(context, &attribute.site, attribute, &[]);
         }
     }
 
-    fn nested_block(
+    fn nested_block<'a>(
         &mut self,
         context: Context,
         site: &Site,
-        block: &'m Block,
-        iterators: &mut Vec<&'m str>,
+        block: &'a Block,
+        iterators: &mut Vec<&'a str>,
     ) {
         let (outer, reported) = (iterators.len(), self.checker.problems.len());
         if block.kind.text == "dynamic" {
@@ -142,15 +177,7 @@ impl<'m> Resolver<'m> {
         }
         iterators.truncate(outer);
         if block.kind.text == "content" && outer > 0 {
-            for problem in self.checker.problems[reported..]
-                .iter_mut()
-                .filter(|it| it.severity == Severity::Error)
-            {
-                problem.severity = Severity::Warning;
-                problem
-                    .detail
-                    .push_str(" Terraform will refuse it once the dynamic block has an element.");
-            }
+            self.put_off(reported, "the dynamic block has an element");
         }
     }
 
@@ -167,10 +194,12 @@ impl<'m> Resolver<'m> {
             match self.module.resolve(context, reference) {
                 Ok(symbol) => {
                     self.note_dialect(site, reference);
-                    self.waits.extend(symbol.and_then(|it| context.wait_for(it, reference)));
+                    if let Some(symbol) = symbol {
+                        self.wait(context, symbol, reference);
+                    }
                 }
                 // In JSON, a dynamic block in a nested one looks like an object, and its iterator like a resource.
-                Err(_) if matches!(context.owner, Symbol::Resource(_)) && site.file.is_json() => {}
+                Err(_) if site.file.is_json() && may_hold_iterator(context, reference) => {}
                 Err(unresolved) => self.checker.problems.push(Problem {
                     correction: unresolved.correction(site),
                     ..Problem::from_error(Code::InvalidReference, site, &unresolved.error)
@@ -203,7 +232,15 @@ impl<'m> Resolver<'m> {
                         detail,
                     ));
                 }
-                Ok(symbol) => reads.extend(symbol.filter(|symbol| !reads.contains(symbol))),
+                Ok(None) => {}
+                Ok(Some(symbol)) => {
+                    if symbol != rule.owner {
+                        self.wait(context, symbol, &reference);
+                    }
+                    if !reads.contains(&symbol) {
+                        reads.push(symbol);
+                    }
+                }
                 Err(unresolved) if refusal.is_none() => {
                     correction = unresolved.correction(&rule.block.site);
                     refusal = Some(unresolved.error);
@@ -211,9 +248,34 @@ impl<'m> Resolver<'m> {
                 Err(_) => {}
             }
         }
-        let others = reads.iter().filter(|&&read| read != rule.owner);
-        self.waits.extend(others.map(|&read| (Wait::Symbol(rule.owner), Wait::Symbol(read))));
+
         (rule.reads, rule.refusal, rule.correction) = (reads, refusal, correction);
+    }
+
+    /// Notes that the expression waits for `symbol`, which `reference` names.
+    fn wait(&mut self, context: Context, symbol: Symbol, reference: &Reference) {
+        let reader = match (context.owner, context.part) {
+            (Symbol::Console, _) => return,
+            (Symbol::Resource(_), Part::DependsOn | Part::Provisioner)
+                if symbol == context.owner =>
+            {
+                return;
+            }
+            (Symbol::Call(call), Part::CallArgument(index)) => Wait::Argument { call, index },
+            (owner, _) => Wait::Symbol(owner),
+        };
+        let mut awaited = Wait::Symbol(symbol);
+        if let Symbol::Call(call) = symbol {
+            match output_name(reference) {
+                Some(output) => self.waits.output_reads.push(OutputRead {
+                    reader,
+                    call,
+                    output: output.clone(),
+                }),
+                None => awaited = Wait::WholeCall(call),
+            }
+        }
+        self.waits.edges.push((reader, awaited));
     }
 
     fn note_dialect(&mut self, site: &Site, reference: &Reference) {
@@ -244,6 +306,19 @@ impl Module {
             .map_err(|unresolved| unresolved.error)
     }
 
+    /// Whether a resource of this module is sure to use the configuration in `block`.
+    fn uses_provider(&self, block: &Block) -> bool {
+        let alias = block.body.attribute("alias").map(|it| it.value.as_text().unwrap_or_default());
+        let name = block.labels[0].text.as_str();
+        self.resources.values().any(|resource| match &resource.provider {
+            Some(provider) => references_in(&provider.value).first().is_some_and(|it| {
+                it.root == name
+                    && it.steps.first().and_then(attribute_name).map(SmolStr::as_str) == alias
+            }),
+            None => alias.is_none() && resource.address.kind.split('_').next() == Some(name),
+        })
+    }
+
     /// The symbol that `reference` names, if it names one.
     fn resolve(
         &self,
@@ -266,6 +341,19 @@ impl Module {
         let misplaced = match (&target, self.symbol(&target)) {
             (_, Some(Symbol::Resource(index))) if is_hidden(index) => {
                 "A data source in a check block can be read only by that check."
+            }
+            (_, Some(Symbol::Resource(index))) if context.part != Part::Trigger => {
+                // An attribute in depends_on has its own problem.
+                let is_checked = |step: &&Step| {
+                    context.part != Part::DependsOn || attribute_name(step).is_none()
+                };
+                let step = reference.steps.get(length).filter(is_checked);
+                return match step.and_then(|step| self.resources[index].wrong_key(step)) {
+                    Some(detail) => {
+                        Err(invalid(range_through(reference.expr, length + 1), &detail))
+                    }
+                    None => Ok(Some(Symbol::Resource(index))),
+                };
             }
             (_, Some(symbol)) => return Ok(Some(symbol)),
             (Target::EachKey | Target::EachValue, _)
@@ -322,24 +410,22 @@ impl Context<'_> {
     fn plain(owner: Symbol) -> Context<'static> {
         Context { owner, repeat: &Repeat::Once, has_self: false, part: Part::Main }
     }
+}
 
-    /// What waits for what, now that `reference` here names `symbol`.
-    fn wait_for(self, symbol: Symbol, reference: &Reference) -> Option<(Wait, Wait)> {
-        let waiting = match (self.owner, self.part) {
-            (Symbol::Resource(_), Part::DependsOn | Part::Provisioner) if symbol == self.owner => {
-                return None;
-            }
-            (Symbol::Call(index), Part::CallArgument) => Wait::WholeCall(index),
-            _ => Wait::Symbol(self.owner),
-        };
-        let names_output = || reference.steps.iter().skip(1).any(|it| attribute_name(it).is_some());
-        match symbol {
-            Symbol::Call(index) if self.part == Part::DependsOn && !names_output() => {
-                Some((waiting, Wait::WholeCall(index)))
-            }
-            _ => Some((waiting, Wait::Symbol(symbol))),
+/// The output that a reference to a call names, with at most one constant key before it.
+fn output_name<'e>(reference: &Reference<'e>) -> Option<&'e SmolStr> {
+    match reference.steps {
+        [_, key, output, ..] if attribute_name(key).is_none() && is_static_step(key) => {
+            attribute_name(output)
         }
+        [_, output, ..] => attribute_name(output),
+        _ => None,
     }
+}
+
+fn may_hold_iterator(context: Context, reference: &Reference) -> bool {
+    matches!(context.owner, Symbol::Resource(_) | Symbol::Console)
+        && !matches!(reference.root, "var" | "local")
 }
 
 /// The name by which the content of a `dynamic` block reaches its element.

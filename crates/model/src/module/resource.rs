@@ -1,10 +1,11 @@
 //! A managed resource, data source or ephemeral resource.
 
 use tfcond_eval::references;
-use tfcond_syntax::{Attribute, Block, ExprKind};
+use tfcond_syntax::{Attribute, Block, ExprKind, Step, StepKind};
 
 use super::Definition;
 use super::definition::{Contents, lifecycle};
+use super::forms::is_static_step;
 use super::language::{DATA, RESOURCE};
 use crate::{Located, ResourceAddress, ResourceMode};
 
@@ -67,6 +68,25 @@ impl Resource {
 
     pub fn argument(&self, name: &str) -> Option<&Located<Attribute>> {
         self.arguments.iter().find(|argument| argument.name.text == name)
+    }
+
+    /// What is wrong with `step` straight after its name, which not even `try` hides.
+    pub(crate) fn wrong_key(&self, step: &Step) -> Option<String> {
+        let address = &self.address;
+        match (&self.repeat, &step.kind) {
+            (Repeat::Count(_), StepKind::Attribute(name)) => {
+                Some(format!("{address} has count, so name an instance: {address}[0].{name}."))
+            }
+            (Repeat::ForEach(_), StepKind::Attribute(_)) => {
+                Some(format!("{address} has for_each, so name an instance: {address}[\"KEY\"]."))
+            }
+            (Repeat::Once, StepKind::Index(_))
+                if is_static_step(step) && !self.block.body.has_gaps =>
+            {
+                Some(format!("{address} has neither count nor for_each, so it takes no key."))
+            }
+            _ => None,
+        }
     }
 
     /// Whether a plan may keep the value in the state instead of the configured one.

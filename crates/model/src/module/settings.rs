@@ -107,6 +107,7 @@ fn note_values_in_backend(backend: &Located<Block>, checker: &mut Checker) {
 fn read_providers(module: &mut Module, checker: &mut Checker) {
     let mut declared: FxHashMap<(SmolStr, SmolStr), Located<Block>> = FxHashMap::default();
     for block in module.blocks_of("provider") {
+        forms::provider_name(checker, &block.labels[0].text, block.header_location());
         // An empty provider block only says that the caller must pass one.
         module.is_deployable |= !block.body.blocks.is_empty()
             || block.body.attributes.iter().any(|it| it.name.text != "alias");

@@ -52,6 +52,11 @@ fn first_obstacle(module: &Module, expr: &Expr, dialect: Dialect) -> Option<Stri
                     "It reads {address}, which Terraform allows only with const = true. OpenTofu needs no const."
                 ));
             }
+            (Symbol::Variable(index), _)
+                if module.variables[index].marks.is_secret_to_terraform() =>
+            {
+                return Some(format!("It reads {address}, which is sensitive or ephemeral."));
+            }
             (Symbol::Variable(_), _) | (Symbol::Workspace, Dialect::OpenTofu) => {}
             _ => return Some(format!("It reads {address}, which has no value yet.")),
         }
@@ -64,7 +69,7 @@ fn check_address(call: &Call, checker: &mut Checker) {
     let Some(text) = source.value.as_text() else { return };
     let is_local = call.local_source().is_some();
     let package = text.split_once("//").map_or(text, |(package, _)| package);
-    let names_host = package.split('/').next().is_some_and(|first| first.contains('.'));
+    let names_host = package.split('/').next().is_some_and(|it| it.trim_matches('.').contains('.'));
     let is_url = text.contains("::") || text.contains("://") || text.starts_with("git@");
     let is_absolute = text.starts_with(['/', '\\']) || text.contains(':');
 
