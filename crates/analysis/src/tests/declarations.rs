@@ -58,7 +58,41 @@ data "x_y" "g" {
 }
 required_providers {}
 "#,
-        expect![[]],
+        expect![[r#"
+            main.tf:1 error invalid-declaration `region`: There is no region argument here
+              This place takes no arguments.
+            main.tf:3 error invalid-declaration `defualt`: There is no defualt argument here
+              Did you mean "default"?
+              fix: Change to default
+            main.tf:4 error invalid-declaration `validation`: There is no validation argument here
+              It is a block: write validation { … }, with no =.
+            main.tf:6 error invalid-declaration `variable "count"`: A variable cannot be named count
+              That name has a meaning of its own in a module block.
+            main.tf:7 error invalid-declaration `output "b"`: An output block needs value = …
+            main.tf:8 error invalid-declaration `"c d"`: "c d" is not a valid name
+              A name has letters, digits, _ and -, and starts with a letter or _.
+            main.tf:10 error invalid-declaration `tags`: There is no tags block here
+              To set an argument, write tags = { … }.
+            main.tf:13 error invalid-declaration `for_each`: for_each is not allowed here
+              A check runs once. Test every element in one condition, with alltrue.
+            main.tf:15 error invalid-declaration `conditon`: There is no conditon argument here
+              Did you mean "condition"?
+              fix: Change to condition
+            main.tf:20 error invalid-declaration `inptu`: There is no inptu argument here
+              Did you mean "input"?
+              fix: Change to input
+            main.tf:21 error invalid-declaration `id`: id cannot be set
+              The provider computes it.
+            main.tf:22 error not-constant `var.a`: Terraform allows no reference in "create_before_destroy"
+              It reads this before it evaluates anything. Write the value out, and quote it if it is text.
+            main.tf:23 error invalid-declaration `lifecycle`: Only one lifecycle block is allowed here
+              There is another above.
+            main.tf:26 error invalid-declaration `ignore_changes`: There is no ignore_changes argument here
+              This place takes: enabled.
+            main.tf:28 error invalid-declaration `dynamic "port"`: A dynamic block needs a content block
+            main.tf:31 error invalid-declaration `required_providers`: A required_providers block is not allowed here
+              It belongs inside a terraform block.
+        "#]],
     );
 }
 
@@ -75,20 +109,41 @@ import {
   di = "x"
 }
 "#,
-        expect![[]],
+        expect![[r#"
+            main.tf:1 error invalid-declaration `varaible`: There is no varaible block here
+              Did you mean "variable"?
+              fix: Change to variable
+            main.tf:2 error invalid-declaration `variable "b" "c"`: A variable block takes a name
+            main.tf:3 error invalid-declaration `valeu`: There is no valeu argument here
+              Did you mean "value"?
+              fix: Change to value
+            main.tf:7 error invalid-declaration `di`: There is no di argument here
+              Did you mean "id"?
+              fix: Change to id
+        "#]],
     );
 }
 
 #[test]
 fn a_half_typed_body_has_only_its_syntax_error() {
-    check("output \"a\" {\n  val\n}\noutput \"b\" {\n  valu =\n}", expect![[]]);
+    check(
+        "output \"a\" {\n  val\n}\noutput \"b\" {\n  valu =\n}",
+        expect![[r#"
+        main.tf:2 error syntax-error `val`: Expected `=` or `{` after this.
+        main.tf:5 error syntax-error `=`: Expected a value after this.
+    "#]],
+    );
 }
 
 #[test]
 fn broken_text_hides_whole_names_only() {
     check(
         "output \"a\" { value = [var.zone, var.zones] }\n#- b.tf\nvariable zones \"",
-        expect![[]],
+        expect![[r#"
+            b.tf:1 error syntax-error `"`: This string has no closing quote on its line. For several lines, use a heredoc.
+            main.tf:1 error invalid-reference `var.zone`: Undeclared variable
+              This module does not declare var.zone.
+        "#]],
     );
 }
 
@@ -117,7 +172,31 @@ resource "x_y" "b" {
 resource "x_y" "c" { for_each = {} }
 locals { p = try(x_y.c.id, x_y.b[0].id) }
 "#;
-    check(main, expect![[]]);
+    check(
+        main,
+        expect![[r#"
+        main.tf:3 error invalid-declaration `for_each`: for_each cannot be used with count
+          Each says how many instances there are. Keep one of them.
+        main.tf:5 error invalid-declaration `x_y.b.id`: depends_on takes a whole object, not a part of it
+          Leave out the attribute.
+        main.tf:5 error invalid-declaration `x_y.b[count.index]`: depends_on cannot compute what it waits for
+          Name a resource or a module, with no computed key and no [*].
+        main.tf:5 error invalid-reference `count.index`: Invalid reference
+          count.index exists only inside a block that has count.
+        main.tf:7 error invalid-declaration `rule[*].port`: ignore_changes cannot compute what it ignores
+          Name an argument, as in tags["team"], or write ignore_changes = all.
+        main.tf:8 error invalid-declaration `local.p`: replace_triggered_by takes only resources
+          For any other value, name a terraform_data that has it as its input.
+        main.tf:12 error invalid-declaration `local.p`: A provisioner with when = destroy cannot read this
+          It can read self, count.index and each.key. Keep the value in an argument of the resource.
+        main.tf:18 error invalid-reference `var.nope`: Undeclared variable
+          This module does not declare var.nope.
+        main.tf:21 error invalid-reference `x_y.c.id`: Invalid reference
+          x_y.c has for_each, so name an instance: x_y.c["KEY"].
+        main.tf:21 error invalid-reference `x_y.b[0]`: Invalid reference
+          x_y.b has neither count nor for_each, so it takes no key.
+    "#]],
+    );
 }
 
 #[test]
@@ -144,7 +223,22 @@ module "f" {
   lifecycle { prevent_destroy = true }
 }
 "#;
-    check(&[main, CHILD].concat(), expect![[]]);
+    check(
+        &[main, CHILD].concat(),
+        expect![[r#"
+        main.tf:7 error invalid-declaration `module "a"`: A module block needs source = …
+        main.tf:8 error invalid-declaration `"modules/m"`: This is no module source
+          A folder starts with ./ or ../, and a registry's module is NAMESPACE/NAME/SYSTEM.
+        main.tf:11 error invalid-declaration `version`: Only a module from a registry takes a version
+          Remove it.
+        main.tf:13 error not-constant `local.source`: A module's source must be known before the plan
+          It reads var.plain, which Terraform allows only with const = true. OpenTofu needs no const.
+        main.tf:18 error invalid-declaration `used`: Duplicate declaration
+          It is also declared at main.tf:17.
+        main.tf:19 error invalid-declaration `lifecycle`: A module block takes no lifecycle block
+          Put a rule in a validation of the module's variable, or in the lifecycle block of a terraform_data resource.
+    "#]],
+    );
 }
 
 #[test]
@@ -175,7 +269,30 @@ moved {
 removed { from = "x_y.c" }
 import { to = x_y.d }
 "#,
-        expect![[]],
+        expect![[r#"
+            main.tf:2 error invalid-declaration `"latest"`: This is no version constraint
+              Write one such as "1.2.3", "~> 1.2" or ">= 1.2, < 2.0".
+            main.tf:4 error invalid-declaration `cloud`: A module takes only one backend or cloud block
+              It is also declared at main.tf:3.
+            main.tf:6 error invalid-declaration `sourse`: A required provider has no sourse
+              Did you mean "source"?
+              fix: Change to source
+            main.tf:8 error invalid-declaration `required_providers`: A module takes only one required_providers block
+              It is also declared at main.tf:5.
+            main.tf:10 error invalid-reference `var.nope`: Undeclared variable
+              This module does not declare var.nope.
+            main.tf:11 error invalid-declaration `provider "x"`: Duplicate declaration
+              It is also declared at main.tf:10. Give one of them another alias.
+            main.tf:11 error invalid-declaration `count`: count is not allowed here
+              Terraform keeps the name for itself.
+            main.tf:15 error invalid-declaration `x_y.a`: x_y.a is still declared
+              Delete its block, or this moved block.
+            main.tf:22 error invalid-declaration `"x_y.c"`: from must be the address of a resource or module
+              Use no quotes, and compute no key.
+            main.tf:23 error invalid-declaration `import`: An import block needs id = …
+            main.tf:23 error invalid-reference `x_y.d`: There is nothing to import into
+              Declare it, or have a plan with -generate-config-out write its block.
+        "#]],
     );
 }
 
@@ -195,7 +312,13 @@ fn json_is_held_to_the_same_tables() {
   "moved": [{"from": "x_y.a", "to": "x_y.b"}]
 }
 "#,
-        expect![[]],
+        expect![[r#"
+            a.tf.json:2 error invalid-declaration `"defalt"`: There is no defalt key here
+              Did you mean "default"?
+              fix: Change to "default"
+            a.tf.json:5 error invalid-reference `var.nope`: Undeclared variable
+              This module does not declare var.nope.
+        "#]],
     );
 }
 
@@ -217,7 +340,15 @@ moved {
 }
 provider "x" { alias = "west" }
 "#,
-        expect![[]],
+        expect![[r#"
+            main.tf:3 error invalid-value `"x"`: Invalid value for var.a
+              var.a: a number is required, not the string "x".
+            override.tf:2 error invalid-declaration `depends_on`: An override file cannot set depends_on
+              Move this to the declaration that it overrides.
+            override.tf:3 error invalid-declaration `moved`: A moved block cannot be in an override file
+            override.tf:7 error invalid-declaration `provider "x"`: Nothing to override
+              An override file can only change what another file of the module declares.
+        "#]],
     );
 }
 
@@ -249,7 +380,9 @@ variable "twice" { type = any }
 #- terraform.tfvars
 kept = {}
 "#,
-        expect![[]],
+        expect![[r#"
+            default check.all:9 fail [{"x":1},{"x":2},{"x":null},"1"]
+        "#]],
     );
 }
 
@@ -275,7 +408,12 @@ check "b" {
   }
 }
 "#;
-    check_results(&[main, CHILD].concat(), expect![[]]);
+    check_results(
+        &[main, CHILD].concat(),
+        expect![[r#"
+        default check.b:14 pass
+    "#]],
+    );
 }
 
 #[test]
@@ -296,7 +434,16 @@ module "whole" {
   unused = module.whole[count.index].fixed
 }
 "#;
-    check(&[main, CHILD].concat(), expect![[]]);
+    check(
+        &[main, CHILD].concat(),
+        expect![[r#"
+        main.tf:9 error reference-cycle `resource "terraform_data" "a"`: terraform_data.a depends on itself
+          terraform_data.a → module.waiting → terraform_data.a
+        main.tf:10 error reference-cycle `module "whole"`: module.whole depends on itself
+          module.whole → module.whole
+          What names a module, but not one of its outputs by a fixed path, waits for all its arguments.
+    "#]],
+    );
 }
 
 #[test]

@@ -168,11 +168,11 @@ variable "a" {
 "#,
         expect![[r#"
             main.tf:4 error invalid-declaration `postcondition`: A postcondition block is not allowed here
-              This place takes precondition blocks.
+              It belongs inside the lifecycle block of a resource.
             main.tf:8 error condition-error `precondition`: Missing required argument
               Every precondition block needs error_message = ….
             override.tf:2 error invalid-declaration `validation`: An override file cannot hold rules
-              Move this block to the declaration that it overrides.
+              Move this to the declaration that it overrides.
         "#]],
     );
 }
@@ -226,7 +226,7 @@ variable "size" {
             main.tf:1 error invalid-declaration `check "empty"`: A check block needs an assert block
             main.tf:3 error invalid-declaration `precondition`: A precondition block is not allowed here
               It belongs inside a lifecycle block.
-            main.tf:9 error invalid-declaration `validations`: There is no validations block
+            main.tf:9 error invalid-declaration `validations`: There is no validations block here
               Did you mean "validation"?
               fix: Change to validation
         "#]],
