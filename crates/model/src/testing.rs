@@ -10,6 +10,7 @@ mod outputs;
 mod overrides;
 mod prediction;
 mod providers;
+mod reach;
 mod report;
 mod scope;
 mod state;
@@ -35,7 +36,7 @@ pub(crate) use self::state::Prior;
 use self::state::State;
 use crate::address::Object;
 use crate::module::Table;
-use crate::{Code, Instance, Located, Problem, Rule};
+use crate::{Code, Instance, Located, Module, Problem, Rule, Symbol};
 
 pub struct Run {
     pub name: SmolStr,
@@ -80,6 +81,11 @@ impl Run {
             }
             _ => None,
         }
+    }
+
+    /// Whether `expect_failures` names `symbol` of `module`, the module under test.
+    pub fn expects_failure_of(&self, symbol: Symbol, module: &Module) -> bool {
+        self.expected_failures.iter().any(|it| it.object.symbol_in(module) == Some(symbol))
     }
 
     /// Whether it gets through all of its module, if it passes. A failed check stops nothing.

@@ -95,6 +95,8 @@ features! {
     TestOverrideOfModuleInstance: "An override of one module instance", v(1, 7), NEVER;
     TestRunsInAssertions: "An assertion that reads an earlier run", v(1, 6), NEVER;
     TestSurvivesMissingFailure: "Going on after an apply that lacks its expected failure", v(1, 12), NEVER;
+    TestRefusesUnreached: "Refusing a test's reference to what the plan did not reach", v(1, 14), NEVER;
+    TestEphemeralDefaults: "The default of an ephemeral variable in a run that applies", v(1, 16), v(1, 11);
     TestOverrideDuring: "The override_during argument", v(1, 11), NEVER;
     TestStateKey: "The state_key argument", v(1, 11), NEVER;
     TestParallel: "A test block or the parallel argument", v(1, 12), NEVER;

@@ -110,6 +110,10 @@ const fn naming(name: &'static str) -> Entry {
     argument(name).read_as(Strings::Expression)
 }
 
+pub(super) fn is_apply(run: &Block) -> bool {
+    run.body.attribute("command").is_none() || keyword(run, "command") == Some("apply")
+}
+
 /// The bare word that an argument is set to.
 pub(super) fn keyword<'a>(block: &'a Block, name: &str) -> Option<&'a str> {
     match &block.body.attribute(name)?.value.kind {

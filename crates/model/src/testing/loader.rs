@@ -11,7 +11,7 @@ use tfcond_value::{Reason, Type, Value, convert};
 
 use super::assertion::AssertionScope;
 use super::expected::expected_failures;
-use super::language::{TEST_FILE, keyword};
+use super::language::{TEST_FILE, is_apply, keyword};
 use super::mocks::{FileMocks, Mocks};
 use super::outputs::Outputs;
 use super::report::{Report, Standing, invalid};
@@ -131,8 +131,7 @@ impl<'a> Loader<'a> {
             name: name.clone(),
             block: block.clone(),
             assertions: block.blocks_of("assert").map(|it| scope.rule(it)).collect(),
-            is_apply: block.body.attribute("command").is_none()
-                || keyword(block, "command") == Some("apply"),
+            is_apply: is_apply(block),
             doubt,
             mocks: Arc::new(Mocks::new(&self.mocks, block, &module, frame, &mut self.report)),
             state,

@@ -6,6 +6,7 @@ use tfcond_eval::{Dialect, references};
 use tfcond_syntax::{Block, Step};
 use tfcond_value::{Reason, Type, Value};
 
+use super::reach::Stops;
 use super::{Run, StateKey, as_withheld};
 use crate::module::Table;
 use crate::{Code, Evaluation, Located, Location, Problem, attribute_name};
@@ -46,8 +47,8 @@ impl Outputs {
     }
 
     pub(super) fn record(&mut self, run: &Run, key: &StateKey, evaluation: &Evaluation) {
-        let is_known = self.wanted.contains(&run.name) && run.completes();
-        let outputs = if is_known { evaluation.root_instance().outputs() } else { unknown() };
+        let is_known = self.wanted.contains(&run.name) && run.doubt.is_none();
+        let outputs = if is_known { outputs_of(run, evaluation) } else { unknown() };
         let progress = match (self.dialect, run.is_apply) {
             (Dialect::Terraform, true) => Progress::Applied(outputs),
             (Dialect::Terraform, false) => Progress::Planned(outputs),
@@ -88,6 +89,22 @@ impl Outputs {
         };
         Err(Box::new(problem))
     }
+}
+
+/// A later run starts only if the failures that this one expects have come.
+fn outputs_of(run: &Run, evaluation: &Evaluation) -> Value {
+    let root = evaluation.root_instance();
+    if run.completes() {
+        return root.outputs();
+    }
+    if run.is_apply || root.module().may_hide("output") {
+        return unknown();
+    }
+    let failing = run.expected_failures.iter().filter_map(|it| it.object.symbol_in(root.module()));
+    let certain: FxHashSet<_> = failing.map(|symbol| root.node(symbol)).collect();
+    let stops = Stops { possible: certain.clone(), certain };
+    let names = root.module().outputs.keys().cloned();
+    Value::object(names.enumerate().map(|(index, name)| (name, stops.output(root, index))))
 }
 
 /// The name after `var` or `run`.

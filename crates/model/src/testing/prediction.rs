@@ -1,16 +1,19 @@
 //! What `terraform test` will make of a run.
 
+mod expectations;
+
 use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfcond_eval::{Dialect, Feature, evaluate, references};
+use tfcond_eval::{Dialect, evaluate, references};
+use tfcond_value::Reason;
 
-use super::expected::Expected;
+use super::reach::Stops;
 use super::{Run, Standing};
 use crate::{
-    Code, Evaluation, Fault, InstanceKey, Node, Outcome, Problem, Scenario, Severity, Stage,
-    Status, Symbol, Verdict,
+    Code, Evaluation, Fault, Instance, InstanceKey, Node, Outcome, Problem, Role, Scenario,
+    Severity, Stage, Status, Symbol, Verdict,
 };
 
 pub struct Prediction {
@@ -18,11 +21,13 @@ pub struct Prediction {
     pub status: Status,
     /// The run ends in an error, so Terraform skips the rest of its file.
     pub stops_file: bool,
+    /// Why the status is `Unknown`, if it is.
+    pub reason: Option<Reason>,
     pub problems: Vec<Problem>,
     /// What is expected to fail in the root module. `Only` stands for any instance.
     expected: FxHashSet<(Symbol, InstanceKey)>,
     /// Expected failures that happen, or may.
-    blockers: FxHashSet<Node>,
+    stops: Stops,
     /// By the calls that lead to a declaration: Terraform orders all its instances alike.
     blocked: RefCell<FxHashMap<Vec<Symbol>, bool>>,
 }
@@ -35,14 +40,10 @@ impl Prediction {
         faults: &[Fault],
     ) -> Prediction {
         let mut prediction = Prediction::expecting(evaluation, run, verdicts);
-        let is_incomplete = run.doubt.is_some()
-            || evaluation
-                .instances()
-                .any(|it| it.has_missing_child() || !it.module().problems.is_empty());
-        match run.standing {
-            Standing::Refused => prediction.stop(),
-            Standing::Sound if !is_incomplete => {}
-            _ => prediction.doubt(),
+        if run.standing == Standing::Refused {
+            prediction.stop();
+        } else if let Some(reason) = first_doubt(evaluation, run) {
+            prediction.doubt(reason);
         }
 
         let plan = run.is_apply.then(|| Scenario {
@@ -56,7 +57,7 @@ impl Prediction {
         for fault in faults.iter().filter(|fault| fault.problem.severity == Severity::Error) {
             match fault.problem.code {
                 _ if prediction.blocks(evaluation, fault.node) => {}
-                Code::LimitExceeded => prediction.doubt(),
+                Code::LimitExceeded => prediction.doubt(Reason::limit("a limit was reached")),
                 _ => prediction.stop(),
             }
         }
@@ -77,7 +78,8 @@ impl Prediction {
         }
         match verdict.rule.owner {
             Symbol::Run => {
-                !self.blockers.is_empty() && !self.blockers.is_disjoint(&verdict.sources())
+                !self.stops.possible.is_empty()
+                    && !self.stops.possible.is_disjoint(&verdict.sources())
             }
             _ => self.blocks(evaluation, verdict.node()),
         }
@@ -92,13 +94,14 @@ impl Prediction {
         {
             return true;
         }
-        if self.blockers.is_empty() {
+        if self.stops.possible.is_empty() {
             return false;
         }
         let callers = instance.ancestors().filter_map(|it| Some(it.caller()?.1.owner));
         let mut blocked = self.blocked.borrow_mut();
         let is_blocked = blocked.entry(callers.chain([node.symbol]).collect());
-        *is_blocked.or_insert_with(|| !self.blockers.is_disjoint(&evaluation.prerequisites(node)))
+        *is_blocked
+            .or_insert_with(|| !self.stops.possible.is_disjoint(&evaluation.prerequisites(node)))
     }
 
     fn expecting(evaluation: &Evaluation, run: &Run, verdicts: &[Verdict]) -> Prediction {
@@ -107,19 +110,26 @@ impl Prediction {
         let mut prediction = Prediction {
             status: Status::Pass,
             stops_file: false,
+            reason: None,
             problems: Vec::new(),
             expected: expected
                 .filter_map(|it| Some((it.object.symbol_in(module)?, it.key.clone())))
                 .collect(),
-            blockers: FxHashSet::default(),
+            stops: Stops::default(),
             blocked: RefCell::default(),
         };
-        let blockers = verdicts.iter().filter(|verdict| {
-            prediction.expectation_of(verdict).is_some()
-                && status_in_terraform(verdict) != Status::Pass
-                && !matches!(verdict.rule.owner, Symbol::Check(_))
-        });
-        prediction.blockers = blockers.map(Verdict::node).collect();
+        for verdict in verdicts.iter().filter(|it| !matches!(it.rule.owner, Symbol::Check(_))) {
+            if prediction.expectation_of(verdict).is_none() {
+                continue;
+            }
+            let status = status_in_terraform(verdict);
+            if status != Status::Pass {
+                prediction.stops.possible.insert(verdict.node());
+            }
+            if status == Status::Fail {
+                prediction.stops.certain.insert(verdict.node());
+            }
+        }
         prediction
     }
 
@@ -133,93 +143,6 @@ impl Prediction {
         own.or_else(|| self.expected.get(&(owner, InstanceKey::Only)))
     }
 
-    /// `plan` is that which the run starts with, if it applies.
-    fn check_expected(
-        &mut self,
-        evaluation: &Evaluation,
-        run: &Run,
-        expected: &Expected,
-        verdicts: &[Verdict],
-        plan: Option<&Evaluation>,
-    ) {
-        let module = &evaluation.scenario.module;
-        let Some(symbol) = expected.object.symbol_in(module) else {
-            let name = expected.object.name();
-            if module.files.is_empty() || module.may_hide(name) {
-                return self.doubt();
-            }
-            let problem = missing(expected, "does not fail", "The module does not declare it.");
-            return self.lack(
-                evaluation,
-                run,
-                problem.suggesting(name, expected.object.peers_in(module)),
-            );
-        };
-        let entry = (symbol, expected.key.clone());
-        let is_named = |verdict: &&Verdict| {
-            let may_be_any = matches!(verdict.frame.key(), InstanceKey::Unknown(_));
-            self.expectation_of(verdict) == Some(&entry)
-                || may_be_any && verdict.node() == evaluation.root_instance().node(symbol)
-        };
-        let named: Vec<&Verdict> = verdicts.iter().filter(is_named).collect();
-        // A check's data source can fail too, and nothing here would know.
-        let has_data =
-            module.resources.values().any(|it| it.check.map(Symbol::Check) == Some(symbol));
-        let has_rules = module.rules.iter().any(|rule| rule.owner == symbol);
-        let detail = match named.iter().map(|it| status_in_terraform(it)).min() {
-            Some(Status::Error) => return,
-            Some(Status::Unknown) => return self.doubt(),
-            Some(Status::Fail) => {
-                return self.check_timing(evaluation, run, expected, &named, verdicts, plan);
-            }
-            _ if run.doubt.is_some() || has_data => return self.doubt(),
-            None if has_rules => "No such instance fails.",
-            None => "It has no rule to fail.",
-            Some(Status::Pass) if named.iter().any(|it| it.outcome.status() == Status::Unknown) => {
-                "Its rules wait for apply, and this run only plans."
-            }
-            Some(Status::Pass) => "Its rules all pass with this run's inputs.",
-        };
-        self.lack(evaluation, run, missing(expected, "does not fail", detail));
-    }
-
-    /// A failure counts only if Terraform gets to it, and not before the last stage of the run.
-    fn check_timing(
-        &mut self,
-        evaluation: &Evaluation,
-        run: &Run,
-        expected: &Expected,
-        named: &[&Verdict],
-        verdicts: &[Verdict],
-        plan: Option<&Evaluation>,
-    ) {
-        let node = named[0].node();
-        if self.blocks(evaluation, node) {
-            let before = evaluation.prerequisites(node);
-            let is_cause =
-                |it: &&Verdict| it.outcome.status() == Status::Fail && before.contains(&it.node());
-            let Some(cause) = verdicts.iter().find(is_cause) else { return self.doubt() };
-            let detail = format!(
-                "It waits for {}, which fails first. Expect each in a run of its own.",
-                cause.frame.address()
-            );
-            return self.lack(evaluation, run, missing(expected, "is never reached", &detail));
-        }
-        let Some(plan) = plan.filter(|_| !matches!(node.symbol, Symbol::Check(_))) else { return };
-        let root = plan.root_instance();
-        let rules = root.rules().filter(|rule| rule.owner == node.symbol);
-        match rules.flat_map(|rule| root.verdicts(rule)).map(|it| status_in_terraform(&it)).min() {
-            Some(Status::Pass) => {}
-            Some(Status::Fail) => {
-                let detail =
-                    "The failure ends the plan, so there is nothing to apply. Set command = plan.";
-                self.problems.push(missing(expected, "fails too early", detail));
-                self.stop();
-            }
-            _ => self.doubt(),
-        }
-    }
-
     /// An apply knows more than the plan before it, which must count the instances all the same.
     fn check_expansions(&mut self, plan: &Evaluation, known: &[Fault]) {
         for instance in plan.instances() {
@@ -231,7 +154,7 @@ impl Prediction {
         for Fault { problem, .. } in plan.faults() {
             let is_error =
                 problem.severity == Severity::Error && problem.code != Code::LimitExceeded;
-            if is_error && self.blockers.is_empty() && seen.insert(problem.location.clone()) {
+            if is_error && self.stops.possible.is_empty() && seen.insert(problem.location.clone()) {
                 self.problems.push(problem);
                 self.stop();
             }
@@ -239,47 +162,108 @@ impl Prediction {
     }
 
     fn add_verdict(&mut self, run: &Run, verdict: &Verdict) {
-        let (status, is_assertion) =
-            (status_in_terraform(verdict), verdict.rule.owner == Symbol::Run);
-        match status {
-            Status::Pass => {}
-            _ if self.excuses(verdict) => {
-                if is_assertion {
-                    self.doubt();
-                }
+        let is_assertion = verdict.rule.owner == Symbol::Run;
+        if is_assertion && verdict.rule.refusal.is_none() && self.excuses(verdict) {
+            return self.add_stopped_assertion(run, verdict);
+        }
+        match (status_in_terraform(verdict), &verdict.outcome) {
+            (Status::Pass, _) => {}
+            _ if verdict.rule.refusal.is_none() && self.excuses(verdict) => {}
+            (Status::Fail, Outcome::Unknown(reason)) if run.doubt.is_none() => {
+                let advice = "Test what the configuration sets, or set command = apply.";
+                self.refuse_unknown(
+                    verdict,
+                    format!("This run only plans, and {reason}. {advice}"),
+                );
             }
-            Status::Unknown => self.doubt(),
-            _ if verdict.outcome.status() == Status::Unknown && run.doubt.is_some() => self.doubt(),
-            _ if verdict.outcome.status() == Status::Unknown => {
-                self.problems.extend(unknown_until_apply(verdict));
-                self.stop();
-            }
-            Status::Fail if is_assertion => self.status = Status::Fail,
-            Status::Fail | Status::Error => self.stop(),
+            (_, Outcome::Unknown(reason)) => self.doubt(reason.clone()),
+            (Status::Fail, _) if is_assertion => self.fail(),
+            _ => self.stop(),
         }
     }
 
-    /// Notes an expected failure that does not come.
-    fn lack(&mut self, evaluation: &Evaluation, run: &Run, problem: Problem) {
-        self.problems.push(problem);
-        self.status = Status::Fail;
-        self.stops_file |=
-            !(run.is_apply && evaluation.root.release.has(Feature::TestSurvivesMissingFailure));
+    /// An assertion that reads something downstream of an expected failure.
+    fn add_stopped_assertion(&mut self, run: &Run, verdict: &Verdict) {
+        if run.is_apply || run.doubt.is_some() {
+            return self.doubt(Reason::new("an expected failure may stop the apply half-way"));
+        }
+        let rule = verdict.rule;
+        match self.stops.judge(verdict) {
+            Outcome::Pass => {}
+            Outcome::Unknown(reason) if reason.is_after_apply() => {
+                let advice = "Make this assertion in a run that expects no failure.";
+                self.refuse_unknown(verdict, format!("It is unknown, because {reason}. {advice}"));
+            }
+            Outcome::Unknown(reason) => self.doubt(reason),
+            Outcome::Fail(message) => {
+                self.problems.push(Problem::new(
+                    Code::AssertionFailed,
+                    rule.condition_location(),
+                    message,
+                ));
+                self.fail();
+            }
+            Outcome::Error(error) => {
+                self.problems.push(Problem::from_error(
+                    Code::ConditionError,
+                    &rule.block.site,
+                    &error,
+                ));
+                self.stop();
+            }
+        }
     }
 
-    fn doubt(&mut self) {
-        self.status = self.status.min(Status::Unknown);
+    fn refuse_unknown(&mut self, verdict: &Verdict, detail: String) {
+        let location = verdict.rule.condition_location();
+        let problem = Problem::new(Code::ConditionError, location, "Unknown condition value");
+        self.problems.push(problem.with_detail(detail));
+        self.stop();
+    }
+
+    fn doubt(&mut self, reason: Reason) {
+        if self.status == Status::Pass {
+            (self.status, self.reason) = (Status::Unknown, Some(reason));
+        }
+    }
+
+    fn doubt_verdict(&mut self, verdict: &Verdict) {
+        if let Outcome::Unknown(reason) = &verdict.outcome {
+            self.doubt(reason.clone());
+        }
+    }
+
+    fn fail(&mut self) {
+        (self.status, self.reason) = (Status::Fail, None);
     }
 
     fn stop(&mut self) {
-        (self.status, self.stops_file) = (Status::Fail, true);
+        self.fail();
+        self.stops_file = true;
     }
 }
 
-fn missing(expected: &Expected, what: &str, detail: &str) -> Problem {
-    let summary = format!("{}{} {what}", expected.object, expected.key);
-    Problem::new(Code::ExpectedFailureMissing, expected.location.clone(), summary)
-        .with_detail(detail)
+/// What keeps us from saying that the run passes, whatever its verdicts are.
+fn first_doubt(evaluation: &Evaluation, run: &Run) -> Option<Reason> {
+    let stops_loading = |it: &Problem| {
+        it.severity == Severity::Error
+            && matches!(it.code, Code::SyntaxError | Code::InvalidDeclaration | Code::NotConstant)
+            && it.location.file.role == Role::Test
+    };
+    let text = if run.doubt.is_some() {
+        return run.doubt.clone();
+    } else if evaluation.root.problems.iter().any(stops_loading) {
+        "a test file has an error"
+    } else if run.standing == Standing::Uncertain {
+        "it may lack a value for a variable"
+    } else if evaluation.instances().any(|it| !it.module().problems.is_empty()) {
+        "a module has an error"
+    } else if evaluation.instances().any(Instance::has_missing_child) {
+        "a module is not installed"
+    } else {
+        return None;
+    };
+    Some(Reason::new(text))
 }
 
 /// A plan fails an assertion that it cannot decide, and leaves any other such rule for the apply.
@@ -308,15 +292,4 @@ fn waits_for_apply(verdict: &Verdict) -> bool {
         _ => true,
     };
     read.iter().all(|it| is_as_in_terraform(it.expr)) || verdict.sources().iter().all(is_modelled)
-}
-
-fn unknown_until_apply(verdict: &Verdict) -> Option<Problem> {
-    let Outcome::Unknown(reason) = &verdict.outcome else { return None };
-    let detail = format!(
-        "This run only plans, and {reason}. Test what the configuration sets, or set command = apply."
-    );
-    let location = verdict.rule.condition_location();
-    Some(
-        Problem::new(Code::ConditionError, location, "Unknown condition value").with_detail(detail),
-    )
 }

@@ -10,6 +10,7 @@ use tfcond_syntax::{Attribute, Block, StepKind, parse_expression};
 use tfcond_value::{Marks, Reason, Type, Value};
 
 use super::as_withheld;
+use super::language::is_apply;
 use super::outputs::{Outputs, first_name};
 use super::report::{Report, Standing};
 use super::scope::TestScope;
@@ -85,6 +86,11 @@ impl RunVariables<'_, '_> {
                 Some(input) => _ = inputs.insert(variable.name.clone(), input),
                 None if variable.default.is_none() => {
                     self.report_unset(&variable.name, run.header_location());
+                }
+                None if variable.marks.contains(Marks::EPHEMERAL) && is_apply(run) => {
+                    if !self.report.release.has(Feature::TestEphemeralDefaults) {
+                        self.report.lower(Standing::Uncertain);
+                    }
                 }
                 None => {}
             }
@@ -366,7 +372,7 @@ impl RunVariables<'_, '_> {
         if unknown.reason.is_after_apply() {
             let location = attribute.site.locate(reference.expr.range);
             let detail = format!(
-                "run.{run} only plans, and {}. Let that run apply, or pass a value that a plan knows.",
+                "run.{run} does not know it, because {}. Take it from a run that applies.",
                 unknown.reason
             );
             let problem =

@@ -1,0 +1,116 @@
+//! Whether each failure that a run expects comes, and comes in time.
+
+use tfcond_eval::Feature;
+use tfcond_value::Reason;
+
+use super::{Prediction, status_in_terraform};
+use crate::testing::Run;
+use crate::testing::expected::Expected;
+use crate::{Code, Evaluation, InstanceKey, Problem, Status, Symbol, Verdict};
+
+impl Prediction {
+    /// `plan` is that which the run starts with, if it applies.
+    pub(super) fn check_expected(
+        &mut self,
+        evaluation: &Evaluation,
+        run: &Run,
+        expected: &Expected,
+        verdicts: &[Verdict],
+        plan: Option<&Evaluation>,
+    ) {
+        let module = &evaluation.scenario.module;
+        let Some(symbol) = expected.object.symbol_in(module) else {
+            let name = expected.object.name();
+            if module.files.is_empty() || module.may_hide(name) {
+                return self.doubt(Reason::new("its module cannot be read"));
+            }
+            let problem = missing(expected, "does not fail", "The module does not declare it.");
+            return self.lack(
+                evaluation,
+                run,
+                problem.suggesting(name, expected.object.peers_in(module)),
+            );
+        };
+        let entry = (symbol, expected.key.clone());
+        let is_named = |verdict: &&Verdict| {
+            let may_be_any = matches!(verdict.frame.key(), InstanceKey::Unknown(_));
+            self.expectation_of(verdict) == Some(&entry)
+                || may_be_any && verdict.node() == evaluation.root_instance().node(symbol)
+        };
+        let named: Vec<&Verdict> = verdicts.iter().filter(is_named).collect();
+        // A check's data source can fail too, and nothing here would know.
+        let has_data =
+            module.resources.values().any(|it| it.check.map(Symbol::Check) == Some(symbol));
+        let has_rules = module.rules.iter().any(|rule| rule.owner == symbol);
+        let detail = match named.iter().map(|it| status_in_terraform(it)).min() {
+            Some(Status::Error) => return,
+            Some(Status::Unknown) => return named.iter().for_each(|it| self.doubt_verdict(it)),
+            Some(Status::Fail) => {
+                return self.check_timing(evaluation, run, expected, &named, verdicts, plan);
+            }
+            _ if run.doubt.is_some() => return,
+            _ if has_data => return self.doubt(Reason::new("the data source of a check may fail")),
+            None if has_rules => "No such instance fails.",
+            None => "It has no rule to fail.",
+            Some(Status::Pass) if named.iter().any(|it| it.outcome.status() == Status::Unknown) => {
+                "Its rules wait for apply, and this run only plans."
+            }
+            Some(Status::Pass) => "Its rules all pass with this run's inputs.",
+        };
+        self.lack(evaluation, run, missing(expected, "does not fail", detail));
+    }
+
+    /// A failure counts only if Terraform gets to it, and not before the last stage of the run.
+    fn check_timing(
+        &mut self,
+        evaluation: &Evaluation,
+        run: &Run,
+        expected: &Expected,
+        named: &[&Verdict],
+        verdicts: &[Verdict],
+        plan: Option<&Evaluation>,
+    ) {
+        let node = named[0].node();
+        if self.blocks(evaluation, node) {
+            let before = evaluation.prerequisites(node);
+            let is_cause =
+                |it: &&Verdict| it.outcome.status() == Status::Fail && before.contains(&it.node());
+            let Some(cause) = verdicts.iter().find(is_cause) else {
+                return self
+                    .doubt(Reason::new("one expected failure may stop the plan before another"));
+            };
+            let detail = format!(
+                "It waits for {}, which fails first. Expect each in a run of its own.",
+                cause.frame.address()
+            );
+            return self.lack(evaluation, run, missing(expected, "is never reached", &detail));
+        }
+        let Some(plan) = plan.filter(|_| !matches!(node.symbol, Symbol::Check(_))) else { return };
+        let root = plan.root_instance();
+        let rules = root.rules().filter(|rule| rule.owner == node.symbol);
+        match rules.flat_map(|rule| root.verdicts(rule)).map(|it| status_in_terraform(&it)).min() {
+            Some(Status::Pass) => {}
+            Some(Status::Fail) => {
+                let detail =
+                    "The failure ends the plan, so there is nothing to apply. Set command = plan.";
+                self.problems.push(missing(expected, "fails too early", detail));
+                self.stop();
+            }
+            _ => self.doubt(Reason::new("an expected failure may come before the apply")),
+        }
+    }
+
+    /// Notes an expected failure that does not come.
+    fn lack(&mut self, evaluation: &Evaluation, run: &Run, problem: Problem) {
+        self.problems.push(problem);
+        self.fail();
+        self.stops_file |=
+            !(run.is_apply && evaluation.root.release.has(Feature::TestSurvivesMissingFailure));
+    }
+}
+
+fn missing(expected: &Expected, what: &str, detail: &str) -> Problem {
+    let summary = format!("{}{} {what}", expected.object, expected.key);
+    Problem::new(Code::ExpectedFailureMissing, expected.location.clone(), summary)
+        .with_detail(detail)
+}
