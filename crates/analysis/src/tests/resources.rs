@@ -134,6 +134,9 @@ ephemeral "cloud_token" "c" {
     }
   }
 }
+terraform {
+  backend "s3" {}
+}
 "#,
         expect![[r#"
             default data.cloud_ip.b:9 fail No.

@@ -1,8 +1,10 @@
 //! Test files, and what is predicted of their runs.
 
-use expect_test::expect;
+use expect_test::{Expect, expect};
+use itertools::Itertools;
 
 use super::{check, check_results};
+use crate::fixture::Fixture;
 
 #[test]
 fn an_expected_failure_is_quiet_and_a_missing_one_is_not() {
@@ -80,9 +82,576 @@ run "planned" {
         expect![[r#"
             main.tftest.hcl::applied run:10 pass
             main.tftest.hcl::planned run:21 fail No.
-            main.tftest.hcl::planned run:25 unknown Unknown, because it is for the provider of cloud_vm.this to decide.
+            main.tftest.hcl::planned run:25 pass
             run applied pass
             run planned fail
+        "#]],
+    );
+}
+
+const NAME: &str = r#"
+variable "name" { default = "a" }
+output "name" { value = var.name }
+resource "terraform_data" "this" { input = var.name }
+"#;
+
+const LIMITED: &str = r#"
+variable "size" {
+  default = 1
+  validation {
+    condition     = var.size < 10
+    error_message = "Too big."
+  }
+}
+output "size" { value = var.size }
+"#;
+
+const OPENTOFU: &str = "#- tfcond.toml\ndialect = \"opentofu\"\n";
+
+/// The status of each run of every root, and then the diagnostics in short. A line that starts
+/// with `assert` and a condition stands for a whole block.
+fn check_runs(parts: &[&str], expected: Expect) {
+    let expand = |line: &str| match line.trim_start().strip_prefix("assert ") {
+        Some(condition) => {
+            format!("assert {{\ncondition = {condition}\nerror_message = \"No.\"\n}}")
+        }
+        None => line.to_owned(),
+    };
+    let fixture = Fixture::new(&parts.concat().lines().map(expand).join("\n"));
+    let mut lines = Vec::new();
+    for judgement in fixture.judgements() {
+        lines
+            .extend(judgement.runs.iter().map(|it| format!("{}: {}\n", it.name, it.status.name())));
+    }
+    for it in fixture.diagnostics().iter().filter(|it| !it.is_echo) {
+        let (marked, detail) = (it.location.text(), it.detail.lines().next().unwrap_or_default());
+        let line = format!("{} `{marked}`: {} | {detail}", it.severity.name(), it.summary);
+        lines.push(line.trim_end_matches([' ', '|']).to_owned() + "\n");
+    }
+    expected.assert_eq(&lines.concat());
+}
+
+#[test]
+fn a_test_file_goes_to_the_module_that_it_fits() {
+    check_runs(
+        &[
+            LIMITED,
+            r#"
+#- tests/helper.tf
+variable "own" { default = 1 }
+#- tests/outer.tftest.hcl
+run "of_the_parent" {
+  assert output.size == 1
+}
+#- tests/own.tftest.hcl
+run "of_the_helper" {
+  assert var.own == 1
+}
+#- tests/unit/terraform.tfvars
+size = 2
+#- tests/unit/deep.tftest.hcl
+run "with_its_var_file" {
+  assert output.size == 2
+}
+#- child/main.tf
+output "own" { value = 3 }
+#- child/test/a.tftest.hcl
+run "of_the_child" {
+  assert output.own == 3
+}
+"#,
+        ],
+        expect![[r#"
+            of_the_parent: pass
+            with_its_var_file: pass
+            of_the_child: pass
+            of_the_helper: pass
+        "#]],
+    );
+}
+
+#[test]
+fn the_var_files_of_the_test_folder_reach_further_in_opentofu() {
+    let tests = r#"
+#- tests/terraform.tfvars
+name = "b"
+#- main.tftest.hcl
+run "beside" {
+  assert var.name == "b"
+}
+"#;
+    check_runs(
+        &[NAME, tests],
+        expect![[r#"
+        beside: fail
+        error `var.name == "b"`: No. | var.name is "a", which is not "b"
+    "#]],
+    );
+    check_runs(
+        &[NAME, tests, OPENTOFU],
+        expect![[r#"
+        beside: pass
+    "#]],
+    );
+}
+
+#[test]
+fn what_the_language_lacks_is_refused() {
+    check_runs(
+        &[
+            NAME,
+            r#"
+#- a.tftest.hcl
+variable {}
+mock_resource "cloud_vm" {}
+mock_provider "cloud" { source = "./mocks" }
+mock_provider "cloud" {}
+run "one" {
+  command = "plan"
+  asert {}
+  expect_failure = []
+  providers = { cloud = clod }
+}
+run "one" {
+  command = aply
+  variables {}
+  variables {}
+  override_data { target = terraform_data.this }
+  override_resource {
+    target = terraform_data.thus
+    values = { id = var.name }
+  }
+}
+run "has space" {
+  module { source = "./nowhere" }
+}
+#- b.tftest.hcl
+run "never_started" {}
+#- mocks/a.tfmock.hcl
+mock_data "cloud_zone" { default = {} }
+"#,
+        ],
+        expect![[r#"
+            one: fail
+            one: unknown
+            has space: unknown
+            never_started: unknown
+            error `variable`: A variable block takes a name
+            error `mock_resource "cloud_vm"`: A mock_resource block is not allowed here | Move it into a mock_provider block.
+            error `mock_provider "cloud"`: Duplicate configuration of provider cloud | There is another at a.tftest.hcl:3.
+            error `"plan"`: command must be plan or apply | Write the bare word, with no quotes.
+            error `asert`: There is no asert block here | Did you mean "assert"?
+            error `expect_failure`: There is no expect_failure argument here | Did you mean "expect_failures"?
+            error `clod`: The test file has no provider clod | Did you mean "cloud"?
+            error `"one"`: Duplicate run "one" | There is another at a.tftest.hcl:5.
+            error `aply`: command must be plan or apply | Did you mean "apply"?
+            error `variables`: Only one variables block is allowed here | There is another above.
+            error `terraform_data.this`: override_data cannot override terraform_data.this | Use override_resource.
+            warning `terraform_data.thus`: The module has no terraform_data.thus to override | Did you mean "this"?
+            error `var.name`: No reference is allowed in values | A mock cannot read variables or runs. Write the value out.
+            error `"has space"`: A run cannot have this name | Use letters, digits, _ and -, and start with a letter or _.
+            error `"./nowhere"`: There is no such folder | In a test file, a path starts from the module under test, not from the file.
+            error `default`: There is no default argument here | Did you mean "defaults"?
+        "#]],
+    );
+}
+
+#[test]
+fn variables_see_what_each_program_lets_them() {
+    let tests = r#"
+#- file.tftest.hcl
+variables {
+  name   = var.helper
+  helper = "b"
+}
+run "neighbour_in_file" {
+  assert var.name == "b"
+}
+#- default.tftest.hcl
+run "default_of_module" {
+  variables { name = "${var.name}b" }
+}
+#- run.tftest.hcl
+run "neighbour_in_run" {
+  variables {
+    other = "b"
+    name  = var.other
+  }
+}
+#- undeclared.tftest.hcl
+run "undeclared" {
+  assert var.nme == "a"
+}
+"#;
+    check_runs(
+        &[NAME, tests],
+        expect![[r#"
+        default_of_module: fail
+        neighbour_in_file: pass
+        neighbour_in_run: fail
+        undeclared: fail
+        error `var.name`: var.name has no value here | The module's default does not count here. Set it in the file's variables block.
+        error `var.other`: var.other has no value here | A run's variables cannot read each other. Move it to the file's variables block.
+        error `var.nme`: Undeclared variable | The module has no variable "nme". Did you mean var.name?
+    "#]],
+    );
+    check_runs(
+        &[NAME, tests, OPENTOFU],
+        expect![[r#"
+        default_of_module: pass
+        neighbour_in_file: fail
+        neighbour_in_run: fail
+        undeclared: fail
+        error `var.helper`: var.helper has no value here | In OpenTofu a test's variables cannot read each other. Set it in a var file.
+        error `var.other`: var.other has no value here | In OpenTofu a test's variables cannot read each other. Set it in a var file.
+        error `var.nme`: Undeclared variable | The module has no variable "nme". Did you mean var.name?
+    "#]],
+    );
+}
+
+#[test]
+fn only_some_outputs_of_earlier_runs_can_be_read() {
+    let tests = r#"
+output "id" { value = terraform_data.this.id }
+#- a.tftest.hcl
+run "planned" { command = plan }
+run "known" {
+  command = plan
+  variables { name = run.planned.name }
+}
+run "unknown" {
+  variables { name = run.planned.id }
+}
+#- b.tftest.hcl
+run "applied" {}
+run "misspelt" {
+  variables { name = run.applied.nam }
+}
+#- c.tftest.hcl
+run "early" {
+  variables { name = run.late.name }
+}
+run "late" {}
+"#;
+    check_runs(
+        &[NAME, tests],
+        expect![[r#"
+        planned: pass
+        known: pass
+        unknown: fail
+        applied: pass
+        misspelt: fail
+        early: fail
+        late: unknown
+        error `run.planned.id`: Reference to unknown value | run.planned does not know it, because terraform_data has it only after apply. Take it from a run that applies.
+        error `.nam`: Unsupported attribute | The object has no attribute "nam"; the closest is "name".
+        error `run.late`: run.late has not run yet | A run can read only those above it.
+    "#]],
+    );
+    check_runs(
+        &[NAME, tests, OPENTOFU],
+        expect![[r#"
+        planned: pass
+        known: fail
+        unknown: unknown
+        applied: pass
+        misspelt: fail
+        early: fail
+        late: unknown
+        error `run.planned`: OpenTofu has no outputs of run.planned here | It keeps only those of the last run that applied each module.
+        error `run.planned`: OpenTofu has no outputs of run.planned here | It keeps only those of the last run that applied each module.
+        error `.nam`: Unsupported attribute | The object has no attribute "nam"; the closest is "name".
+        error `run.late`: run.late has not run yet | A run can read only those above it.
+    "#]],
+    );
+}
+
+#[test]
+fn a_required_variable_may_come_from_the_command_line() {
+    check_runs(
+        &[r#"
+variable "region" {}
+#- main.tftest.hcl
+run "unset" {}
+"#],
+        expect![[r#"
+            unset: unknown
+            warning `run "unset"`: The test has no value for var.region | The test fails unless its command line or TF_VAR_region sets it. Set it in a variables block.
+        "#]],
+    );
+}
+
+#[test]
+fn an_expected_failure_names_instances_by_their_keys() {
+    check_runs(
+        &[r#"
+variable "limit" { default = 9 }
+resource "terraform_data" "app" {
+  for_each = toset(["web app", "batch job"])
+  lifecycle {
+    precondition {
+      condition     = length(each.key) <= var.limit
+      error_message = "Too long."
+    }
+  }
+}
+#- main.tftest.hcl
+run "that_instance" {
+  command         = plan
+  expect_failures = [resource.terraform_data.app["batch job"]]
+  variables { limit = 8 }
+}
+run "not_the_other" {
+  command         = plan
+  expect_failures = [terraform_data.app["batch job"]]
+  variables { limit = 1 }
+}
+"#],
+        expect![[r#"
+            that_instance: pass
+            not_the_other: fail
+            error `1`: Too long. | length(each.key) is 7, which is not <= var.limit (1)
+        "#]],
+    );
+}
+
+#[test]
+fn what_waits_for_an_expected_failure_has_no_value() {
+    let tests = r#"
+#- main.tftest.hcl
+variables { size = 20 }
+run "the_variable" {
+  command         = plan
+  expect_failures = [var.size]
+  assert var.size == 20
+}
+run "an_output" {
+  command         = plan
+  expect_failures = [var.size]
+  assert output.size == 20
+}
+"#;
+    check_runs(
+        &[LIMITED, tests],
+        expect![[r#"
+        the_variable: pass
+        an_output: fail
+        error `output.size == 20`: Unknown condition value | It is unknown, because the expected failure stops the plan before it has this value. Make this assertion in a run that expects no failure.
+    "#]],
+    );
+    check_runs(
+        &[LIMITED, tests, OPENTOFU],
+        expect![[r#"
+        the_variable: pass
+        an_output: fail
+        error `output.size == 20`: No.
+    "#]],
+    );
+}
+
+#[test]
+fn an_apply_starts_with_a_plan() {
+    check_runs(
+        &[r#"
+resource "terraform_data" "this" {
+  input = 1
+  lifecycle {
+    postcondition {
+      condition     = self.output == 2
+      error_message = "No."
+    }
+  }
+}
+#- main.tftest.hcl
+run "fails_in_time" { expect_failures = [terraform_data.this] }
+"#],
+        expect![[r#"
+            fails_in_time: pass
+        "#]],
+    );
+    check_runs(
+        &[
+            LIMITED,
+            r#"
+variable "counted" { default = false }
+resource "terraform_data" "first" { input = 1 }
+resource "terraform_data" "second" { count = var.counted ? terraform_data.first.output : 0 }
+#- a.tftest.hcl
+run "fails_too_early" {
+  expect_failures = [var.size]
+  variables { size = 20 }
+}
+#- b.tftest.hcl
+run "cannot_count" {
+  variables { counted = true }
+}
+"#,
+        ],
+        expect![[r#"
+            fails_too_early: fail
+            cannot_count: fail
+            error `var.size`: var.size fails too early | The failure ends the plan, so there is nothing to apply. Set command = plan.
+            error `var.counted ? terraform_data.first.output : 0`: Invalid count | Terraform must know it while it plans, but terraform_data has it only after apply. Make it from values that the configuration states.
+        "#]],
+    );
+}
+
+#[test]
+fn a_run_sees_the_state_of_its_key() {
+    check_runs(
+        &[
+            NAME,
+            r#"
+#- main.tftest.hcl
+run "create" {}
+run "unchanged" {
+  command = plan
+  assert terraform_data.this.output == "a"
+}
+run "elsewhere" {
+  command   = plan
+  state_key = "other"
+  assert terraform_data.this.output == "a"
+}
+"#,
+        ],
+        expect![[r#"
+            create: pass
+            unchanged: pass
+            elsewhere: fail
+            error `terraform_data.this.output == "a"`: Unknown condition value | This run only plans, and terraform_data has it only after apply. Test what the configuration sets, or set command = apply.
+        "#]],
+    );
+}
+
+#[test]
+fn only_terraform_keeps_what_a_mock_has_applied() {
+    let tests = r#"
+#- main.tftest.hcl
+mock_provider "terraform" {
+  alias = "fake"
+  mock_resource "terraform_data" { defaults = { id = "first", output = "b" } }
+}
+run "create" {
+  providers = { terraform = terraform.fake }
+  assert terraform_data.this.output == "b"
+}
+run "again" {
+  override_resource {
+    target = terraform_data.this
+    values = { id = "second" }
+  }
+  assert terraform_data.this.id == "first"
+}
+"#;
+    check_runs(
+        &[NAME, tests],
+        expect![[r#"
+        create: pass
+        again: pass
+    "#]],
+    );
+    check_runs(
+        &[NAME, tests, OPENTOFU],
+        expect![[r#"
+        create: pass
+        again: fail
+        error `terraform_data.this.id == "first"`: No. | terraform_data.this.id is "second", which is not "first"
+    "#]],
+    );
+}
+
+#[test]
+fn only_opentofu_has_the_values_of_a_mock_in_a_plan() {
+    let tests = r#"
+resource "cloud_vm" "this" {}
+#- main.tftest.hcl
+mock_provider "cloud" {
+  mock_resource "cloud_vm" { defaults = { ip = "10.0.0.1" } }
+}
+run "planned" {
+  command = plan
+  assert cloud_vm.this.ip == "10.0.0.1"
+}
+"#;
+    check_runs(
+        &[tests],
+        expect![[r#"
+        planned: fail
+        error `cloud_vm.this.ip == "10.0.0.1"`: Unknown condition value | This run only plans, and the mock of cloud_vm.this takes effect only at apply. Test what the configuration sets, or set command = apply.
+    "#]],
+    );
+    check_runs(
+        &[tests, OPENTOFU],
+        expect![[r#"
+        planned: pass
+    "#]],
+    );
+}
+
+#[test]
+fn mock_files_may_be_json() {
+    check_runs(
+        &[r#"
+resource "cloud_vm" "this" {}
+#- mocks/cloud.tfmock.json
+{ "mock_resource": { "cloud_vm": { "defaults": { "ip": "10.0.0.1" } } } }
+#- main.tftest.hcl
+mock_provider "cloud" {
+  source          = "./mocks"
+  override_during = plan
+}
+run "planned" {
+  command = plan
+  assert cloud_vm.this.ip == "10.0.0.1"
+}
+"#],
+        expect![[r#"
+            planned: pass
+        "#]],
+    );
+}
+
+#[test]
+fn an_override_of_one_module_instance_leaves_the_others() {
+    check_runs(
+        &[r#"
+variable "sizes" { default = [1, 2] }
+module "pool" {
+  source = "./pool"
+  count  = 2
+  size   = var.sizes[count.index]
+}
+#- main.tftest.hcl
+override_module {
+  target  = module.pool[0]
+  outputs = { key = "k" }
+}
+run "outputs" {
+  assert issensitive(module.pool[0].key) && module.pool[0].size == null
+  assert module.pool[1].size == 2
+}
+run "rules" {
+  variables { sizes = [20, 30] }
+}
+#- pool/main.tf
+variable "size" {}
+output "key" {
+  value     = "x"
+  sensitive = true
+}
+output "size" {
+  value = var.size
+  precondition {
+    condition     = var.size < 10
+    error_message = "Size ${var.size}."
+  }
+}
+"#],
+        expect![[r#"
+            outputs: pass
+            rules: fail
+            error `30`: Size 30. | var.size is 30, which is not < 10
         "#]],
     );
 }

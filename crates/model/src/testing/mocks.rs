@@ -285,7 +285,9 @@ fn object(attribute: &Located<Attribute>, frame: Frame, report: &mut Report) -> 
     if let Some(call) = parts.iter().find(|it| matches!(it.kind, ExprKind::Call(_))) {
         report.require(Feature::TestMockFunctions, site.locate(call.range));
     }
-    let value = evaluate(&attribute.value, &TestScope::new(frame))
+    let secrets = &frame.instance.evaluation.root.secrets;
+    let value = secrets
+        .withhold(site, &attribute.value, evaluate(&attribute.value, &TestScope::new(frame)))
         .inspect_err(|error| report.add(Problem::from_error(Code::EvaluationError, site, error)))
         .ok()?;
     if !matches!(value.data(), Data::Object(_) | Data::Unknown(_)) {

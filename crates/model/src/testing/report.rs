@@ -4,7 +4,7 @@ use tfcond_eval::{Feature, Release};
 
 use crate::module::schema::Checker;
 use crate::paths::file_name;
-use crate::{Code, Location, Problem, Severity};
+use crate::{Code, Location, Problem, Severity, release};
 
 /// What can be said of a run before its module is evaluated. Ordered from the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,9 +46,7 @@ impl Report<'_> {
 
     pub(super) fn require(&mut self, feature: Feature, location: Location) {
         if !self.release.has(feature) {
-            let summary = format!("{} {}", feature.name(), self.release.lack_of(feature));
-            let detail = format!("This module is judged for {}.", self.release);
-            self.add(invalid(location, summary).with_detail(detail));
+            self.add(release::refusal(feature, location, self.release));
         }
     }
 

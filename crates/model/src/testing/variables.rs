@@ -15,6 +15,7 @@ use super::outputs::{Outputs, first_name};
 use super::report::{Report, Standing};
 use super::scope::TestScope;
 use crate::module::{Definition, Table};
+use crate::secrets::Secrets;
 use crate::{
     Code, Frame, Input, InputSource, Located, Location, Module, Problem, Scenario, SourceFile,
     Stage, Variable, range_through,
@@ -99,7 +100,8 @@ impl RunVariables<'_, '_> {
         let (read, module) = (variables_read_by(run), self.module);
         for name in read.iter().filter(|name| !module.variables.contains_key(*name)) {
             let input = inputs.get(name).cloned().or_else(|| self.for_assertion(name, &own));
-            self.seen.variables.extend(input.map(|it| (name.clone(), it.value)));
+            let value = input.map(|it| self.secrets().withhold_input(name, it.value));
+            self.seen.variables.extend(value.map(|value| (name.clone(), value)));
         }
         if !self.module.files.is_empty() {
             let unread = own.values().filter(|it| !read.contains(&it.name.text));
@@ -226,7 +228,8 @@ impl RunVariables<'_, '_> {
             unbound.extend(bound.err().map(|problem| *problem));
         }
         // Terraform looks every name up first. OpenTofu only fails on those that it comes to.
-        let result = match evaluate(&attribute.value, &scope) {
+        let result = evaluate(&attribute.value, &scope);
+        let result = match self.secrets().withhold(&attribute.site, &attribute.value, result) {
             Ok(value) if unbound.is_empty() || self.is_opentofu() => Ok(value),
             Err(error) if unbound.is_empty() => {
                 Err(vec![Problem::from_error(Code::EvaluationError, &attribute.site, &error)])
@@ -259,10 +262,7 @@ impl RunVariables<'_, '_> {
         match reference.root {
             "var" => {
                 let value = self.variable(name, location, own)?;
-                let is_secret =
-                    self.module.variables.get(name).is_some_and(|it| !it.marks.is_empty());
-                let marks = if is_secret { Marks::WITHHELD } else { Marks::empty() };
-                scope.variables.insert(name.clone(), value.with_marks(marks));
+                scope.variables.insert(name.clone(), self.secrets().withhold_input(name, value));
             }
             "run" => {
                 if !self.file.pending.is_empty() {
@@ -396,6 +396,10 @@ impl RunVariables<'_, '_> {
         );
         let summary = format!("The test has no value for var.{name}");
         self.report.warn(Problem::new(Code::MissingInput, location, summary).with_detail(detail));
+    }
+
+    fn secrets(&self) -> &Secrets {
+        &self.frame.instance.evaluation.root.secrets
     }
 
     fn is_opentofu(&self) -> bool {
