@@ -9,6 +9,9 @@ use serde_json::Value as Json;
 use tfcond_model::{MemorySystem, Reader, Root, Snapshot};
 use walkdir::WalkDir;
 
+/// The release that the tests compare with.
+const RELEASE: (&str, &str) = ("TFCOND_TERRAFORM_VERSION", "1.15.5");
+
 pub(crate) struct Corpus {
     pub(crate) dirs: Vec<PathBuf>,
     pub(crate) snapshot: Snapshot,
@@ -20,6 +23,7 @@ impl Corpus {
         let named = env::var_os("TFCOND_CORPUS").map(|it| env::split_paths(&it).collect());
         let dirs: Vec<PathBuf> = named.unwrap_or_else(|| vec![own_modules()]);
         let mut system = MemorySystem::default();
+        system.env.insert(RELEASE.0.to_owned(), RELEASE.1.to_owned());
         for entry in dirs.iter().flat_map(WalkDir::new).flatten() {
             if entry.path().extension().is_some_and(|it| it == "tf" || it == "tofu") {
                 system.write(entry.path(), std::fs::read(entry.path()).unwrap());
@@ -43,7 +47,7 @@ pub(crate) fn setting(name: &str, default: usize) -> usize {
 
 pub(crate) fn tfcond(dir: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tfcond"));
-    command.current_dir(dir);
+    command.current_dir(dir).env(RELEASE.0, RELEASE.1);
     command
 }
 

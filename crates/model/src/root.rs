@@ -113,12 +113,17 @@ fn has_state_file(snapshot: &Snapshot, dir: &Path) -> bool {
 }
 
 impl Snapshot {
-    /// The folders under `dir` that hold a module, or that cannot be read, sorted.
+    /// The folders under `dir` that hold a module or only tests, or that cannot be read, sorted.
     pub fn roots_under(&self, dir: &Path) -> Vec<PathBuf> {
         let walk = self.system.walk(dir);
-        let files = walk.files.into_iter().filter(|file| Role::of(file) == Role::Configuration);
-        let mut roots: Vec<PathBuf> =
-            files.filter_map(|file| file.parent().map(Path::to_owned)).collect();
+        let root_of = |file: &PathBuf| match Role::of(file) {
+            Role::Configuration => file.parent().map(Path::to_owned),
+            // Tests can run other modules from a folder that holds none.
+            Role::Test => testing::root_of(self, file)
+                .filter(|root| root.starts_with(dir) && !self.is_module(root)),
+            _ => None,
+        };
+        let mut roots: Vec<PathBuf> = walk.files.iter().filter_map(root_of).collect();
         roots.extend(walk.unreadable);
         roots.sort_unstable();
         roots.dedup();

@@ -410,6 +410,10 @@ output "n" {
 locals {}
 #- typed/extra.tofu
 locals {}
+#- tested/main.tf
+locals {}
+#- tested/test/unit/a.tofutest.hcl
+run "a" {}
 #- mistake/main.tf
 locals {}
 #- mistake/main.tofu
@@ -423,6 +427,7 @@ output "n" {
             function: OpenTofu 1.13
             mistake: OpenTofu 1.13
             rewritten: OpenTofu 1.13
+            tested: OpenTofu 1.13
             typed: Terraform 1.17
             mistake/main.tofu:2 error invalid-declaration `type`: The type argument of an output is only in Terraform
               The root is judged for OpenTofu. If it is meant for Terraform, set dialect = "terraform" in tfcond.toml.

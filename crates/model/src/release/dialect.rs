@@ -9,9 +9,11 @@ use super::surroundings::{enclosing, entries};
 use super::{Folder, Tree, managers};
 use crate::paths::file_name;
 use crate::role::{is_opentofu, opentofu_twin};
-use crate::{Initialized, Reader, Role};
+use crate::{Entry, Initialized, Reader, Role};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
+const TEST_FOLDERS: [&str; 2] = ["tests", "test"];
+const MAX_TEST_DEPTH: usize = 4;
 
 /// What nobody writes by mistake. A variable in a backend, say, or a function of OpenTofu's is as
 /// likely a slip of someone who uses Terraform.
@@ -43,10 +45,11 @@ impl Folder<'_> {
         if let Some(dialect) = self.project.dialect {
             return Evidence::Firm(dialect);
         }
-        let (reader, tests) = (self.reader, self.dir.join("tests"));
+        let reader = self.reader;
         let configuration = tofu_files(reader, self.dir, Role::Configuration);
+        let in_folders = TEST_FOLDERS.map(|it| tofu_tests_under(reader, &self.dir.join(it), 1));
         let test_files =
-            tofu_files(reader, self.dir, Role::Test).max(tofu_files(reader, &tests, Role::Test));
+            in_folders.into_iter().fold(tofu_files(reader, self.dir, Role::Test), Ord::max);
         let files = configuration.max(test_files);
         if files == TofuFiles::Lone || self.initialized.is_opentofu || self.needs_opentofu() {
             return Evidence::Firm(Dialect::OpenTofu);
@@ -98,6 +101,15 @@ impl Folder<'_> {
 
 fn has_lock_file(reader: &Reader, dir: &Path) -> bool {
     entries(reader, dir).binary_search_by(|entry| entry.name.as_str().cmp(LOCK_FILE)).is_ok()
+}
+
+fn tofu_tests_under(reader: &Reader, dir: &Path, depth: usize) -> TofuFiles {
+    let Ok(entries) = reader.snapshot.system.list(dir) else { return TofuFiles::None };
+    let is_searched =
+        |it: &&Entry| it.is_dir && !it.name.starts_with('.') && depth < MAX_TEST_DEPTH;
+    let below = entries.iter().filter(is_searched);
+    let below = below.map(|it| tofu_tests_under(reader, &dir.join(&it.name), depth + 1));
+    below.fold(tofu_files(reader, dir, Role::Test), Ord::max)
 }
 
 fn tofu_files(reader: &Reader, dir: &Path, role: Role) -> TofuFiles {
