@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::{env, fs};
 
-use tfcond_eval::{Dialect, functions};
+use tfcond_eval::{Dialect, Release, functions};
 
 use crate::case::{assert_tfcond_agrees, json};
 use crate::{generate, oracle};
@@ -29,8 +29,9 @@ fn every_function_is_known_and_generated() {
     let metadata: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let names = metadata["function_signatures"].as_object().unwrap().keys();
     let theirs: BTreeSet<_> = names.map(|it| it.trim_start_matches("core::")).collect();
-    let ours =
-        functions().iter().filter(|it| it.provider.is_none() && it.exists_in(Dialect::Terraform));
+    let ours = functions()
+        .iter()
+        .filter(|it| it.provider.is_none() && it.is_in(Release::newest(Dialect::Terraform)));
     assert_eq!(theirs, ours.map(|it| it.name).collect());
 
     let generated: String = generate::cases(1, 20_000).iter().map(json).collect();

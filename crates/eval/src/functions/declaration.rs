@@ -8,7 +8,7 @@ use tfcond_value::{Type, Value};
 
 use super::{Arguments, Failure, Outcome};
 use crate::evaluator::Evaluator;
-use crate::{Dialect, Error, Feature, Release};
+use crate::{Error, Feature, Release};
 
 /// Declares a family's `functions()`.
 ///
@@ -151,10 +151,6 @@ impl Function {
     /// An unknown result is not known to be non-null.
     pub(super) fn may_be_null(self) -> Function {
         Function { may_be_null: true, ..self }
-    }
-
-    pub fn exists_in(&self, dialect: Dialect) -> bool {
-        self.is_in(Release::newest(dialect))
     }
 
     pub fn is_in(&self, release: Release) -> bool {

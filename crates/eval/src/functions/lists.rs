@@ -104,17 +104,17 @@ fn distinct(arguments: &Arguments<'_>) -> Outcome {
 fn wrapped_index(arguments: &Arguments<'_>, length: usize) -> Result<usize, Failure> {
     let index = arguments.integer(1)?;
     if index < 0 {
-        allow_negative_index(arguments)?;
+        allow_negative_index(arguments, index.checked_rem(length as i64) == Some(0))?;
     }
     let index = index.checked_rem_euclid(length as i64);
     index.map(|it| it as usize).ok_or_else(|| Failure::at(0, "it is empty"))
 }
 
-fn allow_negative_index(arguments: &Arguments<'_>) -> Result<(), Failure> {
-    // This one release had the fix for tuples early.
-    let is_fixed = arguments.scope.release().version == Version(1, 10, 5);
+fn allow_negative_index(arguments: &Arguments<'_>, is_first: bool) -> Result<(), Failure> {
+    // The fault with tuples spared their first element, and one release had the fix early.
+    let is_spared = is_first || arguments.scope.release().version == Version(1, 10, 5);
     let feature = match arguments[0].ty() {
-        Type::Tuple(_) if !is_fixed => Feature::NegativeTupleElement,
+        Type::Tuple(_) if !is_spared => Feature::NegativeTupleElement,
         _ => Feature::NegativeElement,
     };
     if !arguments.has(feature) {

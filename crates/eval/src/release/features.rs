@@ -63,6 +63,7 @@ features! {
     CrossVariableValidation: "A validation that reads more than its own variable", v(1, 9), v(1, 9);
     EphemeralValue: "An ephemeral variable or output", v(1, 10), v(1, 11);
     EphemeralResource: "An ephemeral block", v(1, 10), v(1, 11);
+    Applying: "terraform.applying", v(1, 10), v(1, 11);
     ImportIdentity: "identity in an import block", v(1, 12), v(1, 12);
     Action: "An action or action_trigger block", v(1, 14), NEVER;
     Const: "The const argument", v(1, 15), v(1, 12);

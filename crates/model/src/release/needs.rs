@@ -1,5 +1,6 @@
 //! What modules use that not every release has.
 
+use itertools::Itertools;
 use tfcond_eval::{Feature, Release, find_function, references};
 use tfcond_syntax::{Body, Call, Expr, ExprKind, TextRange};
 
@@ -32,7 +33,11 @@ impl Module {
     }
 
     fn needs(&self) -> impl Iterator<Item = Feature> {
-        self.all_features().map(|(feature, _)| feature).chain(of_functions(self))
+        let find = || {
+            let features = self.all_features().map(|(feature, _)| feature);
+            features.chain(of_functions(self)).unique().collect()
+        };
+        self.needs.get_or_init(find).iter().copied()
     }
 
     /// What makes a release that lacks it refuse the module.

@@ -61,6 +61,7 @@ fn terraform_1_11() {
         "1.11.2",
         expect![[r#"
             element(tolist(["a", "b"]), -1) ⇒ "b"
+            element(["a", "b"], -2) ⇒ "a"
             element(["a", "b"], -1) ⇒ The "index" argument of element is invalid: it must not be negative before Terraform 1.12, and the root is judged for Terraform 1.11.2, as the test says.
         "#]],
     );
