@@ -117,6 +117,7 @@ impl Module {
         for definition in definition::collect(&mut module, dialect) {
             lower::declare(&mut module, &definition, dialect, &mut checker);
         }
+        secrecy::doubt_redeclared(&mut module);
         moves::read(&mut module, &mut checker);
         let waits = resolve::references(&mut module, &mut checker);
         sources::check(&module, dialect, &mut checker);

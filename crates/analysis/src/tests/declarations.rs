@@ -87,8 +87,8 @@ required_providers {}
               It reads this before it evaluates anything. Write the value out, and quote it if it is text.
             main.tf:23 error invalid-declaration `lifecycle`: Only one lifecycle block is allowed here
               There is another above.
-            main.tf:26 error invalid-declaration `ignore_changes`: There is no ignore_changes argument here
-              This place takes: enabled.
+            main.tf:26 error invalid-declaration `ignore_changes`: ignore_changes is not allowed here
+              It is for resource blocks only.
             main.tf:28 error invalid-declaration `dynamic "port"`: A dynamic block needs a content block
             main.tf:31 error invalid-declaration `required_providers`: A required_providers block is not allowed here
               It belongs inside a terraform block.
@@ -175,27 +175,25 @@ locals { p = try(x_y.c.id, x_y.b[0].id) }
     check(
         main,
         expect![[r#"
-        main.tf:3 error invalid-declaration `for_each`: for_each cannot be used with count
-          Each says how many instances there are. Keep one of them.
-        main.tf:5 error invalid-declaration `x_y.b.id`: depends_on takes a whole object, not a part of it
-          Leave out the attribute.
-        main.tf:5 error invalid-declaration `x_y.b[count.index]`: depends_on cannot compute what it waits for
-          Name a resource or a module, with no computed key and no [*].
-        main.tf:5 error invalid-reference `count.index`: Invalid reference
-          count.index exists only inside a block that has count.
-        main.tf:7 error invalid-declaration `rule[*].port`: ignore_changes cannot compute what it ignores
-          Name an argument, as in tags["team"], or write ignore_changes = all.
-        main.tf:8 error invalid-declaration `local.p`: replace_triggered_by takes only resources
-          For any other value, name a terraform_data that has it as its input.
-        main.tf:12 error invalid-declaration `local.p`: A provisioner with when = destroy cannot read this
-          It can read self, count.index and each.key. Keep the value in an argument of the resource.
-        main.tf:18 error invalid-reference `var.nope`: Undeclared variable
-          This module does not declare var.nope.
-        main.tf:21 error invalid-reference `x_y.c.id`: Invalid reference
-          x_y.c has for_each, so name an instance: x_y.c["KEY"].
-        main.tf:21 error invalid-reference `x_y.b[0]`: Invalid reference
-          x_y.b has neither count nor for_each, so it takes no key.
-    "#]],
+            main.tf:3 error invalid-declaration `for_each`: for_each cannot be used with count
+              Each says how many instances there are. Keep one of them.
+            main.tf:5 error invalid-declaration `x_y.b.id`: depends_on takes a whole object, not a part of it
+              Leave out the attribute.
+            main.tf:5 error invalid-declaration `x_y.b[count.index]`: depends_on cannot compute what it waits for
+              Name a resource or a module, with no computed key and no [*].
+            main.tf:7 error invalid-declaration `rule[*].port`: ignore_changes cannot compute what it ignores
+              Name an argument, as in tags["team"], or write ignore_changes = all.
+            main.tf:8 error invalid-declaration `local.p`: replace_triggered_by takes only resources
+              For any other value, name a terraform_data that has it as its input.
+            main.tf:12 error invalid-declaration `local.p`: A provisioner with when = destroy cannot read this
+              It can read self, count.index and each.key. Keep the value in an argument of the resource.
+            main.tf:18 error invalid-reference `var.nope`: Undeclared variable
+              This module does not declare var.nope.
+            main.tf:21 error invalid-reference `x_y.c.id`: Invalid reference
+              x_y.c has for_each, so name an instance: x_y.c["KEY"].
+            main.tf:21 error invalid-reference `x_y.b[0]`: Invalid reference
+              x_y.b has neither count nor for_each, so it takes no key.
+        "#]],
     );
 }
 

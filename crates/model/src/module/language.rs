@@ -239,7 +239,17 @@ pub(super) static DATA: Schema = Schema::open_around(
     &PROVIDED,
 );
 
-static DATA_LIFECYCLE: Schema = Schema::closed(&[ENABLED, PRECONDITION, POSTCONDITION]);
+static DATA_LIFECYCLE: Schema = Schema::closed(&[
+    ENABLED,
+    PRECONDITION,
+    POSTCONDITION,
+    refused_argument("create_before_destroy", ONLY_MANAGED),
+    refused_argument("prevent_destroy", ONLY_MANAGED),
+    refused_argument("ignore_changes", ONLY_MANAGED),
+    refused_argument("replace_triggered_by", ONLY_MANAGED),
+]);
+
+const ONLY_MANAGED: &str = "It is for resource blocks only.";
 
 /// A body that a provider defines.
 static PROVIDED: Schema = Schema::open_around(&[dynamic()], &PROVIDED);

@@ -8,9 +8,7 @@ use super::definition::{duplicate, invalid, lifecycle, nested_type};
 use super::language::{CALL, CALL_LIFECYCLE, DATA, IN_LIFECYCLE, RESOURCE, TERRAFORM_DATA};
 use super::schema::{Checker, Schema};
 use super::settings::BUILT_IN_PROVIDER;
-use super::{
-    Call, Definition, Module, Output, Resource, Rule, RuleKind, Symbol, Variable, forms, secrecy,
-};
+use super::{Call, Definition, Module, Output, Resource, Rule, RuleKind, Symbol, Variable, forms};
 use crate::{Located, ResourceAddress, ResourceMode};
 
 pub(super) fn declare(
@@ -23,10 +21,9 @@ pub(super) fn declare(
     match definition.block.kind.text.as_str() {
         "variable" => declare_variable(module, definition, dialect, checker),
         "output" => {
-            let name = definition.label(0);
-            let mut output = Output::new(definition, &mut checker.problems);
-            output.may_be_secret |= secrecy::may_be_redeclared(module, &name);
-            let symbol = Symbol::Output(module.outputs.insert_full(name, output).0);
+            let output = Output::new(definition, &mut checker.problems);
+
+            let symbol = Symbol::Output(module.outputs.insert_full(definition.label(0), output).0);
             add_rules(module, symbol, &definition.block, &[RuleKind::Precondition]);
         }
         "module" => {
@@ -54,9 +51,9 @@ fn declare_variable(
     dialect: Dialect,
     checker: &mut Checker,
 ) {
-    let mut variable = Variable::new(definition, &mut checker.problems);
+    let variable = Variable::new(definition, &mut checker.problems);
     let name = variable.name.clone();
-    variable.may_be_secret |= secrecy::may_be_redeclared(module, &name);
+
     if is_reserved(&name) {
         let summary = format!("A variable cannot be named {name}");
         let detail = "That name has a meaning of its own in a module block.";

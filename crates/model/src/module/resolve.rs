@@ -193,13 +193,15 @@ impl<'m> Resolver<'m> {
         {
             match self.module.resolve(context, reference) {
                 Ok(symbol) => {
-                    self.note_dialect(site, reference);
+                    self.note_features(site, reference);
                     if let Some(symbol) = symbol {
                         self.wait(context, symbol, reference);
                     }
                 }
                 // In JSON, a dynamic block in a nested one looks like an object, and its iterator like a resource.
                 Err(_) if site.file.is_json() && may_hold_iterator(context, reference) => {}
+                // A computed depends_on has its own problem.
+                Err(_) if context.part == Part::DependsOn && !is_element(reference, attribute) => {}
                 Err(unresolved) => self.checker.problems.push(Problem {
                     correction: unresolved.correction(site),
                     ..Problem::from_error(Code::InvalidReference, site, &unresolved.error)
@@ -217,7 +219,7 @@ impl<'m> Resolver<'m> {
         };
         let (mut reads, mut refusal, mut correction) = (Vec::new(), rule.refusal.take(), None);
         for reference in rule.references() {
-            self.note_dialect(&rule.block.site, &reference);
+            self.note_features(&rule.block.site, &reference);
             match self.module.resolve(context, &reference) {
                 Ok(Some(symbol @ Symbol::Resource(_))) if symbol == rule.owner => {
                     let instead = if rule.kind == RuleKind::Postcondition {
@@ -278,9 +280,14 @@ impl<'m> Resolver<'m> {
         self.waits.edges.push((reader, awaited));
     }
 
-    fn note_dialect(&mut self, site: &Site, reference: &Reference) {
-        if reference.root == "tofu" && Target::parse(reference.root, reference.steps).is_ok() {
-            self.checker.uses(Feature::TofuObject, site.locate(range_through(reference.expr, 1)));
+    fn note_features(&mut self, site: &Site, reference: &Reference) {
+        let name = reference.steps.first().and_then(attribute_name).map(SmolStr::as_str);
+        let location = || site.locate(range_through(reference.expr, 1));
+        if let ("tofu", Some("workspace" | "applying")) = (reference.root, name) {
+            self.checker.uses(Feature::TofuObject, location());
+        }
+        if let ("terraform" | "tofu", Some("applying")) = (reference.root, name) {
+            self.checker.uses(Feature::Applying, location());
         }
     }
 }
@@ -421,6 +428,11 @@ fn output_name<'e>(reference: &Reference<'e>) -> Option<&'e SmolStr> {
         [_, output, ..] => attribute_name(output),
         _ => None,
     }
+}
+
+fn is_element(reference: &Reference, list: &Attribute) -> bool {
+    let ExprKind::Tuple(elements) = &list.value.kind else { return false };
+    elements.iter().any(|element| element.range == reference.expr.range)
 }
 
 fn may_hold_iterator(context: Context, reference: &Reference) -> bool {

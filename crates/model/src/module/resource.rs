@@ -47,8 +47,9 @@ impl Resource {
         let Contents { arguments, blocks } =
             definition.contents(if is_managed { &RESOURCE } else { &DATA });
         let last_set = |kind| {
-            let sets = definition.layers().map(|layer| layer.blocks_of(kind).collect::<Vec<_>>());
-            sets.filter(|set| is_managed && !set.is_empty()).last().unwrap_or_default()
+            let mut sets =
+                definition.layers().map(|layer| layer.blocks_of(kind).collect::<Vec<_>>());
+            sets.rfind(|set| is_managed && !set.is_empty()).unwrap_or_default()
         };
         Resource {
             address,

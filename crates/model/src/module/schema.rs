@@ -115,7 +115,8 @@ impl json::Schema for Schema {
     fn block(&self, name: &str) -> Option<(usize, &dyn json::Schema)> {
         match self.entry(name, Sort::Block)?.shape {
             Shape::Block { labels, body } => Some((labels.len(), body)),
-            _ => Some((0, &UNCHECKED)),
+            // Where a block is refused, an argument of its name may be allowed.
+            _ => None,
         }
     }
 

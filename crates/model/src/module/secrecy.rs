@@ -16,9 +16,19 @@ pub(super) fn is_in_doubt(definition: &Definition, schema: &Schema) -> bool {
         || definition.duplicates.iter().any(|block| may_set_flag(block))
 }
 
-/// Whether text that could not be read may declare `name` again, as sensitive.
-pub(super) fn may_be_redeclared(module: &Module, name: &str) -> bool {
-    FLAGS.iter().any(|flag| module.may_hide(flag)) && module.may_hide(name)
+/// Text that could not be read may declare a variable or output again, as sensitive.
+pub(super) fn doubt_redeclared(module: &mut Module) {
+    if !FLAGS.iter().any(|flag| module.may_hide(flag)) {
+        return;
+    }
+    for index in 0..module.variables.len() {
+        let is_named = module.may_hide(&module.variables[index].name);
+        module.variables[index].may_be_secret |= is_named;
+    }
+    for index in 0..module.outputs.len() {
+        let is_named = module.may_hide(super::key(&module.outputs, index).as_str());
+        module.outputs[index].may_be_secret |= is_named;
+    }
 }
 
 fn may_hide_flag(block: &Located<Block>, schema: &Schema) -> bool {
