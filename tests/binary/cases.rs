@@ -21,11 +21,14 @@ fn every_case_gives_its_recorded_answers() {
 }
 
 fn differences(folder: &Path, expected: &Expected) -> Vec<String> {
-    let output = Command::new(TFCOND)
-        .args(["check", "--format", "json"])
-        .current_dir(folder)
-        .output()
-        .unwrap();
+    let check = |format: &str| {
+        let mut command = Command::new(TFCOND);
+        command.args(["check", "--format", format]).current_dir(folder);
+        command
+            .envs([("TFCOND_TERRAFORM_VERSION", "1.15.5"), ("TFCOND_OPENTOFU_VERSION", "1.11.5")]);
+        command.envs(&expected.env).output().unwrap()
+    };
+    let output = check("json");
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     let list = |name: &str| report[name].as_array().unwrap().iter();
     let text = |value: &Value| value.as_str().unwrap().to_owned();
@@ -43,6 +46,17 @@ fn differences(folder: &Path, expected: &Expected) -> Vec<String> {
     };
 
     let mut differences = Vec::new();
+    if expected.exit.is_some_and(|exit| output.status.code() != Some(exit)) {
+        differences.push(format!("{}, with {}", output.status, report["diagnostics"]));
+    }
+    for (secret, format) in
+        expected.withheld.iter().cartesian_product(["json", "text", "sarif", "github"])
+    {
+        let output = check(format);
+        if String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).contains(secret) {
+            differences.push(format!("the {format} report shows {secret}"));
+        }
+    }
     for rule in &expected.rules {
         let results = list("results")
             .filter(|it| it["root"] == "." && it["scenario"] == "default")

@@ -1,5 +1,6 @@
 //! The configurations in `tests/cases`, each with the answers that it should give.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,11 +8,22 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Expected {
-    /// Who gave these answers.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) about: String,
+    /// Who gave these answers. After a colon, the command that gives the exit status.
     pub(crate) source: String,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) env: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) exit: Option<i32>,
+    /// Text that no report may hold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) withheld: Vec<String>,
     /// Each rule's worst verdict in the default scenario, with the other rules blanked out.
+    #[serde(default)]
     pub(crate) rules: Vec<Rule>,
     /// Where there is an error that is no rule's.
+    #[serde(default)]
     pub(crate) errors: Vec<Place>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) findings: Vec<Finding>,

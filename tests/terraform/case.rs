@@ -163,6 +163,7 @@ fn tfcond_eval(directory: &Path, questions: &str) -> Output {
     fs::write(directory.join("questions"), questions).unwrap();
     Command::new(env!("CARGO_BIN_EXE_tfcond"))
         .args(["eval", "--format", "json"])
+        .env("TFCOND_TERRAFORM_VERSION", "1.15.5")
         .current_dir(directory)
         .stdin(File::open(directory.join("questions")).unwrap())
         .output()

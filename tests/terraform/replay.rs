@@ -20,7 +20,7 @@ const RULE_KINDS: [&str; 4] = ["validation", "precondition", "postcondition", "a
 
 #[test]
 fn terraform_gives_the_recorded_answers() {
-    replay_all("Terraform", "terraform");
+    replay_all("Terraform 1.15", "terraform");
 }
 
 #[test]
@@ -35,10 +35,11 @@ fn replay_all(source: &str, program: &str) {
         .collect_vec();
     assert!(!cases.is_empty());
     for (folder, expected) in cases {
-        let case = Case::new(&folder, program);
+        let case = Case::new(&folder, program, &expected);
         if env::var_os("TFCOND_RECORD").is_some()
             && expected.rules.is_empty()
             && expected.errors.is_empty()
+            && expected.exit.is_none()
         {
             let rules = case.rules.iter().map(|(place, _)| case.verdict(place)).collect();
             let recorded = Expected { rules, runs: case.runs(), ..expected };
@@ -56,6 +57,9 @@ fn replay_all(source: &str, program: &str) {
 struct Case<'a> {
     folder: &'a Path,
     program: &'a str,
+    /// The arguments of the command that the case's source names.
+    command: Vec<String>,
+    environment: Vec<(String, String)>,
     /// The name and text of each file.
     files: Vec<(String, String)>,
     /// Where each rule is, and its bytes.
@@ -63,7 +67,7 @@ struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    fn new(folder: &'a Path, program: &'a str) -> Case<'a> {
+    fn new(folder: &'a Path, program: &'a str, expected: &Expected) -> Case<'a> {
         let paths = WalkDir::new(folder)
             .sort_by_file_name()
             .into_iter()
@@ -75,18 +79,32 @@ impl<'a> Case<'a> {
             .map(|path| (name(&path), fs::read_to_string(path).unwrap()))
             .collect_vec();
         let rules = files.iter().flat_map(|(name, text)| rules_in(name, text)).collect();
-        Case { folder, program, files, rules }
+        let environment = expected.env.clone().into_iter().collect_vec();
+        let command = expected.source.split_once(": ").map_or("", |(_, command)| command);
+        let command = command.split_whitespace().skip(1).map(str::to_owned).collect();
+        Case { folder, program, command, environment, files, rules }
     }
 
     fn confirm(&self, expected: &Expected) {
         let folder = self.folder;
+        if let Some(exit) = expected.exit.filter(|_| !self.command.is_empty()) {
+            let arguments = self.command.iter().map(String::as_str).collect_vec();
+            let output = program::run_with(
+                self.program,
+                self.copy(None).path(),
+                &arguments,
+                &self.environment,
+            );
+            assert_eq!(output.status.code(), Some(exit), "{folder:?}: {output:?}");
+        }
         for rule in &expected.rules {
             let mut found = self.verdict(&rule.place);
             found.messages.retain(|_| !rule.messages.is_empty());
             assert_eq!(found, *rule, "{folder:?}");
         }
         for Place { filename, line } in &expected.errors {
-            let messages = self.run(&self.copy(None), &["plan", "-json"]);
+            let command = if filename.ends_with("test.hcl") { "test" } else { "plan" };
+            let messages = self.run(&self.copy(None), &[command, "-json"]);
             let mut ranges = messages.iter().map(|message| &message["diagnostic"]["range"]);
             assert!(
                 ranges.any(|it| it["filename"] == *filename && it["start"]["line"] == *line),
@@ -141,7 +159,9 @@ impl<'a> Case<'a> {
     }
 
     fn runs(&self) -> Vec<Run> {
-        let output = self.run(&self.copy(None), &["test", "-json"]);
+        let options = self.command.iter().skip(1).map(String::as_str);
+        let output =
+            self.run(&self.copy(None), &["test", "-json"].into_iter().chain(options).collect_vec());
         let finished = output
             .iter()
             .map(|message| &message["test_run"])
@@ -175,7 +195,8 @@ impl<'a> Case<'a> {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, without_empty_checks(String::from_utf8(bytes).unwrap())).unwrap();
         }
-        if self.files.iter().any(|(_, text)| text.contains("source")) {
+        if self.files.iter().any(|(_, text)| text.contains("source ") || text.contains("backend "))
+        {
             self.run(&copy, &["init"]);
         }
         copy
@@ -183,7 +204,7 @@ impl<'a> Case<'a> {
 
     /// The lines of the output that are JSON.
     fn run(&self, copy: &TempDir, arguments: &[&str]) -> Vec<Value> {
-        let output = program::run(self.program, copy.path(), arguments);
+        let output = program::run_with(self.program, copy.path(), arguments, &self.environment);
         String::from_utf8_lossy(&output.stdout)
             .lines()
             .filter_map(|line| serde_json::from_str(line).ok())

@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use elsa::{FrozenMap, FrozenVec};
+use itertools::Itertools;
 use tfcond_eval::Allowance;
 use tfcond_value::Reason;
 
@@ -36,7 +37,7 @@ use self::instance::InstanceState;
 use self::limits::Limits;
 pub use self::memo::Memo;
 pub use self::verdict::{Outcome, Status, Verdict};
-use crate::{Module, Problem, Reader, Root, Scenario, Stage};
+use crate::{Module, Problem, Reader, Root, Scenario, Stage, Symbol};
 
 /// The stack that a thread needs to evaluate any input within the limits.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -114,7 +115,19 @@ impl<'a> Evaluation<'a> {
         }
         // Last, so that the rules are judged even if the rest runs into a limit.
         instances.into_iter().for_each(Instance::evaluate_all);
+        if self.is_validation() {
+            self.report_cycles_through_calls();
+        }
         verdicts
+    }
+
+    fn report_cycles_through_calls(&self) {
+        for instance in self.instances().unique_by(|instance| &instance.module().dir) {
+            let callee = |call| Some(&**instance.children(call).next()?.module());
+            for problem in instance.module().cycles_through_calls(callee) {
+                instance.report(Symbol::Console, problem);
+            }
+        }
     }
 
     /// The same scenario, with nothing known of the workspace's name.

@@ -95,7 +95,7 @@ impl Project {
         let path = dir.join(SETTINGS_FILE);
         let file = match snapshot.file(&path, Role::Data) {
             Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+                if error.kind() == ErrorKind::NotFound || snapshot.system.list(dir).is_err() =>
             {
                 return outer;
             }

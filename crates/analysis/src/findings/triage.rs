@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::{
     Code, Evaluation, Fault, Input, InputSource, InstanceKey, Location, Node, Outcome, Prediction,
-    RuleKind, Severity, Stage, Status, Supply, Symbol, Verdict,
+    RuleKind, Scenario, Severity, Stage, Status, Supply, Symbol, Verdict,
 };
 use tfcond_value::{Marks, Value};
 
@@ -115,6 +115,9 @@ impl<'e> Triage<'e> {
                 format!("Terraform gets to this rule only once the conditions of {earlier} hold.");
             return if is_crash { Weight::None } else { Weight::Hint(note) };
         }
+        if !is_crash && influences.inputs.is_empty() && self.fails_on_purpose(node) {
+            return Weight::Hint("No input changes this, and a test expects it.".to_owned());
+        }
         match (kind, &verdict.outcome) {
             // Nobody writes a validation to crash on purpose.
             (RuleKind::Validation, Outcome::Error(_)) => self
@@ -124,6 +127,16 @@ impl<'e> Triage<'e> {
                 .by_workspace(&influences, || Failure::of_verdict(verdict))
                 .unwrap_or_else(|| self.by_inputs(&influences, kind == RuleKind::Validation)),
         }
+    }
+
+    /// Whether `node` belongs to a module that is only tested, and a test expects it to fail.
+    fn fails_on_purpose(&self, node: Node) -> bool {
+        let root = self.evaluation.root;
+        let mut runs = root.scenarios.iter().filter_map(Scenario::run);
+        self.prediction.is_none()
+            && !root.is_evident
+            && node.instance == 0
+            && runs.any(|run| run.expects_failure_of(node.symbol, &root.module))
     }
 
     pub(super) fn fault(&self, fault: &Fault) -> Weight {

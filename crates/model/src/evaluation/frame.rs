@@ -121,7 +121,13 @@ impl<'e> Frame<'e> {
             }
             (_, Some(Symbol::Variable(index))) => instance.variable(index),
             (_, Some(Symbol::Local(index))) => instance.local(index),
-            (_, Some(Symbol::Resource(index))) => instance.resource(index),
+            (_, Some(Symbol::Resource(index))) => {
+                let resource = &instance.module().resources[index];
+                if rest.first().is_some_and(|step| resource.wrong_key(step).is_some()) {
+                    return None;
+                }
+                instance.resource(index)
+            }
             (_, Some(Symbol::Call(index))) => return Some(instance.call_value(index, rest)),
             (Target::EachKey | Target::CountIndex, _) => {
                 self.repetition?.key.value(target == &Target::CountIndex)?
