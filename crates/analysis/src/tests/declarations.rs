@@ -481,3 +481,39 @@ fn a_mistake_may_hide_sensitive() {
     assert!(!is_in_doubt("variable \"a\" { sensitive = false }"));
     assert!(!is_in_doubt("variable \"a\" {\n  validation {\n    condition = var.\n  }\n}"));
 }
+
+#[test]
+fn a_cycle_through_arguments_and_outputs() {
+    let main = r#"
+module "a" {
+  source = "./m"
+  used   = module.b.echo
+}
+module "b" {
+  source = "./m"
+  used   = module.a.echo
+}
+module "fine" {
+  source = "./m"
+  unused = module.fine.echo
+}
+"#;
+    check(
+        &[main, CHILD].concat(),
+        expect![[r#"
+        main.tf:1 error reference-cycle `module "a"`: module.a depends on itself
+          module.a → module.b → module.a
+    "#]],
+    );
+}
+
+#[test]
+fn a_key_that_names_no_instance_is_reported_once() {
+    check(
+        "resource \"terraform_data\" \"a\" { count = 1 }\noutput \"b\" { value = terraform_data.a.id }",
+        expect![[r#"
+            main.tf:2 error invalid-reference `terraform_data.a.id`: Invalid reference
+              terraform_data.a has count, so name an instance: terraform_data.a[0].id.
+        "#]],
+    );
+}
