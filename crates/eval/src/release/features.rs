@@ -78,7 +78,6 @@ features! {
     StateStore: "A state_store block", NEVER, NEVER;
     Encryption: "An encryption block", NEVER, v(1, 7);
     VariablesInBackend: "A backend block that reads a value", NEVER, v(1, 8);
-    TofuFiles: "A .tofu or .tofutest file", NEVER, v(1, 8);
     TofuObject: "tofu.workspace or tofu.applying", NEVER, v(1, 9);
     ProviderForEach: "for_each in a provider block", NEVER, v(1, 9);
     Enabled: "enabled in a lifecycle block", NEVER, v(1, 11);
@@ -86,12 +85,9 @@ features! {
     Language: "A language block", NEVER, v(1, 12);
 
     // Test files.
-    Tests: "A test file", v(1, 6), v(1, 6);
     TestMocks: "A mock_provider or override block", v(1, 7), v(1, 8);
     TestMockSource: "source in a mock_provider block", v(1, 7), NEVER;
     TestOverrideInMock: "An override block in a mock_provider block", v(1, 7), v(1, 9);
-    TestRunOutputs: "A reference to an earlier run", v(1, 6), v(1, 7);
-    TestVariableFunctions: "A function call in a test file's top-level variables", v(1, 7), v(1, 11);
     TestOverrideOfInstance: "An override of one resource instance", v(1, 7), v(1, 13);
     TestOverrideOfModuleInstance: "An override of one module instance", v(1, 7), NEVER;
     TestRunsInAssertions: "An assertion that reads an earlier run", v(1, 6), NEVER;
@@ -105,7 +101,6 @@ features! {
     TestFileVariableReferences: "A test file's top-level variable that reads a run or its neighbour", v(1, 13), NEVER;
     TestMockFunctions: "A function call in a mock or override", v(1, 15), NEVER;
     TestMockForEach: "for_each in a mock_provider block", NEVER, v(1, 11);
-    TestBackend: "A backend block or skip_cleanup in a test file", NEVER, NEVER;
 
     // Functions.
     Sum: "The function sum", v(0, 13), v(1, 6);
