@@ -1,9 +1,17 @@
 //! Sensitive and ephemeral values show nowhere.
 
+#[path = "../../../../tests/support/planted.rs"]
+mod planted;
+
+use std::fmt::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use expect_test::expect;
 use tfcond_model::Role;
 
-use crate::fixture::Fixture;
-use crate::{Excerpt, Excerpts, TextRange, TextSize};
+use crate::fixture::{Fixture, ROOT, render, settings};
+use crate::{Analysis, MemorySystem, Settings, Excerpt, Excerpts, TextRange, TextSize};
 
 const SECRET: &str = "hunter2";
 
@@ -194,4 +202,116 @@ fn check_masks(workspace: &str) {
             assert!(!(before + &marked + &after).contains(SECRET), "{path:?} at {offset}");
         }
     }
+}
+
+/// `TFCOND_SEEDS` asks for a longer round.
+#[test]
+fn no_answer_holds_a_planted_secret() {
+    let seeds = std::env::var("TFCOND_SEEDS").map_or(150, |it| it.parse().unwrap());
+    let mut leaks = String::new();
+    for seed in 0..seeds {
+        let workspace = planted::workspace(seed);
+        let mut system = MemorySystem { env: workspace.environment.clone(), ..Default::default() };
+        for (name, text) in &workspace.files {
+            system.write(Path::new(ROOT).join(name), text);
+        }
+        if let Some(leak) = all_answers(&system).iter().find(|it| planted::has_secret(it)) {
+            writeln!(leaks, "seed {seed}: {leak}\n{workspace:?}\n").unwrap();
+        }
+    }
+    assert!(leaks.is_empty(), "{leaks}");
+}
+
+/// All that an editor or a report can be told about the files.
+fn all_answers(system: &MemorySystem) -> Vec<String> {
+    let analysis = Analysis::new(Arc::new(system.clone()), Settings { probe: true, ..settings() });
+    let roots = analysis.roots_under(Path::new(ROOT));
+    roots.iter().for_each(|root| _ = analysis.judge(root));
+    let judgements: Vec<_> = roots.iter().map(|root| analysis.judge(root)).collect();
+    judgements.iter().for_each(|judgement| analysis.probe(judgement, &|| false));
+
+    let mut answers = Vec::new();
+    let excerpts = Excerpts::new(&judgements);
+    for diagnostic in crate::diagnostics(&judgements) {
+        answers.push(format!("{diagnostic:?} {:?}", diagnostic.silencing_fix()));
+        let related = diagnostic.related.iter().map(|related| &related.location);
+        for location in related.chain([&diagnostic.location]) {
+            let Excerpt { before, marked, after } = excerpts.around(location);
+            answers.push(format!("{location:?}: {before}{marked}{after}"));
+        }
+    }
+    for result in judgements.iter().flat_map(|judgement| &judgement.results) {
+        answers.push(format!("{} {} {:?}", result.address, result.message, result.values));
+    }
+    answers.extend(roots.iter().filter_map(|root| Some(analysis.test_file(root).ok()?.text)));
+    for (path, bytes) in &system.files {
+        answers.push(format!("{:?}", analysis.inlay_hints(path, &judgements)));
+        // Each place where a word starts.
+        let starts = (1..bytes.len())
+            .filter(|&it| bytes[it].is_ascii_graphic() && !bytes[it - 1].is_ascii_alphanumeric());
+        for offset in starts.map(|offset| TextSize::new(offset as u32)) {
+            answers.push(format!("{:?}", analysis.hover(path, offset)));
+            answers.push(format!("{:?}", analysis.complete_name(path, offset)));
+            answers.push(format!("{:?}", analysis.complete_value(path, offset)));
+            answers.push(format!("{:?}", analysis.signature_help(path, offset)));
+        }
+    }
+    answers
+}
+
+#[test]
+fn what_stands_beside_a_secret_is_shown() {
+    let fixture = Fixture::new(
+        r#"
+variable "env" { default = "prod" }
+variable "password" { default = "hunter2" }
+variable "users" { default = { ann = { word = "hunter2", age = 9 } } }
+variable "plain" { default = "open" }
+module "child" {
+  source   = "./child"
+  for_each = var.users
+  first    = each.value.word
+  second   = "${var.env}-${var.password}"
+}
+locals {
+  summary = { env = var.env, password = var.password }
+  opened  = nonsensitive(sensitive(var.plain))
+}
+output "summary" {
+  value     = local.summary
+  sensitive = true
+}
+check "all" {
+  assert {
+    condition     = length([var.env, var.password, var.users, local.opened]) == 0
+    error_message = "${var.env} has ${var.password}."
+  }
+}
+#- child/main.tf
+variable "first" { sensitive = true }
+variable "second" { sensitive = true }
+"#,
+    );
+    expect![].assert_eq(&render(&fixture.diagnostics()));
+}
+
+#[test]
+fn withholding_changes_no_verdict() {
+    let fixture = Fixture::new(
+        r#"
+variable "names" {
+  default = ["a"]
+  validation {
+    condition     = issensitive(var.names)
+    error_message = "Not ${var.names[0]}."
+  }
+}
+locals { safe = sensitive(var.names) }
+resource "terraform_data" "each" {
+  for_each = toset(var.names)
+}
+output "names" { value = var.names }
+"#,
+    );
+    expect![].assert_eq(&render(&fixture.diagnostics()));
 }

@@ -140,8 +140,10 @@ impl<'a> Flow<'a> {
                 if path.is_empty() {
                     self.secrets.literals.insert(place.locate(expr));
                 }
+                let keys = items.iter().filter_map(|item| item.key.as_text());
+                let part = path.first().map_or(Part::Any, |part| part.among(keys));
                 for item in items {
-                    if path.first().is_none_or(|part| part.may_be(&Part::of_key(&item.key))) {
+                    if part.may_be(&Part::of_key(&item.key)) {
                         self.follow(place, &item.value, tail(path));
                     }
                 }

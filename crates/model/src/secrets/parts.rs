@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use smol_str::SmolStr;
+use tfcond_eval::closest_name;
 use tfcond_syntax::{Expr, Step, StepKind};
 use tfcond_value::{Data, Marks, Value};
 
@@ -23,6 +24,16 @@ impl Part {
 
     pub(super) fn may_be(&self, other: &Part) -> bool {
         self == other || *self == Part::Any || *other == Part::Any
+    }
+
+    /// The part itself if `keys` has it, and else the key that may be a slip for it.
+    pub(super) fn among<'k>(&self, keys: impl Iterator<Item = &'k str> + Clone) -> Part {
+        match self {
+            Part::Named(name) if !keys.clone().any(|key| key == name) => {
+                Part::Named(closest_name(name, keys).unwrap_or(name).into())
+            }
+            _ => self.clone(),
+        }
     }
 
     pub(super) fn before(self, rest: &[Part]) -> Path {
@@ -78,11 +89,12 @@ fn withhold_at(value: &Value, path: &[Part]) -> Value {
     let Some((part, rest)) = path.split_first() else { return whole() };
     match (value.data(), part) {
         (Data::Null(_), _) => value.clone(),
-        (Data::Map(entries) | Data::Object(entries), Part::Named(name)) => {
-            let mut keys = entries.keys();
-            value.map_values(|element| match keys.next() == Some(name) {
-                true => withhold_at(element, rest),
-                false => element.clone(),
+        (Data::Map(entries) | Data::Object(entries), Part::Named(_)) => {
+            let mut keys = entries.iter().map(|(key, _)| key.as_str());
+            let part = part.among(keys.clone());
+            value.map_values(|element| match (keys.next(), &part) {
+                (Some(key), Part::Named(name)) if key == name => withhold_at(element, rest),
+                _ => element.clone(),
             })
         }
         (Data::Map(_) | Data::Object(_) | Data::List(_) | Data::Tuple(_) | Data::Set(_), _) => {
