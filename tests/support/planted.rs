@@ -65,7 +65,7 @@ impl Planter {
             (
                 r#"var.word["a"].inner"#,
                 "map(object({ inner = optional(string) }))",
-                r#"{ a = { inner = "SECRET", extra = 1 }, b = { inenr = "SECRET" } }"#,
+                r#"{ a = { inenr = "SECRET", extra = 1 }, b = {} }"#,
                 r#"{"a": {"inner": "SECRET"}}"#,
             ),
         ]);

@@ -26,7 +26,7 @@ use tfcond_eval::Error;
 use tfcond_syntax::Expr;
 #[cfg(doc)]
 use tfcond_value::Marks;
-use tfcond_value::Value;
+use tfcond_value::{Reason, Type, Value};
 
 use self::flow::Flow;
 use self::parts::Parts;
@@ -88,6 +88,11 @@ impl Secrets {
         }
         let location = site.locate(expr.range);
         match (result, self.parts.get(&location)) {
+            (Ok(value), Some(parts)) if !value.is_wholly_known() && self.lacks_quotes(site, expr) => {
+                // The reason that it has would name the word.
+                let reason = Reason::new("a sensitive value lacks its quotes");
+                Ok(parts.withhold(Value::unknown(Type::Dynamic, reason)))
+            }
             (Ok(value), Some(parts)) => Ok(parts.withhold(value)),
             (Err(error), _) if self.sources.contains(&location) => Err(error.withheld()),
             (result, _) => result,
@@ -118,6 +123,11 @@ impl Secrets {
     /// Whether any part is secret of the expression at `location`.
     pub fn is_in_value(&self, location: &Location) -> bool {
         self.parts.contains_key(location)
+    }
+
+    fn lacks_quotes(&self, site: &Site, expr: &Expr) -> bool {
+        let mut names = expr.descendants().into_iter().filter(|it| it.is_reference());
+        names.any(|name| self.literals.contains(&site.locate(name.range)))
     }
 
     fn parts_of(&self, variable: &Variable) -> Option<&Parts> {

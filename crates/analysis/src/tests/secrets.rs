@@ -292,7 +292,15 @@ variable "first" { sensitive = true }
 variable "second" { sensitive = true }
 "#,
     );
-    expect![].assert_eq(&render(&fixture.diagnostics()));
+    expect![[r#"
+        main.tf:21 hint assertion-failed `length([var.env, var.password, var.users, local.opened]) == 0`: prod has (sensitive value).
+          length([var.env, var.password, var.users, local.opened]) is 4, which is not 0
+          local.opened is "open"
+          var.env is "prod"
+          var.password is sensitive
+          var.users is { ann = { age = 9, word = (sensitive value) } }
+          This is with the module's own defaults, which a caller can replace.
+    "#]].assert_eq(&render(&fixture.diagnostics()));
 }
 
 #[test]
@@ -313,5 +321,11 @@ resource "terraform_data" "each" {
 output "names" { value = var.names }
 "#,
     );
-    expect![].assert_eq(&render(&fixture.diagnostics()));
+    expect![[r#"
+        main.tf:2 error validation-failed `["a"]`: Not (sensitive value).
+          issensitive(var.names) is false
+          var.names is sensitive
+          var.names[0] is sensitive
+        main.tf:4 echo validation-failed `issensitive(var.names)`: Not (sensitive value).
+    "#]].assert_eq(&render(&fixture.diagnostics()));
 }

@@ -73,7 +73,7 @@ impl Root {
         for mask in &mut masks {
             mask.range = with_comment(file, mask.range);
         }
-        masks.retain(|mask| mask.range.intersect(*range).is_some());
+        masks.retain(|mask| !mask.range.is_empty() && mask.range.intersect(*range).is_some());
         masks
     }
 
@@ -93,7 +93,11 @@ impl Root {
         let is_secret = secrets.inputs.contains_key(name);
         if item.errors.is_empty() {
             return match is_secret {
-                true => (!secrets.parts.contains_key(&value)).then(|| Mask::secret(value.range)),
+                // Its secret parts are among the literals, which leaves the comment after it.
+                true if secrets.is_in_value(&value) => {
+                    Some(Mask::doubtful(TextRange::empty(value.range.end())))
+                }
+                true => Some(Mask::secret(value.range)),
                 false => (!is_declared).then(|| Mask::doubtful(value.range)),
             };
         }
