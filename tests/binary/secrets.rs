@@ -21,7 +21,10 @@ fn no_report_holds_a_planted_secret() {
         for arguments in checks.into_iter().chain(eval) {
             let mut command = command(&folder, &arguments);
             let input = "var.word\nlocal.word\nlocal.all\nlocal.keyed\nlocal.number\n";
-            let run = finish(command.envs(&workspace.environment), if arguments[0] == "eval" { input } else { "" });
+            let run = finish(
+                command.envs(&workspace.environment),
+                if arguments[0] == "eval" { input } else { "" },
+            );
             let output = run.stdout + &run.stderr;
             assert!(!output.is_empty(), "seed {seed}: {arguments:?}");
             assert!(!planted::has_secret(&output), "seed {seed}: {output}\n{workspace:#?}");
@@ -59,7 +62,10 @@ fn an_option_is_withheld_and_only_json_evaluates_to_it() {
     let output = |arguments: &[&str]| {
         run(&folder, &[arguments, &["--var", "word=hunter2", "--var", "port=8000"]].concat()).stdout
     };
-    assert_eq!(output(&["eval", "[var.word, issensitive(var.word)]"]), "[(sensitive value), false]\n");
+    assert_eq!(
+        output(&["eval", "[var.word, issensitive(var.word)]"]),
+        "[(sensitive value), false]\n"
+    );
     assert_eq!(
         output(&["eval", "--format", "json", "var.word"]),
         "{\"type\":\"string\",\"value\":\"hunter2\",\"sensitive\":false}\n"

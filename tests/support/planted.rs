@@ -100,19 +100,26 @@ impl Planter {
                 self.add_mistyped("app/main.tftest.hcl", &run);
             }
             5 => {
-                let derived = format!("run \"a\" {{\n  variables {{\n    port = tonumber({secret})\n  }}\n}}");
+                let derived = format!(
+                    "run \"a\" {{\n  variables {{\n    port = tonumber({secret})\n  }}\n}}"
+                );
                 self.add("app/main.tftest.hcl", &format!("variables {{\n  {given}\n}}\n{derived}"));
             }
             6 => {
                 let scenario = |root| {
-                    format!("[[scenario]]\nname = \"default\"\nroot = \"{root}\"\nvar_files = [\"all.tfvars\"]")
+                    format!(
+                        "[[scenario]]\nname = \"default\"\nroot = \"{root}\"\nvar_files = [\"all.tfvars\"]"
+                    )
                 };
                 self.add("tfcond.toml", &format!("{}\n{}", scenario("app"), scenario("other")));
                 self.add("all.tfvars", &format!("{given}\nport = 80"));
                 self.add("other/port.tf", "variable \"port\" {}");
                 is_shared = true;
             }
-            _ => self.add_mistyped("app/terraform.tfvars", &format!("{given} # was SECRET\nport = 80").replace("EOT # was SECRET", "EOT")),
+            _ => self.add_mistyped(
+                "app/terraform.tfvars",
+                &format!("{given} # was SECRET\nport = 80").replace("EOT # was SECRET", "EOT"),
+            ),
         }
         let rule = format!(
             "validation {{\n    condition = contains([\"a\"], {secret}) || tonumber({secret}) > 0\n    error_message = \"No.\"\n  }}"
@@ -175,7 +182,10 @@ impl Planter {
 
     fn in_mock(&mut self) {
         let flag = self.pick(&["sensitive = true", "sensitve = true", ""]);
-        self.add("app/store/main.tf", &format!("output \"word\" {{\n  value = \"x\"\n  {flag}\n}}"));
+        self.add(
+            "app/store/main.tf",
+            &format!("output \"word\" {{\n  value = \"x\"\n  {flag}\n}}"),
+        );
         self.add("app/store.tf", "module \"store\" {\n  source = \"./store\"\n}");
         let mock = "override_module {\n  target = module.store\n  outputs = { word = \"SECRET\", port = 80 }\n}";
         let rule = "assert {\n    condition = module.store.word == \"\"\n    error_message = module.store.word\n  }";
@@ -237,7 +247,8 @@ check "shown" {
 
     /// Adds the one place that tells that `secret` is one.
     fn use_as_secret(&mut self, root: &str, secret: &str) {
-        let value = self.pick(&["@", "@", "trimspace(@)", "\"Bearer ${@}\"", "try(@, null)", "[@]"]);
+        let value =
+            self.pick(&["@", "@", "trimspace(@)", "\"Bearer ${@}\"", "try(@, null)", "[@]"]);
         let text = self.pick(&[
             "module \"a\" {\n  source = \"./child\"\n  hidden = @\n}",
             "module \"a\" {\n  source = \"./child\"\n  fleeting = @\n  count = 0\n}",

@@ -67,13 +67,17 @@ impl Diagnostic {
     /// For a problem that was put into words before it was known which text is secret.
     pub(crate) fn without_secrets_of(mut self, root: &Root) -> Diagnostic {
         let is_inside = |mask: &Mask| mask.range.contains_range(self.location.range);
-        if !root.secrets.is_wary() || !root.masks(&self.location).iter().any(is_inside) {
+        // The parser quotes no value.
+        if !root.secrets.is_wary()
+            || self.code == Code::SyntaxError
+            || !root.masks(&self.location).iter().any(is_inside)
+        {
             return self;
         }
         let words = self.location.text().split(|it: char| !it.is_alphanumeric());
         let words: Vec<&str> = words.filter(|word| word.len() > 2).collect();
         let echoes = |text: &str| words.iter().any(|word| text.contains(word));
-        if self.code != Code::SyntaxError && echoes(&self.summary) {
+        if echoes(&self.summary) {
             self.summary = "There is a mistake in a sensitive value".to_owned();
         }
         if echoes(&self.detail) || self.detail.contains(|it: char| it == '"' || it.is_numeric()) {

@@ -88,7 +88,9 @@ impl Secrets {
         }
         let location = site.locate(expr.range);
         match (result, self.parts.get(&location)) {
-            (Ok(value), Some(parts)) if !value.is_wholly_known() && self.lacks_quotes(site, expr) => {
+            (Ok(value), Some(parts))
+                if !value.is_wholly_known() && self.lacks_quotes(site, expr) =>
+            {
                 // The reason that it has would name the word.
                 let reason = Reason::new("a sensitive value lacks its quotes");
                 Ok(parts.withhold(Value::unknown(Type::Dynamic, reason)))

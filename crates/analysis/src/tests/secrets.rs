@@ -11,7 +11,7 @@ use expect_test::expect;
 use tfcond_model::Role;
 
 use crate::fixture::{Fixture, ROOT, render, settings};
-use crate::{Analysis, MemorySystem, Settings, Excerpt, Excerpts, TextRange, TextSize};
+use crate::{Analysis, Excerpt, Excerpts, MemorySystem, Settings, TextRange, TextSize};
 
 const SECRET: &str = "hunter2";
 
@@ -327,5 +327,6 @@ output "names" { value = var.names }
           var.names is sensitive
           var.names[0] is sensitive
         main.tf:4 echo validation-failed `issensitive(var.names)`: Not (sensitive value).
-    "#]].assert_eq(&render(&fixture.diagnostics()));
+    "#]]
+    .assert_eq(&render(&fixture.diagnostics()));
 }

@@ -10,7 +10,7 @@ use tfcond_value::{Data, Marks, Value};
 /// The way to a part. An empty one leads to the whole.
 pub(super) type Path = Vec<Part>;
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Part {
     Named(SmolStr),
     /// Every element, since which one it is may take evaluating.

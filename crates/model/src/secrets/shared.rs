@@ -7,27 +7,41 @@ use rustc_hash::FxHashMap;
 
 use super::Secrets;
 use super::flow::Flow;
-use super::parts::{Part, Parts};
+use super::parts::{Part, Parts, Path};
 use crate::{InputSource, Reader, Root};
 
 /// The secret parts of files, by their paths with links resolved. A var file counts as an object
 /// of inputs. So do the command line and the environment together, under the empty path.
 pub(super) type Claims = FxHashMap<PathBuf, Parts>;
 
-/// What the roots that were loaded so far claim: by file, and then by root.
+/// What the roots that were loaded so far claim, by file.
 #[derive(Default)]
-pub struct SharedSecrets(Mutex<FxHashMap<PathBuf, FxHashMap<PathBuf, Parts>>>);
+pub struct SharedSecrets(Mutex<FxHashMap<PathBuf, Claimants>>);
+
+#[derive(Default)]
+struct Claimants {
+    by_root: FxHashMap<PathBuf, Parts>,
+    /// How many roots claim each part.
+    counts: FxHashMap<Path, usize>,
+}
+
+impl Claimants {
+    fn set(&mut self, root: PathBuf, parts: &Parts) {
+        for path in &parts.0 {
+            *self.counts.entry(path.clone()).or_default() += 1;
+        }
+        for path in self.by_root.insert(root, parts.clone()).unwrap_or_default().0 {
+            self.counts.entry(path).and_modify(|count| *count -= 1);
+        }
+        self.counts.retain(|_, count| *count > 0);
+    }
+}
 
 impl SharedSecrets {
     /// Tells other roots the secrets of `root`, and tells it theirs.
     pub fn exchange(&self, reader: &Reader, root: &mut Root) {
         for (file, parts) in &root.secrets.claims {
-            let mut files = self.0.lock();
-            let by_root = files.entry(file.clone()).or_default();
-            match parts.0.is_empty() {
-                true => by_root.remove(&root.module.dir),
-                false => by_root.insert(root.module.dir.clone(), parts.clone()),
-            };
+            self.0.lock().entry(file.clone()).or_default().set(root.module.dir.clone(), parts);
         }
         let adopted = self.foreign_to(root);
         if adopted.is_empty() {
@@ -46,9 +60,8 @@ impl SharedSecrets {
     fn foreign_to(&self, root: &Root) -> Claims {
         let (files, mut foreign) = (self.0.lock(), Claims::default());
         for (file, own) in &root.secrets.claims {
-            let others = files.get(file).into_iter().flatten();
-            let others = others.filter(|(dir, _)| **dir != root.module.dir);
-            for path in others.flat_map(|(_, parts)| &parts.0).filter(|path| !own.covers(path)) {
+            let claimed = files.get(file).into_iter().flat_map(|it| it.counts.keys());
+            for path in claimed.filter(|path| !own.covers(path)) {
                 foreign.entry(file.clone()).or_default().0.insert(path.clone());
             }
         }

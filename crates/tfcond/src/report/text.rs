@@ -20,11 +20,14 @@ pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
 fn group(report: &Report, excerpts: &Excerpts, diagnostic: &Diagnostic) -> Group<'static> {
     let quote = |location: &Location, kind: AnnotationKind, label: Option<String>| {
         let Excerpt { before, marked, after } = excerpts.around(location);
-        let [before, marked, after] = [before, marked, after].map(|part| printable(&part));
+        let (line, column) = location.file.line_column(location.range.start());
+        // A snippet counts its column in the text that it shows, which masks make shorter.
+        let indent = " ".repeat((column - 1).saturating_sub(before.chars().count()));
+        let [before, marked, after] = [indent + &before, marked, after].map(|it| printable(&it));
         let span = before.len()..before.len() + marked.len();
         Snippet::<Annotation>::source(before + &marked + &after)
             .path(one_line(&report.name(&location.file.path)))
-            .line_start(location.line())
+            .line_start(line)
             .annotation(kind.span(span).label(label))
     };
     let related = diagnostic.related.iter().map(|related| {
