@@ -227,6 +227,14 @@ variable "choice" {
     error_message = "No."
   }
 }
+variable "twin" {
+  type    = string
+  default = null
+  validation {
+    condition     = var.twin == @ || tonumber("${var.twin}${@}") > 0
+    error_message = "No."
+  }
+}
 locals {
   number = tonumber(@)
   found  = { a = 1 }[@]

@@ -69,7 +69,7 @@ impl Analysis {
             return;
         }
         let (root, memory) = (&*judgement.loaded, &judgement.probe.memory);
-        let survey = Survey::new(&root.module, root.release);
+        let survey = Survey::new(&root.module, root);
         let subjects = root.module.rules.iter().filter_map(|rule| Subject::new(&survey, rule));
         let subjects: Vec<_> = subjects.map(|subject| (subject.key(), subject)).collect();
         let keys: FxHashSet<u64> = subjects.iter().map(|(key, _)| *key).collect();

@@ -99,6 +99,16 @@ impl<'e> Cursor<'e> {
 
     /// The value of a traversal after `count` steps, or after more if its name takes more.
     pub fn value_through(&self, count: usize) -> Result<(Value, usize), Error> {
+        let result = self.traverse(count);
+        let used = result.as_ref().map_or(count, |&(_, used)| used);
+        if used < self.expr.split().1.len() {
+            return result;
+        }
+        let (site, value) = (self.environment.site, result.map(|(value, _)| value));
+        Ok((self.root().secrets.withhold(site, self.expr, value)?, used))
+    }
+
+    fn traverse(&self, count: usize) -> Result<(Value, usize), Error> {
         let (source, steps) = self.expr.split();
         let (mut value, used) = match &source.kind {
             ExprKind::Variable(root) => {

@@ -122,6 +122,10 @@ impl Secrets {
         self.parts_of(variable).is_some()
     }
 
+    pub fn is_all_of(&self, variable: &Variable) -> bool {
+        self.parts_of(variable).is_some_and(|parts| parts.covers(&[]))
+    }
+
     /// Whether any part is secret of the expression at `location`.
     pub fn is_in_value(&self, location: &Location) -> bool {
         self.parts.contains_key(location)

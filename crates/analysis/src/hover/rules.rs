@@ -31,9 +31,9 @@ impl Page<'_> {
             matches!(it.kind, ExprKind::Variable(_) | ExprKind::Traversal { .. })
         });
         if self.settings.probe && !is_on_reference && rule.owner != Symbol::Run {
-            let release = instance.evaluation.root.release;
+            let root = instance.evaluation.root;
             self.examples
-                .get_or_insert_with(|| self.known_examples.of(instance.module(), release, rule));
+                .get_or_insert_with(|| self.known_examples.of(instance.module(), root, rule));
         }
         for verdict in instance.verdicts(rule) {
             let label = occurrence(verdict.frame, self.settings);

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tfcond_eval::ErrorKind;
-use tfcond_eval::Release;
-use tfcond_model::{Module, Outcome, Rule, Status};
+use tfcond_model::{Module, Outcome, Root, Rule, Status};
 use tfcond_value::Value;
 
 use super::fault::{error_of, named, tfvars};
@@ -22,16 +21,16 @@ pub(crate) struct Examples(Mutex<FxHashMap<u64, String>>);
 
 impl Examples {
     /// The text of a `.tfvars` file, with a comment before each example. Empty if none is found.
-    pub(crate) fn of(&self, module: &Module, release: Release, rule: &Rule) -> String {
+    pub(crate) fn of(&self, module: &Module, root: &Root, rule: &Rule) -> String {
         const MOST_KEPT: usize = 256;
-        let survey = Survey::new(module, release);
+        let survey = Survey::new(module, root);
         let subject = Subject::new(&survey, rule);
         let Some(subject) = subject.filter(|it| it.is_self_contained && !it.variables.is_empty())
         else {
             return String::new();
         };
         let siblings: Vec<&str> = subject.siblings.iter().map(|it| it.text()).collect();
-        let key = fingerprint((subject.key(), siblings, release));
+        let key = fingerprint((subject.key(), siblings, root.release));
         if let Some(text) = self.0.lock().get(&key) {
             return text.clone();
         }

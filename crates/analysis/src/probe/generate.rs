@@ -56,7 +56,7 @@ impl<'g> Generator<'g> {
         if variable.default.is_some() && !self.chance(self.style.fullness) {
             return (place.null == Risk::OnOmission).then_some(Value::NULL);
         }
-        self.is_secret = !variable.marks.is_empty();
+        self.is_secret = self.subject.survey.secrets.is_all_of(variable);
         self.room = self.style.longest + 24;
         Some(self.value(&place.ty, Spot { place: Some(place), hints: &place.hints }))
     }

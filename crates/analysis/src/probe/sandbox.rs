@@ -49,7 +49,7 @@ impl<'m> Sandbox<'m> {
             has_read_outside: Cell::new(false),
         };
         for &index in subject.locals.iter().filter(|&&index| subject.is_constant(index)) {
-            let compute = || sandbox.evaluate(&subject.survey.module.locals[index].value).ok();
+            let compute = || sandbox.local(index).ok();
             let value =
                 subject.survey.constants.borrow_mut().entry(index).or_insert_with(compute).clone();
             sandbox.values.extend(value.map(|value| (Symbol::Local(index), value)));
@@ -95,6 +95,12 @@ impl<'m> Sandbox<'m> {
         }
     }
 
+    fn local(&self, index: usize) -> Result<Value, Error> {
+        let survey = self.subject.survey;
+        let local = &survey.module.locals[index];
+        survey.secrets.withhold(&local.site, &local.value, self.evaluate(&local.value))
+    }
+
     /// Does all that Terraform does before it comes to the rule.
     fn admit(&mut self, inputs: &Inputs) -> Result<(), Obstacle> {
         let subject = self.subject;
@@ -104,7 +110,12 @@ impl<'m> Sandbox<'m> {
             self.allowance.spend(input.as_ref().map_or(0, Value::size));
             let value = match input {
                 Some(given) => variable.accept(given).ok(),
-                None => variable.default.clone().map(|it| it.with_marks(variable.marks)),
+                None => variable.default.clone().map(|default| {
+                    subject
+                        .survey
+                        .secrets
+                        .withhold_variable(variable, default.with_marks(variable.marks))
+                }),
             };
             let value = value.ok_or(Obstacle::Variable(position))?;
             self.allowance.spend(input.as_ref().map_or(1, |_| value.size()));
@@ -112,7 +123,7 @@ impl<'m> Sandbox<'m> {
         }
         for &index in &subject.locals {
             if !subject.is_constant(index) {
-                let value = self.evaluate(&subject.survey.module.locals[index].value);
+                let value = self.local(index);
                 self.values.insert(Symbol::Local(index), value.map_err(|_| Obstacle::Other)?);
             } else if !self.values.contains_key(&Symbol::Local(index)) {
                 return Err(Obstacle::Other);

@@ -8,7 +8,8 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_eval::Release;
-use tfcond_model::{Located, Module, Rule, Symbol, attribute_name};
+use tfcond_model::secrets::Secrets;
+use tfcond_model::{Located, Module, Root, Rule, Symbol, attribute_name};
 use tfcond_syntax::{Attribute, BinaryOp, Body, Expr, ExprKind};
 use tfcond_value::Value;
 
@@ -17,6 +18,7 @@ use super::versions::Promise;
 pub(super) struct Survey<'m> {
     pub(super) module: &'m Module,
     pub(super) release: Release,
+    pub(super) secrets: &'m Secrets,
     pub(super) promise: Option<Promise<'m>>,
     /// The values of the locals that no variable bears on; `None` for one with an error.
     pub(super) constants: RefCell<FxHashMap<usize, Option<Value>>>,
@@ -30,13 +32,15 @@ pub(super) struct Survey<'m> {
 }
 
 impl<'m> Survey<'m> {
-    pub(super) fn new(module: &'m Module, release: Release) -> Survey<'m> {
+    pub(super) fn new(module: &'m Module, root: &'m Root) -> Survey<'m> {
+        let release = root.release;
         let promise = Promise::of(module);
         let oldest = promise.as_ref().map(|promise| promise.oldest.to_string());
         let providers = module.providers.iter().sorted().collect_vec();
         let mut survey = Survey {
             module,
             release,
+            secrets: &root.secrets,
             promise,
             constants: RefCell::default(),
             null_tests: FxHashMap::default(),
@@ -79,13 +83,18 @@ impl<'m> Survey<'m> {
                     texts,
                     it.is_nullable,
                     it.marks,
+                    self.secrets.is_in(it),
                     self.null_tests.get(&index),
                     self.has_shape_test(index),
                 ))
             }
             Symbol::Local(index) => {
                 let local = &self.module.locals[index];
-                fingerprint((&local.name.text, text(local)))
+                fingerprint((
+                    &local.name.text,
+                    text(local),
+                    self.secrets.is_in_value(&local.value_location()),
+                ))
             }
             _ => fingerprint(
                 self.module.repeat(symbol).attribute().map(|it| (&it.name.text, text(it))),

@@ -72,7 +72,7 @@ impl Analysis {
         if has_error || module.rules.iter().any(|it| it.refusal.is_some() || it.cycle.is_some()) {
             return Err("Terraform refuses the module as it is; `tfcond check` says why".to_owned());
         }
-        let survey = Survey::new(module, root.release);
+        let survey = Survey::new(module, &root);
         let mut writer =
             Writer { reader: &reader, root: &root, survey: &survey, common: Assignment::new() };
         writer.find_common_inputs();
@@ -156,7 +156,8 @@ impl Writer<'_> {
                     .collect::<Assignment>(),
             )
         });
-        let condition = excerpt(rule.condition_location().text()).replace(char::is_control, " ");
+        let condition =
+            excerpt(&self.root.quote(&rule.condition_location())).replace(char::is_control, " ");
         let Some(inputs) = found else {
             let description = format!("no {adjective} run for {address}");
             _ = write!(file.text, "\n# Found {description}: {condition}\n");

@@ -146,7 +146,9 @@ impl Flow<'_> {
                 let text = &file.text[extent(&file, item)];
                 let is_near_secret = mentions_flag(text)
                     || words(text).any(|word| self.names.contains(word))
-                    || is_wary && !matches!(item.structure, Some(Structure::Block(_)));
+                    || is_wary
+                        && (member.is_none()
+                            || !matches!(item.structure, Some(Structure::Block(_))));
                 for error in &item.errors {
                     let Some(line) = value_on_line(file.site(item).locate(error.range)) else {
                         continue;

@@ -128,7 +128,7 @@ fn inferences_hold_for_every_input() {
         let condition =
             format!("alltrue([for e in [var.x.n] : {}])", expand(&mut rng, "B", 1 + round % 3));
         let judgement = probing(&module(DECLARATION, &condition)).analysis.judge(Path::new(ROOT));
-        let survey = Survey::new(&judgement.loaded.module, judgement.loaded.release);
+        let survey = Survey::new(&judgement.loaded.module, &judgement.loaded);
         let subject = Subject::new(&survey, &survey.module.rules[0]).expect(&condition);
         let mut sandbox = Sandbox::new(&subject);
         for range in [Range::EveryInput, Range::FullInputs] {
