@@ -52,7 +52,24 @@ fn a_linked_var_file_is_as_secret_as_any_root_says() {
     ]);
     let link = folder.path("z/terraform.tfvars.json");
     std::os::unix::fs::symlink("../a/terraform.tfvars.json", link).unwrap();
-    expect![].assert_eq(&run(&folder, &["check"]).stdout);
+    expect![[r#"
+        error[validation-failed]: Too low for (sensitive value).
+         --> a/terraform.tfvars.json:1:31
+          |
+        1 | {"word": (sensitive), "port": 80}
+          |                               ^^
+          |
+         ::: a/main.tf:4:21
+          |
+        4 |     condition     = var.port > 1024 && var.word != ""
+          |                     --------------------------------- The validation that fails
+          |
+          = var.port is 80, which is not > 1024
+          = var.word is sensitive
+
+        Checked 2 modules: 1 error. Verdicts: 0 passed, 1 failed, 0 unknown.
+    "#]]
+    .assert_eq(&run(&folder, &["check"]).stdout);
 }
 
 #[test]

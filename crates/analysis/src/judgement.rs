@@ -9,6 +9,7 @@ use tfcond_model::{
     Address, Evaluation, Location, Outcome, Prediction, Reader, Reads, Root, RuleKind, Scenario,
     Status, Verdict,
 };
+use tfcond_value::Reason;
 
 use crate::findings::{Finding, Findings};
 use crate::probe::Probe;
@@ -50,6 +51,8 @@ pub struct RunResult {
     pub location: Location,
     pub name: SmolStr,
     pub status: Status,
+    /// Why the status is unknown.
+    pub reason: Option<Reason>,
 }
 
 impl Judgement {
@@ -116,8 +119,14 @@ impl Judge<'_> {
             if prediction.stops_file {
                 self.stopped_file = Some(location.file.path.clone());
             }
-            let status = if is_skipped { Status::Unknown } else { prediction.status };
-            self.runs.push(RunResult { location, name: run.name.clone(), status });
+            let (status, reason) = match is_skipped {
+                true => (
+                    Status::Unknown,
+                    Some(Reason::new("an earlier run's error makes Terraform skip it")),
+                ),
+                false => (prediction.status, prediction.reason.clone()),
+            };
+            self.runs.push(RunResult { location, name: run.name.clone(), status, reason });
             prediction
         });
         self.findings.add_scenario(evaluation, &verdicts, faults, prediction.as_ref());

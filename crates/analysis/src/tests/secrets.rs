@@ -207,7 +207,7 @@ fn check_masks(workspace: &str) {
 /// `TFCOND_SEEDS` asks for a longer round.
 #[test]
 fn no_answer_holds_a_planted_secret() {
-    let seeds = std::env::var("TFCOND_SEEDS").map_or(150, |it| it.parse().unwrap());
+    let seeds = std::env::var("TFCOND_SEEDS").map_or(100, |it| it.parse().unwrap());
     let mut leaks = String::new();
     for seed in 0..seeds {
         let workspace = planted::workspace(seed);

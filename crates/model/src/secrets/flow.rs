@@ -2,10 +2,12 @@
 
 use std::iter;
 
+use petgraph::visit::{Dfs, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_syntax::{Attribute, Call, Expr, ExprKind, For, Step, TemplatePart, TextRange};
 
+use super::doubt::{resembles, sounds_secret};
 use super::modules::{self, Member};
 use super::parts::{Part, Parts, Path, tail, through_steps};
 use super::reads::{Read, is_read};
@@ -242,12 +244,8 @@ impl<'a> Flow<'a> {
             (_, Some(symbol @ Symbol::Call(index))) => {
                 let path = within_instance(module.repeat(symbol), path);
                 self.mockable.entry(module.calls[index].name.clone()).or_default().add(path);
-                if let (Some(callee), [Part::Named(name), rest @ ..]) =
-                    (self.members[member].callees[index], path)
-                    && let Some(output) = self.module(callee).outputs.get(name)
-                    && let Some(value) = output.value.as_ref().filter(|_| output.marks.is_empty())
-                {
-                    self.enter(Place::new(value, Some(callee)), rest);
+                if let Some(callee) = self.members[member].callees[index] {
+                    self.follow_output(callee, path);
                 }
             }
             (Target::Resource(address), Some(symbol)) => {
@@ -268,10 +266,25 @@ impl<'a> Flow<'a> {
         }
     }
 
+    /// Most outputs are names and ids made from the module's variables, which all its callers share.
+    /// Those stay plain, unless the way to the secret has a name that says otherwise.
+    fn follow_output(&mut self, member: usize, path: &[Part]) {
+        let module = self.module(member);
+        let [Part::Named(name), rest @ ..] = path else { return };
+        let Some((index, _, output)) = module.outputs.get_full(name) else { return };
+        let Some(value) = &output.value else { return };
+        let mut read = Dfs::new(&module.graph, Symbol::Output(index)).iter(&module.graph);
+        if path.iter().any(|part| matches!(part, Part::Named(name) if sounds_secret(name)))
+            || !read.any(|symbol| matches!(symbol, Symbol::Variable(_)))
+        {
+            self.enter(Place::new(value, Some(member)), rest);
+        }
+    }
+
     /// For a reference to nothing, which may be a slip for a variable or a local.
     pub(super) fn add_namesake(&mut self, member: usize, name: &str, path: &[Part]) {
         let module = self.module(member);
-        let is_meant = |declared: &str| super::doubt::resembles(name, declared);
+        let is_meant = |declared: &str| resembles(name, declared);
         for (index, _) in module.variables.keys().enumerate().filter(|(_, it)| is_meant(it)) {
             self.add_variable(member, index, path);
         }

@@ -73,12 +73,15 @@ struct Run<'a> {
     filename: Rc<str>,
     name: &'a str,
     status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
 }
 
 impl<'a> Run<'a> {
     fn new(report: &Report, run: &'a analysis::RunResult) -> Self {
         let filename = report.name(&run.location.file.path);
-        Run { filename, name: &run.name, status: run.status.name() }
+        let reason = run.reason.as_ref().map(|reason| reason.as_str());
+        Run { filename, name: &run.name, status: run.status.name(), reason }
     }
 }
 
