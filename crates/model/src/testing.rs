@@ -14,6 +14,7 @@ mod reach;
 mod report;
 mod scope;
 mod state;
+mod validated;
 mod variables;
 
 use std::path::PathBuf;

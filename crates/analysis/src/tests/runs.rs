@@ -1,10 +1,14 @@
 //! Test files, and what is predicted of their runs.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use expect_test::{Expect, expect};
 use itertools::Itertools;
 
 use super::{check, check_results};
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, ROOT, render, settings};
+use crate::{Analysis, MemorySystem};
 
 #[test]
 fn an_expected_failure_is_quiet_and_a_missing_one_is_not() {
@@ -183,15 +187,15 @@ run "beside" {
     check_runs(
         &[NAME, tests],
         expect![[r#"
-        beside: fail
-        error `var.name == "b"`: No. | var.name is "a", which is not "b"
-    "#]],
+            beside: fail
+            error `var.name == "b"`: No. | var.name is "a", which is not "b"
+        "#]],
     );
     check_runs(
         &[NAME, tests, OPENTOFU],
         expect![[r#"
-        beside: pass
-    "#]],
+            beside: pass
+        "#]],
     );
 }
 
@@ -286,26 +290,26 @@ run "undeclared" {
     check_runs(
         &[NAME, tests],
         expect![[r#"
-        default_of_module: fail
-        neighbour_in_file: pass
-        neighbour_in_run: fail
-        undeclared: fail
-        error `var.name`: var.name has no value here | The module's default does not count here. Set it in the file's variables block.
-        error `var.other`: var.other has no value here | A run's variables cannot read each other. Move it to the file's variables block.
-        error `var.nme`: Undeclared variable | The module has no variable "nme". Did you mean var.name?
-    "#]],
+            default_of_module: fail
+            neighbour_in_file: pass
+            neighbour_in_run: fail
+            undeclared: fail
+            error `var.name`: var.name has no value here | The module's default does not count here. Set it in the file's variables block.
+            error `var.other`: var.other has no value here | A run's variables cannot read each other. Move it to the file's variables block.
+            error `var.nme`: Undeclared variable | The module has no variable "nme". Did you mean var.name?
+        "#]],
     );
     check_runs(
         &[NAME, tests, OPENTOFU],
         expect![[r#"
-        default_of_module: pass
-        neighbour_in_file: fail
-        neighbour_in_run: fail
-        undeclared: fail
-        error `var.helper`: var.helper has no value here | In OpenTofu a test's variables cannot read each other. Set it in a var file.
-        error `var.other`: var.other has no value here | In OpenTofu a test's variables cannot read each other. Set it in a var file.
-        error `var.nme`: Undeclared variable | The module has no variable "nme". Did you mean var.name?
-    "#]],
+            default_of_module: pass
+            neighbour_in_file: fail
+            neighbour_in_run: fail
+            undeclared: fail
+            error `var.helper`: var.helper has no value here | In OpenTofu a test's variables cannot read each other. Set it in a var file.
+            error `var.other`: var.other has no value here | In OpenTofu a test's variables cannot read each other. Set it in a var file.
+            error `var.nme`: Undeclared variable | The module has no variable "nme". Did you mean var.name?
+        "#]],
     );
 }
 
@@ -336,33 +340,33 @@ run "late" {}
     check_runs(
         &[NAME, tests],
         expect![[r#"
-        planned: pass
-        known: pass
-        unknown: fail
-        applied: pass
-        misspelt: fail
-        early: fail
-        late: unknown
-        error `run.planned.id`: Reference to unknown value | run.planned does not know it, because terraform_data has it only after apply. Take it from a run that applies.
-        error `.nam`: Unsupported attribute | The object has no attribute "nam"; the closest is "name".
-        error `run.late`: run.late has not run yet | A run can read only those above it.
-    "#]],
+            planned: pass
+            known: pass
+            unknown: fail
+            applied: pass
+            misspelt: fail
+            early: fail
+            late: unknown
+            error `run.planned.id`: Reference to unknown value | run.planned does not know it, because terraform_data has it only after apply. Take it from a run that applies.
+            error `.nam`: Unsupported attribute | The object has no attribute "nam"; the closest is "name".
+            error `run.late`: run.late has not run yet | A run can read only those above it.
+        "#]],
     );
     check_runs(
         &[NAME, tests, OPENTOFU],
         expect![[r#"
-        planned: pass
-        known: fail
-        unknown: unknown
-        applied: pass
-        misspelt: fail
-        early: fail
-        late: unknown
-        error `run.planned`: OpenTofu has no outputs of run.planned here | It keeps only those of the last run that applied each module.
-        error `run.planned`: OpenTofu has no outputs of run.planned here | It keeps only those of the last run that applied each module.
-        error `.nam`: Unsupported attribute | The object has no attribute "nam"; the closest is "name".
-        error `run.late`: run.late has not run yet | A run can read only those above it.
-    "#]],
+            planned: pass
+            known: fail
+            unknown: unknown
+            applied: pass
+            misspelt: fail
+            early: fail
+            late: unknown
+            error `run.planned`: OpenTofu has no outputs of run.planned here | It keeps only those of the last run that applied each module.
+            error `run.planned`: OpenTofu has no outputs of run.planned here | It keeps only those of the last run that applied each module.
+            error `.nam`: Unsupported attribute | The object has no attribute "nam"; the closest is "name".
+            error `run.late`: run.late has not run yet | A run can read only those above it.
+        "#]],
     );
 }
 
@@ -434,18 +438,18 @@ run "an_output" {
     check_runs(
         &[LIMITED, tests],
         expect![[r#"
-        the_variable: pass
-        an_output: fail
-        error `output.size == 20`: Unknown condition value | It is unknown, because the expected failure stops the plan before it has this value. Make this assertion in a run that expects no failure.
-    "#]],
+            the_variable: pass
+            an_output: fail
+            error `output.size == 20`: Unknown condition value | It is unknown, because the expected failure stops the plan before it has this value. Make this assertion in a run that expects no failure.
+        "#]],
     );
     check_runs(
         &[LIMITED, tests, OPENTOFU],
         expect![[r#"
-        the_variable: pass
-        an_output: fail
-        error `output.size == 20`: No.
-    "#]],
+            the_variable: pass
+            an_output: fail
+            error `output.size == 20`: No.
+        "#]],
     );
 }
 
@@ -547,17 +551,17 @@ run "again" {
     check_runs(
         &[NAME, tests],
         expect![[r#"
-        create: pass
-        again: pass
-    "#]],
+            create: pass
+            again: pass
+        "#]],
     );
     check_runs(
         &[NAME, tests, OPENTOFU],
         expect![[r#"
-        create: pass
-        again: fail
-        error `terraform_data.this.id == "first"`: No. | terraform_data.this.id is "second", which is not "first"
-    "#]],
+            create: pass
+            again: fail
+            error `terraform_data.this.id == "first"`: No. | terraform_data.this.id is "second", which is not "first"
+        "#]],
     );
 }
 
@@ -577,15 +581,15 @@ run "planned" {
     check_runs(
         &[tests],
         expect![[r#"
-        planned: fail
-        error `cloud_vm.this.ip == "10.0.0.1"`: Unknown condition value | This run only plans, and the mock of cloud_vm.this takes effect only at apply. Test what the configuration sets, or set command = apply.
-    "#]],
+            planned: fail
+            error `cloud_vm.this.ip == "10.0.0.1"`: Unknown condition value | This run only plans, and the mock of cloud_vm.this takes effect only at apply. Test what the configuration sets, or set command = apply.
+        "#]],
     );
     check_runs(
         &[tests, OPENTOFU],
         expect![[r#"
-        planned: pass
-    "#]],
+            planned: pass
+        "#]],
     );
 }
 
@@ -654,4 +658,51 @@ output "size" {
             error `30`: Size 30. | var.size is 30, which is not < 10
         "#]],
     );
+}
+
+#[test]
+fn no_run_passes_beside_a_module_that_is_refused() {
+    let tests = r#"
+#- setup/main.tf
+check "empty" {}
+#- a.tftest.hcl
+run "of_the_root" {}
+#- b.tftest.hcl
+run "of_the_setup" {
+  module { source = "./setup" }
+}
+"#;
+    check_runs(
+        &[NAME, tests],
+        expect![[r#"
+            of_the_root: unknown
+            of_the_setup: unknown
+            error `check "empty"`: A check block needs an assert block
+        "#]],
+    );
+}
+
+#[test]
+fn tests_need_no_root_module_unless_they_run_it() {
+    let tests = r#"
+run "named" {
+  module { source = "./pool" }
+  assert {
+    condition     = output.size == 2
+    error_message = "No."
+  }
+}
+run "unnamed" {}
+"#;
+    let mut system = MemorySystem::default();
+    system.write(Path::new(ROOT).join("pool/main.tf"), LIMITED.to_owned());
+    system.write(Path::new(ROOT).join("tests/a.tftest.hcl"), tests.to_owned());
+    let analysis = Analysis::new(Arc::new(system.clone()), settings());
+    let diagnostics = Fixture { system, analysis, cursor: None }.diagnostics();
+    expect![[r#"
+        tests/a.tftest.hcl:5 error assertion-failed `output.size == 2`: No.
+          output.size is 1, which is not 2
+        tests/a.tftest.hcl:9 warning invalid-declaration `run "unnamed"`: This run has no module to test
+          No folder at or above this file has a .tf file. Move the file into its module's tests folder, or give the run a module block.
+    "#]].assert_eq(&render(&diagnostics));
 }

@@ -17,14 +17,15 @@ use super::outputs::Outputs;
 use super::report::{Report, Standing, invalid};
 use super::scope::TestScope;
 use super::state::State;
+use super::validated::Validated;
 use super::variables::{FileVariables, RunVariables};
 use super::{Run, StateKey, no_such_folder};
 use crate::module::local_path;
 use crate::module::schema::Checker;
 use crate::paths::{join, relative};
 use crate::{
-    Code, Evaluation, Frame, Located, Location, Module, Outcome, Problem, Reader, Root, RuleKind,
-    Scenario, Severity, SourceFile, Stage, Symbol,
+    Evaluation, Frame, Located, Location, Module, Problem, Reader, Root, Scenario, Severity,
+    SourceFile, Stage, Symbol,
 };
 
 /// One scenario for each run of `file`, laid over the inputs of `base`.
@@ -69,8 +70,8 @@ struct Loader<'a> {
     mocks: Arc<FileMocks>,
     outputs: Outputs,
     states: FxHashMap<StateKey, Arc<State>>,
-    /// Each module that a run has used, and whether Terraform's validation lets it through.
-    modules: FxHashMap<PathBuf, (Arc<Module>, bool)>,
+    /// The root module, and each that a run has used.
+    modules: FxHashMap<PathBuf, Validated>,
 }
 
 impl<'a> Loader<'a> {
@@ -108,7 +109,10 @@ impl<'a> Loader<'a> {
             mocks: Arc::new(mocks),
             outputs: Outputs::new(blocks, root.release.dialect),
             states: FxHashMap::default(),
-            modules: FxHashMap::default(),
+            modules: FxHashMap::from_iter([(
+                root.module.dir.clone(),
+                Validated::new(reader, root, &root.module),
+            )]),
         }
     }
 
@@ -164,8 +168,8 @@ impl<'a> Loader<'a> {
     fn finish(mut self) {
         let (root, evaluation) = (self.root, Evaluation::new(self.reader, self.root, self.base));
         self.run_variables(&root.module, bare_frame(&evaluation)).settle_the_rest();
-        let modules = self.modules.values().map(|(module, _)| module).chain([&root.module]);
-        for stray in self.mocks.overrides.strays(&modules.map(Arc::as_ref).collect::<Vec<_>>()) {
+        let modules = self.modules.values().map(|it| it.module.as_ref()).collect::<Vec<_>>();
+        for stray in self.mocks.overrides.strays(&modules) {
             match root.release.dialect {
                 Dialect::Terraform => self.report.warn(stray),
                 Dialect::OpenTofu => self.report.add(stray),
@@ -196,7 +200,7 @@ impl<'a> Loader<'a> {
         match self.faults.get(next) {
             Some(fault) if place.contains(fault) && !run.body.has_gaps => Standing::Refused,
             _ if self.faults.is_empty() => Standing::Sound,
-            _ => Standing::Uncertain,
+            _ => Standing::Uncertain("a test file has an error"),
         }
     }
 
@@ -214,11 +218,16 @@ impl<'a> Loader<'a> {
                 self.root.module.clone()
             }
         };
-        let known = self.modules.entry(module.dir.clone());
-        let (_, is_valid) =
-            known.or_insert_with(|| (module.clone(), is_valid(self.reader, self.root, &module)));
-        if !*is_valid {
+        let validated = self.modules.entry(module.dir.clone()).or_insert_with(|| {
+            let validated = Validated::new(self.reader, self.root, &module);
+            self.report.problems.extend(validated.errors.iter().cloned());
+            validated
+        });
+        if validated.is_refused {
             self.report.lower(Standing::Refused);
+        }
+        if !self.modules[&self.root.module.dir].errors.is_empty() {
+            self.report.lower(Standing::Uncertain("a module has an error"));
         }
         module
     }
@@ -295,17 +304,4 @@ fn check_run_names(blocks: &[Located<Block>], report: &mut Report) {
             report.duplicate(&format!("run {:?}", name.text), location, &first);
         }
     }
-}
-
-/// Each run starts with a validation, which no override or expected failure gets past.
-fn is_valid(reader: &Reader, root: &Root, module: &Arc<Module>) -> bool {
-    let scenario = Scenario::empty(module, Stage::Validate);
-    let evaluation = Evaluation::new(reader, root, &scenario);
-    let is_refused = evaluation.verdicts().iter().any(|verdict| match verdict.outcome {
-        Outcome::Fail(_) => verdict.rule.kind == RuleKind::Validation,
-        Outcome::Error(_) => true,
-        Outcome::Pass | Outcome::Unknown(_) => false,
-    });
-    let is_error = |it: &Problem| it.severity == Severity::Error && it.code != Code::LimitExceeded;
-    !is_refused && !evaluation.faults().iter().any(|fault| is_error(&fault.problem))
 }

@@ -10,6 +10,7 @@ use tfcond_eval::{Dialect, evaluate, references};
 use tfcond_value::Reason;
 
 use super::reach::Stops;
+use super::validated::is_error;
 use super::{Run, Standing};
 use crate::{
     Code, Evaluation, Fault, Instance, InstanceKey, Node, Outcome, Problem, Role, Scenario,
@@ -152,9 +153,10 @@ impl Prediction {
         }
         let mut seen: FxHashSet<_> = known.iter().map(|it| it.problem.location.clone()).collect();
         for Fault { problem, .. } in plan.faults() {
-            let is_error =
-                problem.severity == Severity::Error && problem.code != Code::LimitExceeded;
-            if is_error && self.stops.possible.is_empty() && seen.insert(problem.location.clone()) {
+            if is_error(&problem)
+                && self.stops.possible.is_empty()
+                && seen.insert(problem.location.clone())
+            {
                 self.problems.push(problem);
                 self.stop();
             }
@@ -245,17 +247,20 @@ impl Prediction {
 
 /// What keeps us from saying that the run passes, whatever its verdicts are.
 fn first_doubt(evaluation: &Evaluation, run: &Run) -> Option<Reason> {
-    let stops_loading = |it: &Problem| {
-        it.severity == Severity::Error
-            && matches!(it.code, Code::SyntaxError | Code::InvalidDeclaration | Code::NotConstant)
-            && it.location.file.role == Role::Test
+    let stops_loading = |problem: &Problem| {
+        let is_in_code = matches!(problem.location.file.role, Role::Test | Role::Configuration);
+        let is_of_one_run = matches!(
+            problem.code,
+            Code::EvaluationError | Code::InvalidReference | Code::InvalidValue
+        );
+        is_error(problem) && is_in_code && !is_of_one_run
     };
     let text = if run.doubt.is_some() {
         return run.doubt.clone();
+    } else if let Standing::Uncertain(text) = run.standing {
+        text
     } else if evaluation.root.problems.iter().any(stops_loading) {
         "a test file has an error"
-    } else if run.standing == Standing::Uncertain {
-        "it may lack a value for a variable"
     } else if evaluation.instances().any(|it| !it.module().problems.is_empty()) {
         "a module has an error"
     } else if evaluation.instances().any(Instance::has_missing_child) {

@@ -10,8 +10,8 @@ use crate::{Code, Location, Problem, Severity, release};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Standing {
     Sound,
-    /// Terraform may refuse it, or never get to it.
-    Uncertain,
+    /// Terraform may refuse it, or never get to it. The text says why.
+    Uncertain(&'static str),
     Refused,
 }
 

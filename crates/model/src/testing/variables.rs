@@ -24,6 +24,8 @@ use crate::{
 /// How many of a file's variables may wait for each other.
 const MAX_CHAIN: usize = 200;
 
+const MAY_LACK_VALUE: Standing = Standing::Uncertain("it may lack a value for a variable");
+
 pub(super) struct FileVariables {
     declared: Table<SmolStr, Arc<Variable>>,
     assigned: Table<SmolStr, Located<Attribute>>,
@@ -90,7 +92,7 @@ impl RunVariables<'_, '_> {
                 }
                 None if variable.marks.contains(Marks::EPHEMERAL) && is_apply(run) => {
                     if !self.report.release.has(Feature::TestEphemeralDefaults) {
-                        self.report.lower(Standing::Uncertain);
+                        self.report.lower(MAY_LACK_VALUE);
                     }
                 }
                 None => {}
@@ -153,7 +155,7 @@ impl RunVariables<'_, '_> {
         let mut standing = mem::replace(&mut self.report.standing, outer);
         if self.report.release.has(Feature::TestFileVariableReferences) {
             // The error is the file's, and the run is skipped.
-            standing = standing.min(Standing::Uncertain);
+            standing = standing.min(MAY_LACK_VALUE);
         }
         self.report.lower(standing);
         self.file.settled.insert(name.clone(), (input.clone()?, standing));
@@ -242,7 +244,7 @@ impl RunVariables<'_, '_> {
         });
         if self.is_opentofu() && value.deep_marks().is_secret_to_terraform() {
             // Some releases cannot put a marked input into a plan.
-            self.report.lower(Standing::Uncertain);
+            self.report.lower(MAY_LACK_VALUE);
         }
         self.seen.variables.extend(scope.variables);
         self.seen.runs.extend(scope.runs);
@@ -380,14 +382,14 @@ impl RunVariables<'_, '_> {
             return Err(Box::new(problem.with_detail(detail)));
         }
         if !self.outputs.is_applied(run) {
-            self.report.lower(Standing::Uncertain);
+            self.report.lower(MAY_LACK_VALUE);
         }
         Ok(())
     }
 
     /// Only a warning, since the command line can still set it.
     fn report_unset(&mut self, name: &str, location: Location) {
-        self.report.lower(Standing::Uncertain);
+        self.report.lower(MAY_LACK_VALUE);
         if location.file.may_hide(name) {
             return;
         }

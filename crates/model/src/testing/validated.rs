@@ -1,0 +1,42 @@
+//! The validation that each run starts with, which no override or expected failure gets past.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::{
+    Code, Evaluation, Module, Outcome, Problem, Reader, Root, RuleKind, Scenario, Severity, Stage,
+};
+
+pub(super) struct Validated {
+    pub(super) module: Arc<Module>,
+    /// What is wrong with its text, and with that of the local modules that it calls.
+    pub(super) errors: Vec<Problem>,
+    /// Something in it fails with no inputs at all.
+    pub(super) is_refused: bool,
+}
+
+impl Validated {
+    pub(super) fn new(reader: &Reader, root: &Root, module: &Arc<Module>) -> Validated {
+        let scenario = Scenario::empty(module, Stage::Validate);
+        let evaluation = Evaluation::new(reader, root, &scenario);
+        let breaks_rule = evaluation.verdicts().iter().any(|verdict| match verdict.outcome {
+            Outcome::Fail(_) => verdict.rule.kind == RuleKind::Validation,
+            Outcome::Error(_) => true,
+            Outcome::Pass | Outcome::Unknown(_) => false,
+        });
+        let has_fault = evaluation.faults().iter().any(|fault| is_error(&fault.problem));
+        let own = evaluation.instances().filter(|it| !it.is_installed()).map(|it| it.module());
+        let problems = own.unique_by(|it| &it.dir).flat_map(|it| it.problems_in(root.release));
+        Validated {
+            module: module.clone(),
+            errors: problems.filter(is_error).collect(),
+            is_refused: breaks_rule || has_fault,
+        }
+    }
+}
+
+/// Whether Terraform has it as an error too.
+pub(super) fn is_error(problem: &Problem) -> bool {
+    problem.severity == Severity::Error && problem.code != Code::LimitExceeded
+}
