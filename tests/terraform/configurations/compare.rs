@@ -87,11 +87,12 @@ impl<'a> Comparer<'a> {
         let is_written = |message: &str| message.starts_with("Rule");
         if failed.iter().any(|it| it.message == message || !is_written(message)) {
             self.count("verdict: fail");
-        } else if failed
-            .iter()
-            .any(|it| !is_written(&it.message) || it.message.contains("(unknown)"))
+        } else if failed.iter().any(|it| it.message.contains("(unknown)")) {
+            self.count("unknown message of a verdict that fails");
+        } else if self.configuration.has_secrets()
+            && failed.iter().any(|it| it.message.contains("(sensitive"))
         {
-            self.count("unknown or withheld message of a verdict that fails");
+            self.count("verdict: fail, with a value withheld that the real program shows");
         } else if let Some(unknown) = verdicts.iter().find(|it| it.status == "unknown") {
             self.unknown(unknown);
             if diagnostic.is_error {
@@ -145,7 +146,7 @@ impl<'a> Comparer<'a> {
                 ("fail" | "error", "fail") => self.count("run: fail"),
                 ("skip", "unknown" | "fail") => self.count("run: skipped"),
                 ("skip", _) if self.follows_unknown_run(scenario) => self.count("run: skipped"),
-                (_, "unknown") => self.unknown_run(scenario, status),
+                (_, "unknown") => self.unknown_run(scenario, status, &ours.unwrap().reason),
                 (_, ours) => {
                     let cause = self.their_error(Some(scenario));
                     self.differ(format!(
@@ -179,24 +180,23 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    fn unknown_run(&mut self, scenario: &'a str, status: &str) {
+    fn unknown_run(&mut self, scenario: &'a str, status: &str, reason: &str) {
         if status != "pass" {
             self.excused.push(scenario);
         }
-        let mut unknowns = self.verdicts(scenario).filter(|it| it.status == "unknown");
-        match unknowns.find_map(documented_reason) {
+        match documented(reason) {
             Some(reason) => self.count(&format!("unknown run that is {status}: {reason}")),
             None => {
                 let cause = self.their_error(Some(scenario));
                 self.differ(format!(
-                    "run {scenario} is {status} ({cause}), and unknown for no documented reason"
+                    "run {scenario} is {status} ({cause}), and unknown for us: {reason:?}"
                 ));
             }
         }
     }
 
     fn unknown(&mut self, verdict: &Verdict) {
-        match documented_reason(verdict) {
+        match documented(&verdict.message) {
             Some(reason) => self.count(&format!("unknown verdict: {reason}")),
             None => self.differ(format!(
                 "{} is decided in {}, and we have {:?}",
@@ -286,6 +286,6 @@ impl<'a> Comparer<'a> {
     }
 }
 
-fn documented_reason(verdict: &Verdict) -> Option<&'static str> {
-    DOCUMENTED_UNKNOWNS.into_iter().find(|reason| verdict.message.contains(reason))
+fn documented(reason: &str) -> Option<&'static str> {
+    DOCUMENTED_UNKNOWNS.into_iter().find(|it| reason.contains(it))
 }

@@ -56,6 +56,10 @@ impl Configuration {
         self.files.values().any(|text| text.contains("source"))
     }
 
+    pub(super) fn has_secrets(&self) -> bool {
+        self.files.values().any(|text| text.contains("sensitive") || text.contains("ephemeral"))
+    }
+
     /// The rule that has its header, its condition or its message on this line.
     pub(super) fn rule_at(&self, filename: &str, line: usize) -> Option<Rule> {
         let lines: Vec<_> = self.files.get(filename)?.lines().collect();

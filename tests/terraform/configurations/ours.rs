@@ -59,6 +59,9 @@ pub(super) struct Run {
     filename: String,
     name: String,
     pub(super) status: String,
+    /// Why it is unknown.
+    #[serde(default)]
+    pub(super) reason: String,
 }
 
 impl Run {
@@ -121,7 +124,7 @@ impl fmt::Display for Ours {
             writeln!(f, "{status} {address} at {} in {scenario}: {message:?}", verdict.rule())?;
         }
         for run in &self.runs {
-            writeln!(f, "{} {}", run.status, run.scenario())?;
+            writeln!(f, "{} {} {}", run.status, run.scenario(), run.reason)?;
         }
         Ok(())
     }

@@ -64,8 +64,10 @@ pub(super) fn ask(configuration: &Configuration, folder: &Path) -> Theirs {
     let mut arguments = vec!["plan", "-json", "-input=false", "-lock=false", "-out=plan"];
     arguments.extend(options.iter().map(String::as_str));
     let plan = run(&arguments);
-    theirs.plan_succeeds = plan.status.success();
     theirs.read(configuration, &plan, Some(DEFAULT));
+    // Terraform 1.15 reports a `-var-file` that does not parse as an error, and may exit with 0.
+    theirs.plan_succeeds =
+        plan.status.success() && !theirs.diagnostics.iter().any(|it| it.is_error);
     if folder.join("plan").exists() {
         theirs.checks = checks(&program::run(program, folder, &["show", "-json", "plan"]));
     }
