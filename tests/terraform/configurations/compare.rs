@@ -7,12 +7,19 @@ use super::configuration::{Configuration, Rule};
 use super::ours::{Ours, Verdict};
 use super::theirs::{DEFAULT, Diagnostic, Theirs};
 
-/// The reasons that the manual gives for not knowing what the real program knows.
-const DOCUMENTED_UNKNOWNS: [&str; 4] = [
+/// The reasons that `docs/scenarios.md` and `docs/tests.md` give for not knowing what the real
+/// program knows. The first that a reason contains is counted.
+const DOCUMENTED_UNKNOWNS: &[&str] = &[
+    "it fails only if this instance exists",
     "it is for the provider of",
     "terraform_data has it only after apply",
-    "does not set it",
-    "it fails only if this instance exists",
+    "a test file has an error",
+    "a module has an error",
+    "it may lack a value for a variable",
+    "one expected failure may stop the plan before another",
+    "an expected failure may come before the apply",
+    "an expected failure may stop the apply half-way",
+    "an expected failure may stop the plan before it",
 ];
 
 #[derive(Default)]
@@ -287,5 +294,5 @@ impl<'a> Comparer<'a> {
 }
 
 fn documented(reason: &str) -> Option<&'static str> {
-    DOCUMENTED_UNKNOWNS.into_iter().find(|it| reason.contains(it))
+    DOCUMENTED_UNKNOWNS.iter().copied().find(|it| reason.contains(it))
 }
