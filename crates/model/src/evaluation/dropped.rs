@@ -51,7 +51,7 @@ fn dropped_attributes(value: &Value, ty: &Type) -> Vec<Dropped> {
 
 fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut Vec<Dropped>) {
     if value.values().len() == 0
-        || !value.marks().is_empty()
+        || value.marks().is_secret_to_terraform()
         || ty.element().is_some_and(Type::is_primitive)
     {
         return;

@@ -9,8 +9,8 @@ use tfcond_syntax::{Attribute, Call, Expr, ExprKind, For, Step, TemplatePart, Te
 
 use super::doubt::{resembles, sounds_secret};
 use super::modules::{self, Member};
-use super::parts::{Part, Parts, Path, tail, through_steps};
-use super::reads::{Read, is_read};
+use super::parts::{Part, Parts, Path, fits_text, tail, through_steps};
+use super::reads::{Read, is_decode, is_read};
 use super::{Secrets, mixture};
 use crate::{Located, Location, Module, Reader, Repeat, Root, Symbol, Target};
 
@@ -115,6 +115,12 @@ impl<'a> Flow<'a> {
         let Some(path) = parts.add(path) else { return };
         match &expr.kind {
             ExprKind::Null | ExprKind::Bool(_) => {}
+            ExprKind::Number(_)
+            | ExprKind::String(_)
+            | ExprKind::Template(_)
+            | ExprKind::Binary { .. }
+                if !fits_text(path) => {}
+            ExprKind::Tuple(_) if matches!(path, [Part::Named(_), ..]) => {}
             ExprKind::Tuple(elements) if elements.is_empty() => {}
             ExprKind::Object(items) if items.is_empty() => {}
             ExprKind::Invalid | ExprKind::Number(_) | ExprKind::String(_) => {
@@ -170,6 +176,7 @@ impl<'a> Flow<'a> {
                 self.add_source(place, expr);
                 self.follow_mixture(place, variables.iter().collect());
             }
+            (_, [text]) if is_decode(call) => self.follow(place, text, &Part::Decoded.before(path)),
             ("lookup", [map, key, default @ ..]) => {
                 self.follow(place, map, &Part::of_key(key).before(path));
                 default.iter().for_each(|default| self.follow(place, default, path));
@@ -371,17 +378,18 @@ pub(super) fn keeps_shape(call: &Call) -> bool {
             | "coalescelist"
             | "compact"
             | "concat"
-            | "csvdecode"
             | "distinct"
-            | "jsondecode"
             | "merge"
             | "nonsensitive"
+            | "reverse"
             | "sensitive"
+            | "setunion"
+            | "slice"
+            | "sort"
             | "tolist"
             | "tomap"
             | "toset"
             | "try"
-            | "yamldecode"
     )
 }
 

@@ -15,6 +15,8 @@ pub(super) enum Part {
     Named(SmolStr),
     /// Every element, since which one it is may take evaluating.
     Any,
+    /// What a text decodes to.
+    Decoded,
 }
 
 impl Part {
@@ -23,7 +25,10 @@ impl Part {
     }
 
     pub(super) fn may_be(&self, other: &Part) -> bool {
-        self == other || *self == Part::Any || *other == Part::Any
+        match (self, other) {
+            (Part::Any, Part::Named(_)) | (Part::Named(_), Part::Any) => true,
+            _ => self == other,
+        }
     }
 
     /// The part itself if `keys` has it, and else the key that may be a slip for it.
@@ -52,6 +57,11 @@ pub(super) fn through_steps(steps: &[Step], path: &[Part]) -> Path {
     }
 }
 
+/// Whether a string or a number can have a part at `path`.
+pub(super) fn fits_text(path: &[Part]) -> bool {
+    matches!(path, [] | [Part::Decoded, ..])
+}
+
 /// The path within an element. Each element of a secret is one too.
 pub(super) fn tail(path: &[Part]) -> &[Part] {
     path.get(1..).unwrap_or_default()
@@ -68,8 +78,8 @@ impl Parts {
     /// Returns the path that it added, if any. That is shorter than `path` where cycles and
     /// repeated references would make paths without end.
     pub(super) fn add<'p>(&mut self, path: &'p [Part]) -> Option<&'p [Part]> {
-        const LONGEST_PATH: usize = 8;
-        const MOST_PATHS: usize = 64;
+        const LONGEST_PATH: usize = 10;
+        const MOST_PATHS: usize = 256;
         if self.covers(path) {
             return None;
         }
@@ -85,10 +95,14 @@ impl Parts {
 }
 
 fn withhold_at(value: &Value, path: &[Part]) -> Value {
+    // An unset secret would only hide all that asks whether it is set.
+    if value.is_null() || value.as_str() == Some("") {
+        return value.clone();
+    }
     let whole = || value.clone().with_marks(Marks::WITHHELD);
     let Some((part, rest)) = path.split_first() else { return whole() };
     match (value.data(), part) {
-        (Data::Null(_), _) => value.clone(),
+        (_, Part::Decoded) => whole(),
         (Data::Map(entries) | Data::Object(entries), Part::Named(_)) => {
             let mut keys = entries.iter().map(|(key, _)| key.as_str());
             let part = part.among(keys.clone());
@@ -97,10 +111,8 @@ fn withhold_at(value: &Value, path: &[Part]) -> Value {
                 _ => element.clone(),
             })
         }
-        (Data::Map(_) | Data::Object(_) | Data::List(_) | Data::Tuple(_) | Data::Set(_), _) => {
-            value.map_values(|element| withhold_at(element, rest))
-        }
-        // Text that is yet to be decoded, or an unknown with some known attributes.
-        _ => whole(),
+        (Data::Unknown(unknown), _) if unknown.known_attributes().is_some() => whole(),
+        (_, Part::Any) => value.map_values(|element| withhold_at(element, rest)),
+        _ => value.clone(),
     }
 }

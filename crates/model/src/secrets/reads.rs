@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tfcond_syntax::{Call, Expr, ExprKind, TemplatePart, TextRange};
 
 use super::flow::{Flow, Place, keeps_shape};
-use super::parts::{Part, Path, through_steps};
+use super::parts::{Part, Path, tail, through_steps};
 use crate::paths::join;
 use crate::{Module, Symbol, Target};
 
@@ -19,6 +19,10 @@ pub(super) struct Read {
 
 pub(super) fn is_read(call: &Call) -> bool {
     matches!(call.function_name(), "file" | "filebase64" | "templatefile")
+}
+
+pub(super) fn is_decode(call: &Call) -> bool {
+    matches!(call.function_name(), "csvdecode" | "jsondecode" | "yamldecode")
 }
 
 impl Flow<'_> {
@@ -72,6 +76,7 @@ fn within(expr: &Expr, range: TextRange, path: &[Part]) -> Option<Path> {
     match &expr.kind {
         ExprKind::Wrapped(_) | ExprKind::Conditional { .. } => Some(path.to_vec()),
         ExprKind::Call(call) if keeps_shape(call) && !call.expands_last => Some(path.to_vec()),
+        ExprKind::Call(call) if is_decode(call) => Some(tail(path).to_vec()),
         ExprKind::Tuple(_) => Some(Part::Any.before(path)),
         ExprKind::Object(items) => {
             let item = items.iter().find(|item| item.value.range.contains_range(range));
