@@ -13,6 +13,7 @@ const DOCUMENTED_UNKNOWNS: &[&str] = &[
     "it fails only if this instance exists",
     "it is for the provider of",
     "terraform_data has it only after apply",
+    "an earlier run's error makes Terraform skip it",
     "a test file has an error",
     "a module has an error",
     "it may lack a value for a variable",
@@ -36,15 +37,16 @@ pub(super) fn compare(configuration: &Configuration, theirs: &Theirs, ours: &Our
         comparer.count("left out: the real program crashed");
         return comparer.found;
     }
-    for diagnostic in &theirs.diagnostics {
-        comparer.diagnostic(diagnostic);
-    }
     let errors = theirs.diagnostics.iter().filter(|it| it.is_error);
     for summary in errors.map(|it| &it.summary).unique() {
         comparer.count(&format!("error met: {summary}"));
     }
-    for (address, status) in &theirs.checks {
-        comparer.check(address, status);
+    // Terraform reports the file and may go on without it, with inputs that nobody gave.
+    if configuration.has_broken_var_file {
+        comparer.count("left out: the verdicts beside a var file that does not parse");
+    } else {
+        theirs.diagnostics.iter().for_each(|diagnostic| comparer.diagnostic(diagnostic));
+        theirs.checks.iter().for_each(|(address, status)| comparer.check(address, status));
     }
     comparer.runs();
     comparer.exit_status();

@@ -28,6 +28,7 @@ pub(super) struct Configuration {
     /// `var=…` and `var-file=…`, without the dashes that each program puts before them.
     pub(super) options: Vec<String>,
     pub(super) environment: Vec<(String, String)>,
+    pub(super) has_broken_var_file: bool,
 }
 
 /// The first line of a rule's block.

@@ -25,6 +25,7 @@ impl Generator {
             files: BTreeMap::new(),
             options: Vec::new(),
             environment: Vec::new(),
+            has_broken_var_file: false,
         };
         Generator { boldness: rng.choice([0, 0, 1, 1, 2]).unwrap(), rng, made, names: 0 }
     }

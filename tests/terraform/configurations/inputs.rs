@@ -92,6 +92,7 @@ impl Generator {
         if self.risk(2) {
             let mistake = self.pick(&["a = [\n", "}\n", "block {}\n"]);
             self.append(filename, mistake);
+            self.made.has_broken_var_file = true;
         }
     }
 
