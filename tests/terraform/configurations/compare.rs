@@ -13,6 +13,7 @@ const DOCUMENTED_UNKNOWNS: &[&str] = &[
     "it fails only if this instance exists",
     "it is for the provider of",
     "terraform_data has it only after apply",
+    "takes effect only at apply",
     "an earlier run's error makes Terraform skip it",
     "a test file has an error",
     "a module has an error",
@@ -68,6 +69,8 @@ impl<'a> Comparer<'a> {
         let (Some(rule), Some(scenario)) = (&diagnostic.rule, &diagnostic.scenario) else { return };
         match diagnostic.failure() {
             Some(message) => self.failure(diagnostic, rule, scenario, message),
+            // It did not get to the values, which shows in the run's outcome.
+            None if diagnostic.summary.starts_with("Unknown condition") => {}
             None if diagnostic.is_error => self.error(diagnostic, rule, scenario),
             None => {}
         }
