@@ -676,7 +676,7 @@ run "of_the_setup" {
         &[NAME, tests],
         expect![[r#"
             of_the_root: unknown
-            of_the_setup: unknown
+            of_the_setup: fail
             error `check "empty"`: A check block needs an assert block
         "#]],
     );
@@ -695,8 +695,8 @@ run "named" {
 run "unnamed" {}
 "#;
     let mut system = MemorySystem::default();
-    system.write(Path::new(ROOT).join("pool/main.tf"), LIMITED.to_owned());
-    system.write(Path::new(ROOT).join("tests/a.tftest.hcl"), tests.to_owned());
+    system.write(Path::new(ROOT).join("pool/main.tf"), LIMITED);
+    system.write(Path::new(ROOT).join("tests/a.tftest.hcl"), tests);
     let analysis = Analysis::new(Arc::new(system.clone()), settings());
     let diagnostics = Fixture { system, analysis, cursor: None }.diagnostics();
     expect![[r#"

@@ -12,7 +12,7 @@ pub(super) struct Validated {
     pub(super) module: Arc<Module>,
     /// What is wrong with its text, and with that of the local modules that it calls.
     pub(super) errors: Vec<Problem>,
-    /// Something in it fails with no inputs at all.
+    /// Terraform refuses it whatever the inputs are.
     pub(super) is_refused: bool,
 }
 
@@ -28,10 +28,13 @@ impl Validated {
         let has_fault = evaluation.faults().iter().any(|fault| is_error(&fault.problem));
         let own = evaluation.instances().filter(|it| !it.is_installed()).map(|it| it.module());
         let problems = own.unique_by(|it| &it.dir).flat_map(|it| it.problems_in(root.release));
+        let errors: Vec<_> = problems.filter(is_error).collect();
+        // A module that is being typed says nothing yet about its tests.
+        let is_invalid = errors.iter().any(|problem| problem.code != Code::SyntaxError);
         Validated {
             module: module.clone(),
-            errors: problems.filter(is_error).collect(),
-            is_refused: breaks_rule || has_fault,
+            errors,
+            is_refused: breaks_rule || has_fault || is_invalid,
         }
     }
 }

@@ -83,6 +83,8 @@ impl RunVariables<'_, '_> {
             };
             inputs.insert(name.clone(), input);
         }
+        let loses_ephemeral_defaults =
+            is_apply(run) && !self.report.release.has(Feature::TestEphemeralDefaults);
         for variable in self.module.variables.values().filter(|it| !own.contains_key(&it.name)) {
             let input = self.of_file(&variable.name);
             match input.or_else(|| self.global(&variable.name, Some(variable))) {
@@ -90,10 +92,8 @@ impl RunVariables<'_, '_> {
                 None if variable.default.is_none() => {
                     self.report_unset(&variable.name, run.header_location());
                 }
-                None if variable.marks.contains(Marks::EPHEMERAL) && is_apply(run) => {
-                    if !self.report.release.has(Feature::TestEphemeralDefaults) {
-                        self.report.lower(MAY_LACK_VALUE);
-                    }
+                None if variable.marks.contains(Marks::EPHEMERAL) && loses_ephemeral_defaults => {
+                    self.report.lower(MAY_LACK_VALUE);
                 }
                 None => {}
             }
