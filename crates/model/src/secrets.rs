@@ -14,6 +14,7 @@ mod quote;
 mod reads;
 mod shared;
 mod sinks;
+mod strays;
 mod suppliers;
 
 use std::collections::BTreeSet;

@@ -330,3 +330,25 @@ output "names" { value = var.names }
     "#]]
     .assert_eq(&render(&fixture.diagnostics()));
 }
+
+#[test]
+fn a_secret_is_masked_in_blocks_that_the_module_leaves_out() {
+    check_masks(
+        r#"
+variable "word" { sensitive = true }
+variable "word" { default = "hunter2" }
+locals {
+  first = "x"
+  safe  = sensitive(local.first)
+}
+locals { first = "hunter2" }
+modul "child" { hidden = "hunter2" }
+module "other" { source = "./child", hidden = "hunter2" }
+#- override.tf
+variable "wrod" { default = "hunter2" }
+#- main.tftest.hcl
+word = "hunter2"
+run "a" { word = "hunter2" }
+"#,
+    );
+}

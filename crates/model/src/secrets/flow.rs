@@ -86,12 +86,13 @@ impl<'a> Flow<'a> {
         flow.start_at_sinks();
         flow.start_at_adopted_inputs();
         flow.drain();
-        flow.start_at_broken_text();
+        flow.start_at_stray_text();
         flow.drain();
         flow.follow_into_suppliers();
         flow.claim_inputs();
         flow.claim_reads();
-        flow.secrets.is_wary |= !flow.secrets.parts.is_empty() || !flow.secrets.inputs.is_empty();
+        flow.secrets.is_wary |=
+            !flow.secrets.literals.is_empty() || !flow.secrets.inputs.is_empty();
         flow.secrets
     }
 

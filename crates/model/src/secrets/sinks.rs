@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use tfcond_eval::find_function;
-use tfcond_syntax::{Attribute, Block, Call, Expr, ExprKind, Structure, TextRange, TextSize};
+use tfcond_syntax::{Attribute, Block, Call, Expr, ExprKind};
 
-use super::doubt::{extent, has_flag, mentions_flag, resembles, sounds_secret, words};
+use super::doubt::{extent, has_flag, mentions_flag, resembles, sounds_secret};
 use super::flow::{Flow, Place};
 use super::parts::Part;
 use super::reads::is_read;
-use crate::{Located, Location, SourceFile};
+use crate::{Located, SourceFile};
 
 impl Flow<'_> {
     pub(super) fn start_at_sinks(&mut self) {
@@ -132,46 +132,6 @@ impl Flow<'_> {
         }
         expr.for_each_child(&mut |child| self.start_in_expression(place, child));
     }
-
-    /// Treats as secret each line with a syntax error that has something secret near it.
-    pub(super) fn start_at_broken_text(&mut self) {
-        let members = self.members.iter().enumerate();
-        let files = members.flat_map(|(index, member)| {
-            member.module.files.iter().map(move |file| (Some(index), file.clone()))
-        });
-        let tests = self.secrets.test_files.clone().into_iter().map(|file| (None, file));
-        let is_wary = self.secrets.is_wary || !self.secrets.parts.is_empty();
-        for (member, file) in files.chain(tests) {
-            for item in file.syntax.items.iter().filter(|item| !item.errors.is_empty()) {
-                let text = &file.text[extent(&file, item)];
-                let is_near_secret = mentions_flag(text)
-                    || words(text).any(|word| self.names.contains(word))
-                    || is_wary
-                        && (member.is_none()
-                            || !matches!(item.structure, Some(Structure::Block(_))));
-                for error in &item.errors {
-                    let Some(line) = value_on_line(file.site(item).locate(error.range)) else {
-                        continue;
-                    };
-                    if is_near_secret || words(line.line_and_before().0).any(sounds_secret) {
-                        self.follow_text(member, line.text());
-                        self.secrets.literals.insert(line);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Follows what look like references in text that does not parse.
-    pub(super) fn follow_text(&mut self, member: Option<usize>, text: &str) {
-        let after = |prefix| text.split(prefix).skip(1).filter_map(|rest| words(rest).next());
-        for name in after("var.").chain(after("local.")) {
-            match member {
-                Some(member) => self.add_namesake(member, name, &[]),
-                None => self.add_input(name, &[]),
-            }
-        }
-    }
 }
 
 /// Whether it calls `sensitive`, or a function that does not exist and is spelt much like it.
@@ -184,26 +144,4 @@ fn has_work(expr: &Expr) -> bool {
     let mut found = matches!(&expr.kind, ExprKind::Call(it) if is_sensitive(it) || is_read(it));
     expr.for_each_child(&mut |child| found = found || has_work(child));
     found
-}
-
-/// The lines of `location` from after `NAME = `. `None` where that name takes no secret.
-fn value_on_line(location: Location) -> Option<Location> {
-    let (line, before) = location.line_and_before();
-    let name = line
-        .split_once(" = ")
-        .map(|(name, _)| name)
-        .filter(|it| tfcond_syntax::is_identifier(it.trim()));
-    let kept = match name {
-        Some(name)
-            if ["condition", "description", "error_message", "type"].contains(&name.trim()) =>
-        {
-            return None;
-        }
-        Some(name) => name.len() + " = ".len(),
-        None => line.len() - line.trim_start().len(),
-    };
-    let start = TextSize::of(before) + TextSize::of(&line[..kept]);
-    let rest = location.file.text[location.range.end().into()..].lines().next().unwrap_or_default();
-    let end = location.range.end() + TextSize::of(rest);
-    Some(location.file.locate(TextRange::new(start, end.max(start))))
 }

@@ -1,0 +1,130 @@
+//! Text that is no part of any declaration, because it is broken or misplaced, and may hold a secret.
+
+use std::sync::Arc;
+
+use tfcond_syntax::{Attribute, Block, Item, Structure, TextRange, TextSize};
+
+use super::doubt::{extent, mentions_flag, resembles, sounds_secret, words};
+use super::flow::Flow;
+use crate::{Located, Location, Module, SourceFile};
+
+impl Flow<'_> {
+    pub(super) fn start_at_stray_text(&mut self) {
+        self.secrets.is_wary |= !self.secrets.parts.is_empty();
+        for member in 0..self.members.len() {
+            for file in &self.module(member).files {
+                self.start_at_broken_lines(Some(member), file);
+                file.blocks().for_each(|it| self.mask_left_out(self.module(member), &it));
+            }
+        }
+        for file in self.secrets.test_files.clone() {
+            self.start_at_broken_lines(None, &file);
+            let runs = file.blocks().filter(|block| block.kind.text == "run");
+            for attribute in runs.flat_map(|run| Vec::from_iter(run.attributes())) {
+                self.mask_if_named(&attribute);
+            }
+        }
+    }
+
+    /// Treats as secret each line with a syntax error that has something secret near it.
+    fn start_at_broken_lines(&mut self, member: Option<usize>, file: &Arc<SourceFile>) {
+        file.attributes().for_each(|attribute| self.mask_if_named(&attribute));
+        for item in file.syntax.items.iter().filter(|item| !item.errors.is_empty()) {
+            let is_near_secret = self.is_near_secret(member, file, item);
+            let errors = item.errors.iter().map(|error| file.site(item).locate(error.range));
+            for line in errors.filter_map(value_on_line) {
+                if is_near_secret || words(line.line_and_before().0).any(sounds_secret) {
+                    self.follow_text(member, line.text());
+                    self.secrets.literals.insert(line);
+                }
+            }
+        }
+    }
+
+    fn is_near_secret(&self, member: Option<usize>, file: &SourceFile, item: &Item) -> bool {
+        let text = &file.text[extent(file, item)];
+        if mentions_flag(text) || words(text).any(|word| self.names.contains(word)) {
+            return true;
+        }
+        match &item.structure {
+            // With its source, a call loses all word of which arguments are secret.
+            Some(Structure::Block(block)) if block.kind.text == "module" => {
+                block.body.attribute("source").is_none_or(|it| it.value.as_text().is_none())
+            }
+            Some(Structure::Block(_)) if member.is_some() => false,
+            _ => self.secrets.is_wary,
+        }
+    }
+
+    /// For a block that is repeated or overridden, or has a slip in its header.
+    fn mask_left_out(&mut self, module: &Module, block: &Located<Block>) {
+        let (kind, label) = (&block.kind.text, block.labels.first().map_or("", |it| &it.text));
+        let is_left_out = |attribute: &Located<Attribute>, kept: Option<&Located<Attribute>>| {
+            kept.is_none_or(|kept| !Arc::ptr_eq(&kept.node, &attribute.node))
+        };
+        if resembles(kind, "variable") {
+            let kept = module.variables.get(label).and_then(|it| it.default_attribute.as_ref());
+            if let Some(default) = block.attribute("default")
+                && is_left_out(&default, kept)
+                && self.names.iter().any(|name| resembles(label, name))
+            {
+                self.secrets.literals.insert(default.value_location());
+            }
+            return;
+        }
+        let kept = match module.calls.get(label) {
+            _ if resembles(kind, "locals") => Some(&module.locals),
+            call if resembles(kind, "module") => call.map(|call| &call.arguments),
+            _ => return,
+        };
+        for attribute in block.attributes() {
+            match kept {
+                Some(kept) if is_left_out(&attribute, kept.get(&attribute.name.text)) => {
+                    self.mask_if_named(&attribute)
+                }
+                Some(_) => {}
+                None => _ = self.secrets.literals.insert(attribute.value_location()),
+            }
+        }
+    }
+
+    fn mask_if_named(&mut self, attribute: &Located<Attribute>) {
+        let name = &attribute.name.text;
+        if self.names.contains(name) || sounds_secret(name) {
+            self.secrets.literals.insert(attribute.value_location());
+        }
+    }
+
+    /// Follows what look like references in text that does not parse.
+    pub(super) fn follow_text(&mut self, member: Option<usize>, text: &str) {
+        let after = |prefix| text.split(prefix).skip(1).filter_map(|rest| words(rest).next());
+        for name in after("var.").chain(after("local.")) {
+            match member {
+                Some(member) => self.add_namesake(member, name, &[]),
+                None => self.add_input(name, &[]),
+            }
+        }
+    }
+}
+
+/// The lines of `location` from after `NAME = `. `None` where that name takes no secret.
+fn value_on_line(location: Location) -> Option<Location> {
+    let (line, before) = location.line_and_before();
+    let name = line
+        .split_once(" = ")
+        .map(|(name, _)| name)
+        .filter(|it| tfcond_syntax::is_identifier(it.trim()));
+    let kept = match name {
+        Some(name)
+            if ["condition", "description", "error_message", "type"].contains(&name.trim()) =>
+        {
+            return None;
+        }
+        Some(name) => name.len() + " = ".len(),
+        None => line.len() - line.trim_start().len(),
+    };
+    let start = TextSize::of(before) + TextSize::of(&line[..kept]);
+    let rest = location.file.text[location.range.end().into()..].lines().next().unwrap_or_default();
+    let end = location.range.end() + TextSize::of(rest);
+    Some(location.file.locate(TextRange::new(start, end.max(start))))
+}
