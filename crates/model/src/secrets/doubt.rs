@@ -55,6 +55,7 @@ pub(super) fn extent(file: &SourceFile, item: &Item) -> TextRange {
 
 /// Whether the block has a flag that is not plainly off.
 pub(super) fn has_flag(block: &Block) -> bool {
-    let mut attributes = block.body.attributes.iter();
+    const USUAL: [&str; 4] = ["default", "description", "nullable", "type"];
+    let mut attributes = block.body.attributes.iter().filter(|it| !USUAL.contains(&&*it.name.text));
     attributes.any(|it| is_flag(&it.name.text) && it.value.kind != ExprKind::Bool(false))
 }

@@ -55,7 +55,9 @@ impl Flow<'_> {
     fn start_at_doubtful_declarations(&mut self, member: usize, file: &Arc<SourceFile>) {
         let mut broken = file.syntax.items.iter().filter(|item| !item.errors.is_empty());
         self.secrets.is_wary |= broken.any(|item| mentions_flag(&file.text[extent(file, item)]));
-        for block in file.blocks().filter(|block| has_flag(block)) {
+        let blocks =
+            file.blocks().filter(|block| block.labels.len() < 2 && block.kind.text != "locals");
+        for block in blocks.filter(|block| has_flag(block)) {
             if resembles(&block.kind.text, "variable") {
                 self.secrets.is_wary = true;
                 block.labels.iter().for_each(|name| self.add_misdeclared(member, &name.text));
@@ -137,7 +139,7 @@ impl Flow<'_> {
 /// Whether it calls `sensitive`, or a function that does not exist and is spelt much like it.
 fn is_sensitive(call: &Call) -> bool {
     let name = call.function_name();
-    name == "sensitive" || resembles(name, "sensitive") && find_function(name).is_none()
+    name == "sensitive" || find_function(name).is_none() && resembles(name, "sensitive")
 }
 
 fn has_work(expr: &Expr) -> bool {
