@@ -23,7 +23,10 @@ pub struct Reader<'s> {
 
 /// The files and module folders that a result came from.
 #[derive(Debug, Default)]
-pub struct Reads(FxHashSet<PathBuf>);
+pub struct Reads {
+    paths: FxHashSet<PathBuf>,
+    every_module: bool,
+}
 
 impl<'s> Reader<'s> {
     pub fn new(snapshot: &'s Snapshot) -> Reader<'s> {
@@ -51,10 +54,15 @@ impl<'s> Reader<'s> {
     }
 
     pub(crate) fn note(&self, path: &Path) {
-        let Reads(paths) = &mut *self.reads.borrow_mut();
+        let paths = &mut self.reads.borrow_mut().paths;
         if !paths.contains(path) {
             paths.insert(path.to_owned());
         }
+    }
+
+    /// For a result that an edit of any module may change.
+    pub(crate) fn note_every_module(&self) {
+        self.reads.borrow_mut().every_module = true;
     }
 
     pub fn into_reads(self) -> Reads {
@@ -65,15 +73,18 @@ impl<'s> Reader<'s> {
 impl Reads {
     pub fn include(&self, file: &Path) -> bool {
         file_name(file) == SETTINGS_FILE
-            || self.0.contains(file)
-            || module_of(file).is_some_and(|dir| self.0.contains(dir))
+            || self.paths.contains(file)
+            || module_of(file).is_some_and(|dir| self.every_module || self.paths.contains(dir))
     }
 
     /// A test for including any of `files`, which takes no longer for thousands than for one.
     pub fn including_any(files: &[PathBuf]) -> impl Fn(&Reads) -> bool + use<> {
         let has_settings = files.iter().any(|file| file_name(file) == SETTINGS_FILE);
+        let has_module = files.iter().any(|file| module_of(file).is_some());
         let modules = files.iter().filter_map(|file| module_of(file)).map(Path::to_owned);
         let paths: FxHashSet<PathBuf> = files.iter().cloned().chain(modules).collect();
-        move |reads| has_settings || !reads.0.is_disjoint(&paths)
+        move |reads| {
+            has_settings || has_module && reads.every_module || !reads.paths.is_disjoint(&paths)
+        }
     }
 }

@@ -19,10 +19,8 @@ pub(crate) struct Surroundings {
     callers: Cache<Arc<Callers>>,
 }
 
-struct Callers {
-    modules: Vec<PathBuf>,
-    by_child: FxHashMap<PathBuf, Vec<PathBuf>>,
-}
+/// For each module's folder, those of the modules that call it.
+type Callers = FxHashMap<PathBuf, Vec<PathBuf>>;
 
 impl Snapshot {
     /// The top of the repository around `dir`, or else the outermost folder that the user opened.
@@ -52,28 +50,25 @@ pub(super) fn entries(reader: &Reader, dir: &Path) -> Arc<[Entry]> {
 pub(super) fn callers_of(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
     let (snapshot, top) = (reader.snapshot, reader.snapshot.boundary(dir));
     let callers =
-        cached(&snapshot.surroundings.callers, &top, || Arc::new(Callers::under(snapshot, &top)));
-    callers.modules.iter().for_each(|module| reader.note(module));
+        cached(&snapshot.surroundings.callers, &top, || Arc::new(callers_under(snapshot, &top)));
+    reader.note_every_module();
 
     let mut found = IndexSet::<&Path, FxBuildHasher>::from_iter([dir]);
     let mut next = 0;
     while let Some(&child) = found.get_index(next) {
-        found.extend(callers.by_child.get(child).into_iter().flatten().map(PathBuf::as_path));
+        found.extend(callers.get(child).into_iter().flatten().map(PathBuf::as_path));
         next += 1;
     }
     found.into_iter().skip(1).map(Path::to_owned).collect()
 }
 
-impl Callers {
-    fn under(snapshot: &Snapshot, top: &Path) -> Callers {
-        let modules = snapshot.roots_under(top);
-        let mut by_child = FxHashMap::<_, Vec<_>>::default();
-        for dir in &modules {
-            let module = snapshot.module(dir, Dialect::OpenTofu);
-            for source in module.calls.values().filter_map(|call| call.local_source()) {
-                by_child.entry(join(dir, source)).or_default().push(dir.clone());
-            }
+fn callers_under(snapshot: &Snapshot, top: &Path) -> Callers {
+    let mut callers = Callers::default();
+    for dir in snapshot.roots_under(top) {
+        let module = snapshot.module(&dir, Dialect::OpenTofu);
+        for source in module.calls.values().filter_map(|call| call.local_source()) {
+            callers.entry(join(&dir, source)).or_default().push(dir.clone());
         }
-        Callers { modules, by_child }
     }
+    callers
 }
