@@ -12,9 +12,13 @@ impl Flow<'_> {
     pub(super) fn start_at_stray_text(&mut self) {
         self.secrets.is_wary |= !self.secrets.parts.is_empty();
         for member in 0..self.members.len() {
-            for file in &self.module(member).files {
+            let module = self.module(member);
+            if module.problems.is_empty() {
+                continue;
+            }
+            for file in &module.files {
                 self.start_at_broken_lines(Some(member), file);
-                file.blocks().for_each(|it| self.mask_left_out(self.module(member), &it));
+                file.blocks().for_each(|block| self.mask_left_out(module, &block));
             }
         }
         for file in self.secrets.test_files.clone() {
