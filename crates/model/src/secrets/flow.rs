@@ -173,6 +173,10 @@ impl<'a> Flow<'a> {
         let arguments = call.arguments.as_slice();
         match (call.function_name(), arguments) {
             ("can" | "contains" | "fileexists" | "fileset" | "keys" | "length", _) => {}
+            // The call that decodes it is yet to be written.
+            _ if is_read(call) && !fits_text(path) => {
+                self.follow(place, expr, &Part::Decoded.before(path))
+            }
             (_, [_, variables @ ..]) if is_read(call) => {
                 self.add_source(place, expr);
                 self.follow_mixture(place, variables.iter().collect());
