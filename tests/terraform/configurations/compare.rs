@@ -34,8 +34,8 @@ pub(super) struct Comparison {
 pub(super) fn compare(configuration: &Configuration, theirs: &Theirs, ours: &Ours) -> Comparison {
     let mut comparer =
         Comparer { configuration, theirs, ours, excused: Vec::new(), found: Comparison::default() };
-    if theirs.crashed {
-        comparer.count("left out: the real program crashed");
+    if let Some(crash) = &theirs.crash {
+        comparer.count(&format!("left out: {} crashed: {crash}", configuration.program.name()));
         return comparer.found;
     }
     let errors = theirs.diagnostics.iter().filter(|it| it.is_error);

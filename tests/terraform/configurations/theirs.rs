@@ -18,7 +18,8 @@ pub(super) struct Theirs {
     pub(super) plan_succeeds: bool,
     /// `None` if there is no test.
     pub(super) tests_succeed: Option<bool>,
-    pub(super) crashed: bool,
+    /// What it said as it crashed.
+    pub(super) crash: Option<String>,
     /// Why the modules could not be installed.
     installation: String,
     pub(super) diagnostics: Vec<Diagnostic>,
@@ -81,7 +82,11 @@ pub(super) fn ask(configuration: &Configuration, folder: &Path) -> Theirs {
 
 impl Theirs {
     fn read(&mut self, configuration: &Configuration, output: &Output, scenario: Option<&str>) {
-        self.crashed |= !matches!(output.status.code(), Some(0 | 1));
+        if !matches!(output.status.code(), Some(0 | 1)) {
+            let errors = String::from_utf8_lossy(&output.stderr);
+            let panic = errors.lines().find(|it| it.starts_with("panic:"));
+            self.crash = Some(panic.unwrap_or(&output.status.to_string()).to_owned());
+        }
         for message in messages(output) {
             let run = message["@testrun"]
                 .as_str()
