@@ -96,8 +96,10 @@ impl<'a> Comparer<'a> {
         let verdicts = self.verdicts(scenario).filter(|it| it.rule() == *rule).collect_vec();
         let failed = verdicts.iter().filter(|it| it.status == "fail").collect_vec();
         // Each program has its own words in place of a message that it withholds or cannot make.
-        let is_written = |message: &str| message.starts_with("Rule");
-        if failed.iter().any(|it| it.message == message || !is_written(message)) {
+        let is_withheld = !message.starts_with("Rule");
+        if failed.iter().any(|it| it.message == message)
+            || (is_withheld && verdicts.iter().any(|it| it.is_failure()))
+        {
             self.count("verdict: fail");
         } else if failed.iter().any(|it| it.message.contains("(unknown)")) {
             self.count("unknown message of a verdict that fails");
@@ -157,8 +159,12 @@ impl<'a> Comparer<'a> {
                 ("pass", "pass") => self.count("run: pass"),
                 ("fail" | "error", "fail") => self.count("run: fail"),
                 ("skip", "unknown" | "fail") => self.count("run: skipped"),
-                ("skip", _) if self.follows_unknown_run(scenario) => self.count("run: skipped"),
+                ("skip", _) if self.follows_excused_run(scenario) => self.count("run: skipped"),
                 (_, "unknown") => self.unknown_run(scenario, status, &ours.unwrap().reason),
+                ("error", "pass") if self.is_failed_by_provider(scenario) => {
+                    self.count("run: passes its rules, and the provider fails it");
+                    self.excused.push(scenario);
+                }
                 (_, ours) => {
                     let cause = self.their_error(Some(scenario));
                     self.differ(format!(
@@ -258,7 +264,12 @@ impl<'a> Comparer<'a> {
         !failed.is_empty() && failed.iter().all(|it| self.excused.contains(it))
     }
 
-    fn follows_unknown_run(&self, scenario: &str) -> bool {
+    /// Terraform 1.15 makes up one `id` for a mocked plan, and another for its apply.
+    fn is_failed_by_provider(&self, scenario: &str) -> bool {
+        self.their_error(Some(scenario)) == "Provider produced inconsistent final plan"
+    }
+
+    fn follows_excused_run(&self, scenario: &str) -> bool {
         let earlier = self.theirs.runs.iter().take_while(|(it, _)| it != scenario);
         let cause = earlier.filter(|(_, status)| status == "error").last();
         cause.is_some_and(|(cause, _)| self.excused.contains(&cause.as_str()))
