@@ -21,8 +21,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
+use tfcond_eval::Dialect;
 use tfcond_syntax::{Attribute, Block, Step};
-use tfcond_value::{Marks, Reason, Value};
+use tfcond_value::{Marks, Reason, Type, Value};
 
 use self::expected::Expected;
 pub(crate) use self::files::root_of;
@@ -76,7 +77,9 @@ impl Run {
         let attribute = first_name(steps);
         match name {
             "run" => Some((self.earlier.clone(), 0)),
-            "output" => Some((root.output(root.module().outputs.get_index_of(attribute?)?), 1)),
+            "output" => {
+                Some((asserted_output(root, root.module().outputs.get_index_of(attribute?)?), 1))
+            }
             "var" if !root.module().variables.contains_key(attribute?) => {
                 Some((self.variables.get(attribute?)?.clone(), 1))
             }
@@ -111,6 +114,19 @@ impl Run {
             earlier: Value::NULL,
         }
     }
+}
+
+/// An output as an assertion sees it.
+fn asserted_output(root: Instance, index: usize) -> Value {
+    let value = root.output(index);
+    let is_pending = value.first_unknown().is_some_and(|it| it.reason.is_after_apply());
+    if is_pending && root.evaluation.root.release.dialect == Dialect::OpenTofu {
+        let reason = Reason::new(
+            "OpenTofu reads an output that its plan does not know as null, or as it was",
+        );
+        return Value::unknown(Type::Dynamic, reason).with_marks(value.deep_marks());
+    }
+    value
 }
 
 /// For where Terraform drops the marks of a value, which must stay hidden all the same.

@@ -706,3 +706,139 @@ run "unnamed" {}
           No folder at or above this file has a .tf file. Move the file into its module's tests folder, or give the run a module block.
     "#]].assert_eq(&render(&diagnostics));
 }
+
+#[test]
+fn opentofu_fails_no_run_for_what_its_plan_leaves_open() {
+    let rest = r#"
+resource "terraform_data" "sized" { input = var.size }
+output "id" { value = terraform_data.sized.id }
+#- a.tftest.hcl
+run "pending_output" {
+  command = plan
+  assert output.id == null
+}
+run "blocked_resource" {
+  command         = plan
+  expect_failures = [var.size]
+  variables { size = 20 }
+  assert try(terraform_data.sized.input, 4) > 0
+}
+run "applied" {}
+run "kept_output" {
+  command         = plan
+  expect_failures = [var.size]
+  variables { size = 20 }
+  assert output.size > 0
+}
+"#;
+    check_runs(
+        &[LIMITED, rest, OPENTOFU],
+        expect![[r#"
+        pending_output: unknown
+        blocked_resource: unknown
+        applied: pass
+        kept_output: unknown
+    "#]],
+    );
+}
+
+#[test]
+fn opentofu_holds_the_overrides_of_a_file_to_each_module() {
+    let rest = r#"
+#- setup/main.tf
+locals {}
+#- a.tftest.hcl
+override_resource { target = terraform_data.this }
+run "root" {}
+run "setup" {
+  module { source = "./setup" }
+}
+"#;
+    check_runs(
+        &[NAME, rest, OPENTOFU],
+        expect![[r#"
+        root: pass
+        setup: fail
+        error `terraform_data.this`: The module has no terraform_data.this to override
+    "#]],
+    );
+}
+
+#[test]
+fn no_run_passes_where_none_starts() {
+    let constant = "#- a.tftest.hcl\nrun \"first\" {}\nrun \"constant\" {\nassert true\n}\n";
+    check_runs(
+        &[NAME, constant],
+        expect![[r#"
+        first: unknown
+        constant: fail
+        error `true`: Terraform refuses this condition | The condition reads nothing, so it always gives the same result.
+    "#]],
+    );
+    let var_file = "#- terraform.tfvars\nname = [\n#- a.tftest.hcl\nrun \"first\" {}\n";
+    check_runs(
+        &[NAME, var_file],
+        expect![[r#"
+        first: unknown
+        error `[`: This `[` has no closing `]`.
+    "#]],
+    );
+}
+
+#[test]
+fn validation_reaches_a_module_with_no_instance() {
+    let rest = r#"
+module "none" {
+  source = "./none"
+  count  = 0
+}
+#- none/main.tf
+resource "terraform_data" "numbers" { for_each = toset([1]) }
+#- a.tftest.hcl
+run "first" {}
+"#;
+    check_runs(
+        &[rest],
+        expect![[r#"
+        first: fail
+        error `toset([1])`: Invalid for_each | It must be a map, or a set of strings (toset makes one from a list), but it is the set of number [1].
+    "#]],
+    );
+}
+
+#[test]
+fn a_mistake_behind_a_computed_source_fails_the_run() {
+    let rest = r#"
+variable "folder" { default = "child" }
+module "child" { source = "./${var.folder}" }
+#- child/main.tf
+output "broken" { value = var.undeclared }
+#- a.tftest.hcl
+run "first" {}
+"#;
+    check_runs(
+        &[rest, OPENTOFU],
+        expect![[r#"
+        first: fail
+        error `var.undeclared`: Undeclared variable | This module does not declare var.undeclared.
+    "#]],
+    );
+}
+
+#[test]
+fn opentofu_counts_by_an_ephemeral_value_and_stores_none() {
+    let rest = r#"
+variable "passing" {
+  default   = 1
+  ephemeral = true
+}
+resource "terraform_data" "counted" { count = var.passing }
+resource "terraform_data" "stored" { input = var.passing }
+"#;
+    check_runs(
+        &[rest, OPENTOFU],
+        expect![[r#"
+        error `var.passing`: The input of terraform_data cannot be ephemeral | It is stored. Pass it through ephemeralasnull().
+    "#]],
+    );
+}

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use smol_str::SmolStr;
+use tfcond_eval::Dialect;
 use tfcond_syntax::Attribute;
 use tfcond_value::{Data, Marks, Quoted, Reason, Type, Value, convert};
 
@@ -76,7 +77,9 @@ impl Frame<'_> {
 
     fn by_count(self, value: &Value) -> Result<Vec<Repetition>, Obstacle> {
         let invalid = || Obstacle::Invalid("a whole number, zero or more");
-        refuse_marks(value, Marks::EPHEMERAL)?;
+        if self.instance.evaluation.root.release.dialect == Dialect::Terraform {
+            refuse_marks(value, Marks::EPHEMERAL)?;
+        }
         let count = known(convert(value, &Type::Number).map_err(|_| invalid())?)?;
         let count = count.as_usize().ok_or_else(invalid)?;
         self.afford_instances(count)?;
@@ -105,6 +108,9 @@ impl Frame<'_> {
                 Ok(entries.iter().map(|(name, value)| named(name.clone(), value)).collect())
             }
             Data::Set(members) => {
+                if value.values().any(|it| it.as_unknown().is_none() && it.as_str().is_none()) {
+                    return Err(invalid());
+                }
                 self.afford_instances(members.len())?;
                 let set = known(value.clone())?;
                 set.values()

@@ -13,7 +13,7 @@ use super::expansion::gather;
 use super::{Frame, Instance, Repetition, Slot};
 use crate::module::{Table, iterator_name, nested_type};
 use crate::testing::Prior;
-use crate::{Environment, Resource, ResourceMode, Symbol, attribute_name};
+use crate::{Code, Environment, Problem, Resource, ResourceMode, Symbol, attribute_name};
 
 #[derive(Default)]
 pub(super) struct ResourceState {
@@ -91,6 +91,25 @@ impl<'e> Frame<'e> {
         Value::open_object(arguments.chain(blocks), reason.clone())
     }
 
+    /// `terraform_data` keeps these two arguments in the state.
+    fn refuse_ephemeral(self, resource: &Resource, values: &Table<SmolStr, Value>) {
+        for argument in &resource.arguments {
+            let name = &argument.name.text;
+            let is_stored = name == "input" || name == "triggers_replace";
+            // Where Terraform knows more of the value, it may drop the mark.
+            if let Some(value) = values.get(name).filter(|it| it.first_hidden().is_none())
+                && is_stored
+                && value.deep_marks().contains(Marks::EPHEMERAL)
+            {
+                let summary = format!("The {name} of terraform_data cannot be ephemeral");
+                let problem = Problem::new(Code::InvalidValue, argument.value_location(), summary);
+                self.report(
+                    problem.with_detail("It is stored. Pass it through ephemeralasnull()."),
+                );
+            }
+        }
+    }
+
     fn planned(self, resource: &'e Resource) -> Value {
         let address = &resource.address;
         let reason = Reason::new(format!("it is for the provider of {address} to decide"));
@@ -100,6 +119,7 @@ impl<'e> Frame<'e> {
         let prior = self.prior(resource);
         let computed = Computed::new(self, resource, &arguments, &prior);
         if resource.is_terraform_data() {
+            self.refuse_ephemeral(resource, &arguments);
             return builtin::object(self, resource, arguments, prior, computed, reason);
         }
 

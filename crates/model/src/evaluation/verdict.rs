@@ -4,7 +4,7 @@ use tfcond_eval::Error;
 use tfcond_value::Reason;
 
 use super::{Frame, Instance};
-use crate::{Environment, Rule};
+use crate::{Environment, Rule, Symbol};
 
 pub struct Verdict<'e> {
     pub frame: Frame<'e>,
@@ -65,6 +65,15 @@ impl<'e> Instance<'e> {
 }
 
 impl<'e> Verdict<'e> {
+    /// Whether the validation pass refuses this. It judges no condition of a resource or check.
+    pub fn fails_validation(&self) -> bool {
+        match self.outcome {
+            Outcome::Fail(_) => matches!(self.rule.owner, Symbol::Variable(_) | Symbol::Output(_)),
+            Outcome::Error(_) => true,
+            Outcome::Pass | Outcome::Unknown(_) => false,
+        }
+    }
+
     /// What the rule's expressions see.
     pub fn environment(&self) -> Environment<'e> {
         Environment::new(&self.rule.block.site, self.frame)

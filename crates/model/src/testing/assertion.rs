@@ -17,10 +17,16 @@ pub(super) struct AssertionScope<'a, 'e> {
     pub(super) seen: &'a mut TestScope<'e>,
 }
 
+/// An assertion as Terraform loads it, before it looks up any name.
+pub(super) fn unresolved_rule(block: Located<Block>) -> Rule {
+    let mut rule = Rule::new(RuleKind::Assertion, Symbol::Run, block);
+    rule.refuse_if_irrelevant(&Table::default());
+    rule
+}
+
 impl AssertionScope<'_, '_> {
     pub(super) fn rule(&mut self, block: Located<Block>) -> Rule {
-        let mut rule = Rule::new(RuleKind::Assertion, Symbol::Run, block);
-        rule.refuse_if_irrelevant(&Table::default());
+        let mut rule = unresolved_rule(block);
         if rule.refusal.is_none() && !self.module.files.is_empty() {
             let refusal = rule.references().find_map(|it| self.check(&it, &rule.block.site).err());
             rule.refusal = refusal;

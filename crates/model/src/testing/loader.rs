@@ -9,7 +9,7 @@ use tfcond_eval::{Dialect, Feature, evaluate_constant};
 use tfcond_syntax::{Block, is_identifier};
 use tfcond_value::{Reason, Type, Value, convert};
 
-use super::assertion::AssertionScope;
+use super::assertion::{AssertionScope, unresolved_rule};
 use super::expected::expected_failures;
 use super::language::{TEST_FILE, is_apply, keyword};
 use super::mocks::{FileMocks, Mocks};
@@ -95,6 +95,9 @@ impl<'a> Loader<'a> {
 
         let errors = report.problems[reported..].iter().filter(|it| it.severity == Severity::Error);
         let mut faults: Vec<_> = errors.map(|problem| problem.location.clone()).collect();
+        let assertions = blocks.iter().flat_map(|block| block.blocks_of("assert"));
+        let rules = assertions.map(unresolved_rule).filter(|rule| rule.refusal.is_some());
+        faults.extend(rules.map(|rule| rule.condition_location()));
         faults.sort();
         let hiding = ["variables", "override_resource", "override_data", "override_module"];
         Loader {
@@ -169,11 +172,8 @@ impl<'a> Loader<'a> {
         let (root, evaluation) = (self.root, Evaluation::new(self.reader, self.root, self.base));
         self.run_variables(&root.module, bare_frame(&evaluation)).settle_the_rest();
         let modules = self.modules.values().map(|it| it.module.as_ref()).collect::<Vec<_>>();
-        for stray in self.mocks.overrides.strays(&modules) {
-            match root.release.dialect {
-                Dialect::Terraform => self.report.warn(stray),
-                Dialect::OpenTofu => self.report.add(stray),
-            }
+        if root.release.dialect == Dialect::Terraform {
+            self.mocks.overrides.strays(&modules).into_iter().for_each(|it| self.report.warn(it));
         }
     }
 
@@ -226,7 +226,8 @@ impl<'a> Loader<'a> {
         if validated.is_refused {
             self.report.lower(Standing::Refused);
         }
-        if !self.modules[&self.root.module.dir].errors.is_empty() {
+        let has_refused_rule = self.root.module.rules.iter().any(|rule| rule.refusal.is_some());
+        if has_refused_rule || !self.modules[&self.root.module.dir].errors.is_empty() {
             self.report.lower(Standing::Uncertain("a module has an error"));
         }
         module

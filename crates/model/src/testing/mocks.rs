@@ -91,6 +91,11 @@ impl Mocks {
             }
         }
 
+        // OpenTofu holds the file's overrides to the module of each run.
+        if dialect == Dialect::OpenTofu {
+            file.overrides.strays(&[module]).into_iter().for_each(|stray| report.add(stray));
+        }
+
         let mut served = FxHashMap::default();
         let listed = run.body.attribute("providers").map(|it| passed(it)).unwrap_or_default();
         if listed.is_empty() {

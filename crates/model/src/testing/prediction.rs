@@ -255,12 +255,18 @@ fn first_doubt(evaluation: &Evaluation, run: &Run) -> Option<Reason> {
         );
         is_error(problem) && is_in_code && !is_of_one_run
     };
+    let breaks_inputs = |problem: &Problem| {
+        problem.code == Code::SyntaxError
+            && evaluation.scenario.files.contains(&problem.location.file.path)
+    };
     let text = if run.doubt.is_some() {
         return run.doubt.clone();
     } else if let Standing::Uncertain(text) = run.standing {
         text
     } else if evaluation.root.problems.iter().any(stops_loading) {
         "a test file has an error"
+    } else if evaluation.root.problems.iter().any(breaks_inputs) {
+        "a var file has an error"
     } else if evaluation.instances().any(|it| !it.module().problems.is_empty()) {
         "a module has an error"
     } else if evaluation.instances().any(Instance::has_missing_child) {

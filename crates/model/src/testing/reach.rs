@@ -5,7 +5,9 @@ use tfcond_eval::{Dialect, Error, Feature, Host, Release, Scope};
 use tfcond_syntax::{Step, TextRange};
 use tfcond_value::{Reason, Type, Value};
 
+use super::asserted_output;
 use super::outputs::first_name;
+use super::state::State;
 use crate::{Frame, Instance, Node, Outcome, Repeat, RuleKind, Symbol, Verdict};
 
 /// The failures in the root module, after which Terraform leaves out all that waits for them.
@@ -27,10 +29,12 @@ impl Stops {
     /// What the output `index` of the root module is left with.
     pub(super) fn output(&self, root: Instance, index: usize) -> Value {
         let release = root.evaluation.root.release;
+        let run = root.evaluation.scenario.run();
+        let is_first = run.is_some_and(|run| matches!(*run.state, State::Empty));
         match self.reach(root, Symbol::Output(index)) {
-            Reach::Reached => root.output(index),
+            Reach::Reached => asserted_output(root, index),
             Reach::Unreached if release.has(Feature::TestRefusesUnreached) => unreached(),
-            Reach::Unreached if release.dialect == Dialect::OpenTofu => Value::NULL,
+            Reach::Unreached if release.dialect == Dialect::OpenTofu && is_first => Value::NULL,
             Reach::Unreached | Reach::Unsure => unsure(),
         }
     }
@@ -70,7 +74,10 @@ impl Stops {
             || matches!(symbol, Symbol::Call(_))
             || self.possible.contains(&node)
                 && (has_postcondition || !matches!(module.repeat(symbol), Repeat::Once));
-        if is_coarse || before.is_disjoint(&self.certain) {
+        // OpenTofu reads what it did not reach from the state, or as null.
+        let is_left_over = root.evaluation.root.release.dialect == Dialect::OpenTofu
+            && matches!(symbol, Symbol::Resource(_));
+        if is_coarse || is_left_over || before.is_disjoint(&self.certain) {
             return Reach::Unsure;
         }
         Reach::Unreached

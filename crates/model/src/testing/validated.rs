@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::{
-    Code, Evaluation, Module, Outcome, Problem, Reader, Root, RuleKind, Scenario, Severity, Stage,
-};
+use crate::{Code, Evaluation, Module, Problem, Reader, Root, Scenario, Severity, Stage, Verdict};
 
 pub(super) struct Validated {
     pub(super) module: Arc<Module>,
@@ -20,11 +18,7 @@ impl Validated {
     pub(super) fn new(reader: &Reader, root: &Root, module: &Arc<Module>) -> Validated {
         let scenario = Scenario::empty(module, Stage::Validate);
         let evaluation = Evaluation::new(reader, root, &scenario);
-        let breaks_rule = evaluation.verdicts().iter().any(|verdict| match verdict.outcome {
-            Outcome::Fail(_) => verdict.rule.kind == RuleKind::Validation,
-            Outcome::Error(_) => true,
-            Outcome::Pass | Outcome::Unknown(_) => false,
-        });
+        let breaks_rule = evaluation.verdicts().iter().any(Verdict::fails_validation);
         let has_fault = evaluation.faults().iter().any(|fault| is_error(&fault.problem));
         let own = evaluation.instances().filter(|it| !it.is_installed()).map(|it| it.module());
         let problems = own.unique_by(|it| &it.dir).flat_map(|it| it.problems_in(root.release));
