@@ -83,6 +83,7 @@ impl Run {
             "var" if !root.module().variables.contains_key(attribute?) => {
                 Some((self.variables.get(attribute?)?.clone(), 1))
             }
+            "var" => Some((unconverted_variable(root, attribute?)?, 1)),
             _ => None,
         }
     }
@@ -114,6 +115,21 @@ impl Run {
             earlier: Value::NULL,
         }
     }
+}
+
+/// OpenTofu gives an assertion a primitive as it was written, not as the variable's type has it.
+fn unconverted_variable(root: Instance, name: &str) -> Option<Value> {
+    if root.evaluation.root.release.dialect != Dialect::OpenTofu {
+        return None;
+    }
+    let given = &root.evaluation.scenario.inputs.get(name)?.value;
+    let converted = root.variable(root.module().variables.get_index_of(name)?);
+    let is_primitive = matches!(given.ty(), Type::String | Type::Number | Type::Bool);
+    if !is_primitive || given.is_null() || given.ty() == converted.ty() {
+        return None;
+    }
+    let reason = Reason::new("OpenTofu may give an assertion this variable unconverted");
+    Some(Value::unknown(Type::Dynamic, reason).with_marks(converted.marks()))
 }
 
 /// An output as an assertion sees it.

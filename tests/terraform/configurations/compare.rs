@@ -18,6 +18,7 @@ const DOCUMENTED_UNKNOWNS: &[&str] = &[
     "a test file has an error",
     "a var file has an error",
     "OpenTofu reads an output that its plan does not know",
+    "OpenTofu may give an assertion this variable unconverted",
     "is overridden by the test",
     "the test overrides its module",
     "a module has an error",

@@ -842,3 +842,20 @@ resource "terraform_data" "stored" { input = var.passing }
     "#]],
     );
 }
+
+#[test]
+fn opentofu_may_not_convert_a_variable_for_an_assertion() {
+    let rest = r#"
+variable "size" { type = number }
+#- a.tftest.hcl
+run "converted" {
+  variables { size = "1" }
+  assert var.size == 1
+}
+run "exact" {
+  variables { size = 1 }
+  assert var.size == 1
+}
+"#;
+    check_runs(&[rest, OPENTOFU], expect!["converted: unknown\nexact: pass\n"]);
+}

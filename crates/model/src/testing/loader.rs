@@ -114,7 +114,7 @@ impl<'a> Loader<'a> {
             states: FxHashMap::default(),
             modules: FxHashMap::from_iter([(
                 root.module.dir.clone(),
-                Validated::new(reader, root, &root.module),
+                Validated::new(reader, root, &root.module, base),
             )]),
         }
     }
@@ -219,7 +219,7 @@ impl<'a> Loader<'a> {
             }
         };
         let validated = self.modules.entry(module.dir.clone()).or_insert_with(|| {
-            let validated = Validated::new(self.reader, self.root, &module);
+            let validated = Validated::new(self.reader, self.root, &module, self.base);
             self.report.problems.extend(validated.errors.iter().cloned());
             validated
         });

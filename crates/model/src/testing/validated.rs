@@ -15,8 +15,14 @@ pub(super) struct Validated {
 }
 
 impl Validated {
-    pub(super) fn new(reader: &Reader, root: &Root, module: &Arc<Module>) -> Validated {
-        let scenario = Scenario::empty(module, Stage::Validate);
+    pub(super) fn new(
+        reader: &Reader,
+        root: &Root,
+        module: &Arc<Module>,
+        base: &Scenario,
+    ) -> Validated {
+        let workspace = base.workspace.clone();
+        let scenario = Scenario { workspace, ..Scenario::empty(module, Stage::Validate) };
         let evaluation = Evaluation::new(reader, root, &scenario);
         let breaks_rule = evaluation.verdicts().iter().any(Verdict::fails_validation);
         let has_fault = evaluation.faults().iter().any(|fault| is_error(&fault.problem));
