@@ -137,10 +137,7 @@ impl Judge<'_> {
     /// no instance, and in branches that no scenario takes.
     fn validate(&mut self, evaluation: &Evaluation) {
         let mut verdicts = evaluation.verdicts();
-        verdicts.retain(|verdict| match verdict.outcome {
-            Outcome::Fail(_) => verdict.rule.kind == RuleKind::Validation,
-            ref outcome => outcome.status() == Status::Error,
-        });
+        verdicts.retain(Verdict::fails_validation);
         if !verdicts.is_empty() {
             let bad = self
                 .results

@@ -90,7 +90,8 @@ impl Root {
     }
 
     pub fn validation_scenario(&self) -> Scenario {
-        Scenario::empty(&self.module, Stage::Validate)
+        let workspace = self.scenarios[0].workspace.clone();
+        Scenario { workspace, ..Scenario::empty(&self.module, Stage::Validate) }
     }
 }
 
