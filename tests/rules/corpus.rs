@@ -30,7 +30,7 @@ impl Corpus {
             }
         }
         let snapshot = Snapshot::new(Arc::new(system), dirs.as_slice().into());
-        let load = |dir: PathBuf| Root::load(&Reader::new(&snapshot), &dir, &[], &dir);
+        let load = |dir: PathBuf| Root::load(&snapshot.reader(), &dir, &[], &dir);
         let roots = dirs.iter().flat_map(|dir| snapshot.roots_under(dir)).map(load).collect();
         Corpus { dirs, snapshot, roots }
     }

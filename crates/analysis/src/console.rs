@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use tfcond_eval::{evaluate, references};
-use tfcond_model::{Evaluation, Problem, Reader, Role, Scenario, Severity, Stage, Symbol};
+use tfcond_model::{Evaluation, Role, Scenario, Stage, Symbol};
 use tfcond_syntax::parse_expression;
 use tfcond_value::Value;
 
-use crate::{Analysis, Diagnostic};
+use crate::{Analysis, Diagnostic, policy};
 
 pub struct Console<'e> {
     evaluation: &'e Evaluation<'e>,
@@ -15,7 +15,7 @@ pub struct Console<'e> {
 
 impl Analysis {
     pub fn console<T>(&self, dir: &Path, session: impl FnOnce(&Console) -> T) -> T {
-        let reader = Reader::new(&self.snapshot);
+        let reader = self.snapshot.reader();
         let root = self.load(&reader, dir);
         let scenario = self.settings.scenarios(&root).next().unwrap_or(&root.scenarios[0]);
         let scenario = Scenario { stage: Stage::Console, ..scenario.clone() };
@@ -26,8 +26,8 @@ impl Analysis {
 impl Console<'_> {
     pub fn evaluate(&self, text: &str) -> Result<Value, String> {
         let expr = parse_expression(text).map_err(|error| error.message)?;
-        // A session may be of any length, so each expression has the whole allowance.
-        self.evaluation.allowance.renew();
+        // A session may be of any length, so each expression has the whole budget.
+        self.evaluation.budget.renew();
         let root = self.evaluation.root_instance();
         for reference in references(&expr) {
             root.module().check_reference(&reference).map_err(|error| error.to_string())?;
@@ -45,18 +45,18 @@ impl Console<'_> {
     pub fn problems(&self) -> Vec<Diagnostic> {
         let (root, instance) = (self.evaluation.root, self.evaluation.root_instance());
         (0..root.module.variables.len()).for_each(|index| _ = instance.variable(index));
-        let faults = self.evaluation.faults().into_iter().map(|fault| fault.problem);
+        let faults = self.evaluation.faults().into_iter().map(|(_, fault)| fault);
         let problems = root.module.problems.iter().chain(&root.problems).cloned().chain(faults);
-        let is_elsewhere = |problem: &Problem| {
+        let is_elsewhere = |problem: &Diagnostic| {
             let path = &problem.location.file.path;
-            let is_loaded_by = |scenario: &Scenario| scenario.files.contains(path);
+            let is_loaded_by = |scenario: &Scenario| scenario.loads(path);
             Role::of(path) == Role::Test
                 || root.scenarios.iter().any(is_loaded_by)
                     && !is_loaded_by(self.evaluation.scenario)
         };
         problems
-            .filter(|problem| problem.severity == Severity::Error && !is_elsewhere(problem))
-            .map(|problem| Diagnostic::from(problem).without_secrets_of(root))
+            .filter(|problem| problem.is_fatal() && !is_elsewhere(problem))
+            .map(|problem| policy::without_secrets(problem, root))
             .collect()
     }
 }

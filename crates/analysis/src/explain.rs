@@ -20,7 +20,7 @@ const MOST_CAUSES: usize = 200;
 const MOST_LOCALS: usize = 16;
 
 /// One reason for a condition's result.
-pub(crate) struct Cause<'e> {
+pub(crate) struct Because<'e> {
     /// A sentence without its full stop.
     text: String,
     /// The values that it is about.
@@ -32,7 +32,7 @@ pub(crate) struct Cause<'e> {
 }
 
 /// Why `condition` is false.
-pub(crate) fn causes<'e>(condition: &Cursor<'e>) -> Vec<Cause<'e>> {
+pub(crate) fn causes<'e>(condition: &Cursor<'e>) -> Vec<Because<'e>> {
     let mut explainer = Explainer { causes: Vec::new(), locals: 0 };
     explainer.explain(condition, false);
     let mut causes = explainer.causes;
@@ -43,7 +43,7 @@ pub(crate) fn causes<'e>(condition: &Cursor<'e>) -> Vec<Cause<'e>> {
 }
 
 struct Explainer<'e> {
-    causes: Vec<Cause<'e>>,
+    causes: Vec<Because<'e>>,
     locals: usize,
 }
 
@@ -201,8 +201,8 @@ impl<'e> Explainer<'e> {
         self.add(text, subjects(cursor));
     }
 
-    fn add(&mut self, text: String, subjects: Vec<Subject<'e>>) -> &mut Cause<'e> {
-        self.causes.push_mut(Cause { text, subjects, suggestion: None, is_guard: false })
+    fn add(&mut self, text: String, subjects: Vec<Subject<'e>>) -> &mut Because<'e> {
+        self.causes.push_mut(Because { text, subjects, suggestion: None, is_guard: false })
     }
 }
 
@@ -215,7 +215,7 @@ fn is_null_test(function: &str) -> bool {
     function.ends_with("::null") || function.ends_with("::not_null")
 }
 
-impl Cause<'_> {
+impl Because<'_> {
     pub(crate) fn sentence(&self) -> String {
         match &self.suggestion {
             Some(suggestion) => format!("{}. Did you mean {}?", self.text, suggestion.display()),

@@ -13,6 +13,7 @@ use tfcond_model::Location;
 
 pub(crate) use self::cycle::inline_locals;
 pub(crate) use self::self_reference::without_self;
+pub use self::silence::silencing_fix;
 
 /// The spaces and tabs that start the line of `location`.
 fn indentation(location: &Location) -> &str {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tfcond_model::{Located, Location, RuleKind, Scenario, SourceFile, Status};
+use tfcond_model::{Located, Location, RuleKind, Scenario, ScenarioKind, SourceFile, Status};
 use tfcond_syntax::{Block, TextRange, TextSize};
 
 use crate::wording::symbol;
@@ -30,7 +30,7 @@ impl Analysis {
         let mut is_judged = false;
         for judgement in judgements.iter().filter(|it| !rules.is_empty() && it.reads(path)) {
             let is_here = |it: &&RuleResult| it.rule.file.path.as_os_str() == path.as_os_str();
-            let mut own = judgement.results.iter().filter(is_here).peekable();
+            let mut own = judgement.results().filter(is_here).peekable();
             let earlier = own.peek().filter(|it| !Arc::ptr_eq(&it.rule.file, &file));
             let earlier = earlier.map(|it| rules_of(&it.rule.file));
             let judged = earlier.as_ref().unwrap_or(&rules);
@@ -104,10 +104,10 @@ fn label(results: &[&RuleResult]) -> String {
 
 /// The scenario, such as `prod` for `envs/prod.tfvars`; or in the default one, the instance.
 fn short_name(result: &RuleResult) -> String {
-    let name = match result.scenario.as_str() {
-        Scenario::DEFAULT => result.address.instance_name().unwrap_or(Scenario::DEFAULT.to_owned()),
-        scenario if let Some((_, run)) = scenario.rsplit_once("::") => run.to_owned(),
-        scenario => {
+    let name = match (result.scenario_kind, result.scenario.as_str()) {
+        (ScenarioKind::Default, name) => result.address.instance_name().unwrap_or(name.to_owned()),
+        (ScenarioKind::TestRun, name) => name.rsplit("::").next().unwrap_or(name).to_owned(),
+        (ScenarioKind::VarFile | ScenarioKind::Configured, scenario) => {
             let path = scenario.trim_end_matches(".json").trim_end_matches(".tfvars");
             let path = path.trim_end_matches("/terraform");
             path.rsplit('/').next().unwrap_or(path).to_owned()

@@ -1,29 +1,32 @@
-//! All the verdicts and findings of one root module.
+//! All the verdicts and diagnostics of one root module.
+
+mod scenario;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
-use tfcond_model::{
-    Address, Evaluation, Location, Outcome, Prediction, Reader, Reads, Root, RuleKind, Scenario,
-    Status, Verdict,
-};
-use tfcond_value::Reason;
+use tfcond_model::{Code, Diagnostic, Reader, Reads, Root, Scenario, SharedSteps, Status};
+use tfcond_value::{Cause, Reason};
 
-use crate::findings::{Finding, Findings};
+use self::scenario::{Judge, ScenarioJudgement};
+pub use self::scenario::{RuleResult, RunResult};
+use crate::Settings;
+use crate::findings::{self, Findings};
 use crate::probe::Probe;
-use crate::{ReferencedValue, Settings, values};
 
 pub struct Judgement {
     pub root: PathBuf,
-    pub scenarios: Vec<ScenarioSummary>,
-    pub results: Vec<RuleResult>,
     pub runs: Vec<RunResult>,
-    pub(crate) findings: Vec<Finding>,
     pub(crate) probe: Probe,
     pub(crate) loaded: Arc<Root>,
-    pub(crate) reads: Reads,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) reads: Arc<Reads>,
+    /// The validation pass comes last.
+    scenarios: Vec<Arc<ScenarioJudgement>>,
+    diagnostics: Vec<Diagnostic>,
 }
 
 pub struct ScenarioSummary {
@@ -32,159 +35,121 @@ pub struct ScenarioSummary {
     pub files: Vec<Arc<Path>>,
 }
 
-/// One verdict.
-pub struct RuleResult {
-    pub scenario: SmolStr,
-    pub kind: RuleKind,
-    pub address: Address,
-    pub rule: Location,
-    pub status: Status,
-    /// The test expects it to fail, or expects a failure that keeps Terraform from reaching it.
-    pub is_excused: bool,
-    /// The rule's own message if it fails; else what went wrong, or what is not known.
-    pub message: String,
-    /// Empty unless the settings ask for them.
-    pub values: Vec<ReferencedValue>,
-}
-
-pub struct RunResult {
-    pub location: Location,
-    pub name: SmolStr,
-    pub status: Status,
-    /// Why the status is unknown.
-    pub reason: Option<Reason>,
+/// The diagnostics of all the judgements, merged, in the order of their places.
+pub fn diagnostics(judgements: &[Arc<Judgement>]) -> Vec<Diagnostic> {
+    let sorted = judgements.iter().sorted_by_key(|it| &it.root);
+    findings::merge(sorted.flat_map(|it| it.diagnostics.iter().chain(it.probe.findings())))
 }
 
 impl Judgement {
     pub(crate) fn new(
-        reader: Reader,
-        settings: &Settings,
-        root: Arc<Root>,
+        reader: &Reader,
+        settings: &Arc<Settings>,
+        load: impl FnOnce() -> Root,
         earlier: Option<&Judgement>,
     ) -> Judgement {
-        let mut judge = Judge {
-            settings,
-            findings: Findings::new(settings, &root),
-            results: Vec::new(),
-            runs: Vec::new(),
-            stopped_file: None,
-        };
-        for scenario in settings.scenarios(&root) {
-            judge.plan(&Evaluation::new(&reader, &root, scenario));
-        }
-        judge.validate(&Evaluation::new(&reader, &root, &root.validation_scenario()));
-
-        let Judge { findings, results, runs, .. } = judge;
-        let summarize =
-            |it: &Scenario| ScenarioSummary { name: it.name.clone(), files: it.files.clone() };
-        Judgement {
-            root: root.module.dir.clone(),
-            scenarios: root.scenarios.iter().map(summarize).collect(),
-            results,
-            runs,
-            findings: findings
-                .finish()
-                .into_iter()
-                .map(|it| it.without_secrets_of(&root))
-                .collect(),
-            probe: Probe::after(earlier.map(|it| &it.probe), settings, &root),
-            loaded: root,
-            reads: reader.into_reads(),
-        }
-    }
-
-    /// Whether a change to `file` could change this judgement.
-    pub fn reads(&self, file: &Path) -> bool {
-        self.reads.include(file)
-    }
-}
-
-struct Judge<'a> {
-    settings: &'a Settings,
-    findings: Findings<'a>,
-    results: Vec<RuleResult>,
-    runs: Vec<RunResult>,
-    /// The test file whose remaining runs Terraform will skip.
-    stopped_file: Option<Arc<Path>>,
-}
-
-impl Judge<'_> {
-    fn plan(&mut self, evaluation: &Evaluation) {
-        let verdicts = evaluation.verdicts();
-        let faults = evaluation.faults();
-        let prediction = evaluation.scenario.run().map(|run| {
-            let prediction = Prediction::new(evaluation, run, &verdicts, &faults);
-            let location = run.block.header_location();
-            let is_skipped = self.stopped_file.as_ref() == Some(&location.file.path);
-            if prediction.stops_file {
-                self.stopped_file = Some(location.file.path.clone());
-            }
-            let (status, reason) = match is_skipped {
-                true => (
-                    Status::Unknown,
-                    Some(Reason::new("an earlier run's error makes Terraform skip it")),
-                ),
-                false => (prediction.status, prediction.reason.clone()),
-            };
-            self.runs.push(RunResult { location, name: run.name.clone(), status, reason });
-            prediction
+        let ((root, scenarios), reads) = reader.record(|| {
+            let root = load();
+            let scenarios = judge_all(reader, settings, &root);
+            (root, scenarios)
         });
-        self.findings.add_scenario(evaluation, &verdicts, faults, prediction.as_ref());
-        self.add_results(&verdicts, prediction.as_ref());
-    }
-
-    /// Adds what Terraform's validation pass finds and no plan would: faults in blocks that have
-    /// no instance, and in branches that no scenario takes.
-    fn validate(&mut self, evaluation: &Evaluation) {
-        let mut verdicts = evaluation.verdicts();
-        verdicts.retain(Verdict::fails_validation);
-        if !verdicts.is_empty() {
-            let bad = self
-                .results
-                .iter()
-                .filter(|it| it.status.is_bad() && it.scenario == Scenario::DEFAULT);
-            let known: FxHashSet<_> =
-                bad.map(|result| (result.rule.clone(), result.address.without_keys())).collect();
-            verdicts.retain(|it| {
-                !known.contains(&(it.rule.block.location(), it.frame.address().without_keys()))
-            });
-        }
-        self.findings.add_scenario(evaluation, &verdicts, evaluation.faults(), None);
-        if self.settings.scenarios(evaluation.root).any(|it| it.name == Scenario::DEFAULT) {
-            self.add_results(&verdicts, None);
-        }
-
-        let mut seen = FxHashSet::default();
-        for instance in evaluation.instances() {
-            if !instance.is_installed() && seen.insert(&instance.module().dir) {
-                self.findings.add_module(instance.module());
-            }
+        let mut findings = Findings::new(settings, &root);
+        findings.add_all(root.problems.iter().cloned());
+        let mut diagnostics = findings.diagnostics;
+        diagnostics.extend(with_each_limit_once(&scenarios));
+        Judgement {
+            root: root.dir.to_path_buf(),
+            runs: runs(&scenarios),
+            probe: Probe::after(earlier.map(|it| &it.probe), settings, &root),
+            loaded: Arc::new(root),
+            settings: settings.clone(),
+            reads,
+            scenarios,
+            diagnostics,
         }
     }
 
-    fn add_results(&mut self, verdicts: &[Verdict], prediction: Option<&Prediction>) {
-        let result = |verdict| RuleResult::new(verdict, prediction, self.settings.list_values);
-        self.results.extend(verdicts.iter().map(result));
+    /// All that the root has, whether or not they were judged.
+    pub fn scenarios(&self) -> impl Iterator<Item = ScenarioSummary> {
+        let summarize = |it: &Scenario| ScenarioSummary {
+            name: it.name.clone(),
+            files: it.files().cloned().collect(),
+        };
+        self.loaded.scenarios.iter().map(summarize)
+    }
+
+    pub fn results(&self) -> impl Iterator<Item = &RuleResult> {
+        self.scenarios.iter().flat_map(|scenario| &scenario.results)
+    }
+
+    pub fn reads(&self, file: &Path) -> bool {
+        self.reads_any(&FxHashSet::from_iter([file]))
+    }
+
+    pub fn reads_any(&self, files: &FxHashSet<&Path>) -> bool {
+        self.reads.include_any(files)
     }
 }
 
-impl RuleResult {
-    fn new(verdict: &Verdict, prediction: Option<&Prediction>, list_values: bool) -> RuleResult {
-        RuleResult {
-            scenario: verdict.frame.instance.evaluation.scenario.name.clone(),
-            kind: verdict.rule.kind,
-            address: verdict.frame.address(),
-            rule: verdict.rule.block.location(),
-            status: verdict.outcome.status(),
-            is_excused: verdict.outcome.status().is_bad()
-                && prediction.is_some_and(|it| it.excuses(verdict)),
-            message: match &verdict.outcome {
-                Outcome::Pass => String::new(),
-                Outcome::Fail(message) => message.clone(),
-                Outcome::Unknown(reason) => format!("Unknown, because {reason}."),
-                Outcome::Error(error) => error.to_string(),
-            },
-            values: if list_values { values::of(verdict) } else { Vec::new() },
+fn judge_all(reader: &Reader, settings: &Settings, root: &Root) -> Vec<Arc<ScenarioJudgement>> {
+    let scenarios: Vec<&Scenario> = settings.scenarios(root).collect();
+    let judge = Judge { settings, root, scenario_count: scenarios.len() };
+    let share = SharedSteps::fair_share(scenarios.len());
+    let mut judged = reader.in_parallel(&scenarios, |reader, it| judge.plan(reader, it, share));
+
+    // Those for which a share is too little get more, in turn, until a few have run away.
+    let steps = SharedSteps::default();
+    for (scenario, judged) in scenarios.iter().zip(&mut judged) {
+        if judged.has_run_away && steps.left() > share {
+            *judged = judge.plan(reader, scenario, steps.left());
+        }
+        if judged.has_run_away {
+            steps.note_runaway();
         }
     }
+    let default = judged.first().filter(|_| scenarios[0].is_default());
+    judged.push(judge.validate(reader, default.map(|it| &**it), steps.left()));
+    judged
+}
+
+/// Terraform skips the rest of a test file after a run that ends in an error.
+fn runs(scenarios: &[Arc<ScenarioJudgement>]) -> Vec<RunResult> {
+    let (mut runs, mut stopped_files) = (Vec::new(), FxHashSet::default());
+    for run in scenarios.iter().filter_map(|scenario| scenario.run.as_ref()) {
+        let file = &run.location.file.path;
+        if stopped_files.contains(file) {
+            let reason =
+                Reason::new(Cause::Undetermined, "an earlier run's error makes Terraform skip it");
+            runs.push(RunResult { status: Status::Unknown, reason: Some(reason), ..run.clone() });
+        } else {
+            runs.push(run.clone());
+        }
+        if run.stops_file {
+            stopped_files.insert(file);
+        }
+    }
+    runs
+}
+
+/// A limit is reported where it first shows. The validation pass would only run into it again.
+fn with_each_limit_once(scenarios: &[Arc<ScenarioJudgement>]) -> Vec<Diagnostic> {
+    let mut limits: Vec<&Diagnostic> = Vec::new();
+    let mut diagnostics = Vec::new();
+    for (index, scenario) in scenarios.iter().enumerate() {
+        let is_validation = index + 1 == scenarios.len();
+        for diagnostic in &scenario.diagnostics {
+            if diagnostic.code == Code::LimitExceeded {
+                let repeats = |earlier: &&Diagnostic| {
+                    earlier.severity <= diagnostic.severity
+                        && (is_validation || earlier.detail == diagnostic.detail)
+                };
+                if limits.iter().any(repeats) {
+                    continue;
+                }
+                limits.extend((!is_validation).then_some(diagnostic));
+            }
+            diagnostics.push(diagnostic.clone());
+        }
+    }
+    diagnostics
 }

@@ -28,7 +28,10 @@ impl Analysis {
 
     /// `None` for a file that is not one of Terraform's.
     pub(crate) fn source(&self, path: &Path) -> Option<Arc<SourceFile>> {
-        self.snapshot.file(path, Some(Role::of(path)).filter(|&role| role != Role::Data)?).ok()
+        self.snapshot
+            .reader()
+            .file(path, Some(Role::of(path)).filter(|&role| role != Role::Data)?)
+            .ok()
     }
 }
 
@@ -88,7 +91,7 @@ impl Position {
         let (root, dir) = (evaluation.root_instance(), self.site.file.path.parent());
         match self.role() {
             Role::Configuration => dir.map(|dir| evaluation.instances_of(dir)).unwrap_or_default(),
-            _ if !evaluation.scenario.files.contains(&self.site.file.path) => Vec::new(),
+            _ if !evaluation.scenario.loads(&self.site.file.path) => Vec::new(),
             _ if self.blocks.first().is_some_and(|block| block.kind.text == "run") => {
                 let is_this_run = evaluation
                     .scenario

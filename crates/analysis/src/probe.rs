@@ -29,19 +29,17 @@ use tfcond_model::{Root, Rule};
 
 pub(crate) use self::examples::Examples;
 use self::fault::Fault;
-pub(crate) use self::report::is_repeated_by;
 use self::subject::Subject;
 use self::survey::Survey;
 pub use self::test_file::{Gap, TestFile};
-use crate::findings::Finding;
-use crate::{Analysis, Judgement, Settings};
+use crate::{Analysis, Diagnostic, Judgement, Settings};
 
 /// The probe's part of a judgement.
 #[derive(Default)]
 pub(crate) struct Probe {
     /// What the last probe of the root found, so that no warning flickers until this one is done.
-    provisional: Vec<Finding>,
-    settled: OnceLock<Vec<Finding>>,
+    provisional: Vec<Diagnostic>,
+    settled: OnceLock<Vec<Diagnostic>>,
     /// Handed on from one judgement of the root to the next.
     memory: Arc<Mutex<Memory>>,
 }
@@ -97,7 +95,7 @@ impl Analysis {
             })
         };
         memory.lock().faulty_rules = found.iter().filter_map(remember).collect();
-        judgement.probe.settled.get_or_init(|| report::findings(&self.settings, root, &found));
+        judgement.probe.settled.get_or_init(|| report::findings(root, &found));
     }
 }
 
@@ -116,11 +114,11 @@ impl Probe {
         }
         let memory = earlier.map(|probe| probe.memory.clone()).unwrap_or_default();
         let recalled = memory.lock().recall(root);
-        let provisional = report::findings(settings, root, &recalled);
+        let provisional = report::findings(root, &recalled);
         Probe { provisional, settled: OnceLock::new(), memory }
     }
 
-    pub(crate) fn findings(&self) -> &[Finding] {
+    pub(crate) fn findings(&self) -> &[Diagnostic] {
         self.settled.get().unwrap_or(&self.provisional)
     }
 }

@@ -1,19 +1,11 @@
 //! The lazy evaluations that answer an editor's request.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use tfcond_model::{Evaluation, Instance, Reader, Reads, Root};
+use tfcond_model::{Evaluation, Instance, Reader, Root};
 
+use crate::Analysis;
 use crate::position::Position;
-use crate::{Analysis, Judgement};
-
-impl Judgement {
-    /// A test for whether a change to any of `files` could change a judgement.
-    pub fn reading_any(files: &[PathBuf]) -> impl Fn(&Judgement) -> bool + use<> {
-        let includes_any = Reads::including_any(files);
-        move |judgement| includes_any(&judgement.reads)
-    }
-}
 
 impl Analysis {
     /// Visits each scenario that `file` has a part in. Returns whether there were too many to
@@ -61,8 +53,7 @@ impl Analysis {
     }
 
     fn with_root<T>(&self, dir: &Path, work: impl FnOnce(&Reader, &Root) -> T) -> T {
-        let memo = self.memo(dir);
-        let reader = Reader::with_memo(&self.snapshot, memo.as_deref());
+        let reader = self.snapshot.reader();
         work(&reader, &self.root(&reader, dir))
     }
 }

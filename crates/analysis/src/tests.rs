@@ -28,7 +28,7 @@ fn check(fixture: &str, expected: Expect) {
 fn check_results(fixture: &str, expected: Expect) {
     let judgement = Fixture::new(fixture).judgements().remove(0);
     let mut text = String::new();
-    for it in &judgement.results {
+    for it in judgement.results() {
         let line = format!(
             "{} {}:{} {} {}",
             it.scenario,

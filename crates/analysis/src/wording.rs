@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use itertools::Itertools;
-use tfcond_model::{Frame, Scenario, Status, Symbol};
+use tfcond_model::{Frame, ScenarioKind, Status, Symbol};
 use tfcond_value::Type;
 
 use crate::Settings;
@@ -41,11 +41,11 @@ pub(crate) fn enumerate(items: &[impl Display], most: usize) -> String {
 pub(crate) fn occurrence(frame: Frame, settings: &Settings) -> String {
     let evaluation = frame.instance.evaluation;
     let instance = instance_name(frame);
-    let root = settings.relative(&evaluation.root.module.dir);
-    let scenario = match evaluation.scenario.name.as_str() {
-        Scenario::DEFAULT if frame.instance.id > 0 && root != "." => root,
-        Scenario::DEFAULT if !instance.is_empty() => return instance,
-        name => name.to_owned(),
+    let root = settings.relative(&evaluation.root.dir);
+    let scenario = match evaluation.scenario.kind {
+        ScenarioKind::Default if !frame.instance.is_root() && root != "." => root,
+        ScenarioKind::Default if !instance.is_empty() => return instance,
+        _ => evaluation.scenario.name.to_string(),
     };
     if instance.is_empty() { scenario } else { format!("{instance} in {scenario}") }
 }
@@ -54,7 +54,7 @@ pub(crate) fn occurrence(frame: Frame, settings: &Settings) -> String {
 pub(crate) fn instance_name(frame: Frame) -> String {
     match frame.owner {
         Symbol::Resource(_) | Symbol::Call(_) if frame.is_repeated() => frame.address().to_string(),
-        _ => frame.instance.prefix().trim_end_matches('.').to_owned(),
+        _ => frame.instance.address().to_string(),
     }
 }
 

@@ -130,7 +130,7 @@ fn missing_key(value: &Value, key: &Value, range: TextRange, summary: &str) -> E
     let (phrase, closest) = describe_missing(value, key);
     Error::new(range, summary, format!("The {phrase}."))
         .with_kind(kind)
-        .with_slip(key.as_str().unwrap_or_default(), closest.as_deref())
+        .with_misspelling(key.as_str().unwrap_or_default(), closest.as_deref())
 }
 
 /// Such as `map has no key "c"; it has "a", "b"`, and the key that was probably meant.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 
 use tfcond_syntax::TextRange;
-use tfcond_value::{Marks, Reason, Type, Value};
+use tfcond_value::{Cause, Marks, Reason, Type, Value};
 
 /// Dereferences to its [`ErrorData`].
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub struct ErrorData {
     /// Whole sentences. Shows the offending value, unless that is marked.
     pub detail: String,
     pub kind: ErrorKind,
-    pub slip: Option<Slip>,
+    pub misspelling: Option<Misspelling>,
     /// What Terraform carries on with. Its type counts even where the error is dropped:
     /// `true ? 1 : "a${null}"` is a string.
     stand_in: Option<Value>,
@@ -29,7 +29,7 @@ pub struct ErrorData {
 
 /// A name that is probably misspelt.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Slip {
+pub struct Misspelling {
     pub written: String,
     pub meant: String,
 }
@@ -58,7 +58,7 @@ impl Error {
             summary,
             detail,
             kind: ErrorKind::Other,
-            slip: None,
+            misspelling: None,
             stand_in: None,
             is_discreet: false,
         }))
@@ -74,8 +74,9 @@ impl Error {
         self
     }
 
-    pub(crate) fn with_slip(mut self, written: &str, meant: Option<&str>) -> Error {
-        self.0.slip = meant.map(|meant| Slip { written: written.into(), meant: meant.into() });
+    pub(crate) fn with_misspelling(mut self, written: &str, meant: Option<&str>) -> Error {
+        self.0.misspelling =
+            meant.map(|meant| Misspelling { written: written.into(), meant: meant.into() });
         self
     }
 
@@ -101,7 +102,7 @@ impl Error {
     pub(crate) fn withheld_if(mut self, marks: Marks) -> Error {
         if !marks.is_empty() {
             self.0.detail = format!("No more is shown, because {WITHHELD}.");
-            self.0.slip = None;
+            self.0.misspelling = None;
         }
         self
     }
@@ -139,7 +140,7 @@ impl std::error::Error for Error {}
 
 /// An unknown that is only there for its type.
 pub(crate) fn placeholder(ty: Type) -> Value {
-    Value::unknown(ty, Reason::inherent("a part of it failed"))
+    Value::unknown(ty, Reason::new(Cause::Inherent, "a part of it failed"))
 }
 
 /// Keeps the first error of an expression while the rest of it is evaluated.

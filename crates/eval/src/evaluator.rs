@@ -1,32 +1,32 @@
 //! The entry points, the dispatch over kinds of expression, and literals.
 
 use tfcond_syntax::{Expr, ExprKind, ObjectItem, Step};
-use tfcond_value::{Marks, Number, NumberError, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Marks, Number, NumberError, Reason, Type, Value, convert};
 
-use crate::budget::Budget;
 use crate::error::{FirstError, placeholder};
+use crate::expression_budget::ExpressionBudget;
 use crate::{Error, ErrorKind, Scope};
 
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Error> {
-    Budget::within(scope.host().allowance(), |budget| {
+    ExpressionBudget::within(scope.host().budget(), |budget| {
         Evaluator::new(Some(scope), budget).run(|it| it.evaluate(expr))
     })
 }
 
 /// For defaults and variable files, where references and calls are errors.
 pub fn evaluate_constant(expr: &Expr) -> Result<Value, Error> {
-    Evaluator::new(None, &Budget::default()).run(|it| it.evaluate(expr))
+    Evaluator::new(None, &ExpressionBudget::default()).run(|it| it.evaluate(expr))
 }
 
 /// Follows one step of a traversal. `scope` is for the expression inside an index.
 pub fn apply_step(value: &Value, step: &Step, scope: &dyn Scope) -> Result<Value, Error> {
-    Evaluator::new(Some(scope), &Budget::default()).run(|it| it.step(value, step))
+    Evaluator::new(Some(scope), &ExpressionBudget::default()).run(|it| it.step(value, step))
 }
 
 pub(crate) struct Evaluator<'e, 's> {
     /// Absent in a constant.
     pub(crate) scope: Option<&'s dyn Scope>,
-    pub(crate) budget: &'s Budget,
+    pub(crate) budget: &'s ExpressionBudget,
     /// The names bound by the enclosing `for` expressions, innermost last.
     pub(crate) bindings: Vec<(&'e str, Value)>,
     /// The marks of the collections that the bindings came out of. The language does not pass
@@ -39,7 +39,7 @@ pub(crate) struct Evaluator<'e, 's> {
 }
 
 impl<'e, 's> Evaluator<'e, 's> {
-    pub(crate) fn new(scope: Option<&'s dyn Scope>, budget: &'s Budget) -> Self {
+    pub(crate) fn new(scope: Option<&'s dyn Scope>, budget: &'s ExpressionBudget) -> Self {
         Evaluator {
             scope,
             budget,
@@ -81,9 +81,10 @@ impl<'e, 's> Evaluator<'e, 's> {
             return Ok(unknown);
         }
         match &expr.kind {
-            ExprKind::Invalid => {
-                Ok(Value::unknown(Type::Dynamic, Reason::new("it has a syntax error")))
-            }
+            ExprKind::Invalid => Ok(Value::unknown(
+                Type::Dynamic,
+                Reason::new(Cause::Mistake, "it has a syntax error"),
+            )),
             ExprKind::Null => Ok(Value::NULL),
             ExprKind::Bool(value) => Ok(Value::from(*value)),
             ExprKind::Number(digits) => number_or_limit(Number::parse(digits))

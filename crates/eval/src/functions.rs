@@ -118,7 +118,7 @@ fn built_in_function(written: &Name, release: Release) -> Result<&'static Functi
     let meant = closest_name(name, available);
     let question = meant.map(|it| format!(" Did you mean {it}?")).unwrap_or_default();
     let detail = format!("There is no function named {name}.{question}");
-    Err(unknown_function(written, detail).with_slip(name, meant))
+    Err(unknown_function(written, detail).with_misspelling(name, meant))
 }
 
 fn provided_function(

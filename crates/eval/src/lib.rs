@@ -3,11 +3,10 @@
 //! What cannot be computed is unknown, never an error: `can()` would turn our gap into a failure.
 
 mod access;
-mod allowance;
-mod budget;
 mod conditional;
 mod error;
 mod evaluator;
+mod expression_budget;
 mod for_expr;
 mod formats;
 mod functions;
@@ -16,13 +15,13 @@ mod references;
 mod regex;
 mod release;
 mod scope;
+mod step_budget;
 mod template;
 mod traversal;
 mod type_constraint;
 mod unicode;
 
-pub use crate::allowance::Allowance;
-pub use crate::error::{Error, ErrorData, ErrorKind, Slip, closest_name};
+pub use crate::error::{Error, ErrorData, ErrorKind, Misspelling, closest_name};
 pub use crate::evaluator::{apply_step, evaluate, evaluate_constant};
 pub use crate::formats::document::{Format, Located, Outline};
 pub use crate::functions::{
@@ -32,4 +31,5 @@ pub use crate::references::{Reference, references};
 pub use crate::regex::{Pattern, PatternError, parse_pattern};
 pub use crate::release::{Basis, Dialect, Feature, Release, Version};
 pub use crate::scope::{EnclosingTemplate, FileError, Host, Scope};
+pub use crate::step_budget::{Cost, StepBudget};
 pub use crate::type_constraint::type_constraint;

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use tfcond_syntax::{Step, TextRange};
 use tfcond_value::{Reason, Value};
 
-use crate::{Allowance, Error, Release};
+use crate::{Error, Release, StepBudget};
 
 pub trait Scope {
     /// The value of a free name such as `var` or `aws_instance`, and how many of the following
@@ -55,7 +55,7 @@ pub trait Host {
     fn now(&self) -> SystemTime;
 
     /// What evaluations against this host may spend together.
-    fn allowance(&self) -> Option<&Allowance> {
+    fn budget(&self) -> Option<&StepBudget> {
         None
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use tfcond_syntax::{Expr, ExprKind, ObjectItem};
 use tfcond_value::{AttributeType, Constraint, Defaults, Type, Value, convert, normalize};
 
-use crate::budget::Budget;
+use crate::expression_budget::ExpressionBudget;
 use crate::{Error, closest_name, evaluate_constant};
 
 /// A variable's `type`, where a bare `list` or `map` is short for one of `any`.
@@ -123,7 +123,7 @@ fn default_value(expr: &Expr, attribute: &Constraint) -> Result<Value, Error> {
         Error::new(expr.range, "Invalid default value for optional attribute", detail)
     })?;
     // Defaults inside defaults multiply.
-    let (filled, budget) = (attribute.apply_defaults(&converted), Budget::default());
+    let (filled, budget) = (attribute.apply_defaults(&converted), ExpressionBudget::default());
     budget.check_value(&filled);
     Ok(budget.unknown().unwrap_or(filled))
 }

@@ -11,8 +11,7 @@ use std::{fs, io};
 
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use tfcond_analysis::paths::Walk;
-use tfcond_analysis::{Changes, Entry, System};
+use tfcond_analysis::{Changes, Entry, System, Walk};
 
 type ByPath<T> = DashMap<PathBuf, T, FxBuildHasher>;
 type Answer<T> = Result<T, io::ErrorKind>;

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use tfcond_analysis::paths::{self, Links, Walk};
-use tfcond_analysis::{Changes, Entry, MAX_FILE_BYTES, System};
+use tfcond_analysis::paths::{self, Links};
+use tfcond_analysis::{Changes, Entry, MAX_FILE_BYTES, System, Walk};
 use tower_lsp::lsp_types::Url;
 
 use crate::disk_cache::DiskCache;

@@ -147,7 +147,12 @@ pub(crate) fn code_actions(
     let mut converter = Converter::new(snapshot);
     let mut actions: Vec<CodeAction> = Vec::new();
     for diagnostic in published.diagnostics(file)?.iter().filter(is_selected) {
-        for fix in diagnostic.fixes.iter().chain(&diagnostic.silencing_fix()).filter(applies) {
+        for fix in diagnostic
+            .fixes
+            .iter()
+            .chain(&tfcond_analysis::silencing_fix(diagnostic))
+            .filter(applies)
+        {
             let action = CodeAction {
                 title: fix.title.clone(),
                 kind: Some(CodeActionKind::QUICKFIX),
@@ -187,6 +192,6 @@ pub(crate) fn unknown_focus(snapshot: &Snapshot) -> Option<String> {
 fn scenario_names(Snapshot { analysis, .. }: &Snapshot, file: &Path) -> Vec<String> {
     let judgements: Vec<_> =
         analysis.roots_reading(file).iter().map(|it| analysis.judge(it)).collect();
-    let scenarios = judgements.iter().flat_map(|judgement| &judgement.scenarios);
+    let scenarios = judgements.iter().flat_map(|judgement| judgement.scenarios());
     scenarios.map(|scenario| scenario.name.to_string()).unique().collect()
 }

@@ -231,7 +231,7 @@ fn next_analysis(earlier: &Analysis, files: &Arc<Overlay>, changes: &Changes) ->
     if all.edited.len() == known.edited.len() { next } else { next.after(files.clone(), &all) }
 }
 
-pub(crate) fn accumulate(all: &mut Changes, more: &Changes) {
+fn accumulate(all: &mut Changes, more: &Changes) {
     all.rearranged |= more.rearranged;
     all.edited.extend_from_slice(&more.edited);
     all.edited.dedup();

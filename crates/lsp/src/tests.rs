@@ -7,8 +7,7 @@ use std::time::SystemTime;
 use std::{env, thread};
 
 use serde_json::{Value, json};
-use tfcond_analysis::paths::Walk;
-use tfcond_analysis::{Entry, MemorySystem, System};
+use tfcond_analysis::{Entry, MemorySystem, System, Walk};
 use tower_lsp::lsp_types::Url;
 
 use crate::framing::{self, Incoming};

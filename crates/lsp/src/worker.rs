@@ -13,7 +13,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 use parking_lot::Mutex;
-use tfcond_analysis::{Changes, SETTINGS_FILE, STACK_BYTES};
+use tfcond_analysis::{Analysis, SETTINGS_FILE, STACK_BYTES};
 use tokio::sync::oneshot;
 
 use self::background::{Background, Outcome, Task};
@@ -148,8 +148,8 @@ impl Worker {
         if mem::replace(&mut self.revision, snapshot.revision) != snapshot.revision {
             let may_exclude = changes.edited.iter().any(|path| path.ends_with(SETTINGS_FILE));
             self.needs_search |= changes.rearranged || may_exclude;
-            self.background.note(&changes);
-            self.roots.invalidate(&changes);
+            self.background.interrupt();
+            self.roots.invalidate(&snapshot.analysis);
             self.roots.follow_open_files(&snapshot);
         }
 
@@ -157,7 +157,7 @@ impl Worker {
         // An edit that makes the snapshot obsolete has also sent an event, which brings us back.
         while let Some(root) = self.roots.next_urgent(&snapshot) {
             let judged = Judged::new(&snapshot, &root);
-            self.store(root, judged, &Changes::default());
+            self.store(root, judged, &snapshot.analysis);
             self.roots.invalidate_exposed(&snapshot.analysis);
             if !self.publish(&snapshot) {
                 return;
@@ -189,7 +189,7 @@ impl Worker {
     }
 
     fn accept(&mut self, outcome: Outcome) {
-        let changes_since = self.background.finish();
+        self.background.finish();
         match outcome {
             Outcome::FoundRoots(found) => {
                 self.roots.set_workspace(found);
@@ -199,9 +199,8 @@ impl Worker {
                 }
             }
             Outcome::Judged(root, judged) => {
-                // The root may be the first to read an edited file by some name.
                 let snapshot = self.session.lock().snapshot();
-                self.store(root, judged, &snapshot.files.widen(&changes_since));
+                self.store(root, judged, &snapshot.analysis);
             }
             Outcome::Probed { judgement, panicked } => {
                 if panicked {
@@ -213,11 +212,11 @@ impl Worker {
         }
     }
 
-    fn store(&mut self, root: Arc<Path>, judged: Judged, changes_since: &Changes) {
+    fn store(&mut self, root: Arc<Path>, judged: Judged, latest: &Analysis) {
         if judged.panicked() {
             self.publisher.log_error(format!("tfcond failed to judge {}", root.display()));
         }
-        self.roots.store(root, judged, changes_since);
+        self.roots.store(root, judged, latest);
         if let Some(progress) = &self.progress {
             progress.report(self.roots.outdated_count());
         }

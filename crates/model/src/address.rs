@@ -1,22 +1,46 @@
 //! The full name of one instance of a declaration.
 
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-use std::{fmt, iter};
 
 use itertools::Itertools;
 use smol_str::SmolStr;
-use tfcond_syntax::{Expr, ExprKind, Step, StepKind, parse_expression};
-use tfcond_value::normalize;
+use tfcond_syntax::{Expr, ExprKind, Step, StepKind};
+use tfcond_value::{Quoted, Reason, normalize};
 
-use crate::{Frame, InstanceKey, Module, ResourceAddress, ResourceMode, Symbol};
+use crate::{Module, ResourceAddress, ResourceMode, Symbol};
 
-/// Shown as `module.net.aws_subnet.this["a"]`. Most are never shown, so the text is made on demand.
+/// The calls that lead from the root to a module instance, such as `module.net["a"].module.dns`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ModuleAddress(Arc<[(SmolStr, InstanceKey)]>);
+
+/// One instance of a declaration, such as `module.net.aws_subnet.this["a"]`.
 #[derive(Clone)]
 pub struct Address {
-    pub(crate) prefix: Arc<str>,
+    pub instance: ModuleAddress,
     pub(crate) module: Arc<Module>,
     pub(crate) symbol: Symbol,
     pub(crate) key: InstanceKey,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum InstanceKey {
+    Only,
+    Index(usize),
+    Name(SmolStr),
+    /// Stands for all the instances, of which there may be none.
+    Unknown(Reason),
+}
+
+impl ModuleAddress {
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn child(&self, call: SmolStr, key: InstanceKey) -> ModuleAddress {
+        ModuleAddress(self.0.iter().cloned().chain([(call, key)]).collect())
+    }
 }
 
 impl Address {
@@ -26,24 +50,76 @@ impl Address {
             InstanceKey::Name(name) => Some(name.to_string()),
             InstanceKey::Index(_) => Some(self.key.to_string()),
             InstanceKey::Only | InstanceKey::Unknown(_) => {
-                Some(self.prefix.strip_suffix('.')?.rsplit("module.").next()?.to_owned())
+                self.instance.0.last().map(|(call, key)| format!("{call}{key}"))
             }
         }
     }
 
     /// The address that all the instances share.
-    pub fn without_keys(&self) -> String {
-        let address = self.to_string();
-        match parse_expression(&address).ok().and_then(|expr| ObjectPath::parse(&expr)) {
-            Some((path, _)) => path.without_keys().to_string(),
-            None => address,
-        }
+    pub fn without_keys(&self) -> Address {
+        let calls = self.instance.0.iter().map(|(call, _)| (call.clone(), InstanceKey::Only));
+        Address { instance: ModuleAddress(calls.collect()), key: InstanceKey::Only, ..self.clone() }
+    }
+
+    /// As a test file would write it, if it is that of a resource or a module call.
+    pub(crate) fn path(&self) -> Option<ObjectPath> {
+        let object = match self.symbol {
+            Symbol::Call(index) => Object::Call(self.module.calls[index].name.clone()),
+            Symbol::Resource(index) => {
+                Object::Resource(self.module.resources[index].address.clone())
+            }
+            _ => return None,
+        };
+        let calls =
+            self.instance.0.iter().map(|(call, key)| (Object::Call(call.clone()), key.clone()));
+        Some(ObjectPath(calls.chain([(object, self.key.clone())]).collect()))
+    }
+
+    fn parts(&self) -> (&ModuleAddress, Symbol, &InstanceKey) {
+        (&self.instance, self.symbol, &self.key)
+    }
+}
+
+impl PartialEq for Address {
+    fn eq(&self, other: &Address) -> bool {
+        self.parts() == other.parts()
+    }
+}
+
+impl Eq for Address {}
+
+impl Hash for Address {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.parts().hash(state);
+    }
+}
+
+impl fmt::Display for ModuleAddress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let calls = self
+            .0
+            .iter()
+            .format_with(".", |(call, key), write| write(&format_args!("module.{call}{key}")));
+        write!(f, "{calls}")
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}{}", self.prefix, self.module.address(self.symbol), self.key)
+        let dot = if self.instance.is_root() { "" } else { "." };
+        write!(f, "{}{dot}{}{}", self.instance, self.module.address(self.symbol), self.key)
+    }
+}
+
+/// As in an address.
+impl fmt::Display for InstanceKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            InstanceKey::Only => Ok(()),
+            InstanceKey::Index(index) => write!(f, "[{index}]"),
+            InstanceKey::Name(name) => write!(f, "[{}]", Quoted(name)),
+            InstanceKey::Unknown(_) => f.write_str("[*]"),
+        }
     }
 }
 
@@ -83,25 +159,6 @@ impl ObjectPath {
             }
         }
         (!parts.is_empty()).then_some((ObjectPath(parts), rest.is_empty()))
-    }
-
-    /// Where `frame` is, if that is in a resource or a module call.
-    pub(crate) fn of(frame: Frame) -> Option<ObjectPath> {
-        let frames = iter::successors(Some(frame), |it| Some(it.instance.caller()?.1));
-        let part = |frame: Frame| {
-            let module = frame.instance.module();
-            let object = match frame.owner {
-                Symbol::Call(index) => Object::Call(module.calls[index].name.clone()),
-                Symbol::Resource(index) => {
-                    Object::Resource(module.resources[index].address.clone())
-                }
-                _ => return None,
-            };
-            Some((object, frame.key().clone()))
-        };
-        let mut parts: Vec<_> = frames.map(part).collect::<Option<_>>()?;
-        parts.reverse();
-        Some(ObjectPath(parts))
     }
 
     /// What it names, which all the other parts lead to.

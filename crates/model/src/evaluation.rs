@@ -1,6 +1,7 @@
 //! One scenario, evaluated lazily: a value is computed when first read, and then kept.
 
 mod call;
+mod cursor;
 mod dependencies;
 mod dropped;
 mod expansion;
@@ -9,38 +10,42 @@ mod host;
 mod input;
 mod instance;
 mod judge;
+mod key;
 mod limits;
-mod memo;
+mod origin;
 mod output;
-mod recorder;
 mod resource;
+mod result;
 mod search;
 mod source;
 mod verdict;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use elsa::{FrozenMap, FrozenVec};
 use itertools::Itertools;
-use tfcond_eval::Allowance;
-use tfcond_value::Reason;
+use rustc_hash::FxBuildHasher;
+use tfcond_eval::StepBudget;
+use tfcond_value::{Cause, Reason};
 
+pub use self::cursor::{Binding, Cursor, Element, Environment, Iteration};
 pub use self::dependencies::Node;
-pub use self::expansion::{InstanceKey, Repetition};
+pub use self::expansion::Repetition;
 pub use self::frame::Frame;
 use self::host::Document;
 pub use self::input::Supply;
 pub use self::instance::Instance;
 use self::instance::InstanceState;
+pub use self::key::Key;
 use self::limits::Limits;
-pub use self::memo::Memo;
+pub use self::limits::SharedSteps;
+pub use self::origin::Origin;
+pub use self::result::{InstanceResult, SavedVerdict};
 pub use self::verdict::{Outcome, Status, Verdict};
-use crate::{Module, Problem, Reader, Root, Scenario, Stage, Symbol};
-
-/// The stack that a thread needs to evaluate any input within the limits.
-pub const STACK_BYTES: usize = 64 << 20;
+use crate::{Diagnostic, Module, Reader, Root, Scenario, Stage, Symbol};
 
 /// How long a chain of references may be.
 const MAX_REFERENCE_DEPTH: usize = 500;
@@ -49,49 +54,79 @@ pub struct Evaluation<'a> {
     pub reader: &'a Reader<'a>,
     pub root: &'a Root,
     pub scenario: &'a Scenario,
-    pub allowance: Allowance,
+    pub budget: StepBudget,
+    /// What the budget has before the size of the input adds to it.
+    base_steps: usize,
+    limits: Limits,
     instances: FrozenVec<Box<InstanceState>>,
     documents: FrozenMap<PathBuf, Box<Document>>,
-    faults: RefCell<Vec<Fault>>,
-    limits: Limits,
+    faults: RefCell<Vec<FaultAt>>,
+    /// Set if the results of module instances go through the memo.
+    root_fingerprint: Option<u64>,
+    /// Counts the events that keep the instances under way from being reused.
+    reuses_forbidden: Cell<usize>,
     is_any_workspace: bool,
     depth: Cell<usize>,
 }
 
-/// A problem that arose from this scenario's values.
-#[derive(Clone)]
-pub struct Fault {
-    /// What was being evaluated.
-    pub node: Node,
-    pub problem: Problem,
+/// A diagnostic that arose while this symbol of this instance was evaluated.
+struct FaultAt {
+    instance: usize,
+    symbol: Symbol,
+    diagnostic: Diagnostic,
 }
 
 impl<'a> Evaluation<'a> {
     pub fn new(reader: &'a Reader<'a>, root: &'a Root, scenario: &'a Scenario) -> Evaluation<'a> {
-        let instances = FrozenVec::new();
-        instances.push(Box::new(InstanceState::root(scenario, &root.module.dir)));
-        let (documents, faults, limits, depth) = Default::default();
+        Evaluation::with_steps(reader, root, scenario, StepBudget::BASE)
+    }
+
+    pub fn with_steps(
+        reader: &'a Reader<'a>,
+        root: &'a Root,
+        scenario: &'a Scenario,
+        base_steps: usize,
+    ) -> Evaluation<'a> {
         let evaluation = Evaluation {
             reader,
             root,
             scenario,
-            allowance: Allowance::new(limits::base(reader)),
-            instances,
-            documents,
-            faults,
-            limits,
+            budget: StepBudget::new(base_steps),
+            base_steps,
+            limits: Limits::default(),
+            instances: vec![Box::new(InstanceState::root(scenario, &root.dir))].into(),
+            documents: FrozenMap::new(),
+            faults: RefCell::default(),
+            root_fingerprint: None,
+            reuses_forbidden: Cell::new(0),
             is_any_workspace: false,
-            depth,
+            depth: Cell::new(0),
         };
         evaluation.count_inputs();
         evaluation
+    }
+
+    /// Has a plan reuse each module instance that passed for the same arguments before.
+    pub fn reusing(self) -> Evaluation<'a> {
+        let fingerprint = (self.root.fingerprint_for_children(), &self.scenario.workspace);
+        Evaluation { root_fingerprint: Some(FxBuildHasher.hash_one(fingerprint)), ..self }
+    }
+
+    /// An evaluation of another scenario of the same root, with the same limits.
+    pub(crate) fn sibling(&self, scenario: &'a Scenario) -> Evaluation<'a> {
+        Evaluation::with_steps(self.reader, self.root, scenario, self.base_steps)
+    }
+
+    /// The same scenario, with nothing known of the workspace's name.
+    pub fn in_any_workspace(&self) -> Evaluation<'a> {
+        Evaluation { is_any_workspace: true, ..self.sibling(self.scenario) }
     }
 
     pub fn root_instance(&self) -> Instance<'_> {
         self.instance(0)
     }
 
-    pub fn instance(&self, id: usize) -> Instance<'_> {
+    fn instance(&self, id: usize) -> Instance<'_> {
         Instance { evaluation: self, id, state: &self.instances[id] }
     }
 
@@ -100,42 +135,35 @@ impl<'a> Evaluation<'a> {
         let mut pending = vec![self.root_instance()];
         std::iter::from_fn(move || {
             let instance = pending.pop()?;
-            let calls = 0..instance.module().calls.len();
-            pending.extend(calls.flat_map(|call| instance.children(call)).rev());
+            pending.extend(instance.all_children().rev());
             Some(instance)
         })
     }
 
-    /// Judges every rule, and finds the faults in all else that Terraform would evaluate.
+    /// Every verdict, in a form that outlives this evaluation.
+    pub fn result(&self) -> &InstanceResult {
+        self.root_instance().judge()
+    }
+
+    /// Every verdict, apart from those of reused instances, none of which fails.
     pub fn verdicts(&self) -> Vec<Verdict<'_>> {
-        let instances: Vec<Instance> = self.instances().collect();
         let mut verdicts = Vec::new();
-        for instance in &instances {
-            verdicts.extend(instance.rules().flat_map(|rule| instance.verdicts(rule)));
-        }
-        // Last, so that the rules are judged even if the rest runs into a limit.
-        instances.into_iter().for_each(Instance::evaluate_all);
+        self.root_instance().add_fresh_verdicts(&mut verdicts);
         if self.is_validation() {
             self.report_cycles_through_calls();
         }
         verdicts
     }
 
-    fn report_cycles_through_calls(&self) {
-        for instance in self.instances().unique_by(|instance| &instance.module().dir) {
-            let callee = |call| Some(&**instance.children(call).next()?.module());
-            for problem in instance.module().cycles_through_calls(callee) {
-                instance.report(Symbol::Console, problem);
-            }
-        }
+    /// What has gone wrong so far outside the rules, each with what was being evaluated.
+    pub fn faults(&self) -> Vec<(Node<'_>, Diagnostic)> {
+        let with_node =
+            |it: &FaultAt| (self.instance(it.instance).node(it.symbol), it.diagnostic.clone());
+        self.faults.borrow().iter().map(with_node).collect()
     }
 
-    /// The same scenario, with nothing known of the workspace's name.
-    pub fn in_any_workspace(&self) -> Evaluation<'a> {
-        Evaluation {
-            is_any_workspace: true,
-            ..Evaluation::new(self.reader, self.root, self.scenario)
-        }
+    pub fn is_validation(&self) -> bool {
+        matches!(self.scenario.stage, Stage::Validate)
     }
 
     /// Whether this is a plain plan with no state, so that every resource is yet to be created.
@@ -150,13 +178,23 @@ impl<'a> Evaluation<'a> {
         module
     }
 
-    /// The faults found so far.
-    pub fn faults(&self) -> Vec<Fault> {
-        self.faults.borrow().clone()
+    fn report_cycles_through_calls(&self) {
+        for instance in self.instances().unique_by(|instance| &instance.module().dir) {
+            let callee = |call| Some(&**instance.children(call).next()?.module());
+            for problem in instance.module().cycles_through_calls(callee) {
+                instance.report(Symbol::Console, problem);
+            }
+        }
     }
 
-    pub fn is_validation(&self) -> bool {
-        matches!(self.scenario.stage, Stage::Validate)
+    fn add_fault(&self, Node { instance, symbol }: Node, diagnostic: Diagnostic) {
+        // It may mark text of the caller's, which can move while the arguments stay the same.
+        self.forbid_reuse();
+        self.faults.borrow_mut().push(FaultAt { instance: instance.id, symbol, diagnostic });
+    }
+
+    fn forbid_reuse(&self) {
+        self.reuses_forbidden.update(|count| count + 1);
     }
 
     /// What `slot` holds, computing it first if need be; or why it cannot be had.
@@ -165,12 +203,13 @@ impl<'a> Evaluation<'a> {
             return Ok(value);
         }
         if self.depth.get() >= MAX_REFERENCE_DEPTH {
-            return Err(Reason::limit(format!(
-                "it ends a chain of more than {MAX_REFERENCE_DEPTH} references"
-            )));
+            return Err(Reason::new(
+                Cause::Limit,
+                format!("it ends a chain of more than {MAX_REFERENCE_DEPTH} references"),
+            ));
         }
         if slot.is_started.replace(true) {
-            return Err(Reason::new("it is part of a cycle"));
+            return Err(Reason::new(Cause::Mistake, "it is part of a cycle"));
         }
         self.depth.update(|depth| depth + 1);
         let value = compute();
@@ -183,6 +222,12 @@ impl<'a> Evaluation<'a> {
 struct Slot<T> {
     value: OnceCell<T>,
     is_started: Cell<bool>,
+}
+
+impl<T> Slot<T> {
+    fn is_started(&self) -> bool {
+        self.is_started.get()
+    }
 }
 
 impl<T> Default for Slot<T> {

@@ -3,20 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::paths::join;
 use crate::version::meets;
-use crate::{Reader, Role, Version};
+use crate::{Reader, Role, System, Version};
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Initialized {
     /// The locked release of hashicorp/assert.
     pub assert_version: Option<Version>,
     pub(crate) is_opentofu: bool,
     /// By their call names, joined with dots.
-    modules: FxHashMap<String, InstalledModule>,
+    modules: BTreeMap<String, InstalledModule>,
 }
 
 #[derive(Deserialize)]
@@ -25,7 +24,7 @@ struct Manifest {
     modules: Vec<InstalledModule>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Hash)]
 #[serde(rename_all = "PascalCase")]
 struct InstalledModule {
     key: String,
@@ -38,7 +37,7 @@ impl Initialized {
     /// Whatever cannot be read counts as absent: `terraform init` writes it anew.
     pub(crate) fn load(reader: &Reader, dir: &Path) -> Initialized {
         let mut initialized = Initialized::default();
-        let manifest = reader.bytes(&dir.join(".terraform/modules/modules.json")).ok();
+        let manifest = reader.read(&dir.join(".terraform/modules/modules.json")).ok();
         if let Some(Manifest { modules }) =
             manifest.and_then(|bytes| serde_json::from_slice(&bytes).ok())
         {

@@ -15,8 +15,10 @@ pub(crate) mod schema;
 mod secrecy;
 mod settings;
 mod sources;
+pub(crate) mod test_language;
 mod variable;
 
+use itertools::Itertools;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -37,9 +39,7 @@ use self::schema::Checker;
 pub(crate) use self::variable::constant;
 pub use self::variable::{Rejection, Variable};
 use crate::source::has_word;
-use crate::{
-    Code, Located, Location, Problem, ResourceAddress, Role, Snapshot, SourceFile, Target,
-};
+use crate::{Code, Diagnostic, Located, Location, ResourceAddress, SourceFile, Target};
 
 /// Keeps the order of declaration, and lets a [`Symbol`] be an index.
 pub type Table<K, V> = IndexMap<K, V, FxBuildHasher>;
@@ -67,9 +67,11 @@ pub struct Module {
     pub features: Vec<(Feature, Location)>,
     /// Its features and those of its functions, once asked for.
     pub(crate) needs: OnceLock<Vec<Feature>>,
+    /// The indexes of its calls, each after those whose outputs it reads.
+    pub(crate) call_order: Vec<usize>,
     pub imports: Vec<Located<Block>>,
     /// What is wrong whatever the inputs are.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
     /// An edge leads from a symbol to each one that it waits for. A variable waits for what its
     /// validations read.
     pub(crate) graph: cycles::Graph<Symbol>,
@@ -97,19 +99,21 @@ pub enum Symbol {
 }
 
 impl Module {
-    pub(crate) fn load(snapshot: &Snapshot, dir: &Path, dialect: Dialect) -> Arc<Module> {
-        let mut module = Module { dir: dir.to_owned(), ..Module::default() };
-        let names = snapshot.file_names(dir, Role::Configuration, dialect);
-        for name in names {
-            let path = dir.join(name);
-            match snapshot.file(&path, Role::Configuration) {
-                Ok(file) => module.files.push(file),
-                Err(error) => {
-                    module.has_unreadable_file = true;
-                    module.problems.push(Problem::unreadable(&path, &error));
-                }
-            }
-        }
+    /// The module that `files` make together, each parsed or else the reason why not.
+    pub(crate) fn new(
+        dir: &Path,
+        files: Vec<Result<Arc<SourceFile>, Diagnostic>>,
+        dialect: Dialect,
+    ) -> Module {
+        let (files, problems): (Vec<_>, Vec<_>) = files.into_iter().partition_result();
+        let has_unreadable_file = !problems.is_empty();
+        let mut module = Module {
+            dir: dir.to_owned(),
+            files,
+            problems,
+            has_unreadable_file,
+            ..Module::default()
+        };
         module.problems.extend(module.files.iter().flat_map(SourceFile::syntax_problems));
         let mut checker = Checker::default();
         module.files.iter().for_each(|file| checker.file(file, &language::CONFIGURATION));
@@ -124,8 +128,9 @@ impl Module {
         module.problems.extend(checker.problems);
         module.features = checker.features;
         cycles::find(&mut module, waits);
+        module.call_order = cycles::call_order(&module);
         module.rules.iter_mut().for_each(|rule| rule.refuse_if_irrelevant(&module.variables));
-        Arc::new(module)
+        module
     }
 
     /// The declaration that `target` names.
@@ -208,13 +213,13 @@ impl Module {
     }
 
     /// The problem with setting `name`, if this module has no such variable.
-    pub(crate) fn undeclared_input(&self, attribute: &Located<Attribute>) -> Option<Problem> {
+    pub(crate) fn undeclared_input(&self, attribute: &Located<Attribute>) -> Option<Diagnostic> {
         let name = attribute.name.text.as_str();
         if self.variables.contains_key(name) || self.may_hide(name) {
             return None;
         }
         let summary = format!("The module has no variable {name:?}");
-        let problem = Problem::new(Code::UndeclaredInput, attribute.name_location(), summary);
+        let problem = Diagnostic::new(Code::UndeclaredInput, attribute.name_location(), summary);
         Some(problem.suggesting(name, self.variables.keys().map(SmolStr::as_str)))
     }
 }

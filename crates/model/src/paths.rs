@@ -10,17 +10,6 @@ use path_clean::PathClean;
 pub use self::bounds::{Bounds, repository};
 pub use self::links::{Links, in_real_folder, real};
 
-/// What lies at any depth under a folder, without what is hidden or what Git ignores.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Walk {
-    /// Sorted. A link counts as a file, and is not followed.
-    pub files: Vec<PathBuf>,
-    /// The folders that could not be listed.
-    pub unreadable: Vec<PathBuf>,
-    /// The folders and the files of rules on which the result depends.
-    pub consulted: Vec<PathBuf>,
-}
-
 /// `path` as seen from `base`, with `.` and `..` worked out.
 pub fn join(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     base.join(path).clean()

@@ -13,7 +13,7 @@ use tfcond_syntax::{TextRange, TextSize};
 use toml::Spanned;
 
 use crate::paths::join;
-use crate::{Code, Location, Problem, Role, Severity, Snapshot, SourceFile};
+use crate::{Code, Diagnostic, Location, Reader, Role, Severity, SourceFile, System};
 
 pub const SETTINGS_FILE: &str = "tfcond.toml";
 
@@ -28,7 +28,7 @@ pub struct Project {
     /// `None` turns a code off.
     pub severities: BTreeMap<Code, Option<Severity>>,
     pub scenarios: Vec<ConfiguredScenario>,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
     /// The folder of `tfcond.toml`, which its paths start from.
     dir: PathBuf,
     excludes: GlobSet,
@@ -83,20 +83,30 @@ struct ScenarioSettings {
     workspace: Option<String>,
 }
 
+impl Reader<'_> {
+    pub(crate) fn project(&self, dir: &Path) -> Arc<Project> {
+        self.memoize(dir.to_owned(), |_| Project::find(self, dir))
+    }
+
+    /// The top of the repository around `dir`, or else the outermost folder that the user opened.
+    pub(crate) fn boundary(&self, dir: &Path) -> PathBuf {
+        let opened = self.folders().iter().filter(|folder| dir.starts_with(folder)).min();
+        self.project(dir).repository.as_ref().or(opened).map_or(dir, PathBuf::as_path).to_owned()
+    }
+}
+
 impl Project {
-    pub(crate) fn find(snapshot: &Snapshot, dir: &Path) -> Arc<Project> {
+    fn find(reader: &Reader, dir: &Path) -> Arc<Project> {
         let outer = match dir.parent() {
-            _ if snapshot.system.canonicalize(&dir.join(".git")).is_ok() => {
+            _ if reader.canonicalize(&dir.join(".git")).is_ok() => {
                 Arc::new(Project { repository: Some(dir.to_owned()), ..Project::default() })
             }
-            Some(parent) => snapshot.project(parent),
+            Some(parent) => reader.project(parent),
             None => Arc::default(),
         };
         let path = dir.join(SETTINGS_FILE);
-        let file = match snapshot.file(&path, Role::Data) {
-            Err(error)
-                if error.kind() == ErrorKind::NotFound || snapshot.system.list(dir).is_err() =>
-            {
+        let file = match reader.file(&path, Role::Data) {
+            Err(error) if error.kind() == ErrorKind::NotFound || reader.list(dir).is_err() => {
                 return outer;
             }
             file => file,
@@ -107,19 +117,19 @@ impl Project {
             ..Project::default()
         };
         match file {
-            Ok(file) => project.read(&file, snapshot),
-            Err(error) => project.problems.push(Problem::unreadable(&path, &error)),
+            Ok(file) => project.read(&file, reader),
+            Err(error) => project.problems.push(Diagnostic::unreadable(&path, &error)),
         }
         project.inherit(&outer);
         Arc::new(project)
     }
 
-    fn read(&mut self, file: &Arc<SourceFile>, snapshot: &Snapshot) {
+    fn read(&mut self, file: &Arc<SourceFile>, reader: &Reader) {
         if let Some(range) = file.replaced().next() {
             return self.problems.push(file.misencoded(Code::InvalidSetting, range));
         }
         match toml::from_str(&file.text) {
-            Ok(settings) => self.apply(settings, file, snapshot),
+            Ok(settings) => self.apply(settings, file, reader),
             Err(error) => {
                 self.refuse(locate(file, error.span().unwrap_or_default()), error.message())
             }
@@ -147,7 +157,7 @@ impl Project {
             .is_ok_and(|path| path.ancestors().any(|it| self.excludes.is_match(it)))
     }
 
-    fn apply(&mut self, settings: Settings, file: &Arc<SourceFile>, snapshot: &Snapshot) {
+    fn apply(&mut self, settings: Settings, file: &Arc<SourceFile>, reader: &Reader) {
         self.workspace = settings.workspace;
         self.version = settings.version.map(|it| (it.get_ref().clone(), locate(file, it.span())));
         self.dialect = settings.dialect.map(|name| match name {
@@ -168,7 +178,7 @@ impl Project {
         self.excludes = excludes.build().unwrap_or_default();
 
         for scenario in settings.scenario {
-            self.add_scenario(scenario, file, snapshot);
+            self.add_scenario(scenario, file, reader);
         }
     }
 
@@ -176,12 +186,12 @@ impl Project {
         &mut self,
         settings: ScenarioSettings,
         file: &Arc<SourceFile>,
-        snapshot: &Snapshot,
+        reader: &Reader,
     ) {
         let ScenarioSettings { name, root, var_files: written_files, workspace } = settings;
         let written = root.unwrap_or_else(|| Spanned::new(name.span(), ".".to_owned()));
         let root = join(&self.dir, written.get_ref());
-        if !snapshot.is_module(&root) {
+        if !reader.is_module(&root) {
             let detail =
                 format!("The scenario's root, {:?}, holds no Terraform files.", written.get_ref());
             return self.refuse(locate(file, written.span()), &detail);
@@ -198,7 +208,7 @@ impl Project {
         let mut var_files = Vec::new();
         for written in written_files {
             let path = join(&self.dir, written.get_ref());
-            if let Err(error) = snapshot.file(&path, Role::Variables) {
+            if let Err(error) = reader.file(&path, Role::Variables) {
                 let detail = format!(
                     "{:?} cannot be read: {error}. The path starts from the folder of this file.",
                     written.get_ref()
@@ -217,7 +227,7 @@ impl Project {
 
     fn refuse(&mut self, location: Location, detail: &str) {
         self.problems.push(
-            Problem::new(Code::InvalidSetting, location, "Invalid setting")
+            Diagnostic::new(Code::InvalidSetting, location, "Invalid setting")
                 .with_detail(detail.trim()),
         );
     }

@@ -13,9 +13,8 @@ use std::path::Path;
 use tfcond_eval::{Dialect, Feature, Release};
 
 use self::dialect::Evidence;
-pub(crate) use self::surroundings::Surroundings;
 use self::tree::Tree;
-use crate::{Code, Initialized, Location, Module, Problem, Project, Reader};
+use crate::{Code, Diagnostic, Initialized, Location, Module, Project, Reader};
 
 /// Also reports the settings that name no release.
 pub(crate) fn detect(
@@ -23,7 +22,7 @@ pub(crate) fn detect(
     dir: &Path,
     project: &Project,
     initialized: &Initialized,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<Diagnostic>,
 ) -> Release {
     let folder = Folder { reader, dir, project, initialized };
     let mut choice = folder.choose();
@@ -45,7 +44,7 @@ struct Folder<'a> {
 struct Choice {
     release: Release,
     tree: Tree,
-    problems: Vec<Problem>,
+    problems: Vec<Diagnostic>,
 }
 
 impl Folder<'_> {
@@ -83,8 +82,7 @@ impl Folder<'_> {
         }
         let reader = self.reader;
         let release_of = |dir: &Path| {
-            let (project, initialized) =
-                (&reader.snapshot.project(dir), &Initialized::load(reader, dir));
+            let (project, initialized) = (&reader.project(dir), &Initialized::load(reader, dir));
             Folder { reader, dir, project, initialized }.choose().release
         };
         surroundings::callers_of(reader, self.dir).iter().map(|dir| release_of(dir)).find(|it| {
@@ -96,7 +94,7 @@ impl Folder<'_> {
 
 impl Module {
     /// What is wrong whatever the inputs are, if `release` loads the module.
-    pub fn problems_in(&self, release: Release) -> Vec<Problem> {
+    pub fn problems_in(&self, release: Release) -> Vec<Diagnostic> {
         let lacking = self.all_features().filter(|(feature, _)| !release.has(*feature));
         let refusals = lacking.map(|(feature, location)| refusal(feature, location, release));
         let constraints = constraints::broken_by_pin(self, release);
@@ -105,8 +103,8 @@ impl Module {
 }
 
 /// The problem with using `feature`, which `release` lacks.
-pub(crate) fn refusal(feature: Feature, location: Location, release: Release) -> Problem {
+pub(crate) fn refusal(feature: Feature, location: Location, release: Release) -> Diagnostic {
     let summary = format!("{} {}", feature.name(), release.lack_of(feature));
-    Problem::new(Code::InvalidDeclaration, location, summary)
+    Diagnostic::new(Code::InvalidDeclaration, location, summary)
         .with_detail(release.advice_on(feature))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::Entry;
 use crate::paths::file_name;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
     /// Part of a module.
     Configuration,

@@ -1,5 +1,7 @@
 //! A module taken as the root of a configuration, with all that Terraform would find around it.
 
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,14 +9,16 @@ use std::sync::Arc;
 use tfcond_eval::Release;
 
 use crate::initialized::Initialized;
-use crate::scenario::{Discovery, MAX_VAR_FILE_DEPTH};
+use crate::scenario::Discovery;
 use crate::secrets::Secrets;
 use crate::{
-    Code, CommandInput, Module, Problem, Project, Reader, Role, Scenario, Snapshot, Stage, release,
-    testing,
+    Code, CommandInput, Diagnostic, Location, Module, Project, Reader, Role, Scenario, SourceFile,
+    Stage, System, release,
 };
 
 pub struct Root {
+    /// Where Terraform runs. It names the root, and relative paths start from it.
+    pub dir: Arc<Path>,
     pub module: Arc<Module>,
     pub project: Arc<Project>,
     pub release: Release,
@@ -22,8 +26,10 @@ pub struct Root {
     /// The default scenario comes first, and test runs last.
     pub scenarios: Vec<Scenario>,
     /// What is wrong with the var files, test files and settings.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
     pub secrets: Secrets,
+    /// Each with the inputs that its runs start from.
+    pub(crate) test_files: Vec<(Arc<SourceFile>, Scenario)>,
     /// Someone evidently plans this module by itself, so its defaults are meant to work.
     pub is_evident: bool,
     /// A backend or a state file may hold resources that exist already.
@@ -33,60 +39,102 @@ pub struct Root {
 }
 
 impl Root {
-    /// With `options`, the one scenario is what `terraform plan` makes of them.
+    /// With `options`, the one scenario is what `terraform plan` makes of them. The runs of its test
+    /// files are yet to be added, since they take evaluating.
     pub fn load(reader: &Reader, dir: &Path, options: &[CommandInput], working_dir: &Path) -> Root {
-        let snapshot = reader.snapshot;
-        let project = snapshot.project(dir);
+        let project = reader.project(dir);
         let mut problems = project.problems.clone();
-        problems.extend(unreadable_folder(snapshot, dir));
+        problems.extend(unreadable_folder(reader, dir));
         let initialized = Initialized::load(reader, dir);
         let release = release::detect(reader, dir, &project, &initialized, &mut problems);
         let module = reader.module(dir, release.dialect);
+
         let mut discovery = Discovery {
             reader,
+            dir,
             module: &module,
             project: &project,
-            problems: &mut problems,
             release,
+            problems: &mut problems,
         };
-        let mut scenarios = vec![discovery.inputs_of("plan", options)];
-        let mut tests = Vec::new();
+        let default = discovery.inputs_of("plan", options);
+        let (mut scenarios, mut test_files) = (Vec::new(), Vec::new());
         if options.is_empty() {
-            let has_own_options = ["TF_CLI_ARGS_plan", "TF_CLI_ARGS_test"]
-                .iter()
-                .any(|name| snapshot.system.env(name).is_some());
+            let has_own_options =
+                ["TF_CLI_ARGS_plan", "TF_CLI_ARGS_test"].iter().any(|it| reader.env(it).is_some());
             let of_test = has_own_options.then(|| discovery.inputs_of("test", &[]));
-            tests = discovery.test_files(of_test.as_ref().unwrap_or(&scenarios[0]));
-            let bases = tests.iter().map(|(_, base)| base).chain(&scenarios);
-            let taken: Vec<_> = bases.flat_map(|scenario| scenario.files.iter().cloned()).collect();
-            scenarios.extend(discovery.others(&scenarios[0], &taken, working_dir));
-            // A scenario of tfcond.toml may take the place of the default one.
-            if let Some(index @ 1..) = scenarios.iter().rposition(|it| it.name == Scenario::DEFAULT)
-            {
-                scenarios[0] = scenarios.remove(index);
-            }
+            test_files = discovery.test_files(of_test.as_ref().unwrap_or(&default));
+            let taken: Vec<_> = test_files.iter().map(|(_, base)| base).chain([&default]).collect();
+            scenarios.extend(discovery.configured(&default));
+            scenarios.extend(discovery.of_var_files(&default, &taken, working_dir));
         }
-
+        // A scenario of tfcond.toml may take the place of the default one.
+        let default = scenarios.extract_if(.., |it| it.is_default()).next().unwrap_or(default);
         let has_inputs =
-            !options.is_empty() || scenarios.len() > 1 || !scenarios[0].files.is_empty();
+            !options.is_empty() || !scenarios.is_empty() || default.files().next().is_some();
+        scenarios.insert(0, default);
+
         let mut root = Root {
+            dir: dir.into(),
             release,
             is_evident: module.is_deployable || has_inputs,
-            may_have_state: module.has_backend || has_state_file(snapshot, dir),
-            boundary: snapshot.boundary(dir),
+            may_have_state: module.has_backend || has_state_file(reader, dir),
+            boundary: reader.boundary(dir),
             module,
             project,
             initialized,
             scenarios,
-            problems: Vec::new(),
+            test_files,
+            problems,
             secrets: Secrets::default(),
         };
-        root.secrets = Secrets::find(reader, &root, &tests);
-        for (file, base) in &tests {
-            let runs = testing::scenarios(reader, &root, file, base, working_dir, &mut problems);
-            root.scenarios.extend(runs);
-        }
-        Root { problems, ..root }
+        root.secrets = Secrets::find(reader, &root, &root.test_files);
+        root
+    }
+
+    /// Stands for all that a child module's evaluation takes from the root, but for its arguments.
+    pub(crate) fn fingerprint_for_children(&self) -> u64 {
+        let secrets = self.secrets.fingerprint(|file| {
+            file.role == Role::Configuration && file.path.parent() != Some(&self.dir)
+        });
+        FxBuildHasher.hash_one((
+            self.release,
+            &self.initialized,
+            &self.boundary,
+            self.may_have_state,
+            secrets,
+        ))
+    }
+
+    /// Stands for all that the judging of `scenario` takes from the root, but for what it reads.
+    pub fn fingerprint_for(&self, scenario: &Scenario) -> u64 {
+        let secrets = self
+            .secrets
+            .fingerprint(|file| file.role != Role::Variables || scenario.loads(&file.path));
+        let of_root = (
+            self.release,
+            &self.initialized,
+            &self.boundary,
+            self.may_have_state,
+            self.is_evident,
+            self.test_files.len(),
+        );
+        let texts = scenario.layers.iter().map(|layer| (&layer.file, layer.inputs.len()));
+        FxBuildHasher.hash_one((
+            of_root,
+            secrets,
+            scenario.kind,
+            &scenario.workspace,
+            texts.collect::<Vec<_>>(),
+        ))
+    }
+
+    /// Reads again all that `scenario` and the root are made from, so that a memo depends on it.
+    pub fn note_sources(&self, reader: &Reader, scenario: &Scenario) {
+        reader.project(&self.dir);
+        reader.module(&self.dir, self.release.dialect);
+        let tests = self.test_files.iter().map(|(file, _)| &file.path);
+        scenario.files().chain(tests).for_each(|path| _ = reader.read(path));
     }
 
     pub fn validation_scenario(&self) -> Scenario {
@@ -95,50 +143,20 @@ impl Root {
     }
 }
 
-fn unreadable_folder(snapshot: &Snapshot, dir: &Path) -> Option<Problem> {
-    let error = snapshot.system.list(dir).err().filter(|it| it.kind() != ErrorKind::NotFound)?;
-    let location = Problem::unreadable(dir, &error).location;
+fn unreadable_folder(reader: &Reader, dir: &Path) -> Option<Diagnostic> {
+    let error = reader.list(dir).err().filter(|it| it.kind() != ErrorKind::NotFound)?;
+    let location = Location::start_of(dir);
     let detail = format!(
         "Modules in it are not checked: {error}. Make it readable, or list it in .gitignore or \
         under `exclude` in tfcond.toml."
     );
     Some(
-        Problem::new(Code::UnreadableSource, location, "This folder cannot be read")
+        Diagnostic::new(Code::UnreadableSource, location, "This folder cannot be read")
             .with_detail(detail),
     )
 }
 
-fn has_state_file(snapshot: &Snapshot, dir: &Path) -> bool {
-    let entries = snapshot.system.list(dir).unwrap_or_default();
+fn has_state_file(reader: &Reader, dir: &Path) -> bool {
+    let entries = reader.list(dir).unwrap_or_default();
     entries.iter().any(|it| matches!(it.name.as_str(), "terraform.tfstate" | "terraform.tfstate.d"))
-}
-
-impl Snapshot {
-    /// The folders under `dir` that hold a module or only tests, or that cannot be read, sorted.
-    pub fn roots_under(&self, dir: &Path) -> Vec<PathBuf> {
-        let walk = self.system.walk(dir);
-        let root_of = |file: &PathBuf| match Role::of(file) {
-            Role::Configuration => file.parent().map(Path::to_owned),
-            // Tests can run other modules from a folder that holds none.
-            Role::Test => testing::root_of(self, file)
-                .filter(|root| root.starts_with(dir) && !self.is_module(root)),
-            _ => None,
-        };
-        let mut roots: Vec<PathBuf> = walk.files.iter().filter_map(root_of).collect();
-        roots.extend(walk.unreadable);
-        roots.sort_unstable();
-        roots.dedup();
-        roots.retain(|root| !self.project(root).excludes(root));
-        roots
-    }
-
-    /// The folder of the nearest module around `file`.
-    pub fn root_of(&self, file: &Path) -> Option<PathBuf> {
-        let mut dirs = file.ancestors().skip(1).take(1 + MAX_VAR_FILE_DEPTH);
-        let root = match Role::of(file) {
-            Role::Test => testing::root_of(self, file)?,
-            _ => dirs.find(|dir| self.is_module(dir))?.to_owned(),
-        };
-        (!self.project(&root).excludes(file)).then_some(root)
-    }
 }

@@ -2,29 +2,39 @@
 
 mod cli_args;
 mod discover;
+mod layer;
 mod var_file;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
-use tfcond_syntax::Attribute;
-use tfcond_value::Value;
 
-pub(crate) use self::discover::{Discovery, MAX_VAR_FILE_DEPTH};
-use crate::{Located, Module, Run};
+pub(crate) use self::discover::Discovery;
+pub use self::layer::{Input, InputSource, Layer};
+use crate::{Module, Run};
 
 #[derive(Clone)]
 pub struct Scenario {
+    pub kind: ScenarioKind,
     pub name: SmolStr,
     pub module: Arc<Module>,
     pub stage: Stage,
-    /// The files that the inputs come from, the weakest first.
-    pub files: Vec<Arc<Path>>,
-    pub inputs: FxHashMap<SmolStr, Input>,
+    /// The weakest first.
+    pub layers: Vec<Arc<Layer>>,
     /// `None` when nobody chose one.
     pub workspace: Option<SmolStr>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ScenarioKind {
+    /// What a bare `terraform plan` loads, or what `tfcond.toml` puts in its place.
+    Default,
+    /// A var file that was found near the module, over the default inputs.
+    VarFile,
+    /// A `[[scenario]]` of `tfcond.toml`.
+    Configured,
+    TestRun,
 }
 
 #[derive(Clone)]
@@ -38,23 +48,6 @@ pub enum Stage {
     Test(Arc<Run>),
 }
 
-/// A value for a root variable, before conversion.
-#[derive(Clone)]
-pub struct Input {
-    pub value: Value,
-    pub source: InputSource,
-}
-
-#[derive(Clone)]
-pub enum InputSource {
-    File(Located<Attribute>),
-    Unreadable,
-    Flag,
-    Environment,
-    /// A `-var` in `TF_CLI_ARGS` or its like.
-    CliArgs,
-}
-
 /// A `--var-file` or `--var` option.
 #[derive(Debug, Clone)]
 pub enum CommandInput {
@@ -63,19 +56,36 @@ pub enum CommandInput {
 }
 
 impl Scenario {
-    /// What a bare `terraform plan` loads.
+    /// The name of the default scenario.
     pub const DEFAULT: &str = "default";
 
     pub(crate) fn empty(module: &Arc<Module>, stage: Stage) -> Scenario {
-        let (name, module) = (Scenario::DEFAULT.into(), module.clone());
         Scenario {
-            name,
-            module,
+            kind: ScenarioKind::Default,
+            name: Scenario::DEFAULT.into(),
+            module: module.clone(),
             stage,
-            files: Vec::new(),
-            inputs: FxHashMap::default(),
+            layers: Vec::new(),
             workspace: None,
         }
+    }
+
+    pub fn is_default(&self) -> bool {
+        self.kind == ScenarioKind::Default
+    }
+
+    /// The value that wins for the variable `name`.
+    pub fn input(&self, name: &str) -> Option<&Input> {
+        self.layers.iter().rev().find_map(|layer| layer.get(name))
+    }
+
+    /// The files that the inputs come from, the weakest first.
+    pub fn files(&self) -> impl Iterator<Item = &Arc<Path>> {
+        self.layers.iter().filter_map(|layer| layer.file.as_ref())
+    }
+
+    pub fn loads(&self, file: &Path) -> bool {
+        self.files().any(|it| **it == *file)
     }
 
     pub fn run(&self) -> Option<&Run> {

@@ -18,16 +18,17 @@ mod strays;
 mod suppliers;
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_eval::Error;
 use tfcond_syntax::Expr;
 #[cfg(doc)]
 use tfcond_value::Marks;
-use tfcond_value::{Reason, Type, Value};
+use tfcond_value::{Cause, Reason, Type, Value};
 
 use self::flow::Flow;
 use self::parts::Parts;
@@ -64,13 +65,28 @@ impl Secrets {
         tests: &[(Arc<SourceFile>, Scenario)],
     ) -> Secrets {
         let scenarios = root.scenarios.iter().chain(tests.iter().map(|(_, base)| base));
-        let paths = scenarios.flat_map(|scenario| &scenario.files).unique();
+        let paths = scenarios.flat_map(|scenario| scenario.files()).unique();
         let start = Secrets {
             var_files: paths.filter_map(|path| reader.file(path, Role::Variables).ok()).collect(),
             test_files: tests.iter().map(|(file, _)| file.clone()).collect(),
             ..Secrets::default()
         };
         Flow::run(reader, root, start)
+    }
+
+    /// Changes whenever what is secret in the files that `include` picks does.
+    pub(crate) fn fingerprint(&self, include: impl Fn(&SourceFile) -> bool) -> u64 {
+        let is_included = |location: &&Location| include(&location.file);
+        let parts = self.parts.iter().filter(|(location, _)| is_included(location));
+        let hashes = (parts.map(|it| FxBuildHasher.hash_one(it)))
+            .chain(self.inputs.iter().map(|it| FxBuildHasher.hash_one(it)))
+            .chain(
+                self.literals.iter().filter(is_included).map(|it| FxBuildHasher.hash_one((0, it))),
+            )
+            .chain(
+                self.sources.iter().filter(is_included).map(|it| FxBuildHasher.hash_one((1, it))),
+            );
+        hashes.fold(self.is_wary.into(), u64::wrapping_add)
     }
 
     pub fn is_wary(&self) -> bool {
@@ -93,7 +109,7 @@ impl Secrets {
                 if !value.is_wholly_known() && self.lacks_quotes(site, expr) =>
             {
                 // The reason that it has would name the word.
-                let reason = Reason::new("a sensitive value lacks its quotes");
+                let reason = Reason::new(Cause::Mistake, "a sensitive value lacks its quotes");
                 Ok(parts.withhold(Value::unknown(Type::Dynamic, reason)))
             }
             (Ok(value), Some(parts)) => Ok(parts.withhold(value)),

@@ -1,5 +1,7 @@
 //! A file's text and syntax.
 
+mod location;
+
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::{fmt, iter};
@@ -8,7 +10,8 @@ use tfcond_syntax::{
     self as syntax, Attribute, Block, Expr, ExprKind, Item, Structure, TextRange, TextSize,
 };
 
-use crate::{Code, Located, Location, Problem, Role, Site, json_schema};
+pub use self::location::{Located, Location, Site};
+use crate::Role;
 
 pub struct SourceFile {
     pub path: Arc<Path>,
@@ -21,11 +24,12 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
-    /// Parses `bytes`, reusing what has not changed since `previous`.
+    /// Parses `bytes`, reusing what has not changed since `previous`. `schema` is for JSON.
     pub(crate) fn new(
         path: Arc<Path>,
         role: Role,
         bytes: &[u8],
+        schema: &dyn syntax::json::Schema,
         previous: Option<&SourceFile>,
     ) -> SourceFile {
         let (text, is_lossy) = match str::from_utf8(bytes) {
@@ -34,7 +38,7 @@ impl SourceFile {
         };
         let syntax = match previous {
             _ if role == Role::Data => syntax::File::default(),
-            _ if is_json(&path) => syntax::json::parse(&text, json_schema::of(role)),
+            _ if is_json(&path) => syntax::json::parse(&text, schema),
             Some(previous) => syntax::reparse(&text, &previous.text, &previous.syntax),
             None => syntax::parse(&text),
         };
@@ -93,23 +97,7 @@ impl SourceFile {
         is_json(&self.path)
     }
 
-    pub(crate) fn syntax_problems(self: &Arc<Self>) -> Vec<Problem> {
-        if let Some(range) = self.replaced().find(|&range| self.needs_utf8_at(range)) {
-            return vec![self.misencoded(Code::SyntaxError, range)];
-        }
-        let errors = self
-            .syntax
-            .items
-            .iter()
-            .flat_map(|item| item.errors.iter().map(move |error| (item, error)));
-        let problems = errors.map(|(item, error)| {
-            let code = if error.is_limit { Code::LimitExceeded } else { Code::SyntaxError };
-            Problem::new(code, self.site(item).locate(error.range), &error.message)
-        });
-        problems.collect()
-    }
-
-    fn is_utf16(&self) -> bool {
+    pub(crate) fn is_utf16(&self) -> bool {
         self.is_lossy && self.text.contains('\0')
     }
 
@@ -118,22 +106,6 @@ impl SourceFile {
         let text = if self.is_lossy { self.text.as_str() } else { "" };
         text.match_indices(char::REPLACEMENT_CHARACTER)
             .map(|(start, text)| TextRange::at(TextSize::new(start as u32), TextSize::of(text)))
-    }
-
-    pub(crate) fn misencoded(self: &Arc<Self>, code: Code, range: TextRange) -> Problem {
-        let encoding =
-            if self.is_utf16() { "UTF-16" } else { "an older encoding, such as Windows-1252" };
-        Problem::new(code, self.locate(range), "This file is not UTF-8")
-            .with_detail(format!("It seems to be in {encoding}. Save it as UTF-8."))
-    }
-
-    /// Terraform takes any byte in a comment, and in a string of a JSON file.
-    fn needs_utf8_at(&self, range: TextRange) -> bool {
-        let Some(item) = self.item_at(range.start()) else { return false };
-        let offset = range.start() - item.range.start();
-        item.structure.is_none()
-            || item.errors.iter().any(|error| error.range.contains_inclusive(offset))
-            || (!self.is_json() && self.is_in_string(range.start()))
     }
 
     /// Whether `offset` is inside a string or a heredoc.
@@ -147,7 +119,7 @@ impl SourceFile {
         }
     }
 
-    fn item_at(&self, offset: TextSize) -> Option<&Item> {
+    pub(crate) fn item_at(&self, offset: TextSize) -> Option<&Item> {
         let items = &self.syntax.items;
         let item = items.get(items.partition_point(|item| item.range.end() <= offset))?;
         item.range.contains(offset).then_some(item)

@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use crate::paths::Walk;
-
 /// Larger files are not read.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -36,7 +34,18 @@ pub struct Entry {
     pub is_dir: bool,
 }
 
-/// How the files differ from those of an earlier snapshot.
+/// What lies at any depth under a folder, without what is hidden or what Git ignores.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Walk {
+    /// Sorted. A link counts as a file, and is not followed.
+    pub files: Vec<PathBuf>,
+    /// The folders that could not be listed.
+    pub unreadable: Vec<PathBuf>,
+    /// The folders and the files of rules on which the result depends.
+    pub consulted: Vec<PathBuf>,
+}
+
+/// How the files differ from those of an earlier reader.
 #[derive(Debug, Clone, Default)]
 pub struct Changes {
     /// Files that exist before and after, with other contents.

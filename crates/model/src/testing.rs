@@ -2,8 +2,6 @@
 
 mod assertion;
 mod expected;
-mod files;
-mod language;
 mod loader;
 mod mocks;
 mod outputs;
@@ -23,22 +21,19 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 use tfcond_eval::Dialect;
 use tfcond_syntax::{Attribute, Block, Step};
-use tfcond_value::{Marks, Reason, Type, Value};
+use tfcond_value::{Cause, Marks, Reason, Type, Value};
 
 use self::expected::Expected;
-pub(crate) use self::files::root_of;
-pub(crate) use self::language::{MOCK_FILE, TEST_FILE};
-pub(crate) use self::loader::scenarios;
 pub(crate) use self::mocks::Mock;
 use self::mocks::Mocks;
 use self::outputs::first_name;
 pub use self::prediction::Prediction;
-use self::report::{Standing, invalid};
+use self::report::Standing;
 pub(crate) use self::state::Prior;
 use self::state::State;
 use crate::address::Object;
 use crate::module::Table;
-use crate::{Code, Instance, Located, Module, Problem, Rule, Symbol};
+use crate::{Code, Diagnostic, Instance, Located, Module, Rule, Symbol};
 
 pub struct Run {
     pub name: SmolStr,
@@ -122,13 +117,16 @@ fn unconverted_variable(root: Instance, name: &str) -> Option<Value> {
     if root.evaluation.root.release.dialect != Dialect::OpenTofu {
         return None;
     }
-    let given = &root.evaluation.scenario.inputs.get(name)?.value;
+    let given = &root.evaluation.scenario.input(name)?.value;
     let converted = root.variable(root.module().variables.get_index_of(name)?);
     let is_primitive = matches!(given.ty(), Type::String | Type::Number | Type::Bool);
     if !is_primitive || given.is_null() || given.ty() == converted.ty() {
         return None;
     }
-    let reason = Reason::new("OpenTofu may give an assertion this variable unconverted");
+    let reason = Reason::new(
+        Cause::Undetermined,
+        "OpenTofu may give an assertion this variable unconverted",
+    );
     Some(Value::unknown(Type::Dynamic, reason).with_marks(converted.marks()))
 }
 
@@ -138,6 +136,7 @@ fn asserted_output(root: Instance, index: usize) -> Value {
     let is_pending = value.first_unknown().is_some_and(|it| it.reason.is_after_apply());
     if is_pending && root.evaluation.root.release.dialect == Dialect::OpenTofu {
         let reason = Reason::new(
+            Cause::Undetermined,
             "OpenTofu reads an output that its plan does not know as null, or as it was",
         );
         return Value::unknown(Type::Dynamic, reason).with_marks(value.deep_marks());
@@ -153,7 +152,7 @@ pub(crate) fn as_withheld(value: Value) -> Value {
     value.deeply_unmarked().with_marks(Marks::WITHHELD)
 }
 
-fn no_such_folder(source: &Located<Attribute>) -> Problem {
-    Problem::new(Code::UnreadableSource, source.value_location(), "There is no such folder")
+fn no_such_folder(source: &Located<Attribute>) -> Diagnostic {
+    Diagnostic::new(Code::UnreadableSource, source.value_location(), "There is no such folder")
         .with_detail("In a test file, a path starts from the module under test, not from the file.")
 }

@@ -24,7 +24,7 @@ pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
 
     let mut report = Report::new(&selection, 0)?;
     if let Some(name) = &selection.settings.scenario {
-        let mut scenarios = report.judgements.iter().flat_map(|judgement| &judgement.scenarios);
+        let mut scenarios = report.judgements.iter().flat_map(|judgement| judgement.scenarios());
         let exists = scenarios.any(|scenario| scenario.name == name);
         ensure!(exists, "no scenario is named {name:?}; `tfcond scenarios` lists them");
     }

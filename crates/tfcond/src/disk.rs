@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use std::{env, fs, io};
 
 use itertools::Itertools;
-use tfcond_analysis::paths::{Links, Walk};
-use tfcond_analysis::{Entry, MAX_FILE_BYTES, System};
+use tfcond_analysis::paths::Links;
+use tfcond_analysis::{Entry, MAX_FILE_BYTES, System, Walk};
 
 #[derive(Default)]
 pub(crate) struct Disk {

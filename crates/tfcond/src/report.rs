@@ -46,7 +46,7 @@ impl Report<'_> {
     }
 
     fn results(&self) -> impl Iterator<Item = (&Judgement, &RuleResult)> {
-        self.judgements.iter().flat_map(|it| it.results.iter().map(move |result| (&**it, result)))
+        self.judgements.iter().flat_map(|it| it.results().map(move |result| (&**it, result)))
     }
 
     /// The path from the working directory.

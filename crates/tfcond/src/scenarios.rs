@@ -14,7 +14,7 @@ pub(crate) fn run(paths: &[PathBuf]) -> Result<ExitCode> {
     let mut listing = String::new();
     for judgement in selection.judge()? {
         listing += &format!("{}\n", selection.relative(&judgement.root));
-        for scenario in &judgement.scenarios {
+        for scenario in judgement.scenarios() {
             let files = match scenario.files.as_slice() {
                 [] => "no files".to_owned(),
                 files => files.iter().map(|file| selection.relative(file)).join(", "),

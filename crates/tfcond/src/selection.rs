@@ -7,11 +7,8 @@ use std::{env, fs, mem};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use rayon::prelude::*;
 use tfcond_analysis::paths::{self, Bounds, Links};
-use tfcond_analysis::{
-    Analysis, CommandInput, Judgement, SETTINGS_FILE, STACK_BYTES, Settings, System,
-};
+use tfcond_analysis::{Analysis, CommandInput, Judgement, Settings, System, pool};
 
 use crate::disk::Disk;
 use crate::progress::Progress;
@@ -73,24 +70,18 @@ impl Selection {
         let mut files = bare_dirs.flat_map(|dir| self.disk.walk(dir).files).collect_vec();
         files.extend_from_slice(&self.files);
 
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
-        let judgements = pool.install(|| {
-            let mut roots = named;
-            // Inputs are meant for the named roots alone.
-            if !files.is_empty() && self.settings.inputs.is_empty() {
-                roots.extend(self.readers(&analysis, &files));
-            }
-            let judge = |root: &Path| {
-                let judgement = analysis.judge(root);
-                analysis.probe(&judgement, &|| false);
-                judgement
-            };
-            // A root may tell of a secret that those before it have shown.
-            let judgements = for_each_root(roots, judge).into_par_iter();
-            judgements
-                .map(|it| if analysis.is_current(&it) { it } else { judge(&it.root) })
-                .collect::<Vec<_>>()
-        });
+        let mut roots = named;
+        // Inputs are meant for the named roots alone.
+        if !files.is_empty() && self.settings.inputs.is_empty() {
+            roots.extend(self.readers(&analysis, &files));
+        }
+        let judge = |root: &Path| {
+            let judgement = analysis.judge(root);
+            analysis.probe(&judgement, &|| false);
+            judgement
+        };
+        // A root may tell of a secret that those before it have shown, so each is asked for again.
+        let judgements = pool::map(&for_each_root(roots, judge), |it| judge(&it.root));
         // The process is about to end, which frees memory faster than we could.
         mem::forget(analysis);
 
@@ -149,16 +140,11 @@ impl Selection {
         let judgements = for_each_root(candidates, |root| analysis.judge(root));
 
         let names = self.links.widen(&*self.disk, files);
-        let (settings, others): (Vec<_>, Vec<_>) =
-            names.into_iter().partition(|name| name.ends_with(SETTINGS_FILE));
-        let governed: BTreeSet<_> = settings.iter().filter_map(|file| file.parent()).collect();
-        let is_governed = |root: &Path| root.ancestors().any(|dir| governed.contains(dir));
-        let reads_one = Judgement::reading_any(&others);
+        let names = names.iter().map(PathBuf::as_path).collect();
         // A folder that cannot be read may hold readers, and its judgement says so.
         let is_unreadable = |root: &Path| fs::read_dir(root).is_err();
-        let readers = judgements
-            .iter()
-            .filter(|it| reads_one(it) || is_governed(&it.root) || is_unreadable(&it.root));
+        let readers =
+            judgements.iter().filter(|it| it.reads_any(&names) || is_unreadable(&it.root));
         readers.map(|judgement| judgement.root.clone()).collect()
     }
 }
@@ -166,6 +152,9 @@ impl Selection {
 fn for_each_root<T: Send>(roots: BTreeSet<PathBuf>, work: impl Fn(&Path) -> T + Sync) -> Vec<T> {
     let progress = Progress::new(roots.len());
     let roots = Vec::from_iter(roots);
-    let results = roots.par_iter().with_max_len(1).map(|root| work(root));
-    results.inspect(|_| progress.advance()).collect()
+    pool::map(&roots, |root| {
+        let result = work(root);
+        progress.advance();
+        result
+    })
 }

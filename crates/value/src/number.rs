@@ -15,7 +15,7 @@ use dashu_int::IBig;
 
 use self::float::Float;
 pub use self::text::Notation;
-use crate::Reason;
+use crate::{Cause, Reason};
 
 /// `==` and `<` compare exact values. The language's own `==` is [`Number::equals`].
 #[derive(Clone)]
@@ -66,7 +66,7 @@ impl Number {
 
     /// Why the result of an operation that gave [`NumberError::Limit`] is unknown.
     pub fn limit_reason() -> Reason {
-        Reason::limit(NumberError::Limit.to_string())
+        Reason::new(Cause::Limit, NumberError::Limit.to_string())
     }
 
     /// The value, if it is a whole number that fits.

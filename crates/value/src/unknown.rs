@@ -1,12 +1,11 @@
 //! Values that cannot be computed yet, why not, and what is certain about them all the same.
 
-use std::fmt;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
 
 use crate::collection::sorted;
-use crate::{Data, Entries, Number, Type, Value};
+use crate::{Data, Entries, Number, Reason, Type, Value};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Unknown {
@@ -40,87 +39,6 @@ pub enum Refinement {
 pub struct Bounds {
     pub min: Number,
     pub max: Number,
-}
-
-/// Text that completes "unknown, because ...".
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Reason {
-    text: SmolStr,
-    origin: Origin,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-enum Origin {
-    Gap,
-    Limit,
-    Runaway,
-    Unsupported,
-    Inherent,
-    AfterApply,
-}
-
-impl Reason {
-    /// For what Terraform may know more about than we do, such as an attribute of a resource.
-    pub fn new(text: impl Into<SmolStr>) -> Reason {
-        Reason { text: text.into(), origin: Origin::Gap }
-    }
-
-    /// Terraform would go on, but one of our own limits was reached. The text names it.
-    pub fn limit(text: impl Into<SmolStr>) -> Reason {
-        Reason { text: text.into(), origin: Origin::Limit }
-    }
-
-    /// A limit on work or memory, which is reached only after much has been spent.
-    pub fn runaway(text: impl Into<SmolStr>) -> Reason {
-        Reason { text: text.into(), origin: Origin::Runaway }
-    }
-
-    pub fn is_runaway(&self) -> bool {
-        self.origin == Origin::Runaway
-    }
-
-    /// Terraform has an answer that we do not work out. Unlike a limit, it is not the input's fault.
-    pub fn unsupported(text: impl Into<SmolStr>) -> Reason {
-        Reason { text: text.into(), origin: Origin::Unsupported }
-    }
-
-    /// For what Terraform itself evaluates as unknown, such as a variable while it validates. An
-    /// error that a known value might avoid is then an error all the same; otherwise it is unknown.
-    pub fn inherent(text: impl Into<SmolStr>) -> Reason {
-        Reason { text: text.into(), origin: Origin::Inherent }
-    }
-
-    /// An inherent unknown that a plan has only because nothing is applied yet.
-    pub fn after_apply(text: impl Into<SmolStr>) -> Reason {
-        Reason { text: text.into(), origin: Origin::AfterApply }
-    }
-
-    pub fn is_after_apply(&self) -> bool {
-        self.origin == Origin::AfterApply
-    }
-
-    pub fn is_limit(&self) -> bool {
-        matches!(self.origin, Origin::Limit | Origin::Runaway)
-    }
-
-    /// Whether all the inputs are known, and it is we who stopped short.
-    pub fn is_shortfall(&self) -> bool {
-        self.is_limit() || self.origin == Origin::Unsupported
-    }
-
-    pub fn is_inherent(&self) -> bool {
-        matches!(self.origin, Origin::Inherent | Origin::AfterApply)
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.text
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
 }
 
 impl Value {

@@ -1,7 +1,7 @@
 //! Conversion and rendering. The evaluator's tests cover what expressions can reach.
 
 use expect_test::expect;
-use tfcond_value::{Marks, PathStep, Reason, Type, Value, convert, is_convertible, unify};
+use tfcond_value::{Cause, Marks, PathStep, Reason, Type, Value, convert, is_convertible, unify};
 
 fn random_value(random: &mut fastrand::Rng, depth: u32) -> Value {
     let count = random.usize(..3);
@@ -10,7 +10,7 @@ fn random_value(random: &mut fastrand::Rng, depth: u32) -> Value {
         1 => random.bool().into(),
         2 => random.i32(0..3).into(),
         3 => ["1", "true", "a"][count].into(),
-        4 => Value::unknown(Type::String, Reason::inherent("it is unset")),
+        4 => Value::unknown(Type::String, Reason::new(Cause::Inherent, "it is unset")),
         5 | 6 => Value::tuple((0..count).map(|_| random_value(random, depth - 1))),
         _ => Value::object(
             ["a", "b"][..count].iter().map(|&it| (it, random_value(random, depth - 1))),
@@ -72,14 +72,14 @@ fn errors_lead_to_the_part_at_fault_unless_it_is_marked() {
 #[test]
 fn an_open_object_of_indices_reads_as_a_list() {
     let entries = (0..11).map(|index: usize| (index.to_string(), Value::from(index)));
-    let list = Value::open_object(entries, Reason::new("the provider decides"));
+    let list = Value::open_object(entries, Reason::new(Cause::Provider, "the provider decides"));
     expect!["[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10] (as configured)"]
         .assert_eq(&list.display().to_string());
 }
 
 #[test]
 fn an_open_object_converts_to_its_known_attributes() {
-    let reason = Reason::new("the provider decides");
+    let reason = Reason::new(Cause::Provider, "the provider decides");
     let open = Value::open_object([("n", Value::loose(1.into(), reason.clone()))], reason);
     expect![[r#"{ list = (unknown list of string), n = "1" }"#]]
         .assert_eq(&convert(&open, &wanted()).unwrap().display().to_string());
@@ -123,5 +123,9 @@ fn json() {
     assert_eq!(json["secret"], "hunter2");
     expect![[r#"["object",{"list":["list","string"],"n":"string"}]"#]]
         .assert_eq(&wanted().to_json().to_string());
-    assert_eq!(Value::tuple([Value::unknown(Type::Bool, Reason::new("no"))]).to_json(), None);
+    assert_eq!(
+        Value::tuple([Value::unknown(Type::Bool, Reason::new(Cause::Undetermined, "no"))])
+            .to_json(),
+        None
+    );
 }

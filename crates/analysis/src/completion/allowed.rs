@@ -6,7 +6,7 @@
 use smol_str::SmolStr;
 use tfcond_model::{Cursor, Environment, Frame, Instance, Rule, Symbol};
 use tfcond_syntax::{BinaryOp, ExprKind, StepKind};
-use tfcond_value::{Reason, Type, Value, convert};
+use tfcond_value::{Cause, Reason, Type, Value, convert};
 
 /// Digits alone, so that it survives `lower` and `tonumber`.
 const MARKER: &str = "7391054826";
@@ -121,7 +121,7 @@ fn sketch(ty: &Type, path: &[Part], part: &Value, rest: Rest) -> Value {
 }
 
 fn unknown(ty: &Type) -> Value {
-    Value::unknown(ty.clone(), Reason::new("it is yet to be chosen"))
+    Value::unknown(ty.clone(), Reason::new(Cause::NoInput, "it is yet to be chosen"))
 }
 
 struct Search {

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 use tfcond_eval::apply_step;
 use tfcond_model::{Cursor, Frame, Symbol, Target};
 use tfcond_syntax::{ExprKind, Step, StepKind, is_identifier};
-use tfcond_value::{Reason, Type, Value};
+use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::{Completion, CompletionKind};
 use crate::descent::{any_cursor_at, cursors_at};
@@ -97,5 +97,5 @@ fn through_all_but_last(mut value: Value, steps: &[Step], cursor: &Cursor) -> Op
 }
 
 fn any(ty: Type) -> Value {
-    Value::unknown(ty, Reason::new("only its type counts"))
+    Value::unknown(ty, Reason::new(Cause::Undetermined, "only its type counts"))
 }

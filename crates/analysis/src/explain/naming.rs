@@ -17,8 +17,8 @@ pub(crate) struct Subject<'e> {
     pub(crate) path: Vec<Key>,
 }
 
-impl Subject<'_> {
-    pub(crate) fn origin(&self) -> Origin {
+impl<'e> Subject<'e> {
+    pub(crate) fn origin(&self) -> Origin<'e> {
         self.cursor.origin(self.path.iter().cloned())
     }
 

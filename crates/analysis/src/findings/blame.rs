@@ -39,22 +39,19 @@ pub(super) fn culprits(verdict: &Verdict, subjects: &[Subject]) -> Vec<Culprit> 
 }
 
 fn culprit(verdict: &Verdict, subject: &Subject) -> Option<Culprit> {
-    let evaluation = verdict.frame.instance.evaluation;
     let origin =
         if subject.is_secret() { secret_origin(&subject.cursor)? } else { subject.origin() };
     let is_subject = is_about(verdict, &subject.cursor);
     let supplied = if is_subject { Suspicion::SuppliedSubject } else { Suspicion::Supplied };
     let suspicion = match origin.variable {
         _ if origin.value.file.role == Role::Data => supplied,
-        Some(Node { instance, symbol: Symbol::Variable(index) }) => {
-            match evaluation.instance(instance).supply(index) {
-                Supply::Default if is_subject && verdict.rule.kind == RuleKind::Validation => {
-                    Suspicion::DefaultSubject
-                }
-                Supply::Default => return None,
-                Supply::Input(_) | Supply::Argument(..) => supplied,
+        Some(Node { instance, symbol: Symbol::Variable(index) }) => match instance.supply(index) {
+            Supply::Default if is_subject && verdict.rule.kind == RuleKind::Validation => {
+                Suspicion::DefaultSubject
             }
-        }
+            Supply::Default => return None,
+            Supply::Input(_) | Supply::Argument(..) => supplied,
+        },
         _ => return None,
     };
     let location = to_caller(verdict, origin.mark());
@@ -63,7 +60,7 @@ fn culprit(verdict: &Verdict, subject: &Subject) -> Option<Culprit> {
 }
 
 /// A secret is followed no further than to where its variable is set, which reports mask.
-fn secret_origin(cursor: &Cursor) -> Option<Origin> {
+fn secret_origin<'e>(cursor: &Cursor<'e>) -> Option<Origin<'e>> {
     let instance = cursor.environment.frame.instance;
     let reference = *references(cursor.expr).first()?;
     match instance.module().referent(reference.root, reference.steps)? {
@@ -82,11 +79,9 @@ fn is_about(verdict: &Verdict, cursor: &Cursor) -> bool {
         let target = Target::parse(reference.root, reference.steps).ok().map(|(target, _)| target);
         match (verdict.rule.kind, element) {
             (RuleKind::Validation, Some(element)) => is_about(verdict, &element.collection),
-            (RuleKind::Validation, None) => {
-                target.and_then(|target| instance.module().symbol(&target)).is_some_and(|symbol| {
-                    instance.evaluation.sources(instance.node(symbol)).contains(&verdict.node())
-                })
-            }
+            (RuleKind::Validation, None) => target
+                .and_then(|target| instance.module().symbol(&target))
+                .is_some_and(|symbol| instance.node(symbol).sources().contains(&verdict.node())),
             (_, Some(_)) => true,
             (_, None) => {
                 matches!(target, Some(Target::SelfObject | Target::EachKey | Target::EachValue))
@@ -138,7 +133,7 @@ fn to_caller(verdict: &Verdict, location: Location) -> Location {
         return outside;
     }
     let arguments = verdict.sources().into_iter().filter_map(|source| match source.symbol {
-        Symbol::Variable(index) if source.instance == outermost.id => {
+        Symbol::Variable(index) if source.instance == outermost => {
             matches!(outermost.supply(index), Supply::Argument(..)).then_some(index)
         }
         _ => None,

@@ -3,15 +3,14 @@
 use itertools::Itertools;
 use tfcond_eval::{Error, ErrorKind};
 use tfcond_model::{
-    Code, Correction, Cursor, Input, InputSource, Location, Outcome, Role, Severity, Supply,
-    Symbol, Table, Verdict,
+    Caveat, Code, Cursor, Fix, Input, Location, Outcome, Role, Supply, Symbol, Table, Verdict,
 };
 use tfcond_value::Value;
 
 use super::blame::{self, Suspicion};
 use crate::descent::cursors_at;
-use crate::explain::{self, Cause, Subject};
-use crate::{Diagnostic, Fix, ReferencedValue, Related, values};
+use crate::explain::{self, Because, Subject};
+use crate::{Diagnostic, ReferencedValue, Related, values};
 
 const MOST_LINES: usize = 10;
 
@@ -42,24 +41,24 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
     let causes =
         condition.as_ref().map(explain::causes).filter(|_| has_steps(verdict)).unwrap_or_default();
     let values = values::of(verdict);
-    let diagnostic = |location: Location, causes: &[&Cause]| {
+    let diagnostic = |location: Location, causes: &[&Because]| {
         let summary = if message.is_empty() {
             format!("The {} fails", rule.kind.name())
         } else {
             message.to_owned()
         };
-        let mut diagnostic =
-            Diagnostic::new(rule.kind.failure_code(), location, summary, detail(causes, &values));
+        let mut diagnostic = Diagnostic::new(rule.kind.failure_code(), location, summary)
+            .with_detail(detail(causes, &values));
         unwritten_inputs(verdict).for_each(|line| diagnostic.add_line(&line));
         if matches!(rule.owner, Symbol::Check(_))
             && verdict.frame.instance.evaluation.scenario.run().is_none()
         {
-            diagnostic.severity = Severity::Warning;
+            diagnostic.caveats.push(Caveat::TerraformWarns);
         }
         diagnostic
     };
 
-    let all_causes: Vec<&Cause> = causes.iter().collect();
+    let all_causes: Vec<&Because> = causes.iter().collect();
     let mut places = places(verdict, &causes);
     if places.is_empty() {
         let place = Place { causes: all_causes.clone(), fixes: Vec::new() };
@@ -89,17 +88,17 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
 }
 
 fn has_steps(verdict: &Verdict) -> bool {
-    !verdict.frame.instance.evaluation.allowance.is_spent()
+    !verdict.frame.instance.evaluation.budget.is_spent()
 }
 
 #[derive(Default)]
 struct Place<'c, 'e> {
-    causes: Vec<&'c Cause<'e>>,
+    causes: Vec<&'c Because<'e>>,
     fixes: Vec<Fix>,
 }
 
 /// Where the likeliest culprits were written, each with the causes that are about it.
-fn places<'c, 'e>(verdict: &Verdict, causes: &'c [Cause<'e>]) -> Table<Location, Place<'c, 'e>> {
+fn places<'c, 'e>(verdict: &Verdict, causes: &'c [Because<'e>]) -> Table<Location, Place<'c, 'e>> {
     let mut places: Table<Location, Place> = Table::default();
     if verdict.rule.owner == Symbol::Run {
         return places;
@@ -111,7 +110,7 @@ fn places<'c, 'e>(verdict: &Verdict, causes: &'c [Cause<'e>]) -> Table<Location,
     // A default that fails only together with other variables is the caller's doing.
     if likeliest == Some(Suspicion::DefaultSubject)
         && verdict.rule.reads.len() > 1
-        && verdict.frame.instance.id > 0
+        && !verdict.frame.instance.is_root()
     {
         return places;
     }
@@ -151,13 +150,13 @@ fn correction(literal: Location, value: &Value) -> Option<Fix> {
 fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
     let rule = verdict.rule;
     let location = rule.block.site.locate(error.range);
-    let mut main =
-        Diagnostic::new(Code::ConditionError, location.clone(), &error.summary, &error.detail);
+    let mut main = Diagnostic::new(Code::ConditionError, location.clone(), &error.summary)
+        .with_detail(&error.detail);
     if rule.refusal.is_some() {
-        main.fixes.extend(rule.correction.clone().map(Fix::from));
+        main.fixes.extend(rule.correction.clone());
         return vec![main];
     }
-    main.fixes.extend(Correction::of_error(&rule.block.site, error).map(Fix::from));
+    main.fixes.extend(Fix::of_misspelling(&rule.block.site, error));
     if let Some(note) = explain::eager_message(rule, error) {
         main.add_line(note);
     }
@@ -225,13 +224,12 @@ fn unwritten_inputs(verdict: &Verdict) -> impl Iterator<Item = String> {
         let Symbol::Variable(index) = symbol else { return None };
         let Supply::Input(Input { source, .. }) = instance.supply(index) else { return None };
         let name = &instance.module().variables[index].name;
-        matches!(source, InputSource::Flag | InputSource::Environment | InputSource::CliArgs)
-            .then(|| format!("var.{name} is set by {}.", source.describe(name)))
+        source.is_unwritten().then(|| format!("var.{name} is set by {}.", source.describe(name)))
     })
 }
 
 /// The causes, then the values that they do not already give.
-fn detail(causes: &[&Cause], values: &[ReferencedValue]) -> String {
+fn detail(causes: &[&Because], values: &[ReferencedValue]) -> String {
     let mut lines: Vec<String> = causes.iter().map(|cause| cause.sentence()).unique().collect();
     if lines.len() > MOST_LINES {
         let hidden = lines.split_off(MOST_LINES - 1).len();

@@ -6,36 +6,35 @@ use std::collections::BTreeSet;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::GraphMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use tfcond_model::{Evaluation, Node, Symbol};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use tfcond_model::{Instance, Node, Symbol};
 
 /// One earlier failure is enough to name, and a few spare ones cover those that do not count.
 const MOST_KEPT: usize = 4;
 
 #[derive(Clone, Default)]
-pub(super) struct Influences {
+pub(super) struct Influences<'e> {
     pub(super) reads_workspace: bool,
     /// The variables of the root module.
     pub(super) inputs: BTreeSet<usize>,
     /// The first few variables that fail a validation.
-    pub(super) invalid: BTreeSet<Node>,
+    pub(super) invalid: BTreeSet<Node<'e>>,
     /// The resources and outputs of the same module instance that fail a condition.
-    pub(super) stopped: BTreeSet<Node>,
+    pub(super) stopped: BTreeSet<Node<'e>>,
     pub(super) is_stopped_in_other_module: bool,
 }
 
-impl Influences {
+impl<'e> Influences<'e> {
     /// The influences on each of `starts`, and on all that they are made from.
     pub(super) fn of_all(
-        evaluation: &Evaluation,
-        starts: Vec<Node>,
-        is_invalid: impl Fn(Node) -> bool,
-        is_stopped: impl Fn(Node) -> bool,
-    ) -> FxHashMap<Node, Influences> {
+        starts: Vec<Node<'e>>,
+        invalid: &FxHashSet<Node<'e>>,
+        stopped: &FxHashSet<Node<'e>>,
+    ) -> FxHashMap<Node<'e>, Influences<'e>> {
         let mut graph: GraphMap<Node, (), petgraph::Directed, FxBuildHasher> = GraphMap::default();
-        for node in evaluation.sources_of_all(starts) {
+        for node in Node::sources_of_all(starts) {
             graph.add_node(node);
-            graph.extend(evaluation.direct_sources(node).into_iter().map(|source| (node, source)));
+            graph.extend(node.direct_sources().into_iter().map(|source| (node, source)));
         }
         let mut all: FxHashMap<Node, Influences> = FxHashMap::default();
         // Each group is a node or a cycle, and comes after those that it is made from.
@@ -43,13 +42,13 @@ impl Influences {
             let mut influences = Influences::default();
             for &node in &group {
                 influences.reads_workspace |= node.symbol == Symbol::Workspace;
-                if let (0, Symbol::Variable(index)) = (node.instance, node.symbol) {
+                if let (true, Symbol::Variable(index)) = (node.instance.is_root(), node.symbol) {
                     influences.inputs.insert(index);
                 }
-                if is_invalid(node) {
+                if invalid.contains(&node) {
                     influences.invalid.insert(node);
                 }
-                if is_stopped(node) {
+                if stopped.contains(&node) {
                     influences.stopped.insert(node);
                 }
                 for source in graph.neighbors(node).filter_map(|source| all.get(&source)) {
@@ -62,7 +61,7 @@ impl Influences {
     }
 
     /// Takes on the influences on a source of something in `instance`.
-    pub(super) fn add(&mut self, source: &Influences, instance: usize) {
+    pub(super) fn add(&mut self, source: &Influences<'e>, instance: Instance<'e>) {
         self.reads_workspace |= source.reads_workspace;
         self.inputs.extend(&source.inputs);
         self.invalid.extend(&source.invalid);

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use smol_str::SmolStr;
-use tfcond_model::{Frame, Location, Scenario, Table};
+use tfcond_model::{Frame, Location, Occurrence, ScenarioKind, Table, Within};
 
 use crate::Settings;
 use crate::wording::{enumerate, instance_name};
@@ -10,64 +10,48 @@ use crate::wording::{enumerate, instance_name};
 const MOST_NAMED: usize = 5;
 const MOST_GROUPS: usize = 4;
 
-pub(super) struct Occurrence {
-    /// Empty for the root module's own blocks.
-    instance: String,
-    setting: Setting,
-    /// The marked place already tells the setting.
-    is_evident: bool,
+/// The instance and scenario of `frame`, for a diagnostic at `place`.
+pub(super) fn of(frame: Frame, place: &Location, settings: &Settings) -> Occurrence {
+    let evaluation = frame.instance.evaluation;
+    let (scenario, root) = (evaluation.scenario, &evaluation.root.dir);
+    let name = scenario.name.clone();
+    let (within, is_evident) = match scenario.kind {
+        ScenarioKind::TestRun => (
+            Within::Run(name),
+            scenario.run().is_some_and(|run| run.block.location().contains(place)),
+        ),
+        ScenarioKind::VarFile => {
+            (Within::Scenario(name), scenario.files().last() == Some(&place.file.path))
+        }
+        ScenarioKind::Configured => (Within::Scenario(name), false),
+        ScenarioKind::Default if !frame.instance.is_root() && **root != *settings.working_dir => {
+            (Within::Caller(settings.relative(root).into()), place.file.path.parent() == Some(root))
+        }
+        ScenarioKind::Default => (Within::Scenario(name), true),
+    };
+    Occurrence { instance: instance_name(frame), within, is_evident }
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Setting {
-    Scenario(SmolStr),
-    Run(SmolStr),
-    /// The default scenario of a calling module in this folder.
-    Caller(SmolStr),
-}
-
-impl Occurrence {
-    pub(super) fn new(frame: Frame, place: &Location, settings: &Settings) -> Occurrence {
-        let evaluation = frame.instance.evaluation;
-        let (scenario, root) = (evaluation.scenario, &evaluation.root.module.dir);
-        let name = scenario.name.clone();
-        let (setting, is_evident) = match scenario.run() {
-            Some(run) => (Setting::Run(name), run.block.location().contains(place)),
-            None if name != Scenario::DEFAULT => {
-                let is_own_file = scenario.files.last() == Some(&place.file.path)
-                    && name.ends_with(tfcond_model::paths::file_name(&place.file.path));
-                (Setting::Scenario(name), is_own_file)
-            }
-            None if frame.instance.id > 0 && *root != settings.working_dir => {
-                let is_in_caller = place.file.path.parent() == Some(root);
-                (Setting::Caller(settings.relative(root).into()), is_in_caller)
-            }
-            None => (Setting::Scenario(name), true),
-        };
-        Occurrence { instance: instance_name(frame), setting, is_evident }
-    }
-
-    /// What tells this one from `other`.
-    pub(super) fn beside(&self, other: &Occurrence) -> String {
-        let settings = (self.setting != other.setting).then_some(&self.setting);
-        phrase(&[&self.instance], settings.as_slice())
-    }
+/// What tells `occurrence` from `other`.
+pub(super) fn difference(occurrence: &Occurrence, other: &Occurrence) -> String {
+    let scenario = (occurrence.within != other.within).then_some(&occurrence.within);
+    phrase(&[&occurrence.instance], scenario.as_slice())
 }
 
 /// One line for each set of scenarios in which the same instances are concerned.
 pub(super) fn lines(occurrences: &[&Occurrence]) -> Vec<String> {
-    let mut instances: Table<&Setting, Vec<&String>> = Table::default();
+    let mut instances: Table<&Within, Vec<&String>> = Table::default();
     for it in occurrences {
-        instances.entry(&it.setting).or_default().push(&it.instance);
+        instances.entry(&it.within).or_default().push(&it.instance);
     }
     let is_evident = instances.len() == 1 && occurrences.iter().all(|it| it.is_evident);
-    let mut groups: Table<Vec<&String>, Vec<&Setting>> = Table::default();
-    for (setting, instances) in instances {
-        let settings = groups.entry(instances.into_iter().unique().collect()).or_default();
-        settings.extend((!is_evident).then_some(setting));
+    let mut groups: Table<Vec<&String>, Vec<&Within>> = Table::default();
+    for (scenario, instances) in instances {
+        let scenarios = groups.entry(instances.into_iter().unique().collect()).or_default();
+        scenarios.extend((!is_evident).then_some(scenario));
     }
 
-    let phrases = groups.iter().map(|(instances, settings)| phrase(instances, settings));
+    let phrases = groups.iter().map(|(instances, scenarios)| phrase(instances, scenarios));
     let mut lines: Vec<String> =
         phrases.take(MOST_GROUPS).filter(|it| !it.is_empty()).map(|it| it + ".").collect();
     match groups.values().skip(MOST_GROUPS).map(Vec::len).sum() {
@@ -79,14 +63,14 @@ pub(super) fn lines(occurrences: &[&Occurrence]) -> Vec<String> {
 }
 
 /// Such as `For module.a and module.b, in scenario prod.tfvars`.
-fn phrase(instances: &[&String], settings: &[&Setting]) -> String {
+fn phrase(instances: &[&String], scenarios: &[&Within]) -> String {
     let instances: Vec<_> = instances.iter().filter(|it| !it.is_empty()).collect();
     let mut names: [Vec<&SmolStr>; 3] = Default::default();
-    for setting in settings {
-        match setting {
-            Setting::Scenario(name) => names[0].push(name),
-            Setting::Run(name) => names[1].push(name),
-            Setting::Caller(name) => names[2].push(name),
+    for scenario in scenarios {
+        match scenario {
+            Within::Scenario(name) => names[0].push(name),
+            Within::Run(name) => names[1].push(name),
+            Within::Caller(name) => names[2].push(name),
         }
     }
     let kinds = ["scenario", "test run", "root module"].into_iter().zip(names);

@@ -29,7 +29,7 @@ fn self_in_precondition(rule: &Rule, module: &Module) -> Option<Diagnostic> {
     let summary = "Terraform does not allow self in a precondition";
     Some(Diagnostic {
         fixes: fixes::without_self(rule, &module.resources[index]),
-        ..Diagnostic::new(Code::SelfInPrecondition, location, summary, detail)
+        ..Diagnostic::new(Code::SelfInPrecondition, location, summary).with_detail(detail)
     })
 }
 
@@ -61,7 +61,7 @@ fn validation_cycle(rule: &Rule, module: &Module) -> Option<Diagnostic> {
     Some(Diagnostic {
         related,
         fixes: fixes::inline_locals(rule, module).into_iter().collect(),
-        ..Diagnostic::new(Code::ValidationCycle, location, summary, detail)
+        ..Diagnostic::new(Code::ValidationCycle, location, summary).with_detail(detail)
     })
 }
 
@@ -82,5 +82,5 @@ fn broken_null_test(
     let summary = format!("{function} is unreliable in hashicorp/assert {version}");
     let detail = "Before 0.15.0 it takes a typed null or an unknown for a value, so terraform plan may disagree \
         with the verdict here. Upgrade the provider, or compare with null.";
-    Some(Diagnostic::new(Code::OutdatedAssertProvider, location, summary, detail))
+    Some(Diagnostic::new(Code::OutdatedAssertProvider, location, summary).with_detail(detail))
 }

@@ -5,31 +5,29 @@ use tfcond_syntax::{ExprKind, TextRange, TextSize};
 
 use super::indentation;
 use crate::descent::path_to;
-use crate::findings::DIRECTIVE;
+use crate::policy::DIRECTIVE;
 use crate::position::Position;
 use crate::{Diagnostic, Edit, Fix};
 
-impl Diagnostic {
-    /// `None` where no comment can stand, and for text that does not parse.
-    pub fn silencing_fix(&self) -> Option<Fix> {
-        let file = &self.location.file;
-        let extension = file.path.extension()?.to_str()?;
-        let has_comments = match file.role {
-            Role::Data => matches!(extension, "yaml" | "yml" | "toml"),
-            _ => !file.is_json(),
-        };
-        if !has_comments || self.code == Code::SyntaxError {
-            return None;
-        }
-        let line = commentable_line(&self.location)?;
-        let line_end = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
-        let text = format!("{}# {DIRECTIVE} {}{line_end}", indentation(&line), self.code.name());
-        Some(Fix {
-            title: format!("Silence {} here", self.code.name()),
-            is_safe: false,
-            edits: vec![Edit { location: line, text }],
-        })
+/// `None` where no comment can stand, and for text that does not parse.
+pub fn silencing_fix(diagnostic: &Diagnostic) -> Option<Fix> {
+    let file = &diagnostic.location.file;
+    let extension = file.path.extension()?.to_str()?;
+    let has_comments = match file.role {
+        Role::Data => matches!(extension, "yaml" | "yml" | "toml"),
+        _ => !file.is_json(),
+    };
+    if !has_comments || diagnostic.code == Code::SyntaxError {
+        return None;
     }
+    let line = commentable_line(&diagnostic.location)?;
+    let line_end = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
+    let text = format!("{}# {DIRECTIVE} {}{line_end}", indentation(&line), diagnostic.code.name());
+    Some(Fix {
+        title: format!("Silence {} here", diagnostic.code.name()),
+        is_safe: false,
+        edits: vec![Edit { location: line, text }],
+    })
 }
 
 /// The start of the line to put the comment above. Inside a heredoc a comment would be text, so

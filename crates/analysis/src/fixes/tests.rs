@@ -44,7 +44,7 @@ fn apply(fixture: &Fixture, fix: &Fix) -> (Fixture, String) {
 
 fn verdicts(fixture: &Fixture) -> Vec<String> {
     let judgements = fixture.judgements();
-    let bad = judgements.iter().flat_map(|it| &it.results).filter(|it| it.status.is_bad());
+    let bad = judgements.iter().flat_map(|it| it.results()).filter(|it| it.status.is_bad());
     bad.map(|it| format!("{} {} {}", it.address, it.status.name(), it.message)).collect()
 }
 
@@ -368,7 +368,7 @@ sizes:
     );
     let mut comments = String::new();
     for diagnostic in fixture.diagnostics() {
-        let fix = diagnostic.silencing_fix().unwrap();
+        let fix = crate::silencing_fix(&diagnostic).unwrap();
         let (after, lines) = apply(&fixture, &fix);
         assert_eq!(verdicts(&after), verdicts(&fixture));
         let is_same = |it: &Diagnostic| {

@@ -146,16 +146,15 @@ fn provenance(cursor: &Cursor, steps: usize, value: &Value, settings: &Settings)
     let origin = cursor.origin_through(steps);
     let (here, there) = (cursor.location(), origin.mark());
     let is_in_sight = here.file.path == there.file.path && here.line() == there.line();
-    (value.is_known() && !is_in_sight).then(|| describe_origin(&origin, instance, settings))
+    (value.is_known() && !is_in_sight).then(|| describe_origin(&origin, settings))
 }
 
 /// What follows "from".
-pub(super) fn describe_origin(origin: &Origin, instance: Instance, settings: &Settings) -> String {
+pub(super) fn describe_origin(origin: &Origin, settings: &Settings) -> String {
     let place = settings.cite(&origin.mark());
-    let Some(Node { instance: id, symbol: Symbol::Variable(index) }) = origin.variable else {
+    let Some(Node { instance, symbol: Symbol::Variable(index) }) = origin.variable else {
         return place;
     };
-    let instance = instance.evaluation.instance(id);
     match instance.supply(index) {
         Supply::Default if origin.value.file.role == Role::Configuration => {
             format!("the default at {place}")

@@ -2,25 +2,21 @@
 
 use std::sync::Arc;
 
-use tfcond_model::{Code, Root, Rule, Table};
+use tfcond_model::{Root, Rule, Table};
 
 use super::fault::{Fault, Mend};
 use super::versions::Promise;
-use crate::findings::{Finding, Findings, is_silenced};
-use crate::{Diagnostic, Edit, Fix, Related, Settings};
+use crate::policy::{self, is_silenced};
+use crate::{Diagnostic, Edit, Fix, Related};
 
-pub(super) fn findings(
-    settings: &Settings,
-    root: &Root,
-    found: &[(&Rule, Arc<[Fault]>)],
-) -> Vec<Finding> {
-    let mut findings = Findings::empty(settings, root);
+pub(super) fn findings(root: &Root, found: &[(&Rule, Arc<[Fault]>)]) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
     let mut by_feature: Table<&str, Vec<(&Rule, &Fault, Diagnostic)>> = Table::default();
     for &(rule, ref faults) in found {
         for fault in faults.iter() {
             let diagnostic = diagnostic(rule, fault);
             match fault.needs {
-                None => findings.add(diagnostic, Some(rule), None),
+                None => findings.extend(policy::apply(diagnostic, Some(rule), root)),
                 Some(_) if is_silenced(&diagnostic, Some(rule)) => {}
                 Some(_) => {
                     by_feature.entry(&fault.summary).or_default().push((rule, fault, diagnostic))
@@ -47,21 +43,9 @@ pub(super) fn findings(
         first
             .related
             .extend(uses.into_iter().map(|(.., it)| Related::new(it.location, "Also needed here")));
-        findings.add(first, Some(rule), None);
+        findings.extend(policy::apply(first, Some(rule), root));
     }
-    findings.finish()
-}
-
-/// Whether `error`, which some scenario's values raise, is the crash that `warning` foresees.
-pub(crate) fn is_repeated_by(warning: &Diagnostic, error: &Diagnostic) -> bool {
-    let overlaps =
-        warning.location.contains(&error.location) || error.location.contains(&warning.location);
-    let foresees_crash = match warning.code {
-        Code::ConditionCanCrash | Code::ImpossiblePath => true,
-        Code::RequiresNewerVersion => warning.witness.is_some(),
-        _ => false,
-    };
-    foresees_crash && error.code == Code::ConditionError && overlaps
+    findings
 }
 
 fn diagnostic(rule: &Rule, fault: &Fault) -> Diagnostic {
@@ -80,6 +64,7 @@ fn diagnostic(rule: &Rule, fault: &Fault) -> Diagnostic {
     Diagnostic {
         witness: fault.witness.clone(),
         fixes: fault.mends.iter().filter(|_| !is_json).map(fix).collect(),
-        ..Diagnostic::new(fault.code, locate(fault.range), &fault.summary, &fault.detail)
+        ..Diagnostic::new(fault.code, locate(fault.range), &fault.summary)
+            .with_detail(&fault.detail)
     }
 }

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
-use tfcond_eval::{Allowance, Error, FileError, Host, Release, Scope, evaluate};
+use tfcond_eval::{Error, FileError, Host, Release, Scope, StepBudget, evaluate};
 use tfcond_model::{Outcome, Repeat, Rule, Status, Symbol, Target};
 use tfcond_syntax::{Expr, Step, TextRange};
-use tfcond_value::{Data, Reason, Type, Value};
+use tfcond_value::{Cause, Data, Reason, Type, Value};
 
 use super::subject::Subject;
 
@@ -34,7 +34,7 @@ pub(super) struct Sandbox<'m> {
     /// The key and value of the current instance.
     repetition: Option<(Value, Value)>,
     /// Never runs out: it only counts, and the search sets the limit.
-    allowance: Allowance,
+    budget: StepBudget,
     has_read_outside: Cell<bool>,
 }
 
@@ -45,7 +45,7 @@ impl<'m> Sandbox<'m> {
             release: subject.survey.release,
             values: FxHashMap::default(),
             repetition: None,
-            allowance: Allowance::new(usize::MAX),
+            budget: StepBudget::new(usize::MAX),
             has_read_outside: Cell::new(false),
         };
         for &index in subject.locals.iter().filter(|&&index| subject.is_constant(index)) {
@@ -55,13 +55,13 @@ impl<'m> Sandbox<'m> {
             sandbox.values.extend(value.map(|value| (Symbol::Local(index), value)));
         }
         // Whether another rule has paid for the constants must not change what this one finds.
-        sandbox.allowance = Allowance::new(usize::MAX);
+        sandbox.budget = StepBudget::new(usize::MAX);
         sandbox
     }
 
     /// The work done so far.
     pub(super) fn steps(&self) -> usize {
-        usize::MAX - self.allowance.left()
+        usize::MAX - self.budget.left()
     }
 
     /// The worst outcome of the rule's instances. That instance stays the current one.
@@ -107,7 +107,7 @@ impl<'m> Sandbox<'m> {
         for (position, input) in inputs.iter().enumerate() {
             let variable = subject.variable(position);
             // Converting costs by what is given, and by the attributes that are filled in.
-            self.allowance.spend(input.as_ref().map_or(0, Value::size));
+            self.budget.spend(input.as_ref().map_or(0, Value::size));
             let value = match input {
                 Some(given) => variable.accept(given).ok(),
                 None => variable.default.clone().map(|default| {
@@ -118,7 +118,7 @@ impl<'m> Sandbox<'m> {
                 }),
             };
             let value = value.ok_or(Obstacle::Variable(position))?;
-            self.allowance.spend(input.as_ref().map_or(1, |_| value.size()));
+            self.budget.spend(input.as_ref().map_or(1, |_| value.size()));
             self.values.insert(Symbol::Variable(subject.variables[position]), value);
         }
         for &index in &subject.locals {
@@ -212,11 +212,11 @@ impl Host for Sandbox<'_> {
         SystemTime::UNIX_EPOCH
     }
 
-    fn allowance(&self) -> Option<&Allowance> {
-        Some(&self.allowance)
+    fn budget(&self) -> Option<&StepBudget> {
+        Some(&self.budget)
     }
 }
 
 fn outside() -> Reason {
-    Reason::new("it depends on more than the inputs")
+    Reason::new(Cause::Undetermined, "it depends on more than the inputs")
 }

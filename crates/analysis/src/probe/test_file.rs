@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_model::{
-    Evaluation, Input, InputSource, Location, Outcome, Reader, Root, Rule, RuleKind, Severity,
-    Status, Symbol, Verdict,
+    Evaluation, Input, InputSource, Layer, Location, Node, Outcome, Reader, Root, Rule, RuleKind,
+    Status, Symbol, System, Verdict,
 };
 use tfcond_value::Value;
 
@@ -52,12 +52,16 @@ impl Analysis {
         let position = self.position(file, offset)?;
         let is_validation = position.blocks.iter().any(|block| block.kind.text == "validation");
         let root = self.root_of(file).filter(|_| is_validation)?;
-        self.snapshot.system.canonicalize(&Analysis::test_file_path(&root)).is_err().then_some(root)
+        self.snapshot
+            .reader()
+            .canonicalize(&Analysis::test_file_path(&root))
+            .is_err()
+            .then_some(root)
     }
 
     /// Fails with a sentence that says why there can be no such file.
     pub fn test_file(&self, dir: &Path) -> Result<TestFile, String> {
-        let reader = Reader::new(&self.snapshot);
+        let reader = self.snapshot.reader();
         let root = self.root(&reader, dir);
         let module = &*root.module;
         let validations =
@@ -68,7 +72,7 @@ impl Analysis {
         if validations.len() > MOST_VALIDATIONS {
             return Err(format!("the module has more than {MOST_VALIDATIONS} validations"));
         }
-        let has_error = module.problems.iter().any(|problem| problem.severity == Severity::Error);
+        let has_error = module.problems.iter().any(|problem| problem.is_fatal());
         if has_error || module.rules.iter().any(|it| it.refusal.is_some() || it.cycle.is_some()) {
             return Err("Terraform refuses the module as it is; `tfcond check` says why".to_owned());
         }
@@ -99,10 +103,10 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// Gives each required variable a value, then mends one broken rule after another.
     fn find_common_inputs(&mut self) {
-        let (module, given) = (self.survey.module, &self.root.scenarios[0].inputs);
+        let (module, given) = (self.survey.module, &self.root.scenarios[0]);
         // `terraform test` loads the var files too, but the environment may be another.
-        let is_in_file = |name| {
-            given.get(name).is_some_and(|it: &Input| matches!(it.source, InputSource::File(_)))
+        let is_in_file = |name: &str| {
+            given.input(name).is_some_and(|it: &Input| matches!(it.source, InputSource::File(_)))
         };
         for variable in
             module.variables.values().filter(|it| it.default.is_none() && !is_in_file(&it.name))
@@ -197,8 +201,9 @@ impl Writer<'_> {
         self.evaluate(inputs, |evaluation| {
             let root = evaluation.root_instance();
             let expected = (status == Status::Fail).then(|| root.node(rule.owner));
-            let is_blocked =
-                |node| expected.is_some_and(|it| evaluation.prerequisites(node).contains(&it));
+            let is_blocked = |node: Node| {
+                expected.is_some_and(|it| node.prerequisites().iter().any(|before| *before == it))
+            };
             let is_harmless = |verdict: &Verdict| match &verdict.outcome {
                 Outcome::Pass => true,
                 Outcome::Fail(_) if Some(verdict.node()) == expected => true,
@@ -215,23 +220,16 @@ impl Writer<'_> {
             if !holds || !evaluation.verdicts().iter().all(is_harmless) {
                 return false;
             }
-            // A fault in an output fails the run too, and shows only once that is computed.
-            root.outputs();
-            evaluation
-                .faults()
-                .iter()
-                .all(|it| it.problem.severity != Severity::Error || is_blocked(it.node))
+            evaluation.faults().iter().all(|(node, fault)| !fault.is_fatal() || is_blocked(*node))
         })
     }
 
     fn evaluate<T>(&self, inputs: &Assignment, ask: impl FnOnce(&Evaluation) -> T) -> T {
         let mut scenario = self.root.scenarios[0].clone();
-        scenario.inputs.retain(|_, input| matches!(input.source, InputSource::File(_)));
-        for (name, value) in inputs {
-            scenario
-                .inputs
-                .insert(name.clone(), Input { value: value.clone(), source: InputSource::Flag });
-        }
+        scenario.layers.retain(|layer| layer.file.is_some());
+        let flag = |value: &Value| Input { value: value.clone(), source: InputSource::Flag };
+        let inputs = inputs.iter().map(|(name, value)| (name.clone(), flag(value)));
+        scenario.layers.push(Layer::new(None, inputs.collect()).into());
         ask(&Evaluation::new(self.reader, self.root, &scenario))
     }
 }

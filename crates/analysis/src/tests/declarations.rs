@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use expect_test::expect;
-use tfcond_model::{Module, Reader, Root, Snapshot};
+use tfcond_model::{Module, Root, Snapshot};
 
 use super::{check, check_results};
 use crate::fixture::{Fixture, ROOT};
 
 fn with_module<T>(fixture: &str, read: impl FnOnce(&Module) -> T) -> T {
     let snapshot = Snapshot::new(Arc::new(Fixture::new(fixture).system), [ROOT.into()].into());
-    read(&Root::load(&Reader::new(&snapshot), Path::new(ROOT), &[], Path::new(ROOT)).module)
+    read(&Root::load(&snapshot.reader(), Path::new(ROOT), &[], Path::new(ROOT)).module)
 }
 
 const CHILD: &str = r#"

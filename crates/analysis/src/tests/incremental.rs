@@ -107,7 +107,10 @@ fn a_number_that_is_equal_but_prints_differently_counts_as_changed() {
             Arc::new(system.clone()),
             &Changes { edited: vec![path.clone()], rearranged: false },
         );
-        assert_eq!(analysis.judge(ROOT.as_ref()).results[0].message, format!("Not {number}."));
+        assert_eq!(
+            analysis.judge(ROOT.as_ref()).results().next().unwrap().message,
+            format!("Not {number}.")
+        );
     }
 }
 
@@ -140,7 +143,7 @@ fn everything(analysis: &Analysis) -> String {
         analysis.roots_under(ROOT.as_ref()).iter().map(|root| analysis.judge(root)).collect();
     let mut text = format!("{:#?}", crate::diagnostics(&judgements));
     for judgement in &judgements {
-        for it in &judgement.results {
+        for it in judgement.results() {
             text += &format!(
                 "{} {} {:?} {:?} {} {:?}\n",
                 it.scenario, it.address, it.rule, it.status, it.message, it.values

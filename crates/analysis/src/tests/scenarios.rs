@@ -272,7 +272,7 @@ text
 "#,
     );
     let judgement = fixture.judgements().remove(0);
-    let unusual = judgement.results.iter().filter(|it| it.status != crate::Status::Pass);
+    let unusual = judgement.results().filter(|it| it.status != crate::Status::Pass);
     let unusual: Vec<String> = unusual.map(|it| format!("{} {}", it.address, it.message)).collect();
     expect![[r#"
         [
@@ -284,7 +284,7 @@ text
         ]
     "#]]
     .assert_debug_eq(&unusual);
-    assert_eq!(judgement.results.len(), 2200);
+    assert_eq!(judgement.results().count(), 2200);
     assert!(judgement.reads("/project/pool/late.txt".as_ref()));
     assert!(fixture.diagnostics().iter().any(|it| it.code == crate::Code::InvalidValue));
 }

@@ -90,7 +90,7 @@ fn no_diagnostic_or_result_holds_a_secret() {
     let diagnostics = fixture.diagnostics();
     assert!(diagnostics.len() > 10);
     let mut shown = format!("{diagnostics:#?}");
-    for result in &fixture.judgements()[0].results {
+    for result in fixture.judgements()[0].results() {
         shown += &format!("{} {} {:?}\n", result.address, result.message, result.values);
     }
     assert!(!shown.contains(SECRET), "{shown}");
@@ -194,7 +194,7 @@ fn check_masks(workspace: &str) {
     let judgements = fixture.judgements();
     let excerpts = Excerpts::new(&judgements);
     for (path, bytes) in &fixture.system.files {
-        let file = fixture.analysis.snapshot.file(path, Role::of(path)).unwrap();
+        let file = fixture.analysis.snapshot.reader().file(path, Role::of(path)).unwrap();
         for (offset, _) in str::from_utf8(bytes).unwrap().match_indices(SECRET) {
             let start = TextSize::of(&file.text[..offset]);
             let Excerpt { before, marked, after } =
@@ -233,14 +233,14 @@ fn all_answers(system: &MemorySystem) -> Vec<String> {
     let mut answers = Vec::new();
     let excerpts = Excerpts::new(&judgements);
     for diagnostic in crate::diagnostics(&judgements) {
-        answers.push(format!("{diagnostic:?} {:?}", diagnostic.silencing_fix()));
+        answers.push(format!("{diagnostic:?} {:?}", crate::silencing_fix(&diagnostic)));
         let related = diagnostic.related.iter().map(|related| &related.location);
         for location in related.chain([&diagnostic.location]) {
             let Excerpt { before, marked, after } = excerpts.around(location);
             answers.push(format!("{location:?}: {before}{marked}{after}"));
         }
     }
-    for result in judgements.iter().flat_map(|judgement| &judgement.results) {
+    for result in judgements.iter().flat_map(|judgement| judgement.results()) {
         answers.push(format!("{} {} {:?}", result.address, result.message, result.values));
     }
     answers.extend(roots.iter().filter_map(|root| Some(analysis.test_file(root).ok()?.text)));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_syntax::{TextRange, TextSize};
-use tfcond_value::{Number, NumberError, PathStep, Reason, Value, normalize};
+use tfcond_value::{Cause, Number, NumberError, PathStep, Reason, Value, normalize};
 
 pub(super) const MAX_DEPTH: usize = 128;
 
@@ -58,9 +58,10 @@ pub(crate) enum DecodeError {
 
 impl DecodeError {
     pub(super) fn too_deep() -> DecodeError {
-        DecodeError::Limit(Reason::limit(format!(
-            "the data is nested over {MAX_DEPTH} levels deep"
-        )))
+        DecodeError::Limit(Reason::new(
+            Cause::Limit,
+            format!("the data is nested over {MAX_DEPTH} levels deep"),
+        ))
     }
 }
 

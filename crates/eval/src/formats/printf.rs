@@ -1,7 +1,7 @@
 //! The `%` verbs of `format`.
 
 use dashu_int::ops::UnsignedAbs;
-use tfcond_value::{Data, Notation, Number, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Data, Notation, Number, Reason, Type, Value, convert};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::json;
@@ -47,7 +47,10 @@ pub(crate) fn format(mut rest: &str, values: &[Value]) -> Result<String> {
             ))
         })?;
         if verb.width.max(verb.precision.unwrap_or(0)) > MAX_WIDTH || text.len() > MAX_LENGTH {
-            return Err(FormatError::Limit(Reason::limit("the formatted text would be too long")));
+            return Err(FormatError::Limit(Reason::new(
+                Cause::Limit,
+                "the formatted text would be too long",
+            )));
         }
         text += &verb.apply(value, index)?;
         next = index + 1;

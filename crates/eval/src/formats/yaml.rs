@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use libyaml_safer::{Encoding, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 use rustc_hash::FxHashMap;
-use tfcond_value::{Reason, Type, Value, convert};
+use tfcond_value::{Cause, Reason, Type, Value, convert};
 
 pub(crate) use self::encode::encode;
 use super::document::{DecodeError, MAX_DEPTH, Member, Node};
@@ -160,7 +160,8 @@ impl<'a> Decoder<'a> {
         let node = self.anchors.get(anchor).ok_or(self.error(event, "no anchor has this name"))?;
         self.aliased_size += node.value.size().max(node.members().len());
         if self.aliased_size > MAX_ALIASED_SIZE {
-            let reason = Reason::limit("the YAML's aliases stand for over a million values");
+            let reason =
+                Reason::new(Cause::Limit, "the YAML's aliases stand for over a million values");
             return Err(DecodeError::Limit(reason));
         }
         if context.depth + node.value.depth() > MAX_DEPTH {
@@ -292,9 +293,10 @@ impl<'a> Decoder<'a> {
 }
 
 fn unsupported(what: &str) -> DecodeError {
-    DecodeError::Limit(Reason::unsupported(format!(
-        "the YAML has {what}, which tfcond cannot read"
-    )))
+    DecodeError::Limit(Reason::new(
+        Cause::Unsupported,
+        format!("the YAML has {what}, which tfcond cannot read"),
+    ))
 }
 
 fn is_break(character: char) -> bool {

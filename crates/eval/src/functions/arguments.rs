@@ -5,7 +5,7 @@ use std::ops::Deref;
 use tfcond_syntax::Call;
 use tfcond_value::{Data, Marks, Number, NumberError, Reason, Type, Value, convert, unify};
 
-use crate::budget::Budget;
+use crate::expression_budget::ExpressionBudget;
 use crate::{Basis, ErrorKind, Feature, Scope};
 
 /// Dereferences to the values, converted to the types of their parameters.
@@ -13,7 +13,7 @@ pub(super) struct Arguments<'a> {
     pub(super) values: &'a [Value],
     pub(super) call: &'a Call,
     pub(super) scope: &'a dyn Scope,
-    pub(super) budget: &'a Budget,
+    pub(super) budget: &'a ExpressionBudget,
 }
 
 pub(super) type Outcome = Result<Value, Failure>;

@@ -1,7 +1,7 @@
 //! The one caller: handles arity, conversion, null, unknowns and marks for every function.
 
 use tfcond_syntax::{Call, Expr, ExprKind, TextRange};
-use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Data, Marks, Reason, Type, Value, convert};
 
 use super::declaration::Body;
 use super::{Accepts, Arguments, Failure, Function, Outcome, check_arity, resolve_function};
@@ -95,7 +95,10 @@ impl<'e> Evaluator<'e, '_> {
         for argument in &call.arguments {
             marks |= self.evaluate(argument)?.deep_marks();
         }
-        let reason = Reason::new(format!("only its provider can compute {}", call.name.text));
+        let reason = Reason::new(
+            Cause::Provider,
+            format!("only its provider can compute {}", call.name.text),
+        );
         Ok(Value::unknown(Type::Dynamic, reason).with_marks(marks))
     }
 }
@@ -167,7 +170,10 @@ impl Site<'_> {
             if value.is_untyped() && !self.accepts(index, Accepts::UNTYPED) {
                 return Ok(match value.as_unknown() {
                     Some(unknown) => unknown.derive(Type::Dynamic),
-                    None => Value::unknown(Type::Dynamic, Reason::inherent("a null has no type")),
+                    None => Value::unknown(
+                        Type::Dynamic,
+                        Reason::new(Cause::Inherent, "a null has no type"),
+                    ),
                 });
             }
             if unknown.is_none() && !self.accepts(index, Accepts::UNKNOWN) {
@@ -190,8 +196,12 @@ impl Site<'_> {
         let is_safe = marks.is_empty()
             || reason.is_shortfall()
             || arguments.iter().filter_map(Value::first_unknown).any(|it| it.reason == reason);
-        let withheld =
-            || Reason::new(format!("{} gives no result, and {WITHHELD}", self.function.name));
+        let withheld = || {
+            Reason::new(
+                Cause::Undetermined,
+                format!("{} gives no result, and {WITHHELD}", self.function.name),
+            )
+        };
         Ok(Value::unknown(ty, if is_safe { reason } else { withheld() }))
     }
 

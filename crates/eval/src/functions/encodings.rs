@@ -4,7 +4,7 @@ use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use tfcond_value::{Reason, Type, Unknown, Value};
+use tfcond_value::{Cause, Reason, Type, Unknown, Value};
 
 use super::{Arguments, Failure, Outcome, declare};
 use crate::Feature;
@@ -52,7 +52,8 @@ pub(super) fn base64_argument(arguments: &Arguments<'_>) -> Result<Vec<u8>, Fail
 
 /// For functions that put any bytes into a string, which ours cannot hold.
 pub(super) fn bytes_as_string(bytes: Vec<u8>) -> Outcome {
-    let not_text = |_| Failure::Unknown(Reason::unsupported("the result is not UTF-8 text"));
+    let not_text =
+        |_| Failure::Unknown(Reason::new(Cause::Unsupported, "the result is not UTF-8 text"));
     String::from_utf8(bytes).map(Value::from).map_err(not_text)
 }
 
@@ -63,7 +64,8 @@ fn decode_base64(arguments: &Arguments<'_>) -> Outcome {
 
 fn gzip(_: &Arguments<'_>) -> Outcome {
     const HEADER: &str = "H4sIAAAAAAAA/";
-    let reason = Reason::unsupported("only Go's compressor gives the exact bytes of base64gzip");
+    let reason =
+        Reason::new(Cause::Unsupported, "only Go's compressor gives the exact bytes of base64gzip");
     Ok(Value::unknown(Type::String, reason).with_prefix(HEADER))
 }
 
@@ -73,7 +75,8 @@ fn gunzip(arguments: &Arguments<'_>) -> Outcome {
     let read = MultiGzDecoder::new(&*zipped).take(MAX_UNZIPPED_BYTES).read_to_end(&mut bytes);
     if read.map_err(|_| Failure::at(0, "the bytes are not gzip data"))? as u64 == MAX_UNZIPPED_BYTES
     {
-        return Err(Failure::Unknown(Reason::unsupported(
+        return Err(Failure::Unknown(Reason::new(
+            Cause::Unsupported,
             "the unzipped text reaches the limit of 16 MB",
         )));
     }
@@ -98,9 +101,10 @@ fn charset(arguments: &Arguments<'_>) -> Result<Charset, Failure> {
 fn unconvertible(error: CharsetError) -> Failure {
     match error {
         CharsetError::NotInCharset => Failure::at(0, "a part of it is outside the character set"),
-        CharsetError::Unsupported => {
-            Failure::Unknown(Reason::unsupported("tfcond lacks a part of this character set"))
-        }
+        CharsetError::Unsupported => Failure::Unknown(Reason::new(
+            Cause::Unsupported,
+            "tfcond lacks a part of this character set",
+        )),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tfcond_value::{Reason, Type, Value};
+use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::paths::{clean, expand_home};
 use super::{Arguments, Failure, Outcome, declare};
@@ -75,7 +75,8 @@ fn matching_files(arguments: &Arguments<'_>) -> Outcome {
     let components: Vec<_> = pattern.split('/').collect();
     let fixed = components.iter().position(|it| has_wildcard(it)).unwrap_or(components.len() - 1);
     let start: String = components[..fixed].iter().flat_map(|it| [*it, "/"]).collect();
-    let malformed = || Failure::Unknown(Reason::unsupported("the pattern of fileset is malformed"));
+    let malformed =
+        || Failure::Unknown(Reason::new(Cause::Unsupported, "the pattern of fileset is malformed"));
     let glob = Glob::new(&components[fixed..]).ok_or_else(malformed)?;
     let files = match host.files_under(&clean(&start), glob.max_depth()) {
         Ok(files) => files,

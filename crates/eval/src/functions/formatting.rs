@@ -1,7 +1,7 @@
 //! `format` and `formatlist`.
 
 use itertools::Itertools;
-use tfcond_value::{Data, Reason, Type, Value};
+use tfcond_value::{Cause, Data, Reason, Type, Value};
 
 use super::{Arguments, Failure, Outcome, declare};
 use crate::formats::printf::{self, FormatError};
@@ -29,7 +29,10 @@ fn format(arguments: &Arguments<'_>) -> Outcome {
 fn require_typed_nulls(arguments: &Arguments<'_>) -> Result<(), Failure> {
     let is_bare_null = |it: &Value| it.is_null() && it.is_untyped();
     if arguments.iter().any(is_bare_null) && !arguments.has(Feature::FormatNull) {
-        return Err(Failure::Unknown(Reason::new("this release may not format a bare null")));
+        return Err(Failure::Unknown(Reason::new(
+            Cause::Undetermined,
+            "this release may not format a bare null",
+        )));
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use md5::Md5;
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
-use tfcond_value::{Reason, Value};
+use tfcond_value::{Cause, Reason, Value};
 use uuid::Uuid;
 
 use super::encodings::{base64_argument, bytes_as_string};
@@ -57,7 +57,10 @@ fn hexadecimal<Hash: Digest>(bytes: impl AsRef<[u8]>) -> Value {
 
 fn random(arguments: &Arguments<'_>) -> Outcome {
     let name = &arguments.call.name.text;
-    Err(Failure::Unknown(Reason::inherent(format!("{name} gives a new value during apply"))))
+    Err(Failure::Unknown(Reason::new(
+        Cause::Inherent,
+        format!("{name} gives a new value during apply"),
+    )))
 }
 
 fn named_uuid(arguments: &Arguments<'_>) -> Outcome {
@@ -89,7 +92,7 @@ fn decrypt(arguments: &Arguments<'_>) -> Outcome {
         return Err(Failure::at(1, "it is not a key in PEM form"));
     }
     let unreadable =
-        || Failure::Unknown(Reason::unsupported("tfcond cannot read this private key"));
+        || Failure::Unknown(Reason::new(Cause::Unsupported, "tfcond cannot read this private key"));
     let key = PrivateKey::parse(arguments.string(1)).ok_or_else(unreadable)?;
     arguments.budget.spend(100_000);
     let message = key.decrypt(&ciphertext);

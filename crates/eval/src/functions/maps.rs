@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
-use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Data, Marks, Reason, Type, Value, convert};
 
 use super::{Arguments, Failure, Outcome, declare};
 use crate::access::{attribute, describe_missing};
@@ -126,7 +126,7 @@ fn merge(arguments: &Arguments<'_>) -> Outcome {
         && !object.is_empty()
     {
         let reason = "merging only null objects of one type crashes this release";
-        return Ok(Value::unknown(Type::Dynamic, Reason::unsupported(reason)));
+        return Ok(Value::unknown(Type::Dynamic, Reason::new(Cause::Unsupported, reason)));
     }
     arguments.reserve(arguments.iter().map(|it| it.values().len()).sum())?;
     let (mut entries, mut marks) = (Vec::new(), Marks::empty());

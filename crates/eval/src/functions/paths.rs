@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{Arguments, Failure, Outcome, declare};
+use tfcond_value::Cause;
 
 declare! {
     /// The path, made absolute from the root module's folder.
@@ -32,8 +33,12 @@ pub(super) fn expand_home(arguments: &Arguments<'_>) -> Result<String, Failure> 
     if !rest.is_empty() && !rest.starts_with(['/', '\\']) {
         return Err(Failure::at(0, "`~` cannot name another user's home folder"));
     }
-    let homeless =
-        || Failure::Unknown(tfcond_value::Reason::unsupported("the home folder is not known"));
+    let homeless = || {
+        Failure::Unknown(tfcond_value::Reason::new(
+            Cause::Unsupported,
+            "the home folder is not known",
+        ))
+    };
     let home = arguments.scope.host().home_dir().ok_or_else(homeless)?;
     Ok(clean(&format!("{}/{rest}", home.display())))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
-use tfcond_value::{Reason, Type, Value};
+use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::{Arguments, Failure, Outcome, declare};
 use crate::regex::{Match, PatternError, Regex};
@@ -31,9 +31,10 @@ impl From<PatternError> for Failure {
 fn pattern_failure(error: PatternError, argument: usize) -> Failure {
     match error {
         PatternError::Invalid(problem) => Failure::at(argument, problem),
-        PatternError::TooLarge => {
-            Failure::Unknown(Reason::limit("the regular expression, or its search, is too large"))
-        }
+        PatternError::TooLarge => Failure::Unknown(Reason::new(
+            Cause::Limit,
+            "the regular expression, or its search, is too large",
+        )),
     }
 }
 

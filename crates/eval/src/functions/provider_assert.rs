@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use serde::de::IgnoredAny;
-use tfcond_value::{Number, Reason, Value};
+use tfcond_value::{Cause, Number, Reason, Value};
 
 use super::patterns::searched;
 use super::times::now;
@@ -173,8 +173,9 @@ fn valid_yaml(arguments: &Arguments<'_>) -> Outcome {
         Err(DecodeError::Invalid { problem, .. }) if problem == yaml::NO_DOCUMENT => {
             Ok(true.into())
         }
-        Err(_) => {
-            Err(Failure::Unknown(Reason::unsupported("only the provider can judge this YAML")))
-        }
+        Err(_) => Err(Failure::Unknown(Reason::new(
+            Cause::Unsupported,
+            "only the provider can judge this YAML",
+        ))),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use tfcond_value::Reason;
+use tfcond_value::{Cause, Reason};
 
 use super::{Arguments, Failure, Function, Outcome, declare};
 use crate::{Feature, Release};
@@ -32,5 +32,5 @@ pub(super) fn is_still_in(function: &Function, release: Release) -> bool {
 fn unknown(arguments: &Arguments<'_>) -> Outcome {
     let name = &arguments.call.name.text;
     let reason = format!("tfcond does not compute {name}, which Terraform has since removed");
-    Err(Failure::Unknown(Reason::unsupported(reason)))
+    Err(Failure::Unknown(Reason::new(Cause::Unsupported, reason)))
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_value::{Bounds, Data, Equal, Number, Reason, Type, Value, convert};
+use tfcond_value::{Bounds, Cause, Data, Equal, Number, Reason, Type, Value, convert};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Arguments, Failure, Outcome, declare};
@@ -50,7 +50,10 @@ fn contains(arguments: &Arguments<'_>) -> Outcome {
         return Err(refusal.with_kind(ErrorKind::Null));
     }
     if wanted.is_null() && wanted.is_untyped() {
-        return Ok(Value::unknown(Type::Dynamic, Reason::inherent("a null has no type")));
+        return Ok(Value::unknown(
+            Type::Dynamic,
+            Reason::new(Cause::Inherent, "a null has no type"),
+        ));
     }
     if is_opaque(wanted) && wanted.is_untyped() {
         return Ok(unknown_like(wanted, Type::Dynamic));

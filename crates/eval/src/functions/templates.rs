@@ -1,7 +1,7 @@
 //! Templates that come from a file or a string.
 
 use tfcond_syntax::{Expr, Step, SyntaxError, TextRange, TextSize, is_identifier, parse_template};
-use tfcond_value::{Entries, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Entries, Reason, Type, Value, convert};
 
 use super::files::read_text;
 use super::{Arguments, Failure, Outcome, declare};
@@ -94,14 +94,16 @@ fn depth(arguments: &Arguments<'_>) -> Result<usize, Failure> {
         1.. if !arguments.has(Feature::NestedTemplates) => {
             Err(Failure::new("one template cannot render another"))
         }
-        MAX_DEPTH.. => Err(Failure::Unknown(Reason::limit("templates are nested 16 deep"))),
+        MAX_DEPTH.. => {
+            Err(Failure::Unknown(Reason::new(Cause::Limit, "templates are nested 16 deep")))
+        }
         depth => Ok(depth),
     }
 }
 
 pub(super) fn syntax_failure(text: &str, start: TextSize, error: SyntaxError) -> Failure {
     if error.is_limit {
-        return Failure::Unknown(Reason::limit(error.message));
+        return Failure::Unknown(Reason::new(Cause::Limit, error.message));
     }
     failure_in(text, start, &Error::new(error.range, "Syntax error", error.message))
 }

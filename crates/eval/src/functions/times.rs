@@ -2,7 +2,7 @@
 
 use std::time::UNIX_EPOCH;
 
-use tfcond_value::Reason;
+use tfcond_value::{Cause, Reason};
 
 use super::{Arguments, Failure, Outcome, declare};
 use crate::Feature;
@@ -20,7 +20,7 @@ declare! {
     timecmp(first: string, second: string) -> number = compare, needs(Feature::TimeCmp);
     /// The time of the apply, in RFC 3339 form. Unknown until then.
     timestamp() -> string =
-        |_| Err(Failure::Unknown(Reason::inherent("timestamp gives the time of the apply")));
+        |_| Err(Failure::Unknown(Reason::new(Cause::Inherent, "timestamp gives the time of the apply")));
 }
 
 const MONTHS: [&str; 12] = [

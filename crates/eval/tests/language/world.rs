@@ -8,7 +8,7 @@ use tfcond_eval::{
     Basis, Dialect, Error, FileError, Host, Release, Scope, Version, evaluate_constant,
 };
 use tfcond_syntax::{Step, StepKind, TextRange};
-use tfcond_value::{Marks, Reason, Type, Value};
+use tfcond_value::{Cause, Marks, Reason, Type, Value};
 
 use crate::parse;
 
@@ -27,9 +27,9 @@ pub(crate) fn release(dialect: Dialect, version: &str) -> Release {
 impl Default for World {
     fn default() -> World {
         let unset = |name: &'static str, ty| {
-            (name, Value::unknown(ty, Reason::inherent(format!("{name} is unset"))))
+            (name, Value::unknown(ty, Reason::new(Cause::Inherent, format!("{name} is unset"))))
         };
-        let provider = || Reason::new("the provider decides");
+        let provider = || Reason::new(Cause::Provider, "the provider decides");
         let secrets = evaluate_constant(&parse(r#"{ hunter2 = ["hunter2"] }"#)).unwrap();
         let resource = [("name", "web".into()), ("port", Value::loose(80.into(), provider()))];
         let variables = Value::object([
@@ -86,7 +86,10 @@ impl Host for World {
             "endless.tftpl" => r#"${templatefile("endless.tftpl", {})}"#,
             "none.txt" => return Err(FileError::NotFound),
             _ => {
-                return Err(FileError::Unavailable(Reason::new(format!("{path} is out of reach"))));
+                return Err(FileError::Unavailable(Reason::new(
+                    Cause::UnreadableFile,
+                    format!("{path} is out of reach"),
+                )));
             }
         };
         Ok(text.as_bytes().into())

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
-use tfcond_analysis::{Changes, Judgement};
+use tfcond_analysis::Judgement;
 
 use super::roots::Judged;
 use super::{Event, catch_panic, spawn_thread};
-use crate::session::accumulate;
 use crate::snapshot::Snapshot;
 
 pub(super) enum Task {
@@ -29,8 +28,7 @@ pub(crate) enum Outcome {
 
 pub(super) struct Background {
     tasks: mpsc::Sender<(Task, Arc<Snapshot>)>,
-    /// While a task runs, what has changed since its snapshot.
-    changes_since: Option<Changes>,
+    is_busy: bool,
     /// Tells a probe to give way to the work that an edit brings.
     is_interrupted: Arc<AtomicBool>,
 }
@@ -45,28 +43,24 @@ impl Background {
                 _ = events.send(Event::Finished(perform(task, &snapshot, &flag)));
             }
         });
-        Background { tasks, changes_since: None, is_interrupted }
+        Background { tasks, is_busy: false, is_interrupted }
     }
 
     pub(super) fn is_busy(&self) -> bool {
-        self.changes_since.is_some()
+        self.is_busy
     }
 
     pub(super) fn start(&mut self, task: Task, snapshot: Arc<Snapshot>) {
         self.is_interrupted.store(false, Ordering::Relaxed);
-        self.changes_since = self.tasks.send((task, snapshot)).ok().map(|()| Changes::default());
+        self.is_busy = self.tasks.send((task, snapshot)).is_ok();
     }
 
-    pub(super) fn note(&mut self, changes: &Changes) {
-        if let Some(changes_since) = &mut self.changes_since {
-            accumulate(changes_since, changes);
-            self.is_interrupted.store(true, Ordering::Relaxed);
-        }
+    pub(super) fn interrupt(&self) {
+        self.is_interrupted.store(true, Ordering::Relaxed);
     }
 
-    /// Returns what changed while the task ran.
-    pub(super) fn finish(&mut self) -> Changes {
-        self.changes_since.take().unwrap_or_default()
+    pub(super) fn finish(&mut self) {
+        self.is_busy = false;
     }
 }
 

@@ -6,23 +6,25 @@ use std::sync::Arc;
 use std::{mem, slice};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfcond_analysis::{Analysis, Changes, Code, Diagnostic, Judgement, Severity, TextRange};
+use tfcond_analysis::{Analysis, Code, Diagnostic, Judgement, Severity, TextRange};
 
 use super::catch_panic;
 use crate::snapshot::Snapshot;
 
+/// What the worker knows of one root.
 #[derive(Default)]
 pub(crate) struct Judged {
     /// `None` if judging panicked.
     judgement: Option<Arc<Judgement>>,
-    /// Its diagnostics in each file.
     marks: Marks,
-    /// Once it is outdated, the files that must wait for it: those where it alone had a diagnostic.
+    /// Publishing a file without the diagnostics of an outdated root would make those flicker, so
+    /// the file waits for the root. These are the files that wait for this one.
     awaited_by: FxHashSet<Arc<Path>>,
-    /// Its probe has neither been published nor panicked.
+    /// The probe has yet to run, or its diagnostics have yet to be published.
     awaits_probe: bool,
 }
 
+/// The diagnostics that a root has in each file, in just enough detail to compare them.
 type Marks = FxHashMap<Arc<Path>, FxHashSet<Mark>>;
 type Mark = (TextRange, Code, Severity);
 
@@ -39,15 +41,9 @@ impl Judged {
     pub(super) fn panicked(&self) -> bool {
         self.judgement.is_none()
     }
-}
 
-/// A test for whether `changes` make a judgement outdated.
-fn affected_by(changes: &Changes) -> impl Fn(&Judged) -> bool {
-    let reads_edited = Judgement::reading_any(&changes.edited);
-    move |judged| match &judged.judgement {
-        _ if changes.rearranged => true,
-        Some(judgement) => reads_edited(judgement),
-        None => !changes.edited.is_empty(),
+    fn is_outdated(&self, analysis: &Analysis) -> bool {
+        self.judgement.as_ref().is_some_and(|judgement| !analysis.is_current(judgement))
     }
 }
 
@@ -92,14 +88,16 @@ impl Roots {
         }
     }
 
-    pub(super) fn invalidate(&mut self, changes: &Changes) {
-        self.outdate(affected_by(changes));
+    /// Queues the roots that a new snapshot has made outdated. One that panicked gets another try.
+    pub(super) fn invalidate(&mut self, analysis: &Analysis) {
+        self.outdate(|it| it.panicked() || it.is_outdated(analysis));
     }
 
-    /// A root may tell of a secret that those before it have shown. Looked for once per round.
+    /// Judging one root can outdate another, by telling it of a secret. That is looked for only once
+    /// the queue is empty, since it means going through all the roots.
     pub(super) fn invalidate_exposed(&mut self, analysis: &Analysis) {
         if self.outdated.is_empty() {
-            self.outdate(|it| it.judgement.as_ref().is_some_and(|it| !analysis.is_current(it)));
+            self.outdate(|it| it.is_outdated(analysis));
         }
     }
 
@@ -119,17 +117,17 @@ impl Roots {
         self.outdated.extend(newly);
     }
 
-    /// Whether the root of an open file has all these diagnostics too. The callers of a module
-    /// mostly just repeat its own, and a keystroke in it should not wait for them.
+    /// The callers of a module mostly repeat the diagnostics that it has by itself, and a keystroke
+    /// in it should not wait for them. So this tells whether an open file's own root has `marks` too.
     fn own_root_has(&self, file: &Path, marks: &FxHashSet<Mark>) -> bool {
         let own =
             self.open.get(file).and_then(|root| self.judged.get(root.as_ref()?)?.marks.get(file));
         own.is_some_and(|own| marks.is_subset(own))
     }
 
-    pub(super) fn store(&mut self, root: Arc<Path>, judged: Judged, changes_since: &Changes) {
+    pub(super) fn store(&mut self, root: Arc<Path>, judged: Judged, latest: &Analysis) {
         // The root may have gone meanwhile, or have been judged from a later snapshot.
-        if !affected_by(changes_since)(&judged) && self.outdated.remove(&root) {
+        if !judged.is_outdated(latest) && self.outdated.remove(&root) {
             self.touched_files.extend(judged.marks.keys().cloned());
             let earlier = self.judged.insert(root, judged);
             self.touched_files.extend(earlier.into_iter().flat_map(|it| it.marks.into_keys()));
@@ -148,7 +146,7 @@ impl Roots {
         earlier.or(self.outdated.first()).cloned()
     }
 
-    /// Outdated ones too.
+    /// The latest judgement of each root, even if that is outdated.
     pub(super) fn judgements(&self) -> Arc<[Arc<Judgement>]> {
         self.judged.values().filter_map(|judged| judged.judgement.clone()).collect()
     }
@@ -208,7 +206,7 @@ impl Roots {
         by_file
     }
 
-    /// The root of an open file, or one that alone had a diagnostic in the file, if it is outdated.
+    /// An outdated root that `file` must wait for: its own, or one with other diagnostics in it.
     fn outdated_root_for(&self, file: &Path) -> Option<&Arc<Path>> {
         let own = self.open.get(file).and_then(|root| self.outdated.get(root.as_ref()?));
         let is_awaited = |(_, judged): &(_, &Judged)| judged.awaited_by.contains(file);

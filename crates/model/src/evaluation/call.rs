@@ -5,19 +5,19 @@ use std::ops::Range;
 use smol_str::SmolStr;
 use tfcond_eval::Dialect;
 use tfcond_syntax::Step;
-use tfcond_value::{Marks, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Marks, Reason, Type, Value, convert};
 
 use super::expansion::gather;
-use super::instance::{Caller, InstanceState, Place};
-use super::{Instance, InstanceKey, Repetition, Slot};
+use super::instance::{Caller, InstanceState, Placement};
+use super::{Instance, Repetition, Slot};
 use crate::paths::relative;
 use crate::reference::attribute_name;
 use crate::testing::Mock;
-use crate::{Call, Code, Module, Problem, Repeat, Symbol};
+use crate::{Call, Code, Diagnostic, InstanceKey, Module, Repeat, Symbol};
 
 #[derive(Default)]
 pub(super) struct CallState {
-    repetitions: Slot<Vec<Repetition>>,
+    pub(super) repetitions: Slot<Vec<Repetition>>,
     /// The ids of the instances, one for each repetition; or why the module cannot be had.
     children: Slot<Result<Range<usize>, Reason>>,
     value: Slot<Value>,
@@ -83,7 +83,8 @@ impl<'e> Instance<'e> {
             (name.clone(), mock.value(name).unwrap_or(Value::NULL).with_marks(output.marks))
         });
         if module.may_hide("output") {
-            let reason = Reason::new("the module that it comes from has a syntax error");
+            let reason =
+                Reason::new(Cause::Mistake, "the module that it comes from has a syntax error");
             return Value::open_object(outputs, reason);
         }
         Value::object(outputs)
@@ -116,12 +117,15 @@ impl<'e> Instance<'e> {
     fn instantiate(self, index: usize, repetitions: &[Repetition]) -> Result<Range<usize>, Reason> {
         let call = &self.module().calls[index];
         if self.skips(index) {
-            return Err(Reason::new(format!("module.{} is overridden by the test", call.name)));
+            return Err(Reason::new(
+                Cause::Undetermined,
+                format!("module.{} is overridden by the test", call.name),
+            ));
         }
         let affordable = self.callee(index).and_then(|callee| {
             // Going up the callers takes longer with each level, and so does each address.
             let steps = callee.0.steps_per_instance() + 5 * self.ancestors().count().pow(2);
-            self.evaluation.allowance.take(repetitions.len() * steps)?;
+            self.evaluation.budget.take(repetitions.len() * steps)?;
             Ok(callee)
         });
         let (module, is_installed) = affordable.inspect_err(|reason| {
@@ -143,17 +147,17 @@ impl<'e> Instance<'e> {
             check_arguments(call, &module)
                 .for_each(|problem| self.report(Symbol::Call(index), problem));
         }
-        let path: SmolStr = relative(&module.dir, &self.evaluation.root.module.dir).into();
+        let path: SmolStr = relative(&module.dir, &self.evaluation.root.dir).into();
         let instances = &self.evaluation.instances;
         let first = instances.len();
         for (position, repetition) in repetitions.iter().enumerate() {
             let frame = self.frame(Symbol::Call(index)).repeating(repetition);
             let key =
                 if self.evaluation.is_validation() { &InstanceKey::Only } else { &repetition.key };
-            instances.push(Box::new(InstanceState::new(Place {
+            instances.push(Box::new(InstanceState::new(Placement {
                 module: module.clone(),
                 caller: Some(Caller { instance: self.id, call: index, repetition: position }),
-                prefix: format!("{}module.{}{key}.", self.prefix(), call.name).into(),
+                address: self.address().child(call.name.clone(), key.clone()),
                 path: path.clone(),
                 doubt: frame.doubt().cloned(),
                 is_installed,
@@ -178,12 +182,17 @@ impl<'e> Instance<'e> {
 }
 
 /// Arguments that the module does not take, and required ones that the call lacks.
-fn check_arguments(call: &Call, module: &Module) -> impl Iterator<Item = Problem> {
+fn check_arguments(call: &Call, module: &Module) -> impl Iterator<Item = Diagnostic> {
     // Once an override file has touched a call, Terraform passes over what the module does not take.
     let checked = call.arguments.values().filter(|_| !call.is_overridden);
-    let undeclared: Vec<Problem> = checked.filter_map(|it| module.undeclared_input(it)).collect();
+    let undeclared: Vec<Diagnostic> =
+        checked.filter_map(|it| module.undeclared_input(it)).collect();
     let is_misspelt = |name: &str| {
-        undeclared.iter().any(|it| it.correction.as_ref().is_some_and(|it| it.text == name))
+        undeclared
+            .iter()
+            .flat_map(|it| &it.fixes)
+            .flat_map(|fix| &fix.edits)
+            .any(|it| it.text == name)
     };
     let missing: Vec<&str> = (module.variables.values())
         .filter(|variable| {
@@ -193,8 +202,12 @@ fn check_arguments(call: &Call, module: &Module) -> impl Iterator<Item = Problem
         .filter(|&name| !call.arguments.contains_key(name) && !is_misspelt(name))
         .collect();
     let missing = (!missing.is_empty()).then(|| {
-        Problem::new(Code::MissingInput, call.block.header_location(), "Missing required argument")
-            .with_detail(format!("The module has no default for {}.", missing.join(", ")))
+        Diagnostic::new(
+            Code::MissingInput,
+            call.block.header_location(),
+            "Missing required argument",
+        )
+        .with_detail(format!("The module has no default for {}.", missing.join(", ")))
     });
     undeclared.into_iter().chain(missing)
 }

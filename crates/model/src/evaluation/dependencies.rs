@@ -4,94 +4,78 @@ use rustc_hash::FxHashSet;
 use tfcond_eval::references;
 use tfcond_syntax::Expr;
 
-use super::{Evaluation, Instance, Supply, Verdict};
-use crate::{Problem, Severity, Symbol, Target};
+use super::{Evaluation, Frame, Instance, Supply, Verdict};
+use crate::{Diagnostic, Symbol, Target};
 
-/// A symbol of one module instance.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Node {
-    pub instance: usize,
+/// A declaration in one module instance.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Node<'e> {
+    pub instance: Instance<'e>,
     pub symbol: Symbol,
 }
 
-impl Verdict<'_> {
-    pub fn node(&self) -> Node {
-        self.frame.instance.node(self.rule.owner)
+impl<'e> Node<'e> {
+    pub fn frame(self) -> Frame<'e> {
+        self.instance.frame(self.symbol)
     }
 
-    /// What the rule names.
-    pub fn direct_sources(&self) -> Vec<Node> {
-        let (instance, owner) = (self.frame.instance, Some(self.rule.owner));
-        self.rule.expressions().flat_map(|expr| instance.named_in(owner, expr)).collect()
+    /// All that its value is made from, itself included.
+    pub fn sources(self) -> FxHashSet<Node<'e>> {
+        Node::sources_of_all(vec![self])
     }
 
-    /// All that the rule's values are made from.
-    pub fn sources(&self) -> FxHashSet<Node> {
-        self.frame.instance.evaluation.sources_of_all(self.direct_sources())
-    }
-}
-
-impl Evaluation<'_> {
-    /// All that the value of `node` is made from, itself included.
-    pub fn sources(&self, node: Node) -> FxHashSet<Node> {
-        self.sources_of_all(vec![node])
+    pub fn sources_of_all(nodes: Vec<Node<'e>>) -> FxHashSet<Node<'e>> {
+        reach(nodes, Node::direct_sources)
     }
 
-    pub fn sources_of_all(&self, nodes: Vec<Node>) -> FxHashSet<Node> {
-        reach(nodes, |node| self.direct_sources(node))
-    }
-
-    /// An error in something that `expr`, in the root module, is made from.
-    pub fn error_behind(&self, expr: &Expr) -> Option<Problem> {
-        let mut faults = self.faults();
-        faults.retain(|fault| fault.problem.severity == Severity::Error);
-        let sources = self.sources_of_all(self.root_instance().named_in(None, expr));
-        faults.into_iter().find(|fault| sources.contains(&fault.node)).map(|fault| fault.problem)
-    }
-
-    /// All that Terraform evaluates before `node`, so that a failure of theirs keeps it from running.
-    pub fn prerequisites(&self, node: Node) -> FxHashSet<Node> {
-        let mut nodes = reach(vec![node], |node| self.direct_prerequisites(node));
-        nodes.remove(&node);
-        nodes
-    }
-
-    /// What the value of `node` is made from, one step back.
-    pub fn direct_sources(&self, node: Node) -> Vec<Node> {
-        let instance = self.instance(node.instance);
-        let named = instance.module().graph.neighbors(node.symbol).map(|it| instance.node(it));
-        match node.symbol {
-            Symbol::Variable(index) => match instance.supply(index) {
+    /// What its value is made from, one step back.
+    pub fn direct_sources(self) -> Vec<Node<'e>> {
+        match self.symbol {
+            Symbol::Variable(index) => match self.instance.supply(index) {
                 Supply::Argument(argument, frame) => {
                     frame.instance.named_in(Some(frame.owner), &argument.value)
                 }
                 Supply::Input(_) | Supply::Default => Vec::new(),
             },
             Symbol::Call(index) => {
-                let outputs = instance.children(index).flat_map(|child| {
+                let outputs = self.instance.children(index).flat_map(|child| {
                     (0..child.module().outputs.len()).map(move |it| child.node(Symbol::Output(it)))
                 });
-                named.chain(outputs).collect()
+                self.named().chain(outputs).collect()
             }
-            _ => named.collect(),
+            _ => self.named().collect(),
         }
     }
 
-    /// Beside its sources, `node` waits for what its validations read, and for its module's call.
-    fn direct_prerequisites(&self, node: Node) -> Vec<Node> {
-        let instance = self.instance(node.instance);
-        let mut nodes = self.direct_sources(node);
-        nodes.extend(instance.module().graph.neighbors(node.symbol).map(|it| instance.node(it)));
-        if let Some((call, frame)) = instance.caller() {
+    /// All that Terraform evaluates before it, so that a failure of theirs keeps it from running.
+    pub fn prerequisites(self) -> FxHashSet<Node<'e>> {
+        let mut nodes = reach(vec![self], Node::direct_prerequisites);
+        nodes.remove(&self);
+        nodes
+    }
+
+    /// Beside its sources, it waits for what its validations read, and for its module's call.
+    fn direct_prerequisites(self) -> Vec<Node<'e>> {
+        let mut nodes = self.direct_sources();
+        nodes.extend(self.named());
+        if let Some((call, frame)) = self.instance.caller() {
             for attribute in call.repeat.attribute().into_iter().chain(&call.depends_on) {
                 nodes.extend(frame.instance.named_in(Some(frame.owner), &attribute.value));
             }
         }
         nodes
     }
+
+    /// What its own block names.
+    fn named(self) -> impl Iterator<Item = Node<'e>> {
+        self.instance.module().graph.neighbors(self.symbol).map(move |it| self.instance.node(it))
+    }
 }
 
-fn reach(mut pending: Vec<Node>, next: impl Fn(Node) -> Vec<Node>) -> FxHashSet<Node> {
+fn reach<'e>(
+    mut pending: Vec<Node<'e>>,
+    next: fn(Node<'e>) -> Vec<Node<'e>>,
+) -> FxHashSet<Node<'e>> {
     let mut reached = FxHashSet::default();
     while let Some(node) = pending.pop() {
         if reached.insert(node) {
@@ -101,26 +85,53 @@ fn reach(mut pending: Vec<Node>, next: impl Fn(Node) -> Vec<Node>) -> FxHashSet<
     reached
 }
 
-impl Instance<'_> {
+impl<'e> Verdict<'e> {
+    pub fn node(&self) -> Node<'e> {
+        self.frame.instance.node(self.rule.owner)
+    }
+
+    /// What the rule names.
+    pub fn direct_sources(&self) -> Vec<Node<'e>> {
+        let (instance, owner) = (self.frame.instance, Some(self.rule.owner));
+        self.rule.expressions().flat_map(|expr| instance.named_in(owner, expr)).collect()
+    }
+
+    /// All that the rule's values are made from.
+    pub fn sources(&self) -> FxHashSet<Node<'e>> {
+        Node::sources_of_all(self.direct_sources())
+    }
+}
+
+impl Evaluation<'_> {
+    /// An error in something that `expr`, in the root module, is made from.
+    pub fn error_behind(&self, expr: &Expr) -> Option<Diagnostic> {
+        let sources = Node::sources_of_all(self.root_instance().named_in(None, expr));
+        let mut faults = self.faults().into_iter();
+        faults
+            .find(|(node, fault)| fault.is_fatal() && sources.contains(node))
+            .map(|(_, fault)| fault)
+    }
+}
+
+impl<'e> Instance<'e> {
     /// Whether `expr` is made of nothing that only Terraform knows, and that might settle it.
     pub(crate) fn knows_as_much_as_terraform(self, expr: &Expr) -> bool {
-        let sources = self.evaluation.sources_of_all(self.named_in(None, expr));
-        sources.into_iter().all(|Node { instance, symbol }| {
-            let instance = self.evaluation.instance(instance);
-            match symbol {
-                Symbol::Variable(index) => instance.variable(index).first_hidden().is_none(),
-                Symbol::Local(index) => instance.local(index).first_hidden().is_none(),
-                Symbol::Resource(index) => {
-                    instance.module().resources[index].address.kind == "terraform_data"
-                }
-                Symbol::Call(index) => instance.children(index).next().is_some(),
-                _ => true,
+        // The answer rests on more than this instance's arguments.
+        self.evaluation.forbid_reuse();
+        let sources = Node::sources_of_all(self.named_in(None, expr));
+        sources.into_iter().all(|Node { instance, symbol }| match symbol {
+            Symbol::Variable(index) => instance.variable(index).first_hidden().is_none(),
+            Symbol::Local(index) => instance.local(index).first_hidden().is_none(),
+            Symbol::Resource(index) => {
+                instance.module().resources[index].address.kind == "terraform_data"
             }
+            Symbol::Call(index) => instance.children(index).next().is_some(),
+            _ => true,
         })
     }
 
     /// The nodes that `expr` names, when it is a part of `owner`.
-    fn named_in(self, owner: Option<Symbol>, expr: &Expr) -> Vec<Node> {
+    fn named_in(self, owner: Option<Symbol>, expr: &Expr) -> Vec<Node<'e>> {
         let mut nodes = Vec::new();
         for reference in references(expr) {
             let Ok((target, _)) = Target::parse(reference.root, reference.steps) else { continue };

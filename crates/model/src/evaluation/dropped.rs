@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 use tfcond_value::{PathStep, Type, Value};
 
 use super::Instance;
-use crate::{Code, Location, Problem, Symbol, Variable};
+use crate::{Code, Diagnostic, Location, Symbol, Variable};
 
 impl Instance<'_> {
     pub(super) fn report_dropped_attributes(self, index: usize, given: &Value) {
@@ -24,7 +24,7 @@ impl Instance<'_> {
             let is_written_for_it = supplier.location().contains(&key);
             let problem = dropped.problem(variable, key);
             // A value made elsewhere often has more in it than this variable needs.
-            if is_written_for_it || problem.correction.is_some() {
+            if is_written_for_it || !problem.fixes.is_empty() {
                 self.report(Symbol::Variable(index), problem);
             }
         }
@@ -76,8 +76,8 @@ fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut 
 }
 
 impl Dropped {
-    fn problem(&self, variable: &Variable, key: Location) -> Problem {
-        Problem::new(Code::DroppedAttribute, key, format!("{:?} has no effect", self.name))
+    fn problem(&self, variable: &Variable, key: Location) -> Diagnostic {
+        Diagnostic::new(Code::DroppedAttribute, key, format!("{:?} has no effect", self.name))
             .with_detail(format!(
                 "The type of var.{} has no such attribute, so Terraform drops it silently.",
                 variable.name

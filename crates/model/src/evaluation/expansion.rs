@@ -1,14 +1,12 @@
 //! `count`, `for_each` and `enabled`: which instances a block has.
 
-use std::fmt;
-
 use smol_str::SmolStr;
 use tfcond_eval::Dialect;
 use tfcond_syntax::Attribute;
-use tfcond_value::{Data, Marks, Quoted, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Data, Marks, Reason, Type, Value, convert};
 
 use super::{Frame, Slot};
-use crate::{Code, Problem, Repeat, Rule, Stage};
+use crate::{Code, Diagnostic, InstanceKey, Repeat, Rule, Stage};
 
 /// About what it costs to keep an instance, in steps of evaluation.
 const STEPS_PER_INSTANCE: usize = 20;
@@ -20,15 +18,6 @@ pub struct Repetition {
     pub value: Option<Value>,
     /// A resource's object, in each view.
     pub(super) objects: [Slot<Value>; 2],
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum InstanceKey {
-    Only,
-    Index(usize),
-    Name(SmolStr),
-    /// Stands for all the instances, of which there may be none.
-    Unknown(Reason),
 }
 
 impl Frame<'_> {
@@ -63,10 +52,10 @@ impl Frame<'_> {
             }
         };
         let summary = format!("Invalid {name}");
-        let problem = Problem::new(Code::EvaluationError, attribute.value_location(), summary);
+        let problem = Diagnostic::new(Code::EvaluationError, attribute.value_location(), summary);
         self.report(problem.with_detail(detail));
         let owner = self.instance.module().address(self.owner);
-        Repetition::any(Reason::new(format!("the {name} of {owner} is not valid")))
+        Repetition::any(Reason::new(Cause::Mistake, format!("the {name} of {owner} is not valid")))
     }
 
     fn is_unknown_to_terraform(self, attribute: &Attribute, reason: &Reason) -> bool {
@@ -129,7 +118,7 @@ impl Frame<'_> {
         evaluation.count_instances(instances).map_err(Obstacle::Unknown)?;
         let rules = self.instance.module().rules.iter().filter(|rule| rule.owner == self.owner);
         let steps = instances * (STEPS_PER_INSTANCE + rules.count() * Rule::STEPS_PER_VERDICT);
-        evaluation.allowance.take(steps).map_err(Obstacle::Unknown)
+        evaluation.budget.take(steps).map_err(Obstacle::Unknown)
     }
 }
 
@@ -140,7 +129,7 @@ enum Obstacle {
 }
 
 fn before_counting() -> Reason {
-    Reason::inherent("Terraform validates before it counts instances")
+    Reason::new(Cause::Inherent, "Terraform validates before it counts instances")
 }
 
 fn refuse_marks(value: &Value, refused: Marks) -> Result<(), Obstacle> {
@@ -220,18 +209,6 @@ impl InstanceKey {
                 Some(Value::unknown(Type::String, reason.clone()))
             }
             _ => None,
-        }
-    }
-}
-
-/// As in an address.
-impl fmt::Display for InstanceKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            InstanceKey::Only => Ok(()),
-            InstanceKey::Index(index) => write!(f, "[{index}]"),
-            InstanceKey::Name(name) => write!(f, "[{}]", Quoted(name)),
-            InstanceKey::Unknown(_) => f.write_str("[*]"),
         }
     }
 }

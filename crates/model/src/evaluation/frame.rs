@@ -1,13 +1,13 @@
 //! The names that an expression sees, and their values.
 
-use tfcond_eval::{Error, Host, Release, Scope};
+use tfcond_eval::{Error, Host, Release, Scope, evaluate};
 use tfcond_syntax::{Attribute, Step, TextRange};
-use tfcond_value::{Reason, Type, Value};
+use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::resource::View;
-use super::{Instance, InstanceKey, Repetition};
+use super::{Instance, Repetition};
 use crate::reference::attribute_name;
-use crate::{Address, Code, Located, Problem, RuleKind, Site, Symbol, Target};
+use crate::{Address, Code, Diagnostic, InstanceKey, Located, RuleKind, Site, Symbol, Target};
 
 /// How much of a value one step of evaluation can make.
 const MOST_PARTS_PER_STEP: usize = 4;
@@ -30,8 +30,8 @@ impl<'e> Frame<'e> {
 
     /// The address of the owner.
     pub fn address(self) -> Address {
-        let (prefix, module) = (self.instance.prefix().clone(), self.instance.module().clone());
-        Address { prefix, module, symbol: self.owner, key: self.key().clone() }
+        let (instance, module) = (self.instance.address().clone(), self.instance.module().clone());
+        Address { instance, module, symbol: self.owner, key: self.key().clone() }
     }
 
     pub fn is_repeated(self) -> bool {
@@ -48,19 +48,19 @@ impl<'e> Frame<'e> {
             InstanceKey::Unknown(reason) if !self.instance.evaluation.is_validation() => {
                 Some(reason)
             }
-            _ => self.instance.state.place.doubt.as_ref(),
+            _ => self.instance.state.placement.doubt.as_ref(),
         }
     }
 
     /// The value of an attribute. An error is reported, and leaves an unknown.
     pub(super) fn compute(self, attribute: &Located<Attribute>) -> Value {
-        let allowance = &self.instance.evaluation.allowance;
-        let before = allowance.left();
-        let result = self.evaluate(&attribute.node).map(|value| {
+        let budget = &self.instance.evaluation.budget;
+        let before = budget.left();
+        let result = evaluate(&attribute.value, &self).map(|value| {
             // What took no steps to make is shared with a value that has been paid for.
             let fresh =
-                value.size().min(MOST_PARTS_PER_STEP * before.saturating_sub(allowance.left()));
-            allowance
+                value.size().min(MOST_PARTS_PER_STEP * before.saturating_sub(budget.left()));
+            budget
                 .keep(fresh)
                 .map_or_else(|reason| Value::unknown(Type::Dynamic, reason), |()| value)
         });
@@ -70,7 +70,7 @@ impl<'e> Frame<'e> {
     /// As `compute`, for a value that is about to be converted, at `steps` for each part of it.
     pub(super) fn compute_copy(self, attribute: &Located<Attribute>, steps: usize) -> Value {
         let value = self.compute(attribute);
-        match self.instance.evaluation.allowance.take(value.size() * steps) {
+        match self.instance.evaluation.budget.take(value.size() * steps) {
             Ok(()) => value,
             Err(reason) => {
                 self.settle(&attribute.site, attribute, Ok(Value::unknown(Type::Dynamic, reason)))
@@ -86,20 +86,23 @@ impl<'e> Frame<'e> {
     ) -> Value {
         let result = self.instance.evaluation.root.secrets.withhold(site, &attribute.value, result);
         let value = result.unwrap_or_else(|error| {
-            self.report(Problem::from_error(Code::EvaluationError, site, &error));
+            self.report(Diagnostic::from_error(Code::EvaluationError, site, &error));
             let owner = self.instance.module().address(self.owner);
-            Value::unknown(Type::Dynamic, Reason::new(format!("{owner} has an error")))
+            Value::unknown(
+                Type::Dynamic,
+                Reason::new(Cause::Mistake, format!("{owner} has an error")),
+            )
         });
         if let Some(unknown) = value.first_unknown() {
             let node = self.instance.node(self.owner);
             self.instance
                 .evaluation
-                .note_limited_value(node, &unknown.reason, || site.locate(attribute.name.range));
+                .report_limit(node, &unknown.reason, || site.locate(attribute.name.range));
         }
         value
     }
 
-    pub(super) fn report(self, problem: Problem) {
+    pub(super) fn report(self, problem: Diagnostic) {
         if self.doubt().is_none() {
             self.instance.report(self.owner, problem);
         }
@@ -137,9 +140,9 @@ impl<'e> Frame<'e> {
                 self.object(View::Configured)?
             }
             (Target::SelfObject, _) => self.object(View::Planned)?,
-            (Target::ModulePath, _) => Value::string(instance.state.place.path.clone()),
+            (Target::ModulePath, _) => Value::string(instance.state.placement.path.clone()),
             (Target::RootPath, _) => {
-                Value::string(evaluation.root_instance().state.place.path.clone())
+                Value::string(evaluation.root_instance().state.placement.path.clone())
             }
             (Target::WorkingDir, _) => {
                 Value::string(evaluation.root_dir().to_string_lossy().replace('\\', "/"))
@@ -148,14 +151,16 @@ impl<'e> Frame<'e> {
                 Value::unknown(Type::String, before_plan())
             }
             (Target::Workspace, _) if evaluation.is_any_workspace => {
-                Value::unknown(Type::String, Reason::new("no workspace is chosen")).not_null()
+                Value::unknown(Type::String, Reason::new(Cause::NoInput, "no workspace is chosen"))
+                    .not_null()
             }
             (Target::Workspace, _) => {
                 Value::string(evaluation.scenario.workspace.as_deref().unwrap_or("default"))
             }
-            (Target::Other, _) => {
-                Value::unknown(Type::Dynamic, Reason::new("only Terraform itself knows it"))
-            }
+            (Target::Other, _) => Value::unknown(
+                Type::Dynamic,
+                Reason::new(Cause::Undetermined, "only Terraform itself knows it"),
+            ),
             _ => return None,
         };
         Some((value, 0))
@@ -192,9 +197,12 @@ fn undeclared(root: &str, steps: &[Step]) -> Value {
         Some(name) => format!("{root}.{name}"),
         None => root.to_owned(),
     };
-    Value::unknown(Type::Dynamic, Reason::new(format!("{name} is not declared here")))
+    Value::unknown(
+        Type::Dynamic,
+        Reason::new(Cause::Mistake, format!("{name} is not declared here")),
+    )
 }
 
 fn before_plan() -> Reason {
-    Reason::inherent("Terraform validates before it has any values")
+    Reason::new(Cause::Inherent, "Terraform validates before it has any values")
 }

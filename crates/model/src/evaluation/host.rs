@@ -7,12 +7,12 @@ use std::time::SystemTime;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_eval::{Allowance, FileError, Format, Host, Outline};
-use tfcond_value::Reason;
+use tfcond_eval::{FileError, Format, Host, Outline, StepBudget};
+use tfcond_value::{Cause, Reason};
 
 use super::Evaluation;
 use crate::paths::join;
-use crate::{MAX_FILE_BYTES, Role, SourceFile};
+use crate::{MAX_FILE_BYTES, Role, SourceFile, System};
 
 /// How many more entries `fileset` may come to again, by way of links, than it comes to once.
 /// Ends a loop of links.
@@ -21,13 +21,13 @@ const MOST_LISTED_AGAIN: usize = 5000;
 impl Host for Evaluation<'_> {
     fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
         let path = self.permitted(path)?;
-        let bytes = self.reader.bytes(&path).map_err(file_error)?;
+        let bytes = self.reader.read(&path).map_err(file_error)?;
         self.count_data(&path, bytes.len());
         Ok(bytes)
     }
 
     fn files_under(&self, dir: &str, max_depth: Option<usize>) -> Result<Vec<String>, FileError> {
-        let system = &self.reader.snapshot.system;
+        let system = self.reader;
         let (mut files, mut visited, mut spare) =
             (Vec::new(), FxHashSet::default(), MOST_LISTED_AGAIN);
         let mut pending = vec![(self.permitted(dir)?, String::new(), 1)];
@@ -39,7 +39,10 @@ impl Host for Evaluation<'_> {
                 spare += entries.len();
             } else {
                 let endless = || {
-                    Reason::runaway("links in the folder lead to the same files again and again")
+                    Reason::new(
+                        Cause::Runaway,
+                        "links in the folder lead to the same files again and again",
+                    )
                 };
                 spare = spare
                     .checked_sub(entries.len())
@@ -58,7 +61,7 @@ impl Host for Evaluation<'_> {
     }
 
     fn root_dir(&self) -> &Path {
-        &self.root.module.dir
+        &self.root.dir
     }
 
     fn home_dir(&self) -> Option<&Path> {
@@ -66,11 +69,11 @@ impl Host for Evaluation<'_> {
     }
 
     fn now(&self) -> SystemTime {
-        self.reader.snapshot.system.now()
+        self.reader.now()
     }
 
-    fn allowance(&self) -> Option<&Allowance> {
-        Some(&self.allowance)
+    fn budget(&self) -> Option<&StepBudget> {
+        Some(&self.budget)
     }
 }
 
@@ -94,21 +97,21 @@ impl Evaluation<'_> {
 
     /// The absolute path, if it and its links stay inside the repository or a module in use.
     fn permitted(&self, path: impl AsRef<Path>) -> Result<PathBuf, FileError> {
-        let system = &self.reader.snapshot.system;
+        let system = self.reader;
         let path = join(self.root_dir(), path);
         // Of a missing file, it is the nearest folder that exists which says where it would be.
         let real = path
             .ancestors()
             .find_map(|ancestor| system.canonicalize(ancestor).ok())
             .unwrap_or_default();
-        self.reader.note(&real);
         let holds = |dir: &Path| system.canonicalize(dir).is_ok_and(|dir| real.starts_with(dir));
-        let modules = self.instances.iter().map(|instance| instance.place.module.dir.as_path());
+        let modules = self.instances.iter().map(|instance| instance.placement.module.dir.as_path());
         match holds(&self.root.boundary) || modules.dedup().any(holds) {
             true => Ok(path),
-            false => {
-                Err(FileError::Unavailable(Reason::new("it reads a path outside the repository")))
-            }
+            false => Err(FileError::Unavailable(Reason::new(
+                Cause::UnreadableFile,
+                "it reads a path outside the repository",
+            ))),
         }
     }
 }
@@ -119,10 +122,13 @@ fn file_error(error: io::Error) -> FileError {
         ErrorKind::InvalidInput | ErrorKind::IsADirectory | ErrorKind::NotADirectory => {
             FileError::NotAFile
         }
-        ErrorKind::FileTooLarge => FileError::Unavailable(Reason::limit(format!(
-            "it reads a file of over {} MB",
-            MAX_FILE_BYTES >> 20
-        ))),
-        _ => FileError::Unavailable(Reason::new(format!("a file cannot be read ({error})"))),
+        ErrorKind::FileTooLarge => FileError::Unavailable(Reason::new(
+            Cause::Limit,
+            format!("it reads a file of over {} MB", MAX_FILE_BYTES >> 20),
+        )),
+        _ => FileError::Unavailable(Reason::new(
+            Cause::UnreadableFile,
+            format!("a file cannot be read ({error})"),
+        )),
     }
 }

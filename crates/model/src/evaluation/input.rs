@@ -1,7 +1,7 @@
 //! The value of a variable in an instance, and who supplies it.
 
 use tfcond_syntax::Attribute;
-use tfcond_value::{PathStep, Reason, Value};
+use tfcond_value::{Cause, PathStep, Reason, Value};
 
 use super::dropped::drops_attributes;
 use super::{Frame, Instance};
@@ -24,15 +24,18 @@ impl<'e> Instance<'e> {
                 (Supply::Input(input), _) => input.value.clone(),
                 (Supply::Argument(attribute, frame), _) => frame.compute_copy(attribute, 2),
                 (Supply::Default, Some(default))
-                    if self.id > 0 || !self.evaluation.is_validation() =>
+                    if !self.is_root() || !self.evaluation.is_validation() =>
                 {
                     return withhold(default.clone().with_marks(variable.marks));
                 }
                 (Supply::Default, _) => {
-                    let text = format!("{}var.{} is given no value", self.prefix(), variable.name);
+                    let text = format!(
+                        "{} is given no value",
+                        self.frame(Symbol::Variable(index)).address()
+                    );
                     let reason = match self.evaluation.scenario.stage {
-                        Stage::Validate | Stage::Console => Reason::inherent(text),
-                        Stage::Plan | Stage::Test(_) => Reason::new(text),
+                        Stage::Validate | Stage::Console => Reason::new(Cause::Inherent, text),
+                        Stage::Plan | Stage::Test(_) => Reason::new(Cause::NoInput, text),
                     };
                     let unknown = variable.unknown(reason);
                     return if variable.is_nullable { unknown } else { unknown.not_null() };
@@ -53,11 +56,8 @@ impl<'e> Instance<'e> {
     /// `given` as the variable's declared type, if there is nothing to report about that.
     fn convert_whole(self, index: usize, given: &Value) -> Option<Value> {
         let variable = &self.module().variables[index];
-        let (ty, constraint) =
-            variable.type_attribute.as_ref().zip(variable.constraint.as_ref())?;
-        self.frame(Symbol::Variable(index)).convert(&ty.node, given, || {
-            constraint.convert(given).ok().filter(|_| !drops_attributes(given, &constraint.ty))
-        })
+        let constraint = variable.constraint.as_ref()?;
+        constraint.convert(given).ok().filter(|_| !drops_attributes(given, &constraint.ty))
     }
 
     /// Who sets a variable. An explicit null counts as setting it.
@@ -67,7 +67,7 @@ impl<'e> Instance<'e> {
             Some((call, frame)) => {
                 call.arguments.get(name).map(|argument| Supply::Argument(argument, frame))
             }
-            None => self.evaluation.scenario.inputs.get(name).map(Supply::Input),
+            None => self.evaluation.scenario.input(name).map(Supply::Input),
         };
         supply.unwrap_or(Supply::Default)
     }
@@ -94,13 +94,13 @@ impl<'e> Instance<'e> {
     }
 
     /// The origin of a variable's value, followed no further than to where it is set.
-    pub fn supply_origin(self, index: usize) -> Origin {
+    pub fn supply_origin(self, index: usize) -> Origin<'e> {
         let variable = Some(self.node(Symbol::Variable(index)));
         Origin { value: self.supply_location(index), key: None, is_exact: false, variable }
     }
 
     /// Where the part of a variable's value at `path` was written.
-    pub(super) fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin> {
+    pub(super) fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin<'e>> {
         let (attribute, cursor) = self.supplier(index)?;
         let origin = cursor.origin(path.iter().map(Key::from));
         Some(if origin.value == cursor.location() {
@@ -122,11 +122,13 @@ impl<'e> Instance<'e> {
         };
         let location = origin.map_or_else(|| self.supply_location(index), |origin| origin.mark());
         self.report(Symbol::Variable(index), variable.rejection_problem(rejection, location));
-        variable
-            .unknown(Reason::new(format!("the value given to var.{} is not valid", variable.name)))
+        variable.unknown(Reason::new(
+            Cause::Mistake,
+            format!("the value given to var.{} is not valid", variable.name),
+        ))
     }
 }
 
 fn is_secret_at(value: &Value, path: &[PathStep]) -> bool {
-    !crate::origin::deepest_part(value, path.iter().map(Key::from)).marks().is_empty()
+    !super::origin::deepest_part(value, path.iter().map(Key::from)).marks().is_empty()
 }

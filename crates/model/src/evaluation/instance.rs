@@ -1,5 +1,8 @@
 //! One instance of a module, and the values of its locals.
 
+use std::cell::{Cell, OnceCell};
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::iter;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,33 +12,36 @@ use tfcond_value::{Reason, Type, Value};
 
 use super::call::CallState;
 use super::resource::ResourceState;
-use super::{Evaluation, Fault, Frame, Node, Repetition, Slot};
+use super::{Evaluation, Frame, InstanceResult, Node, Repetition, Slot};
 use crate::paths::relative;
-use crate::{Call, Module, Problem, Scenario, Symbol};
+use crate::{Call, Diagnostic, Module, ModuleAddress, Scenario, Symbol};
 
 #[derive(Clone, Copy)]
 pub struct Instance<'e> {
     pub evaluation: &'e Evaluation<'e>,
-    pub id: usize,
+    /// Its place in the evaluation's store, which depends on the order of evaluation.
+    pub(super) id: usize,
     pub(super) state: &'e InstanceState,
 }
 
 pub(super) struct InstanceState {
-    pub(super) place: Place,
+    pub(super) placement: Placement,
     pub(super) variables: Box<[Slot<Value>]>,
     pub(super) resources: Box<[ResourceState]>,
     pub(super) calls: Box<[CallState]>,
     locals: Box<[Slot<Value>]>,
     pub(super) outputs: Box<[Slot<Value>]>,
+    pub(super) result: OnceCell<Arc<InstanceResult>>,
+    /// Its result and outputs come from the memo, so the rest has not been computed.
+    pub(super) is_reused: Cell<bool>,
 }
 
 /// Where an instance stands in the configuration.
 #[derive(Clone)]
-pub(super) struct Place {
+pub(super) struct Placement {
     pub(super) module: Arc<Module>,
     pub(super) caller: Option<Caller>,
-    /// Such as `module.net["a"].`, to go before the address of anything inside.
-    pub(super) prefix: Arc<str>,
+    pub(super) address: ModuleAddress,
     /// The value of `path.module`.
     pub(super) path: SmolStr,
     /// Why this instance may not exist at all.
@@ -56,49 +62,87 @@ impl InstanceState {
         let module = scenario.module.clone();
         let path = relative(&module.dir, working_dir).into();
         let doubt = scenario.run().and_then(|run| run.doubt.clone());
-        InstanceState::new(Place {
+        InstanceState::new(Placement {
             module,
             caller: None,
-            prefix: "".into(),
+            address: ModuleAddress::default(),
             path,
             doubt,
             is_installed: false,
         })
     }
 
-    pub(super) fn new(place: Place) -> InstanceState {
+    pub(super) fn new(placement: Placement) -> InstanceState {
         fn blank<T: Default>(count: usize) -> Box<[T]> {
             iter::repeat_with(T::default).take(count).collect()
         }
-        let module = &place.module;
+        let module = &placement.module;
         InstanceState {
             variables: blank(module.variables.len()),
             resources: blank(module.resources.len()),
             calls: blank(module.calls.len()),
             locals: blank(module.locals.len()),
             outputs: blank(module.outputs.len()),
-            place,
+            result: OnceCell::new(),
+            is_reused: Cell::new(false),
+            placement,
         }
+    }
+
+    /// Whether nothing has been computed in it but its variables.
+    pub(super) fn is_untouched(&self) -> bool {
+        !self.locals.iter().chain(&self.outputs).any(Slot::is_started)
+            && !self.resources.iter().any(|it| it.repetitions.is_started())
+            && !self.calls.iter().any(|it| it.repetitions.is_started())
+    }
+}
+
+impl PartialEq for Instance<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Instance<'_> {}
+
+impl Hash for Instance<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+impl PartialOrd for Instance<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Instance<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.address().cmp(other.address())
     }
 }
 
 impl<'e> Instance<'e> {
     pub fn module(self) -> &'e Arc<Module> {
-        &self.state.place.module
+        &self.state.placement.module
     }
 
-    /// Such as `module.net["a"].`; empty for the root.
-    pub fn prefix(self) -> &'e Arc<str> {
-        &self.state.place.prefix
+    pub fn address(self) -> &'e ModuleAddress {
+        &self.state.placement.address
+    }
+
+    pub fn is_root(self) -> bool {
+        self.address().is_root()
     }
 
     pub fn is_installed(self) -> bool {
-        self.state.place.is_installed
+        self.state.placement.is_installed
     }
 
     /// The call that made this instance, and the frame of its arguments.
     pub fn caller(self) -> Option<(&'e Call, Frame<'e>)> {
-        let caller = self.state.place.caller?;
+        let caller = self.state.placement.caller?;
         let parent = self.evaluation.instance(caller.instance);
         let repetition = parent.call_repetitions(caller.call).get(caller.repetition)?;
         Some((
@@ -110,7 +154,7 @@ impl<'e> Instance<'e> {
     /// This instance, the one that calls it, and so on up to the root.
     pub fn ancestors(self) -> impl Iterator<Item = Instance<'e>> {
         iter::successors(Some(self), |it| {
-            Some(it.evaluation.instance(it.state.place.caller?.instance))
+            Some(it.evaluation.instance(it.state.placement.caller?.instance))
         })
     }
 
@@ -132,8 +176,8 @@ impl<'e> Instance<'e> {
         repeated.chain(repetitions.is_none().then_some(frame))
     }
 
-    pub fn node(self, symbol: Symbol) -> Node {
-        Node { instance: self.id, symbol }
+    pub fn node(self, symbol: Symbol) -> Node<'e> {
+        Node { instance: self, symbol }
     }
 
     pub fn local(self, index: usize) -> Value {
@@ -146,7 +190,6 @@ impl<'e> Instance<'e> {
     /// of a provider's resource are left to the provider, except in a test.
     pub(super) fn evaluate_all(self) {
         let module = self.module();
-        (0..module.variables.len()).for_each(|index| _ = self.variable(index));
         (0..module.locals.len()).for_each(|index| _ = self.local(index));
         let is_test = self.evaluation.scenario.run().is_some();
         for (index, resource) in module.resources.values().enumerate() {
@@ -166,9 +209,9 @@ impl<'e> Instance<'e> {
     }
 
     /// Notes a fault of `symbol`, unless this instance may not exist.
-    pub(super) fn report(self, symbol: Symbol, problem: Problem) {
-        if self.state.place.doubt.is_none() {
-            self.evaluation.faults.borrow_mut().push(Fault { node: self.node(symbol), problem });
+    pub(super) fn report(self, symbol: Symbol, problem: Diagnostic) {
+        if self.state.placement.doubt.is_none() {
+            self.evaluation.add_fault(self.node(symbol), problem);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use tfcond_eval::{Error, Scope, evaluate};
 use tfcond_syntax::{Expr, ExprKind, TemplatePart};
-use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Data, Marks, Reason, Type, Value, convert};
 
 use crate::{Outcome, Rule, RuleKind};
 
@@ -17,7 +17,7 @@ impl Rule {
             return Err(refusal.clone());
         }
         let Some(condition) = self.condition() else {
-            return Ok(Outcome::Unknown(Reason::new("it has no condition")));
+            return Ok(Outcome::Unknown(Reason::new(Cause::Mistake, "it has no condition")));
         };
         let result = evaluate(condition, scope)?;
         // Terraform evaluates the message even when the condition holds.

@@ -1,75 +1,160 @@
 //! What one scenario may spend, and what happens when that is not enough.
 
 use std::cell::{Cell, RefCell};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_eval::Allowance;
-use tfcond_value::Reason;
+use tfcond_eval::{Cost, StepBudget};
+use tfcond_value::{Cause, Reason};
 
-use super::{Evaluation, Fault, Node};
-use crate::{Code, Input, InputSource, Location, Module, Problem, Reader, Severity};
+use super::{Evaluation, Node};
+use crate::{Caveat, Code, Diagnostic, InputSource, Location, Module, Reader, Root, Scenario};
 
 const BASE_INSTANCES: usize = 100_000;
 
-/// What is left to a scenario, apart from what its size adds, however many have run away.
-const LEAST_BASE: usize = 20_000;
+/// What is left to a scenario, apart from what its size adds, however many share the steps.
+const FEWEST_STEPS: usize = 20_000;
 
 #[derive(Default)]
 pub(super) struct Limits {
-    /// The folders of the modules whose size has been added to the allowance.
-    modules: RefCell<FxHashSet<PathBuf>>,
-    /// The same for data files and listed folders.
-    data: RefCell<FxHashSet<PathBuf>>,
+    /// Each time that a module or a file was used, and those whose size has been added.
+    uses: RefCell<Vec<Use>>,
+    counted: RefCell<FxHashSet<Use>>,
     instances: Cell<usize>,
     /// Each limit that was reached, with the position of its fault.
     reported: RefCell<Vec<(Reason, usize)>>,
-    has_run_away: Cell<bool>,
 }
 
-/// Each scenario that runs away leaves the next a quarter of its base, so that a runaway module
-/// ends soon however many scenarios it has. What a scenario's size adds is never cut.
-pub(super) fn base(reader: &Reader) -> usize {
-    (Allowance::BASE / 4_usize.saturating_pow(reader.runaways.get())).max(LEAST_BASE)
+/// With its size.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Use {
+    Code(Arc<Path>, usize),
+    Data(Arc<Path>, usize),
+}
+
+/// What some work did to the limits. Reusing its result does the same, so that the editor and a
+/// one-off check reach a limit in the same place.
+pub(super) struct Usage {
+    cost: Cost,
+    instances: usize,
+    uses: Vec<Use>,
+}
+
+/// The base of steps for scenarios that are evaluated one after another. Each that runs away leaves
+/// the next a quarter, so that a runaway module ends soon however many scenarios it has.
+pub struct SharedSteps(Cell<usize>);
+
+impl SharedSteps {
+    /// What each of `count` scenarios gets when they are evaluated side by side. It is rounded, so
+    /// that one more scenario seldom changes it for the others.
+    pub fn fair_share(count: usize) -> usize {
+        (StepBudget::BASE / count.next_power_of_two()).max(FEWEST_STEPS)
+    }
+
+    pub fn left(&self) -> usize {
+        self.0.get()
+    }
+
+    pub fn note_runaway(&self) {
+        self.0.update(after_runaway);
+    }
+
+    pub(crate) fn evaluate(
+        &self,
+        reader: &Reader,
+        root: &Root,
+        scenario: &Scenario,
+        work: impl FnOnce(&Evaluation),
+    ) {
+        let evaluation = Evaluation::with_steps(reader, root, scenario, self.left());
+        work(&evaluation);
+        if evaluation.has_run_away() {
+            self.note_runaway();
+        }
+    }
+}
+
+impl Default for SharedSteps {
+    fn default() -> SharedSteps {
+        SharedSteps(StepBudget::BASE.into())
+    }
+}
+
+fn after_runaway(steps: usize) -> usize {
+    (steps / 4).max(FEWEST_STEPS)
 }
 
 impl Evaluation<'_> {
+    pub fn has_run_away(&self) -> bool {
+        self.limits.reported.borrow().iter().any(|(reason, _)| reason.cause == Cause::Runaway)
+    }
+
     /// Adds the root module and the values that it is given.
     pub(super) fn count_inputs(&self) {
-        self.count_module(&self.scenario.module);
-        let size = |input: &Input| match &input.source {
-            InputSource::File(attribute) => {
-                usize::from(attribute.value.range.len()).max(input.value.size())
-            }
-            _ => input.value.size(),
-        };
-        self.allowance.add_data(self.scenario.inputs.values().map(size).sum());
+        let module = &self.scenario.module;
+        self.count_module(module);
+        for input in module.variables.keys().filter_map(|name| self.scenario.input(name)) {
+            let written = match &input.source {
+                InputSource::File(attribute) => attribute.value.range.len().into(),
+                _ => 0,
+            };
+            self.budget.add_data(input.value.size().max(written));
+        }
     }
 
     pub(super) fn count_module(&self, module: &Module) {
-        if is_new(&self.limits.modules, &module.dir) {
-            let code = module.files.iter().map(|file| file.text.len()).sum();
-            self.allowance.add_code(code);
-        }
+        let bytes = module.files.iter().map(|file| file.text.len()).sum();
+        self.count(Use::Code(module.dir.as_path().into(), bytes));
     }
 
     pub(super) fn count_data(&self, path: &Path, bytes: usize) {
-        if is_new(&self.limits.data, path) {
-            self.allowance.add_data(bytes);
+        self.count(Use::Data(path.into(), bytes));
+    }
+
+    fn count(&self, used: Use) {
+        if self.limits.counted.borrow_mut().insert(used.clone()) {
+            match used {
+                Use::Code(_, bytes) => self.budget.add_code(bytes),
+                Use::Data(_, bytes) => self.budget.add_data(bytes),
+            }
         }
+        self.limits.uses.borrow_mut().push(used);
     }
 
     /// Makes room for more instances of resources, modules or dynamic blocks, if there is any.
     pub(super) fn count_instances(&self, more: usize) -> Result<(), Reason> {
-        let most = BASE_INSTANCES + self.allowance.data_bytes();
-        let total = self.limits.instances.get().saturating_add(more);
-        if total > most {
-            return Err(Reason::runaway(format!(
+        if !self.has_room_for(more) {
+            let text = format!(
                 "its scenario would have more than {BASE_INSTANCES} instances, plus one for each byte of its data"
-            )));
+            );
+            return Err(Reason::new(Cause::Runaway, text));
         }
-        self.limits.instances.set(total);
+        self.limits.instances.update(|instances| instances + more);
         Ok(())
+    }
+
+    fn has_room_for(&self, instances: usize) -> bool {
+        self.limits.instances.get().saturating_add(instances)
+            <= BASE_INSTANCES + self.budget.data_bytes()
+    }
+
+    pub(super) fn measure<T>(&self, work: impl FnOnce() -> T) -> (T, Usage) {
+        let (uses, instances) = (self.limits.uses.borrow().len(), self.limits.instances.get());
+        let (result, cost) = self.budget.measure(work);
+        let uses = self.limits.uses.borrow()[uses..].iter().unique().cloned().collect();
+        (result, Usage { cost, instances: self.limits.instances.get() - instances, uses })
+    }
+
+    pub(super) fn can_afford(&self, usage: &Usage) -> bool {
+        self.budget.covers(usage.cost) && self.has_room_for(usage.instances)
+    }
+
+    pub(super) fn charge(&self, usage: &Usage) {
+        usage.uses.iter().for_each(|used| self.count(used.clone()));
+        self.budget.pay(usage.cost);
+        self.limits.instances.update(|instances| instances + usage.instances);
     }
 
     /// Reports `reason` if it is a limit, which keeps a rule from its verdict.
@@ -79,52 +164,39 @@ impl Evaluation<'_> {
         reason: &Reason,
         location: impl FnOnce() -> Location,
     ) {
-        self.report_limit(Severity::Error, node, reason, location);
+        if let Some(position) = self.report_limit(node, reason, location) {
+            self.faults.borrow_mut()[position].diagnostic.caveats.clear();
+        }
     }
 
-    /// Reports `reason` if it is a limit, which so far has only made a value unknown.
-    pub(super) fn note_limited_value(
+    /// Reports `reason` if it is a limit, where that first shows, as one that has so far only made a
+    /// value unknown. Returns the position of its fault.
+    pub(super) fn report_limit(
         &self,
         node: Node,
         reason: &Reason,
         location: impl FnOnce() -> Location,
-    ) {
-        self.report_limit(Severity::Warning, node, reason, location);
-    }
-
-    /// A limit is reported where it first shows, and not again as the unknown flows on.
-    fn report_limit(
-        &self,
-        severity: Severity,
-        node: Node,
-        reason: &Reason,
-        location: impl FnOnce() -> Location,
-    ) {
+    ) -> Option<usize> {
         if !reason.is_limit() {
-            return;
+            return None;
         }
-        if reason.is_runaway() && !self.limits.has_run_away.replace(true) {
-            self.reader.runaways.update(|count| count + 1);
-            self.allowance.cut_to(base(self.reader) + self.allowance.data_bytes());
-        }
-        let (mut reported, mut faults) =
-            (self.limits.reported.borrow_mut(), self.faults.borrow_mut());
+        self.forbid_reuse();
+        let mut reported = self.limits.reported.borrow_mut();
         // One runaway passes several limits on its way.
+        let is_runaway = reason.cause == Cause::Runaway;
         let is_same =
-            |earlier: &Reason| earlier == reason || earlier.is_runaway() && reason.is_runaway();
+            |earlier: &Reason| earlier == reason || is_runaway && earlier.cause == Cause::Runaway;
         if let Some(&(_, position)) = reported.iter().find(|(earlier, _)| is_same(earlier)) {
-            let problem = &mut faults[position].problem;
-            problem.severity = problem.severity.min(severity);
-            return;
+            return Some(position);
         }
-        reported.push((reason.clone(), faults.len()));
-        let problem = Problem::new(Code::LimitExceeded, location(), "A limit was reached")
+        if is_runaway {
+            self.budget.cut_to(after_runaway(self.base_steps) + self.budget.data_bytes());
+        }
+        let position = self.faults.borrow().len();
+        reported.push((reason.clone(), position));
+        let limit = Diagnostic::new(Code::LimitExceeded, location(), "A limit was reached")
             .with_detail(format!("This is unknown, because {reason}."));
-        faults.push(Fault { node, problem: Problem { severity, ..problem } });
+        self.add_fault(node, limit.with_caveat(Caveat::CostsNoVerdict));
+        Some(position)
     }
-}
-
-fn is_new(seen: &RefCell<FxHashSet<PathBuf>>, path: &Path) -> bool {
-    let mut seen = seen.borrow_mut();
-    !seen.contains(path) && seen.insert(path.to_owned())
 }

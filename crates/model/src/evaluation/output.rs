@@ -1,10 +1,10 @@
 //! The values of a module instance's outputs, and what Terraform refuses in them.
 
 use itertools::Itertools;
-use tfcond_value::{Marks, Reason, Type, Value};
+use tfcond_value::{Cause, Marks, Reason, Type, Value};
 
 use super::{Frame, Instance};
-use crate::{Code, Output, Problem, Symbol};
+use crate::{Code, Diagnostic, Output, Symbol};
 
 impl Instance<'_> {
     pub(crate) fn output(self, index: usize) -> Value {
@@ -12,7 +12,10 @@ impl Instance<'_> {
             let output = &self.module().outputs[index];
             let frame = self.frame(Symbol::Output(index));
             let value = frame.output_value(output).unwrap_or_else(|| {
-                Value::unknown(Type::Dynamic, Reason::new("an output has no valid value"))
+                Value::unknown(
+                    Type::Dynamic,
+                    Reason::new(Cause::Mistake, "an output has no valid value"),
+                )
             });
             frame.report_marks(output, certain_marks(&value));
             value.with_marks(output.marks)
@@ -25,7 +28,8 @@ impl Instance<'_> {
         let names = module.outputs.keys().cloned();
         let outputs = names.enumerate().map(|(index, name)| (name, self.output(index)));
         if module.may_hide("output") {
-            let reason = Reason::new("the module that it comes from has a syntax error");
+            let reason =
+                Reason::new(Cause::Mistake, "the module that it comes from has a syntax error");
             return Value::open_object(outputs, reason);
         }
         Value::object(outputs)
@@ -47,14 +51,14 @@ impl Frame<'_> {
         let name = self.instance.module().address(self.owner);
         let summary = format!("The value of {name} does not have its type");
         let detail = format!("{name}{}: {}.", error.path.iter().format(""), error.message);
-        let problem = Problem::new(Code::InvalidValue, attribute.value_location(), summary);
+        let problem = Diagnostic::new(Code::InvalidValue, attribute.value_location(), summary);
         self.report(problem.with_detail(detail));
         None
     }
 
     fn report_marks(self, output: &Output, marks: Marks) {
         let refuse = |code, summary, detail| {
-            let problem = Problem::new(code, output.block.header_location(), summary);
+            let problem = Diagnostic::new(code, output.block.header_location(), summary);
             self.report(problem.with_detail(detail));
         };
         // A declaration that is being typed may be about to say so.
@@ -64,7 +68,7 @@ impl Frame<'_> {
             let detail = "Add ephemeral = true, or pass the value through ephemeralasnull().";
             refuse(Code::InvalidValue, "This output holds an ephemeral value", detail);
         }
-        if self.instance.id > 0 {
+        if !self.instance.is_root() {
             return;
         }
         if undeclared.contains(Marks::SENSITIVE) {

@@ -6,18 +6,18 @@ mod computed;
 use smol_str::{SmolStr, ToSmolStr};
 use tfcond_eval::evaluate;
 use tfcond_syntax::{Attribute, Block};
-use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Data, Marks, Reason, Type, Value, convert};
 
 use self::computed::Computed;
 use super::expansion::gather;
 use super::{Frame, Instance, Repetition, Slot};
 use crate::module::{Table, iterator_name, nested_type};
 use crate::testing::Prior;
-use crate::{Code, Environment, Problem, Resource, ResourceMode, Symbol, attribute_name};
+use crate::{Code, Diagnostic, Environment, Resource, ResourceMode, Symbol, attribute_name};
 
 #[derive(Default)]
 pub(super) struct ResourceState {
-    repetitions: Slot<Vec<Repetition>>,
+    pub(super) repetitions: Slot<Vec<Repetition>>,
     value: Slot<Value>,
 }
 
@@ -45,7 +45,10 @@ impl<'e> Instance<'e> {
     pub(super) fn resource(self, index: usize) -> Value {
         self.value(&self.state.resources[index].value, || {
             if self.is_overridden() {
-                return Value::unknown(Type::Dynamic, Reason::new("the test overrides its module"));
+                return Value::unknown(
+                    Type::Dynamic,
+                    Reason::new(Cause::Undetermined, "the test overrides its module"),
+                );
             }
             let repetitions = self.resource_repetitions(index);
             gather(&self.module().resources[index].repeat, repetitions, |position| {
@@ -78,8 +81,10 @@ impl<'e> Frame<'e> {
     }
 
     fn configured(self, resource: &'e Resource) -> Value {
-        let reason =
-            Reason::new(format!("the configuration of {} does not set it", resource.address));
+        let reason = Reason::new(
+            Cause::Provider,
+            format!("the configuration of {} does not set it", resource.address),
+        );
         let arguments =
             resource.arguments.iter().map(|it| (it.name.text.clone(), self.compute(it)));
         let blocks = self.nested_blocks(resource, &reason).into_iter().map(|(name, value)| {
@@ -102,7 +107,8 @@ impl<'e> Frame<'e> {
                 && value.deep_marks().contains(Marks::EPHEMERAL)
             {
                 let summary = format!("The {name} of terraform_data cannot be ephemeral");
-                let problem = Problem::new(Code::InvalidValue, argument.value_location(), summary);
+                let problem =
+                    Diagnostic::new(Code::InvalidValue, argument.value_location(), summary);
                 self.report(
                     problem.with_detail("It is stored. Pass it through ephemeralasnull()."),
                 );
@@ -112,7 +118,8 @@ impl<'e> Frame<'e> {
 
     fn planned(self, resource: &'e Resource) -> Value {
         let address = &resource.address;
-        let reason = Reason::new(format!("it is for the provider of {address} to decide"));
+        let reason =
+            Reason::new(Cause::Provider, format!("it is for the provider of {address} to decide"));
         let mut arguments: Table<SmolStr, Value> = (resource.arguments.iter())
             .map(|it| (it.name.text.clone(), self.compute_copy(it, 5)))
             .collect();
@@ -229,7 +236,7 @@ impl<'e> Nested<'e, '_> {
         }
         let parts = block.body.attribute("for_each").zip(block.body.blocks_of("content").next());
         let (for_each, content) =
-            parts.ok_or_else(|| Reason::new("a dynamic block is incomplete"))?;
+            parts.ok_or_else(|| Reason::new(Cause::Mistake, "a dynamic block is incomplete"))?;
         let collection = self.compute(for_each, environment);
         let elements = environment.dynamic_elements(iterator_name(block), &collection)?;
         self.frame.instance.evaluation.count_instances(collection.values().len())?;

@@ -13,7 +13,7 @@ impl Evaluation<'_> {
     pub fn instances_of(&self, dir: &Path) -> Vec<Instance<'_>> {
         let is_installed = self.root.initialized.has_module_in(dir);
         let mut search =
-            Search { evaluation: self, wanted: dir, is_installed, answers: <_>::default() };
+            CallerSearch { evaluation: self, wanted: dir, is_installed, answers: <_>::default() };
         let (mut found, mut pending) = (Vec::new(), vec![self.root_instance()]);
         while let Some(instance) = pending.pop() {
             let module = instance.module();
@@ -29,7 +29,7 @@ impl Evaluation<'_> {
     }
 }
 
-struct Search<'a> {
+struct CallerSearch<'a> {
     evaluation: &'a Evaluation<'a>,
     wanted: &'a Path,
     is_installed: bool,
@@ -37,7 +37,7 @@ struct Search<'a> {
     answers: FxHashMap<PathBuf, bool>,
 }
 
-impl Search<'_> {
+impl CallerSearch<'_> {
     fn may_lead_there(&mut self, caller: &Module, call: &Call) -> bool {
         let Some(source) = call.local_source() else {
             let is_computed = call.source.as_ref().is_some_and(|it| it.value.as_text().is_none());

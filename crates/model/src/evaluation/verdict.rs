@@ -1,7 +1,7 @@
 //! The verdict of one rule for one instance.
 
 use tfcond_eval::Error;
-use tfcond_value::Reason;
+use tfcond_value::{Cause, Reason};
 
 use super::{Frame, Instance};
 use crate::{Environment, Rule, Symbol};
@@ -33,7 +33,7 @@ pub enum Status {
 impl<'e> Instance<'e> {
     /// The module's rules and, at the root of a test, the run's assertions.
     pub fn rules(self) -> impl Iterator<Item = &'e Rule> {
-        let run = self.evaluation.scenario.run().filter(|_| self.id == 0);
+        let run = self.evaluation.scenario.run().filter(|_| self.is_root());
         self.module().rules.iter().chain(run.into_iter().flat_map(|run| &run.assertions))
     }
 
@@ -44,16 +44,19 @@ impl<'e> Instance<'e> {
     /// One verdict for each instance of the rule's owner.
     pub fn verdicts(self, rule: &'e Rule) -> impl Iterator<Item = Verdict<'e>> {
         self.rule_frames(rule).map(move |frame| {
-            let outcome = match (frame.judge(rule), frame.doubt()) {
+            let outcome = match (rule.judge(&frame), frame.doubt()) {
                 (Outcome::Fail(_) | Outcome::Error(_), Some(reason)) if rule.refusal.is_none() => {
-                    Outcome::Unknown(Reason::new(format!(
-                        "it fails only if this instance exists, and {reason}"
-                    )))
+                    let is_gap = !reason.is_inherent() && !reason.is_shortfall();
+                    let cause = if is_gap { reason.cause } else { Cause::Undetermined };
+                    Outcome::Unknown(Reason::new(
+                        cause,
+                        format!("it fails only if this instance exists, and {reason}"),
+                    ))
                 }
                 (outcome, _) => outcome,
             };
             if let Outcome::Fail(message) = &outcome {
-                self.evaluation.allowance.spend(message.len() / 4);
+                self.evaluation.budget.spend(message.len() / 4);
             }
             if let Outcome::Unknown(reason) = &outcome {
                 self.evaluation

@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{Module, Symbol};
-use crate::{Code, Problem};
+use crate::{Code, Diagnostic};
 
 pub(super) type Graph<N> = GraphMap<N, (), petgraph::Directed, FxBuildHasher>;
 
@@ -68,7 +68,7 @@ impl Module {
     pub fn cycles_through_calls<'m>(
         &self,
         callee: impl Fn(usize) -> Option<&'m Module>,
-    ) -> Vec<Problem> {
+    ) -> Vec<Diagnostic> {
         let Some(waits) = &self.unsettled_waits else { return Vec::new() };
         let mut crossings = Vec::new();
         let readers = waits.output_reads.iter().map(|it| ((it.call, &it.output), it.reader));
@@ -98,7 +98,7 @@ impl Module {
     }
 }
 
-fn value_cycles(module: &Module, waits: &Waits, crossings: Vec<(Wait, Wait)>) -> Vec<Problem> {
+fn value_cycles(module: &Module, waits: &Waits, crossings: Vec<(Wait, Wait)>) -> Vec<Diagnostic> {
     let mut graph = Graph::from_edges(waits.edges.iter().copied().chain(crossings));
     for (call, declared) in module.calls.values().enumerate() {
         let arguments = (0..declared.arguments.len()).map(|index| Wait::Argument { call, index });
@@ -110,7 +110,11 @@ fn value_cycles(module: &Module, waits: &Waits, crossings: Vec<(Wait, Wait)>) ->
     knots.iter().filter_map(|knot| cycle_problem(module, &graph, knot)).collect()
 }
 
-fn cycle_problem(module: &Module, graph: &Graph<Wait>, knot: &FxHashSet<Wait>) -> Option<Problem> {
+fn cycle_problem(
+    module: &Module,
+    graph: &Graph<Wait>,
+    knot: &FxHashSet<Wait>,
+) -> Option<Diagnostic> {
     let &first = knot.iter().min()?;
     let path = path_back(graph, first, graph.neighbors(first), knot)?;
     let mut symbols = path.iter().map(|wait| wait.symbol()).dedup().collect_vec();
@@ -123,7 +127,7 @@ fn cycle_problem(module: &Module, graph: &Graph<Wait>, knot: &FxHashSet<Wait>) -
     }
     let summary = format!("{} depends on itself", module.address(first.symbol()));
     let location = module.declaration(first.symbol())?;
-    Some(Problem::new(Code::ReferenceCycle, location, summary).with_detail(detail))
+    Some(Diagnostic::new(Code::ReferenceCycle, location, summary).with_detail(detail))
 }
 
 fn find_validation_cycles(module: &mut Module) {
@@ -182,4 +186,17 @@ impl Module {
             join(&path[path.len() - SHOWN_AT_EACH_END..])
         )
     }
+}
+
+pub(super) fn call_order(module: &Module) -> Vec<usize> {
+    let all = 0..module.calls.len();
+    if all.len() < 2 {
+        return all.collect();
+    }
+    let in_order =
+        kosaraju_scc(&module.graph).into_iter().flatten().filter_map(|symbol| match symbol {
+            Symbol::Call(index) => Some(index),
+            _ => None,
+        });
+    in_order.chain(all).unique().collect()
 }

@@ -12,7 +12,7 @@ use super::schema::Schema;
 use super::{Module, RuleKind, Table};
 use crate::paths::file_name;
 use crate::role::is_override;
-use crate::{Code, Located, Location, Problem, SourceFile};
+use crate::{Code, Diagnostic, Located, Location, SourceFile};
 
 /// A block whose parts may come from several files.
 pub(crate) struct Definition {
@@ -99,7 +99,7 @@ fn add_local(module: &mut Module, local: Located<Attribute>, overriding: bool) {
     }
 }
 
-fn unfit_to_override(block: &Located<Block>) -> Vec<Problem> {
+fn unfit_to_override(block: &Located<Block>) -> Vec<Diagnostic> {
     const ADVICE: &str = "Move this to the declaration that it overrides.";
     let holders = match block.kind.text.as_str() {
         "variable" | "output" => vec![block.clone()],
@@ -204,17 +204,17 @@ pub(super) fn a_block(kind: &str) -> String {
     format!("{article} {kind} block")
 }
 
-pub(super) fn invalid(location: Location, summary: impl Into<String>) -> Problem {
-    Problem::new(Code::InvalidDeclaration, location, summary)
+pub(super) fn invalid(location: Location, summary: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Code::InvalidDeclaration, location, summary)
 }
 
-pub(super) fn duplicate(location: Location, first: &Location) -> Problem {
+pub(super) fn duplicate(location: Location, first: &Location) -> Diagnostic {
     let detail =
         format!("It is also declared at {}:{}.", file_name(&first.file.path), first.line());
     invalid(location, "Duplicate declaration").with_detail(detail)
 }
 
-pub(super) fn baseless(module: &Module, location: Location, name: &str) -> Option<Problem> {
+pub(super) fn baseless(module: &Module, location: Location, name: &str) -> Option<Diagnostic> {
     let detail = "An override file can only change what another file of the module declares.";
     (!module.may_hide(name)).then(|| invalid(location, "Nothing to override").with_detail(detail))
 }

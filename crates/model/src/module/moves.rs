@@ -6,7 +6,7 @@ use super::Module;
 use super::definition::is_in_override;
 use super::language::IMPORT;
 use super::schema::Checker;
-use crate::{Code, Located, Problem, Target};
+use crate::{Code, Diagnostic, Located, Target};
 
 pub(super) fn read(module: &mut Module, checker: &mut Checker) {
     let blocks_of = |kind| {
@@ -61,7 +61,7 @@ fn check_import(module: &Module, block: &Located<Block>, checker: &mut Checker) 
     if module.symbol(&target).is_none() && !module.may_hide(name) {
         let summary = "There is nothing to import into";
         let detail = "Declare it, or have a plan with -generate-config-out write its block.";
-        let problem = Problem::new(Code::InvalidReference, to.value_location(), summary);
+        let problem = Diagnostic::new(Code::InvalidReference, to.value_location(), summary);
         checker.problems.push(problem.with_detail(detail));
     }
 }

@@ -7,7 +7,7 @@ use super::definition::invalid;
 use super::language::OUTPUT;
 use super::variable::{declared_marks, declared_type};
 use super::{Definition, secrecy};
-use crate::{Located, Problem};
+use crate::{Diagnostic, Located};
 
 pub struct Output {
     pub block: Located<Block>,
@@ -21,7 +21,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub(super) fn new(definition: &Definition, problems: &mut Vec<Problem>) -> Output {
+    pub(super) fn new(definition: &Definition, problems: &mut Vec<Diagnostic>) -> Output {
         let mut constraint = None;
         for attribute in definition.layers().filter_map(|layer| layer.attribute("type")) {
             constraint = output_type(&attribute, problems);
@@ -37,7 +37,10 @@ impl Output {
     }
 }
 
-fn output_type(attribute: &Located<Attribute>, problems: &mut Vec<Problem>) -> Option<Constraint> {
+fn output_type(
+    attribute: &Located<Attribute>,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<Constraint> {
     match &attribute.value.kind {
         // Only a variable may leave the element type out.
         ExprKind::Variable(name) if name == "list" || name == "map" => {

@@ -12,7 +12,7 @@ use super::forms::is_static_step;
 use super::schema::Checker;
 use super::{Module, Repeat, Resource, Rule, RuleKind, Symbol, nested_type};
 use crate::{
-    Code, Correction, Located, Problem, ResourceAddress, Severity, Site, Target, attribute_name,
+    Caveat, Code, Diagnostic, Fix, Located, ResourceAddress, Site, Target, attribute_name,
     range_through,
 };
 
@@ -139,11 +139,11 @@ impl<'m> Resolver<'m> {
         }
     }
 
-    /// Makes warnings of the errors since `reported`, which Terraform meets only on `condition`.
+    /// Notes that Terraform meets the errors since `reported` only on `condition`.
     fn put_off(&mut self, reported: usize, condition: &str) {
         let problems = self.checker.problems[reported..].iter_mut();
-        for problem in problems.filter(|it| it.severity == Severity::Error) {
-            problem.severity = Severity::Warning;
+        for problem in problems.filter(|it| it.is_fatal()) {
+            problem.caveats.push(Caveat::NotReachedYet);
             problem.detail.push_str(&format!(" Terraform will refuse it once {condition}."));
         }
     }
@@ -202,9 +202,9 @@ impl<'m> Resolver<'m> {
                 Err(_) if site.file.is_json() && may_hold_iterator(context, reference) => {}
                 // A computed depends_on has its own problem.
                 Err(_) if context.part == Part::DependsOn && !is_element(reference, attribute) => {}
-                Err(unresolved) => self.checker.problems.push(Problem {
-                    correction: unresolved.correction(site),
-                    ..Problem::from_error(Code::InvalidReference, site, &unresolved.error)
+                Err(unresolved) => self.checker.problems.push(Diagnostic {
+                    fixes: Vec::from_iter(unresolved.correction(site)),
+                    ..Diagnostic::from_error(Code::InvalidReference, site, &unresolved.error)
                 }),
             }
         }
@@ -300,8 +300,8 @@ struct Unresolved {
 }
 
 impl Unresolved {
-    fn correction(&self, site: &Site) -> Option<Correction> {
-        Some(Correction { location: site.locate(self.error.range), text: self.meant.clone()? })
+    fn correction(&self, site: &Site) -> Option<Fix> {
+        Some(Fix::correction(site.locate(self.error.range), self.meant.clone()?))
     }
 }
 

@@ -6,7 +6,7 @@ use tfcond_syntax::{Block, Expr, ExprKind, TextRange};
 
 use super::language::RULE;
 use super::{Symbol, Table, Variable};
-use crate::{Code, Correction, Located, Location, Target};
+use crate::{Code, Fix, Located, Location, Target};
 
 pub struct Rule {
     pub kind: RuleKind,
@@ -17,7 +17,7 @@ pub struct Rule {
     /// Why Terraform refuses the rule whatever the inputs are.
     pub refusal: Option<Error>,
     /// The name that was probably meant, when the refusal is of a misspelt one.
-    pub correction: Option<Correction>,
+    pub correction: Option<Fix>,
     /// How a validation comes to wait for its own variable: the path from it back to it.
     pub cycle: Option<Vec<Symbol>>,
 }

@@ -6,7 +6,7 @@ use tfcond_syntax::{Attribute, Expr, ExprKind};
 
 use super::schema::Checker;
 use super::{Call, Module, Symbol};
-use crate::{Code, Located, Problem, Target};
+use crate::{Code, Diagnostic, Located, Target};
 
 pub(super) fn check(module: &Module, dialect: Dialect, checker: &mut Checker) {
     for call in module.calls.values() {
@@ -32,7 +32,7 @@ fn check_is_static(
         return;
     };
     let summary = format!("A module's {} must be known before the plan", attribute.name.text);
-    let problem = Problem::new(Code::NotConstant, attribute.value_location(), summary);
+    let problem = Diagnostic::new(Code::NotConstant, attribute.value_location(), summary);
     checker.problems.push(problem.with_detail(detail));
 }
 

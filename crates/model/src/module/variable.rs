@@ -4,13 +4,15 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_eval::{evaluate_constant, references, type_constraint};
 use tfcond_syntax::{Attribute, Block, ExprKind};
-use tfcond_value::{Constraint, ConversionError, Defaults, Marks, Reason, Type, Value, convert};
+use tfcond_value::{
+    Cause, Constraint, ConversionError, Defaults, Marks, Reason, Type, Value, convert,
+};
 
 use super::Definition;
 use super::definition::invalid;
 use super::language::VARIABLE;
 use super::secrecy;
-use crate::{Code, Located, Location, Problem, origin};
+use crate::{Code, Diagnostic, Located, Location};
 
 pub struct Variable {
     pub name: SmolStr,
@@ -38,7 +40,7 @@ pub enum Rejection {
 }
 
 impl Variable {
-    pub(crate) fn new(definition: &Definition, problems: &mut Vec<Problem>) -> Variable {
+    pub(crate) fn new(definition: &Definition, problems: &mut Vec<Diagnostic>) -> Variable {
         let mut variable = Variable {
             name: definition.label(0),
             block: definition.block.clone(),
@@ -59,7 +61,7 @@ impl Variable {
     }
 
     /// Takes on the type, default and `nullable` that `layer` sets, and fits the default to them.
-    fn read_layer(&mut self, layer: &Located<Block>, problems: &mut Vec<Problem>) {
+    fn read_layer(&mut self, layer: &Located<Block>, problems: &mut Vec<Diagnostic>) {
         if let Some(attribute) = layer.attribute("nullable") {
             self.is_nullable = flag(&attribute).unwrap_or(true);
         }
@@ -78,7 +80,7 @@ impl Variable {
     }
 
     /// Whatever type an override gives, the defaults of `optional()` stay those of the original.
-    fn read_overrides(&mut self, overrides: &[Located<Block>], problems: &mut Vec<Problem>) {
+    fn read_overrides(&mut self, overrides: &[Located<Block>], problems: &mut Vec<Diagnostic>) {
         let original = self.constraint.as_ref().map(|it| it.defaults.clone()).unwrap_or_default();
         for layer in overrides {
             self.set_optional_defaults(Defaults::None);
@@ -125,7 +127,11 @@ impl Variable {
             .map_or(Type::Dynamic, |constraint| constraint.ty.without_optional())
     }
 
-    pub(crate) fn rejection_problem(&self, rejection: &Rejection, location: Location) -> Problem {
+    pub(crate) fn rejection_problem(
+        &self,
+        rejection: &Rejection,
+        location: Location,
+    ) -> Diagnostic {
         let detail = match rejection {
             Rejection::Type(error) if error.path.is_empty() => {
                 format!("var.{}: {}.", self.name, error.message)
@@ -140,8 +146,12 @@ impl Variable {
                 "The value is ephemeral, so the variable needs ephemeral = true.".to_owned()
             }
         };
-        Problem::new(Code::InvalidValue, location, format!("Invalid value for var.{}", self.name))
-            .with_detail(detail)
+        Diagnostic::new(
+            Code::InvalidValue,
+            location,
+            format!("Invalid value for var.{}", self.name),
+        )
+        .with_detail(detail)
     }
 
     fn convert(&self, given: &Value) -> Result<Value, ConversionError> {
@@ -150,13 +160,14 @@ impl Variable {
             Some(constraint) => constraint
                 .convert(given)
                 .or_else(|_| constraint.convert(&given.clone().with_marks(self.marks))),
-            None => {
-                Ok(self.unknown(Reason::new(format!("the type of var.{} is not valid", self.name))))
-            }
+            None => Ok(self.unknown(Reason::new(
+                Cause::Mistake,
+                format!("the type of var.{} is not valid", self.name),
+            ))),
         }
     }
 
-    fn fit_default(&mut self, problems: &mut Vec<Problem>) {
+    fn fit_default(&mut self, problems: &mut Vec<Diagnostic>) {
         let (Some(value), Some(attribute)) = (&self.default, &self.default_attribute) else {
             return;
         };
@@ -170,18 +181,19 @@ impl Variable {
                 "A variable with nullable = false cannot default to null",
             ),
             Err(error) => {
-                let location = origin::in_literal(attribute, &error.path);
+                let location = attribute.part_location(&error.path);
                 self.rejection_problem(&Rejection::Type(error), location)
             }
         };
         problems.push(problem);
-        let reason = Reason::new(format!("the default of var.{} is not valid", self.name));
+        let reason =
+            Reason::new(Cause::Mistake, format!("the default of var.{} is not valid", self.name));
         self.default = Some(self.unknown(reason));
     }
 }
 
 /// The value of an attribute that may hold no reference or call; unknown if it does.
-pub(crate) fn constant(attribute: &Located<Attribute>, problems: &mut Vec<Problem>) -> Value {
+pub(crate) fn constant(attribute: &Located<Attribute>, problems: &mut Vec<Diagnostic>) -> Value {
     evaluate_constant(&attribute.value).unwrap_or_else(|error| {
         let name = &attribute.name.text;
         let problem = match references(&attribute.value).first() {
@@ -190,25 +202,28 @@ pub(crate) fn constant(attribute: &Located<Attribute>, problems: &mut Vec<Proble
                 let summary = format!("Terraform allows no reference in {name:?}");
                 let detail = "It reads this before it evaluates anything. Write the value out, \
                     and quote it if it is text.";
-                Problem::new(Code::NotConstant, location, summary).with_detail(detail)
+                Diagnostic::new(Code::NotConstant, location, summary).with_detail(detail)
             }
-            None => Problem::from_error(Code::NotConstant, &attribute.site, &error),
+            None => Diagnostic::from_error(Code::NotConstant, &attribute.site, &error),
         };
         problems.push(problem);
-        Value::unknown(Type::Dynamic, Reason::new(format!("the value of {name} is not a constant")))
+        Value::unknown(
+            Type::Dynamic,
+            Reason::new(Cause::Mistake, format!("the value of {name} is not a constant")),
+        )
     })
 }
 
 /// `None` if the type is broken.
 pub(super) fn declared_type(
     attribute: &Located<Attribute>,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<Diagnostic>,
 ) -> Option<Constraint> {
     if attribute.value.kind == ExprKind::Invalid {
         return None;
     }
     let report = |error| {
-        problems.push(Problem::from_error(Code::InvalidDeclaration, &attribute.site, &error))
+        problems.push(Diagnostic::from_error(Code::InvalidDeclaration, &attribute.site, &error))
     };
     type_constraint(&attribute.value).map_err(report).ok()
 }

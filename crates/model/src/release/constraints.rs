@@ -7,7 +7,7 @@ use super::Tree;
 use crate::paths::file_name;
 use crate::role::is_opentofu;
 use crate::version::newest_within;
-use crate::{Clause, Code, Located, Module, Problem};
+use crate::{Clause, Code, Diagnostic, Located, Module};
 
 /// One that makes sense.
 struct Constraint<'m> {
@@ -21,7 +21,11 @@ impl Tree {
     }
 
     /// Reports the constraints that are in the way if no release meets them all.
-    pub(super) fn newest_allowed(&self, dialect: Dialect, problems: &mut Vec<Problem>) -> Release {
+    pub(super) fn newest_allowed(
+        &self,
+        dialect: Dialect,
+        problems: &mut Vec<Diagnostic>,
+    ) -> Release {
         let newest = Release::newest(dialect);
         let release = |version: Version| match version == newest.version {
             true => newest,
@@ -57,7 +61,7 @@ impl Tree {
     }
 }
 
-pub(super) fn broken_by_pin(module: &Module, release: Release) -> Vec<Problem> {
+pub(super) fn broken_by_pin(module: &Module, release: Release) -> Vec<Diagnostic> {
     let Basis::Pin(_) = release.basis else { return Vec::new() };
     let detail = format!("The root is judged for {}. Change one of the two.", release.with_basis());
     let unmet = constraints_of(module).filter(|it| it.refuses(release));
@@ -89,9 +93,9 @@ impl Constraint<'_> {
         binds(self.attribute, release) && !self.allows(release.version)
     }
 
-    fn unmet(&self, release: Release, detail: &str) -> Problem {
+    fn unmet(&self, release: Release, detail: &str) -> Diagnostic {
         let summary = format!("The module does not allow {release}");
-        Problem::new(Code::InvalidDeclaration, self.attribute.value_location(), summary)
+        Diagnostic::new(Code::InvalidDeclaration, self.attribute.value_location(), summary)
             .with_detail(detail)
     }
 }

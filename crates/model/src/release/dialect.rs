@@ -9,7 +9,7 @@ use super::surroundings::{enclosing, entries};
 use super::{Folder, Tree, managers};
 use crate::paths::file_name;
 use crate::role::{is_opentofu, opentofu_twin};
-use crate::{Entry, Initialized, Reader, Role};
+use crate::{Entry, Initialized, Reader, Role, System};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
 const TEST_FOLDERS: [&str; 2] = ["tests", "test"];
@@ -104,7 +104,7 @@ fn has_lock_file(reader: &Reader, dir: &Path) -> bool {
 }
 
 fn tofu_tests_under(reader: &Reader, dir: &Path, depth: usize) -> TofuFiles {
-    let Ok(entries) = reader.snapshot.system.list(dir) else { return TofuFiles::None };
+    let Ok(entries) = reader.list(dir) else { return TofuFiles::None };
     let is_searched =
         |it: &&Entry| it.is_dir && !it.name.starts_with('.') && depth < MAX_TEST_DEPTH;
     let below = entries.iter().filter(is_searched);

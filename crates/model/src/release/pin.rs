@@ -1,14 +1,12 @@
 //! A release that the user has named: in the environment, in `tfcond.toml` or to a version manager.
 
-use std::sync::Arc;
-
 use tfcond_eval::{Basis, Dialect, Release, Version};
 use tfcond_syntax::TextRange;
 
 use super::surroundings::enclosing;
 use super::{Folder, managers};
 use crate::version::newest_within;
-use crate::{Clause, Code, Location, Module, Problem, Role, SETTINGS_FILE, Severity, SourceFile};
+use crate::{Caveat, Clause, Code, Diagnostic, Location, Module, SETTINGS_FILE, System};
 
 pub(super) struct Pin {
     /// The name of the variable or file.
@@ -25,21 +23,21 @@ impl Folder<'_> {
         &self,
         dialect: Dialect,
         module: &Module,
-        problems: &mut Vec<Problem>,
+        problems: &mut Vec<Diagnostic>,
     ) -> Option<Release> {
-        // A version manager may understand more than tfcond does.
         let pins = [
-            (self.in_environment(dialect, module), Severity::Error),
-            (self.in_settings(), Severity::Error),
-            (self.in_version_manager(dialect), Severity::Warning),
+            (self.in_environment(dialect, module), None),
+            (self.in_settings(), None),
+            (self.in_version_manager(dialect), Some(Caveat::InOtherToolsFile)),
         ];
-        for (pin, severity) in pins {
+        for (pin, caveat) in pins {
             let Some(pin) = pin.filter(|pin| !pin.is_floating()) else { continue };
             match pin.version(dialect) {
                 Some(version) => {
                     return Some(Release { dialect, version, basis: Basis::Pin(pin.source) });
                 }
-                None => problems.push(Problem { severity, ..pin.refusal(dialect) }),
+                None => problems
+                    .push(Diagnostic { caveats: Vec::from_iter(caveat), ..pin.refusal(dialect) }),
             }
         }
         None
@@ -50,13 +48,12 @@ impl Folder<'_> {
             Dialect::Terraform => "TFCOND_TERRAFORM_VERSION",
             Dialect::OpenTofu => "TFCOND_OPENTOFU_VERSION",
         };
-        let value = self.reader.snapshot.system.env(source)?.trim().to_owned();
+        let value = self.reader.env(source)?.trim().to_owned();
         // The environment has no place of its own to report at.
-        let file = match module.files.first() {
-            Some(file) => file.clone(),
-            None => Arc::new(SourceFile::new(self.dir.into(), Role::Data, &[], None)),
+        let location = match module.files.first() {
+            Some(file) => file.locate(TextRange::default()),
+            None => Location::start_of(self.dir),
         };
-        let location = file.locate(TextRange::default());
         (!value.is_empty()).then_some(Pin { source, value, location })
     }
 
@@ -87,10 +84,10 @@ impl Pin {
         newest_within(dialect, &Clause::parse_all(&constraints)?)
     }
 
-    fn refusal(self, dialect: Dialect) -> Problem {
+    fn refusal(self, dialect: Dialect) -> Diagnostic {
         let Version(major, minor, _) = Release::newest(dialect).version;
         let summary = format!("{} names no release of {dialect}", self.source);
-        Problem::new(Code::InvalidSetting, self.location, summary).with_detail(format!(
+        Diagnostic::new(Code::InvalidSetting, self.location, summary).with_detail(format!(
             "It is ignored. Write a version such as {major}.{minor} or {major}.{minor}.0."
         ))
     }

@@ -8,39 +8,22 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use tfcond_eval::Dialect;
 
 use crate::paths::join;
-use crate::snapshot::{Cache, cached};
-use crate::{Entry, Reader, Snapshot};
-
-/// What the roots of one snapshot would each find out anew.
-#[derive(Default)]
-pub(crate) struct Surroundings {
-    entries: Cache<Arc<[Entry]>>,
-    /// By the top folder.
-    callers: Cache<Arc<Callers>>,
-}
+use crate::{Entry, Reader, System};
 
 /// For each module's folder, those of the modules that call it.
 type Callers = FxHashMap<PathBuf, Vec<PathBuf>>;
 
-impl Snapshot {
-    /// The top of the repository around `dir`, or else the outermost folder that the user opened.
-    pub(crate) fn boundary(&self, dir: &Path) -> PathBuf {
-        let opened = self.folders.iter().filter(|folder| dir.starts_with(folder)).min();
-        self.project(dir).repository.as_ref().or(opened).map_or(dir, PathBuf::as_path).to_owned()
-    }
-}
-
 /// `dir`, and then the folders around it up to the boundary.
 pub(super) fn enclosing<'d>(reader: &Reader, dir: &'d Path) -> impl Iterator<Item = &'d Path> {
-    let top = reader.snapshot.boundary(dir);
+    let top = reader.boundary(dir);
     dir.ancestors().take_while(move |it| it.starts_with(&top))
 }
 
 /// The files in `dir`, sorted by name. Of its folders, which may be thousands, only those that can
 /// hold a tool's settings are kept.
 pub(super) fn entries(reader: &Reader, dir: &Path) -> Arc<[Entry]> {
-    cached(&reader.snapshot.surroundings.entries, dir, || {
-        let entries = reader.snapshot.system.list(dir).unwrap_or_default();
+    reader.memoize(dir.to_owned(), |_| {
+        let entries = reader.list(dir).unwrap_or_default();
         let is_kept = |it: &&Entry| !it.is_dir || it.name.starts_with('.') || it.name == "mise";
         entries.iter().filter(is_kept).cloned().collect()
     })
@@ -48,10 +31,8 @@ pub(super) fn entries(reader: &Reader, dir: &Path) -> Arc<[Entry]> {
 
 /// The folders whose modules call the one in `dir`, directly or not, nearest first.
 pub(super) fn callers_of(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
-    let (snapshot, top) = (reader.snapshot, reader.snapshot.boundary(dir));
-    let callers =
-        cached(&snapshot.surroundings.callers, &top, || Arc::new(callers_under(snapshot, &top)));
-    reader.note_every_module();
+    let top = reader.boundary(dir);
+    let callers = reader.memoize(top.clone(), |_| Arc::new(callers_under(reader, &top)));
 
     let mut found = IndexSet::<&Path, FxBuildHasher>::from_iter([dir]);
     let mut next = 0;
@@ -62,10 +43,10 @@ pub(super) fn callers_of(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
     found.into_iter().skip(1).map(Path::to_owned).collect()
 }
 
-fn callers_under(snapshot: &Snapshot, top: &Path) -> Callers {
+fn callers_under(reader: &Reader, top: &Path) -> Callers {
     let mut callers = Callers::default();
-    for dir in snapshot.roots_under(top) {
-        let module = snapshot.module(&dir, Dialect::OpenTofu);
+    for dir in reader.roots_under(top) {
+        let module = reader.module(&dir, Dialect::OpenTofu);
         for source in module.calls.values().filter_map(|call| call.local_source()) {
             callers.entry(join(&dir, source)).or_default().push(dir.clone());
         }

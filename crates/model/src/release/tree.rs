@@ -9,7 +9,7 @@ use tfcond_eval::{Dialect, Feature, Release};
 
 use super::{Folder, refusal};
 use crate::paths::join;
-use crate::{Call, Initialized, Module, Problem};
+use crate::{Call, Diagnostic, Initialized, Module};
 
 /// Links can make a tree endless. A module that is left out only leaves the release newer.
 const MOST_MODULES: usize = 500;
@@ -51,7 +51,7 @@ impl Tree {
         self.needs_beyond(release).is_empty() && self.allows(release)
     }
 
-    pub(super) fn misplaced_imports(&self, release: Release) -> impl Iterator<Item = Problem> {
+    pub(super) fn misplaced_imports(&self, release: Release) -> impl Iterator<Item = Diagnostic> {
         let is_refused = release.has(Feature::Import) && !release.has(Feature::ImportInChildModule);
         let children = self.modules[1..].iter().filter(move |_| is_refused);
         let imports = children.flat_map(|module| &module.imports);

@@ -3,125 +3,179 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tfcond_eval::Release;
+use tfcond_eval::{Dialect, Release};
 
-use super::{CommandInput, InputSource, Scenario, Stage, cli_args, var_file};
+use super::{
+    CommandInput, Input, InputSource, Layer, Scenario, ScenarioKind, Stage, cli_args, var_file,
+};
+use crate::layout::{MAX_VAR_FILE_DEPTH, test_files};
 use crate::paths::relative;
 use crate::role::is_automatic;
-use crate::{Code, Module, Problem, Project, Reader, Role, Table};
-
-/// How many folders below a module its var files may lie.
-pub(crate) const MAX_VAR_FILE_DEPTH: usize = 4;
+use crate::{Caveat, Code, Diagnostic, Module, Project, Reader, Role, SourceFile, System, Table};
 
 pub(crate) struct Discovery<'a> {
     pub(crate) reader: &'a Reader<'a>,
+    /// Where Terraform runs.
+    pub(crate) dir: &'a Path,
     pub(crate) module: &'a Arc<Module>,
     pub(crate) project: &'a Project,
-    pub(crate) problems: &'a mut Vec<Problem>,
     pub(crate) release: Release,
+    pub(crate) problems: &'a mut Vec<Diagnostic>,
 }
 
 impl Discovery<'_> {
     /// What a command of Terraform's, such as `plan`, loads when given `options`.
     pub(crate) fn inputs_of(&mut self, command: &str, options: &[CommandInput]) -> Scenario {
-        let (module, snapshot) = (self.module, self.reader.snapshot);
-        let mut scenario = Scenario::empty(module, Stage::Plan);
+        let mut scenario = Scenario::empty(self.module, Stage::Plan);
         scenario.workspace = self.workspace().map(Into::into);
         // Terraform parses only the text that wins, so a fault counts only while its text stands.
         let mut faults = Table::default();
-        for variable in module.variables.values() {
-            if let Some(text) = snapshot.system.env(&format!("TF_VAR_{}", variable.name)) {
-                let fault = scenario.add_text(variable, &text, InputSource::Environment);
-                faults.insert(&variable.name, fault);
+        let module = self.module;
+        let mut add_text = |scenario: &mut Scenario, name: &str, text: &str, source| {
+            let Some(variable) = module.variables.get(name) else { return };
+            let (input, fault) = Input::parse(variable, text, source);
+            let inputs = [(variable.name.clone(), input)].into_iter().collect();
+            scenario.layers.push(Arc::new(Layer::new(None, inputs)));
+            faults.insert(&variable.name, fault);
+        };
+
+        for name in module.variables.keys() {
+            if let Some(text) = self.reader.env(&format!("TF_VAR_{name}")) {
+                add_text(&mut scenario, name, &text, InputSource::Environment);
             }
         }
-        self.add_automatic(&mut scenario, &module.dir);
-
-        let mut of_environment = cli_args::inputs(&*snapshot.system, command, &module.dir);
-        // The environment reaches every module of a repository, and is not meant for them all.
-        if !(snapshot.folders.contains(&module.dir)) {
-            of_environment.retain(|option| self.takes(option));
-        }
+        self.add_automatic(&mut scenario, self.dir);
+        let of_environment = self.options_of_environment(command);
         let of_environment = of_environment.iter().map(|it| (it, InputSource::CliArgs));
         for (option, source) in
             of_environment.chain(options.iter().map(|it| (it, InputSource::Flag)))
         {
             match option {
                 CommandInput::File(path) => self.add_file(&mut scenario, path),
-                CommandInput::Variable { name, value } => match module.variables.get(name.as_str())
-                {
-                    Some(variable) => {
-                        faults.insert(&variable.name, scenario.add_text(variable, value, source));
-                    }
-                    None => self.problems.extend(undeclared_option(module, name, &source)),
-                },
+                CommandInput::Variable { name, value } => {
+                    self.problems.extend(undeclared_option(module, name, &source));
+                    add_text(&mut scenario, name, value, source);
+                }
             }
         }
-        faults.retain(|name, _| !matches!(scenario.inputs[*name].source, InputSource::File(_)));
+        faults.retain(|name, _| scenario.input(name).is_some_and(|it| it.source.is_unwritten()));
         self.problems.extend(faults.into_values().flatten());
         scenario
     }
 
-    fn takes(&self, option: &CommandInput) -> bool {
-        match option {
-            CommandInput::Variable { name, .. } => {
-                self.module.variables.contains_key(name.as_str())
-            }
-            CommandInput::File(path) => (self.reader.file(path, Role::Variables))
-                .is_ok_and(|file| var_file::fits(&file, self.module)),
-        }
-    }
-
-    /// The scenarios of `tfcond.toml`, then one for each other var file that fits the module.
-    pub(crate) fn others(
-        &mut self,
-        default: &Scenario,
-        taken: &[Arc<Path>],
-        working_dir: &Path,
-    ) -> Vec<Scenario> {
+    /// The scenarios that `tfcond.toml` declares for this root.
+    pub(crate) fn configured(&mut self, default: &Scenario) -> Vec<Scenario> {
         let mut scenarios = Vec::new();
-        for configured in self.project.scenarios.iter().filter(|it| it.root == self.module.dir) {
-            let mut scenario =
-                Scenario { name: configured.name.as_str().into(), ..default.clone() };
+        let dir = self.dir;
+        for configured in self.project.scenarios.iter().filter(|it| it.root == dir) {
+            let mut scenario = default.clone();
+            if configured.name != Scenario::DEFAULT {
+                (scenario.kind, scenario.name) =
+                    (ScenarioKind::Configured, configured.name.as_str().into());
+            }
             scenario.workspace =
                 configured.workspace.as_deref().map(Into::into).or(scenario.workspace);
             for path in &configured.var_files {
-                match self.reader.file(path, Role::Variables) {
-                    Ok(file) => scenario.add_file(&file, self.problems),
+                match self.reader.read(path) {
+                    Ok(_) => self.add_file(&mut scenario, path),
                     // The project reports it, where tfcond.toml names the file.
-                    Err(_) => scenario.forget_inputs(path, |_| true),
+                    Err(_) => scenario.layers.push(var_file::layer(self.reader, path)),
                 }
             }
             scenarios.push(scenario);
         }
+        scenarios
+    }
 
+    /// A scenario for each var file that fits the module, and that none of `taken` loads.
+    pub(crate) fn of_var_files(
+        &mut self,
+        default: &Scenario,
+        taken: &[&Scenario],
+        working_dir: &Path,
+    ) -> Vec<Scenario> {
         let mut candidates = Vec::new();
         if !self.module.variables.is_empty() {
-            self.find_var_files(&self.module.dir, 0, &mut candidates);
+            self.find_var_files(self.dir, 0, &mut candidates);
         }
         candidates.retain(|path| {
             let is_layer = self.project.scenarios.iter().any(|it| it.var_files.contains(path));
-            !is_layer && !taken.iter().any(|it| **it == **path) && !self.project.excludes(path)
+            !is_layer && !taken.iter().any(|it| it.loads(path)) && !self.project.excludes(path)
         });
-        for path in candidates {
-            match self.reader.file(&path, Role::Variables) {
-                Ok(file) if var_file::fits(&file, self.module) => {
-                    let name = relative(&path, working_dir).into();
-                    let mut scenario = Scenario { name, ..default.clone() };
-                    scenario.add_file(&file, self.problems);
-                    scenarios.push(scenario);
-                }
+        let layers =
+            self.reader.in_parallel(&candidates, |reader, path| var_file::layer(reader, path));
+
+        let mut scenarios = Vec::new();
+        for (path, layer) in candidates.iter().zip(layers) {
+            if self.fits(path) {
+                let (kind, name) = (ScenarioKind::VarFile, relative(path, working_dir).into());
+                let mut scenario = Scenario { kind, name, ..default.clone() };
+                self.add_file(&mut scenario, path);
+                scenarios.push(scenario);
+            } else {
                 // Whichever module it is for, Terraform cannot load it.
-                Ok(file) => self.problems.extend(var_file::problems(&file)),
-                Err(error) => self.problems.push(Problem::unreadable(&path, &error)),
+                self.problems.extend(
+                    layer.problems.iter().filter(|it| it.code != Code::NotConstant).cloned(),
+                );
             }
         }
         scenarios
     }
 
+    /// Each test file, with the inputs that its runs start from.
+    pub(crate) fn test_files(&mut self, default: &Scenario) -> Vec<(Arc<SourceFile>, Scenario)> {
+        let (home, dialect) = (self.dir, self.release.dialect);
+        let mut folders = Vec::new();
+        test_files::find_folders(self.reader, home, home, 0, &mut folders);
+
+        let mut files = Vec::new();
+        for dir in folders {
+            let names = self.reader.file_names(&dir, Role::Test, dialect);
+            let mut paths: Vec<_> = names.into_iter().map(|name| dir.join(name)).collect();
+            paths.retain(|it| {
+                !self.project.excludes(it) && test_files::owner(self.reader, it) == Some(home)
+            });
+            if paths.is_empty() {
+                continue;
+            }
+            // The var files of the test folder serve its own files, and in OpenTofu all others too.
+            let mut base = default.clone();
+            if dir != home {
+                self.add_automatic(&mut base, &dir);
+            } else if dialect == Dialect::OpenTofu {
+                self.add_automatic(&mut base, &home.join(test_files::DEFAULT_FOLDER));
+            }
+            for path in paths {
+                match self.reader.file(&path, Role::Test) {
+                    Ok(file) => files.push((file, base.clone())),
+                    Err(error) => self.problems.push(Diagnostic::unreadable(&path, &error)),
+                }
+            }
+        }
+        files
+    }
+
+    fn options_of_environment(&self, command: &str) -> Vec<CommandInput> {
+        let mut options = cli_args::inputs(self.reader, command, self.dir);
+        // The environment reaches every module of a repository, and is not meant for them all.
+        if !self.reader.folders().iter().any(|folder| folder == self.dir) {
+            options.retain(|option| match option {
+                CommandInput::Variable { name, .. } => {
+                    self.module.variables.contains_key(name.as_str())
+                }
+                CommandInput::File(path) => self.fits(path),
+            });
+        }
+        options
+    }
+
+    fn fits(&self, path: &Path) -> bool {
+        self.reader.file(path, Role::Variables).is_ok_and(|file| var_file::fits(&file, self.module))
+    }
+
     /// Adds `terraform.tfvars`, its JSON twin, and then the `*.auto.tfvars` files by name.
-    pub(crate) fn add_automatic(&mut self, scenario: &mut Scenario, dir: &Path) {
-        let mut names = self.reader.snapshot.file_names(dir, Role::Variables, self.release.dialect);
+    fn add_automatic(&mut self, scenario: &mut Scenario, dir: &Path) {
+        let mut names = self.reader.file_names(dir, Role::Variables, self.release.dialect);
         names.retain(|name| is_automatic(name));
         names.sort_by_key(|name| {
             !matches!(name.as_str(), "terraform.tfvars" | "terraform.tfvars.json")
@@ -130,52 +184,53 @@ impl Discovery<'_> {
     }
 
     fn add_file(&mut self, scenario: &mut Scenario, path: &Path) {
-        match self.reader.file(path, Role::Variables) {
-            Ok(file) => scenario.add_file(&file, self.problems),
-            Err(error) => {
-                self.problems.push(Problem::unreadable(path, &error));
-                scenario.forget_inputs(path, |_| true);
-            }
+        let layer = var_file::layer(self.reader, path);
+        self.problems.extend(layer.problems.iter().cloned());
+        for input in layer.inputs.values() {
+            let InputSource::File(attribute) = &input.source else { continue };
+            let undeclared = self.module.undeclared_input(attribute);
+            self.problems.extend(undeclared.map(|it| it.with_caveat(Caveat::TerraformWarns)));
         }
+        scenario.layers.push(layer);
     }
 
     /// A folder that is a module itself keeps its var files.
     fn find_var_files(&self, dir: &Path, depth: usize, found: &mut Vec<PathBuf>) {
-        let snapshot = self.reader.snapshot;
-        for entry in snapshot.system.list(dir).unwrap_or_default().iter() {
+        for entry in self.reader.list(dir).unwrap_or_default().iter() {
+            let is_searched =
+                entry.is_dir && !entry.name.starts_with('.') && entry.name != "node_modules";
             if entry.has_role(Role::Variables) {
                 found.push(dir.join(&entry.name));
-            } else if entry.is_dir
+            } else if is_searched
                 && depth < MAX_VAR_FILE_DEPTH
-                && !entry.name.starts_with('.')
-                && entry.name != "node_modules"
+                && !self.reader.is_module(&dir.join(&entry.name))
             {
-                let below = dir.join(&entry.name);
-                if !snapshot.is_module(&below) {
-                    self.find_var_files(&below, depth + 1, found);
-                }
+                self.find_var_files(&dir.join(&entry.name), depth + 1, found);
             }
         }
     }
 
     fn workspace(&self) -> Option<String> {
         let selected = || {
-            let path = self.module.dir.join(".terraform/environment");
-            Some(self.reader.file(&path, Role::Data).ok()?.text.trim().to_owned())
+            let file =
+                self.reader.file(&self.dir.join(".terraform/environment"), Role::Data).ok()?;
+            Some(file.text.trim().to_owned())
         };
-        let system = &self.reader.snapshot.system;
-        let chosen = system.env("TF_WORKSPACE").or_else(|| self.project.workspace.clone());
+        let chosen = self.reader.env("TF_WORKSPACE").or_else(|| self.project.workspace.clone());
         chosen.or_else(selected).filter(|name| !name.is_empty())
     }
 }
 
-fn undeclared_option(module: &Module, name: &str, source: &InputSource) -> Option<Problem> {
-    let start = module.files.first().filter(|_| !module.may_hide(name))?.locate(Default::default());
-    let problem =
-        Problem::new(Code::UndeclaredInput, start, format!("The module has no variable {name:?}"));
-    Some(
-        problem
-            .with_detail(format!("{} sets it.", source.describe(name)))
-            .suggesting(name, module.variables.keys().map(|name| name.as_str())),
+fn undeclared_option(module: &Module, name: &str, source: &InputSource) -> Option<Diagnostic> {
+    if module.variables.contains_key(name) || module.may_hide(name) {
+        return None;
+    }
+    let start = module.files.first()?.locate(Default::default());
+    let problem = Diagnostic::new(
+        Code::UndeclaredInput,
+        start,
+        format!("The module has no variable {name:?}"),
     )
+    .with_detail(format!("{} sets it.", source.describe(name)));
+    Some(problem.suggesting(name, module.variables.keys().map(|name| name.as_str())))
 }

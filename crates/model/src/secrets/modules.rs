@@ -29,7 +29,7 @@ pub(super) fn of(reader: &Reader, root: &Root, tests: &[Arc<SourceFile>]) -> Vec
     for run in tests.iter().flat_map(SourceFile::blocks) {
         let sources =
             run.blocks_of("module").filter_map(|it| local_path(&*it.attribute("source")?));
-        dirs.extend(sources.map(|path| (join(&root.module.dir, path), String::new())));
+        dirs.extend(sources.map(|path| (join(&root.dir, path), String::new())));
     }
     let entries = dirs.len();
 

@@ -67,7 +67,7 @@ pub(super) fn tail(path: &[Part]) -> &[Part] {
     path.get(1..).unwrap_or_default()
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Parts(pub(super) BTreeSet<Path>);
 
 impl Parts {

@@ -7,7 +7,7 @@ use tfcond_syntax::{Call, Expr, ExprKind, TemplatePart, TextRange};
 use super::flow::{Flow, Place, keeps_shape};
 use super::parts::{Part, Path, tail, through_steps};
 use crate::paths::join;
-use crate::{Module, Symbol, Target};
+use crate::{Module, Symbol, System, Target};
 
 /// A call that reads a file whose path is plain from the syntax.
 pub(super) struct Read {
@@ -29,8 +29,8 @@ impl Flow<'_> {
     pub(super) fn add_read(&mut self, place: &Place, expr: &Expr, call: &Call) {
         let module = self.module(place.member.unwrap_or_default());
         let path = call.arguments.first().and_then(|it| plain_text(module, it));
-        let Some(path) = path.map(|path| join(&self.root.module.dir, path)) else { return };
-        if let Ok(file) = self.reader.snapshot.system.canonicalize(&path) {
+        let Some(path) = path.map(|path| join(&self.root.dir, path)) else { return };
+        if let Ok(file) = self.reader.canonicalize(&path) {
             self.reads.push(Read { place: place.clone(), range: expr.range, file });
         }
     }

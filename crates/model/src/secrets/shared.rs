@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Secrets;
 use super::flow::Flow;
 use super::parts::{Part, Parts, Path};
-use crate::{InputSource, Reader, Root};
+use crate::{Reader, Root, System};
 
 /// The secret parts of files, by their paths with links resolved. A var file counts as an object
 /// of inputs. So do the command line and the environment together, under the empty path.
@@ -41,7 +41,7 @@ impl SharedSecrets {
     /// Tells other roots the secrets of `root`, and tells it theirs.
     pub fn exchange(&self, reader: &Reader, root: &mut Root) {
         for (file, parts) in &root.secrets.claims {
-            self.0.lock().entry(file.clone()).or_default().set(root.module.dir.clone(), parts);
+            self.0.lock().entry(file.clone()).or_default().set(root.dir.to_path_buf(), parts);
         }
         let adopted = self.foreign_to(root);
         if adopted.is_empty() {
@@ -74,7 +74,7 @@ impl Flow<'_> {
         if self.secrets.adopted.is_empty() {
             return;
         }
-        let system = &self.reader.snapshot.system;
+        let system = self.reader;
         let files =
             self.secrets.var_files.iter().filter_map(|it| system.canonicalize(&it.path).ok());
         let claims = files.chain([PathBuf::new()]).filter_map(|it| self.secrets.adopted.get(&it));
@@ -95,19 +95,14 @@ impl Flow<'_> {
             Parts(paths.collect())
         };
         for file in var_files {
-            if let Ok(path) = self.reader.snapshot.system.canonicalize(&file.path) {
+            if let Ok(path) = self.reader.canonicalize(&file.path) {
                 claims.insert(path, claim(&|name| file.text.contains(name)));
             }
         }
-        let given = &self.root.scenarios[0].inputs;
-        let is_unwritten = |name: &str| {
-            let source = given.get(name).map(|input| &input.source);
-            matches!(
-                source,
-                Some(InputSource::Flag | InputSource::Environment | InputSource::CliArgs)
-            )
-        };
-        if given.keys().any(|name| is_unwritten(name)) {
+        let default = &self.root.scenarios[0];
+        let is_unwritten =
+            |name: &str| default.input(name).is_some_and(|it| it.source.is_unwritten());
+        if self.root.module.variables.keys().any(|name| is_unwritten(name)) {
             claims.insert(PathBuf::new(), claim(&is_unwritten));
         }
     }

@@ -4,7 +4,7 @@ use tfcond_syntax::{Block, Expr, ExprKind, parse_expression};
 
 use super::report::{Report, invalid};
 use crate::address::{Object, ObjectPath};
-use crate::{Code, InstanceKey, Located, Location, Problem};
+use crate::{Code, Diagnostic, InstanceKey, Located, Location};
 
 /// Something in the module under test that must fail.
 pub(super) struct Expected {
@@ -30,7 +30,7 @@ pub(super) fn expected_failures(run: &Located<Block>, report: &mut Report) -> Ve
         };
         let refuse = |detail: &str| {
             let summary = format!("{object} cannot be expected to fail");
-            Problem::new(Code::ExpectedFailureMissing, location.clone(), summary)
+            Diagnostic::new(Code::ExpectedFailureMissing, location.clone(), summary)
                 .with_detail(detail)
         };
         match object {

@@ -7,11 +7,10 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tfcond_eval::{Dialect, Feature, evaluate_constant};
 use tfcond_syntax::{Block, is_identifier};
-use tfcond_value::{Reason, Type, Value, convert};
+use tfcond_value::{Cause, Reason, Type, Value, convert};
 
 use super::assertion::{AssertionScope, unresolved_rule};
 use super::expected::expected_failures;
-use super::language::{TEST_FILE, is_apply, keyword};
 use super::mocks::{FileMocks, Mocks};
 use super::outputs::Outputs;
 use super::report::{Report, Standing, invalid};
@@ -22,25 +21,40 @@ use super::variables::{FileVariables, RunVariables};
 use super::{Run, StateKey, no_such_folder};
 use crate::module::local_path;
 use crate::module::schema::Checker;
+use crate::module::test_language::{TEST_FILE, is_apply, keyword};
 use crate::paths::{join, relative};
 use crate::{
-    Evaluation, Frame, Located, Location, Module, Problem, Reader, Root, Scenario, Severity,
-    SourceFile, Stage, Symbol,
+    Caveat, Diagnostic, Evaluation, Frame, Layer, Located, Location, Module, Reader, Root,
+    Scenario, ScenarioKind, SharedSteps, SourceFile, Stage, Symbol, System,
 };
 
+impl Root {
+    /// Adds a scenario for each run of the test files.
+    pub fn with_test_runs(mut self, reader: &Reader, working_dir: &Path) -> Root {
+        let (mut runs, mut problems, steps) = (Vec::new(), Vec::new(), SharedSteps::default());
+        for (file, base) in &self.test_files {
+            runs.extend(scenarios(reader, &self, file, base, working_dir, &steps, &mut problems));
+        }
+        self.scenarios.extend(runs);
+        self.problems.extend(problems);
+        self
+    }
+}
+
 /// One scenario for each run of `file`, laid over the inputs of `base`.
-pub(crate) fn scenarios(
+fn scenarios(
     reader: &Reader,
     root: &Root,
     file: &Arc<SourceFile>,
     base: &Scenario,
     working_dir: &Path,
-    problems: &mut Vec<Problem>,
+    steps: &SharedSteps,
+    problems: &mut Vec<Diagnostic>,
 ) -> Vec<Scenario> {
     let blocks: Vec<_> = file.blocks().collect();
     let runs: Vec<_> =
         blocks.iter().filter(|it| it.kind.text == "run" && !it.labels.is_empty()).collect();
-    let keys: Vec<_> = runs.iter().map(|run| state_key(run, &root.module.dir)).collect();
+    let keys: Vec<_> = runs.iter().map(|run| state_key(run, &root.dir)).collect();
     let last_users: FxHashMap<_, _> = keys.iter().zip(0..).collect();
 
     let report = Report { release: root.release, problems, standing: Standing::Sound };
@@ -49,7 +63,9 @@ pub(crate) fn scenarios(
     let mut scenarios = Vec::new();
     for (index, (block, key)) in runs.into_iter().zip(&keys).enumerate() {
         let scenario = loader.scenario(block, key, &path);
-        loader.record(&scenario, key, last_users[key] > index);
+        steps.evaluate(reader, root, &scenario, |run| {
+            loader.record(run, key, last_users[key] > index)
+        });
         scenarios.push(scenario);
     }
     loader.finish();
@@ -93,7 +109,7 @@ impl<'a> Loader<'a> {
         let mocks =
             FileMocks::new(file, bare_frame(&Evaluation::new(reader, root, base)), &mut report);
 
-        let errors = report.problems[reported..].iter().filter(|it| it.severity == Severity::Error);
+        let errors = report.problems[reported..].iter().filter(|it| it.is_fatal());
         let mut faults: Vec<_> = errors.map(|problem| problem.location.clone()).collect();
         let assertions = blocks.iter().flat_map(|block| block.blocks_of("assert"));
         let rules = assertions.map(unresolved_rule).filter(|rule| rule.refusal.is_some());
@@ -145,25 +161,31 @@ impl<'a> Loader<'a> {
             expected_failures: expected_failures(block, &mut self.report),
             standing: self.report.standing,
             variables: seen.variables,
-            earlier: Value::open_object(seen.runs, Reason::new("that run's outputs are not known")),
+            earlier: Value::open_object(
+                seen.runs,
+                Reason::new(Cause::Undetermined, "that run's outputs are not known"),
+            ),
         };
         Scenario {
+            kind: ScenarioKind::TestRun,
             name: format!("{path}::{name}").into(),
             module,
             stage: Stage::Test(Arc::new(run)),
-            files: self.base.files.iter().chain([&self.file.path]).cloned().collect(),
-            inputs,
+            layers: [
+                &self.base.layers[..],
+                &[Layer::new(Some(self.file.path.clone()), inputs).into()],
+            ]
+            .concat(),
             workspace: self.base.workspace.clone(),
         }
     }
 
-    /// Notes what the run of `scenario` leaves for the later ones.
-    fn record(&mut self, scenario: &Scenario, key: &StateKey, is_state_used_again: bool) {
-        let Some(run) = scenario.run() else { return };
-        let evaluation = Evaluation::new(self.reader, self.root, scenario);
-        self.outputs.record(run, key, &evaluation);
+    /// Notes what the run of `evaluation` leaves for the later ones.
+    fn record(&mut self, evaluation: &Evaluation, key: &StateKey, is_state_used_again: bool) {
+        let Some(run) = evaluation.scenario.run() else { return };
+        self.outputs.record(run, key, evaluation);
         if run.is_apply && is_state_used_again {
-            let state = if run.completes() { run.state.after(&evaluation) } else { State::Unknown };
+            let state = if run.completes() { run.state.after(evaluation) } else { State::Unknown };
             self.states.insert(key.clone(), Arc::new(state));
         }
     }
@@ -173,7 +195,11 @@ impl<'a> Loader<'a> {
         self.run_variables(&root.module, bare_frame(&evaluation)).settle_the_rest();
         let modules = self.modules.values().map(|it| it.module.as_ref()).collect::<Vec<_>>();
         if root.release.dialect == Dialect::Terraform {
-            self.mocks.overrides.strays(&modules).into_iter().for_each(|it| self.report.warn(it));
+            self.mocks
+                .overrides
+                .strays(&modules)
+                .into_iter()
+                .for_each(|it| self.report.add(it.with_caveat(Caveat::MayBeSupplied)));
         }
     }
 
@@ -213,7 +239,7 @@ impl<'a> Loader<'a> {
                     let detail = "No folder at or above this file has a .tf file. Move the file \
                         into its module's tests folder, or give the run a module block.";
                     let problem = invalid(run.header_location(), "This run has no module to test");
-                    self.report.warn(problem.with_detail(detail));
+                    self.report.add(problem.with_detail(detail).with_caveat(Caveat::MayBeSupplied));
                 }
                 self.root.module.clone()
             }
@@ -235,8 +261,8 @@ impl<'a> Loader<'a> {
 
     fn other_module(&mut self, block: &Located<Block>) -> Option<Arc<Module>> {
         let source = block.attribute("source")?;
-        let dir = join(&self.root.module.dir, local_path(&source)?);
-        if self.reader.snapshot.system.list(&dir).is_err() {
+        let dir = join(&self.root.dir, local_path(&source)?);
+        if self.reader.list(&dir).is_err() {
             self.report.add(no_such_folder(&source));
         }
         Some(self.reader.module(&dir, self.root.release.dialect))
@@ -248,11 +274,11 @@ impl<'a> Loader<'a> {
                 || keyword(options, "mode") == Some("refresh-only")
         };
         if module.files.is_empty() {
-            Some(Reason::new("the run's module is not installed"))
+            Some(Reason::new(Cause::ModuleNotInstalled, "the run's module is not installed"))
         } else if self.has_gaps {
-            Some(Reason::new("the test file has a syntax error"))
+            Some(Reason::new(Cause::Mistake, "the test file has a syntax error"))
         } else if run.body.blocks_of("plan_options").any(narrows) {
-            Some(Reason::new("the run plans only a part of the module"))
+            Some(Reason::new(Cause::Undetermined, "the run plans only a part of the module"))
         } else {
             None
         }

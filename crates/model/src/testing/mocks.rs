@@ -7,18 +7,18 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tfcond_eval::{Dialect, Feature, evaluate, references};
 use tfcond_syntax::{Attribute, Block, ExprKind};
-use tfcond_value::{Data, Reason, Type, Value};
+use tfcond_value::{Cause, Data, Reason, Type, Value};
 
-use super::language::{MOCK_FILE, keyword};
 use super::overrides::Overrides;
 use super::providers::{ProviderName, passed};
 use super::report::{Report, invalid};
 use super::scope::TestScope;
-use crate::address::ObjectPath;
 use crate::module::schema::Checker;
+use crate::module::test_language::{MOCK_FILE, keyword};
 use crate::paths::join;
 use crate::{
-    Code, Frame, Located, Location, Module, Problem, Resource, ResourceMode, Role, SourceFile,
+    Caveat, Code, Diagnostic, Frame, Located, Location, Module, Resource, ResourceMode, Role,
+    SourceFile, System,
 };
 
 /// What holds for one run.
@@ -86,7 +86,7 @@ impl Mocks {
         let overrides = Overrides::new(run.blocks(), false, frame, report);
         for stray in overrides.strays(&[module]) {
             match dialect {
-                Dialect::Terraform => report.warn(stray),
+                Dialect::Terraform => report.add(stray.with_caveat(Caveat::TerraformWarns)),
                 Dialect::OpenTofu => report.add(stray),
             }
         }
@@ -112,7 +112,7 @@ impl Mocks {
                     let written = entry.outer.to_string();
                     let summary = format!("The test file has no provider {written}");
                     let names: Vec<_> = file.providers.keys().map(ToString::to_string).collect();
-                    let problem = Problem::new(Code::InvalidReference, location, summary);
+                    let problem = Diagnostic::new(Code::InvalidReference, location, summary);
                     report.add(problem.suggesting(&written, names.iter().map(String::as_str)));
                 }
             }
@@ -135,7 +135,7 @@ impl Mocks {
             return None;
         }
         let (path, dialect) =
-            (ObjectPath::of(frame)?, frame.instance.evaluation.root.release.dialect);
+            (frame.address().path()?, frame.instance.evaluation.root.release.dialect);
         let covering = layers.flat_map(|layer| layer.covering(&path, dialect));
         covering.min_by_key(|it| Reverse(it.target.key_count())).map(|it| &it.mock)
     }
@@ -214,8 +214,8 @@ fn shared_blocks(
     let evaluation = frame.instance.evaluation;
     let Some(source) = provider.attribute("source") else { return Vec::new() };
     let Some(path) = source.value.as_text() else { return Vec::new() };
-    let dir = join(&evaluation.root.module.dir, path);
-    let Ok(entries) = evaluation.reader.snapshot.system.list(&dir) else {
+    let dir = join(&evaluation.root.dir, path);
+    let Ok(entries) = evaluation.reader.list(&dir) else {
         report.add(super::no_such_folder(&source));
         return Vec::new();
     };
@@ -231,7 +231,7 @@ fn shared_blocks(
                 report.add_checked(checker);
                 blocks.extend(file.blocks());
             }
-            Err(error) => report.add(Problem::unreadable(&path, &error)),
+            Err(error) => report.add(Diagnostic::unreadable(&path, &error)),
         }
     }
     blocks
@@ -257,7 +257,7 @@ impl Mock {
         };
         Mock {
             values: values.unwrap_or_else(|| {
-                Value::unknown(Type::Dynamic, Reason::new("its mock has an error"))
+                Value::unknown(Type::Dynamic, Reason::new(Cause::Mistake, "its mock has an error"))
             }),
             is_during_plan: keyword(block, "override_during")
                 .map_or(is_during_plan, |it| it == "plan"),
@@ -281,7 +281,8 @@ fn object(attribute: &Located<Attribute>, frame: Frame, report: &mut Report) -> 
     let (name, site) = (&attribute.name.text, &attribute.site);
     if let Some(reference) = references(&attribute.value).first() {
         let summary = format!("No reference is allowed in {name}");
-        let problem = Problem::new(Code::NotConstant, site.locate(reference.expr.range), summary);
+        let problem =
+            Diagnostic::new(Code::NotConstant, site.locate(reference.expr.range), summary);
         report
             .add(problem.with_detail("A mock cannot read variables or runs. Write the value out."));
         return None;
@@ -293,7 +294,7 @@ fn object(attribute: &Located<Attribute>, frame: Frame, report: &mut Report) -> 
     let secrets = &frame.instance.evaluation.root.secrets;
     let value = secrets
         .withhold(site, &attribute.value, evaluate(&attribute.value, &TestScope::new(frame)))
-        .inspect_err(|error| report.add(Problem::from_error(Code::EvaluationError, site, error)))
+        .inspect_err(|error| report.add(Diagnostic::from_error(Code::EvaluationError, site, error)))
         .ok()?;
     if !matches!(value.data(), Data::Object(_) | Data::Unknown(_)) {
         let detail = format!("Write {name} = {{ NAME = VALUE }}.");

@@ -4,12 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_eval::{Dialect, references};
 use tfcond_syntax::{Block, Step};
-use tfcond_value::{Reason, Type, Value};
+use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::reach::Stops;
 use super::{Run, StateKey, as_withheld};
 use crate::module::Table;
-use crate::{Code, Evaluation, Located, Location, Problem, attribute_name};
+use crate::{Code, Diagnostic, Evaluation, Located, Location, attribute_name};
 
 pub(super) struct Outputs {
     dialect: Dialect,
@@ -69,9 +69,9 @@ impl Outputs {
     }
 
     /// The outputs of the run `name`, which is read at `location`.
-    pub(super) fn of(&self, name: &str, location: Location) -> Result<Value, Box<Problem>> {
+    pub(super) fn of(&self, name: &str, location: Location) -> Result<Value, Box<Diagnostic>> {
         let problem =
-            |summary: String| Problem::new(Code::InvalidReference, location.clone(), summary);
+            |summary: String| Diagnostic::new(Code::InvalidReference, location.clone(), summary);
         let problem = match self.runs.get(name) {
             Some(Progress::Planned(outputs) | Progress::Applied(outputs)) => {
                 return Ok(outputs.clone());
@@ -126,5 +126,8 @@ fn as_in_state(outputs: Value) -> Value {
 }
 
 fn unknown() -> Value {
-    Value::unknown(Type::Dynamic, Reason::new("that run's outputs are not known"))
+    Value::unknown(
+        Type::Dynamic,
+        Reason::new(Cause::Undetermined, "that run's outputs are not known"),
+    )
 }

@@ -7,7 +7,7 @@ use tfcond_syntax::{Block, ExprKind};
 use super::mocks::Mock;
 use super::report::{Report, invalid};
 use crate::address::{Object, ObjectPath};
-use crate::{Code, Frame, InstanceKey, Located, Location, Module, Problem, ResourceMode};
+use crate::{Code, Diagnostic, Frame, InstanceKey, Located, Location, Module, ResourceMode};
 
 /// By their targets without keys.
 #[derive(Default)]
@@ -78,7 +78,7 @@ impl Overrides {
     }
 
     /// A problem for each target that starts with what none of `modules` declares.
-    pub(super) fn strays(&self, modules: &[&Module]) -> Vec<Problem> {
+    pub(super) fn strays(&self, modules: &[&Module]) -> Vec<Diagnostic> {
         let mut problems = Vec::new();
         for it in self.by_object.values().flatten() {
             let (first, _) = &it.target.0[0];
@@ -91,7 +91,7 @@ impl Overrides {
                 continue;
             }
             let summary = format!("The module has no {first} to override");
-            let problem = Problem::new(Code::InvalidReference, it.location.clone(), summary);
+            let problem = Diagnostic::new(Code::InvalidReference, it.location.clone(), summary);
             let peers = modules.iter().flat_map(|module| first.peers_in(module));
             problems.push(problem.suggesting(first.name(), peers));
         }

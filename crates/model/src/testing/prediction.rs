@@ -7,39 +7,39 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_eval::{Dialect, evaluate, references};
-use tfcond_value::Reason;
+use tfcond_value::{Cause, Reason};
 
 use super::reach::Stops;
 use super::validated::is_error;
 use super::{Run, Standing};
 use crate::{
-    Code, Evaluation, Fault, Instance, InstanceKey, Node, Outcome, Problem, Role, Scenario,
-    Severity, Stage, Status, Symbol, Verdict,
+    Code, Diagnostic, Evaluation, Instance, InstanceKey, Node, Outcome, Role, Scenario, Stage,
+    Status, Symbol, Verdict,
 };
 
-pub struct Prediction {
+pub struct Prediction<'e> {
     /// Never `Error`.
     pub status: Status,
     /// The run ends in an error, so Terraform skips the rest of its file.
     pub stops_file: bool,
     /// Why the status is `Unknown`, if it is.
     pub reason: Option<Reason>,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
     /// What is expected to fail in the root module. `Only` stands for any instance.
     expected: FxHashSet<(Symbol, InstanceKey)>,
     /// Expected failures that happen, or may.
-    stops: Stops,
+    stops: Stops<'e>,
     /// By the calls that lead to a declaration: Terraform orders all its instances alike.
     blocked: RefCell<FxHashMap<Vec<Symbol>, bool>>,
 }
 
-impl Prediction {
+impl<'e> Prediction<'e> {
     pub fn new(
         evaluation: &Evaluation,
         run: &Run,
-        verdicts: &[Verdict],
-        faults: &[Fault],
-    ) -> Prediction {
+        verdicts: &[Verdict<'e>],
+        faults: &[(Node<'e>, Diagnostic)],
+    ) -> Prediction<'e> {
         let mut prediction = Prediction::expecting(evaluation, run, verdicts);
         if run.standing == Standing::Refused {
             prediction.stop();
@@ -51,14 +51,16 @@ impl Prediction {
             stage: Stage::Test(Arc::new(run.planning())),
             ..evaluation.scenario.clone()
         });
-        let plan = plan.as_ref().map(|it| Evaluation::new(evaluation.reader, evaluation.root, it));
+        let plan = plan.as_ref().map(|it| evaluation.sibling(it));
         for expected in &run.expected_failures {
             prediction.check_expected(evaluation, run, expected, verdicts, plan.as_ref());
         }
-        for fault in faults.iter().filter(|fault| fault.problem.severity == Severity::Error) {
-            match fault.problem.code {
-                _ if prediction.blocks(evaluation, fault.node) => {}
-                Code::LimitExceeded => prediction.doubt(Reason::limit("a limit was reached")),
+        for (node, fault) in faults.iter().filter(|(_, fault)| fault.is_fatal()) {
+            match fault.code {
+                _ if prediction.blocks(*node) => {}
+                Code::LimitExceeded => {
+                    prediction.doubt(Reason::new(Cause::Limit, "a limit was reached"))
+                }
                 _ => prediction.stop(),
             }
         }
@@ -72,8 +74,7 @@ impl Prediction {
     }
 
     /// Whether the test expects this failure, or Terraform does not reach it.
-    pub fn excuses(&self, verdict: &Verdict) -> bool {
-        let evaluation = verdict.frame.instance.evaluation;
+    pub fn excuses(&self, verdict: &Verdict<'e>) -> bool {
         if verdict.outcome.status() != Status::Error && self.expectation_of(verdict).is_some() {
             return true;
         }
@@ -82,13 +83,13 @@ impl Prediction {
                 !self.stops.possible.is_empty()
                     && !self.stops.possible.is_disjoint(&verdict.sources())
             }
-            _ => self.blocks(evaluation, verdict.node()),
+            _ => self.blocks(verdict.node()),
         }
     }
 
     /// Whether an override or an expected failure keeps Terraform from evaluating `node`.
-    pub fn blocks(&self, evaluation: &Evaluation, node: Node) -> bool {
-        let instance = evaluation.instance(node.instance);
+    pub fn blocks(&self, node: Node<'e>) -> bool {
+        let (instance, evaluation) = (node.instance, node.instance.evaluation);
         if evaluation.root.release.dialect == Dialect::Terraform
             && !matches!(node.symbol, Symbol::Variable(_))
             && instance.is_overridden()
@@ -101,11 +102,10 @@ impl Prediction {
         let callers = instance.ancestors().filter_map(|it| Some(it.caller()?.1.owner));
         let mut blocked = self.blocked.borrow_mut();
         let is_blocked = blocked.entry(callers.chain([node.symbol]).collect());
-        *is_blocked
-            .or_insert_with(|| !self.stops.possible.is_disjoint(&evaluation.prerequisites(node)))
+        *is_blocked.or_insert_with(|| !self.stops.possible.is_disjoint(&node.prerequisites()))
     }
 
-    fn expecting(evaluation: &Evaluation, run: &Run, verdicts: &[Verdict]) -> Prediction {
+    fn expecting(evaluation: &Evaluation, run: &Run, verdicts: &[Verdict<'e>]) -> Prediction<'e> {
         let module = &evaluation.scenario.module;
         let expected = run.expected_failures.iter();
         let mut prediction = Prediction {
@@ -135,8 +135,8 @@ impl Prediction {
     }
 
     /// The entry that a failure of `verdict` would meet: that of its instance, or else of any.
-    fn expectation_of(&self, verdict: &Verdict) -> Option<&(Symbol, InstanceKey)> {
-        if verdict.frame.instance.id != 0 {
+    fn expectation_of(&self, verdict: &Verdict<'e>) -> Option<&(Symbol, InstanceKey)> {
+        if !verdict.frame.instance.is_root() {
             return None;
         }
         let owner = verdict.rule.owner;
@@ -145,14 +145,14 @@ impl Prediction {
     }
 
     /// An apply knows more than the plan before it, which must count the instances all the same.
-    fn check_expansions(&mut self, plan: &Evaluation, known: &[Fault]) {
+    fn check_expansions(&mut self, plan: &Evaluation, known: &[(Node<'e>, Diagnostic)]) {
         for instance in plan.instances() {
             for index in 0..instance.module().resources.len() {
                 instance.frames(Symbol::Resource(index)).for_each(drop);
             }
         }
-        let mut seen: FxHashSet<_> = known.iter().map(|it| it.problem.location.clone()).collect();
-        for Fault { problem, .. } in plan.faults() {
+        let mut seen: FxHashSet<_> = known.iter().map(|(_, it)| it.location.clone()).collect();
+        for (_, problem) in plan.faults() {
             if is_error(&problem)
                 && self.stops.possible.is_empty()
                 && seen.insert(problem.location.clone())
@@ -163,7 +163,7 @@ impl Prediction {
         }
     }
 
-    fn add_verdict(&mut self, run: &Run, verdict: &Verdict) {
+    fn add_verdict(&mut self, run: &Run, verdict: &Verdict<'e>) {
         let is_assertion = verdict.rule.owner == Symbol::Run;
         if is_assertion && verdict.rule.refusal.is_none() && self.excuses(verdict) {
             return self.add_stopped_assertion(run, verdict);
@@ -185,9 +185,12 @@ impl Prediction {
     }
 
     /// An assertion that reads something downstream of an expected failure.
-    fn add_stopped_assertion(&mut self, run: &Run, verdict: &Verdict) {
+    fn add_stopped_assertion(&mut self, run: &Run, verdict: &Verdict<'e>) {
         if run.is_apply || run.doubt.is_some() {
-            return self.doubt(Reason::new("an expected failure may stop the apply half-way"));
+            return self.doubt(Reason::new(
+                Cause::Undetermined,
+                "an expected failure may stop the apply half-way",
+            ));
         }
         let rule = verdict.rule;
         match self.stops.judge(verdict) {
@@ -198,7 +201,7 @@ impl Prediction {
             }
             Outcome::Unknown(reason) => self.doubt(reason),
             Outcome::Fail(message) => {
-                self.problems.push(Problem::new(
+                self.problems.push(Diagnostic::new(
                     Code::AssertionFailed,
                     rule.condition_location(),
                     message,
@@ -206,7 +209,7 @@ impl Prediction {
                 self.fail();
             }
             Outcome::Error(error) => {
-                self.problems.push(Problem::from_error(
+                self.problems.push(Diagnostic::from_error(
                     Code::ConditionError,
                     &rule.block.site,
                     &error,
@@ -216,9 +219,9 @@ impl Prediction {
         }
     }
 
-    fn refuse_unknown(&mut self, verdict: &Verdict, detail: String) {
+    fn refuse_unknown(&mut self, verdict: &Verdict<'e>, detail: String) {
         let location = verdict.rule.condition_location();
-        let problem = Problem::new(Code::ConditionError, location, "Unknown condition value");
+        let problem = Diagnostic::new(Code::ConditionError, location, "Unknown condition value");
         self.problems.push(problem.with_detail(detail));
         self.stop();
     }
@@ -229,7 +232,7 @@ impl Prediction {
         }
     }
 
-    fn doubt_verdict(&mut self, verdict: &Verdict) {
+    fn doubt_verdict(&mut self, verdict: &Verdict<'e>) {
         if let Outcome::Unknown(reason) = &verdict.outcome {
             self.doubt(reason.clone());
         }
@@ -247,7 +250,7 @@ impl Prediction {
 
 /// What keeps us from saying that the run passes, whatever its verdicts are.
 fn first_doubt(evaluation: &Evaluation, run: &Run) -> Option<Reason> {
-    let stops_loading = |problem: &Problem| {
+    let stops_loading = |problem: &Diagnostic| {
         let is_in_code = matches!(problem.location.file.role, Role::Test | Role::Configuration);
         let is_of_one_run = matches!(
             problem.code,
@@ -255,9 +258,8 @@ fn first_doubt(evaluation: &Evaluation, run: &Run) -> Option<Reason> {
         );
         is_error(problem) && is_in_code && !is_of_one_run
     };
-    let breaks_inputs = |problem: &Problem| {
-        problem.code == Code::SyntaxError
-            && evaluation.scenario.files.contains(&problem.location.file.path)
+    let breaks_inputs = |problem: &Diagnostic| {
+        problem.code == Code::SyntaxError && evaluation.scenario.loads(&problem.location.file.path)
     };
     let text = if run.doubt.is_some() {
         return run.doubt.clone();
@@ -274,7 +276,7 @@ fn first_doubt(evaluation: &Evaluation, run: &Run) -> Option<Reason> {
     } else {
         return None;
     };
-    Some(Reason::new(text))
+    Some(Reason::new(Cause::Undetermined, text))
 }
 
 /// A plan fails an assertion that it cannot decide, and leaves any other such rule for the apply.
@@ -295,11 +297,8 @@ fn waits_for_apply(verdict: &Verdict) -> bool {
     let is_as_in_terraform =
         |expr| evaluate(expr, &verdict.frame).is_ok_and(|value| value.first_hidden().is_none());
     let read = verdict.rule.condition().map(references).unwrap_or_default();
-    let evaluation = verdict.frame.instance.evaluation;
     let is_modelled = |node: &Node| match node.symbol {
-        Symbol::Resource(index) => {
-            evaluation.instance(node.instance).module().resources[index].is_terraform_data()
-        }
+        Symbol::Resource(index) => node.instance.module().resources[index].is_terraform_data(),
         _ => true,
     };
     read.iter().all(|it| is_as_in_terraform(it.expr)) || verdict.sources().iter().all(is_modelled)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use tfcond_eval::{Dialect, Error, Feature, Host, Release, Scope};
 use tfcond_syntax::{Step, TextRange};
-use tfcond_value::{Reason, Type, Value};
+use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::asserted_output;
 use super::outputs::first_name;
@@ -12,10 +12,10 @@ use crate::{Frame, Instance, Node, Outcome, Repeat, RuleKind, Symbol, Verdict};
 
 /// The failures in the root module, after which Terraform leaves out all that waits for them.
 #[derive(Default)]
-pub(super) struct Stops {
-    pub(super) certain: FxHashSet<Node>,
+pub(super) struct Stops<'e> {
+    pub(super) certain: FxHashSet<Node<'e>>,
     /// Includes the certain ones.
-    pub(super) possible: FxHashSet<Node>,
+    pub(super) possible: FxHashSet<Node<'e>>,
 }
 
 #[derive(PartialEq)]
@@ -25,9 +25,9 @@ enum Reach {
     Unsure,
 }
 
-impl Stops {
+impl<'e> Stops<'e> {
     /// What the output `index` of the root module is left with.
-    pub(super) fn output(&self, root: Instance, index: usize) -> Value {
+    pub(super) fn output(&self, root: Instance<'e>, index: usize) -> Value {
         let release = root.evaluation.root.release;
         let run = root.evaluation.scenario.run();
         let is_first = run.is_some_and(|run| matches!(*run.state, State::Empty));
@@ -40,7 +40,7 @@ impl Stops {
     }
 
     /// What an assertion gives with only what the plan has reached.
-    pub(super) fn judge(&self, assertion: &Verdict) -> Outcome {
+    pub(super) fn judge(&self, assertion: &Verdict<'e>) -> Outcome {
         let root = assertion.frame.instance;
         let mut read =
             assertion.rule.references().filter_map(|it| root.module().referent(it.root, it.steps));
@@ -54,12 +54,12 @@ impl Stops {
         assertion.rule.judge(&Stopped { stops: self, frame: assertion.frame })
     }
 
-    fn reach(&self, root: Instance, symbol: Symbol) -> Reach {
+    fn reach(&self, root: Instance<'e>, symbol: Symbol) -> Reach {
         if matches!(symbol, Symbol::Variable(_)) {
             return Reach::Reached;
         }
         let (node, module) = (root.node(symbol), root.module());
-        let mut before = root.evaluation.prerequisites(node);
+        let mut before = node.prerequisites();
         let mut own_rules = module.rules.iter().filter(|rule| rule.owner == symbol);
         // What fails a postcondition has been planned already.
         let has_postcondition = own_rules.clone().any(|rule| rule.kind == RuleKind::Postcondition);
@@ -85,7 +85,7 @@ impl Stops {
 }
 
 struct Stopped<'a> {
-    stops: &'a Stops,
+    stops: &'a Stops<'a>,
     frame: Frame<'a>,
 }
 
@@ -129,9 +129,12 @@ fn unreached() -> Value {
 }
 
 fn unreached_reason() -> Reason {
-    Reason::after_apply("the expected failure stops the plan before it has this value")
+    Reason::new(Cause::AfterApply, "the expected failure stops the plan before it has this value")
 }
 
 fn unsure() -> Value {
-    Value::unknown(Type::Dynamic, Reason::new("an expected failure may stop the plan before it"))
+    Value::unknown(
+        Type::Dynamic,
+        Reason::new(Cause::Undetermined, "an expected failure may stop the plan before it"),
+    )
 }

@@ -4,7 +4,7 @@ use tfcond_eval::{Feature, Release};
 
 use crate::module::schema::Checker;
 use crate::paths::file_name;
-use crate::{Code, Location, Problem, Severity, release};
+use crate::{Code, Diagnostic, Location, release};
 
 /// What can be said of a run before its module is evaluated. Ordered from the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,20 +17,16 @@ pub(super) enum Standing {
 
 pub(super) struct Report<'a> {
     pub(super) release: Release,
-    pub(super) problems: &'a mut Vec<Problem>,
+    pub(super) problems: &'a mut Vec<Diagnostic>,
     pub(super) standing: Standing,
 }
 
 impl Report<'_> {
-    pub(super) fn add(&mut self, problem: Problem) {
-        if problem.severity == Severity::Error {
+    pub(super) fn add(&mut self, problem: Diagnostic) {
+        if problem.is_fatal() {
             self.lower(Standing::Refused);
         }
         self.problems.push(problem);
-    }
-
-    pub(super) fn warn(&mut self, problem: Problem) {
-        self.problems.push(Problem { severity: Severity::Warning, ..problem });
     }
 
     pub(super) fn lower(&mut self, standing: Standing) {
@@ -57,6 +53,6 @@ impl Report<'_> {
     }
 }
 
-pub(super) fn invalid(location: Location, summary: impl Into<String>) -> Problem {
-    Problem::new(Code::InvalidDeclaration, location, summary)
+pub(super) fn invalid(location: Location, summary: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Code::InvalidDeclaration, location, summary)
 }

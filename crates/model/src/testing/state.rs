@@ -42,7 +42,7 @@ impl State {
                     continue;
                 }
                 for frame in instance.frames(Symbol::Resource(index)) {
-                    let Some(path) = ObjectPath::of(frame) else { continue };
+                    let Some(path) = frame.address().path() else { continue };
                     if is_counted && has_key(frame) {
                         objects.insert(path, lasting_object(frame, resource));
                     } else {
@@ -72,7 +72,7 @@ impl State {
             State::Applied(applied) => applied,
             State::Unknown => return Prior::Unknown,
         };
-        let Some(path) = ObjectPath::of(frame) else { return Prior::Unknown };
+        let Some(path) = frame.address().path() else { return Prior::Unknown };
         if applied.module != frame.instance.evaluation.scenario.module.dir {
             return Prior::Unknown;
         }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::{Code, Evaluation, Module, Problem, Reader, Root, Scenario, Severity, Stage, Verdict};
+use crate::{Code, Diagnostic, Evaluation, Module, Reader, Root, Scenario, Stage, Verdict};
 
 pub(super) struct Validated {
     pub(super) module: Arc<Module>,
     /// What is wrong with its text, and with that of the local modules that it calls.
-    pub(super) errors: Vec<Problem>,
+    pub(super) errors: Vec<Diagnostic>,
     /// Terraform refuses it whatever the inputs are.
     pub(super) is_refused: bool,
 }
@@ -25,7 +25,7 @@ impl Validated {
         let scenario = Scenario { workspace, ..Scenario::empty(module, Stage::Validate) };
         let evaluation = Evaluation::new(reader, root, &scenario);
         let breaks_rule = evaluation.verdicts().iter().any(Verdict::fails_validation);
-        let has_fault = evaluation.faults().iter().any(|fault| is_error(&fault.problem));
+        let has_fault = evaluation.faults().iter().any(|(_, fault)| is_error(fault));
         let own = evaluation.instances().filter(|it| !it.is_installed()).map(|it| it.module());
         let problems = own.unique_by(|it| &it.dir).flat_map(|it| it.problems_in(root.release));
         let errors: Vec<_> = problems.filter(is_error).collect();
@@ -40,6 +40,6 @@ impl Validated {
 }
 
 /// Whether Terraform has it as an error too.
-pub(super) fn is_error(problem: &Problem) -> bool {
-    problem.severity == Severity::Error && problem.code != Code::LimitExceeded
+pub(super) fn is_error(problem: &Diagnostic) -> bool {
+    problem.is_fatal() && problem.code != Code::LimitExceeded
 }

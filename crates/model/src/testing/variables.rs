@@ -7,18 +7,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_eval::{Dialect, Feature, Reference, evaluate, evaluate_constant, references};
 use tfcond_syntax::{Attribute, Block, StepKind, parse_expression};
-use tfcond_value::{Marks, Reason, Type, Value};
+use tfcond_value::{Cause, Marks, Reason, Type, Value};
 
 use super::as_withheld;
-use super::language::is_apply;
 use super::outputs::{Outputs, first_name};
 use super::report::{Report, Standing};
 use super::scope::TestScope;
+use crate::module::test_language::is_apply;
 use crate::module::{Definition, Table};
 use crate::secrets::Secrets;
 use crate::{
-    Code, Frame, Input, InputSource, Located, Location, Module, Problem, Scenario, SourceFile,
-    Stage, Variable, range_through,
+    Caveat, Code, Diagnostic, Frame, Input, InputSource, Located, Location, Module, SourceFile,
+    System, Variable, range_through,
 };
 
 /// How many of a file's variables may wait for each other.
@@ -108,7 +108,7 @@ impl RunVariables<'_, '_> {
         if !self.module.files.is_empty() {
             let unread = own.values().filter(|it| !read.contains(&it.name.text));
             for problem in unread.filter_map(|it| self.module.undeclared_input(it)) {
-                self.report.warn(problem);
+                self.report.add(problem.with_caveat(Caveat::TerraformWarns));
             }
         }
         inputs
@@ -188,18 +188,16 @@ impl RunVariables<'_, '_> {
     /// From a var file or the environment, whose text is read as its `declaration` says.
     fn global(&mut self, name: &str, declaration: Option<&Variable>) -> Option<Input> {
         let evaluation = self.frame.instance.evaluation;
-        if let Some(input) = evaluation.scenario.inputs.get(name)
+        if let Some(input) = evaluation.scenario.input(name)
             && !matches!(input.source, InputSource::Environment)
         {
             return Some(input.clone());
         }
-        let text = evaluation.reader.snapshot.system.env(&format!("TF_VAR_{name}"))?;
+        let text = evaluation.reader.env(&format!("TF_VAR_{name}"))?;
         if let Some(variable) = declaration {
-            let mut scratch = Scenario::empty(&evaluation.scenario.module, Stage::Plan);
-            if let Some(problem) = scratch.add_text(variable, &text, InputSource::Environment) {
-                self.report.add(problem);
-            }
-            return scratch.inputs.remove(name);
+            let (input, problem) = Input::parse(variable, &text, InputSource::Environment);
+            problem.into_iter().for_each(|problem| self.report.add(problem));
+            return Some(input);
         }
         let parsed = parse_expression(&text).ok().and_then(|it| evaluate_constant(&it).ok());
         let value = match parsed {
@@ -234,7 +232,7 @@ impl RunVariables<'_, '_> {
         let result = match self.secrets().withhold(&attribute.site, &attribute.value, result) {
             Ok(value) if unbound.is_empty() || self.is_opentofu() => Ok(value),
             Err(error) if unbound.is_empty() => {
-                Err(vec![Problem::from_error(Code::EvaluationError, &attribute.site, &error)])
+                Err(vec![Diagnostic::from_error(Code::EvaluationError, &attribute.site, &error)])
             }
             _ => Err(unbound),
         };
@@ -258,7 +256,7 @@ impl RunVariables<'_, '_> {
         reference: &Reference,
         own: &Assigned,
         scope: &mut TestScope,
-    ) -> Result<(), Box<Problem>> {
+    ) -> Result<(), Box<Diagnostic>> {
         let Some(name) = first_name(reference.steps) else { return Ok(()) };
         let location = attribute.site.locate(range_through(reference.expr, 1));
         match reference.root {
@@ -284,7 +282,7 @@ impl RunVariables<'_, '_> {
         name: &SmolStr,
         at: Location,
         own: &Assigned,
-    ) -> Result<Value, Box<Problem>> {
+    ) -> Result<Value, Box<Diagnostic>> {
         let is_of_file = !self.file.pending.is_empty();
         let sees_file = !self.is_opentofu()
             && (!is_of_file || self.report.release.has(Feature::TestFileVariableReferences));
@@ -292,11 +290,11 @@ impl RunVariables<'_, '_> {
             let detail = "A variable of the file's variables block cannot read itself. \
                 To take a value from outside, declare it in a variable block instead.";
             let problem =
-                Problem::new(Code::ReferenceCycle, at, format!("var.{name} waits for itself"));
+                Diagnostic::new(Code::ReferenceCycle, at, format!("var.{name} waits for itself"));
             return Err(Box::new(problem.with_detail(detail)));
         }
         if self.file.pending.len() >= MAX_CHAIN {
-            let problem = Problem::new(Code::LimitExceeded, at, "A limit was reached");
+            let problem = Diagnostic::new(Code::LimitExceeded, at, "A limit was reached");
             let detail = format!("This ends a chain of more than {MAX_CHAIN} variables.");
             return Err(Box::new(problem.with_detail(detail)));
         }
@@ -332,7 +330,7 @@ impl RunVariables<'_, '_> {
             }
         };
         let problem =
-            Problem::new(Code::InvalidReference, at, format!("var.{name} has no value here"));
+            Diagnostic::new(Code::InvalidReference, at, format!("var.{name} has no value here"));
         let visible = self.file.assigned.keys().chain(self.file.declared.keys());
         let others = visible.filter(|it| *it != name && sees_file).map(SmolStr::as_str);
         Err(Box::new(problem.with_detail(detail).suggesting(name, others)))
@@ -359,7 +357,7 @@ impl RunVariables<'_, '_> {
         reference: &Reference,
         run: &str,
         scope: &TestScope,
-    ) -> Result<(), Box<Problem>> {
+    ) -> Result<(), Box<Diagnostic>> {
         let is_written_out = reference.steps.iter().all(|step| match &step.kind {
             StepKind::Attribute(_) => true,
             StepKind::Index(key) => references(key).is_empty(),
@@ -368,8 +366,9 @@ impl RunVariables<'_, '_> {
         if !is_written_out {
             return Ok(());
         }
-        let value = evaluate(reference.expr, scope)
-            .map_err(|error| Problem::from_error(Code::EvaluationError, &attribute.site, &error))?;
+        let value = evaluate(reference.expr, scope).map_err(|error| {
+            Diagnostic::from_error(Code::EvaluationError, &attribute.site, &error)
+        })?;
         let Some(unknown) = value.first_unknown() else { return Ok(()) };
         if unknown.reason.is_after_apply() {
             let location = attribute.site.locate(reference.expr.range);
@@ -378,7 +377,7 @@ impl RunVariables<'_, '_> {
                 unknown.reason
             );
             let problem =
-                Problem::new(Code::EvaluationError, location, "Reference to unknown value");
+                Diagnostic::new(Code::EvaluationError, location, "Reference to unknown value");
             return Err(Box::new(problem.with_detail(detail)));
         }
         if !self.outputs.is_applied(run) {
@@ -397,7 +396,11 @@ impl RunVariables<'_, '_> {
             "The test fails unless its command line or TF_VAR_{name} sets it. Set it in a variables block."
         );
         let summary = format!("The test has no value for var.{name}");
-        self.report.warn(Problem::new(Code::MissingInput, location, summary).with_detail(detail));
+        self.report.add(
+            Diagnostic::new(Code::MissingInput, location, summary)
+                .with_detail(detail)
+                .with_caveat(Caveat::MayBeSupplied),
+        );
     }
 
     fn secrets(&self) -> &Secrets {
@@ -422,5 +425,8 @@ fn variables_read_by(run: &Block) -> FxHashSet<SmolStr> {
 }
 
 fn unset(name: &str) -> Value {
-    Value::unknown(Type::Dynamic, Reason::new(format!("the test has no value for {name}")))
+    Value::unknown(
+        Type::Dynamic,
+        Reason::new(Cause::NoInput, format!("the test has no value for {name}")),
+    )
 }

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use tfcond_analysis::System;
-use tfcond_analysis::paths::{self, Walk};
+use tfcond_analysis::paths::{self};
+use tfcond_analysis::{System, Walk};
 
 use super::Disk;
 

@@ -1,7 +1,7 @@
 //! `terraform_data`, the one resource type whose schema and behaviour are known.
 
 use smol_str::SmolStr;
-use tfcond_value::{Reason, Type, Value, convert};
+use tfcond_value::{Cause, Reason, Type, Value, convert};
 
 use super::computed::{Computed, pending};
 use super::unless_ignored;
@@ -88,5 +88,5 @@ fn is_unchanged(prior: &Prior, name: &str, value: &Value) -> Option<bool> {
 }
 
 fn after_apply() -> Reason {
-    Reason::after_apply("terraform_data has it only after apply")
+    Reason::new(Cause::AfterApply, "terraform_data has it only after apply")
 }

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 use tfcond_eval::Dialect;
-use tfcond_value::{Reason, Type, Value};
+use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::whatever_the_schema;
 use crate::module::{Table, nested_type};
@@ -69,7 +69,10 @@ impl<'e> Computed<'e> {
 }
 
 pub(super) fn pending(resource: &Resource) -> Reason {
-    Reason::after_apply(format!("the mock of {} takes effect only at apply", resource.address))
+    Reason::new(
+        Cause::AfterApply,
+        format!("the mock of {} takes effect only at apply", resource.address),
+    )
 }
 
 fn is_configurable(resource: &Resource, name: &str) -> bool {

@@ -8,12 +8,12 @@ use tfcond_syntax::{Attribute, Block, ExprKind, Structure};
 
 use super::{Entry, Others, Schema, Shape, Sort};
 use crate::module::definition::{a_block, invalid, is_in_override};
-use crate::{Located, Location, Problem, SourceFile};
+use crate::{Diagnostic, Located, Location, SourceFile};
 
 /// Gathers what is wrong with the bodies that it is shown, and what they need of a release.
 #[derive(Default)]
 pub(crate) struct Checker {
-    pub(crate) problems: Vec<Problem>,
+    pub(crate) problems: Vec<Diagnostic>,
     pub(crate) features: Vec<(Feature, Location)>,
 }
 
@@ -147,7 +147,7 @@ impl Checker {
     }
 }
 
-fn unknown(location: Location, name: &str, sort: Sort, schema: &Schema) -> Problem {
+fn unknown(location: Location, name: &str, sort: Sort, schema: &Schema) -> Diagnostic {
     let (noun, other_sort) = match sort {
         Sort::Argument => ("argument", Sort::Block),
         Sort::Block => ("block", Sort::Argument),
@@ -181,7 +181,7 @@ fn unknown(location: Location, name: &str, sort: Sort, schema: &Schema) -> Probl
 }
 
 /// `None` too if the entry is there under a wrong name or in a wrong form, which has its own problem.
-fn missing(block: &Located<Block>, schema: &Schema, entry: &Entry) -> Option<Problem> {
+fn missing(block: &Located<Block>, schema: &Schema, entry: &Entry) -> Option<Diagnostic> {
     if is_in_override(block) {
         return None;
     }

@@ -1,28 +1,28 @@
 //! Whether each failure that a run expects comes, and comes in time.
 
 use tfcond_eval::Feature;
-use tfcond_value::Reason;
+use tfcond_value::{Cause, Reason};
 
 use super::{Prediction, status_in_terraform};
 use crate::testing::Run;
 use crate::testing::expected::Expected;
-use crate::{Code, Evaluation, InstanceKey, Problem, Status, Symbol, Verdict};
+use crate::{Code, Diagnostic, Evaluation, InstanceKey, Status, Symbol, Verdict};
 
-impl Prediction {
+impl<'e> Prediction<'e> {
     /// `plan` is that which the run starts with, if it applies.
     pub(super) fn check_expected(
         &mut self,
         evaluation: &Evaluation,
         run: &Run,
         expected: &Expected,
-        verdicts: &[Verdict],
+        verdicts: &[Verdict<'e>],
         plan: Option<&Evaluation>,
     ) {
         let module = &evaluation.scenario.module;
         let Some(symbol) = expected.object.symbol_in(module) else {
             let name = expected.object.name();
             if module.files.is_empty() || module.may_hide(name) {
-                return self.doubt(Reason::new("its module cannot be read"));
+                return self.doubt(Reason::new(Cause::UnreadableFile, "its module cannot be read"));
             }
             let problem = missing(expected, "does not fail", "The module does not declare it.");
             return self.lack(
@@ -49,7 +49,10 @@ impl Prediction {
                 return self.check_timing(evaluation, run, expected, &named, verdicts, plan);
             }
             _ if run.doubt.is_some() => return,
-            _ if has_data => return self.doubt(Reason::new("the data source of a check may fail")),
+            _ if has_data => {
+                return self
+                    .doubt(Reason::new(Cause::Undetermined, "the data source of a check may fail"));
+            }
             None if has_rules => "No such instance fails.",
             None => "It has no rule to fail.",
             Some(Status::Pass) if named.iter().any(|it| it.outcome.status() == Status::Unknown) => {
@@ -66,18 +69,20 @@ impl Prediction {
         evaluation: &Evaluation,
         run: &Run,
         expected: &Expected,
-        named: &[&Verdict],
-        verdicts: &[Verdict],
+        named: &[&Verdict<'e>],
+        verdicts: &[Verdict<'e>],
         plan: Option<&Evaluation>,
     ) {
         let node = named[0].node();
-        if self.blocks(evaluation, node) {
-            let before = evaluation.prerequisites(node);
+        if self.blocks(node) {
+            let before = node.prerequisites();
             let is_cause =
                 |it: &&Verdict| it.outcome.status() == Status::Fail && before.contains(&it.node());
             let Some(cause) = verdicts.iter().find(is_cause) else {
-                return self
-                    .doubt(Reason::new("one expected failure may stop the plan before another"));
+                return self.doubt(Reason::new(
+                    Cause::Undetermined,
+                    "one expected failure may stop the plan before another",
+                ));
             };
             let detail = format!(
                 "It waits for {}, which fails first. Expect each in a run of its own.",
@@ -96,12 +101,15 @@ impl Prediction {
                 self.problems.push(missing(expected, "fails too early", detail));
                 self.stop();
             }
-            _ => self.doubt(Reason::new("an expected failure may come before the apply")),
+            _ => self.doubt(Reason::new(
+                Cause::Undetermined,
+                "an expected failure may come before the apply",
+            )),
         }
     }
 
     /// Notes an expected failure that does not come.
-    fn lack(&mut self, evaluation: &Evaluation, run: &Run, problem: Problem) {
+    fn lack(&mut self, evaluation: &Evaluation, run: &Run, problem: Diagnostic) {
         self.problems.push(problem);
         self.fail();
         self.stops_file |=
@@ -109,8 +117,8 @@ impl Prediction {
     }
 }
 
-fn missing(expected: &Expected, what: &str, detail: &str) -> Problem {
+fn missing(expected: &Expected, what: &str, detail: &str) -> Diagnostic {
     let summary = format!("{}{} {what}", expected.object, expected.key);
-    Problem::new(Code::ExpectedFailureMissing, expected.location.clone(), summary)
+    Diagnostic::new(Code::ExpectedFailureMissing, expected.location.clone(), summary)
         .with_detail(detail)
 }

@@ -110,12 +110,12 @@ const fn naming(name: &'static str) -> Entry {
     argument(name).read_as(Strings::Expression)
 }
 
-pub(super) fn is_apply(run: &Block) -> bool {
+pub(crate) fn is_apply(run: &Block) -> bool {
     run.body.attribute("command").is_none() || keyword(run, "command") == Some("apply")
 }
 
 /// The bare word that an argument is set to.
-pub(super) fn keyword<'a>(block: &'a Block, name: &str) -> Option<&'a str> {
+pub(crate) fn keyword<'a>(block: &'a Block, name: &str) -> Option<&'a str> {
     match &block.body.attribute(name)?.value.kind {
         ExprKind::Variable(word) => Some(word),
         _ => None,
@@ -132,7 +132,7 @@ fn planning_mode(checker: &mut Checker, attribute: &Located<Attribute>) {
 
 fn one_of(checker: &mut Checker, attribute: &Located<Attribute>, words: [&str; 2]) {
     let summary = format!("{} must be {} or {}", attribute.name.text, words[0], words[1]);
-    let problem = super::invalid(attribute.value_location(), summary);
+    let problem = super::definition::invalid(attribute.value_location(), summary);
     checker.problems.push(match &attribute.value.kind {
         ExprKind::Variable(word) if words.contains(&word.as_str()) => return,
         ExprKind::Variable(word) => problem.suggesting(word, words),

@@ -2,9 +2,9 @@
 
 use std::cell::{Cell, OnceCell};
 
-use tfcond_value::{Reason, Type, Value};
+use tfcond_value::{Cause, Reason, Type, Value};
 
-use crate::Allowance;
+use crate::StepBudget;
 
 const MAX_STEPS: usize = 10_000_000;
 /// In the units of [`Value::size`].
@@ -33,22 +33,25 @@ impl Drop for Level {
 
 /// Once any limit is reached, the whole evaluation is unknown.
 #[derive(Default)]
-pub(crate) struct Budget {
+pub(crate) struct ExpressionBudget {
     steps: Cell<usize>,
-    allowance: Option<Allowance>,
+    shared: Option<StepBudget>,
     /// Below this many steps there is no need to look at the limits.
     surely_allowed: Cell<usize>,
     exceeded: OnceCell<Reason>,
 }
 
-impl Budget {
-    /// Does `work` on a budget that comes out of `allowance`, if there is one.
-    pub(crate) fn within<T>(allowance: Option<&Allowance>, work: impl FnOnce(&Budget) -> T) -> T {
-        let budget = Budget { allowance: allowance.cloned(), ..Budget::default() };
+impl ExpressionBudget {
+    /// Does `work` on a budget that comes out of `shared`, if there is one.
+    pub(crate) fn within<T>(
+        shared: Option<&StepBudget>,
+        work: impl FnOnce(&ExpressionBudget) -> T,
+    ) -> T {
+        let budget = ExpressionBudget { shared: shared.cloned(), ..ExpressionBudget::default() };
         budget.spend(STEPS_PER_START);
         let result = work(&budget);
-        if let Some(allowance) = allowance {
-            allowance.spend(budget.steps.get().min(budget.surely_allowed.get()));
+        if let Some(shared) = shared {
+            shared.spend(budget.steps.get().min(budget.surely_allowed.get()));
         }
         result
     }
@@ -62,13 +65,13 @@ impl Budget {
 
     /// The limits grow as the expression reads files.
     fn check_steps(&self) {
-        let most = MAX_STEPS + self.allowance.as_ref().map_or(0, Allowance::more_per_expression);
-        let left = self.allowance.as_ref().map_or(usize::MAX, Allowance::left);
+        let most = MAX_STEPS + self.shared.as_ref().map_or(0, StepBudget::more_per_expression);
+        let left = self.shared.as_ref().map_or(usize::MAX, StepBudget::left);
         self.surely_allowed.set(most.min(left));
         if self.steps.get() > most {
             self.stop("evaluating it takes more than the limit of 10 million steps, plus 200 for each byte of data");
         } else if self.steps.get() > left {
-            self.exceeded.get_or_init(Allowance::spent);
+            self.exceeded.get_or_init(StepBudget::spent);
         }
     }
 
@@ -121,6 +124,6 @@ impl Budget {
 
     #[cold]
     fn stop(&self, why: &str) {
-        self.exceeded.get_or_init(|| Reason::runaway(why));
+        self.exceeded.get_or_init(|| Reason::new(Cause::Runaway, why));
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use tfcond_value::Reason;
+use tfcond_value::{Cause, Reason};
 
 /// Lets a rule compare each of some thousand items with all the others.
 const STEPS_PER_DATA_BYTE: usize = 200;
@@ -14,13 +14,20 @@ const STEPS_PER_ROOM: usize = 5;
 
 /// Grows with the size of the input. Clones spend from the same account.
 #[derive(Clone)]
-pub struct Allowance(Rc<Account>);
+pub struct StepBudget(Rc<Account>);
 
 struct Account {
     steps: Cell<usize>,
     /// For what is kept, in the units of [`Value::size`](tfcond_value::Value::size).
     room: Cell<usize>,
     input: Cell<InputSize>,
+    spent: Cell<Cost>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Cost {
+    steps: usize,
+    room: usize,
 }
 
 /// In bytes.
@@ -30,21 +37,22 @@ struct InputSize {
     data: usize,
 }
 
-impl Allowance {
+impl StepBudget {
     /// The steps that even the smallest input may take. It has half as much room.
     pub const BASE: usize = 20_000_000;
 
-    pub fn new(base: usize) -> Allowance {
-        Allowance(Rc::new(Account {
+    pub fn new(base: usize) -> StepBudget {
+        StepBudget(Rc::new(Account {
             steps: base.into(),
             room: (base / 2).into(),
             input: Cell::default(),
+            spent: Cell::default(),
         }))
     }
 
     /// Gives back the steps that have been spent.
     pub fn renew(&self) {
-        self.0.steps.set(Allowance::BASE + self.input().steps());
+        self.0.steps.set(StepBudget::BASE + self.input().steps());
     }
 
     pub fn data_bytes(&self) -> usize {
@@ -83,24 +91,47 @@ impl Allowance {
 
     /// Pays for something of this size that is about to be made and kept, if there is enough left.
     pub fn take(&self, size: usize) -> Result<(), Reason> {
-        let steps = self.left().checked_sub(size).ok_or_else(Allowance::spent)?;
+        if size > self.left() {
+            return Err(StepBudget::spent());
+        }
         self.keep(size)?;
-        self.0.steps.set(steps);
+        self.spend(size);
         Ok(())
     }
 
     /// Takes room for something that has been made, if there is enough left.
     pub fn keep(&self, size: usize) -> Result<(), Reason> {
-        let room = self.0.room.get().checked_sub(size).ok_or_else(|| {
-            Reason::runaway("its scenario needs more memory than an input of this size may take")
-        })?;
-        self.0.room.set(room);
+        if size > self.0.room.get() {
+            let text = "its scenario needs more memory than an input of this size may take";
+            return Err(Reason::new(Cause::Runaway, text));
+        }
+        self.pay(Cost { steps: 0, room: size });
         Ok(())
     }
 
     /// Pays for what has been done already, as far as the steps last.
     pub fn spend(&self, steps: usize) {
+        self.pay(Cost { steps, room: 0 });
+    }
+
+    /// The result of `work`, and what it paid.
+    pub fn measure<T>(&self, work: impl FnOnce() -> T) -> (T, Cost) {
+        let before = self.0.spent.get();
+        let result = work();
+        let after = self.0.spent.get();
+        (result, Cost { steps: after.steps - before.steps, room: after.room - before.room })
+    }
+
+    pub fn covers(&self, cost: Cost) -> bool {
+        cost.steps <= self.left() && cost.room <= self.0.room.get()
+    }
+
+    pub fn pay(&self, Cost { steps, room }: Cost) {
         self.0.steps.update(|left| left.saturating_sub(steps));
+        self.0.room.update(|left| left.saturating_sub(room));
+        self.0
+            .spent
+            .update(|it| Cost { steps: it.steps.saturating_add(steps), room: it.room + room });
     }
 
     /// Has `work` spend from `steps` instead.
@@ -121,7 +152,7 @@ impl Allowance {
     }
 
     pub(crate) fn spent() -> Reason {
-        Reason::runaway("its scenario takes more steps than an input of this size may")
+        Reason::new(Cause::Runaway, "its scenario takes more steps than an input of this size may")
     }
 }
 

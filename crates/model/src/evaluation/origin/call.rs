@@ -4,14 +4,14 @@ use tfcond_eval::Format;
 use tfcond_syntax::{Call, ExprKind};
 use tfcond_value::{PathStep, Value};
 
-use super::{Hop, Origin, Search};
-use crate::key::resembles;
+use super::{Hop, Origin, Tracer};
+use crate::evaluation::key::resembles;
 use crate::{Cursor, Key};
 
 /// How deep in an argument an element is looked for. Nested `flatten` inputs are the deepest.
 const SEARCH_DEPTH: usize = 3;
 
-impl<'e> Search<'e> {
+impl<'e> Tracer<'e> {
     pub(super) fn through_call(&mut self, call: &'e Call) -> Option<Hop<'e>> {
         let first = call.arguments.first()?;
         match call.function_name() {
@@ -90,7 +90,7 @@ impl<'e> Search<'e> {
     }
 
     fn through_file(&mut self, text: Cursor<'e>, format: Format) -> Option<Hop<'e>> {
-        let mut reader = Search::new(text);
+        let mut reader = Tracer::new(text);
         reader.run();
         let ExprKind::Call(call) = &reader.cursor.expr.kind else { return None };
         let path = call.arguments.first().filter(|_| call.function_name() == "file")?;

@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 use tfcond_eval::{Error, Host, Release, Scope, apply_step, evaluate, evaluate_constant};
 use tfcond_syntax::{Attribute, Expr, ExprKind, For, Step, TextRange};
-use tfcond_value::{Data, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Data, Reason, Type, Value, convert};
 
-use crate::origin::deepest_part;
+use super::origin::deepest_part;
 use crate::{Frame, Key, Located, Location, Root, Site, Target};
 
 /// An expression, ready to be evaluated.
@@ -150,9 +150,10 @@ impl<'e> Cursor<'e> {
 
     /// What any turn of a `for` expression sees, going by its collection's type alone.
     pub fn any_iteration(&self, it: &'e For, collection: &Value) -> Environment<'e> {
-        let reason = collection
-            .as_unknown()
-            .map_or_else(|| Reason::new("its collection is withheld"), |it| it.reason.clone());
+        let reason = collection.as_unknown().map_or_else(
+            || Reason::new(Cause::Undetermined, "its collection is withheld"),
+            |it| it.reason.clone(),
+        );
         let unknown = |ty| Value::unknown(ty, reason.clone()).with_marks(collection.marks());
         let element = unknown(collection.element_type());
         let environment = self.environment.bind(&it.value_name.text, element, None);
@@ -211,7 +212,7 @@ impl<'e> Environment<'e> {
         if collection.pairs().is_none() || !is_countable {
             let unknown = collection.first_unknown().map(|unknown| unknown.reason.clone());
             return Err(unknown.unwrap_or_else(|| {
-                Reason::new("the for_each of a dynamic block is no collection")
+                Reason::new(Cause::Mistake, "the for_each of a dynamic block is no collection")
             }));
         }
         Ok((0..collection.values().len()).map(move |position| {

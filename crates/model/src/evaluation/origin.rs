@@ -7,15 +7,15 @@ use std::collections::VecDeque;
 
 use smol_str::SmolStr;
 use tfcond_syntax::{Attribute, Expr, ExprKind, For};
-use tfcond_value::{PathStep, Type, Value, convert};
+use tfcond_value::{Type, Value, convert};
 
 use crate::{Cursor, Key, Located, Location, Node};
 
 /// Ends the search in a cycle of references.
 const MAX_HOPS: usize = 1000;
 
-#[derive(Debug, Clone)]
-pub struct Origin {
+#[derive(Clone)]
+pub struct Origin<'e> {
     /// The innermost expression or datum that the part was traced to.
     pub value: Location,
     /// The key or argument name that it stands under.
@@ -23,11 +23,11 @@ pub struct Origin {
     /// It is the part itself, and not something that holds it or computes it.
     pub is_exact: bool,
     /// The outermost variable that it came in through.
-    pub variable: Option<Node>,
+    pub variable: Option<Node<'e>>,
 }
 
-impl Origin {
-    pub(crate) fn of(attribute: &Located<Attribute>) -> Origin {
+impl<'e> Origin<'e> {
+    pub(crate) fn of(attribute: &Located<Attribute>) -> Origin<'e> {
         Origin {
             value: attribute.value_location(),
             key: Some(attribute.name_location()),
@@ -47,46 +47,46 @@ impl Origin {
 }
 
 /// A search under way: the part at `path` in the value of `cursor` is wanted.
-struct Search<'e> {
+struct Tracer<'e> {
     cursor: Cursor<'e>,
     key: Option<Location>,
     path: VecDeque<Key>,
     /// It is the last key of the path that is wanted, rather than the value under it.
     wants_key: bool,
-    variable: Option<Node>,
+    variable: Option<Node<'e>>,
 }
 
 /// What a hop leads to.
 enum Hop<'e> {
     /// The search goes on here, under this key.
     To(Cursor<'e>, Option<Location>),
-    Found(Origin),
+    Found(Origin<'e>),
 }
 
 impl<'e> Cursor<'e> {
     /// Where the part of this expression's value at `path` was written.
-    pub fn origin(&self, path: impl IntoIterator<Item = Key>) -> Origin {
-        Search { path: path.into_iter().collect(), ..Search::new(self.clone()) }.run()
+    pub fn origin(&self, path: impl IntoIterator<Item = Key>) -> Origin<'e> {
+        Tracer { path: path.into_iter().collect(), ..Tracer::new(self.clone()) }.run()
     }
 
     /// Where the first `count` steps of this traversal lead.
-    pub fn origin_through(&self, count: usize) -> Origin {
-        let mut search = Search::new(self.clone());
+    pub fn origin_through(&self, count: usize) -> Origin<'e> {
+        let mut search = Tracer::new(self.clone());
         match search.through_steps(count) {
-            Some(Hop::To(cursor, key)) => Search { cursor, key, ..search }.run(),
+            Some(Hop::To(cursor, key)) => Tracer { cursor, key, ..search }.run(),
             Some(Hop::Found(origin)) => origin,
             None => search.here(false),
         }
     }
 }
 
-impl<'e> Search<'e> {
-    fn new(cursor: Cursor<'e>) -> Search<'e> {
-        Search { cursor, key: None, path: VecDeque::new(), wants_key: false, variable: None }
+impl<'e> Tracer<'e> {
+    fn new(cursor: Cursor<'e>) -> Tracer<'e> {
+        Tracer { cursor, key: None, path: VecDeque::new(), wants_key: false, variable: None }
     }
 
     /// Hops as far as it can, and leaves the cursor at the last expression on the way.
-    fn run(&mut self) -> Origin {
+    fn run(&mut self) -> Origin<'e> {
         for _ in 0..MAX_HOPS {
             let is_exact = self.path.is_empty();
             match self.hop() {
@@ -98,7 +98,7 @@ impl<'e> Search<'e> {
         self.here(false)
     }
 
-    fn here(&self, is_exact: bool) -> Origin {
+    fn here(&self, is_exact: bool) -> Origin<'e> {
         Origin {
             value: self.cursor.location(),
             key: self.key.clone(),
@@ -179,22 +179,6 @@ fn has_name(key: &Cursor, name: &str) -> bool {
         || evaluated().as_ref().and_then(Value::as_str) == Some(name),
         |text| text == name,
     )
-}
-
-/// Where the part at `path` stands in a constant, for use before there is any evaluation.
-pub(crate) fn in_literal(attribute: &Located<Attribute>, path: &[PathStep]) -> Location {
-    fn part<'a>(expr: &'a Expr, step: &PathStep) -> Option<&'a Expr> {
-        match (&expr.unwrapped().kind, step) {
-            (ExprKind::Tuple(elements), PathStep::Index(index)) => elements.get(*index),
-            (ExprKind::Object(items), PathStep::Key(name)) => {
-                items.iter().rfind(|item| item.key.as_text() == Some(name)).map(|item| &item.value)
-            }
-            _ => None,
-        }
-    }
-    let (Ok(expr) | Err(expr)) =
-        path.iter().try_fold(&attribute.value, |expr, step| part(expr, step).ok_or(expr));
-    attribute.site.locate(expr.range)
 }
 
 /// The part of `value` at `path`, or the last that exists on the way, with the marks of all around it.

@@ -2,13 +2,13 @@
 
 use tfcond_syntax::{Attribute, Block, ExprKind, Step, StepKind};
 
-use super::{Hop, Search};
+use super::{Hop, Tracer};
 use crate::module::nested_type;
 use crate::{
     Cursor, Environment, Frame, Instance, InstanceKey, Key, Located, Repeat, Symbol, Target,
 };
 
-impl<'e> Search<'e> {
+impl<'e> Tracer<'e> {
     /// Follows the first `count` steps of the traversal at the cursor.
     pub(super) fn through_steps(&mut self, count: usize) -> Option<Hop<'e>> {
         let cursor = self.cursor.clone();

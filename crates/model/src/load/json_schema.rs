@@ -4,7 +4,7 @@ use tfcond_syntax::json::{self, Strings};
 
 use crate::Role;
 use crate::module::language::CONFIGURATION;
-use crate::testing::{MOCK_FILE, TEST_FILE};
+use crate::module::test_language::{MOCK_FILE, TEST_FILE};
 
 pub(crate) fn of(role: Role) -> &'static dyn json::Schema {
     match role {

@@ -1,4 +1,4 @@
-//! Which test files belong to a module.
+//! Which module a test file belongs to.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,29 +9,24 @@ use tfcond_syntax::Block;
 use crate::address::{Object, ObjectPath};
 use crate::module::local_path;
 use crate::paths::{file_name, join};
-use crate::scenario::Discovery;
-use crate::{Module, Problem, Reader, Role, Scenario, Snapshot, SourceFile};
+use crate::{Module, Reader, Role, SourceFile, System};
 
 /// Where Terraform looks unless `-test-directory` names another folder.
-const DEFAULT_FOLDER: &str = "tests";
+pub(crate) const DEFAULT_FOLDER: &str = "tests";
 
 /// How many folders below a module its test files may lie.
 const MAX_DEPTH: usize = 4;
 
-/// The folder that `terraform test` is run in for a test file. It may hold no module.
-pub(crate) fn root_of(snapshot: &Snapshot, file: &Path) -> Option<PathBuf> {
-    owner(&Reader::new(snapshot), file).map(Path::to_owned)
-}
-
-/// The nearest module around `file`. A module in a test folder may be a mere helper, though, and
+/// The folder that `terraform test` is run in for `file`, which may hold no module. That is the
+/// nearest module around it. A module in a test folder may be a mere helper, though, and
 /// then the file goes to whichever it fits better.
-fn owner<'p>(reader: &Reader, file: &'p Path) -> Option<&'p Path> {
-    let (snapshot, dir) = (reader.snapshot, file.parent()?);
-    let project = snapshot.project(dir);
+pub(crate) fn owner<'p>(reader: &Reader, file: &'p Path) -> Option<&'p Path> {
+    let dir = file.parent()?;
+    let project = reader.project(dir);
     let is_inside = |it: &&Path| project.repository.as_ref().is_none_or(|top| it.starts_with(top));
     let around: Vec<&Path> = dir.ancestors().take(1 + MAX_DEPTH).take_while(is_inside).collect();
     let above_tests = around.windows(2).find(|it| is_test_folder(it[0])).map(|it| it[1]);
-    let Some(nearest) = around.iter().copied().find(|it| snapshot.is_module(it)) else {
+    let Some(nearest) = around.iter().copied().find(|it| reader.is_module(it)) else {
         return above_tests.or(Some(dir));
     };
     let outer = match above_tests {
@@ -39,7 +34,7 @@ fn owner<'p>(reader: &Reader, file: &'p Path) -> Option<&'p Path> {
         _ => return Some(nearest),
     };
     let Ok(file) = reader.file(file, Role::Test) else { return Some(nearest) };
-    let is_default = snapshot.is_module(outer) && dir == outer.join(DEFAULT_FOLDER);
+    let is_default = reader.is_module(outer) && dir == outer.join(DEFAULT_FOLDER);
     let candidates = if is_default { [outer, nearest] } else { [nearest, outer] };
     candidates.into_iter().min_by_key(|dir| misfits(reader, &file, dir))
 }
@@ -56,7 +51,7 @@ fn misfits(reader: &Reader, file: &Arc<SourceFile>, dir: &Path) -> usize {
     for block in file.blocks() {
         count += match block.body.blocks_of("module").find_map(|it| it.body.attribute("source")) {
             Some(source) => local_path(source)
-                .map_or(0, |path| usize::from(!reader.snapshot.is_module(&join(dir, path)))),
+                .map_or(0, |path| usize::from(!reader.is_module(&join(dir, path)))),
             None => undeclared_names(&block, &module),
         };
     }
@@ -78,48 +73,15 @@ fn undeclared_names(block: &Block, module: &Module) -> usize {
     nested + named.iter().filter(|it| it.symbol_in(module).is_none()).count()
 }
 
-impl Discovery<'_> {
-    /// Each test file, with the inputs that its runs start from.
-    pub(crate) fn test_files(&mut self, default: &Scenario) -> Vec<(Arc<SourceFile>, Scenario)> {
-        let (home, dialect) = (self.module.dir.clone(), self.release.dialect);
-        let mut folders = Vec::new();
-        find_folders(self.reader.snapshot, &home, &home, 0, &mut folders);
-
-        let mut files = Vec::new();
-        for dir in folders {
-            let names = self.reader.snapshot.file_names(&dir, Role::Test, dialect);
-            let mut paths: Vec<_> = names.into_iter().map(|name| dir.join(name)).collect();
-            paths.retain(|it| !self.project.excludes(it) && owner(self.reader, it) == Some(&home));
-            if paths.is_empty() {
-                continue;
-            }
-            // The var files of the test folder serve its own files, and in OpenTofu all others too.
-            let mut base = default.clone();
-            if dir != home {
-                self.add_automatic(&mut base, &dir);
-            } else if dialect == Dialect::OpenTofu {
-                self.add_automatic(&mut base, &home.join(DEFAULT_FOLDER));
-            }
-            for path in paths {
-                match self.reader.file(&path, Role::Test) {
-                    Ok(file) => files.push((file, base.clone())),
-                    Err(error) => self.problems.push(Problem::unreadable(&path, &error)),
-                }
-            }
-        }
-        files
-    }
-}
-
 /// The folders at or below `dir` that hold test files, which may be those of the module in `home`.
-fn find_folders(
-    snapshot: &Snapshot,
+pub(crate) fn find_folders(
+    reader: &Reader,
     home: &Path,
     dir: &Path,
     depth: usize,
     found: &mut Vec<PathBuf>,
 ) {
-    let entries = snapshot.system.list(dir).unwrap_or_default();
+    let entries = reader.list(dir).unwrap_or_default();
     let is_in_tests = dir.ancestors().any(|it| it.parent() == Some(home) && is_test_folder(it));
     if depth > 0 && !is_in_tests && entries.iter().any(|it| it.has_role(Role::Configuration)) {
         return;
@@ -132,6 +94,6 @@ fn find_folders(
     }
     let folders = entries.iter().filter(|entry| entry.is_dir);
     for entry in folders.filter(|it| !it.name.starts_with('.') && it.name != "node_modules") {
-        find_folders(snapshot, home, &dir.join(&entry.name), depth + 1, found);
+        find_folders(reader, home, &dir.join(&entry.name), depth + 1, found);
     }
 }

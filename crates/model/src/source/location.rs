@@ -6,9 +6,12 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use tfcond_syntax::{Attribute, Block, TextRange, TextSize};
+use tfcond_syntax::json::Strings;
+use tfcond_syntax::{Attribute, Block, Expr, ExprKind, TextRange, TextSize};
+use tfcond_value::PathStep;
 
-use crate::SourceFile;
+use super::SourceFile;
+use crate::Role;
 
 /// A range of a file.
 #[derive(Debug, Clone)]
@@ -18,6 +21,12 @@ pub struct Location {
 }
 
 impl Location {
+    /// For a file that cannot be read, or a folder.
+    pub(crate) fn start_of(path: &Path) -> Location {
+        let file = SourceFile::new(path.into(), Role::Data, &[], &Strings::Literal, None);
+        Arc::new(file).locate(TextRange::default())
+    }
+
     pub fn text(&self) -> &str {
         &self.file.text[self.range]
     }
@@ -118,6 +127,24 @@ impl Located<Attribute> {
 
     pub fn value_location(&self) -> Location {
         self.site.locate(self.value.range)
+    }
+
+    /// Where the part of the value at `path` is written out, or else the nearest part around it.
+    pub(crate) fn part_location(&self, path: &[PathStep]) -> Location {
+        let mut expr = &self.value;
+        for step in path {
+            let part = match (&expr.unwrapped().kind, step) {
+                (ExprKind::Tuple(elements), PathStep::Index(index)) => elements.get(*index),
+                (ExprKind::Object(items), PathStep::Key(name)) => items
+                    .iter()
+                    .rfind(|item| item.key.as_text() == Some(name))
+                    .map(|item| &item.value),
+                _ => None,
+            };
+            let Some(part): Option<&Expr> = part else { break };
+            expr = part;
+        }
+        self.site.locate(expr.range)
     }
 }
 

@@ -1,0 +1,208 @@
+//! The verdicts and diagnostics of one scenario, kept for as long as what it read stays the same.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+use tfcond_model::{
+    Address, Diagnostic, Evaluation, Location, Outcome, Prediction, Reader, Root, RuleKind,
+    SavedVerdict, Scenario, ScenarioKind, Status, Verdict,
+};
+use tfcond_value::Reason;
+
+use crate::findings::Findings;
+use crate::{ReferencedValue, Settings, values};
+
+/// What the explanations of one root may spend on evaluating again, and the least for a scenario.
+const EXPLANATION_STEPS: usize = 5_000_000;
+const FEWEST_EXPLANATION_STEPS: usize = 500_000;
+
+#[derive(Default)]
+pub(super) struct ScenarioJudgement {
+    pub(super) results: Vec<RuleResult>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) run: Option<RunResult>,
+    pub(super) has_run_away: bool,
+}
+
+/// One verdict.
+pub struct RuleResult {
+    pub scenario: SmolStr,
+    pub scenario_kind: ScenarioKind,
+    pub kind: RuleKind,
+    pub address: Address,
+    pub rule: Location,
+    pub status: Status,
+    /// The test expects it to fail, or expects a failure that keeps Terraform from reaching it.
+    pub is_excused: bool,
+    /// The rule's own message if it fails; else what went wrong, or what is not known.
+    pub message: String,
+    /// Empty unless the settings ask for them.
+    pub values: Vec<ReferencedValue>,
+}
+
+#[derive(Clone)]
+pub struct RunResult {
+    pub location: Location,
+    pub name: SmolStr,
+    pub status: Status,
+    /// Why the status is unknown.
+    pub reason: Option<Reason>,
+    pub(super) stops_file: bool,
+}
+
+pub(super) struct Judge<'a> {
+    pub(super) settings: &'a Settings,
+    pub(super) root: &'a Root,
+    pub(super) scenario_count: usize,
+}
+
+impl Judge<'_> {
+    pub(super) fn plan(
+        &self,
+        reader: &Reader,
+        scenario: &Scenario,
+        steps: usize,
+    ) -> Arc<ScenarioJudgement> {
+        let evaluation = || Evaluation::with_steps(reader, self.root, scenario, steps);
+        // A run rests on those before it, which the memo knows nothing of.
+        if scenario.run().is_some() {
+            return Arc::new(self.judge_plan(&evaluation()));
+        }
+        self.memoize(reader, scenario, (steps, self.explanation_steps()), || {
+            // Listing values takes the frame of every verdict.
+            match reader.follows_changes() && !self.settings.list_values {
+                true => self.judge_plan(&evaluation().reusing()),
+                false => self.judge_plan(&evaluation()),
+            }
+        })
+    }
+
+    /// What Terraform's validation pass finds and `default` does not: faults in blocks that have no
+    /// instance, and in branches that no scenario takes.
+    pub(super) fn validate(
+        &self,
+        reader: &Reader,
+        default: Option<&ScenarioJudgement>,
+        steps: usize,
+    ) -> Arc<ScenarioJudgement> {
+        let failures = default.iter().flat_map(|it| &it.results).filter(|it| it.status.is_bad());
+        let known: FxHashSet<_> =
+            failures.map(|it| (it.rule.clone(), it.address.without_keys())).collect();
+        let scenario = self.root.validation_scenario();
+        self.memoize(reader, &scenario, (steps, default.is_some(), known.clone()), || {
+            let evaluation = Evaluation::with_steps(reader, self.root, &scenario, steps);
+            let mut verdicts = evaluation.verdicts();
+            verdicts.retain(|it| {
+                it.fails_validation()
+                    && !known
+                        .contains(&(it.rule.block.location(), it.frame.address().without_keys()))
+            });
+            let mut findings = Findings::new(self.settings, self.root);
+            findings.add_scenario(
+                &evaluation,
+                &verdicts,
+                evaluation.faults(),
+                None,
+                EXPLANATION_STEPS,
+            );
+            let own = evaluation.instances().filter(|it| !it.is_installed()).map(|it| it.module());
+            own.unique_by(|module| &module.dir).for_each(|module| findings.add_module(module));
+
+            let listed = verdicts.iter().filter(|_| default.is_some());
+            let results = listed.map(|it| self.result(it, None)).collect();
+            ScenarioJudgement { results, diagnostics: findings.diagnostics, ..Default::default() }
+        })
+    }
+
+    /// `given` is all that `judge` depends on, beside the root, the scenario and what it reads.
+    fn memoize<G: PartialEq + Send + Sync + 'static>(
+        &self,
+        reader: &Reader,
+        scenario: &Scenario,
+        given: G,
+        judge: impl FnOnce() -> ScenarioJudgement,
+    ) -> Arc<ScenarioJudgement> {
+        let given = Arc::new((self.root.fingerprint_for(scenario), given));
+        let key = (self.root.dir.clone(), scenario.name.clone());
+        let (_, judgement) = reader.memoize_if(
+            key,
+            |(earlier, _)| *earlier == given,
+            |_| {
+                self.root.note_sources(reader, scenario);
+                (given.clone(), Arc::new(judge()))
+            },
+        );
+        judgement
+    }
+
+    fn judge_plan(&self, evaluation: &Evaluation) -> ScenarioJudgement {
+        let (verdicts, faults) = (evaluation.verdicts(), evaluation.faults());
+        let run = evaluation.scenario.run();
+        let prediction = run.map(|run| Prediction::new(evaluation, run, &verdicts, &faults));
+        let mut findings = Findings::new(self.settings, self.root);
+        findings.add_scenario(
+            evaluation,
+            &verdicts,
+            faults,
+            prediction.as_ref(),
+            self.explanation_steps(),
+        );
+        let results = match prediction.is_some() || self.settings.list_values {
+            true => verdicts.iter().map(|it| self.result(it, prediction.as_ref())).collect(),
+            false => evaluation
+                .result()
+                .verdicts()
+                .map(|it| RuleResult::new(evaluation.scenario, it))
+                .collect(),
+        };
+        let run = run.zip(prediction).map(|(run, prediction)| RunResult {
+            location: run.block.header_location(),
+            name: run.name.clone(),
+            status: prediction.status,
+            reason: prediction.reason,
+            stops_file: prediction.stops_file,
+        });
+        ScenarioJudgement {
+            results,
+            diagnostics: findings.diagnostics,
+            run,
+            has_run_away: evaluation.has_run_away(),
+        }
+    }
+
+    fn result<'e>(&self, verdict: &Verdict<'e>, prediction: Option<&Prediction<'e>>) -> RuleResult {
+        RuleResult {
+            is_excused: verdict.outcome.status().is_bad()
+                && prediction.is_some_and(|it| it.excuses(verdict)),
+            values: if self.settings.list_values { values::of(verdict) } else { Vec::new() },
+            ..RuleResult::new(verdict.frame.instance.evaluation.scenario, &verdict.save())
+        }
+    }
+
+    fn explanation_steps(&self) -> usize {
+        (EXPLANATION_STEPS / self.scenario_count.next_power_of_two()).max(FEWEST_EXPLANATION_STEPS)
+    }
+}
+
+impl RuleResult {
+    fn new(scenario: &Scenario, verdict: &SavedVerdict) -> RuleResult {
+        RuleResult {
+            scenario: scenario.name.clone(),
+            scenario_kind: scenario.kind,
+            kind: verdict.kind,
+            address: verdict.address.clone(),
+            rule: verdict.rule.clone(),
+            status: verdict.outcome.status(),
+            is_excused: false,
+            message: match &verdict.outcome {
+                Outcome::Pass => String::new(),
+                Outcome::Fail(message) => message.clone(),
+                Outcome::Unknown(reason) => format!("Unknown, because {reason}."),
+                Outcome::Error(error) => error.to_string(),
+            },
+            values: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The one place that decides whether a diagnostic is shown, and how gravely.
+
+mod silence;
+
+use tfcond_model::secrets::Mask;
+use tfcond_model::{Caveat, Code, Diagnostic, Root, Rule, Severity};
+
+pub(crate) use self::silence::{DIRECTIVE, applies as is_silenced};
+
+enum Treatment {
+    Warn,
+    /// With the reason for going easy on it.
+    Hint(String),
+    Hide,
+}
+
+fn treatment(caveat: &Caveat) -> Treatment {
+    let hint = |reason: &str| Treatment::Hint(reason.to_owned());
+    match caveat {
+        Caveat::TerraformWarns
+        | Caveat::NotReachedYet
+        | Caveat::MayBeSupplied
+        | Caveat::InOtherToolsFile
+        | Caveat::CostsNoVerdict => Treatment::Warn,
+        Caveat::FailsOnPurpose => hint("No input changes this, and a test expects it."),
+        Caveat::WaitsForVariable(name) => {
+            hint(&format!("Terraform gets to this rule only once {name} is valid."))
+        }
+        Caveat::WaitsForResource(name) => {
+            hint(&format!("Terraform gets to this rule only once the conditions of {name} hold."))
+        }
+        Caveat::OwnDefaults => {
+            hint("This is with the module's own defaults, which a caller can replace.")
+        }
+        Caveat::AssumedWorkspace => hint(
+            "This assumes the default workspace. Set workspace in tfcond.toml to choose another.",
+        ),
+        Caveat::ForeignEnvironment(name) => {
+            hint(&format!("{name} reaches this module only if it is planned by itself."))
+        }
+        Caveat::MayBeNoRoot => hint("This matters only if the module is planned by itself."),
+        Caveat::Expected | Caveat::FollowsFromAnother | Caveat::IsNoRoot => Treatment::Hide,
+    }
+}
+
+/// Whether there is no point in putting a diagnostic with this caveat into words.
+pub(crate) fn hides(caveat: &Caveat) -> bool {
+    matches!(treatment(caveat), Treatment::Hide)
+}
+
+/// The diagnostic as it is shown, after its caveats, `tfcond.toml` and the comments that silence it.
+pub(crate) fn apply(
+    mut diagnostic: Diagnostic,
+    rule: Option<&Rule>,
+    root: &Root,
+) -> Option<Diagnostic> {
+    for caveat in diagnostic.caveats.clone() {
+        match treatment(&caveat) {
+            Treatment::Warn => diagnostic.severity = diagnostic.severity.max(Severity::Warning),
+            Treatment::Hint(reason) => {
+                diagnostic.severity = Severity::Hint;
+                diagnostic.add_line(&reason);
+            }
+            Treatment::Hide => return None,
+        }
+    }
+    if let Some(&chosen) = root.project.severities.get(&diagnostic.code) {
+        let chosen = chosen?;
+        // A hint stays one: it was lowered because Terraform would not report it.
+        if diagnostic.severity != Severity::Hint {
+            diagnostic.severity = chosen;
+        }
+    }
+    if root.project.excludes(&diagnostic.location.file.path) || is_silenced(&diagnostic, rule) {
+        return None;
+    }
+    Some(Diagnostic { rule: rule.map(|rule| rule.block.location()), ..diagnostic })
+}
+
+/// For a problem that was put into words before it was known which text is secret.
+pub(crate) fn without_secrets(mut diagnostic: Diagnostic, root: &Root) -> Diagnostic {
+    let is_inside = |mask: &Mask| mask.range.contains_range(diagnostic.location.range);
+    // The parser quotes no value.
+    if !root.secrets.is_wary()
+        || diagnostic.code == Code::SyntaxError
+        || !root.masks(&diagnostic.location).iter().any(is_inside)
+    {
+        return diagnostic;
+    }
+    let words = diagnostic.location.text().split(|it: char| !it.is_alphanumeric());
+    let words: Vec<&str> = words.filter(|word| word.len() > 2).collect();
+    let echoes = |text: &str| words.iter().any(|word| text.contains(word));
+    if echoes(&diagnostic.summary) {
+        diagnostic.summary = "There is a mistake in a sensitive value".to_owned();
+    }
+    if echoes(&diagnostic.detail)
+        || diagnostic.detail.contains(|it: char| it == '"' || it.is_numeric())
+    {
+        diagnostic.detail = "No more is shown, because the text may be a secret.".to_owned();
+    }
+    diagnostic.fixes.clear();
+    diagnostic
+}

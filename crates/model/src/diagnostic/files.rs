@@ -1,0 +1,66 @@
+//! What keeps a file from being read or parsed.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use tfcond_syntax::TextRange;
+
+use super::{Caveat, Diagnostic};
+use crate::{Code, Location, MAX_FILE_BYTES, SourceFile};
+
+impl Diagnostic {
+    pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+        let start = Location::start_of(path);
+        match error.kind() {
+            io::ErrorKind::FileTooLarge => {
+                let summary = format!("This file is over {} MB", MAX_FILE_BYTES >> 20);
+                Diagnostic::new(Code::LimitExceeded, start, summary)
+                    .with_detail("It is not read, and what it declares or sets is unknown.")
+            }
+            // It was listed, so it is a link whose target may be made before a plan.
+            io::ErrorKind::NotFound => {
+                let summary = "This file, or what it links to, does not exist";
+                Diagnostic::new(Code::UnreadableSource, start, summary)
+                    .with_detail("What it declares or sets is unknown.")
+                    .with_caveat(Caveat::MayBeSupplied)
+            }
+            _ => Diagnostic::new(Code::UnreadableSource, start, "This file cannot be read")
+                .with_detail(error.to_string()),
+        }
+    }
+}
+
+impl SourceFile {
+    pub(crate) fn syntax_problems(self: &Arc<Self>) -> Vec<Diagnostic> {
+        if let Some(range) = self.replaced().find(|&range| self.needs_utf8_at(range)) {
+            return vec![self.misencoded(Code::SyntaxError, range)];
+        }
+        let errors = self
+            .syntax
+            .items
+            .iter()
+            .flat_map(|item| item.errors.iter().map(move |error| (item, error)));
+        let problems = errors.map(|(item, error)| {
+            let code = if error.is_limit { Code::LimitExceeded } else { Code::SyntaxError };
+            Diagnostic::new(code, self.site(item).locate(error.range), &error.message)
+        });
+        problems.collect()
+    }
+
+    pub(crate) fn misencoded(self: &Arc<Self>, code: Code, range: TextRange) -> Diagnostic {
+        let encoding =
+            if self.is_utf16() { "UTF-16" } else { "an older encoding, such as Windows-1252" };
+        Diagnostic::new(code, self.locate(range), "This file is not UTF-8")
+            .with_detail(format!("It seems to be in {encoding}. Save it as UTF-8."))
+    }
+
+    /// Terraform takes any byte in a comment, and in a string of a JSON file.
+    fn needs_utf8_at(&self, range: TextRange) -> bool {
+        let Some(item) = self.item_at(range.start()) else { return false };
+        let offset = range.start() - item.range.start();
+        item.structure.is_none()
+            || item.errors.iter().any(|error| error.range.contains_inclusive(offset))
+            || (!self.is_json() && self.is_in_string(range.start()))
+    }
+}

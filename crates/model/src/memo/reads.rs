@@ -1,0 +1,151 @@
+//! What a result was made from, and whether that still holds.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::{SmolStr, ToSmolStr};
+
+use super::Snapshot;
+use crate::system::{Changes, Entry, System, Walk};
+
+pub struct Reads {
+    source: Source,
+    /// One more than the latest revision at which they are known to hold; 0 for none.
+    held_before: AtomicU64,
+}
+
+enum Source {
+    System(Question, PathBuf, Answer),
+    /// An edit can change only what rests on some file's contents, so those parts are kept apart.
+    Parts {
+        with_contents: Vec<Arc<Reads>>,
+        others: Vec<Arc<Reads>>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Question {
+    Contents,
+    Listing,
+    RealPath,
+    Walk,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Answer {
+    Contents(Arc<[u8]>),
+    Listing(Arc<[Entry]>),
+    RealPath(PathBuf),
+    Walk(Arc<Walk>),
+    Error(io::ErrorKind, SmolStr),
+}
+
+/// When the files last changed, in revisions.
+#[derive(Clone, Default)]
+pub(super) struct History {
+    pub(super) revision: u64,
+    rearranged_at: u64,
+    /// Only the edits since then.
+    edited_at: FxHashMap<PathBuf, u64>,
+}
+
+impl Reads {
+    pub(super) fn of_answer(
+        question: Question,
+        path: &Path,
+        answer: Answer,
+        revision: Option<u64>,
+    ) -> Reads {
+        Reads::new(Source::System(question, path.to_owned(), answer), revision)
+    }
+
+    pub(super) fn of_parts(
+        parts: impl Iterator<Item = Arc<Reads>>,
+        revision: Option<u64>,
+    ) -> Reads {
+        let (with_contents, others) = parts.partition(|part| part.has_contents());
+        Reads::new(Source::Parts { with_contents, others }, revision)
+    }
+
+    fn new(source: Source, revision: Option<u64>) -> Reads {
+        Reads { source, held_before: revision.map_or(0, |revision| revision + 1).into() }
+    }
+
+    /// Whether the contents of any of `files` are among them.
+    pub fn include_any(&self, files: &FxHashSet<&Path>) -> bool {
+        match &self.source {
+            Source::System(_, path, _) => self.has_contents() && files.contains(path.as_path()),
+            Source::Parts { with_contents, .. } => {
+                with_contents.iter().any(|it| it.include_any(files))
+            }
+        }
+    }
+
+    /// Asks `snapshot` again, but only what may have changed since they last held.
+    pub(super) fn hold(&self, snapshot: &Snapshot) -> bool {
+        let Snapshot { system, history, .. } = snapshot;
+        let held_before = self.held_before.load(Ordering::Relaxed);
+        if held_before == history.revision + 1 {
+            return true;
+        }
+        // A snapshot that has been overtaken does not know what changed after it.
+        let is_all_suspect = held_before <= history.rearranged_at || held_before > history.revision;
+        let holds = match &self.source {
+            Source::System(question, path, answer) => {
+                let is_edited = || history.edited_at.get(path).is_some_and(|&at| held_before <= at);
+                !(is_all_suspect || is_edited()) || question.ask(&**system, path) == *answer
+            }
+            Source::Parts { with_contents, others } => {
+                let others = if is_all_suspect { &others[..] } else { &[] };
+                with_contents.iter().chain(others).all(|part| part.hold(snapshot))
+            }
+        };
+        if holds && let Some(revision) = snapshot.lasting_revision() {
+            self.held_before.fetch_max(revision + 1, Ordering::Relaxed);
+        }
+        holds
+    }
+
+    fn has_contents(&self) -> bool {
+        match &self.source {
+            Source::System(_, _, Answer::Error(io::ErrorKind::NotFound, _)) => false,
+            Source::System(question, ..) => *question == Question::Contents,
+            Source::Parts { with_contents, .. } => !with_contents.is_empty(),
+        }
+    }
+}
+
+impl Question {
+    pub(super) fn ask(self, system: &dyn System, path: &Path) -> Answer {
+        let answer = match self {
+            Question::Contents => system.read(path).map(Answer::Contents),
+            Question::Listing => system.list(path).map(Answer::Listing),
+            Question::RealPath => system.canonicalize(path).map(Answer::RealPath),
+            Question::Walk => Ok(Answer::Walk(system.walk(path).into())),
+        };
+        answer.unwrap_or_else(|error| Answer::Error(error.kind(), error.to_smolstr()))
+    }
+}
+
+impl Answer {
+    pub(super) fn into_error(self) -> io::Error {
+        match self {
+            Answer::Error(kind, message) => io::Error::new(kind, message.as_str()),
+            _ => io::ErrorKind::Other.into(),
+        }
+    }
+}
+
+impl History {
+    pub(super) fn after(&self, changes: &Changes, revision: u64) -> History {
+        if changes.rearranged {
+            return History { revision, rearranged_at: revision, edited_at: FxHashMap::default() };
+        }
+        let mut next = History { revision, ..self.clone() };
+        next.edited_at.extend(changes.edited.iter().map(|path| (path.clone(), revision)));
+        next
+    }
+}

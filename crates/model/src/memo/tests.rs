@@ -1,0 +1,70 @@
+use std::cell::Cell;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Snapshot;
+use crate::system::{Changes, MemorySystem, System};
+
+/// The texts in `/a`, and whether they had to be gathered anew.
+fn texts(snapshot: &Snapshot) -> (String, bool) {
+    let (reader, is_computed) = (snapshot.reader(), Cell::new(false));
+    let texts = reader.memoize("texts", |_| {
+        is_computed.set(true);
+        let dir = Path::new("/a");
+        let read = |name: &str| String::from_utf8(reader.read(&dir.join(name)).unwrap().to_vec());
+        reader.list(dir).unwrap().iter().map(|it| read(&it.name).unwrap()).collect::<String>()
+    });
+    (texts, is_computed.get())
+}
+
+fn write(snapshot: &Snapshot, system: &mut MemorySystem, path: &str, text: &str) -> Snapshot {
+    let rearranged = !system.files.contains_key(Path::new(path));
+    system.write(path, text);
+    snapshot.after(Arc::new(system.clone()), &Changes { edited: vec![path.into()], rearranged })
+}
+
+/// A snapshot whose result is in use, as a judgement's are.
+fn start() -> (Snapshot, MemorySystem, impl Sized) {
+    let mut system = MemorySystem::default();
+    system.write("/a/1", "x");
+    let snapshot = Snapshot::new(Arc::new(system.clone()), [].into());
+    texts(&snapshot);
+    let reader = snapshot.reader();
+    let user = reader.record(|| reader.memoize("texts", |_| String::new()));
+    drop(reader);
+    (snapshot, system, user)
+}
+
+#[test]
+fn only_a_change_to_what_was_read_counts() {
+    let (mut snapshot, mut system, _user) = start();
+    for (path, text, expected, is_computed) in [
+        ("/b/1", "new, elsewhere", "x", false),
+        ("/b/1", "edited, elsewhere", "x", false),
+        ("/a/1", "x", "x", false),
+        ("/a/1", "y", "y", true),
+        ("/a/2", "z", "yz", true),
+    ] {
+        snapshot = write(&snapshot, &mut system, path, text);
+        assert_eq!(texts(&snapshot), (expected.to_owned(), is_computed), "{path}: {text}");
+    }
+}
+
+#[test]
+fn an_overtaken_snapshot_keeps_to_its_own_files() {
+    let (old, mut system, _user) = start();
+    let new = write(&old, &mut system, "/a/1", "y");
+    assert_eq!(texts(&new), ("y".to_owned(), true));
+    assert_eq!(texts(&old).0, "x");
+    assert_eq!(texts(&new), ("y".to_owned(), false));
+}
+
+#[test]
+fn results_that_nothing_uses_are_dropped() {
+    let (mut snapshot, mut system, _user) = start();
+    for round in 0..1000 {
+        snapshot.reader().memoize(round, |_| round);
+        snapshot = write(&snapshot, &mut system, "/b/1", "text");
+    }
+    assert!(snapshot.shared.table.len() < 10);
+}

@@ -1,0 +1,23 @@
+//! The one pool of threads, which works on files, roots, scenarios and probed rules alike.
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// The stack that a thread needs to evaluate any input within the limits.
+pub const STACK_BYTES: usize = 64 << 20;
+
+static POOL: LazyLock<ThreadPool> = LazyLock::new(|| {
+    let builder = ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    builder.build().expect("nothing can be judged without threads")
+});
+
+/// The result of `work` for each item, in order.
+pub fn map<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    if let [only] = items {
+        return vec![work(only)];
+    }
+    // Items differ too much in cost to be handed out in runs.
+    POOL.install(|| items.par_iter().with_max_len(1).map(&work).collect())
+}
