@@ -3,6 +3,7 @@
 mod cli_args;
 mod discover;
 mod layer;
+pub(crate) mod run;
 mod var_file;
 
 use std::path::{Path, PathBuf};

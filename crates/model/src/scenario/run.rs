@@ -1,0 +1,1 @@
+//! One run of a test file, as plain data.
