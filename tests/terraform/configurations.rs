@@ -16,7 +16,7 @@ mod theirs;
 use std::env;
 
 use itertools::Itertools;
-use rayon::prelude::*;
+use tfcond_model::pool;
 
 use self::compare::{Comparison, compare};
 use self::generator::Generator;
@@ -26,7 +26,7 @@ use self::generator::Generator;
 fn generated_configurations_agree() {
     let setting = |name, default: u64| env::var(name).map_or(default, |it| it.parse().expect(name));
     let (first, count) = (setting("TFCOND_SEED", 1), setting("TFCOND_COUNT", 100));
-    let comparisons: Vec<_> = (first..first + count).into_par_iter().map(compare_seed).collect();
+    let comparisons = pool::map(&(first..first + count).collect_vec(), |&seed| compare_seed(seed));
 
     let tally = comparisons.iter().flat_map(|it| &it.tally).counts();
     for (what, count) in tally.into_iter().sorted() {

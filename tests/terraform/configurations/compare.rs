@@ -302,7 +302,7 @@ impl<'a> Comparer<'a> {
     }
 
     fn verdicts(&self, scenario: &'a str) -> impl Iterator<Item = &'a Verdict> + use<'a> {
-        self.ours.results().filter(move |it| it.scenario == scenario)
+        self.ours.results.iter().filter(move |it| it.scenario == scenario)
     }
 
     fn count(&mut self, what: &str) {

@@ -118,7 +118,7 @@ impl fmt::Display for Ours {
                 range.filename, range.start.line
             )?;
         }
-        let notable = self.results().filter(|it| it.status != "pass");
+        let notable = self.results.iter().filter(|it| it.status != "pass");
         for verdict in notable.unique_by(|it| (&it.scenario, &it.filename, it.line, &it.message)) {
             let Verdict { status, address, scenario, message, .. } = verdict;
             writeln!(f, "{status} {address} at {} in {scenario}: {message:?}", verdict.rule())?;
