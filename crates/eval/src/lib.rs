@@ -3,6 +3,7 @@
 //! What cannot be computed is unknown, never an error: `can()` would turn our gap into a failure.
 
 mod access;
+mod cache;
 mod conditional;
 mod error;
 mod evaluator;
@@ -21,15 +22,17 @@ mod traversal;
 mod type_constraint;
 mod unicode;
 
+pub use crate::cache::cached;
 pub use crate::error::{Error, ErrorData, ErrorKind, Misspelling, closest_name};
 pub use crate::evaluator::{apply_step, evaluate, evaluate_constant};
-pub use crate::formats::document::{Format, Located, Outline};
+pub use crate::formats::document::ElementRanges;
+pub use crate::formats::outline::{Format, Outline};
 pub use crate::functions::{
     Accepts, Function, Parameter, find_function, functions, resolve_function,
 };
 pub use crate::references::{Reference, references};
 pub use crate::regex::{Pattern, PatternError, parse_pattern};
 pub use crate::release::{Basis, Dialect, Feature, Release, Version};
-pub use crate::scope::{EnclosingTemplate, FileError, Host, Scope};
+pub use crate::scope::{EnclosingTemplate, FileError, Host, NestedScope, Scope};
 pub use crate::step_budget::{Cost, StepBudget};
 pub use crate::type_constraint::type_constraint;

@@ -1,4 +1,4 @@
-//! Go's regular expressions, compiled once per process.
+//! Go's regular expressions.
 //!
 //! A rule's pattern usually meets a few short strings, so compiling costs more than matching. The
 //! pattern therefore goes straight to an NFA, with no prefilter, and a DFA only for long text.
@@ -7,8 +7,7 @@ mod classes;
 mod parse;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
+use std::sync::Arc;
 
 use regex_automata::Input;
 use regex_automata::hybrid::dfa::{self, DFA};
@@ -17,29 +16,24 @@ use regex_automata::nfa::thompson::pikevm::{self, PikeVM};
 use regex_automata::nfa::thompson::{Compiler, Config};
 use regex_automata::util::captures::Captures;
 use regex_syntax::hir::{Capture, Class, Hir, HirKind};
-use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 pub use self::parse::{Pattern, PatternError, parse_pattern};
+use crate::cached;
 
 const MAX_NFA_BYTES: usize = 16 << 20;
-const MAX_CACHE_BYTES: usize = 64 << 20;
 /// Bounds a search: NFA states times bytes of text.
 const MAX_STEPS: usize = 1 << 29;
 /// Each match of a pattern such as `a*b|a` can take a scan of all the remaining text.
 const MAX_SCANNED_BYTES: usize = 1 << 26;
 /// From this length on, a lazy DFA pays for itself.
 const LONG_TEXT: usize = 512;
-
-static CACHE: LazyLock<RwLock<FxHashMap<Box<str>, Arc<Regex>>>> = LazyLock::new(RwLock::default);
-/// Roughly what has been allocated for patterns since the cache was last emptied.
-static CACHE_BYTES: AtomicUsize = AtomicUsize::new(0);
+/// Roughly the memory that a parsed pattern takes for each byte of its source.
+const PARSED_BYTES_PER_BYTE: usize = 256;
 
 pub(crate) struct Regex {
+    source: Box<str>,
     pattern: Pattern,
-    /// For ASCII text. Far smaller when the pattern has `.`, `[^/]` or `\pL`.
-    ascii: OnceLock<Option<Engines>>,
-    unicode: OnceLock<Option<Engines>>,
 }
 
 struct Engines {
@@ -49,19 +43,9 @@ struct Engines {
 
 impl Regex {
     pub(crate) fn cached(source: &str) -> Result<Arc<Regex>, PatternError> {
-        if let Some(regex) = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(source) {
-            return Ok(Arc::clone(regex));
-        }
-        let pattern = parse_pattern(source)?;
-        let bytes = 1024 + 256 * source.len();
-        let regex = Arc::new(Regex { pattern, ascii: OnceLock::new(), unicode: OnceLock::new() });
-        let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
-        if CACHE_BYTES.fetch_add(bytes, Ordering::Relaxed) > MAX_CACHE_BYTES {
-            cache.clear();
-            CACHE_BYTES.store(bytes, Ordering::Relaxed);
-        }
-        cache.insert(source.into(), Arc::clone(&regex));
-        Ok(regex)
+        let parse =
+            || Ok(Arc::new(Regex { source: source.into(), pattern: parse_pattern(source)? }));
+        cached(source, parse, |_| PARSED_BYTES_PER_BYTE * source.len())
     }
 
     pub(crate) fn groups(&self) -> &[Option<SmolStr>] {
@@ -72,12 +56,19 @@ impl Regex {
         self.matches(text)?.next().transpose()
     }
 
-    fn engines(&self, text: &str) -> Option<&Engines> {
-        match text.is_ascii() {
-            true => self.ascii.get_or_init(|| Engines::new(&ascii_only(&self.pattern.hir))),
-            false => self.unicode.get_or_init(|| Engines::new(&self.pattern.hir)),
-        }
-        .as_ref()
+    /// `None` when the pattern is too large to compile.
+    fn engines(&self, text: &str) -> Option<Arc<Engines>> {
+        let is_ascii = text.is_ascii();
+        let compile = || {
+            // For ASCII text, `.`, `[^/]` and `\pL` need far fewer states.
+            if is_ascii {
+                return Engines::new(&ascii_only(&self.pattern.hir)).map(Arc::new);
+            }
+            Engines::new(&self.pattern.hir).map(Arc::new)
+        };
+        cached((&self.source, is_ascii), compile, |engines| {
+            engines.as_ref().map_or(0, |it| it.pike_vm.get_nfa().memory_usage())
+        })
     }
 
     /// What a search of `text` costs, in steps of evaluation. A large pattern pays for being compiled
@@ -97,13 +88,13 @@ impl Regex {
             return Err(PatternError::TooLarge);
         }
         Ok(Matches {
-            engines,
             text,
             position: 0,
             previous_end: None,
             scanner: (text.len() >= LONG_TEXT).then(|| engines.scanner()).transpose()?,
             backtracker_cache: engines.backtracker.create_cache(),
             pike_vm_cache: None,
+            engines,
         })
     }
 }
@@ -112,7 +103,6 @@ impl Engines {
     fn new(hir: &Hir) -> Option<Engines> {
         let config = Config::new().nfa_size_limit(Some(MAX_NFA_BYTES)).utf8(false);
         let nfa = Compiler::new().configure(config).build_from_hir(hir).ok()?;
-        CACHE_BYTES.fetch_add(nfa.memory_usage(), Ordering::Relaxed);
         let backtracker = BoundedBacktracker::new_from_nfa(nfa.clone()).ok()?;
         Some(Engines { backtracker, pike_vm: PikeVM::new_from_nfa(nfa).ok()? })
     }
@@ -147,7 +137,7 @@ fn ascii_only(hir: &Hir) -> Hir {
 }
 
 pub(crate) struct Matches<'a> {
-    engines: &'a Engines,
+    engines: Arc<Engines>,
     text: &'a str,
     position: usize,
     previous_end: Option<usize>,
@@ -193,7 +183,7 @@ impl<'a> Iterator for Matches<'a> {
 impl Matches<'_> {
     /// `None` when the search is past our limits.
     fn search(&mut self) -> Option<Captures> {
-        let Engines { backtracker, pike_vm } = self.engines;
+        let Engines { backtracker, pike_vm } = &*self.engines;
         let mut input = Input::new(self.text).range(self.position..);
         let mut captures = pike_vm.create_captures();
         if let Some((dfa, cache)) = &mut self.scanner {

@@ -35,6 +35,51 @@ pub trait Scope {
     }
 }
 
+/// A scope that changes only what names mean, and takes all else from the scope around it.
+pub trait NestedScope {
+    fn outer(&self) -> &dyn Scope;
+
+    /// Stands for [`Scope::resolve`].
+    fn look_up(
+        &self,
+        root: &str,
+        steps: &[Step],
+        range: TextRange,
+    ) -> Result<(Value, usize), Error>;
+
+    /// Stands for [`Scope::enclosing_template`].
+    fn template(&self) -> Option<EnclosingTemplate> {
+        self.outer().enclosing_template()
+    }
+}
+
+impl<T: NestedScope> Scope for T {
+    fn resolve(
+        &self,
+        root: &str,
+        steps: &[Step],
+        range: TextRange,
+    ) -> Result<(Value, usize), Error> {
+        self.look_up(root, steps, range)
+    }
+
+    fn provider_source(&self, local_name: &str) -> Option<&str> {
+        self.outer().provider_source(local_name)
+    }
+
+    fn release(&self) -> Release {
+        self.outer().release()
+    }
+
+    fn host(&self) -> &dyn Host {
+        self.outer().host()
+    }
+
+    fn enclosing_template(&self) -> Option<EnclosingTemplate> {
+        self.template()
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct EnclosingTemplate {
     pub(crate) depth: usize,

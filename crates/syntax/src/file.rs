@@ -1,8 +1,5 @@
 //! Reads a file item by item, reusing those that an edit left alone.
 
-use std::cell::LazyCell;
-use std::thread;
-
 use text_size::{TextRange, TextSize};
 
 use crate::item::ItemParser;
@@ -10,52 +7,24 @@ use crate::lexer::{TokenKind, content_start, token_past_newlines};
 use crate::skeleton::Skeleton;
 use crate::{File, Item};
 
-/// A longer file is read from its start and from its middle at once.
-const LONGEST_READ_ALONE: usize = 64 << 10;
-const STACK_BYTES: usize = 32 << 20;
-
 /// Parses a file in the native syntax. Offsets count a leading byte order mark.
 pub fn parse(text: &str) -> File {
-    let alone = |text| reparse(text, "", &File::default());
-    let half = text.floor_char_boundary(text.len() / 2);
-    let block_end = (text.len() > LONGEST_READ_ALONE).then(|| text[half..].find("\n}")).flatten();
-    let Some(middle) = block_end.map(|end| half + end + "\n}".len()) else { return alone(text) };
-
-    // The second half counts as an earlier version of the file, so a wrong guess at where a block
-    // ends loses only time.
-    let second = &text[middle..];
-    thread::scope(|scope| {
-        let helper =
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || alone(second));
-        let parsed =
-            LazyCell::new(|| helper.ok().and_then(|it| it.join().ok()).unwrap_or_default());
-        let (nothing, known) = (
-            Edit::between("", text, &[]),
-            LazyCell::new(|| Edit::between(second, text, &parsed.items)),
-        );
-        read(text, |start| if start < middle { &nothing } else { &known })
-    })
+    reparse(text, "", &File::default())
 }
 
 /// Gives the same as [`parse`], but shares the untouched items of `previous`, which must be the
 /// parse of `previous_text`.
 pub fn reparse(text: &str, previous_text: &str, previous: &File) -> File {
     let edit = Edit::between(previous_text, text, &previous.items);
-    read(text, |_| &edit)
-}
-
-/// `edit_at` tells which items are known from an offset on.
-fn read<'a>(text: &str, edit_at: impl Fn(usize) -> &'a Edit<'a>) -> File {
     let mut skeleton = Skeleton::default();
-    let mut parser = ItemParser::new(text, &mut skeleton, edit_at(0).balanced_from());
-    let mut items = Vec::with_capacity(edit_at(0).old_items.len());
+    let mut parser = ItemParser::new(text, &mut skeleton, edit.balanced_from());
+    let mut items = Vec::with_capacity(edit.old_items.len());
     let mut offset = content_start(text);
     loop {
         let first = token_past_newlines(text, offset);
         if first.kind == TokenKind::End {
             return File::new(items);
         }
-        let edit = edit_at(first.start);
         let item = match edit.untouched_item(first.start) {
             Some(item) if !parser.is_exhausted() => moved(item, first.start),
             _ => edit.share_if_same(parser.item(first.start)),
@@ -153,28 +122,4 @@ fn common_suffix(old: &[u8], new: &[u8]) -> usize {
 
 fn count_equal<T: PartialEq>(old: impl Iterator<Item = T>, new: impl Iterator<Item = T>) -> usize {
     old.zip(new).take_while(|(old, new)| old == new).count()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_read_on_two_threads_is_the_same() {
-        let pieces = [
-            "locals {\n  a = [1, 2]\n}\n",
-            "locals {\n  a = <<EOT\n}\nb {\n}\nEOT\n}\n",
-            "/*\n}\nb {}\n*/\n",
-            "a \"b\" {\n  c = {\n}\n  d = 1\n}\n",
-            "repeated = {\n}\n",
-            "locals {\n  a = var.\n}\n",
-        ];
-        for seed in 0..12 {
-            let mut random = fastrand::Rng::with_seed(seed);
-            let kinds = &pieces[..pieces.len() - seed as usize % 3];
-            let text: String = (0..3500).filter_map(|_| random.choice(kinds).copied()).collect();
-            assert!(text.len() > LONGEST_READ_ALONE);
-            assert!(parse(&text) == reparse(&text, "", &File::default()), "seed {seed}");
-        }
-    }
 }

@@ -15,6 +15,7 @@ mod lexer;
 mod limits;
 mod prefix;
 mod scanner;
+mod search;
 mod skeleton;
 mod structure;
 
@@ -27,6 +28,7 @@ pub use crate::file::{parse, reparse};
 pub use crate::lexer::is_identifier;
 pub use crate::limits::{MAX_NESTING, MAX_OPERATORS};
 pub use crate::prefix::Prefix;
+pub use crate::search::NodesAt;
 pub use crate::structure::{Attribute, Block, Body, File, Item, Name, Structure, SyntaxError};
 
 use crate::scanner::Scanner;

@@ -11,34 +11,9 @@ use tfcond_value::{Cause, Number, NumberError, PathStep, Reason, Value, normaliz
 
 pub(super) const MAX_DEPTH: usize = 128;
 
+/// Where the deepest element that exists on a path is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Json,
-    Yaml,
-}
-
-/// Tells where `jsondecode` or `yamldecode` got each part of its result.
-pub struct Outline(Node);
-
-impl Outline {
-    /// `None` when the text does not decode.
-    pub fn new(text: &str, format: Format) -> Option<Outline> {
-        format.decode(text).ok().map(Outline)
-    }
-
-    pub fn value(&self) -> &Value {
-        &self.0.value
-    }
-
-    /// Follows aliases and merges to where the element is written.
-    pub fn locate(&self, path: &[PathStep]) -> Located {
-        self.0.locate(path)
-    }
-}
-
-/// The deepest element that exists on a path.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Located {
+pub struct ElementRanges {
     pub value: TextRange,
     /// `None` for the whole document, and for an element of a sequence.
     pub key: Option<TextRange>,
@@ -46,7 +21,7 @@ pub struct Located {
     pub steps: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) enum DecodeError {
     Invalid {
         problem: Cow<'static, str>,
@@ -109,6 +84,11 @@ impl Member {
 }
 
 impl Node {
+    /// Roughly the memory that the nodes and values of `text` take.
+    pub(super) fn estimated_bytes(text: &str) -> usize {
+        text.len().saturating_mul(12)
+    }
+
     pub(super) fn scalar(value: Value, range: Range<usize>) -> Node {
         Node { value, range: text_range(range), members: None }
     }
@@ -151,18 +131,19 @@ impl Node {
             || written.any(|it| it.node.repeats_a_key())
     }
 
-    pub(super) fn locate(&self, path: &[PathStep]) -> Located {
-        let mut located = Located { value: self.range, key: None, steps: 0 };
+    pub(super) fn locate(&self, path: &[PathStep]) -> ElementRanges {
+        let mut located = ElementRanges { value: self.range, key: None, steps: 0 };
         let (mut node, mut base) = (self, TextSize::new(0));
         for step in path {
             let member = match step {
                 PathStep::Index(index) => node.members().get(*index).filter(|it| it.key.is_none()),
                 PathStep::Key(key) => node.members().iter().rfind(|it| it.name() == Some(key)),
+                _ => None,
             };
             let Some(member) = member else { break };
             (node, base) = (&member.node, base + member.base);
             let key = member.key.as_ref().map(|(_, range)| *range + base);
-            located = Located { value: node.range + base, key, steps: located.steps + 1 };
+            located = ElementRanges { value: node.range + base, key, steps: located.steps + 1 };
         }
         located
     }

@@ -9,7 +9,8 @@ use tfcond_value::{Cause, Reason, Type, Unknown, Value};
 use super::{Arguments, Failure, Outcome, declare};
 use crate::Feature;
 use crate::formats::charset::{Charset, CharsetError};
-use crate::formats::document::{DecodeError, Format, line_and_column};
+use crate::formats::document::{DecodeError, line_and_column};
+use crate::formats::outline::Format;
 use crate::formats::{csv, from_base64, json, to_base64, yaml};
 
 declare! {

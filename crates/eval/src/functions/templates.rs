@@ -8,7 +8,7 @@ use super::{Arguments, Failure, Outcome, declare};
 use crate::error::WITHHELD;
 use crate::formats::document::line_and_column;
 use crate::{
-    Dialect, EnclosingTemplate, Error, ErrorKind, Feature, Host, Release, Scope, references,
+    Dialect, EnclosingTemplate, Error, ErrorKind, Feature, NestedScope, Scope, references,
 };
 
 declare! {
@@ -121,26 +121,18 @@ struct TemplateScope<'a> {
     template: EnclosingTemplate,
 }
 
-impl Scope for TemplateScope<'_> {
-    fn resolve(&self, root: &str, _: &[Step], range: TextRange) -> Result<(Value, usize), Error> {
+impl NestedScope for TemplateScope<'_> {
+    fn outer(&self) -> &dyn Scope {
+        self.outer
+    }
+
+    fn look_up(&self, root: &str, _: &[Step], range: TextRange) -> Result<(Value, usize), Error> {
         let missing =
             || Error::new(range, "Unknown variable", format!("No variable {root} is passed."));
         Ok((self.variables.get(root).ok_or_else(missing)?.clone(), 0))
     }
 
-    fn provider_source(&self, local_name: &str) -> Option<&str> {
-        self.outer.provider_source(local_name)
-    }
-
-    fn release(&self) -> Release {
-        self.outer.release()
-    }
-
-    fn host(&self) -> &dyn Host {
-        self.outer.host()
-    }
-
-    fn enclosing_template(&self) -> Option<EnclosingTemplate> {
+    fn template(&self) -> Option<EnclosingTemplate> {
         Some(self.template)
     }
 }

@@ -6,6 +6,7 @@ mod prefix;
 mod print;
 mod properties;
 mod recovery;
+mod search;
 
 use tfcond_syntax::{File, SyntaxError};
 

@@ -1,47 +1,35 @@
-//! Decodes a long mapping a few entries at a time, so that an edit costs one section and a first
-//! reading uses two cores.
+//! Decodes a long mapping a few entries at a time, so that after an edit all sections but one
+//! come from the cache.
 //!
 //! A cut inside a bracket or a quote leaves a section that does not decode, as does an alias to
 //! another section. Then the text is decoded whole, which also gives the true error.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
-use std::thread;
 
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
+use crate::cached;
 use crate::formats::document::Node;
 
 const SHORTEST_TEXT: usize = 8 << 10;
 const KEYS_PER_SECTION: u64 = 8;
-/// With fewer sections to decode, starting a thread takes longer than it saves.
-const SECTIONS_PER_THREAD: usize = 4;
+/// Merges, tag directives and the end of a document each reach from one section into others.
+const CROSSES_SECTIONS: [&str; 4] = ["<<", "%TAG", "\n...", "\r..."];
 
-/// Each section's bytes, and what they decode to by themselves.
-pub(crate) type Sections = Vec<(Range<usize>, Node)>;
-
-/// `None` if the text must be decoded whole. `known` has the sections of earlier texts.
-pub(crate) fn decode(text: &str, known: &FxHashMap<&str, &Node>) -> Option<(Node, Sections)> {
-    // Each of these reaches from one section into others.
-    if text.len() < SHORTEST_TEXT
-        || ["<<", "%TAG", "\n...", "\r..."].iter().any(|it| text.contains(it))
-    {
+/// `None` if the text must be decoded whole.
+pub(crate) fn decode(text: &str) -> Option<Node> {
+    if text.len() < SHORTEST_TEXT || CROSSES_SECTIONS.iter().any(|it| text.contains(it)) {
         return None;
     }
-    let ranges = cut(text);
-    let missing: Vec<&str> =
-        ranges.iter().map(|it| &text[it.clone()]).filter(|it| !known.contains_key(it)).collect();
-    let mut decoded = decode_in_parallel(&missing)?.into_iter();
-    let sections: Sections = (ranges.into_iter())
-        .map(|range| {
-            Some((
-                range.clone(),
-                known.get(&text[range]).copied().cloned().or_else(|| decoded.next())?,
-            ))
-        })
-        .collect::<Option<_>>()?;
-    Some((Node::joined(&sections)?, sections))
+    let mut sections = Vec::new();
+    for range in cut(text) {
+        let section = &text[range.clone()];
+        let node = cached(section, || decode_section(section), |_| Node::estimated_bytes(section))?;
+        sections.push((range, node));
+    }
+    Node::joined(&sections)
 }
 
 /// Cuts before top-level keys. Their own text picks which, so an edit moves no other cut.
@@ -60,25 +48,13 @@ fn starts_plain_key(text: &str, offset: usize) -> bool {
     is_line_start && text[offset..].starts_with(|it: char| it.is_ascii_alphanumeric())
 }
 
-fn decode_in_parallel(sections: &[&str]) -> Option<Vec<Node>> {
-    let decode_all = |sections: &[&str]| {
-        sections.iter().map(|it| decode_section(it)).collect::<Option<Vec<_>>>()
-    };
-    if sections.len() < 2 * SECTIONS_PER_THREAD {
-        return decode_all(sections);
-    }
-    let (first, second) = sections.split_at(sections.len() / 2);
-    thread::scope(|scope| {
-        let helper = thread::Builder::new().spawn_scoped(scope, || decode_all(second)).ok()?;
-        let mut nodes = decode_all(first)?;
-        nodes.extend(helper.join().ok()??);
-        Some(nodes)
-    })
-}
-
+/// `None` unless the section is a mapping whose keys start their lines.
 fn decode_section(section: &str) -> Option<Node> {
     let node = super::decode(section).ok()?;
-    (node.value.as_entries().is_some() && starts_plain_key(section, node.start())).then_some(node)
+    if node.value.as_entries().is_none() || !starts_plain_key(section, node.start()) {
+        return None;
+    }
+    Some(node)
 }
 
 #[cfg(test)]
@@ -128,17 +104,13 @@ mod tests {
                 .enumerate()
                 .map(|(n, it)| it.replace("KEY", &format!("key{n}")))
                 .join("");
-            let Some((joined, sections)) = decode(&text, &FxHashMap::default()) else { continue };
+            let Some(joined) = decode(&text) else { continue };
             in_sections += 1;
 
             let whole = super::super::decode(&text)
                 .unwrap_or_else(|error| panic!("seed {seed}: {error:?}"));
-            let known = sections
-                .iter()
-                .map(|(range, node)| (&text[range.clone()], node))
-                .step_by(2)
-                .collect();
-            for node in [joined, decode(&text, &known).unwrap().0] {
+            let from_cache = decode(&text).unwrap();
+            for node in [joined, from_cache] {
                 assert_eq!(node.value, whole.value, "seed {seed}");
                 assert_eq!(node.locate(&[]), whole.locate(&[]), "seed {seed}");
                 for key in whole.value.as_entries().unwrap().keys() {

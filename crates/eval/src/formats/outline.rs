@@ -1,0 +1,48 @@
+//! Decodes JSON and YAML through the cache, and tells where each element is written.
+
+use tfcond_value::{PathStep, Value};
+
+use super::document::{DecodeError, ElementRanges, Node};
+use super::{json, yaml};
+use crate::cached;
+
+/// Shorter texts are cheap to decode, and there can be thousands of them.
+const SHORTEST_CACHED: usize = 2 << 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Format {
+    Json,
+    Yaml,
+}
+
+impl Format {
+    pub(crate) fn decode(self, text: &str) -> Result<Node, DecodeError> {
+        let decode = || match self {
+            Format::Json => json::decode(text),
+            Format::Yaml => yaml::sections::decode(text).map_or_else(|| yaml::decode(text), Ok),
+        };
+        if text.len() < SHORTEST_CACHED {
+            return decode();
+        }
+        cached((self, text), decode, |_| Node::estimated_bytes(text))
+    }
+}
+
+/// Tells where `jsondecode` or `yamldecode` got each part of its result.
+pub struct Outline(Node);
+
+impl Outline {
+    /// `None` when the text does not decode. Shares the cached work of those functions.
+    pub fn new(text: &str, format: Format) -> Option<Outline> {
+        format.decode(text).ok().map(Outline)
+    }
+
+    pub fn value(&self) -> &Value {
+        &self.0.value
+    }
+
+    /// Follows aliases and merges to where the element is written.
+    pub fn locate(&self, path: &[PathStep]) -> ElementRanges {
+        self.0.locate(path)
+    }
+}
