@@ -7,7 +7,7 @@ mod address;
 mod code;
 mod diagnostic;
 mod evaluation;
-mod initialized;
+mod init;
 mod layout;
 mod load;
 mod memo;
@@ -17,6 +17,7 @@ pub mod pool;
 mod project;
 mod reference;
 mod release;
+mod resolver;
 mod role;
 mod root;
 mod scenario;
@@ -35,7 +36,7 @@ pub use crate::evaluation::{
     Binding, Cursor, Element, Environment, Evaluation, Frame, Instance, InstanceResult, Iteration,
     Key, Node, Origin, Outcome, Repetition, SavedVerdict, SharedSteps, Status, Supply, Verdict,
 };
-pub use crate::initialized::Initialized;
+pub use crate::init::InitState;
 pub use crate::memo::{Reader, Reads, Snapshot};
 pub use crate::module::{
     Call, Module, Output, Rejection, Repeat, Resource, Rule, RuleKind, Symbol, Table, Variable,
@@ -44,6 +45,7 @@ pub use crate::module::{
 pub use crate::pool::STACK_BYTES;
 pub use crate::project::{ConfiguredScenario, Project, SETTINGS_FILE};
 pub use crate::reference::{ResourceAddress, ResourceMode, Target, attribute_name, range_through};
+pub use crate::resolver::SourceError;
 pub use crate::role::Role;
 pub use crate::root::Root;
 pub use crate::scenario::{CommandInput, Input, InputSource, Layer, Scenario, ScenarioKind, Stage};

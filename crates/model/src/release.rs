@@ -2,53 +2,53 @@
 
 mod constraints;
 mod dialect;
+mod folders;
 mod managers;
 mod needs;
 mod pin;
-mod surroundings;
-mod tree;
 
 use std::path::Path;
 
 use tfcond_eval::{Dialect, Feature, Release};
 
 use self::dialect::Evidence;
-use self::tree::Tree;
-use crate::{Code, Diagnostic, Initialized, Location, Module, Project, Reader};
+use crate::resolver::{CallTree, Follow, SourceResolver};
+use crate::{Code, Diagnostic, InitState, Location, Module, Project, Reader};
 
 /// Also reports the settings that name no release.
 pub(crate) fn detect(
     reader: &Reader,
     dir: &Path,
     project: &Project,
-    initialized: &Initialized,
+    init: &InitState,
     problems: &mut Vec<Diagnostic>,
 ) -> Release {
-    let folder = Folder { reader, dir, project, initialized };
-    let mut choice = folder.choose();
-    if let Some(release) = folder.release_of_a_caller(&choice) {
+    let detector = Detector { reader, dir, project, init };
+    let mut choice = detector.choose();
+    if let Some(release) = detector.release_of_a_caller(&choice) {
         return release;
     }
     problems.append(&mut choice.problems);
     choice.release
 }
 
-/// A module's folder, taken as a root.
-struct Folder<'a> {
+/// Looks for the release of the root in `dir`.
+struct Detector<'a> {
     reader: &'a Reader<'a>,
     dir: &'a Path,
     project: &'a Project,
-    initialized: &'a Initialized,
+    init: &'a InitState,
 }
 
-struct Choice {
+/// A release that a root may be judged for, with the modules that it would load.
+struct Candidate {
     release: Release,
-    tree: Tree,
+    tree: CallTree,
     problems: Vec<Diagnostic>,
 }
 
-impl Folder<'_> {
-    fn choose(&self) -> Choice {
+impl Detector<'_> {
+    fn choose(&self) -> Candidate {
         let dialect = match self.evidence() {
             Evidence::Firm(dialect) => return self.choose_for(dialect),
             Evidence::Leaning(dialect) => dialect,
@@ -64,17 +64,30 @@ impl Folder<'_> {
         if is_shared && second.tree.suits(second.release) { second } else { first }
     }
 
-    fn choose_for(&self, dialect: Dialect) -> Choice {
-        let (tree, mut problems) = (Tree::load(self, dialect), Vec::new());
+    fn choose_for(&self, dialect: Dialect) -> Candidate {
+        let (tree, mut problems) = (self.call_tree(dialect), Vec::new());
         let pinned = self.pinned(dialect, tree.root(), &mut problems);
         let release = pinned.unwrap_or_else(|| tree.newest_allowed(dialect, &mut problems));
-        problems.extend(tree.misplaced_imports(release));
-        Choice { release, tree, problems }
+        if release.has(Feature::Import) && !release.has(Feature::ImportInChildModule) {
+            for import in tree.modules[1..].iter().flat_map(|child| &child.imports) {
+                problems.push(refusal(
+                    Feature::ImportInChildModule,
+                    import.header_location(),
+                    release,
+                ));
+            }
+        }
+        Candidate { release, tree, problems }
+    }
+
+    fn call_tree(&self, dialect: Dialect) -> CallTree {
+        let resolver = SourceResolver { reader: self.reader, dialect, init: Some(self.init) };
+        CallTree::walk(resolver, [self.dir.to_owned()], Follow::Certain)
     }
 
     /// Every module is judged as a root too, but a child need only suit the roots that call it.
     /// Finding those is costly, so it is left until the child would be refused.
-    fn release_of_a_caller(&self, own: &Choice) -> Option<Release> {
+    fn release_of_a_caller(&self, own: &Candidate) -> Option<Release> {
         let is_evident_root =
             own.tree.root().is_deployable || !managers::pins_in(self.reader, self.dir).is_empty();
         if is_evident_root || own.tree.suits(own.release) {
@@ -82,12 +95,12 @@ impl Folder<'_> {
         }
         let reader = self.reader;
         let release_of = |dir: &Path| {
-            let (project, initialized) = (&reader.project(dir), &Initialized::load(reader, dir));
-            Folder { reader, dir, project, initialized }.choose().release
+            let (project, init) = (&reader.project(dir), &InitState::load(reader, dir));
+            Detector { reader, dir, project, init }.choose().release
         };
-        surroundings::callers_of(reader, self.dir).iter().map(|dir| release_of(dir)).find(|it| {
+        folders::callers_of(reader, self.dir).iter().map(|dir| release_of(dir)).find(|it| {
             self.project.dialect.is_none_or(|dialect| dialect == it.dialect)
-                && Tree::load(self, it.dialect).suits(*it)
+                && self.call_tree(it.dialect).suits(*it)
         })
     }
 }

@@ -6,14 +6,15 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use tfcond_eval::Release;
 
-use crate::initialized::Initialized;
+use crate::resolver::SourceResolver;
 use crate::scenario::Discovery;
-use crate::secrets::Secrets;
+use crate::secrets::{Configuration, Mask, Secrets, SharedSecrets};
 use crate::{
-    Code, CommandInput, Diagnostic, Location, Module, Project, Reader, Role, Scenario, SourceFile,
-    Stage, System, release,
+    Code, CommandInput, Diagnostic, InitState, Location, Module, Project, Reader, Role, Scenario,
+    SourceFile, Stage, System, release,
 };
 
 pub struct Root {
@@ -22,7 +23,7 @@ pub struct Root {
     pub module: Arc<Module>,
     pub project: Arc<Project>,
     pub release: Release,
-    pub initialized: Initialized,
+    pub initialized: InitState,
     /// The default scenario comes first, and test runs last.
     pub scenarios: Vec<Scenario>,
     /// What is wrong with the var files, test files and settings.
@@ -45,8 +46,8 @@ impl Root {
         let project = reader.project(dir);
         let mut problems = project.problems.clone();
         problems.extend(unreadable_folder(reader, dir));
-        let initialized = Initialized::load(reader, dir);
-        let release = release::detect(reader, dir, &project, &initialized, &mut problems);
+        let init = InitState::load(reader, dir);
+        let release = release::detect(reader, dir, &project, &init, &mut problems);
         let module = reader.module(dir, release.dialect);
 
         let mut discovery = Discovery {
@@ -82,14 +83,42 @@ impl Root {
             boundary: reader.boundary(dir),
             module,
             project,
-            initialized,
+            initialized: init,
             scenarios,
             test_files,
             problems,
             secrets: Secrets::default(),
         };
-        root.secrets = Secrets::find(reader, &root, &root.test_files);
+        root.secrets = Secrets::find(&root.configuration(reader));
         root
+    }
+
+    /// The text at `location`, made safe to show.
+    pub fn quote(&self, location: &Location) -> String {
+        Mask::apply(&self.masks(location), &location.file.text, location.range)
+    }
+
+    /// What must not be quoted of the text at `location`. A mask may reach beyond it.
+    pub fn masks(&self, location: &Location) -> Vec<Mask> {
+        self.secrets.masks(&self.module, location)
+    }
+
+    fn configuration<'a>(&'a self, reader: &'a Reader) -> Configuration<'a> {
+        let plans = self.scenarios.iter().filter(|it| it.run().is_none());
+        let scenarios = plans.chain(self.test_files.iter().map(|(_, base)| base));
+        let paths = scenarios.flat_map(Scenario::files).unique();
+        Configuration {
+            resolver: self.resolver(reader),
+            dir: &self.dir,
+            module: &self.module,
+            default: &self.scenarios[0],
+            var_files: paths.filter_map(|path| reader.file(path, Role::Variables).ok()).collect(),
+            test_files: self.test_files.iter().map(|(file, _)| file.clone()).collect(),
+        }
+    }
+
+    pub(crate) fn resolver<'a>(&'a self, reader: &'a Reader) -> SourceResolver<'a> {
+        SourceResolver { reader, dialect: self.release.dialect, init: Some(&self.initialized) }
     }
 
     /// Stands for all that a child module's evaluation takes from the root, but for its arguments.
@@ -140,6 +169,21 @@ impl Root {
     pub fn validation_scenario(&self) -> Scenario {
         let workspace = self.scenarios[0].workspace.clone();
         Scenario { workspace, ..Scenario::empty(&self.module, Stage::Validate) }
+    }
+}
+
+impl SharedSecrets {
+    /// Tells other roots the secrets of `root`, and tells it theirs.
+    pub fn exchange(&self, reader: &Reader, root: &mut Root) {
+        self.publish(&root.dir, &root.secrets);
+        if !self.is_known_to(root) {
+            root.secrets = self.widen(&root.secrets, &root.configuration(reader));
+        }
+    }
+
+    /// Whether `root` would learn nothing from another exchange.
+    pub fn is_known_to(&self, root: &Root) -> bool {
+        self.is_adopted_by(&root.secrets)
     }
 }
 

@@ -8,7 +8,6 @@
 mod doubt;
 mod flow;
 mod mixture;
-mod modules;
 mod parts;
 mod quote;
 mod reads;
@@ -19,9 +18,9 @@ mod suppliers;
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
+use std::path::Path;
 use std::sync::Arc;
 
-use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_eval::Error;
@@ -35,7 +34,8 @@ use self::parts::Parts;
 pub use self::quote::Mask;
 use self::shared::Claims;
 pub use self::shared::SharedSecrets;
-use crate::{Location, Reader, Role, Root, Scenario, Site, SourceFile, Variable};
+use crate::resolver::{CallTree, Follow, SourceResolver};
+use crate::{Location, Module, Scenario, Site, SourceFile, Variable};
 
 #[derive(Default)]
 pub struct Secrets {
@@ -49,29 +49,44 @@ pub struct Secrets {
     sources: FxHashSet<Location>,
     /// Something is secret, or may have been meant to be.
     is_wary: bool,
-    var_files: Vec<Arc<SourceFile>>,
-    test_files: Vec<Arc<SourceFile>>,
     /// What this root finds secret in each file that it reads.
     claims: Claims,
     /// What other roots find secret there besides.
     adopted: Claims,
 }
 
+/// All that belongs to one root, and so is searched together.
+pub(crate) struct Configuration<'a> {
+    pub(crate) resolver: SourceResolver<'a>,
+    /// Where Terraform runs.
+    pub(crate) dir: &'a Path,
+    pub(crate) module: &'a Module,
+    pub(crate) default: &'a Scenario,
+    pub(crate) var_files: Vec<Arc<SourceFile>>,
+    pub(crate) test_files: Vec<Arc<SourceFile>>,
+}
+
+impl Configuration<'_> {
+    /// Its roots are the modules whose variables var files and tests set.
+    fn call_tree(&self) -> CallTree {
+        let mut roots = vec![self.module.dir.clone()];
+        for run in self.test_files.iter().flat_map(SourceFile::blocks) {
+            for block in run.body.blocks_of("module") {
+                if let Some(source) =
+                    block.body.attribute("source").and_then(|it| it.value.as_text())
+                    && let Ok(resolved) = self.resolver.resolve_for_run(self.dir, source)
+                {
+                    roots.push(resolved.module.dir.clone());
+                }
+            }
+        }
+        CallTree::walk(self.resolver, roots, Follow::Likely)
+    }
+}
+
 impl Secrets {
-    /// `root` has all its scenarios but the runs of `tests`.
-    pub(crate) fn find(
-        reader: &Reader,
-        root: &Root,
-        tests: &[(Arc<SourceFile>, Scenario)],
-    ) -> Secrets {
-        let scenarios = root.scenarios.iter().chain(tests.iter().map(|(_, base)| base));
-        let paths = scenarios.flat_map(|scenario| scenario.files()).unique();
-        let start = Secrets {
-            var_files: paths.filter_map(|path| reader.file(path, Role::Variables).ok()).collect(),
-            test_files: tests.iter().map(|(file, _)| file.clone()).collect(),
-            ..Secrets::default()
-        };
-        Flow::run(reader, root, start)
+    pub(crate) fn find(configuration: &Configuration) -> Secrets {
+        Flow::run(configuration, Claims::default())
     }
 
     /// Changes whenever what is secret in the files that `include` picks does.

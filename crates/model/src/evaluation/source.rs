@@ -1,6 +1,5 @@
 //! Finds the module that a call names.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -9,8 +8,8 @@ use tfcond_syntax::Attribute;
 use tfcond_value::{Cause, Reason};
 
 use super::Instance;
-use crate::paths::{join, real};
-use crate::{Call, Code, Diagnostic, Located, Module, Symbol, System};
+use crate::resolver::{ModuleRequest, ResolvedModule};
+use crate::{Call, Code, Diagnostic, Located, Module, SourceError, Symbol};
 
 impl Instance<'_> {
     /// The module that a call names, and whether it is an installed one.
@@ -26,29 +25,46 @@ impl Instance<'_> {
         };
 
         let source = (self.constant_text(index, attribute))
-            .ok_or_else(|| because(Cause::NoInput, "has a source that is not known"))?
-            .replace('\\', "/");
-        let is_local = source.starts_with("./") || source.starts_with("../");
-        let dir = match is_local {
-            true => self.local_dir(&source),
-            false => self
-                .installed_dir(index, &source)
-                .ok_or_else(|| because(Cause::ModuleNotInstalled, "is not installed"))?,
+            .ok_or_else(|| because(Cause::NoInput, "has a source that is not known"))?;
+        let missing = |what: &str| Err(because(Cause::ModuleNotInstalled, what));
+        let ResolvedModule { module, is_installed } = match self.resolve(index, &source) {
+            Ok(resolved) => resolved,
+            Err(SourceError::NotInstalled { .. }) => return missing("is not installed"),
+            Err(SourceError::Outdated { installed, .. }) => {
+                return missing(&format!(
+                    "is installed in version {installed}, which it no longer allows"
+                ));
+            }
+            Err(SourceError::NoFiles { .. }) => return missing("has no files"),
+            Err(SourceError::NoSuchFolder) => {
+                let detail = "A local source starts from the calling module's folder.";
+                refuse(Code::UnreadableSource, "There is no such folder", detail);
+                return missing("has no files");
+            }
         };
-        if self.ancestors().any(|ancestor| ancestor.module().dir == dir) {
+        if self.ancestors().any(|ancestor| ancestor.module().dir == module.dir) {
             let detail = "Terraform would nest it without end.";
             refuse(Code::ReferenceCycle, "This module calls itself", detail);
             return Err(because(Cause::Mistake, "calls itself"));
         }
-        let module = self.evaluation.module(&dir);
-        if !module.files.is_empty() {
-            return Ok((module, self.is_installed() || !is_local));
+        self.evaluation.count_module(&module);
+        Ok((module, is_installed || self.is_installed()))
+    }
+
+    fn resolve(self, index: usize, source: &str) -> Result<ResolvedModule, SourceError> {
+        let (evaluation, call) = (self.evaluation, &self.module().calls[index]);
+        let version = call.version.as_ref().and_then(|it| self.constant_text(index, it));
+        let is_version_unknown = call.version.is_some() && version.is_none();
+        // The manifest lists the calls of a run's own module under other keys.
+        let is_module_of_run = evaluation.root.module.dir != evaluation.scenario.module.dir;
+        let mut resolver = evaluation.root.resolver(evaluation.reader);
+        if is_version_unknown || is_module_of_run {
+            resolver.init = None;
         }
-        if is_local && self.evaluation.reader.list(&dir).is_err() {
-            let detail = "A local source starts from the calling module's folder.";
-            refuse(Code::UnreadableSource, "There is no such folder", detail);
-        }
-        Err(because(Cause::ModuleNotInstalled, "has no files"))
+        let outer: Vec<&Call> = self.ancestors().filter_map(|it| Some(it.caller()?.0)).collect();
+        let key = outer.into_iter().rev().chain([call]).map(|call| &call.name).join(".");
+        let (from, version) = (&self.module().dir, version.as_deref());
+        resolver.resolve(&ModuleRequest { from, key: &key, source, version })
     }
 
     /// The `source` or `version` of a call, which may be made from constant variables.
@@ -61,29 +77,5 @@ impl Instance<'_> {
             return None;
         }
         value.as_smol_str().cloned()
-    }
-
-    /// Terraform resolves the links in a called module's folder, so `..` leaves the real one.
-    fn local_dir(self, source: &str) -> PathBuf {
-        let dir = &self.module().dir;
-        if !self.is_root() && source.starts_with("../") {
-            return join(&real(self.evaluation.reader, dir), source);
-        }
-        join(dir, source)
-    }
-
-    fn installed_dir(self, index: usize, source: &str) -> Option<PathBuf> {
-        let (root, call) = (self.evaluation.root, &self.module().calls[index]);
-        // A test may run another module, whose calls the manifest lists under other names.
-        if root.module.dir != self.evaluation.scenario.module.dir {
-            return None;
-        }
-        let version = match &call.version {
-            Some(attribute) => Some(self.constant_text(index, attribute)?),
-            None => None,
-        };
-        let outer: Vec<&Call> = self.ancestors().filter_map(|it| Some(it.caller()?.0)).collect();
-        let key = outer.into_iter().rev().chain([call]).map(|call| &call.name).join(".");
-        root.initialized.module_dir(&key, source, version.as_deref())
     }
 }

@@ -41,6 +41,11 @@ impl Call {
 }
 
 pub(crate) fn local_path(source: &Attribute) -> Option<String> {
-    let path = source.value.as_text()?.replace('\\', "/");
+    as_local_path(source.value.as_text()?)
+}
+
+/// `source` with forward slashes, if it names a folder and not something to install.
+pub(crate) fn as_local_path(source: &str) -> Option<String> {
+    let path = source.replace('\\', "/");
     (path.starts_with("./") || path.starts_with("../")).then_some(path)
 }

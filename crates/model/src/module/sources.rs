@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use tfcond_eval::{Dialect, Feature, references};
-use tfcond_syntax::{Attribute, Expr, ExprKind};
+use tfcond_syntax::{Attribute, Expr, ExprKind, TemplatePart};
 
 use super::schema::Checker;
 use super::{Call, Module, Symbol};
@@ -87,4 +87,39 @@ fn check_address(call: &Call, checker: &mut Checker) {
         let detail = if is_local { "Remove it." } else { "Name the version in the source." };
         checker.refuse(version.name_location(), summary, detail);
     }
+}
+
+impl Module {
+    /// The value of a source or path that is made of text, `path.*`, locals and the defaults of
+    /// variables.
+    pub(crate) fn likely_text(&self, expr: &Expr) -> Option<String> {
+        const MOST_HOPS: usize = 3;
+        text_within(self, expr, MOST_HOPS)
+    }
+}
+
+fn text_within(module: &Module, expr: &Expr, hops: usize) -> Option<String> {
+    let (source, steps) = expr.split();
+    let root = match &source.kind {
+        ExprKind::String(text) => return Some(text.to_string()),
+        ExprKind::Wrapped(inner) => return text_within(module, inner, hops),
+        ExprKind::Template(parts) => {
+            let texts = parts.iter().map(|part| match part {
+                TemplatePart::Text(text) => Some(text.to_string()),
+                _ => text_within(module, part.expr()?, hops),
+            });
+            return texts.collect();
+        }
+        ExprKind::Variable(root) if steps.len() == 1 => root,
+        _ => return None,
+    };
+    let (target, _) = Target::parse(root, steps).ok()?;
+    let definition = match (&target, module.symbol(&target)) {
+        (Target::ModulePath, _) => return Some(module.dir.to_str()?.to_owned()),
+        (Target::RootPath | Target::WorkingDir, _) => return Some(".".to_owned()),
+        (_, Some(Symbol::Local(index))) => &module.locals[index],
+        (_, Some(Symbol::Variable(index))) => module.variables[index].default_attribute.as_ref()?,
+        _ => return None,
+    };
+    text_within(module, &definition.value, hops.checked_sub(1)?)
 }

@@ -3,8 +3,8 @@
 use tfcond_eval::{Basis, Dialect, Feature, Release, Version};
 use tfcond_syntax::Attribute;
 
-use super::Tree;
 use crate::paths::file_name;
+use crate::resolver::CallTree;
 use crate::role::is_opentofu;
 use crate::version::newest_within;
 use crate::{Clause, Code, Diagnostic, Located, Module};
@@ -15,9 +15,10 @@ struct Constraint<'m> {
     clauses: Vec<Clause<'m>>,
 }
 
-impl Tree {
-    pub(super) fn allows(&self, release: Release) -> bool {
-        self.constraints().all(|it| !it.refuses(release))
+impl CallTree {
+    /// Whether `release` has all that the modules use, and meets their constraints.
+    pub(super) fn suits(&self, release: Release) -> bool {
+        self.needs_beyond(release).is_empty() && self.constraints().all(|it| !it.refuses(release))
     }
 
     /// Reports the constraints that are in the way if no release meets them all.

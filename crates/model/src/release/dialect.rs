@@ -5,11 +5,11 @@ use std::path::Path;
 use itertools::Itertools;
 use tfcond_eval::{Dialect, Feature};
 
-use super::surroundings::{enclosing, entries};
-use super::{Folder, Tree, managers};
+use super::folders::{enclosing, entries};
+use super::{Detector, managers};
 use crate::paths::file_name;
 use crate::role::{is_opentofu, opentofu_twin};
-use crate::{Entry, Initialized, Reader, Role, System};
+use crate::{Entry, InitState, Reader, Role, System};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
 const TEST_FOLDERS: [&str; 2] = ["tests", "test"];
@@ -40,7 +40,7 @@ enum TofuFiles {
     Lone,
 }
 
-impl Folder<'_> {
+impl Detector<'_> {
     pub(super) fn evidence(&self) -> Evidence {
         if let Some(dialect) = self.project.dialect {
             return Evidence::Firm(dialect);
@@ -51,7 +51,7 @@ impl Folder<'_> {
         let test_files =
             in_folders.into_iter().fold(tofu_files(reader, self.dir, Role::Test), Ord::max);
         let files = configuration.max(test_files);
-        if files == TofuFiles::Lone || self.initialized.is_opentofu || self.needs_opentofu() {
+        if files == TofuFiles::Lone || self.init.is_opentofu || self.needs_opentofu() {
             return Evidence::Firm(Dialect::OpenTofu);
         }
         // The lock file is then of Terraform's making.
@@ -68,7 +68,7 @@ impl Folder<'_> {
 
     /// Whether Terraform could not load some module of the call tree.
     fn needs_opentofu(&self) -> bool {
-        Tree::load(self, Dialect::Terraform).modules.iter().any(|module| {
+        self.call_tree(Dialect::Terraform).modules.iter().any(|module| {
             TELLTALES.iter().any(|feature| module.uses(*feature))
                 || module.files.is_empty()
                     && tofu_files(self.reader, &module.dir, Role::Configuration) == TofuFiles::Lone
@@ -85,7 +85,7 @@ impl Folder<'_> {
                 return Some(Evidence::Firm(dialect));
             }
             let is_opentofu = tofu_files(reader, dir, Role::Configuration) == TofuFiles::Lone
-                || has_lock_file(reader, dir) && Initialized::load(reader, dir).is_opentofu;
+                || has_lock_file(reader, dir) && InitState::load(reader, dir).is_opentofu;
             is_opentofu.then_some(Evidence::Leaning(Dialect::OpenTofu))
         })
     }

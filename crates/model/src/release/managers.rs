@@ -8,8 +8,8 @@ use tfcond_syntax::{TextRange, TextSize};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::folders::entries;
 use super::pin::Pin;
-use super::surroundings::entries;
 use crate::{Reader, Role, SourceFile};
 
 /// A program, and its version as written.

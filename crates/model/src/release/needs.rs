@@ -4,10 +4,10 @@ use itertools::Itertools;
 use tfcond_eval::{Feature, Release, find_function, references};
 use tfcond_syntax::{Body, Call, Expr, ExprKind, TextRange};
 
-use super::Tree;
+use crate::resolver::CallTree;
 use crate::{Code, Location, Module, Rule, Symbol, Target, range_through};
 
-impl Tree {
+impl CallTree {
     pub(super) fn needs(&self) -> impl Iterator<Item = Feature> {
         self.modules.iter().flat_map(|module| module.needs())
     }

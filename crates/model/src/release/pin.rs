@@ -3,8 +3,8 @@
 use tfcond_eval::{Basis, Dialect, Release, Version};
 use tfcond_syntax::TextRange;
 
-use super::surroundings::enclosing;
-use super::{Folder, managers};
+use super::folders::enclosing;
+use super::{Detector, managers};
 use crate::version::newest_within;
 use crate::{Caveat, Clause, Code, Diagnostic, Location, Module, SETTINGS_FILE, System};
 
@@ -18,7 +18,7 @@ pub(super) struct Pin {
 /// How the values start that leave the choice of a release to the day or the machine.
 const FLOATING: [&str; 7] = ["latest", "min-required", "system", "ref:", "path:", "sub-", "{{"];
 
-impl Folder<'_> {
+impl Detector<'_> {
     pub(super) fn pinned(
         &self,
         dialect: Dialect,

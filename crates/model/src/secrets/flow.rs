@@ -8,16 +8,16 @@ use smol_str::SmolStr;
 use tfcond_syntax::{Attribute, Call, Expr, ExprKind, For, Step, TemplatePart, TextRange};
 
 use super::doubt::{resembles, sounds_secret};
-use super::modules::{self, Member};
 use super::parts::{Part, Parts, Path, fits_text, tail, through_steps};
 use super::reads::{Read, is_decode, is_read};
-use super::{Secrets, mixture};
-use crate::{Located, Location, Module, Reader, Repeat, Root, Symbol, Target};
+use super::{Claims, Configuration, Secrets, mixture};
+use crate::resolver::CallTree;
+use crate::{Located, Location, Module, Reader, Repeat, Symbol, Target};
 
 pub(super) struct Flow<'a> {
     pub(super) reader: &'a Reader<'a>,
-    pub(super) root: &'a Root,
-    pub(super) members: &'a [Member],
+    pub(super) root: &'a Configuration<'a>,
+    pub(super) tree: &'a CallTree,
     pub(super) secrets: Secrets,
     /// The names of the secret variables, locals and outputs, in whichever module.
     pub(super) names: FxHashSet<SmolStr>,
@@ -70,14 +70,13 @@ impl Place {
 }
 
 impl<'a> Flow<'a> {
-    /// Completes `start`, which lists the root's files and what it adopted.
-    pub(super) fn run(reader: &Reader, root: &Root, start: Secrets) -> Secrets {
-        let members = modules::of(reader, root, &start.test_files);
+    /// `adopted` is what other roots find secret in the files that this one reads.
+    pub(super) fn run(root: &Configuration, adopted: Claims) -> Secrets {
         let mut flow = Flow {
-            reader,
+            reader: root.resolver.reader,
             root,
-            members: &members,
-            secrets: start,
+            tree: &root.call_tree(),
+            secrets: Secrets { adopted, ..Secrets::default() },
             names: FxHashSet::default(),
             mockable: FxHashMap::default(),
             reads: Vec::new(),
@@ -97,7 +96,7 @@ impl<'a> Flow<'a> {
     }
 
     pub(super) fn module(&self, member: usize) -> &'a Module {
-        &self.members[member].module
+        &self.tree.modules[member]
     }
 
     pub(super) fn enter(&mut self, place: Place, path: &[Part]) {
@@ -256,7 +255,7 @@ impl<'a> Flow<'a> {
             (_, Some(symbol @ Symbol::Call(index))) => {
                 let path = within_instance(module.repeat(symbol), path);
                 self.mockable.entry(module.calls[index].name.clone()).or_default().add(path);
-                if let Some(callee) = self.members[member].callees[index] {
+                if let Some(callee) = self.tree.callee(member, index) {
                     self.follow_output(callee, path);
                 }
             }
@@ -306,7 +305,6 @@ impl<'a> Flow<'a> {
     }
 
     pub(super) fn add_variable(&mut self, member: usize, index: usize, path: &[Part]) {
-        let members = self.members;
         let variable = &self.module(member).variables[index];
         let parts = self.secrets.parts.entry(variable.block.header_location()).or_default();
         let Some(path) = parts.add(path) else { return };
@@ -317,10 +315,10 @@ impl<'a> Flow<'a> {
         if let Some(ty) = &variable.type_attribute {
             self.add_optional_defaults(ty, path);
         }
-        if members[member].takes_inputs {
+        if member < self.tree.root_count {
             self.add_input(&variable.name, path);
         }
-        for &(caller, call) in &members[member].callers {
+        for &(caller, call) in self.tree.callers(member) {
             if let Some(argument) = self.module(caller).calls[call].arguments.get(&variable.name) {
                 self.enter(self.argument(caller, call, argument), path);
             }

@@ -1,11 +1,13 @@
 //! The one way to quote source: with what may be secret masked.
 
 use std::ops::Bound;
+use std::sync::Arc;
 
 use tfcond_syntax::{Item, Structure, TextRange, TextSize};
 
+use super::Secrets;
 use super::doubt::extent;
-use crate::{Location, Role, Root, SourceFile};
+use crate::{Location, Module, Role, SourceFile};
 
 /// Text that must not be quoted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,14 +48,9 @@ impl Mask {
     }
 }
 
-impl Root {
-    /// The text at `location`, made safe to show.
-    pub fn quote(&self, location: &Location) -> String {
-        Mask::apply(&self.masks(location), &location.file.text, location.range)
-    }
-
-    /// What must not be quoted of the text at `location`. A mask may reach beyond it.
-    pub fn masks(&self, location: &Location) -> Vec<Mask> {
+impl Secrets {
+    /// `root` is the module that the var files are for.
+    pub(crate) fn masks(&self, root: &Module, location: &Location) -> Vec<Mask> {
         let Location { file, range } = location;
         let items = &file.syntax.items;
         let first = items.partition_point(|item| item.range.end() < range.start());
@@ -63,12 +60,12 @@ impl Root {
         let start = items.clone().next().map_or(range.start(), |item| item.range.start());
         let line = file.locate(TextRange::empty(start.min(range.start())));
         let from = file.locate(TextRange::empty(TextSize::of(line.line_and_before().1)));
-        let literals = self.secrets.literals.range((Bound::Included(&from), Bound::Unbounded));
+        let literals = self.literals.range((Bound::Included(&from), Bound::Unbounded));
         let literals =
             literals.take_while(|it| it.file.path == file.path && it.range.start() <= range.end());
         let mut masks: Vec<Mask> = literals.map(|it| Mask::secret(it.range)).collect();
         if file.role == Role::Variables {
-            masks.extend(items.filter_map(|item| self.mask_input(location, item)));
+            masks.extend(items.filter_map(|item| self.mask_input(root, file, item)));
         }
         for mask in &mut masks {
             mask.range = with_comment(file, mask.range);
@@ -78,23 +75,20 @@ impl Root {
     }
 
     /// Of a var file, only what is known to be plain is shown.
-    fn mask_input(&self, location: &Location, item: &Item) -> Option<Mask> {
-        let (file, secrets) = (&location.file, &self.secrets);
+    fn mask_input(&self, root: &Module, file: &Arc<SourceFile>, item: &Item) -> Option<Mask> {
         let end = extent(file, item).end();
         let rest = file.text[end.into()..].lines().next().unwrap_or_default();
         let to_line_end = |start| TextRange::new(start, end + TextSize::of(rest));
         let Some(Structure::Attribute(attribute)) = &item.structure else {
-            return secrets
-                .is_wary
-                .then(|| Mask::doubtful(to_line_end(extent(file, item).start())));
+            return self.is_wary.then(|| Mask::doubtful(to_line_end(extent(file, item).start())));
         };
         let (name, value) = (&attribute.name.text, file.site(item).locate(attribute.value.range));
-        let is_declared = self.module.variables.contains_key(name);
-        let is_secret = secrets.inputs.contains_key(name);
+        let is_declared = root.variables.contains_key(name);
+        let is_secret = self.inputs.contains_key(name);
         if item.errors.is_empty() {
             return match is_secret {
                 // Its secret parts are among the literals, which leaves the comment after it.
-                true if secrets.is_in_value(&value) => {
+                true if self.is_in_value(&value) => {
                     Some(Mask::doubtful(TextRange::empty(value.range.end())))
                 }
                 true => Some(Mask::secret(value.range)),
@@ -104,7 +98,7 @@ impl Root {
         let after_name = item.range.start() + attribute.name.range.end();
         let operator = file.text[after_name.into()..].strip_prefix(" = ").map_or("", |_| " = ");
         let broken = to_line_end((after_name + TextSize::of(operator)).min(item.range.end()));
-        match (is_secret, is_declared, secrets.is_wary) {
+        match (is_secret, is_declared, self.is_wary) {
             (true, _, _) => Some(Mask::secret(broken)),
             (false, true, false) => None,
             // What looks like a name may be the next line of a secret that lost its quote.

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use tfcond_syntax::{Call, Expr, ExprKind, TemplatePart, TextRange};
+use tfcond_syntax::{Call, Expr, ExprKind, TextRange};
 
 use super::flow::{Flow, Place, keeps_shape};
 use super::parts::{Part, Path, tail, through_steps};
+use crate::System;
 use crate::paths::join;
-use crate::{Module, Symbol, System, Target};
 
 /// A call that reads a file whose path is plain from the syntax.
 pub(super) struct Read {
@@ -28,8 +28,8 @@ pub(super) fn is_decode(call: &Call) -> bool {
 impl Flow<'_> {
     pub(super) fn add_read(&mut self, place: &Place, expr: &Expr, call: &Call) {
         let module = self.module(place.member.unwrap_or_default());
-        let path = call.arguments.first().and_then(|it| plain_text(module, it));
-        let Some(path) = path.map(|path| join(&self.root.dir, path)) else { return };
+        let path = call.arguments.first().and_then(|it| module.likely_text(it));
+        let Some(path) = path.map(|path| join(self.root.dir, path)) else { return };
         if let Ok(file) = self.reader.canonicalize(&path) {
             self.reads.push(Read { place: place.clone(), range: expr.range, file });
         }
@@ -89,36 +89,4 @@ fn within(expr: &Expr, range: TextRange, path: &[Part]) -> Option<Path> {
         }
         _ => Some(Path::new()),
     }
-}
-
-/// The value of a path that is made of text, `path.*`, locals and the defaults of variables.
-pub(super) fn plain_text(module: &Module, expr: &Expr) -> Option<String> {
-    const MOST_HOPS: usize = 3;
-    text_within(module, expr, MOST_HOPS)
-}
-
-fn text_within(module: &Module, expr: &Expr, hops: usize) -> Option<String> {
-    let (source, steps) = expr.split();
-    let root = match &source.kind {
-        ExprKind::String(text) => return Some(text.to_string()),
-        ExprKind::Wrapped(inner) => return text_within(module, inner, hops),
-        ExprKind::Template(parts) => {
-            let texts = parts.iter().map(|part| match part {
-                TemplatePart::Text(text) => Some(text.to_string()),
-                _ => text_within(module, part.expr()?, hops),
-            });
-            return texts.collect();
-        }
-        ExprKind::Variable(root) if steps.len() == 1 => root,
-        _ => return None,
-    };
-    let (target, _) = Target::parse(root, steps).ok()?;
-    let definition = match (&target, module.symbol(&target)) {
-        (Target::ModulePath, _) => return Some(module.dir.to_str()?.to_owned()),
-        (Target::RootPath | Target::WorkingDir, _) => return Some(".".to_owned()),
-        (_, Some(Symbol::Local(index))) => &module.locals[index],
-        (_, Some(Symbol::Variable(index))) => module.variables[index].default_attribute.as_ref()?,
-        _ => return None,
-    };
-    text_within(module, &definition.value, hops.checked_sub(1)?)
 }

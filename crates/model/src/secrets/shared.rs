@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::Secrets;
 use super::flow::Flow;
 use super::parts::{Part, Parts, Path};
-use crate::{Reader, Root, System};
+use super::{Configuration, Secrets};
+use crate::System;
 
 /// The secret parts of files, by their paths with links resolved. A var file counts as an object
 /// of inputs. So do the command line and the environment together, under the empty path.
@@ -38,28 +38,24 @@ impl Claimants {
 }
 
 impl SharedSecrets {
-    /// Tells other roots the secrets of `root`, and tells it theirs.
-    pub fn exchange(&self, reader: &Reader, root: &mut Root) {
-        for (file, parts) in &root.secrets.claims {
-            self.0.lock().entry(file.clone()).or_default().set(root.dir.to_path_buf(), parts);
+    pub(crate) fn publish(&self, root: &std::path::Path, secrets: &Secrets) {
+        for (file, parts) in &secrets.claims {
+            self.0.lock().entry(file.clone()).or_default().set(root.to_owned(), parts);
         }
-        let adopted = self.foreign_to(root);
-        if adopted.is_empty() {
-            return;
-        }
-        let Secrets { var_files, test_files, claims, .. } = std::mem::take(&mut root.secrets);
-        let start = Secrets { var_files, test_files, adopted, ..Secrets::default() };
-        root.secrets = Secrets { claims, ..Flow::run(reader, root, start) };
     }
 
-    /// Whether `root` would learn nothing from another exchange.
-    pub fn is_known_to(&self, root: &Root) -> bool {
-        self.foreign_to(root) == root.secrets.adopted
+    /// A root's `own` secrets, and all that follows from those of the others.
+    pub(crate) fn widen(&self, own: &Secrets, configuration: &Configuration) -> Secrets {
+        Secrets { claims: own.claims.clone(), ..Flow::run(configuration, self.foreign_to(own)) }
     }
 
-    fn foreign_to(&self, root: &Root) -> Claims {
+    pub(crate) fn is_adopted_by(&self, secrets: &Secrets) -> bool {
+        self.foreign_to(secrets) == secrets.adopted
+    }
+
+    fn foreign_to(&self, secrets: &Secrets) -> Claims {
         let (files, mut foreign) = (self.0.lock(), Claims::default());
-        for (file, own) in &root.secrets.claims {
+        for (file, own) in &secrets.claims {
             let claimed = files.get(file).into_iter().flat_map(|it| it.counts.keys());
             for path in claimed.filter(|path| !own.covers(path)) {
                 foreign.entry(file.clone()).or_default().0.insert(path.clone());
@@ -75,8 +71,7 @@ impl Flow<'_> {
             return;
         }
         let system = self.reader;
-        let files =
-            self.secrets.var_files.iter().filter_map(|it| system.canonicalize(&it.path).ok());
+        let files = self.root.var_files.iter().filter_map(|it| system.canonicalize(&it.path).ok());
         let claims = files.chain([PathBuf::new()]).filter_map(|it| self.secrets.adopted.get(&it));
         for path in claims.flat_map(|parts| parts.0.clone()).collect::<Vec<_>>() {
             if let [Part::Named(name), rest @ ..] = &path[..] {
@@ -86,7 +81,7 @@ impl Flow<'_> {
     }
 
     pub(super) fn claim_inputs(&mut self) {
-        let Secrets { inputs, var_files, claims, .. } = &mut self.secrets;
+        let Secrets { inputs, claims, .. } = &mut self.secrets;
         let claim = |is_set: &dyn Fn(&str) -> bool| {
             let set = inputs.iter().filter(|(name, _)| is_set(name));
             let paths = set.flat_map(|(name, parts)| {
@@ -94,12 +89,12 @@ impl Flow<'_> {
             });
             Parts(paths.collect())
         };
-        for file in var_files {
+        for file in &self.root.var_files {
             if let Ok(path) = self.reader.canonicalize(&file.path) {
                 claims.insert(path, claim(&|name| file.text.contains(name)));
             }
         }
-        let default = &self.root.scenarios[0];
+        let default = self.root.default;
         let is_unwritten =
             |name: &str| default.input(name).is_some_and(|it| it.source.is_unwritten());
         if self.root.module.variables.keys().any(|name| is_unwritten(name)) {

@@ -13,7 +13,7 @@ use crate::{Located, SourceFile};
 
 impl Flow<'_> {
     pub(super) fn start_at_sinks(&mut self) {
-        for member in 0..self.members.len() {
+        for member in 0..self.tree.modules.len() {
             let module = self.module(member);
             for (index, variable) in module.variables.values().enumerate() {
                 if !variable.marks.is_empty() || variable.may_be_secret {
@@ -30,17 +30,17 @@ impl Flow<'_> {
                 file.blocks().for_each(|block| self.start_in_block(Some(member), &block, None));
             }
         }
-        for file in self.secrets.test_files.clone() {
+        for file in &self.root.test_files {
             file.blocks().for_each(|block| self.start_in_block(None, &block, None));
         }
         // What a module's callers pass on to it makes secrets of their variables too.
         self.drain();
-        (0..self.members.len()).for_each(|member| self.start_at_stray_arguments(member));
+        (0..self.tree.modules.len()).for_each(|member| self.start_at_stray_arguments(member));
     }
 
     fn add_output(&mut self, member: usize, name: &str) {
         self.names.insert(name.into());
-        for &(caller, call) in &self.members[member].callers {
+        for &(caller, call) in self.tree.callers(member) {
             let call = self.module(caller).calls[call].name.clone();
             self.mockable.entry(call).or_default().add(&[Part::Named(name.into())]);
         }
@@ -83,7 +83,7 @@ impl Flow<'_> {
     /// Arguments for which no variable says whether they are secret.
     fn start_at_stray_arguments(&mut self, member: usize) {
         for (index, call) in self.module(member).calls.values().enumerate() {
-            let callee = self.members[member].callees[index].map(|callee| self.module(callee));
+            let callee = self.tree.callee(member, index).map(|callee| self.module(callee));
             let variables = callee.map(|callee| &callee.variables);
             let has_secret = variables.is_some_and(|variables| {
                 variables.values().any(|variable| self.secrets.is_in(variable))

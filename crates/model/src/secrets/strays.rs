@@ -11,7 +11,7 @@ use crate::{Located, Location, Module, SourceFile};
 impl Flow<'_> {
     pub(super) fn start_at_stray_text(&mut self) {
         self.secrets.is_wary |= !self.secrets.parts.is_empty();
-        for member in 0..self.members.len() {
+        for member in 0..self.tree.modules.len() {
             let module = self.module(member);
             if module.problems.is_empty() {
                 continue;
@@ -21,8 +21,8 @@ impl Flow<'_> {
                 file.blocks().for_each(|block| self.mask_left_out(module, &block));
             }
         }
-        for file in self.secrets.test_files.clone() {
-            self.start_at_broken_lines(None, &file);
+        for file in &self.root.test_files {
+            self.start_at_broken_lines(None, file);
             let runs = file.blocks().filter(|block| block.kind.text == "run");
             for attribute in runs.flat_map(|run| Vec::from_iter(run.attributes())) {
                 self.mask_if_named(&attribute);

@@ -10,7 +10,7 @@ use crate::{Located, SourceFile};
 impl Flow<'_> {
     pub(super) fn follow_into_suppliers(&mut self) {
         let mut suppliers: Vec<(Located<Attribute>, &str)> = Vec::new();
-        let (var_files, tests) = (self.secrets.var_files.clone(), self.secrets.test_files.clone());
+        let (var_files, tests) = (&self.root.var_files, &self.root.test_files);
         let blocks: Vec<_> = tests.iter().flat_map(SourceFile::blocks).collect();
         let mut given: Vec<_> = var_files.iter().flat_map(SourceFile::attributes).collect();
         for block in &blocks {
@@ -52,7 +52,7 @@ impl Flow<'_> {
 
     pub(super) fn add_root_variable(&mut self, name: &str, path: &[Part]) {
         self.add_input(name, path);
-        for member in (0..self.members.len()).take_while(|&it| self.members[it].takes_inputs) {
+        for member in 0..self.tree.root_count {
             if let Some(index) = self.module(member).variables.get_index_of(name) {
                 self.add_variable(member, index, path);
             }
@@ -64,8 +64,7 @@ impl Flow<'_> {
     }
 
     fn is_declared(&self, name: &str) -> bool {
-        let mut entries = self.members.iter().take_while(|member| member.takes_inputs);
-        entries.any(|member| member.module.variables.contains_key(name))
+        self.tree.modules[..self.tree.root_count].iter().any(|it| it.variables.contains_key(name))
     }
 
     fn may_be_secret_input(&self, name: &str) -> bool {

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::paths::join;
-use crate::version::meets;
 use crate::{Reader, Role, System, Version};
 
 #[derive(Default, Hash)]
-pub struct Initialized {
+pub struct InitState {
     /// The locked release of hashicorp/assert.
     pub assert_version: Option<Version>,
     pub(crate) is_opentofu: bool,
@@ -26,17 +25,17 @@ struct Manifest {
 
 #[derive(Deserialize, Hash)]
 #[serde(rename_all = "PascalCase")]
-struct InstalledModule {
+pub(crate) struct InstalledModule {
     key: String,
     source: String,
     version: Option<String>,
-    dir: PathBuf,
+    pub(crate) dir: PathBuf,
 }
 
-impl Initialized {
+impl InitState {
     /// Whatever cannot be read counts as absent: `terraform init` writes it anew.
-    pub(crate) fn load(reader: &Reader, dir: &Path) -> Initialized {
-        let mut initialized = Initialized::default();
+    pub(crate) fn load(reader: &Reader, dir: &Path) -> InitState {
+        let mut init = InitState::default();
         let manifest = reader.read(&dir.join(".terraform/modules/modules.json")).ok();
         if let Some(Manifest { modules }) =
             manifest.and_then(|bytes| serde_json::from_slice(&bytes).ok())
@@ -44,40 +43,38 @@ impl Initialized {
             let located = |it: InstalledModule| {
                 (it.key.clone(), InstalledModule { dir: join(dir, &it.dir), ..it })
             };
-            initialized.modules = modules.into_iter().map(located).collect();
+            init.modules = modules.into_iter().map(located).collect();
         }
         let Ok(lock_file) = reader.file(&dir.join(".terraform.lock.hcl"), Role::Variables) else {
-            return initialized;
+            return init;
         };
         for provider in lock_file.blocks() {
             let Some(source) = provider.labels.first() else { continue };
-            initialized.is_opentofu |= source.text.starts_with("registry.opentofu.org/");
+            init.is_opentofu |= source.text.starts_with("registry.opentofu.org/");
             if source.text.ends_with("/hashicorp/assert") {
                 let version =
                     provider.body.attribute("version").and_then(|version| version.value.as_text());
-                initialized.assert_version = version.and_then(Version::parse);
+                init.assert_version = version.and_then(Version::parse);
             }
         }
-        initialized
+        init
     }
 
     pub(crate) fn has_module_in(&self, dir: &Path) -> bool {
         self.modules.values().any(|module| module.dir == dir)
     }
 
-    /// `None` too if the call has since been pointed at other code, whose rules may differ.
-    pub(crate) fn module_dir(
-        &self,
-        key: &str,
-        source: &str,
-        version: Option<&str>,
-    ) -> Option<PathBuf> {
-        let installed = self.modules.get(key)?;
-        let is_outdated = (installed.version.as_deref().and_then(Version::parse).zip(version))
-            .is_some_and(|(installed, wanted)| !meets(installed, wanted));
-        let is_same =
-            RemoteSource::parse(source).is_short_for(&RemoteSource::parse(&installed.source));
-        (is_same && !is_outdated).then(|| installed.dir.clone())
+    /// `None` too if the call has since been pointed at other code.
+    pub(crate) fn module(&self, key: &str, source: &str) -> Option<&InstalledModule> {
+        let module = self.modules.get(key)?;
+        let recorded = RemoteSource::parse(&module.source);
+        RemoteSource::parse(source).is_short_for(&recorded).then_some(module)
+    }
+}
+
+impl InstalledModule {
+    pub(crate) fn version(&self) -> Option<Version> {
+        Version::parse(self.version.as_deref()?)
     }
 }
 
