@@ -26,6 +26,7 @@ mod source;
 mod system;
 mod testing;
 mod version;
+pub mod wording;
 
 pub use tfcond_eval::Version;
 
