@@ -62,17 +62,20 @@ impl Address {
     }
 
     /// As a test file would write it, if it is that of a resource or a module call.
-    pub(crate) fn path(&self) -> Option<ObjectPath> {
+    pub(crate) fn as_written(&self) -> Option<WrittenAddress> {
         let object = match self.symbol {
-            Symbol::Call(index) => Object::Call(self.module.calls[index].name.clone()),
+            Symbol::Call(index) => ObjectAddress::Call(self.module.calls[index].name.clone()),
             Symbol::Resource(index) => {
-                Object::Resource(self.module.resources[index].address.clone())
+                ObjectAddress::Resource(self.module.resources[index].address.clone())
             }
             _ => return None,
         };
-        let calls =
-            self.instance.0.iter().map(|(call, key)| (Object::Call(call.clone()), key.clone()));
-        Some(ObjectPath(calls.chain([(object, self.key.clone())]).collect()))
+        let calls = self
+            .instance
+            .0
+            .iter()
+            .map(|(call, key)| (ObjectAddress::Call(call.clone()), key.clone()));
+        Some(WrittenAddress(calls.chain([(object, self.key.clone())]).collect()))
     }
 
     fn parts(&self) -> (&ModuleAddress, Symbol, &InstanceKey) {
@@ -123,12 +126,14 @@ impl fmt::Display for InstanceKey {
     }
 }
 
-/// An address by its parts, from the root module down: what a test file writes, or a frame is at.
+/// An [`Address`] as a test file writes it: by names alone, from the root module down. It needs no
+/// module, and may leave out keys.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct ObjectPath(pub(crate) Vec<(Object, InstanceKey)>);
+pub(crate) struct WrittenAddress(pub(crate) Vec<(ObjectAddress, InstanceKey)>);
 
+/// One declaration within its module, such as `var.size` or `aws_subnet.this`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Object {
+pub(crate) enum ObjectAddress {
     Call(SmolStr),
     Resource(ResourceAddress),
     Variable(SmolStr),
@@ -137,17 +142,17 @@ pub(crate) enum Object {
     Check(SmolStr),
 }
 
-impl ObjectPath {
+impl WrittenAddress {
     /// The address that `expr` starts with, and whether that is all of it. `[*]` counts as no key.
-    pub(crate) fn parse(expr: &Expr) -> Option<(ObjectPath, bool)> {
+    pub(crate) fn parse(expr: &Expr) -> Option<(WrittenAddress, bool)> {
         let (source, steps) = expr.split();
         let ExprKind::Variable(root) = &source.kind else { return None };
         let mut words = vec![Word::Name(root.clone())];
         add_words(steps, &mut words)?;
 
         let (mut parts, mut rest) = (Vec::new(), words.as_slice());
-        while let Some((object, after)) = Object::parse(rest) {
-            let is_call = matches!(object, Object::Call(_));
+        while let Some((object, after)) = ObjectAddress::parse(rest) {
+            let is_call = matches!(object, ObjectAddress::Call(_));
             let (key, after) = match after {
                 [Word::Key(key), after @ ..] => (key.clone(), after),
                 _ => (InstanceKey::Only, after),
@@ -158,20 +163,30 @@ impl ObjectPath {
                 break;
             }
         }
-        (!parts.is_empty()).then_some((ObjectPath(parts), rest.is_empty()))
+        (!parts.is_empty()).then_some((WrittenAddress(parts), rest.is_empty()))
     }
 
     /// What it names, which all the other parts lead to.
-    pub(crate) fn object(&self) -> &Object {
+    pub(crate) fn object(&self) -> &ObjectAddress {
         &self.0[self.0.len() - 1].0
     }
 
-    pub(crate) fn key_count(&self) -> usize {
-        self.0.iter().filter(|(_, key)| *key != InstanceKey::Only).count()
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &InstanceKey> {
+        self.0.iter().map(|(_, key)| key)
     }
 
-    pub(crate) fn without_keys(&self) -> ObjectPath {
-        ObjectPath(self.0.iter().map(|(object, _)| (object.clone(), InstanceKey::Only)).collect())
+    pub(crate) fn has_unknown_key(&self) -> bool {
+        self.keys().any(|key| matches!(key, InstanceKey::Unknown(_)))
+    }
+
+    pub(crate) fn key_count(&self) -> usize {
+        self.keys().filter(|key| **key != InstanceKey::Only).count()
+    }
+
+    pub(crate) fn without_keys(&self) -> WrittenAddress {
+        WrittenAddress(
+            self.0.iter().map(|(object, _)| (object.clone(), InstanceKey::Only)).collect(),
+        )
     }
 }
 
@@ -195,83 +210,85 @@ fn add_words(steps: &[Step], words: &mut Vec<Word>) -> Option<()> {
     Some(())
 }
 
-impl Object {
+impl ObjectAddress {
     /// The object that `words` start with, and the words after it.
-    fn parse(words: &[Word]) -> Option<(Object, &[Word])> {
+    fn parse(words: &[Word]) -> Option<(ObjectAddress, &[Word])> {
         let [Word::Name(first), Word::Name(second), rest @ ..] = words else { return None };
         let name = second.clone();
         let mode = match first.as_str() {
-            "module" => return Some((Object::Call(name), rest)),
-            "var" => return Some((Object::Variable(name), rest)),
-            "local" => return Some((Object::Local(name), rest)),
-            "output" => return Some((Object::Output(name), rest)),
-            "check" => return Some((Object::Check(name), rest)),
+            "module" => return Some((ObjectAddress::Call(name), rest)),
+            "var" => return Some((ObjectAddress::Variable(name), rest)),
+            "local" => return Some((ObjectAddress::Local(name), rest)),
+            "output" => return Some((ObjectAddress::Output(name), rest)),
+            "check" => return Some((ObjectAddress::Check(name), rest)),
             "resource" => ResourceMode::Managed,
             "data" => ResourceMode::Data,
             "ephemeral" => ResourceMode::Ephemeral,
             _ => {
                 let (mode, kind) = (ResourceMode::Managed, first.clone());
-                return Some((Object::Resource(ResourceAddress { mode, kind, name }), rest));
+                return Some((ObjectAddress::Resource(ResourceAddress { mode, kind, name }), rest));
             }
         };
         let [Word::Name(name), rest @ ..] = rest else { return None };
         let address = ResourceAddress { mode, kind: second.clone(), name: name.clone() };
-        Some((Object::Resource(address), rest))
+        Some((ObjectAddress::Resource(address), rest))
     }
 
     pub(crate) fn name(&self) -> &SmolStr {
         match self {
-            Object::Resource(ResourceAddress { name, .. })
-            | Object::Call(name)
-            | Object::Variable(name)
-            | Object::Local(name)
-            | Object::Output(name)
-            | Object::Check(name) => name,
+            ObjectAddress::Resource(ResourceAddress { name, .. })
+            | ObjectAddress::Call(name)
+            | ObjectAddress::Variable(name)
+            | ObjectAddress::Local(name)
+            | ObjectAddress::Output(name)
+            | ObjectAddress::Check(name) => name,
         }
     }
 
     pub(crate) fn symbol_in(&self, module: &Module) -> Option<Symbol> {
         match self {
-            Object::Call(name) => module.calls.get_index_of(name).map(Symbol::Call),
-            Object::Resource(it) => module.resources.get_index_of(it).map(Symbol::Resource),
-            Object::Variable(name) => module.variables.get_index_of(name).map(Symbol::Variable),
-            Object::Local(name) => module.locals.get_index_of(name).map(Symbol::Local),
-            Object::Output(name) => module.outputs.get_index_of(name).map(Symbol::Output),
-            Object::Check(name) => module.checks.get_index_of(name).map(Symbol::Check),
+            ObjectAddress::Call(name) => module.calls.get_index_of(name).map(Symbol::Call),
+            ObjectAddress::Resource(it) => module.resources.get_index_of(it).map(Symbol::Resource),
+            ObjectAddress::Variable(name) => {
+                module.variables.get_index_of(name).map(Symbol::Variable)
+            }
+            ObjectAddress::Local(name) => module.locals.get_index_of(name).map(Symbol::Local),
+            ObjectAddress::Output(name) => module.outputs.get_index_of(name).map(Symbol::Output),
+            ObjectAddress::Check(name) => module.checks.get_index_of(name).map(Symbol::Check),
         }
     }
 
     /// The names of the objects of the same kind in `module`.
     pub(crate) fn peers_in<'m>(&self, module: &'m Module) -> Vec<&'m str> {
         let names: Vec<&SmolStr> = match self {
-            Object::Call(_) => module.calls.keys().collect(),
-            Object::Resource(address) => (module.resources.keys())
+            ObjectAddress::Call(_) => module.calls.keys().collect(),
+            ObjectAddress::Resource(address) => (module.resources.keys())
                 .filter(|it| it.mode == address.mode && it.kind == address.kind)
                 .map(|it| &it.name)
                 .collect(),
-            Object::Variable(_) => module.variables.keys().collect(),
-            Object::Local(_) => module.locals.keys().collect(),
-            Object::Output(_) => module.outputs.keys().collect(),
-            Object::Check(_) => module.checks.keys().collect(),
+            ObjectAddress::Variable(_) => module.variables.keys().collect(),
+            ObjectAddress::Local(_) => module.locals.keys().collect(),
+            ObjectAddress::Output(_) => module.outputs.keys().collect(),
+            ObjectAddress::Check(_) => module.checks.keys().collect(),
         };
         names.into_iter().map(SmolStr::as_str).collect()
     }
 }
 
-impl fmt::Display for Object {
+impl fmt::Display for ObjectAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Object::Call(name) => write!(f, "module.{name}"),
-            Object::Resource(address) => address.fmt(f),
-            Object::Variable(name) => write!(f, "var.{name}"),
-            Object::Local(name) => write!(f, "local.{name}"),
-            Object::Output(name) => write!(f, "output.{name}"),
-            Object::Check(name) => write!(f, "check.{name}"),
+            ObjectAddress::Call(name) => write!(f, "module.{name}"),
+            ObjectAddress::Resource(address) => address.fmt(f),
+            ObjectAddress::Variable(name) => write!(f, "var.{name}"),
+            ObjectAddress::Local(name) => write!(f, "local.{name}"),
+            ObjectAddress::Output(name) => write!(f, "output.{name}"),
+            ObjectAddress::Check(name) => write!(f, "check.{name}"),
         }
     }
 }
 
-impl fmt::Display for ObjectPath {
+impl fmt::Display for WrittenAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = self
             .0

@@ -9,10 +9,10 @@ use tfcond_value::{Cause, Marks, Reason, Type, Value, convert};
 
 use super::expansion::gather;
 use super::instance::{Caller, InstanceState, Placement};
-use super::{Instance, Repetition, Slot};
+use super::{Frame, Instance, Repetition, Slot};
 use crate::paths::relative;
 use crate::reference::attribute_name;
-use crate::testing::Mock;
+use crate::scenario::run::Mock;
 use crate::{Call, Code, Diagnostic, InstanceKey, Module, Repeat, Symbol};
 
 #[derive(Default)]
@@ -178,6 +178,18 @@ impl<'e> Instance<'e> {
         let is_terraform = self.evaluation.root.release.dialect == Dialect::Terraform;
         self.is_overridden()
             || is_terraform && self.frame(Symbol::Call(index)).module_override().is_some()
+    }
+}
+
+impl<'e> Frame<'e> {
+    /// What stands in for the instance of a module call that this frame is in.
+    fn module_override(self) -> Option<&'e Mock> {
+        let evaluation = self.instance.evaluation;
+        let mocks = &evaluation.scenario.run()?.mocks;
+        if !mocks.overrides_modules() {
+            return None;
+        }
+        mocks.override_of(&self.address().as_written()?, None, evaluation.root.release.dialect)
     }
 }
 

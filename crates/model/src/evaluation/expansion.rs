@@ -16,8 +16,8 @@ pub struct Repetition {
     pub key: InstanceKey,
     /// What `each.value` is.
     pub value: Option<Value>,
-    /// A resource's object, in each view.
-    pub(super) objects: [Slot<Value>; 2],
+    pub(super) configured_object: Slot<Value>,
+    pub(super) planned_object: Slot<Value>,
 }
 
 impl Frame<'_> {
@@ -192,7 +192,12 @@ impl Repetition {
     }
 
     fn new(key: InstanceKey, value: Option<Value>) -> Repetition {
-        Repetition { key, value, objects: Default::default() }
+        Repetition {
+            key,
+            value,
+            configured_object: Slot::default(),
+            planned_object: Slot::default(),
+        }
     }
 }
 

@@ -1,10 +1,11 @@
 //! The names that an expression sees, and their values.
 
+mod assertion;
+
 use tfcond_eval::{Error, Host, Release, Scope, evaluate};
 use tfcond_syntax::{Attribute, Step, TextRange};
 use tfcond_value::{Cause, Reason, Type, Value};
 
-use super::resource::View;
 use super::{Instance, Repetition};
 use crate::reference::attribute_name;
 use crate::{Address, Code, Diagnostic, InstanceKey, Located, RuleKind, Site, Symbol, Target};
@@ -137,9 +138,9 @@ impl<'e> Frame<'e> {
             }
             (Target::EachValue, _) => self.repetition?.value.clone()?,
             (Target::SelfObject, _) if self.rule == Some(RuleKind::Precondition) => {
-                self.object(View::Configured)?
+                self.configured_object()?
             }
-            (Target::SelfObject, _) => self.object(View::Planned)?,
+            (Target::SelfObject, _) => self.planned_object()?,
             (Target::ModulePath, _) => Value::string(instance.state.placement.path.clone()),
             (Target::RootPath, _) => {
                 Value::string(evaluation.root_instance().state.placement.path.clone())
@@ -169,12 +170,17 @@ impl<'e> Frame<'e> {
 
 impl Scope for Frame<'_> {
     fn resolve(&self, root: &str, steps: &[Step], _: TextRange) -> Result<(Value, usize), Error> {
-        let run = self.instance.evaluation.scenario.run().filter(|_| self.owner == Symbol::Run);
-        let found = run.and_then(|run| run.resolve(self.instance, root, steps)).or_else(|| {
-            let (target, length) = Target::parse(root, steps).ok()?;
-            self.value_of(&target, &steps[length..]).map(|(value, more)| (value, length + more))
-        });
-        Ok(found.unwrap_or_else(|| (undeclared(root, steps), 0)))
+        if self.owner == Symbol::Run
+            && let Some(found) = assertion::resolve(self.instance, root, steps)
+        {
+            return Ok(found);
+        }
+        if let Ok((target, length)) = Target::parse(root, steps)
+            && let Some((value, more)) = self.value_of(&target, &steps[length..])
+        {
+            return Ok((value, length + more));
+        }
+        Ok((undeclared(root, steps), 0))
     }
 
     fn provider_source(&self, local_name: &str) -> Option<&str> {

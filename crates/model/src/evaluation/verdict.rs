@@ -34,7 +34,7 @@ impl<'e> Instance<'e> {
     /// The module's rules and, at the root of a test, the run's assertions.
     pub fn rules(self) -> impl Iterator<Item = &'e Rule> {
         let run = self.evaluation.scenario.run().filter(|_| self.is_root());
-        self.module().rules.iter().chain(run.into_iter().flat_map(|run| &run.assertions))
+        self.module().rules.iter().chain(run.into_iter().flat_map(|run| run.assertions.iter()))
     }
 
     pub(super) fn rule_frames(self, rule: &'e Rule) -> impl Iterator<Item = Frame<'e>> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tfcond_eval::{Dialect, references};
 use tfcond_syntax::Block;
 
-use crate::address::{Object, ObjectPath};
+use crate::address::{ObjectAddress, WrittenAddress};
 use crate::module::local_path;
 use crate::paths::{file_name, join};
 use crate::{Module, Reader, Role, SourceFile, System};
@@ -62,12 +62,15 @@ fn undeclared_names(block: &Block, module: &Module) -> usize {
     let mut named = Vec::new();
     for attribute in &block.body.attributes {
         if block.kind.text == "variables" {
-            named.push(Object::Variable(attribute.name.text.clone()));
+            named.push(ObjectAddress::Variable(attribute.name.text.clone()));
             continue;
         }
-        let paths =
-            references(&attribute.value).into_iter().filter_map(|it| ObjectPath::parse(it.expr));
-        named.extend(paths.filter_map(|(ObjectPath(parts), _)| Some(parts.into_iter().next()?.0)));
+        let paths = references(&attribute.value)
+            .into_iter()
+            .filter_map(|it| WrittenAddress::parse(it.expr));
+        named.extend(
+            paths.filter_map(|(WrittenAddress(parts), _)| Some(parts.into_iter().next()?.0)),
+        );
     }
     let nested: usize = block.body.blocks.iter().map(|it| undeclared_names(it, module)).sum();
     nested + named.iter().filter(|it| it.symbol_in(module).is_none()).count()

@@ -1,1 +1,81 @@
-//! One run of a test file, as plain data.
+//! One `run` block of a test file, as `testing` has loaded it.
+
+mod mocks;
+mod providers;
+mod state;
+
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+use tfcond_syntax::Block;
+use tfcond_value::{Marks, Reason, Value};
+
+pub(crate) use self::mocks::{Mock, MockProvider, Mocks, Override, Overrides};
+pub(crate) use self::providers::{ProviderName, passed_providers};
+pub(crate) use self::state::{Applied, Prior, State};
+use crate::address::ObjectAddress;
+use crate::module::Table;
+use crate::{InstanceKey, Located, Location, Module, Rule, Symbol};
+
+#[derive(Clone)]
+pub struct Run {
+    pub name: SmolStr,
+    pub block: Located<Block>,
+    pub assertions: Arc<[Rule]>,
+    pub is_apply: bool,
+    /// Why the run may leave out some of the module, or not be what it seems.
+    pub(crate) doubt: Option<Reason>,
+    /// What the runs before it have applied.
+    pub(crate) state: Arc<State>,
+    pub(crate) mocks: Mocks,
+    pub(crate) expected_failures: Vec<ExpectedFailure>,
+    pub(crate) standing: Standing,
+    /// What `var.*` is, apart from the module's own variables.
+    pub(crate) variables: Table<SmolStr, Value>,
+    /// The outputs of the earlier runs that it reads.
+    pub(crate) earlier: Value,
+}
+
+/// Something in the module under test that must fail.
+#[derive(Clone)]
+pub(crate) struct ExpectedFailure {
+    pub(crate) object: ObjectAddress,
+    /// `Only` stands for any instance.
+    pub(crate) key: InstanceKey,
+    pub(crate) location: Location,
+}
+
+/// What can be said of a run before its module is evaluated. Ordered from the best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Standing {
+    Sound,
+    /// Terraform may refuse it, or never get to it. The text says why.
+    Uncertain(&'static str),
+    Refused,
+}
+
+impl Run {
+    /// Whether `expect_failures` names `symbol` of `module`, the module under test.
+    pub fn expects_failure_of(&self, symbol: Symbol, module: &Module) -> bool {
+        self.expected_failures.iter().any(|it| it.object.symbol_in(module) == Some(symbol))
+    }
+
+    /// Whether it gets through all of its module, if it passes. A failed check stops nothing.
+    pub(crate) fn completes(&self) -> bool {
+        self.doubt.is_none()
+            && self.expected_failures.iter().all(|it| matches!(it.object, ObjectAddress::Check(_)))
+    }
+
+    /// The plan that an apply starts with.
+    pub(crate) fn planning(&self) -> Run {
+        Run { is_apply: false, assertions: Arc::default(), ..self.clone() }
+    }
+}
+
+/// For where Terraform drops the marks of a value, which must stay hidden all the same.
+pub(crate) fn as_withheld(value: Value) -> Value {
+    if value.deep_marks().is_empty() {
+        return value;
+    }
+    value.deeply_unmarked().with_marks(Marks::WITHHELD)
+}

@@ -3,18 +3,11 @@
 use tfcond_syntax::{Block, Expr, ExprKind, parse_expression};
 
 use super::report::{Report, invalid};
-use crate::address::{Object, ObjectPath};
-use crate::{Code, Diagnostic, InstanceKey, Located, Location};
+use crate::address::{ObjectAddress, WrittenAddress};
+use crate::scenario::run::ExpectedFailure;
+use crate::{Code, Diagnostic, InstanceKey, Located};
 
-/// Something in the module under test that must fail.
-pub(super) struct Expected {
-    pub(super) object: Object,
-    /// `Only` stands for any instance.
-    pub(super) key: InstanceKey,
-    pub(super) location: Location,
-}
-
-pub(super) fn expected_failures(run: &Located<Block>, report: &mut Report) -> Vec<Expected> {
+pub(super) fn expected_failures(run: &Located<Block>, report: &mut Report) -> Vec<ExpectedFailure> {
     let Some(ExprKind::Tuple(addresses)) =
         run.body.attribute("expect_failures").map(|it| &it.value.kind)
     else {
@@ -34,12 +27,12 @@ pub(super) fn expected_failures(run: &Located<Block>, report: &mut Report) -> Ve
                 .with_detail(detail)
         };
         match object {
-            Object::Resource(_) => expected.push(Expected { object, key, location }),
-            Object::Variable(_) | Object::Output(_) | Object::Check(_) => {
-                expected.push(Expected { object, key: InstanceKey::Only, location });
+            ObjectAddress::Resource(_) => expected.push(ExpectedFailure { object, key, location }),
+            ObjectAddress::Variable(_) | ObjectAddress::Output(_) | ObjectAddress::Check(_) => {
+                expected.push(ExpectedFailure { object, key: InstanceKey::Only, location });
             }
-            Object::Local(_) => report.add(refuse("A local value has no rules.")),
-            Object::Call(_) => report.add(refuse(
+            ObjectAddress::Local(_) => report.add(refuse("A local value has no rules.")),
+            ObjectAddress::Call(_) => report.add(refuse(
                 "A test can expect only failures of the module that it runs, not of those that this calls.",
             )),
         }
@@ -48,10 +41,10 @@ pub(super) fn expected_failures(run: &Located<Block>, report: &mut Report) -> Ve
 }
 
 /// Terraform ignores the attributes after an address, and still takes one in quotes.
-fn first_part(address: &Expr) -> Option<(Object, InstanceKey)> {
-    let (ObjectPath(parts), _) = match &address.kind {
-        ExprKind::String(text) => ObjectPath::parse(&parse_expression(text).ok()?)?,
-        _ => ObjectPath::parse(address)?,
+fn first_part(address: &Expr) -> Option<(ObjectAddress, InstanceKey)> {
+    let (WrittenAddress(parts), _) = match &address.kind {
+        ExprKind::String(text) => WrittenAddress::parse(&parse_expression(text).ok()?)?,
+        _ => WrittenAddress::parse(address)?,
     };
     parts.into_iter().next()
 }

@@ -11,11 +11,11 @@ use tfcond_value::{Cause, Reason, Type, Value, convert};
 
 use super::assertion::{AssertionScope, unresolved_rule};
 use super::expected::expected_failures;
-use super::mocks::{FileMocks, Mocks};
+use super::mocks::FileMocks;
 use super::outputs::Outputs;
-use super::report::{Report, Standing, invalid};
+use super::report::{Report, invalid};
 use super::scope::TestScope;
-use super::state::State;
+use super::state::state_after;
 use super::validated::Validated;
 use super::variables::{FileVariables, RunVariables};
 use super::{Run, StateKey, no_such_folder};
@@ -23,6 +23,7 @@ use crate::module::local_path;
 use crate::module::schema::Checker;
 use crate::module::test_language::{TEST_FILE, is_apply, keyword};
 use crate::paths::{join, relative};
+use crate::scenario::run::{Mocks, Standing, State};
 use crate::{
     Caveat, Diagnostic, Evaluation, Frame, Layer, Located, Location, Module, Reader, Root,
     Scenario, ScenarioKind, SharedSteps, SourceFile, Stage, Symbol, System,
@@ -83,7 +84,7 @@ struct Loader<'a> {
     /// A run or a value may be hidden in text that could not be read.
     has_gaps: bool,
     variables: FileVariables,
-    mocks: Arc<FileMocks>,
+    mocks: FileMocks,
     outputs: Outputs,
     states: FxHashMap<StateKey, Arc<State>>,
     /// The root module, and each that a run has used.
@@ -125,7 +126,7 @@ impl<'a> Loader<'a> {
             faults,
             has_gaps: hiding.iter().any(|kind| file.may_hide(kind)),
             variables,
-            mocks: Arc::new(mocks),
+            mocks,
             outputs: Outputs::new(blocks, root.release.dialect),
             states: FxHashMap::default(),
             modules: FxHashMap::from_iter([(
@@ -156,7 +157,7 @@ impl<'a> Loader<'a> {
             assertions: block.blocks_of("assert").map(|it| scope.rule(it)).collect(),
             is_apply: is_apply(block),
             doubt,
-            mocks: Arc::new(Mocks::new(&self.mocks, block, &module, frame, &mut self.report)),
+            mocks: Mocks::new(&self.mocks, block, &module, frame, &mut self.report),
             state,
             expected_failures: expected_failures(block, &mut self.report),
             standing: self.report.standing,
@@ -185,8 +186,7 @@ impl<'a> Loader<'a> {
         let Some(run) = evaluation.scenario.run() else { return };
         self.outputs.record(run, key, evaluation);
         if run.is_apply && is_state_used_again {
-            let state = if run.completes() { run.state.after(evaluation) } else { State::Unknown };
-            self.states.insert(key.clone(), Arc::new(state));
+            self.states.insert(key.clone(), Arc::new(state_after(run, evaluation)));
         }
     }
 

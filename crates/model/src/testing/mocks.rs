@@ -1,6 +1,5 @@
-//! The values that `mock_provider` and `override_*` blocks put in place of a provider's.
+//! Loads the `mock_provider` blocks of a test file, and hands them to its runs.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -9,44 +8,22 @@ use tfcond_eval::{Dialect, Feature, evaluate, references};
 use tfcond_syntax::{Attribute, Block, ExprKind};
 use tfcond_value::{Cause, Data, Reason, Type, Value};
 
-use super::overrides::Overrides;
-use super::providers::{ProviderName, passed};
 use super::report::{Report, invalid};
 use super::scope::TestScope;
 use crate::module::schema::Checker;
 use crate::module::test_language::{MOCK_FILE, keyword};
 use crate::paths::join;
+use crate::scenario::run::{Mock, MockProvider, Mocks, Overrides, ProviderName, passed_providers};
 use crate::{
-    Caveat, Code, Diagnostic, Frame, Located, Location, Module, Resource, ResourceMode, Role,
-    SourceFile, System,
+    Caveat, Code, Diagnostic, Frame, Located, Location, Module, ResourceMode, Role, SourceFile,
+    System,
 };
-
-/// What holds for one run.
-pub(crate) struct Mocks {
-    file: Arc<FileMocks>,
-    overrides: Overrides,
-    /// The file's mock behind each provider configuration of the module under test.
-    served: FxHashMap<ProviderName, Arc<MockProvider>>,
-}
 
 /// What holds for all the runs of a file.
 pub(super) struct FileMocks {
-    pub(super) overrides: Overrides,
+    pub(super) overrides: Arc<Overrides>,
     /// `None` for a real one.
     providers: FxHashMap<ProviderName, Option<Arc<MockProvider>>>,
-}
-
-struct MockProvider {
-    overrides: Overrides,
-    defaults: FxHashMap<(ResourceMode, SmolStr), Mock>,
-    /// For a type that has no defaults.
-    blank: Mock,
-}
-
-pub(crate) struct Mock {
-    /// An object, or unknown if it has an error.
-    values: Value,
-    pub(crate) is_during_plan: bool,
 }
 
 impl FileMocks {
@@ -70,13 +47,16 @@ impl FileMocks {
             }
             providers.insert(name, mock);
         }
-        FileMocks { overrides: Overrides::new(file.blocks(), false, frame, report), providers }
+        FileMocks {
+            overrides: Overrides::new(file.blocks(), false, frame, report).into(),
+            providers,
+        }
     }
 }
 
 impl Mocks {
     pub(super) fn new(
-        file: &Arc<FileMocks>,
+        file: &FileMocks,
         run: &Located<Block>,
         module: &Module,
         frame: Frame,
@@ -97,7 +77,7 @@ impl Mocks {
         }
 
         let mut served = FxHashMap::default();
-        let listed = run.body.attribute("providers").map(|it| passed(it)).unwrap_or_default();
+        let listed = passed_providers(run);
         if listed.is_empty() {
             let handed = file.providers.iter().filter(|(it, _)| it.is_handed_to(module, dialect));
             served.extend(handed.filter_map(|(name, mock)| Some((name.clone(), mock.clone()?))));
@@ -117,62 +97,14 @@ impl Mocks {
                 }
             }
         }
-        Mocks { file: file.clone(), overrides, served }
-    }
-
-    pub(super) fn overrides_modules(&self) -> bool {
-        self.overrides.has_modules || self.file.overrides.has_modules
-    }
-
-    /// The override that names the instance most closely; of equals, the run's, then the file's.
-    fn override_of<'m>(
-        &'m self,
-        frame: Frame,
-        of_provider: Option<&'m Overrides>,
-    ) -> Option<&'m Mock> {
-        let layers = [&self.overrides, &self.file.overrides].into_iter().chain(of_provider);
-        if layers.clone().all(Overrides::is_empty) {
-            return None;
-        }
-        let (path, dialect) =
-            (frame.address().path()?, frame.instance.evaluation.root.release.dialect);
-        let covering = layers.flat_map(|layer| layer.covering(&path, dialect));
-        covering.min_by_key(|it| Reverse(it.target.key_count())).map(|it| &it.mock)
-    }
-}
-
-impl<'e> Frame<'e> {
-    /// What stands in for the provider of the resource instance that this frame is in.
-    pub(crate) fn resource_mock(self, resource: &Resource) -> Option<&'e Mock> {
-        let mocks = &self.instance.evaluation.scenario.run()?.mocks;
-        let provider = ProviderName::serving(self, resource).and_then(|it| mocks.served.get(&it));
-        if let Some(mock) = mocks.override_of(self, provider.map(|it| &it.overrides)) {
-            return Some(mock);
-        }
-        let (provider, address) = (provider?, &resource.address);
-        Some(
-            provider.defaults.get(&(address.mode, address.kind.clone())).unwrap_or(&provider.blank),
-        )
-    }
-
-    /// What stands in for the instance of a module call that this frame is in.
-    pub(crate) fn module_override(self) -> Option<&'e Mock> {
-        let mocks = &self.instance.evaluation.scenario.run()?.mocks;
-        if !mocks.overrides_modules() {
-            return None;
-        }
-        mocks.override_of(self, None)
+        Mocks { overrides: [overrides.into(), file.overrides.clone()], providers: served }
     }
 }
 
 impl MockProvider {
     fn new(block: &Located<Block>, frame: Frame, report: &mut Report) -> MockProvider {
         let is_during_plan = keyword(block, "override_during") == Some("plan");
-        let mut provider = MockProvider {
-            overrides: Overrides::default(),
-            defaults: FxHashMap::default(),
-            blank: Mock { values: Value::object::<SmolStr>([]), is_during_plan: false },
-        };
+        let mut provider = MockProvider::default();
         // What the block itself says wins over the files in its source.
         for blocks in [block.blocks().collect(), shared_blocks(block, frame, report)] {
             let overrides = Overrides::new(blocks.iter().cloned(), is_during_plan, frame, report);
@@ -261,18 +193,6 @@ impl Mock {
             }),
             is_during_plan: keyword(block, "override_during")
                 .map_or(is_during_plan, |it| it == "plan"),
-        }
-    }
-
-    pub(crate) fn entries(&self) -> &[(SmolStr, Value)] {
-        self.values.as_entries().map_or(&[], |entries| entries)
-    }
-
-    /// `None` if the mock surely leaves `name` out.
-    pub(crate) fn value(&self, name: &str) -> Option<Value> {
-        match self.values.as_unknown() {
-            Some(unknown) => Some(unknown.derive(Type::Dynamic)),
-            None => self.values.attribute(name),
         }
     }
 }

@@ -7,8 +7,9 @@ use tfcond_syntax::{Block, Step};
 use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::reach::Stops;
-use super::{Run, StateKey, as_withheld};
+use super::{Run, StateKey};
 use crate::module::Table;
+use crate::scenario::run::as_withheld;
 use crate::{Code, Diagnostic, Evaluation, Located, Location, attribute_name};
 
 pub(super) struct Outputs {

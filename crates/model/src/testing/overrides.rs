@@ -1,26 +1,12 @@
-//! The `override_*` blocks of one run, file or mock provider.
+//! Loads the `override_*` blocks of one run, file or mock provider.
 
-use rustc_hash::FxHashMap;
-use tfcond_eval::{Dialect, Feature};
+use tfcond_eval::Feature;
 use tfcond_syntax::{Block, ExprKind};
 
-use super::mocks::Mock;
 use super::report::{Report, invalid};
-use crate::address::{Object, ObjectPath};
-use crate::{Code, Diagnostic, Frame, InstanceKey, Located, Location, Module, ResourceMode};
-
-/// By their targets without keys.
-#[derive(Default)]
-pub(super) struct Overrides {
-    by_object: FxHashMap<ObjectPath, Vec<Override>>,
-    pub(super) has_modules: bool,
-}
-
-pub(super) struct Override {
-    pub(super) target: ObjectPath,
-    pub(super) mock: Mock,
-    location: Location,
-}
+use crate::address::{ObjectAddress, WrittenAddress};
+use crate::scenario::run::{Mock, Override, Overrides};
+use crate::{Code, Diagnostic, Frame, Located, Location, Module, ResourceMode};
 
 impl Overrides {
     /// Takes the overrides among `blocks`. Their values hold in a plan if `is_during_plan`.
@@ -39,8 +25,8 @@ impl Overrides {
             };
             let mock = Mock::new(&block, values, is_during_plan, frame, report);
             let Some((target, location)) = target(&block, report) else { continue };
-            overrides.has_modules |= matches!(target.object(), Object::Call(_));
-            let peers = overrides.by_object.entry(target.without_keys()).or_default();
+            overrides.has_modules |= matches!(target.object(), ObjectAddress::Call(_));
+            let peers = overrides.by_target.entry(target.without_keys()).or_default();
             match peers.iter().find(|it| it.target == target) {
                 Some(first) => {
                     report.duplicate(&format!("override of {target}"), location, &first.location)
@@ -53,34 +39,15 @@ impl Overrides {
 
     /// Adds those of `weaker` whose targets are new.
     pub(super) fn fill_from(&mut self, weaker: Overrides) {
-        for (object, others) in weaker.by_object {
-            self.by_object.entry(object).or_default().extend(others);
+        for (object, others) in weaker.by_target {
+            self.by_target.entry(object).or_default().extend(others);
         }
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.by_object.is_empty()
-    }
-
-    /// Those that cover the instance at `path`. In Terraform only the last key may be left out.
-    pub(super) fn covering(
-        &self,
-        path: &ObjectPath,
-        dialect: Dialect,
-    ) -> impl Iterator<Item = &Override> {
-        let peers = self.by_object.get(&path.without_keys()).into_iter().flatten();
-        peers.filter(move |it| {
-            it.target.0.iter().zip(&path.0).enumerate().all(|(index, ((_, written), (_, key)))| {
-                let is_optional = dialect == Dialect::OpenTofu || index + 1 == path.0.len();
-                written == key || is_optional && *written == InstanceKey::Only
-            })
-        })
     }
 
     /// A problem for each target that starts with what none of `modules` declares.
     pub(super) fn strays(&self, modules: &[&Module]) -> Vec<Diagnostic> {
         let mut problems = Vec::new();
-        for it in self.by_object.values().flatten() {
+        for it in self.by_target.values().flatten() {
             let (first, _) = &it.target.0[0];
             let may_declare = |module: &&Module| {
                 first.symbol_in(module).is_some()
@@ -99,23 +66,23 @@ impl Overrides {
     }
 }
 
-fn target(block: &Located<Block>, report: &mut Report) -> Option<(ObjectPath, Location)> {
+fn target(block: &Located<Block>, report: &mut Report) -> Option<(WrittenAddress, Location)> {
     let attribute = block.attribute("target")?;
     if attribute.value.kind == ExprKind::Invalid {
         return None;
     }
     let location = attribute.value_location();
-    let Some((path, true)) = ObjectPath::parse(&attribute.value) else {
+    let Some((path, true)) = WrittenAddress::parse(&attribute.value) else {
         let detail = "Write the address of a resource, data source or module, with no quotes.";
         report.add(invalid(location, "This is not an address").with_detail(detail));
         return None;
     };
     let (fitting, for_instance) = match path.object() {
-        Object::Call(_) => ("override_module", Feature::TestOverrideOfModuleInstance),
-        Object::Resource(it) if it.mode == ResourceMode::Data => {
+        ObjectAddress::Call(_) => ("override_module", Feature::TestOverrideOfModuleInstance),
+        ObjectAddress::Resource(it) if it.mode == ResourceMode::Data => {
             ("override_data", Feature::TestOverrideOfInstance)
         }
-        Object::Resource(it) if it.mode == ResourceMode::Managed => {
+        ObjectAddress::Resource(it) if it.mode == ResourceMode::Managed => {
             ("override_resource", Feature::TestOverrideOfInstance)
         }
         _ => {

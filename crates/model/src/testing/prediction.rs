@@ -11,7 +11,7 @@ use tfcond_value::{Cause, Reason};
 
 use super::reach::Stops;
 use super::validated::is_error;
-use super::{Run, Standing};
+use crate::scenario::run::{Run, Standing};
 use crate::{
     Code, Diagnostic, Evaluation, Instance, InstanceKey, Node, Outcome, Role, Scenario, Stage,
     Status, Symbol, Verdict,

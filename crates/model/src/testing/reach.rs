@@ -5,9 +5,8 @@ use tfcond_eval::{Dialect, Error, Feature, Host, Release, Scope};
 use tfcond_syntax::{Step, TextRange};
 use tfcond_value::{Cause, Reason, Type, Value};
 
-use super::asserted_output;
 use super::outputs::first_name;
-use super::state::State;
+use crate::scenario::run::State;
 use crate::{Frame, Instance, Node, Outcome, Repeat, RuleKind, Symbol, Verdict};
 
 /// The failures in the root module, after which Terraform leaves out all that waits for them.
@@ -32,7 +31,7 @@ impl<'e> Stops<'e> {
         let run = root.evaluation.scenario.run();
         let is_first = run.is_some_and(|run| matches!(*run.state, State::Empty));
         match self.reach(root, Symbol::Output(index)) {
-            Reach::Reached => asserted_output(root, index),
+            Reach::Reached => root.asserted_output(index),
             Reach::Unreached if release.has(Feature::TestRefusesUnreached) => unreached(),
             Reach::Unreached if release.dialect == Dialect::OpenTofu && is_first => Value::NULL,
             Reach::Unreached | Reach::Unsure => unsure(),

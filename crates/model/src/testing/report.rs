@@ -4,16 +4,8 @@ use tfcond_eval::{Feature, Release};
 
 use crate::module::schema::Checker;
 use crate::paths::file_name;
+use crate::scenario::run::Standing;
 use crate::{Code, Diagnostic, Location, release};
-
-/// What can be said of a run before its module is evaluated. Ordered from the best.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
-    Sound,
-    /// Terraform may refuse it, or never get to it. The text says why.
-    Uncertain(&'static str),
-    Refused,
-}
 
 pub(super) struct Report<'a> {
     pub(super) release: Release,

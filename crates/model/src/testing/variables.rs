@@ -9,12 +9,12 @@ use tfcond_eval::{Dialect, Feature, Reference, evaluate, evaluate_constant, refe
 use tfcond_syntax::{Attribute, Block, StepKind, parse_expression};
 use tfcond_value::{Cause, Marks, Reason, Type, Value};
 
-use super::as_withheld;
 use super::outputs::{Outputs, first_name};
-use super::report::{Report, Standing};
+use super::report::Report;
 use super::scope::TestScope;
 use crate::module::test_language::is_apply;
 use crate::module::{Definition, Table};
+use crate::scenario::run::{Standing, as_withheld};
 use crate::secrets::Secrets;
 use crate::{
     Caveat, Code, Diagnostic, Frame, Input, InputSource, Located, Location, Module, SourceFile,

@@ -4,8 +4,7 @@ use tfcond_eval::Feature;
 use tfcond_value::{Cause, Reason};
 
 use super::{Prediction, status_in_terraform};
-use crate::testing::Run;
-use crate::testing::expected::Expected;
+use crate::scenario::run::{ExpectedFailure, Run};
 use crate::{Code, Diagnostic, Evaluation, InstanceKey, Status, Symbol, Verdict};
 
 impl<'e> Prediction<'e> {
@@ -14,7 +13,7 @@ impl<'e> Prediction<'e> {
         &mut self,
         evaluation: &Evaluation,
         run: &Run,
-        expected: &Expected,
+        expected: &ExpectedFailure,
         verdicts: &[Verdict<'e>],
         plan: Option<&Evaluation>,
     ) {
@@ -50,8 +49,10 @@ impl<'e> Prediction<'e> {
             }
             _ if run.doubt.is_some() => return,
             _ if has_data => {
-                return self
-                    .doubt(Reason::new(Cause::Undetermined, "the data source of a check may fail"));
+                return self.doubt(Reason::new(
+                    Cause::Undetermined,
+                    "the data source of a check may fail",
+                ));
             }
             None if has_rules => "No such instance fails.",
             None => "It has no rule to fail.",
@@ -68,7 +69,7 @@ impl<'e> Prediction<'e> {
         &mut self,
         evaluation: &Evaluation,
         run: &Run,
-        expected: &Expected,
+        expected: &ExpectedFailure,
         named: &[&Verdict<'e>],
         verdicts: &[Verdict<'e>],
         plan: Option<&Evaluation>,
@@ -117,7 +118,7 @@ impl<'e> Prediction<'e> {
     }
 }
 
-fn missing(expected: &Expected, what: &str, detail: &str) -> Diagnostic {
+fn missing(expected: &ExpectedFailure, what: &str, detail: &str) -> Diagnostic {
     let summary = format!("{}{} {what}", expected.object, expected.key);
     Diagnostic::new(Code::ExpectedFailureMissing, expected.location.clone(), summary)
         .with_detail(detail)

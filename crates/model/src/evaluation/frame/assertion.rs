@@ -1,0 +1,56 @@
+//! What the assertions of a test see beyond the names of the module.
+
+use tfcond_eval::Dialect;
+use tfcond_syntax::Step;
+use tfcond_value::{Cause, Reason, Type, Value};
+
+use crate::{Instance, attribute_name};
+
+pub(super) fn resolve(root: Instance, name: &str, steps: &[Step]) -> Option<(Value, usize)> {
+    let (run, module) = (root.evaluation.scenario.run()?, root.module());
+    if name == "run" {
+        return Some((run.earlier.clone(), 0));
+    }
+    let attribute = attribute_name(steps.first()?)?;
+    let value = match name {
+        "output" => root.asserted_output(module.outputs.get_index_of(attribute)?),
+        "var" if module.variables.contains_key(attribute) => unconverted_variable(root, attribute)?,
+        "var" => run.variables.get(attribute)?.clone(),
+        _ => return None,
+    };
+    Some((value, 1))
+}
+
+/// OpenTofu gives an assertion a primitive as it was written, not as the variable's type has it.
+fn unconverted_variable(root: Instance, name: &str) -> Option<Value> {
+    if root.evaluation.root.release.dialect != Dialect::OpenTofu {
+        return None;
+    }
+    let given = &root.evaluation.scenario.input(name)?.value;
+    let converted = root.variable(root.module().variables.get_index_of(name)?);
+    let is_primitive = matches!(given.ty(), Type::String | Type::Number | Type::Bool);
+    if !is_primitive || given.is_null() || given.ty() == converted.ty() {
+        return None;
+    }
+    let reason = Reason::new(
+        Cause::Undetermined,
+        "OpenTofu may give an assertion this variable unconverted",
+    );
+    Some(Value::unknown(Type::Dynamic, reason).with_marks(converted.marks()))
+}
+
+impl Instance<'_> {
+    /// An output as an assertion sees it.
+    pub(crate) fn asserted_output(self, index: usize) -> Value {
+        let value = self.output(index);
+        let is_pending = value.first_unknown().is_some_and(|it| it.reason.is_after_apply());
+        if is_pending && self.evaluation.root.release.dialect == Dialect::OpenTofu {
+            let reason = Reason::new(
+                Cause::Undetermined,
+                "OpenTofu reads an output that its plan does not know as null, or as it was",
+            );
+            return Value::unknown(Type::Dynamic, reason).with_marks(value.deep_marks());
+        }
+        value
+    }
+}

@@ -1,0 +1,101 @@
+//! The values that `mock_provider` and `override_*` blocks put in place of a provider's.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+use tfcond_eval::Dialect;
+use tfcond_value::{Type, Value};
+
+use super::ProviderName;
+use crate::address::WrittenAddress;
+use crate::{InstanceKey, Location, ResourceMode};
+
+/// What holds for one run.
+#[derive(Clone)]
+pub(crate) struct Mocks {
+    /// The run's, then the file's.
+    pub(crate) overrides: [Arc<Overrides>; 2],
+    /// The mock behind each provider configuration of the module under test.
+    pub(crate) providers: FxHashMap<ProviderName, Arc<MockProvider>>,
+}
+
+#[derive(Default)]
+pub(crate) struct MockProvider {
+    pub(crate) overrides: Overrides,
+    pub(crate) defaults: FxHashMap<(ResourceMode, SmolStr), Mock>,
+    /// For a type that has no defaults.
+    pub(crate) blank: Mock,
+}
+
+/// The `override_*` blocks of one run, file or mock provider.
+#[derive(Default)]
+pub(crate) struct Overrides {
+    /// By their targets without keys.
+    pub(crate) by_target: FxHashMap<WrittenAddress, Vec<Override>>,
+    pub(crate) has_modules: bool,
+}
+
+pub(crate) struct Override {
+    pub(crate) target: WrittenAddress,
+    pub(crate) mock: Mock,
+    pub(crate) location: Location,
+}
+
+pub(crate) struct Mock {
+    /// An object, or unknown if it has an error.
+    pub(crate) values: Value,
+    pub(crate) is_during_plan: bool,
+}
+
+impl Mocks {
+    pub(crate) fn overrides_modules(&self) -> bool {
+        self.overrides.iter().any(|it| it.has_modules)
+    }
+
+    /// The override that names the instance most closely; of equals, the run's, then the file's.
+    pub(crate) fn override_of<'m>(
+        &'m self,
+        address: &WrittenAddress,
+        provider: Option<&'m MockProvider>,
+        dialect: Dialect,
+    ) -> Option<&'m Mock> {
+        let layers = self.overrides.iter().map(Arc::as_ref).chain(provider.map(|it| &it.overrides));
+        let target = address.without_keys();
+        let candidates = layers.filter_map(|layer| layer.by_target.get(&target)).flatten();
+        let covering = candidates.filter(|it| it.covers(address, dialect));
+        covering.min_by_key(|it| Reverse(it.target.key_count())).map(|it| &it.mock)
+    }
+}
+
+impl Override {
+    /// Whether the keys fit. In Terraform only the last may be left out.
+    fn covers(&self, instance: &WrittenAddress, dialect: Dialect) -> bool {
+        let last = instance.0.len() - 1;
+        self.target.keys().zip(instance.keys()).enumerate().all(|(index, (written, key))| {
+            let is_optional = dialect == Dialect::OpenTofu || index == last;
+            written == key || is_optional && *written == InstanceKey::Only
+        })
+    }
+}
+
+impl Mock {
+    pub(crate) fn entries(&self) -> &[(SmolStr, Value)] {
+        self.values.as_entries().map_or(&[], |entries| entries)
+    }
+
+    /// `None` if the mock surely leaves `name` out.
+    pub(crate) fn value(&self, name: &str) -> Option<Value> {
+        match self.values.as_unknown() {
+            Some(unknown) => Some(unknown.derive(Type::Dynamic)),
+            None => self.values.attribute(name),
+        }
+    }
+}
+
+impl Default for Mock {
+    fn default() -> Mock {
+        Mock { values: Value::object::<SmolStr>([]), is_during_plan: false }
+    }
+}
