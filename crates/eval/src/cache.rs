@@ -19,16 +19,17 @@ const EXPECTED_ENTRIES: usize = 4096;
 /// What an entry takes besides its key and its result.
 const BYTES_PER_ENTRY: usize = 128;
 
-static CACHE: LazyLock<Cache<Key, Entry, BySize, FxBuildHasher>> = LazyLock::new(|| {
-    // Shards divide the capacity, and would each be too small for a large document.
-    let options = OptionsBuilder::new()
-        .shards(1)
-        .estimated_items_capacity(EXPECTED_ENTRIES)
-        .weight_capacity(CAPACITY_BYTES)
-        .build()
-        .expect("both capacities are set");
-    Cache::with_options(options, BySize, FxBuildHasher, DefaultLifecycle::default())
-});
+static CACHE: LazyLock<Cache<CacheKey, CachedResult, BySize, FxBuildHasher>> =
+    LazyLock::new(|| {
+        // Shards divide the capacity, and would each be too small for a large document.
+        let options = OptionsBuilder::new()
+            .shards(1)
+            .estimated_items_capacity(EXPECTED_ENTRIES)
+            .weight_capacity(CAPACITY_BYTES)
+            .build()
+            .expect("both capacities are set");
+        Cache::with_options(options, BySize, FxBuildHasher, DefaultLifecycle::default())
+    });
 
 /// The result that is kept for `content`, or else that of `compute`.
 ///
@@ -41,29 +42,29 @@ pub fn cached<T: Clone + Send + Sync + 'static>(
     compute: impl FnOnce() -> T,
     bytes: impl FnOnce(&T) -> usize,
 ) -> T {
-    let key = Key::new::<T>(content);
+    let key = CacheKey::new::<T>(content);
     if let Some(entry) = CACHE.get(&key)
         && let Some(result) = entry.result.downcast_ref::<T>()
     {
         return result.clone();
     }
     let result = compute();
-    CACHE.insert(key, Entry { bytes: bytes(&result), result: Arc::new(result.clone()) });
+    CACHE.insert(key, CachedResult { bytes: bytes(&result), result: Arc::new(result.clone()) });
     result
 }
 
 /// Holds all the bytes that the content gives to a hasher, so that two contents cannot collide.
 #[derive(PartialEq, Eq, Hash)]
-struct Key {
+struct CacheKey {
     result_type: TypeId,
     content: Vec<u8>,
 }
 
-impl Key {
-    fn new<T: 'static>(content: impl Hash) -> Key {
+impl CacheKey {
+    fn new<T: 'static>(content: impl Hash) -> CacheKey {
         let mut recorder = ByteRecorder(Vec::with_capacity(64));
         content.hash(&mut recorder);
-        Key { result_type: TypeId::of::<T>(), content: recorder.0 }
+        CacheKey { result_type: TypeId::of::<T>(), content: recorder.0 }
     }
 }
 
@@ -82,7 +83,7 @@ impl Hasher for ByteRecorder {
 }
 
 #[derive(Clone)]
-struct Entry {
+struct CachedResult {
     result: Arc<dyn Any + Send + Sync>,
     bytes: usize,
 }
@@ -90,10 +91,10 @@ struct Entry {
 #[derive(Clone)]
 struct BySize;
 
-impl Weighter<Key, Entry> for BySize {
-    fn weight(&self, key: &Key, entry: &Entry) -> u64 {
+impl Weighter<CacheKey, CachedResult> for BySize {
+    fn weight(&self, key: &CacheKey, entry: &CachedResult) -> u64 {
         let bytes = entry.bytes.saturating_add(BYTES_PER_ENTRY + key.content.capacity());
-        // The cache refuses what exceeds its capacity, yet that is the dearest to compute again.
+        // The cache refuses what exceeds its capacity, yet that costs most to compute again.
         (bytes as u64).min(CAPACITY_BYTES / 2)
     }
 }

@@ -20,9 +20,10 @@ impl<'e> Evaluator<'e, '_> {
     ) -> Result<Value, Error> {
         let mut error = FirstError::default();
         let test = error.recover(self.evaluate(condition));
-        let test = match is_opaque(&test) {
-            true => Ok(test),
-            false => require(&test, &Type::Bool, condition, "Invalid condition", "A condition"),
+        let test = if is_opaque(&test) {
+            Ok(test)
+        } else {
+            require(&test, &Type::Bool, condition, "Invalid condition", "A condition")
         };
         let taken = test.as_ref().ok().and_then(Value::as_bool);
         let mut branch = |expr, side| match self.evaluate_muted(expr, taken != Some(side)) {

@@ -23,7 +23,7 @@ pub struct ErrorData {
     /// What Terraform carries on with. Its type counts even where the error is dropped:
     /// `true ? 1 : "a${null}"` is a string.
     stand_in: Option<Value>,
-    /// The detail is known to quote no value.
+    /// The detail quotes no value, so it may be shown even for a secret.
     is_discreet: bool,
 }
 
@@ -98,7 +98,7 @@ impl Error {
         self.stand_in.clone().unwrap_or_else(|| placeholder(Type::Dynamic))
     }
 
-    /// For an error about something taken out of a value with these marks.
+    /// Hides the detail if there are any `marks`, those of the value that the error is about.
     pub(crate) fn withheld_if(mut self, marks: Marks) -> Error {
         if !marks.is_empty() {
             self.0.detail = format!("No more is shown, because {WITHHELD}.");
@@ -112,7 +112,7 @@ impl Error {
         self
     }
 
-    /// For an error on the way to a secret, where the values have no marks yet.
+    /// Hides the detail. For an expression that computes a secret from values without marks.
     pub fn withheld(self) -> Error {
         use ErrorKind::{Arity, MissingFile, UnknownFunction};
         if self.is_discreet || matches!(self.kind, Arity | MissingFile | UnknownFunction) {
@@ -185,7 +185,10 @@ pub fn closest_name<'a>(
 ) -> Option<&'a str> {
     const LONGEST_NAME: usize = 100;
     let allowed = (name.len() / 3).clamp(1, 3);
-    let name = (name.len() <= LONGEST_NAME).then(|| name.to_lowercase())?;
+    if name.len() > LONGEST_NAME {
+        return None;
+    }
+    let name = name.to_lowercase();
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed)

@@ -32,7 +32,7 @@ pub(crate) struct Evaluator<'e, 's> {
     /// The marks of the collections that the bindings came out of. The language does not pass
     /// them on to the bindings, but whatever we show must be withheld all the same.
     pub(crate) enclosing_marks: Marks,
-    /// Any error is about to be dropped unread, so it need not be put into words.
+    /// Set where errors are discarded, as in `try`, so that no time goes into their messages.
     pub(crate) is_muted: bool,
     /// An error that nothing can catch.
     pub(crate) undeclared: Option<Error>,
@@ -50,7 +50,7 @@ impl<'e, 's> Evaluator<'e, 's> {
         }
     }
 
-    /// Does a whole evaluation, and applies what overrules its result.
+    /// Does a whole evaluation. A limit reached, or an uncatchable error, replaces its result.
     pub(crate) fn run(
         &mut self,
         evaluate: impl FnOnce(&mut Self) -> Result<Value, Error>,
@@ -175,9 +175,10 @@ pub(crate) fn unsuitable(
     summary: &str,
     role: &str,
 ) -> Error {
-    let (found, kind) = match value.is_null() {
-        true => ("null".to_owned(), ErrorKind::Null),
-        false => (value.describe(), ErrorKind::Other),
+    let (found, kind) = if value.is_null() {
+        ("null".to_owned(), ErrorKind::Null)
+    } else {
+        (value.describe(), ErrorKind::Other)
     };
     let detail = format!("{role} must be {}, but this is {found}.", ty.with_article());
     Error::new(expr.range, summary, detail).with_kind(kind)

@@ -23,9 +23,9 @@ thread_local! {
 }
 
 /// One expression under way.
-pub(crate) struct Level(());
+pub(crate) struct NestingGuard(());
 
-impl Drop for Level {
+impl Drop for NestingGuard {
     fn drop(&mut self) {
         NESTING.set(NESTING.get() - 1);
     }
@@ -76,13 +76,13 @@ impl ExpressionBudget {
     }
 
     /// Pays for one expression, which counts as under way until the result is dropped.
-    pub(crate) fn enter(&self) -> Level {
+    pub(crate) fn enter(&self) -> NestingGuard {
         self.spend(1);
         NESTING.set(NESTING.get() + 1);
         if NESTING.get() > MAX_NESTING {
-            self.stop("it lies deeper than the limit of 4,000 expressions inside one another");
+            self.stop("its expressions and references nest deeper than the limit of 4,000 levels");
         }
-        Level(())
+        NestingGuard(())
     }
 
     /// Pays for visiting or copying this many parts of values.

@@ -12,7 +12,7 @@ use crate::evaluator::{Evaluator, is_opaque, require, unknown_like};
 
 /// What the rounds have produced so far.
 #[derive(Default)]
-struct Output {
+struct Collected {
     elements: Vec<Value>,
     groups: BTreeMap<SmolStr, Vec<Value>>,
     size: usize,
@@ -41,20 +41,20 @@ impl<'e> Evaluator<'e, '_> {
             let unknown = unknown_like(&collection, Type::Dynamic);
             return error.finish(unknown.with_marks(marks | filter_marks));
         };
-        let mut output = Output { marks, ..Output::default() };
+        let mut collected = Collected { marks, ..Collected::default() };
         let (outer_marks, was_muted) = (self.enclosing_marks, self.is_muted);
         self.enclosing_marks |= marks;
         for (key, value) in pairs {
-            self.with_bindings(it, &key, value, |this| this.round(it, &mut output));
+            self.with_bindings(it, &key, value, |this| this.round(it, &mut collected));
             // Only the first error is reported.
-            self.is_muted |= output.error.is_set();
-            self.budget.check_size(output.size);
+            self.is_muted |= collected.error.is_set();
+            self.budget.check_size(collected.size);
             if self.budget.exceeded().is_some() {
                 break;
             }
         }
         (self.enclosing_marks, self.is_muted) = (outer_marks, was_muted);
-        let result = error.recover(output.finish(it).map_err(|it| it.withheld_if(marks)));
+        let result = error.recover(collected.finish(it).map_err(|it| it.withheld_if(marks)));
         error.finish(self.within_limits(result))
     }
 
@@ -81,27 +81,30 @@ impl<'e> Evaluator<'e, '_> {
         result
     }
 
-    fn round(&mut self, it: &'e For, output: &mut Output) {
+    fn round(&mut self, it: &'e For, collected: &mut Collected) {
         if let Some(filter) = &it.filter {
-            let verdict = output.error.recover(self.evaluate(filter));
-            if output.admit(verdict, |it| as_filter(it, filter)).as_bool() != Some(true) {
+            let verdict = collected.error.recover(self.evaluate(filter));
+            if collected.admit(verdict, |it| as_filter(it, filter)).as_bool() != Some(true) {
                 return;
             }
         }
         let Some(key_expr) = &it.key else {
-            let value = output.error.recover(self.evaluate(&it.value));
-            output.size += value.size();
-            return output.elements.push(value);
+            let value = collected.error.recover(self.evaluate(&it.value));
+            collected.size += value.size();
+            return collected.elements.push(value);
         };
-        let key = output.error.recover(self.evaluate(key_expr));
-        let key = output.admit(key, |key| match is_opaque(key) {
-            true => Ok(key.clone()),
-            false => require(key, &Type::String, key_expr, "Invalid object key", "A key"),
+        let key = collected.error.recover(self.evaluate(key_expr));
+        let key = collected.admit(key, |key| {
+            if is_opaque(key) {
+                Ok(key.clone())
+            } else {
+                require(key, &Type::String, key_expr, "Invalid object key", "A key")
+            }
         });
         let Some(name) = key.as_smol_str() else { return };
-        let value = output.error.recover(self.evaluate(&it.value));
-        output.size += key.size() + value.size();
-        let group = output.groups.entry(name.clone()).or_default();
+        let value = collected.error.recover(self.evaluate(&it.value));
+        collected.size += key.size() + value.size();
+        let group = collected.groups.entry(name.clone()).or_default();
         if it.groups || group.is_empty() {
             return group.push(value);
         }
@@ -109,11 +112,11 @@ impl<'e> Evaluator<'e, '_> {
             "Two elements give the key {}. To collect their values in a list, put ... after the value.",
             key.display()
         );
-        output.error.record(Error::new(key_expr.range, "Duplicate object key", detail));
+        collected.error.record(Error::new(key_expr.range, "Duplicate object key", detail));
     }
 }
 
-impl Output {
+impl Collected {
     /// Takes note of a filter's verdict or a key, on which the shape of the result depends.
     fn admit(&mut self, given: Value, check: impl FnOnce(&Value) -> Result<Value, Error>) -> Value {
         self.marks |= if given.is_null() { Marks::empty() } else { given.marks() };
@@ -149,9 +152,10 @@ fn not_iterable(collection: &Value, expr: &Expr) -> Option<Error> {
         let detail = "A for expression needs a collection, but this is null.";
         return Some(Error::null(expr.range, "Iteration over null value", detail));
     }
-    (collection.values().len() == 0 && collection.ty().is_primitive()).then(|| {
-        let found = collection.describe();
-        let detail = format!("A for expression needs a collection, but this is {found}.");
-        Error::new(expr.range, "Iteration over non-iterable value", detail)
-    })
+    if collection.values().len() > 0 || !collection.ty().is_primitive() {
+        return None;
+    }
+    let found = collection.describe();
+    let detail = format!("A for expression needs a collection, but this is {found}.");
+    Some(Error::new(expr.range, "Iteration over non-iterable value", detail))
 }

@@ -30,9 +30,9 @@ mod times;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use tfcond_syntax::{Call, Name, TextRange};
+use tfcond_syntax::{FunctionCall, Name, TextRange};
 
-use self::arguments::{Arguments, Failure, Outcome};
+use self::arguments::{Arguments, CallError, CallResult};
 use self::declaration::declare;
 pub use self::declaration::{Accepts, Function, Parameter};
 use crate::{Error, ErrorKind, Feature, Release, Scope, closest_name};
@@ -139,7 +139,7 @@ fn provided_function(
     Ok(functions().iter().find(|it| it.name == rest && is_provided(it)))
 }
 
-fn check_arity(function: &Function, call: &Call, count: usize) -> Result<(), Error> {
+fn check_arity(function: &Function, call: &FunctionCall, count: usize) -> Result<(), Error> {
     let (min, max) = function.arity();
     let (range, summary, problem): (TextRange, _, _) = if count < min {
         let missing = function.parameters[count].name;
@@ -151,7 +151,11 @@ fn check_arity(function: &Function, call: &Call, count: usize) -> Result<(), Err
     } else if count > max {
         let extra = call.arguments.get(max).or(call.arguments.last());
         let range = extra.map_or(call.name.range, |it| it.range);
-        (range, "Too many function arguments", format!("has {} too many", count - max))
+        (
+            range,
+            "Too many function arguments",
+            format!("has too many arguments: {count}, where the most is {max}"),
+        )
     } else {
         return Ok(());
     };

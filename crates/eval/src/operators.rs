@@ -126,7 +126,8 @@ impl<'e> Evaluator<'e, '_> {
         Ok(result.with_marks(left.marks() | right.marks()))
     }
 
-    /// Says so if a later release would drop `error`, because the left side decides.
+    /// Older releases report an error on the right of `&&` or `||` even when the left side decides.
+    /// That surprises, so this adds to such an error which release would drop it.
     fn naming_guard(&mut self, error: Error, op: BinaryOp, left: &'e Expr, right: &Expr) -> Error {
         let release = self.release();
         let is_guarded = release.basis != Basis::Trial
@@ -140,11 +141,11 @@ impl<'e> Evaluator<'e, '_> {
         if !error.detail.contains(&judged) {
             sentence += &format!(", and the root is judged for {judged}");
         }
-        sentence += ". A conditional, ? :, guards in every release.";
+        sentence += ". A conditional, test ? a : b, skips the error in every release.";
         error.with_sentence(&sentence)
     }
 
-    /// A constant has no root, and is judged as leniently as can be.
+    /// A constant belongs to no root module, so it gets the most lenient release.
     pub(crate) fn release(&self) -> Release {
         self.scope.map_or_else(|| Release::newest(Dialect::Terraform), |scope| scope.release())
     }

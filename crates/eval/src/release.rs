@@ -27,12 +27,12 @@ pub struct Release {
 /// Why a root is judged for its version.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Basis {
-    /// Nothing speaks against the newest.
+    /// Nothing limits the version, so it is the newest.
     Newest,
     RequiredVersion,
     /// The environment variable or file of this name sets it.
     Pin(&'static str),
-    /// No root is: it is only tried, to see what a change of release does.
+    /// The version is only tried out, to see what a change of release would do.
     Trial,
 }
 
@@ -125,7 +125,10 @@ impl Release {
         let other = self.dialect.other();
         match (feature.since(self.dialect), feature.since(other)) {
             (Some(_), _) => {
-                format!("The root is judged for {}. Raise that, or do without.", self.with_basis())
+                format!(
+                    "The root is judged for {}. Use a newer version, or do without this feature.",
+                    self.with_basis()
+                )
             }
             (None, Some(_)) => format!(
                 "The root is judged for {}. If it is meant for {other}, set dialect = {:?} in \
@@ -133,7 +136,7 @@ impl Release {
                 self.dialect,
                 other.to_string().to_lowercase(),
             ),
-            (None, None) => "Do without it.".to_owned(),
+            (None, None) => "Do without this feature.".to_owned(),
         }
     }
 }

@@ -134,7 +134,7 @@ impl StepBudget {
             .update(|it| Cost { steps: it.steps.saturating_add(steps), room: it.room + room });
     }
 
-    /// Has `work` spend from `steps` instead.
+    /// Runs `work` on a separate count of `steps`, and leaves the steps of this budget untouched.
     pub fn draw_on<T>(&self, steps: &mut usize, work: impl FnOnce() -> T) -> T {
         let own = self.0.steps.replace(*steps);
         let result = work();

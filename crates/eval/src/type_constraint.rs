@@ -98,7 +98,9 @@ fn object(items: &[ObjectItem]) -> Result<Constraint, Error> {
             ExprKind::Call(call) if call.name.text == "optional" => match &call.arguments[..] {
                 [ty] => (ty, true, None),
                 [ty, default] => (ty, true, Some(default)),
-                _ => return Err(invalid(value, "Give optional a type, and at most one default.")),
+                _ => {
+                    return Err(invalid(value, "Write optional(type) or optional(type, default)."));
+                }
             },
             _ => (value, false, None),
         };

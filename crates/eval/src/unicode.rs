@@ -4,13 +4,14 @@ use std::sync::LazyLock;
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
-type Table = LazyLock<ClassUnicode>;
+type CharacterClass = LazyLock<ClassUnicode>;
 
-static ASSIGNED: Table = Table::new(|| latest(r"\p{Age=15.0}").expect("the table is built in"));
-static LETTERS: Table = Table::new(|| built_in(r"\pL"));
-static LOWERCASE: Table = Table::new(|| built_in(r"\p{Ll}"));
-static UPPERCASE: Table = Table::new(|| built_in(r"\p{Lu}"));
-static PRINTABLE: Table = Table::new(|| built_in(r"[\pL\pM\pN\pP\pS ]"));
+static ASSIGNED: CharacterClass =
+    CharacterClass::new(|| latest(r"\p{Age=15.0}").expect("the table is built in"));
+static LETTERS: CharacterClass = CharacterClass::new(|| built_in(r"\pL"));
+static LOWERCASE: CharacterClass = CharacterClass::new(|| built_in(r"\p{Ll}"));
+static UPPERCASE: CharacterClass = CharacterClass::new(|| built_in(r"\p{Lu}"));
+static PRINTABLE: CharacterClass = CharacterClass::new(|| built_in(r"[\pL\pM\pN\pP\pS ]"));
 
 /// The characters that a class such as `\p{Greek}` had in Unicode 15.0.
 pub(crate) fn class(pattern: &str) -> Option<ClassUnicode> {

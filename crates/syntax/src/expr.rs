@@ -33,7 +33,7 @@ pub enum ExprKind {
         source: Box<Expr>,
         steps: Vec<Step>,
     },
-    Call(Box<Call>),
+    Call(Box<FunctionCall>),
     Unary {
         op: UnaryOp,
         operand: Box<Expr>,
@@ -84,7 +84,7 @@ pub enum StepKind {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Call {
+pub struct FunctionCall {
     /// The whole name, such as `provider::assert::null`.
     pub name: Name,
     pub arguments: Vec<Expr>,
@@ -225,7 +225,7 @@ impl Step {
     }
 }
 
-impl Call {
+impl FunctionCall {
     /// The name without `core::`, which any built-in function may be written with.
     pub fn function_name(&self) -> &str {
         self.name.text.trim_start_matches("core::")

@@ -15,19 +15,19 @@ pub fn parse(text: &str) -> File {
 /// Gives the same as [`parse`], but shares the untouched items of `previous`, which must be the
 /// parse of `previous_text`.
 pub fn reparse(text: &str, previous_text: &str, previous: &File) -> File {
-    let edit = Edit::between(previous_text, text, &previous.items);
+    let unchanged = Unchanged::between(previous_text, text, &previous.items);
     let mut skeleton = Skeleton::default();
-    let mut parser = ItemParser::new(text, &mut skeleton, edit.balanced_from());
-    let mut items = Vec::with_capacity(edit.old_items.len());
+    let mut parser = ItemParser::new(text, &mut skeleton, unchanged.balanced_from());
+    let mut items = Vec::with_capacity(unchanged.old_items.len());
     let mut offset = content_start(text);
     loop {
         let first = token_past_newlines(text, offset);
         if first.kind == TokenKind::End {
             return File::new(items);
         }
-        let item = match edit.untouched_item(first.start) {
+        let item = match unchanged.untouched_item(first.start) {
             Some(item) if !parser.is_exhausted() => moved(item, first.start),
-            _ => edit.share_if_same(parser.item(first.start)),
+            _ => unchanged.share_if_same(parser.item(first.start)),
         };
         offset = item.range.end().into();
         items.push(item);
@@ -35,17 +35,17 @@ pub fn reparse(text: &str, previous_text: &str, previous: &File) -> File {
 }
 
 /// What two versions of a text have in common. The prefix and the suffix may overlap.
-struct Edit<'a> {
+struct Unchanged<'a> {
     old_items: &'a [Item],
     prefix: usize,
     old_suffix_start: usize,
     new_suffix_start: usize,
 }
 
-impl<'a> Edit<'a> {
-    fn between(old: &str, new: &str, old_items: &'a [Item]) -> Edit<'a> {
+impl<'a> Unchanged<'a> {
+    fn between(old: &str, new: &str, old_items: &'a [Item]) -> Unchanged<'a> {
         let suffix = common_suffix(old.as_bytes(), new.as_bytes());
-        Edit {
+        Unchanged {
             old_items,
             prefix: common_prefix(old.as_bytes(), new.as_bytes()),
             old_suffix_start: old.len() - suffix,

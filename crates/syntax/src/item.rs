@@ -12,7 +12,7 @@ use std::sync::Arc;
 use crate::lexer::TokenKind::*;
 use crate::lexer::{Token, token_at};
 use crate::limits::{self, MAX_NESTING};
-use crate::scanner::{Origin, Result, Scanner};
+use crate::scanner::{OffsetMap, Result, Scanner};
 use crate::skeleton::Skeleton;
 use crate::{Attribute, Block, Body, Expr, ExprKind, Item, Name, Structure, SyntaxError};
 use crate::{TextRange, TextSize};
@@ -35,7 +35,7 @@ pub(crate) struct ItemParser<'a> {
 /// The braces of the item do not pair, so it has to be read again.
 struct Unbalanced;
 
-type Outcome<T> = std::result::Result<T, Unbalanced>;
+type Balanced<T> = std::result::Result<T, Unbalanced>;
 
 enum Header {
     Attribute(Name),
@@ -66,7 +66,7 @@ impl<'a> ItemParser<'a> {
 
     /// Reads the top-level item whose first token is at `start`.
     pub(crate) fn item(&mut self, start: usize) -> Item {
-        self.scanner.origin = Origin::At(start);
+        self.scanner.origin = OffsetMap::At(start);
         self.trusts_layout = false;
         let structure = loop {
             self.scanner.restart(start);
@@ -97,7 +97,7 @@ impl<'a> ItemParser<'a> {
         self.failures_left = self.failures_left.saturating_sub(1);
     }
 
-    fn structure(&mut self, has_gaps: &mut bool) -> Outcome<Option<Structure>> {
+    fn structure(&mut self, has_gaps: &mut bool) -> Balanced<Option<Structure>> {
         let first = self.scanner.peek();
         if self.is_exhausted() {
             let range = self.scanner.range_of(first);
@@ -198,7 +198,7 @@ impl<'a> ItemParser<'a> {
     }
 
     /// Reads what follows the `{` of the block that starts with `kind`.
-    fn body(&mut self, kind: Token) -> Outcome<Body> {
+    fn body(&mut self, kind: Token) -> Balanced<Body> {
         let opener = self.scanner.previous;
         let mut body = Body::default();
         if self.open_blocks.len() == MAX_NESTING {
@@ -235,7 +235,7 @@ impl<'a> ItemParser<'a> {
     }
 
     /// Whether `next` comes after where the missing `}` of the block should be.
-    fn is_past_block(&self, kind: Token, next: Token) -> Outcome<bool> {
+    fn is_past_block(&self, kind: Token, next: Token) -> Balanced<bool> {
         if self.trusts_layout {
             return Ok(next.kind == End || self.is_outside_block(kind, next));
         }
@@ -299,8 +299,9 @@ fn exact_value(scanner: &mut Scanner) -> Result<Expr> {
 
 fn one_line_value(scanner: &mut Scanner) -> Result<Expr> {
     let value = scanner.expression()?;
-    match scanner.eat(CloseBrace) {
-        true => Ok(value),
-        false => Err(SyntaxError::new(value.range, ONE_LINE_RULE)),
+    if scanner.eat(CloseBrace) {
+        Ok(value)
+    } else {
+        Err(SyntaxError::new(value.range, ONE_LINE_RULE))
     }
 }

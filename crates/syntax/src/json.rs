@@ -9,17 +9,18 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use text_size::{TextRange, TextSize};
 
-pub use self::value::{Property, Text, Value, ValueKind, parse_first};
-use crate::scanner::{Origin, Scanner};
+pub use self::BodyGrammar as Schema;
+pub use self::value::{JsonKind, JsonString, JsonValue, Property, parse_first};
+use crate::scanner::{OffsetMap, Scanner};
 use crate::skeleton::Skeleton;
 use crate::{
     Attribute, Block, Body, Expr, ExprKind, File, Item, Name, ObjectItem, Structure, SyntaxError,
 };
 
 /// JSON cannot tell a block from an attribute, so the caller says which names are blocks.
-pub trait Schema {
+pub trait BodyGrammar {
     /// If `name` is a block: how many labels it has, and what its body holds.
-    fn block(&self, name: &str) -> Option<(usize, &dyn Schema)>;
+    fn block(&self, name: &str) -> Option<(usize, &dyn BodyGrammar)>;
 
     fn strings(&self, attribute: &str) -> Strings;
 }
@@ -34,8 +35,8 @@ pub enum Strings {
 }
 
 /// A body of attributes only, which are all read this way.
-impl Schema for Strings {
-    fn block(&self, _: &str) -> Option<(usize, &dyn Schema)> {
+impl BodyGrammar for Strings {
+    fn block(&self, _: &str) -> Option<(usize, &dyn BodyGrammar)> {
         None
     }
 
@@ -48,12 +49,12 @@ impl Schema for Strings {
 ///
 /// Blocks may share the keys that name them. Each takes its last key as its start, and points the
 /// names that lie before that at it.
-pub fn parse(text: &str, schema: &dyn Schema) -> File {
+pub fn parse(text: &str, schema: &dyn BodyGrammar) -> File {
     let root = match value::parse(text) {
         Ok(root) => root,
         Err(error) => return File { items: vec![broken_item(error)] },
     };
-    let mut reader = Reader::default();
+    let mut reader = ItemReader::default();
     let mut items = Vec::new();
     for entry in entries(&root, schema) {
         items.push(match entry {
@@ -75,23 +76,28 @@ fn broken_item(error: SyntaxError) -> Item {
 }
 
 /// An attribute or a block that is found, but not yet read.
-enum Entry<'a> {
+enum UnreadItem<'a> {
     Attribute(&'a Property<'a>, Strings),
-    Block { start: TextRange, keys: Vec<&'a Text<'a>>, body: &'a Value<'a>, schema: &'a dyn Schema },
+    Block {
+        start: TextRange,
+        keys: Vec<&'a JsonString<'a>>,
+        body: &'a JsonValue<'a>,
+        schema: &'a dyn BodyGrammar,
+    },
 }
 
-type Entries<'a> = Vec<Result<Entry<'a>, SyntaxError>>;
+type UnreadItems<'a> = Vec<Result<UnreadItem<'a>, SyntaxError>>;
 
-impl Entry<'_> {
+impl UnreadItem<'_> {
     fn range(&self) -> TextRange {
         match self {
-            Entry::Attribute(property, _) => property.key.range.cover(property.value.range),
-            Entry::Block { start, body, .. } => start.cover(body.range),
+            UnreadItem::Attribute(property, _) => property.key.range.cover(property.value.range),
+            UnreadItem::Block { start, body, .. } => start.cover(body.range),
         }
     }
 }
 
-fn entries<'a>(body: &'a Value, schema: &'a dyn Schema) -> Entries<'a> {
+fn entries<'a>(body: &'a JsonValue, schema: &'a dyn BodyGrammar) -> UnreadItems<'a> {
     let mut entries = Vec::new();
     for property in properties(body) {
         match property {
@@ -102,7 +108,7 @@ fn entries<'a>(body: &'a Value, schema: &'a dyn Schema) -> Entries<'a> {
                     Some((labels, body)) => {
                         find_blocks(property, Vec::new(), labels, body, &mut entries)
                     }
-                    None => entries.push(Ok(Entry::Attribute(property, schema.strings(name)))),
+                    None => entries.push(Ok(UnreadItem::Attribute(property, schema.strings(name)))),
                 }
             }
             Err(error) => entries.push(Err(error)),
@@ -114,10 +120,10 @@ fn entries<'a>(body: &'a Value, schema: &'a dyn Schema) -> Entries<'a> {
 /// Descends one object for each label, to a body or an array of bodies.
 fn find_blocks<'a>(
     Property { key, value }: &'a Property,
-    mut keys: Vec<&'a Text<'a>>,
+    mut keys: Vec<&'a JsonString<'a>>,
     label_count: usize,
-    schema: &'a dyn Schema,
-    entries: &mut Entries<'a>,
+    schema: &'a dyn BodyGrammar,
+    entries: &mut UnreadItems<'a>,
 ) {
     keys.push(key);
     if keys.len() <= label_count {
@@ -136,28 +142,28 @@ fn find_blocks<'a>(
         return;
     }
     let bodies = match &value.kind {
-        ValueKind::Null => &[],
-        ValueKind::Array(bodies) => bodies.as_slice(),
+        JsonKind::Null => &[],
+        JsonKind::Array(bodies) => bodies.as_slice(),
         _ => std::slice::from_ref(value),
     };
     for (index, body) in bodies.iter().enumerate() {
         let start =
             if index == 0 { key.range } else { TextRange::at(body.range.start(), 1.into()) };
-        entries.push(Ok(Entry::Block { start, keys: keys.clone(), body, schema }));
+        entries.push(Ok(UnreadItem::Block { start, keys: keys.clone(), body, schema }));
     }
 }
 
 /// The properties of an object, or of all the objects in an array.
-fn properties<'a>(value: &'a Value) -> Vec<Result<&'a Property<'a>, SyntaxError>> {
+fn properties<'a>(value: &'a JsonValue) -> Vec<Result<&'a Property<'a>, SyntaxError>> {
     let objects = match &value.kind {
-        ValueKind::Null => &[],
-        ValueKind::Array(objects) => objects.as_slice(),
+        JsonKind::Null => &[],
+        JsonKind::Array(objects) => objects.as_slice(),
         _ => std::slice::from_ref(value),
     };
     let mut found = Vec::new();
     for object in objects {
         match &object.kind {
-            ValueKind::Object(properties) => found.extend(properties.iter().map(Ok)),
+            JsonKind::Object(properties) => found.extend(properties.iter().map(Ok)),
             _ => found.push(Err(SyntaxError::new(object.range, "Expected a JSON object here."))),
         }
     }
@@ -165,18 +171,18 @@ fn properties<'a>(value: &'a Value) -> Vec<Result<&'a Property<'a>, SyntaxError>
 }
 
 #[derive(Default)]
-struct Reader {
+struct ItemReader {
     /// The start of the item being read.
     origin: TextSize,
     errors: Vec<SyntaxError>,
     skeleton: Skeleton,
 }
 
-impl Reader {
-    fn structure(&mut self, entry: Entry) -> Structure {
+impl ItemReader {
+    fn structure(&mut self, entry: UnreadItem) -> Structure {
         let range = entry.range() - self.origin;
         match entry {
-            Entry::Attribute(Property { key, value }, strings) => {
+            UnreadItem::Attribute(Property { key, value }, strings) => {
                 let name = self.name(key, key.range);
                 let value = self.expr(value, strings).unwrap_or_else(|error| {
                     self.errors.push(error);
@@ -184,7 +190,7 @@ impl Reader {
                 });
                 Structure::Attribute(Arc::new(Attribute { name, value }))
             }
-            Entry::Block { start, keys, body, schema } => {
+            UnreadItem::Block { start, keys, body, schema } => {
                 let kind = self.name(keys[0], start);
                 let labels = keys[1..].iter().map(|key| self.name(key, start)).collect();
                 let body = self.body(body, schema);
@@ -193,11 +199,11 @@ impl Reader {
         }
     }
 
-    fn name(&self, key: &Text, range: TextRange) -> Name {
+    fn name(&self, key: &JsonString, range: TextRange) -> Name {
         Name { text: SmolStr::new(&key.decoded), range: range - self.origin }
     }
 
-    fn body(&mut self, value: &Value, schema: &dyn Schema) -> Body {
+    fn body(&mut self, value: &JsonValue, schema: &dyn BodyGrammar) -> Body {
         let mut body = Body::default();
         for entry in entries(value, schema) {
             match entry.map(|entry| self.structure(entry)) {
@@ -213,16 +219,16 @@ impl Reader {
         body
     }
 
-    fn expr(&mut self, value: &Value, strings: Strings) -> Result<Expr, SyntaxError> {
+    fn expr(&mut self, value: &JsonValue, strings: Strings) -> Result<Expr, SyntaxError> {
         let kind = match &value.kind {
-            ValueKind::Null => ExprKind::Null,
-            ValueKind::Bool(it) => ExprKind::Bool(*it),
-            ValueKind::Number(digits) => ExprKind::Number(SmolStr::new(digits)),
-            ValueKind::String(text) => return self.string(text, strings),
-            ValueKind::Array(elements) => ExprKind::Tuple(
+            JsonKind::Null => ExprKind::Null,
+            JsonKind::Bool(it) => ExprKind::Bool(*it),
+            JsonKind::Number(digits) => ExprKind::Number(SmolStr::new(digits)),
+            JsonKind::String(text) => return self.string(text, strings),
+            JsonKind::Array(elements) => ExprKind::Tuple(
                 elements.iter().map(|it| self.expr(it, strings)).collect::<Result<_, _>>()?,
             ),
-            ValueKind::Object(properties) => ExprKind::Object(self.items(properties, strings)?),
+            JsonKind::Object(properties) => ExprKind::Object(self.items(properties, strings)?),
         };
         Ok(Expr { kind, range: value.range - self.origin })
     }
@@ -247,14 +253,14 @@ impl Reader {
         Ok(items)
     }
 
-    fn string(&mut self, text: &Text, strings: Strings) -> Result<Expr, SyntaxError> {
+    fn string(&mut self, text: &JsonString, strings: Strings) -> Result<Expr, SyntaxError> {
         let range = text.range - self.origin;
         if strings == Strings::Literal {
             return Ok(Expr { kind: ExprKind::String(SmolStr::new(&text.decoded)), range });
         }
         let places = text.places(range.start());
         let mut scanner = Scanner::new(&text.decoded, &mut self.skeleton);
-        scanner.origin = Origin::Table(&places);
+        scanner.origin = OffsetMap::Table(&places);
         match strings {
             Strings::Expression => scanner.whole_expression(),
             _ => Ok(Expr { range, ..scanner.whole_template()? }),

@@ -13,7 +13,7 @@ mod item;
 pub mod json;
 mod lexer;
 mod limits;
-mod prefix;
+mod partial;
 mod scanner;
 mod search;
 mod skeleton;
@@ -22,14 +22,15 @@ mod structure;
 pub use text_size::{TextRange, TextSize};
 
 pub use crate::expr::{
-    BinaryOp, Call, Expr, ExprKind, For, ObjectItem, Step, StepKind, TemplatePart, UnaryOp,
+    BinaryOp, Expr, ExprKind, For, FunctionCall, ObjectItem, Step, StepKind, TemplatePart, UnaryOp,
 };
 pub use crate::file::{parse, reparse};
 pub use crate::lexer::is_identifier;
 pub use crate::limits::{MAX_NESTING, MAX_OPERATORS};
-pub use crate::prefix::Prefix;
+pub use crate::partial::PartialExpr;
 pub use crate::search::NodesAt;
 pub use crate::structure::{Attribute, Block, Body, File, Item, Name, Structure, SyntaxError};
+pub use crate::{FunctionCall as Call, PartialExpr as Prefix};
 
 use crate::scanner::Scanner;
 use crate::skeleton::Skeleton;

@@ -17,7 +17,7 @@ use crate::lexer::{
     CONFLICT_MARKER, Token, TokenKind, content_start, token_at, token_past_newlines,
 };
 use crate::limits::{self, MAX_NESTING};
-use crate::skeleton::{Mark, Skeleton};
+use crate::skeleton::{Checkpoint, Skeleton};
 use crate::{Expr, Name, SyntaxError};
 
 pub(crate) use template::heredoc_marker;
@@ -26,7 +26,7 @@ pub(crate) type Result<T = ()> = std::result::Result<T, SyntaxError>;
 
 pub(crate) struct Scanner<'a> {
     pub(crate) text: &'a str,
-    pub(crate) origin: Origin<'a>,
+    pub(crate) origin: OffsetMap<'a>,
     /// From this offset on, the text is known to be whole items without errors. A brace that is
     /// still open there never closes, which saves reading to the end to find that out.
     pub(crate) balanced_from: Option<usize>,
@@ -40,7 +40,7 @@ pub(crate) struct Scanner<'a> {
 }
 
 /// How offsets in the scanner's text become ranges in the tree.
-pub(crate) enum Origin<'a> {
+pub(crate) enum OffsetMap<'a> {
     /// Ranges count from this offset.
     At(usize),
     /// The text was decoded from a JSON string. This has the place of each byte, and of the end.
@@ -65,7 +65,7 @@ impl<'a> Scanner<'a> {
         let start = Token { kind: TokenKind::Newline, start: 0, end: 0 };
         Scanner {
             text,
-            origin: Origin::At(0),
+            origin: OffsetMap::At(0),
             balanced_from: None,
             previous: start,
             next: start,
@@ -88,7 +88,7 @@ impl<'a> Scanner<'a> {
 
     /// Goes to `offset`, outside any expression.
     pub(crate) fn restart(&mut self, offset: usize) {
-        self.skeleton.truncate(Mark::default());
+        self.skeleton.truncate(Checkpoint::default());
         (self.bracket, self.nesting, self.operators) = (None, 0, 0);
         self.resume(Token { kind: TokenKind::Newline, start: offset, end: offset });
     }
@@ -125,7 +125,11 @@ impl<'a> Scanner<'a> {
     }
 
     pub(crate) fn eat(&mut self, kind: TokenKind) -> bool {
-        self.at(kind).then(|| self.bump()).is_some()
+        if !self.at(kind) {
+            return false;
+        }
+        self.bump();
+        true
     }
 
     pub(crate) fn expect(&mut self, kind: TokenKind, what: &str) -> Result<Token> {
@@ -151,8 +155,8 @@ impl<'a> Scanner<'a> {
 
     pub(crate) fn range(&self, start: usize, end: usize) -> TextRange {
         let place = |offset: usize| match self.origin {
-            Origin::At(origin) => TextSize::new((offset - origin) as u32),
-            Origin::Table(places) => places[offset],
+            OffsetMap::At(origin) => TextSize::new((offset - origin) as u32),
+            OffsetMap::Table(places) => places[offset],
         };
         TextRange::new(place(start), place(end))
     }

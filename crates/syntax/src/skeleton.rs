@@ -13,7 +13,7 @@ use hcl_edit::{Decorated, Span};
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
-use crate::{BinaryOp, Call, Expr, ExprKind, For, Name, Step, StepKind, UnaryOp};
+use crate::{BinaryOp, Expr, ExprKind, For, FunctionCall, Name, Step, StepKind, UnaryOp};
 
 /// A finished part that is longer than this is built at once and stands in as one operand, which
 /// keeps hcl-edit within its 64 levels and 128 operators however large the whole is.
@@ -32,15 +32,15 @@ pub(crate) struct Skeleton {
 
 /// A position in a [`Skeleton`].
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Mark {
+pub(crate) struct Checkpoint {
     text: usize,
     operands: usize,
     names: usize,
 }
 
 impl Skeleton {
-    pub(crate) fn mark(&self) -> Mark {
-        Mark { text: self.text.len(), operands: self.operands.len(), names: self.names.len() }
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { text: self.text.len(), operands: self.operands.len(), names: self.names.len() }
     }
 
     pub(crate) fn push_symbol(&mut self, symbol: &str, source: TextRange) {
@@ -68,7 +68,7 @@ impl Skeleton {
     }
 
     /// Keeps the expression that starts at `start` short, by making an operand of it if need be.
-    pub(crate) fn shorten(&mut self, start: Mark) {
+    pub(crate) fn shorten(&mut self, start: Checkpoint) {
         if self.text.len() - start.text > LONGEST_PART {
             let operand = self.build(start);
             self.push_operand(operand);
@@ -76,7 +76,7 @@ impl Skeleton {
     }
 
     /// Removes the expression that starts at `start`, and returns its tree.
-    pub(crate) fn build(&mut self, start: Mark) -> Expr {
+    pub(crate) fn build(&mut self, start: Checkpoint) -> Expr {
         let text = &self.text[start.text..];
         if text == "x"
             && let Some(operand) = self.operands.pop()
@@ -91,7 +91,7 @@ impl Skeleton {
                 self.shapes.entry(text.to_owned()).or_insert(shape)
             }
         };
-        let expr = Builder {
+        let expr = TreeBuilder {
             sources: &self.sources[start.text..],
             operands: self.operands.drain(start.operands..),
             names: self.names.drain(start.names..),
@@ -101,7 +101,7 @@ impl Skeleton {
         expr
     }
 
-    pub(crate) fn truncate(&mut self, end: Mark) {
+    pub(crate) fn truncate(&mut self, end: Checkpoint) {
         self.text.truncate(end.text);
         self.sources.truncate(end.text);
         self.operands.truncate(end.operands);
@@ -110,7 +110,7 @@ impl Skeleton {
 }
 
 /// Walks hcl-edit's tree in source order.
-struct Builder<'a> {
+struct TreeBuilder<'a> {
     sources: &'a [TextRange],
     operands: Drain<'a, Expr>,
     names: Drain<'a, Name>,
@@ -118,7 +118,7 @@ struct Builder<'a> {
 
 type Operators<'a> = Peekable<slice::Iter<'a, Decorated<TraversalOperator>>>;
 
-impl Builder<'_> {
+impl TreeBuilder<'_> {
     fn expr(&mut self, shape: &Expression) -> Expr {
         let kind = match shape {
             Expression::Parenthesis(it) => ExprKind::Wrapped(self.boxed(it.inner())),
@@ -126,7 +126,7 @@ impl Builder<'_> {
                 source: self.boxed(&it.expr),
                 steps: self.steps(&mut it.operators.iter().peekable(), |_| true),
             },
-            Expression::FuncCall(it) => ExprKind::Call(Box::new(Call {
+            Expression::FuncCall(it) => ExprKind::Call(Box::new(FunctionCall {
                 name: self.name(),
                 arguments: it.args.iter().map(|argument| self.expr(argument)).collect(),
                 expands_last: it.args.expand_final(),

@@ -88,10 +88,13 @@ impl File {
 impl Attribute {
     /// A half-written attribute has its one error already.
     fn repetition_error(&self) -> Option<SyntaxError> {
+        if self.value.kind == ExprKind::Invalid {
+            return None;
+        }
         let Name { text, range } = &self.name;
         let message =
             format!("`{}` is already set above. Remove one of them.", text.escape_debug());
-        (self.value.kind != ExprKind::Invalid).then(|| SyntaxError::new(*range, message))
+        Some(SyntaxError::new(*range, message))
     }
 }
 

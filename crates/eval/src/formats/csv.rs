@@ -8,7 +8,7 @@ use super::document::DecodeError;
 /// A list with an object for each row below the header.
 pub(crate) fn decode(text: &str) -> Result<Value, DecodeError> {
     let body = text.strip_suffix('\r').unwrap_or(text);
-    let mut reader = Reader { length: body.len(), rest: body };
+    let mut reader = CsvReader { length: body.len(), rest: body };
     let header = reader.row()?.ok_or(reader.error("there is no header line"))?;
     let names: Vec<_> = header.into_iter().map(normalize).collect();
     if !names.iter().all_unique() {
@@ -24,12 +24,12 @@ pub(crate) fn decode(text: &str) -> Result<Value, DecodeError> {
     Ok(Value::list(Type::object(names.into_iter().map(|name| (name, Type::String))), rows))
 }
 
-struct Reader<'a> {
+struct CsvReader<'a> {
     length: usize,
     rest: &'a str,
 }
 
-impl Reader<'_> {
+impl CsvReader<'_> {
     fn row(&mut self) -> Result<Option<Vec<String>>, DecodeError> {
         while self.eat("\n") || self.eat("\r\n") {}
         if self.rest.is_empty() {
@@ -50,11 +50,10 @@ impl Reader<'_> {
             let end = self.rest.find([',', '\n', '"']).unwrap_or(self.rest.len());
             let (field, rest) = self.rest.split_at(end);
             self.rest = rest;
-            return Ok(field
-                .strip_suffix('\r')
-                .filter(|_| rest.starts_with('\n'))
-                .unwrap_or(field)
-                .into());
+            if rest.starts_with('\n') {
+                return Ok(field.strip_suffix('\r').unwrap_or(field).into());
+            }
+            return Ok(field.into());
         }
         let mut field = String::new();
         loop {

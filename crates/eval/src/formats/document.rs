@@ -48,29 +48,29 @@ pub(crate) fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
 }
 
 #[derive(Clone)]
-pub(crate) struct Node {
+pub(crate) struct Decoded {
     pub(crate) value: Value,
     range: TextRange,
-    members: Option<Arc<Vec<Member>>>,
+    members: Option<Arc<Vec<DecodedChild>>>,
 }
 
 #[derive(Clone)]
-pub(super) struct Member {
+pub(super) struct DecodedChild {
     pub(super) key: Option<(SmolStr, TextRange)>,
-    pub(super) node: Node,
+    pub(super) node: Decoded,
     /// Brought in by YAML's `<<`.
     pub(super) is_merged: bool,
     /// Where the text that its ranges count from starts.
     pub(super) base: TextSize,
 }
 
-impl Member {
-    pub(super) fn element(node: Node) -> Member {
-        Member { key: None, node, is_merged: false, base: TextSize::new(0) }
+impl DecodedChild {
+    pub(super) fn element(node: Decoded) -> DecodedChild {
+        DecodedChild { key: None, node, is_merged: false, base: TextSize::new(0) }
     }
 
-    pub(super) fn entry(key: SmolStr, key_range: Range<usize>, node: Node) -> Member {
-        Member {
+    pub(super) fn entry(key: SmolStr, key_range: Range<usize>, node: Decoded) -> DecodedChild {
+        DecodedChild {
             key: Some((normalize(key), text_range(key_range))),
             node,
             is_merged: false,
@@ -83,35 +83,36 @@ impl Member {
     }
 }
 
-impl Node {
+impl Decoded {
     /// Roughly the memory that the nodes and values of `text` take.
     pub(super) fn estimated_bytes(text: &str) -> usize {
         text.len().saturating_mul(12)
     }
 
-    pub(super) fn scalar(value: Value, range: Range<usize>) -> Node {
-        Node { value, range: text_range(range), members: None }
+    pub(super) fn scalar(value: Value, range: Range<usize>) -> Decoded {
+        Decoded { value, range: text_range(range), members: None }
     }
 
-    pub(super) fn sequence(members: Vec<Member>, range: Range<usize>) -> Node {
+    pub(super) fn sequence(members: Vec<DecodedChild>, range: Range<usize>) -> Decoded {
         let value = Value::tuple(members.iter().map(|it| it.node.value.clone()));
-        Node { value, range: text_range(range), members: Some(Arc::new(members)) }
+        Decoded { value, range: text_range(range), members: Some(Arc::new(members)) }
     }
 
-    pub(super) fn mapping(members: Vec<Member>, range: Range<usize>) -> Node {
-        let entry = |it: &Member| (it.name().cloned().unwrap_or_default(), it.node.value.clone());
+    pub(super) fn mapping(members: Vec<DecodedChild>, range: Range<usize>) -> Decoded {
+        let entry =
+            |it: &DecodedChild| (it.name().cloned().unwrap_or_default(), it.node.value.clone());
         let value = Value::object(members.iter().map(entry));
-        Node { value, range: text_range(range), members: Some(Arc::new(members)) }
+        Decoded { value, range: text_range(range), members: Some(Arc::new(members)) }
     }
 
     /// One mapping from the mappings that stand in these parts of a text.
-    pub(super) fn joined(parts: &[(Range<usize>, Node)]) -> Option<Node> {
+    pub(super) fn joined(parts: &[(Range<usize>, Decoded)]) -> Option<Decoded> {
         let members = parts.iter().flat_map(|(part, node)| {
             let base = text_range(part.clone()).start();
-            node.members().iter().map(move |member| Member { base, ..member.clone() })
+            node.members().iter().map(move |member| DecodedChild { base, ..member.clone() })
         });
         let ((_, first), (last_part, last)) = parts.first().zip(parts.last())?;
-        Some(Node::mapping(
+        Some(Decoded::mapping(
             members.collect(),
             first.start()..last_part.start + usize::from(last.range.end()),
         ))
@@ -121,13 +122,13 @@ impl Node {
         self.range.start().into()
     }
 
-    pub(super) fn members(&self) -> &[Member] {
+    pub(super) fn members(&self) -> &[DecodedChild] {
         self.members.as_deref().map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn repeats_a_key(&self) -> bool {
         let mut written = self.members().iter().filter(|it| !it.is_merged);
-        !written.clone().filter_map(Member::name).all_unique()
+        !written.clone().filter_map(DecodedChild::name).all_unique()
             || written.any(|it| it.node.repeats_a_key())
     }
 

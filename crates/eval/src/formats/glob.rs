@@ -76,7 +76,10 @@ fn class(members: &str) -> Option<String> {
             class.extend(["-", &class_member(&mut characters)?]);
         }
     }
-    Some(class + "]").filter(|_| !matches!(members, "" | "^"))
+    if matches!(members, "" | "^") {
+        return None;
+    }
+    Some(class + "]")
 }
 
 fn class_member(characters: &mut impl Iterator<Item = char>) -> Option<String> {

@@ -11,20 +11,20 @@ use crate::unicode;
 
 /// The value must be wholly known.
 pub(crate) fn encode_expression(value: &Value) -> String {
-    let mut writer = Writer::default();
+    let mut writer = HclWriter::default();
     writer.value(value);
     writer.finish().trim_end().to_owned()
 }
 
 /// One attribute for each entry. The values must be wholly known.
 pub(crate) fn encode_attributes(entries: &[(SmolStr, Value)]) -> String {
-    let mut writer = Writer::default();
+    let mut writer = HclWriter::default();
     writer.entries(entries);
     writer.finish()
 }
 
 #[derive(Default)]
-struct Writer {
+struct HclWriter {
     lines: Vec<Line>,
     line: Line,
 }
@@ -37,7 +37,7 @@ struct Line {
     opened: isize,
 }
 
-impl Writer {
+impl HclWriter {
     fn value(&mut self, value: &Value) {
         match value.data() {
             Data::Null(_) | Data::Unknown(_) => self.write("null", 0),

@@ -2,20 +2,22 @@
 
 use itertools::Itertools;
 use smol_str::SmolStr;
-use tfcond_syntax::json::{self, Property, ValueKind};
+use tfcond_syntax::json::{self, JsonKind, Property};
 use tfcond_value::{JsonStyle, Value};
 
-use super::document::{self, DecodeError, MAX_DEPTH, Member, Node};
+use super::document::{self, DecodeError, Decoded, DecodedChild, MAX_DEPTH};
 
 type Result<T> = std::result::Result<T, DecodeError>;
 
-pub(crate) fn decode(text: &str) -> Result<Node> {
-    let (first, rest) = json::parse_first(text).map_err(|error| match error.is_limit {
-        true => DecodeError::too_deep(),
-        false => DecodeError::Invalid {
+pub(crate) fn decode(text: &str) -> Result<Decoded> {
+    let (first, rest) = json::parse_first(text).map_err(|error| {
+        if error.is_limit {
+            return DecodeError::too_deep();
+        }
+        DecodeError::Invalid {
             problem: as_clause(&error.message).into(),
             offset: error.range.start().into(),
-        },
+        }
     })?;
     // Terraform stops reading at a stray closing bracket.
     if !rest.is_empty() && !rest.starts_with([']', '}']) {
@@ -27,42 +29,42 @@ pub(crate) fn decode(text: &str) -> Result<Node> {
     node(&first, 0)
 }
 
-fn node(written: &json::Value, depth: usize) -> Result<Node> {
+fn node(written: &json::JsonValue, depth: usize) -> Result<Decoded> {
     if depth > MAX_DEPTH {
         return Err(DecodeError::too_deep());
     }
     let range = written.range.into();
     let value = match &written.kind {
-        ValueKind::Null => Value::NULL,
-        ValueKind::Bool(it) => Value::from(*it),
-        ValueKind::String(text) => Value::from(&*text.decoded),
-        ValueKind::Number(digits) => document::number(digits).ok_or(DecodeError::Invalid {
+        JsonKind::Null => Value::NULL,
+        JsonKind::Bool(it) => Value::from(*it),
+        JsonKind::String(text) => Value::from(&*text.decoded),
+        JsonKind::Number(digits) => document::number(digits).ok_or(DecodeError::Invalid {
             problem: "the number is too large".into(),
             offset: written.range.start().into(),
         })?,
-        ValueKind::Array(elements) => {
+        JsonKind::Array(elements) => {
             let members =
-                elements.iter().map(|element| node(element, depth + 1).map(Member::element));
-            return Ok(Node::sequence(members.try_collect()?, range));
+                elements.iter().map(|element| node(element, depth + 1).map(DecodedChild::element));
+            return Ok(Decoded::sequence(members.try_collect()?, range));
         }
-        ValueKind::Object(properties) => {
+        JsonKind::Object(properties) => {
             let member = |Property { key, value }: &Property| {
-                Ok(Member::entry(
+                Ok(DecodedChild::entry(
                     SmolStr::new(&key.decoded),
                     key.range.into(),
                     node(value, depth + 1)?,
                 ))
             };
-            return without_conflicts(Node::mapping(
+            return without_conflicts(Decoded::mapping(
                 properties.iter().map(member).try_collect()?,
                 range,
             ));
         }
     };
-    Ok(Node::scalar(value, range))
+    Ok(Decoded::scalar(value, range))
 }
 
-/// A sentence of the parser's, made fit to go on from a comma.
+/// Turns a sentence of the parser into a clause, with no capital and no full stop.
 fn as_clause(sentence: &str) -> String {
     let (first, rest) = sentence.trim_end_matches('.').split_once(' ').unwrap_or((sentence, ""));
     let is_name = matches!(first, "JSON" | "Terraform");
@@ -70,11 +72,11 @@ fn as_clause(sentence: &str) -> String {
 }
 
 /// A key may repeat, and its last value wins, but only if all its values have one type.
-fn without_conflicts(object: Node) -> Result<Node> {
+fn without_conflicts(object: Decoded) -> Result<Decoded> {
     if object.members().len() == object.value.values().len() {
         return Ok(object);
     }
-    for Member { key, node, .. } in object.members() {
+    for DecodedChild { key, node, .. } in object.members() {
         if let Some((name, range)) = key
             && object.value.attribute(name).is_some_and(|last| last.ty() != node.value.ty())
         {

@@ -4,24 +4,24 @@ use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Prefix {
+pub(crate) struct Cidr {
     pub(crate) address: u128,
     pub(crate) length: u32,
     /// Bits in an address: 32 or 128.
     pub(crate) width: u32,
 }
 
-impl Prefix {
+impl Cidr {
     /// Host bits may be set, and are dropped.
-    pub(crate) fn parse(text: &str) -> Option<Prefix> {
+    pub(crate) fn parse(text: &str) -> Option<Cidr> {
         let (address, length) = text.split_once('/')?;
-        let host = Prefix::parse_address(address)?;
-        let prefix = Prefix { length: parse_length(length, host.width)?, ..host };
-        Some(Prefix { address: prefix.address & !prefix.host_mask(), ..prefix })
+        let host = Cidr::parse_address(address)?;
+        let prefix = Cidr { length: parse_length(length, host.width)?, ..host };
+        Some(Cidr { address: prefix.address & !prefix.host_mask(), ..prefix })
     }
 
     /// The prefix that holds just this address.
-    pub(crate) fn parse_address(text: &str) -> Option<Prefix> {
+    pub(crate) fn parse_address(text: &str) -> Option<Cidr> {
         let without_zeros = text.split_inclusive(['.', ':']).map(|field| {
             let trimmed = field.trim_start_matches('0');
             let is_zero =
@@ -32,7 +32,7 @@ impl Prefix {
             IpAddr::V4(address) => (address.to_bits().into(), 32),
             IpAddr::V6(address) => (address.to_bits(), 128),
         };
-        Some(Prefix { address, length: width, width })
+        Some(Cidr { address, length: width, width })
     }
 
     /// Ones in the bits that the prefix leaves free, which is also the number of its last host.
@@ -61,7 +61,7 @@ pub(crate) fn parse_length(text: &str, width: u32) -> Option<u32> {
     text.parse().ok().filter(|&length| length <= width && !text.starts_with('+'))
 }
 
-impl fmt::Display for Prefix {
+impl fmt::Display for Cidr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mapping_bits = if self.is_ipv4() { self.width - 32 } else { 0 };
         write!(f, "{}/{}", self.ip(self.address), self.length.saturating_sub(mapping_bits))

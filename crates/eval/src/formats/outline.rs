@@ -2,7 +2,7 @@
 
 use tfcond_value::{PathStep, Value};
 
-use super::document::{DecodeError, ElementRanges, Node};
+use super::document::{DecodeError, Decoded, ElementRanges};
 use super::{json, yaml};
 use crate::cached;
 
@@ -16,7 +16,7 @@ pub enum Format {
 }
 
 impl Format {
-    pub(crate) fn decode(self, text: &str) -> Result<Node, DecodeError> {
+    pub(crate) fn decode(self, text: &str) -> Result<Decoded, DecodeError> {
         let decode = || match self {
             Format::Json => json::decode(text),
             Format::Yaml => yaml::sections::decode(text).map_or_else(|| yaml::decode(text), Ok),
@@ -24,12 +24,12 @@ impl Format {
         if text.len() < SHORTEST_CACHED {
             return decode();
         }
-        cached((self, text), decode, |_| Node::estimated_bytes(text))
+        cached((self, text), decode, |_| Decoded::estimated_bytes(text))
     }
 }
 
 /// Tells where `jsondecode` or `yamldecode` got each part of its result.
-pub struct Outline(Node);
+pub struct Outline(Decoded);
 
 impl Outline {
     /// `None` when the text does not decode. Shares the cached work of those functions.

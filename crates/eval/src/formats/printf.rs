@@ -36,12 +36,12 @@ pub(crate) fn format(mut rest: &str, values: &[Value]) -> Result<String> {
         }
         rest = after;
         let verb = Verb::parse(&mut rest).ok_or_else(|| {
-            FormatError::BadFormat("a `%` starts no verb; `%%` is a percent sign".into())
+            FormatError::BadFormat("a `%` must start a placeholder such as `%s` or `%d`; write `%%` for a percent sign".into())
         })?;
         let index = verb.position.map_or(next, |position| position - 1);
         let value = values.get(index).ok_or_else(|| {
             FormatError::BadFormat(format!(
-                "it uses {} values, but gets {}",
+                "its placeholders need {} values, but the call gives {}",
                 index + 1,
                 values.len()
             ))
@@ -75,11 +75,20 @@ impl<'a> Verb<'a> {
     fn parse(rest: &mut &'a str) -> Option<Verb<'a>> {
         let flags = take(rest, "0#-+ ");
         let width = count(rest);
-        let precision = rest.strip_prefix('.').map(|after| *rest = after).map(|()| count(rest));
-        let mut position = None;
-        if let Some(after) = rest.strip_prefix('[').filter(|it| !it.starts_with('0')) {
+        let mut precision = None;
+        if let Some(after) = rest.strip_prefix('.') {
             *rest = after;
-            position = Some(Some(count(rest)).filter(|&it| it > 0)?);
+            precision = Some(count(rest));
+        }
+        let mut position = None;
+        if let Some(after) = rest.strip_prefix('[')
+            && !after.starts_with('0')
+        {
+            *rest = after;
+            position = Some(count(rest));
+            if position == Some(0) {
+                return None;
+            }
             *rest = rest.strip_prefix(']')?;
         }
         let letter = rest.chars().next().filter(|it| "vtsqbdoxXeEfgG".contains(*it))?;

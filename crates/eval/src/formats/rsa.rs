@@ -31,13 +31,18 @@ impl PrivateKey {
     }
 
     pub(crate) fn decrypt(&self, ciphertext: &[u8]) -> Option<Vec<u8>> {
-        let ciphertext = Some(UBig::from_be_bytes(ciphertext)).filter(|it| *it < self.modulus)?;
+        let ciphertext = UBig::from_be_bytes(ciphertext);
+        if ciphertext >= self.modulus {
+            return None;
+        }
         let ring = ConstDivisor::new(self.modulus.clone());
         let padded = ring.reduce(ciphertext).pow(&self.exponent).residue().to_be_bytes();
-        // A zero that the number drops, a two, at least eight other bytes, a zero, the message.
+        // The padding is 0, 2, at least eight nonzero bytes, and 0. The number drops the first 0.
         let end = padded.iter().position(|&byte| byte == 0)?;
-        (padded.len() + 1 == self.length() && padded[0] == 2 && end > 8)
-            .then(|| padded[end + 1..].to_vec())
+        if padded.len() + 1 != self.length() || padded[0] != 2 || end <= 8 {
+            return None;
+        }
+        Some(padded[end + 1..].to_vec())
     }
 
     fn length(&self) -> usize {

@@ -44,33 +44,36 @@ impl Timestamp {
         let (is_strict, is_yaml) =
             (strictness == Strictness::Rfc3339, strictness == Strictness::Yaml);
         let shortest = if is_yaml { 1 } else { 2 };
-        let mut cursor = Cursor(text);
-        let mut time = Timestamp { year: cursor.field("", 4, 4)?, ..Timestamp::UNIX_EPOCH };
-        time.month = cursor.field("-", shortest, 2).filter(|it| (1..=12).contains(it))?;
+        let mut scanner = TimeScanner(text);
+        let mut time = Timestamp { year: scanner.field("", 4, 4)?, ..Timestamp::UNIX_EPOCH };
+        time.month = scanner.field("-", shortest, 2).filter(|it| (1..=12).contains(it))?;
         let days = 1..=days_in_month(time.year, time.month);
-        time.day = cursor.field("-", shortest, 2).filter(|it| days.contains(it))?;
-        if is_yaml && cursor.0.is_empty() {
+        time.day = scanner.field("-", shortest, 2).filter(|it| days.contains(it))?;
+        if is_yaml && scanner.0.is_empty() {
             return Some(time);
         }
-        let has_zone = cursor.eat("T") || is_yaml && cursor.eat("t");
-        if !has_zone && (!is_yaml || cursor.run(|it| it == ' ').is_empty()) {
+        let has_zone = scanner.eat("T") || is_yaml && scanner.eat("t");
+        if !has_zone && (!is_yaml || scanner.run(|it| it == ' ').is_empty()) {
             return None;
         }
-        time.hour = cursor.field("", if is_strict { 2 } else { 1 }, 2).filter(|&it| it < 24)?;
-        time.minute = cursor.field(":", shortest, 2).filter(|&it| it < 60)?;
-        time.second = cursor.field(":", shortest, 2).filter(|&it| it < 60)?;
-        if cursor.eat(".") || !is_strict && cursor.eat(",") {
-            let digits = Some(cursor.digits()).filter(|it| !it.is_empty())?;
+        time.hour = scanner.field("", if is_strict { 2 } else { 1 }, 2).filter(|&it| it < 24)?;
+        time.minute = scanner.field(":", shortest, 2).filter(|&it| it < 60)?;
+        time.second = scanner.field(":", shortest, 2).filter(|&it| it < 60)?;
+        if scanner.eat(".") || !is_strict && scanner.eat(",") {
+            let digits = scanner.digits();
+            if digits.is_empty() {
+                return None;
+            }
             time.nanosecond = format!("{digits:0<9.9}").parse().ok()?;
         }
-        if has_zone && !cursor.eat("Z") {
-            let (sign, direction) = if cursor.0.starts_with('-') { ("-", -1) } else { ("+", 1) };
+        if has_zone && !scanner.eat("Z") {
+            let (sign, direction) = if scanner.0.starts_with('-') { ("-", -1) } else { ("+", 1) };
             let slack = i64::from(!is_strict);
-            let hours = cursor.field(sign, 2, 2).filter(|&it| it < 24 + slack)?;
-            let minutes = cursor.field(":", 2, 2).filter(|&it| it < 60 + slack)?;
+            let hours = scanner.field(sign, 2, 2).filter(|&it| it < 24 + slack)?;
+            let minutes = scanner.field(":", 2, 2).filter(|&it| it < 60 + slack)?;
             time.offset = direction * (hours * 60 + minutes) * 60;
         }
-        cursor.0.is_empty().then_some(time)
+        scanner.0.is_empty().then_some(time)
     }
 
     pub(crate) fn unix_nanoseconds(&self) -> i128 {
@@ -155,23 +158,27 @@ fn days_in_month(year: i64, month: i64) -> i64 {
 
 /// Nanoseconds in a duration such as `-1h30.5m`.
 pub(crate) fn parse_duration(text: &str) -> Option<i64> {
-    let mut cursor = Cursor(text.strip_prefix(['+', '-']).unwrap_or(text));
-    if cursor.0 == "0" {
+    let mut scanner = TimeScanner(text.strip_prefix(['+', '-']).unwrap_or(text));
+    if scanner.0 == "0" {
         return Some(0);
     }
-    let mut total = cursor.span()?;
-    while !cursor.0.is_empty() {
-        total = total.checked_add(cursor.span()?)?;
+    let mut total = scanner.span()?;
+    while !scanner.0.is_empty() {
+        total = total.checked_add(scanner.span()?)?;
     }
     i64::try_from(if text.starts_with('-') { -total } else { total }).ok()
 }
 
-struct Cursor<'a>(&'a str);
+struct TimeScanner<'a>(&'a str);
 
-impl<'a> Cursor<'a> {
+impl<'a> TimeScanner<'a> {
     fn field(&mut self, before: &str, shortest: usize, longest: usize) -> Option<i64> {
         self.0 = self.0.strip_prefix(before)?;
-        Some(self.digits()).filter(|it| (shortest..=longest).contains(&it.len()))?.parse().ok()
+        let digits = self.digits();
+        if !(shortest..=longest).contains(&digits.len()) {
+            return None;
+        }
+        digits.parse().ok()
     }
 
     /// One number and its unit, in nanoseconds.

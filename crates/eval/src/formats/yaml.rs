@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use tfcond_value::{Cause, Reason, Type, Value, convert};
 
 pub(crate) use self::encode::encode;
-use super::document::{DecodeError, MAX_DEPTH, Member, Node};
+use super::document::{DecodeError, Decoded, DecodedChild, MAX_DEPTH};
 
 /// How many values all of a document's aliases may stand for.
 const MAX_ALIASED_SIZE: usize = 1_000_000;
@@ -29,11 +29,11 @@ pub(crate) enum Merge {
     Sequences,
 }
 
-pub(crate) fn decode(text: &str) -> Result<Node> {
+pub(crate) fn decode(text: &str) -> Result<Decoded> {
     decode_with(text, Merge::OneMapping)
 }
 
-pub(crate) fn decode_with(text: &str, merge: Merge) -> Result<Node> {
+pub(crate) fn decode_with(text: &str, merge: Merge) -> Result<Decoded> {
     let mut decoder = Decoder { merge, ..Decoder::new(text)? };
     decoder.event()?;
     let start = decoder.event()?;
@@ -41,13 +41,15 @@ pub(crate) fn decode_with(text: &str, merge: Merge) -> Result<Node> {
         return Err(decoder.error(&start, NO_DOCUMENT));
     };
     if version_directive.is_some_and(|version| version.minor != 1) {
-        return Err(decoder.error(&start, "Terraform reads only version 1.1"));
+        return Err(decoder.error(&start, "Terraform reads only YAML 1.1"));
     }
-    let node = decoder.next_node(Context::default())?;
+    let node = decoder.next_node(Nesting::default())?;
     decoder.event()?;
     match decoder.event()? {
         Event { data: EventData::StreamEnd, .. } => Ok(node),
-        event => Err(decoder.error(&event, "a second document starts here")),
+        event => {
+            Err(decoder.error(&event, "a second document starts, but Terraform reads only one"))
+        }
     }
 }
 
@@ -73,14 +75,14 @@ struct Decoder<'a> {
     skipped: usize,
     /// Where the last scalar or bracket ended.
     content_end: usize,
-    anchors: FxHashMap<String, Node>,
+    anchors: FxHashMap<String, Decoded>,
     open_anchors: Vec<String>,
     aliased_size: usize,
     merge: Merge,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Context {
+struct Nesting {
     depth: usize,
     in_brackets: bool,
 }
@@ -111,13 +113,13 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    fn next_node(&mut self, context: Context) -> Result<Node> {
+    fn next_node(&mut self, nesting: Nesting) -> Result<Decoded> {
         let event = self.event()?;
-        self.node(event, context)
+        self.node(event, nesting)
     }
 
-    fn node(&mut self, mut event: Event, context: Context) -> Result<Node> {
-        if context.depth > MAX_DEPTH {
+    fn node(&mut self, mut event: Event, nesting: Nesting) -> Result<Decoded> {
+        if nesting.depth > MAX_DEPTH {
             return Err(DecodeError::too_deep());
         }
         let anchor = match &mut event.data {
@@ -129,21 +131,21 @@ impl<'a> Decoder<'a> {
         let is_anchored = anchor.is_some();
         self.open_anchors.extend(anchor);
         let start = self.range(&event).start;
-        let inside = |in_brackets| Context { depth: context.depth + 1, in_brackets };
+        let inside = |in_brackets| Nesting { depth: nesting.depth + 1, in_brackets };
         let fits =
             |tag: &Option<String>, kind| tag.as_deref().is_none_or(|it| scalar::kind(it) == kind);
         let node = match &event.data {
-            EventData::Alias { anchor } => self.alias(&event, anchor, context)?,
+            EventData::Alias { anchor } => self.alias(&event, anchor, nesting)?,
             EventData::Scalar { .. } => {
-                Node::scalar(self.scalar(&event, context)?, self.range(&event))
+                Decoded::scalar(self.scalar(&event, nesting)?, self.range(&event))
             }
             EventData::SequenceStart { tag, style, .. } if fits(tag, "seq") => {
                 let members = self.elements(inside(*style == SequenceStyle::Flow))?;
-                Node::sequence(members, start..self.content_end)
+                Decoded::sequence(members, start..self.content_end)
             }
             EventData::MappingStart { tag, style, .. } if fits(tag, "map") => {
                 let members = self.entries(inside(*style == MappingStyle::Flow))?;
-                Node::mapping(members, start..self.content_end)
+                Decoded::mapping(members, start..self.content_end)
             }
             _ => return Err(self.error(&event, scalar::UNKNOWN_TAG)),
         };
@@ -153,7 +155,7 @@ impl<'a> Decoder<'a> {
         Ok(node)
     }
 
-    fn alias(&mut self, event: &Event, anchor: &String, context: Context) -> Result<Node> {
+    fn alias(&mut self, event: &Event, anchor: &String, nesting: Nesting) -> Result<Decoded> {
         if self.open_anchors.contains(anchor) {
             return Err(self.error(event, "an alias is inside its own anchor"));
         }
@@ -164,23 +166,23 @@ impl<'a> Decoder<'a> {
                 Reason::new(Cause::Limit, "the YAML's aliases stand for over a million values");
             return Err(DecodeError::Limit(reason));
         }
-        if context.depth + node.value.depth() > MAX_DEPTH {
+        if nesting.depth + node.value.depth() > MAX_DEPTH {
             return Err(DecodeError::too_deep());
         }
         Ok(node.clone())
     }
 
-    fn elements(&mut self, context: Context) -> Result<Vec<Member>> {
+    fn elements(&mut self, nesting: Nesting) -> Result<Vec<DecodedChild>> {
         let mut members = Vec::new();
         loop {
             match self.event()? {
                 Event { data: EventData::SequenceEnd, .. } => return Ok(members),
-                event => members.push(Member::element(self.node(event, context)?)),
+                event => members.push(DecodedChild::element(self.node(event, nesting)?)),
             }
         }
     }
 
-    fn entries(&mut self, context: Context) -> Result<Vec<Member>> {
+    fn entries(&mut self, nesting: Nesting) -> Result<Vec<DecodedChild>> {
         let mut members = Vec::new();
         loop {
             let event = self.event()?;
@@ -188,23 +190,27 @@ impl<'a> Decoder<'a> {
                 EventData::MappingEnd => return Ok(members),
                 // Unlike in other readers, what is merged replaces the entries above it.
                 EventData::Scalar { value, tag: None, .. } if value == "<<" => {
-                    let merged = self.next_node(context)?;
+                    let merged = self.next_node(nesting)?;
                     members.extend(self.merged_entries(&event, &merged)?);
                 }
                 _ => {
-                    let key = convert(&self.scalar(&event, context)?, &Type::String).ok();
+                    let key = convert(&self.scalar(&event, nesting)?, &Type::String).ok();
                     if let Some(unknown) = key.as_ref().and_then(Value::as_unknown) {
                         return Err(DecodeError::Limit(unknown.reason.clone()));
                     }
                     let key = key.as_ref().and_then(Value::as_str);
                     let key = key.ok_or(self.error(&event, "a key cannot be null"))?.into();
-                    members.push(Member::entry(key, self.range(&event), self.next_node(context)?));
+                    members.push(DecodedChild::entry(
+                        key,
+                        self.range(&event),
+                        self.next_node(nesting)?,
+                    ));
                 }
             }
         }
     }
 
-    fn merged_entries(&self, key: &Event, merged: &Node) -> Result<Vec<Member>> {
+    fn merged_entries(&self, key: &Event, merged: &Decoded) -> Result<Vec<DecodedChild>> {
         let mappings = match merged.value.as_elements() {
             Some(_) if self.merge == Merge::Sequences => {
                 merged.members().iter().map(|element| &element.node).collect()
@@ -218,24 +224,24 @@ impl<'a> Decoder<'a> {
             };
             return Err(self.error(key, problem));
         }
-        let entries = mappings.into_iter().flat_map(Node::members);
-        Ok(entries.map(|it| Member { is_merged: true, ..it.clone() }).collect())
+        let entries = mappings.into_iter().flat_map(Decoded::members);
+        Ok(entries.map(|it| DecodedChild { is_merged: true, ..it.clone() }).collect())
     }
 
-    fn scalar(&self, event: &Event, context: Context) -> Result<Value> {
+    fn scalar(&self, event: &Event, nesting: Nesting) -> Result<Value> {
         let EventData::Scalar { value, tag, style, .. } = &event.data else {
             return Err(self.error(event, "a key cannot be a collection or an alias"));
         };
         let mut text = value.as_str();
         match style {
-            ScalarStyle::Plain if context.in_brackets && text.contains('?') => {
+            ScalarStyle::Plain if nesting.in_brackets && text.contains('?') => {
                 return Err(self.error(event, "inside brackets, text with a `?` needs quotes"));
             }
             ScalarStyle::Literal | ScalarStyle::Folded if self.took_added_line_end(event, text) => {
                 text = text.strip_suffix('\n').unwrap_or(text);
             }
             ScalarStyle::DoubleQuoted if escapes_slash(&self.text[self.range(event)]) => {
-                return Err(self.error(event, "Terraform does not take the escape `\\/`"));
+                return Err(self.error(event, "Terraform does not support the escape `\\/`"));
             }
             _ => {}
         }

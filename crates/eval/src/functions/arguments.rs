@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use tfcond_syntax::Call;
+use tfcond_syntax::FunctionCall;
 use tfcond_value::{Data, Marks, Number, NumberError, Reason, Type, Value, convert, unify};
 
 use crate::expression_budget::ExpressionBudget;
@@ -11,15 +11,15 @@ use crate::{Basis, ErrorKind, Feature, Scope};
 /// Dereferences to the values, converted to the types of their parameters.
 pub(super) struct Arguments<'a> {
     pub(super) values: &'a [Value],
-    pub(super) call: &'a Call,
+    pub(super) call: &'a FunctionCall,
     pub(super) scope: &'a dyn Scope,
     pub(super) budget: &'a ExpressionBudget,
 }
 
-pub(super) type Outcome = Result<Value, Failure>;
+pub(super) type CallResult = Result<Value, CallError>;
 
 /// Why a body gives no value.
-pub(super) enum Failure {
+pub(super) enum CallError {
     /// `message` is a clause, without capital or full stop. It may quote the arguments: the caller
     /// withholds it if any is marked.
     Error { argument: Option<usize>, message: String, kind: ErrorKind },
@@ -27,34 +27,36 @@ pub(super) enum Failure {
     Unknown(Reason),
 }
 
-impl Failure {
+impl CallError {
     /// Blames the call as a whole.
-    pub(super) fn new(message: impl Into<String>) -> Failure {
-        Failure::Error { argument: None, message: message.into(), kind: ErrorKind::Other }
+    pub(super) fn new(message: impl Into<String>) -> CallError {
+        CallError::Error { argument: None, message: message.into(), kind: ErrorKind::Other }
     }
 
     /// Blames the argument at `index`.
-    pub(super) fn at(index: usize, message: impl Into<String>) -> Failure {
-        Failure::Error { argument: Some(index), message: message.into(), kind: ErrorKind::Other }
+    pub(super) fn at(index: usize, message: impl Into<String>) -> CallError {
+        CallError::Error { argument: Some(index), message: message.into(), kind: ErrorKind::Other }
     }
 
-    pub(super) fn null(index: usize) -> Failure {
-        Failure::at(index, "it must not be null").with_kind(ErrorKind::Null)
+    pub(super) fn null(index: usize) -> CallError {
+        CallError::at(index, "it must not be null").with_kind(ErrorKind::Null)
     }
 
-    pub(super) fn with_kind(self, kind: ErrorKind) -> Failure {
+    pub(super) fn with_kind(self, kind: ErrorKind) -> CallError {
         match self {
-            Failure::Error { argument, message, .. } => Failure::Error { argument, message, kind },
-            Failure::Unknown(_) => self,
+            CallError::Error { argument, message, .. } => {
+                CallError::Error { argument, message, kind }
+            }
+            CallError::Unknown(_) => self,
         }
     }
 }
 
-impl From<NumberError> for Failure {
-    fn from(error: NumberError) -> Failure {
+impl From<NumberError> for CallError {
+    fn from(error: NumberError) -> CallError {
         match error {
-            NumberError::Limit => Failure::Unknown(Number::limit_reason()),
-            _ => Failure::new(error.to_string()),
+            NumberError::Limit => CallError::Unknown(Number::limit_reason()),
+            _ => CallError::new(error.to_string()),
         }
     }
 }
@@ -69,7 +71,7 @@ impl<'a> Arguments<'a> {
         self.values[index].as_number().expect("the parameter is declared as a number")
     }
 
-    pub(super) fn integer(&self, index: usize) -> Result<i64, Failure> {
+    pub(super) fn integer(&self, index: usize) -> Result<i64, CallError> {
         let number = self.number(index);
         let range = if number.is_integer() { " that fits in 64 bits" } else { "" };
         number.to_i64().ok_or_else(|| self.mismatch(index, &format!("a whole number{range}")))
@@ -80,7 +82,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// The elements of an argument of any type, which must be a list or tuple.
-    pub(super) fn ordered_elements(&self, index: usize) -> Result<&'a [Value], Failure> {
+    pub(super) fn ordered_elements(&self, index: usize) -> Result<&'a [Value], CallError> {
         match self.values[index].data() {
             Data::List(elements) | Data::Tuple(elements) => Ok(elements),
             _ => Err(self.mismatch(index, "a list or tuple")),
@@ -101,23 +103,23 @@ impl<'a> Arguments<'a> {
     pub(super) fn common_type(
         &self,
         types: impl IntoIterator<Item = Type>,
-    ) -> Result<Type, Failure> {
+    ) -> Result<Type, CallError> {
         unify(types).ok_or_else(|| self.no_common_type())
     }
 
-    pub(super) fn no_common_type(&self) -> Failure {
+    pub(super) fn no_common_type(&self) -> CallError {
         match self.iter().find_map(Value::first_hidden_type) {
-            Some(unknown) => Failure::Unknown(unknown.reason.clone()),
-            None => Failure::new("the values that it combines must have a common type"),
+            Some(unknown) => CallError::Unknown(unknown.reason.clone()),
+            None => CallError::new("the values that it combines must have a common type"),
         }
     }
 
     /// Converts every argument to the collection type `ty`, and gives up unless each stays known.
-    pub(super) fn converted(&self, ty: &Type) -> Result<Vec<Value>, Failure> {
+    pub(super) fn converted(&self, ty: &Type) -> Result<Vec<Value>, CallError> {
         let converted = self.iter().enumerate().map(|(index, argument)| {
-            let value = convert(argument, ty).map_err(|it| Failure::at(index, it.to_string()))?;
+            let value = convert(argument, ty).map_err(|it| CallError::at(index, it.to_string()))?;
             match value.as_unknown() {
-                Some(unknown) => Err(Failure::Unknown(unknown.reason.clone())),
+                Some(unknown) => Err(CallError::Unknown(unknown.reason.clone())),
                 None => Ok(value),
             }
         });
@@ -125,18 +127,18 @@ impl<'a> Arguments<'a> {
     }
 
     /// Gives up with an unknown result if any part of any argument is unknown.
-    pub(super) fn require_wholly_known(&self) -> Result<(), Failure> {
+    pub(super) fn require_wholly_known(&self) -> Result<(), CallError> {
         match self.iter().find_map(Value::first_unknown) {
-            Some(unknown) => Err(Failure::Unknown(unknown.reason.clone())),
+            Some(unknown) => Err(CallError::Unknown(unknown.reason.clone())),
             None => Ok(()),
         }
     }
 
     /// Gives up unless every unknown in the arguments is unknown to Terraform too. For where it
     /// gives a definite answer for an unknown, and another one for its value.
-    pub(super) fn require_nothing_hidden(&self) -> Result<(), Failure> {
+    pub(super) fn require_nothing_hidden(&self) -> Result<(), CallError> {
         match self.iter().find_map(Value::first_hidden) {
-            Some(unknown) => Err(Failure::Unknown(unknown.reason.clone())),
+            Some(unknown) => Err(CallError::Unknown(unknown.reason.clone())),
             None => Ok(()),
         }
     }
@@ -146,28 +148,30 @@ impl<'a> Arguments<'a> {
     }
 
     /// Says that the argument at `index` breaks `rule`, which `feature` lifts in a later release.
-    pub(super) fn refusal_before(&self, feature: Feature, index: usize, rule: &str) -> Failure {
+    pub(super) fn refusal_before(&self, feature: Feature, index: usize, rule: &str) -> CallError {
         let release = self.scope.release();
-        let first = release.first_with(feature).filter(|_| release.basis != Basis::Trial);
-        let Some(first) = first else { return Failure::at(index, rule) };
+        if release.basis == Basis::Trial {
+            return CallError::at(index, rule);
+        }
+        let Some(first) = release.first_with(feature) else { return CallError::at(index, rule) };
         let judged = release.with_basis();
-        Failure::at(index, format!("{rule} before {first}, and the root is judged for {judged}"))
+        CallError::at(index, format!("{rule} before {first}, and the root is judged for {judged}"))
     }
 
     /// Says that the argument at `index` is not `wanted`, such as `a list or tuple`.
-    pub(super) fn mismatch(&self, index: usize, wanted: &str) -> Failure {
-        Failure::at(index, format!("{wanted} is required, not {}", self[index].describe()))
+    pub(super) fn mismatch(&self, index: usize, wanted: &str) -> CallError {
+        CallError::at(index, format!("{wanted} is required, not {}", self[index].describe()))
     }
 
     /// Call before building a value of this many parts, where that can far exceed the arguments.
-    pub(super) fn reserve(&self, parts: usize) -> Result<(), Failure> {
+    pub(super) fn reserve(&self, parts: usize) -> Result<(), CallError> {
         self.budget.check_size(parts);
         self.budget.spend(parts);
-        self.budget.exceeded().map_or(Ok(()), |reason| Err(Failure::Unknown(reason.clone())))
+        self.budget.exceeded().map_or(Ok(()), |reason| Err(CallError::Unknown(reason.clone())))
     }
 
     /// As [`Arguments::reserve`], for a string.
-    pub(super) fn reserve_text(&self, bytes: usize) -> Result<(), Failure> {
+    pub(super) fn reserve_text(&self, bytes: usize) -> Result<(), CallError> {
         self.reserve(bytes / size_of::<Value>())
     }
 

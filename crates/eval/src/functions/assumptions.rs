@@ -2,7 +2,7 @@
 
 use tfcond_value::{Marks, Value, convert};
 
-use super::{Arguments, Failure, Function, Outcome, declare};
+use super::{Arguments, CallError, CallResult, Function, declare};
 use crate::Feature;
 use crate::template::settled_prefix;
 
@@ -38,9 +38,10 @@ pub(super) fn of_opentofu() -> Vec<Function> {
     functions().into_iter().map(|it| it.needs(Feature::Assumptions).may_be_null()).collect()
 }
 
-fn equal(arguments: &Arguments<'_>) -> Outcome {
+fn equal(arguments: &Arguments<'_>) -> CallResult {
     let (actual, assumed) = (&arguments[0], &arguments[1]);
-    let converted = convert(actual, &assumed.ty()).map_err(|it| Failure::at(0, it.to_string()))?;
+    let converted =
+        convert(actual, &assumed.ty()).map_err(|it| CallError::at(0, it.to_string()))?;
     if converted.known_equals(assumed) == Some(false) {
         return Err(arguments.mismatch(0, &assumed.describe()));
     }
@@ -49,19 +50,19 @@ fn equal(arguments: &Arguments<'_>) -> Outcome {
     Ok(assumed.clone().with_marks(marks))
 }
 
-fn not_null(arguments: &Arguments<'_>) -> Outcome {
+fn not_null(arguments: &Arguments<'_>) -> CallResult {
     let value = &arguments[0];
     if value.is_null() {
-        return Err(Failure::null(0));
+        return Err(CallError::null(0));
     }
     if value.is_untyped() && value.first_hidden().is_none() {
-        return Err(Failure::at(0, "its type must be known, which convert can see to"));
+        return Err(CallError::at(0, "its type is not known; give it one with convert()"));
     }
     Ok(value.clone().not_null())
 }
 
 /// OpenTofu compares only as far as both texts go, and not a last letter that an accent could follow.
-fn prefixed(arguments: &Arguments<'_>) -> Outcome {
+fn prefixed(arguments: &Arguments<'_>) -> CallResult {
     let (value, prefix) = (&arguments[0], settled_prefix(arguments.string(1)));
     let known = match value.as_unknown() {
         Some(unknown) => unknown.prefix(),
@@ -71,31 +72,31 @@ fn prefixed(arguments: &Arguments<'_>) -> Outcome {
         return Ok(value.clone());
     }
     if !prefix.starts_with(known) {
-        return Err(Failure::at(0, format!("it does not start with {}", arguments[1].display())));
+        return Err(CallError::at(0, format!("it does not start with {}", arguments[1].display())));
     }
     Ok(value.clone().with_prefix(prefix))
 }
 
-fn between(arguments: &Arguments<'_>) -> Outcome {
+fn between(arguments: &Arguments<'_>) -> CallResult {
     sized(&arguments[0], arguments.integer(1)?, arguments.integer(2)?)
 }
 
-fn at_least(arguments: &Arguments<'_>) -> Outcome {
+fn at_least(arguments: &Arguments<'_>) -> CallResult {
     sized(&arguments[0], arguments.integer(1)?, i64::MAX)
 }
 
-fn at_most(arguments: &Arguments<'_>) -> Outcome {
+fn at_most(arguments: &Arguments<'_>) -> CallResult {
     sized(&arguments[0], 0, arguments.integer(1)?)
 }
 
-fn sized(collection: &Value, min: i64, max: i64) -> Outcome {
+fn sized(collection: &Value, min: i64, max: i64) -> CallResult {
     if collection.is_null() {
-        return Err(Failure::null(0));
+        return Err(CallError::null(0));
     }
     let (shortest, longest) = collection.length_bounds();
     let min = shortest.max(usize::try_from(min).unwrap_or(0));
     match usize::try_from(max).map(|max| max.min(longest)) {
         Ok(max) if min <= max => Ok(collection.clone().with_length(min, max)),
-        _ => Err(Failure::at(0, "its length is not as assumed")),
+        _ => Err(CallError::at(0, "its length is not as assumed")),
     }
 }

@@ -1,10 +1,10 @@
 //! The one caller: handles arity, conversion, null, unknowns and marks for every function.
 
-use tfcond_syntax::{Call, Expr, ExprKind, TextRange};
+use tfcond_syntax::{Expr, ExprKind, FunctionCall, TextRange};
 use tfcond_value::{Cause, Data, Marks, Reason, Type, Value, convert};
 
-use super::declaration::Body;
-use super::{Accepts, Arguments, Failure, Function, Outcome, check_arity, resolve_function};
+use super::declaration::Implementation;
+use super::{Accepts, Arguments, CallError, CallResult, Function, check_arity, resolve_function};
 use crate::error::{FirstError, WITHHELD};
 use crate::evaluator::{Evaluator, unknown_like};
 use crate::{Error, ErrorKind};
@@ -13,7 +13,11 @@ use crate::{Error, ErrorKind};
 const STEPS_PER_CALL: usize = 6;
 
 impl<'e> Evaluator<'e, '_> {
-    pub(crate) fn call(&mut self, call: &'e Call, range: TextRange) -> Result<Value, Error> {
+    pub(crate) fn call(
+        &mut self,
+        call: &'e FunctionCall,
+        range: TextRange,
+    ) -> Result<Value, Error> {
         let Some(scope) = self.scope else {
             let detail = "Only constant values can be used here.";
             return Err(Error::new(range, "Function calls not allowed", detail));
@@ -25,8 +29,8 @@ impl<'e> Evaluator<'e, '_> {
             check_arity(function, call, call.arguments.len())?;
         }
         let body = match function.body {
-            Body::Eager(body) => body,
-            Body::Lazy(body) => return body(self, call),
+            Implementation::Eager(body) => body,
+            Implementation::Lazy(body) => return body(self, call),
         };
         let mut error = FirstError::default();
         let mut values = Vec::with_capacity(call.arguments.len());
@@ -43,25 +47,25 @@ impl<'e> Evaluator<'e, '_> {
         let is_secret = function.name == "sensitive";
         error.finish(Value::NULL).map_err(|it| if is_secret { it.withheld() } else { it })?;
 
-        let site = Site { function, call, range };
-        let moved_marks = site.prepare(&mut values)?;
+        let checked = CheckedCall { function, call, range };
+        let moved_marks = checked.prepare(&mut values)?;
         self.budget.spend(STEPS_PER_CALL);
-        self.budget.spend_on_parts(site.cost(&values));
+        self.budget.spend_on_parts(checked.cost(&values));
         if let Some(unknown) = self.budget.unknown() {
             return Ok(unknown);
         }
         let arguments = Arguments { values: &values, call, scope, budget: self.budget };
         let marks = values.iter().fold(moved_marks, |marks, it| marks | it.marks());
-        let result = site.run(body, &arguments, marks | self.enclosing_marks);
+        let result = checked.run(body, &arguments, marks | self.enclosing_marks);
         let result =
-            result.map_err(|failure| self.naming_file(site.error(failure, marks), call))?;
+            result.map_err(|failure| self.naming_file(checked.error(failure, marks), call))?;
         self.budget.spend(result.values().len());
         let result = if function.may_be_null { result } else { result.not_null() };
         Ok(self.within_limits(result.with_marks(moved_marks)))
     }
 
     /// Says which file holds the faulty text of a call such as `yamldecode(file(path))`.
-    fn naming_file(&mut self, error: Error, call: &'e Call) -> Error {
+    fn naming_file(&mut self, error: Error, call: &'e FunctionCall) -> Error {
         let blamed = call.arguments.iter().find(|argument| argument.range == error.range);
         if let Some(ExprKind::Call(reader)) = blamed.map(|argument| &argument.kind)
             && reader.function_name() == "file"
@@ -75,9 +79,13 @@ impl<'e> Evaluator<'e, '_> {
     }
 
     /// The sequence before `...`, which may be unknown.
-    pub(super) fn expanded_argument(&mut self, call: &'e Call) -> Result<Option<Value>, Error> {
-        let Some(last) = call.arguments.last().filter(|_| call.expands_last) else {
-            return Ok(None);
+    pub(super) fn expanded_argument(
+        &mut self,
+        call: &'e FunctionCall,
+    ) -> Result<Option<Value>, Error> {
+        let last = match call.arguments.last() {
+            Some(last) if call.expands_last => last,
+            _ => return Ok(None),
         };
         let value = self.evaluate(last)?;
         let is_sequence =
@@ -86,11 +94,14 @@ impl<'e> Evaluator<'e, '_> {
             return Ok(Some(value));
         }
         let kind = if value.is_null() { ErrorKind::Null } else { ErrorKind::Other };
-        let detail = format!("Only a list, set or tuple expands, not {}.", value.describe());
+        let detail = format!(
+            "The argument before ... must be a list, set or tuple, not {}.",
+            value.describe()
+        );
         Err(Error::new(last.range, "Invalid expanding argument value", detail).with_kind(kind))
     }
 
-    fn call_foreign(&mut self, call: &'e Call) -> Result<Value, Error> {
+    fn call_foreign(&mut self, call: &'e FunctionCall) -> Result<Value, Error> {
         let mut marks = Marks::empty();
         for argument in &call.arguments {
             marks |= self.evaluate(argument)?.deep_marks();
@@ -104,7 +115,7 @@ impl<'e> Evaluator<'e, '_> {
 }
 
 /// The arguments apart from one followed by `...`.
-pub(super) fn plain_arguments(call: &Call) -> &[Expr] {
+pub(super) fn plain_arguments(call: &FunctionCall) -> &[Expr] {
     &call.arguments[..call.arguments.len().saturating_sub(call.expands_last.into())]
 }
 
@@ -120,13 +131,13 @@ fn keeps_element_type(value: &Value, wanted: &Type) -> bool {
 }
 
 /// A call whose number of arguments is right.
-struct Site<'a> {
+struct CheckedCall<'a> {
     function: &'a Function,
-    call: &'a Call,
+    call: &'a FunctionCall,
     range: TextRange,
 }
 
-impl Site<'_> {
+impl CheckedCall<'_> {
     /// Converts the arguments, and returns the marks that move from them to the result.
     fn prepare(&self, values: &mut [Value]) -> Result<Marks, Error> {
         let mut moved = Marks::empty();
@@ -135,11 +146,11 @@ impl Site<'_> {
             if keeps_element_type(value, &parameter.ty) {
                 let message =
                     "Terraform cannot convert the elements of a set that holds an unknown";
-                return Err(self.error(Failure::at(index, message), Marks::empty()));
+                return Err(self.error(CallError::at(index, message), Marks::empty()));
             }
             if !parameter.ty.is_dynamic() {
                 *value = convert(value, &parameter.ty).map_err(|error| {
-                    self.error(Failure::at(index, error.to_string()), Marks::empty())
+                    self.error(CallError::at(index, error.to_string()), Marks::empty())
                 })?;
             }
             if !parameter.accepts.contains(Accepts::MARKED) && !value.deep_marks().is_empty() {
@@ -158,14 +169,14 @@ impl Site<'_> {
 
     fn run(
         &self,
-        body: fn(&Arguments<'_>) -> Outcome,
+        body: fn(&Arguments<'_>) -> CallResult,
         arguments: &Arguments<'_>,
         marks: Marks,
-    ) -> Outcome {
+    ) -> CallResult {
         let mut unknown = None;
         for (index, value) in arguments.iter().enumerate() {
             if value.is_null() && !self.accepts(index, Accepts::NULL) {
-                return Err(Failure::null(index));
+                return Err(CallError::null(index));
             }
             if value.is_untyped() && !self.accepts(index, Accepts::UNTYPED) {
                 return Ok(match value.as_unknown() {
@@ -183,12 +194,12 @@ impl Site<'_> {
         let reason = match unknown {
             Some(unknown) => unknown.reason.clone(),
             None => match body(arguments) {
-                Err(Failure::Unknown(reason)) => reason,
+                Err(CallError::Unknown(reason)) => reason,
                 outcome => return outcome,
             },
         };
         let ty = match self.function.result_type.map(|result_type| result_type(arguments)) {
-            Some(Err(Failure::Unknown(_))) => Type::Dynamic,
+            Some(Err(CallError::Unknown(_))) => Type::Dynamic,
             Some(result) => result?,
             None => self.function.returns.clone(),
         };
@@ -210,14 +221,14 @@ impl Site<'_> {
     }
 
     /// `marks` are those of the arguments, which the message may quote.
-    fn error(&self, failure: Failure, marks: Marks) -> Error {
+    fn error(&self, failure: CallError, marks: Marks) -> Error {
         let (argument, message, kind) = match failure {
-            Failure::Error { argument, message, kind } => (argument, message, kind),
-            Failure::Unknown(reason) => (None, reason.to_string(), ErrorKind::Other),
+            CallError::Error { argument, message, kind } => (argument, message, kind),
+            CallError::Unknown(reason) => (None, reason.to_string(), ErrorKind::Other),
         };
         let message = match kind {
             _ if marks.is_empty() => &message,
-            ErrorKind::Null => "something is null",
+            ErrorKind::Null => "a value that it needs is null",
             _ => WITHHELD,
         };
         let name = &self.call.name.text;

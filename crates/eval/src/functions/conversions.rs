@@ -1,9 +1,9 @@
 //! Changing a value's type or marks.
 
-use tfcond_syntax::Call;
+use tfcond_syntax::FunctionCall;
 use tfcond_value::{Marks, Type, Value, convert};
 
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::evaluator::{Evaluator, is_opaque, unknown_like};
 use crate::type_constraint::constraint;
 use crate::{Dialect, Error, Feature};
@@ -38,10 +38,10 @@ declare! {
     tostring(value: any [ANYTHING]) -> string = |it| to(it, Type::String), may_be_null();
 }
 
-fn to(arguments: &Arguments<'_>, ty: Type) -> Outcome {
+fn to(arguments: &Arguments<'_>, ty: Type) -> CallResult {
     let value = &arguments[0];
     arguments.budget.spend_on_parts(value.size());
-    let converted = convert(value, &ty).map_err(|error| Failure::at(0, error.to_string()))?;
+    let converted = convert(value, &ty).map_err(|error| CallError::at(0, error.to_string()))?;
     // Terraform forgets all that it knew about an unknown, down to its element type.
     Ok(if is_opaque(value) { unknown_like(value, ty).with_marks(value.marks()) } else { converted })
 }
@@ -49,7 +49,7 @@ fn to(arguments: &Arguments<'_>, ty: Type) -> Outcome {
 /// Unlike for a variable, Terraform fills in the defaults after converting.
 fn convert_to_constraint<'e>(
     evaluator: &mut Evaluator<'e, '_>,
-    call: &'e Call,
+    call: &'e FunctionCall,
 ) -> Result<Value, Error> {
     let ([value_expr, type_expr], false) = (&call.arguments[..], call.expands_last) else {
         let detail = "The second argument of convert must be a type, written out.";
@@ -89,7 +89,7 @@ fn ephemeral_as_null(value: &Value) -> Value {
     blank.with_marks(value.marks() & Marks::SENSITIVE)
 }
 
-fn nonsensitive(arguments: &Arguments<'_>) -> Outcome {
+fn nonsensitive(arguments: &Arguments<'_>) -> CallResult {
     let value = &arguments[0];
     let is_plain = value.is_known() && value.marks().is_empty();
     if is_plain && !arguments.has(Feature::NonsensitiveOfPlain) {
@@ -99,7 +99,7 @@ fn nonsensitive(arguments: &Arguments<'_>) -> Outcome {
     Ok(value.clone().without_marks(Marks::SENSITIVE | Marks::WITHHELD))
 }
 
-fn is_sensitive(arguments: &Arguments<'_>) -> Outcome {
+fn is_sensitive(arguments: &Arguments<'_>) -> CallResult {
     let is_marked = arguments[0].marks().contains(Marks::SENSITIVE);
     Ok(match arguments[0].as_unknown() {
         Some(unknown) if !is_marked => unknown.derive(Type::Bool),

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use itertools::Itertools;
-use tfcond_syntax::Call;
+use tfcond_syntax::FunctionCall;
 use tfcond_value::{Type, Value};
 
-use super::{Arguments, Failure, Outcome};
+use super::{Arguments, CallError, CallResult};
 use crate::evaluator::Evaluator;
 use crate::{Error, Feature, Release};
 
@@ -19,7 +19,7 @@ use crate::{Error, Feature, Release};
 /// }
 /// ```
 ///
-/// In brackets is what the parameter [`Accepts`]. The body is a `fn(&Arguments) -> Outcome`, or
+/// In brackets is what the parameter [`Accepts`]. The body is a `fn(&Arguments) -> CallResult`, or
 /// after `=>` a function of the unevaluated call. What follows it are methods of [`Function`].
 macro_rules! declare {
     ($(
@@ -41,8 +41,8 @@ macro_rules! declare {
                         accepts: $crate::Accepts::empty() $($(| $crate::Accepts::$accepts)*)?,
                     }),*],
                     declare!(@type $returns $(($($returned_element)*))?),
-                    $($crate::functions::declaration::Body::Eager($body))?
-                    $($crate::functions::declaration::Body::Lazy($lazy_body))?
+                    $($crate::functions::declaration::Implementation::Eager($body))?
+                    $($crate::functions::declaration::Implementation::Lazy($lazy_body))?
                 )$(.$option($($setting),*))*
             ),*]
         }
@@ -68,7 +68,7 @@ pub struct Function {
     pub feature: Option<Feature>,
     /// The source of its provider, such as `hashicorp/assert`; `None` if it is built in.
     pub provider: Option<&'static str>,
-    pub(super) body: Body,
+    pub(super) body: Implementation,
     pub(super) result_type: Option<ResultType>,
     pub(super) may_be_null: bool,
 }
@@ -106,12 +106,12 @@ bitflags::bitflags! {
     }
 }
 
-pub(super) enum Body {
-    Eager(fn(&Arguments<'_>) -> Outcome),
-    Lazy(for<'e> fn(&mut Evaluator<'e, '_>, &'e Call) -> Result<Value, Error>),
+pub(super) enum Implementation {
+    Eager(fn(&Arguments<'_>) -> CallResult),
+    Lazy(for<'e> fn(&mut Evaluator<'e, '_>, &'e FunctionCall) -> Result<Value, Error>),
 }
 
-type ResultType = fn(&Arguments<'_>) -> Result<Type, Failure>;
+type ResultType = fn(&Arguments<'_>) -> Result<Type, CallError>;
 
 impl Function {
     pub(super) fn new(
@@ -119,7 +119,7 @@ impl Function {
         help: &'static str,
         parameters: Vec<Parameter>,
         returns: Type,
-        body: Body,
+        body: Implementation,
     ) -> Function {
         Function {
             name,

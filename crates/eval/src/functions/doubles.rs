@@ -39,9 +39,10 @@ pub(super) fn power(base: f64, exponent: f64) -> f64 {
         let (squared, carry) = libm::frexp(square * square);
         (square, square_scale, whole) = (squared, 2 * square_scale + carry, whole / 2);
     }
-    match exponent < 0.0 {
-        true => libm::ldexp(1.0 / result, -result_scale),
-        false => libm::ldexp(result, result_scale),
+    if exponent < 0.0 {
+        libm::ldexp(1.0 / result, -result_scale)
+    } else {
+        libm::ldexp(result, result_scale)
     }
 }
 

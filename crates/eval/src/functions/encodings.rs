@@ -6,7 +6,7 @@ use flate2::read::MultiGzDecoder;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use tfcond_value::{Cause, Reason, Type, Unknown, Value};
 
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::Feature;
 use crate::formats::charset::{Charset, CharsetError};
 use crate::formats::document::{DecodeError, line_and_column};
@@ -47,36 +47,37 @@ declare! {
 
 const MAX_UNZIPPED_BYTES: u64 = 16 << 20;
 
-pub(super) fn base64_argument(arguments: &Arguments<'_>) -> Result<Vec<u8>, Failure> {
+pub(super) fn base64_argument(arguments: &Arguments<'_>) -> Result<Vec<u8>, CallError> {
     from_base64(arguments.string(0)).ok_or_else(|| arguments.mismatch(0, "Base64 with padding"))
 }
 
 /// For functions that put any bytes into a string, which ours cannot hold.
-pub(super) fn bytes_as_string(bytes: Vec<u8>) -> Outcome {
+pub(super) fn bytes_as_string(bytes: Vec<u8>) -> CallResult {
     let not_text =
-        |_| Failure::Unknown(Reason::new(Cause::Unsupported, "the result is not UTF-8 text"));
+        |_| CallError::Unknown(Reason::new(Cause::Unsupported, "the result is not UTF-8 text"));
     String::from_utf8(bytes).map(Value::from).map_err(not_text)
 }
 
-fn decode_base64(arguments: &Arguments<'_>) -> Outcome {
+fn decode_base64(arguments: &Arguments<'_>) -> CallResult {
     let text = String::from_utf8(base64_argument(arguments)?);
-    text.map(Value::from).map_err(|_| Failure::at(0, "the decoded bytes are not UTF-8 text"))
+    text.map(Value::from).map_err(|_| CallError::at(0, "the decoded bytes are not UTF-8 text"))
 }
 
-fn gzip(_: &Arguments<'_>) -> Outcome {
+fn gzip(_: &Arguments<'_>) -> CallResult {
     const HEADER: &str = "H4sIAAAAAAAA/";
     let reason =
         Reason::new(Cause::Unsupported, "only Go's compressor gives the exact bytes of base64gzip");
     Ok(Value::unknown(Type::String, reason).with_prefix(HEADER))
 }
 
-fn gunzip(arguments: &Arguments<'_>) -> Outcome {
+fn gunzip(arguments: &Arguments<'_>) -> CallResult {
     let mut bytes = Vec::new();
     let zipped = base64_argument(arguments)?;
     let read = MultiGzDecoder::new(&*zipped).take(MAX_UNZIPPED_BYTES).read_to_end(&mut bytes);
-    if read.map_err(|_| Failure::at(0, "the bytes are not gzip data"))? as u64 == MAX_UNZIPPED_BYTES
+    if read.map_err(|_| CallError::at(0, "the bytes are not gzip data"))? as u64
+        == MAX_UNZIPPED_BYTES
     {
-        return Err(Failure::Unknown(Reason::new(
+        return Err(CallError::Unknown(Reason::new(
             Cause::Unsupported,
             "the unzipped text reaches the limit of 16 MB",
         )));
@@ -84,70 +85,72 @@ fn gunzip(arguments: &Arguments<'_>) -> Outcome {
     bytes_as_string(bytes)
 }
 
-fn decode_text(arguments: &Arguments<'_>) -> Outcome {
+fn decode_text(arguments: &Arguments<'_>) -> CallResult {
     let text = charset(arguments)?.decode(&base64_argument(arguments)?);
     text.map(Value::from).map_err(unconvertible)
 }
 
-fn encode_text(arguments: &Arguments<'_>) -> Outcome {
+fn encode_text(arguments: &Arguments<'_>) -> CallResult {
     let bytes = charset(arguments)?.encode(arguments.string(0)).map_err(unconvertible)?;
     Ok(to_base64(&bytes).into())
 }
 
-fn charset(arguments: &Arguments<'_>) -> Result<Charset, Failure> {
+fn charset(arguments: &Arguments<'_>) -> Result<Charset, CallError> {
     let wanted = "the IANA name of a character set that Terraform has";
     Charset::named(arguments.string(1)).ok_or_else(|| arguments.mismatch(1, wanted))
 }
 
-fn unconvertible(error: CharsetError) -> Failure {
+fn unconvertible(error: CharsetError) -> CallError {
     match error {
-        CharsetError::NotInCharset => Failure::at(0, "a part of it is outside the character set"),
-        CharsetError::Unsupported => Failure::Unknown(Reason::new(
+        CharsetError::NotInCharset => {
+            CallError::at(0, "it has characters that the character set lacks")
+        }
+        CharsetError::Unsupported => CallError::Unknown(Reason::new(
             Cause::Unsupported,
             "tfcond lacks a part of this character set",
         )),
     }
 }
 
-fn encode_url(arguments: &Arguments<'_>) -> Outcome {
+fn encode_url(arguments: &Arguments<'_>) -> CallResult {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b' ');
     Ok(utf8_percent_encode(arguments.string(0), ESCAPED).to_string().replace(' ', "+").into())
 }
 
-fn decode_url(arguments: &Arguments<'_>) -> Outcome {
+fn decode_url(arguments: &Arguments<'_>) -> CallResult {
     let text = arguments.string(0).replace('+', " ");
     let starts_escape = |it: &str| it.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     if !text.split('%').skip(1).all(starts_escape) {
-        return Err(Failure::at(0, "a `%` is not followed by two hexadecimal digits"));
+        return Err(CallError::at(0, "a `%` is not followed by two hexadecimal digits"));
     }
     bytes_as_string(percent_decode_str(&text).collect())
 }
 
-fn decode_json(arguments: &Arguments<'_>) -> Outcome {
+fn decode_json(arguments: &Arguments<'_>) -> CallResult {
     let document = Format::Json.decode(arguments.string(0));
     document.map(|it| it.value).map_err(|error| undecodable(arguments, "JSON", error))
 }
 
 /// What the known start of an unknown text gives away.
-fn json_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn json_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     let prefix = arguments[0].as_unknown().map_or("", Unknown::prefix);
     match prefix.trim_start().chars().next() {
         None | Some('{' | '[' | 'n') => Ok(Type::Dynamic),
         Some('"') => Ok(Type::String),
         Some('t' | 'f') => Ok(Type::Bool),
         Some('-' | '.' | '0'..='9') => Ok(Type::Number),
-        Some(first) => Err(Failure::at(0, format!("JSON cannot start with {first:?}"))),
+        Some(first) => Err(CallError::at(0, format!("JSON cannot start with {first:?}"))),
     }
 }
 
-fn encode_json(arguments: &Arguments<'_>) -> Outcome {
+fn encode_json(arguments: &Arguments<'_>) -> CallResult {
     if let Some(unknown) = unknown_encoding(&arguments[0]) {
         return Ok(unknown);
     }
     json::encode(&arguments[0])
         .map(Value::from)
-        .ok_or_else(|| Failure::at(0, "JSON has no infinity"))
+        .ok_or_else(|| CallError::at(0, "JSON has no infinity"))
 }
 
 /// The JSON or HCL for a value that is not wholly known, of which the first sign may be certain.
@@ -162,26 +165,27 @@ pub(super) fn unknown_encoding(value: &Value) -> Option<Value> {
     }))
 }
 
-fn decode_yaml(arguments: &Arguments<'_>) -> Outcome {
+fn decode_yaml(arguments: &Arguments<'_>) -> CallResult {
     let text = arguments.string(0);
-    let document = match arguments.has(Feature::YamlMergeSequence) && text.contains("<<") {
-        true => yaml::decode_with(text, yaml::Merge::Sequences),
-        false => Format::Yaml.decode(text),
+    let document = if arguments.has(Feature::YamlMergeSequence) && text.contains("<<") {
+        yaml::decode_with(text, yaml::Merge::Sequences)
+    } else {
+        Format::Yaml.decode(text)
     };
     document.map(|it| it.value).map_err(|error| undecodable(arguments, "YAML", error))
 }
 
-fn encode_yaml(arguments: &Arguments<'_>) -> Outcome {
+fn encode_yaml(arguments: &Arguments<'_>) -> CallResult {
     arguments.require_wholly_known()?;
     Ok(yaml::encode(&arguments[0]).into())
 }
 
-fn undecodable(arguments: &Arguments<'_>, format: &str, error: DecodeError) -> Failure {
+fn undecodable(arguments: &Arguments<'_>, format: &str, error: DecodeError) -> CallError {
     match error {
-        DecodeError::Limit(reason) => Failure::Unknown(reason),
+        DecodeError::Limit(reason) => CallError::Unknown(reason),
         DecodeError::Invalid { problem, offset } => {
             let (line, column) = line_and_column(arguments.string(0), offset);
-            Failure::at(0, format!("at line {line}, column {column} of the {format}, {problem}"))
+            CallError::at(0, format!("at line {line}, column {column} of the {format}, {problem}"))
         }
     }
 }

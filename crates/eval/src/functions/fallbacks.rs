@@ -1,10 +1,10 @@
 //! Coping with errors, nulls and empty values.
 
-use tfcond_syntax::Call;
+use tfcond_syntax::FunctionCall;
 use tfcond_value::{Data, Type, Value, convert};
 
 use super::call::plain_arguments;
-use super::{Arguments, Failure, Outcome, check_arity, declare, find_function};
+use super::{Arguments, CallError, CallResult, check_arity, declare, find_function};
 use crate::evaluator::{Evaluator, is_opaque, unknown_like};
 use crate::{Error, ErrorKind};
 
@@ -19,7 +19,7 @@ declare! {
     try(expressions: any [VARIADIC]) -> any => try_each;
 }
 
-fn can<'e>(evaluator: &mut Evaluator<'e, '_>, call: &'e Call) -> Result<Value, Error> {
+fn can<'e>(evaluator: &mut Evaluator<'e, '_>, call: &'e FunctionCall) -> Result<Value, Error> {
     let mut results = Vec::new();
     for argument in plain_arguments(call) {
         let result = evaluator.evaluate_muted(argument, true);
@@ -44,7 +44,7 @@ fn succeeded(result: &Result<Value, Error>) -> Value {
     }
 }
 
-fn try_each<'e>(evaluator: &mut Evaluator<'e, '_>, call: &'e Call) -> Result<Value, Error> {
+fn try_each<'e>(evaluator: &mut Evaluator<'e, '_>, call: &'e FunctionCall) -> Result<Value, Error> {
     let settle = |it: Value| if is_settled(&it) { it } else { unknown_like(&it, Type::Dynamic) };
     let expanded = evaluator.expanded_argument(call)?.unwrap_or(Value::NULL);
     if !expanded.is_known() {
@@ -60,11 +60,16 @@ fn try_each<'e>(evaluator: &mut Evaluator<'e, '_>, call: &'e Call) -> Result<Val
     }
     expanded.element(0).map(settle).ok_or_else(|| match last_error {
         Some(last) => {
-            let detail = format!("Every argument of try fails. This is the last: {}", last.detail);
+            let detail =
+                format!("Every argument of try fails. The last one fails with: {}", last.detail);
             Error::new(last.range, "Error in function call", detail).with_kind(last.kind)
         }
-        None => Error::new(call.name.range, "Not enough function arguments", "try needs one.")
-            .with_kind(ErrorKind::Arity),
+        None => Error::new(
+            call.name.range,
+            "Not enough function arguments",
+            "try needs at least one argument.",
+        )
+        .with_kind(ErrorKind::Arity),
     })
 }
 
@@ -73,9 +78,9 @@ fn is_settled(value: &Value) -> bool {
     value.is_wholly_known() || (!value.is_known() && !is_opaque(value))
 }
 
-fn coalesce(arguments: &Arguments<'_>) -> Outcome {
+fn coalesce(arguments: &Arguments<'_>) -> CallResult {
     if arguments.is_empty() {
-        return Err(Failure::new("it needs at least one argument"));
+        return Err(CallError::new("it needs at least one argument"));
     }
     let ty = arguments.common_type(arguments.iter().map(Value::ty))?;
     // Terraform passes over an argument that does not convert.
@@ -87,10 +92,10 @@ fn coalesce(arguments: &Arguments<'_>) -> Outcome {
             _ => return Ok(value),
         }
     }
-    Err(Failure::new("every argument is null or an empty string").with_kind(ErrorKind::Null))
+    Err(CallError::new("every argument is null or an empty string").with_kind(ErrorKind::Null))
 }
 
-fn coalesce_lists(arguments: &Arguments<'_>) -> Outcome {
+fn coalesce_lists(arguments: &Arguments<'_>) -> CallResult {
     let mut known = arguments.iter().take_while(|it| it.is_known());
     if let Some(index) = known.position(|it| !matches!(it.ty(), Type::List(_) | Type::Tuple(_))) {
         return Err(arguments.mismatch(index, "a list or tuple"));
@@ -98,6 +103,6 @@ fn coalesce_lists(arguments: &Arguments<'_>) -> Outcome {
     match arguments.iter().find(|it| !it.is_known() || it.values().len() > 0) {
         Some(list) if list.is_known() => Ok(list.clone()),
         Some(unknown) => Ok(unknown_like(unknown, Type::Dynamic)),
-        None => Err(Failure::new("every argument is null or empty")),
+        None => Err(CallError::new("every argument is null or empty")),
     }
 }

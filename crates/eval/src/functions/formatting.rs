@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tfcond_value::{Cause, Data, Reason, Type, Value};
 
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::formats::printf::{self, FormatError};
 use crate::template::settled_prefix;
 use crate::{ErrorKind, Feature};
@@ -16,7 +16,7 @@ declare! {
         format_list;
 }
 
-fn format(arguments: &Arguments<'_>) -> Outcome {
+fn format(arguments: &Arguments<'_>) -> CallResult {
     require_typed_nulls(arguments)?;
     let format = arguments.string(0);
     let Some(unknown) = arguments.iter().find_map(Value::first_unknown) else {
@@ -26,10 +26,10 @@ fn format(arguments: &Arguments<'_>) -> Outcome {
     Ok(unknown.derive(Type::String).with_prefix(settled_prefix(start)))
 }
 
-fn require_typed_nulls(arguments: &Arguments<'_>) -> Result<(), Failure> {
+fn require_typed_nulls(arguments: &Arguments<'_>) -> Result<(), CallError> {
     let is_bare_null = |it: &Value| it.is_null() && it.is_untyped();
     if arguments.iter().any(is_bare_null) && !arguments.has(Feature::FormatNull) {
-        return Err(Failure::Unknown(Reason::new(
+        return Err(CallError::Unknown(Reason::new(
             Cause::Undetermined,
             "this release may not format a bare null",
         )));
@@ -37,12 +37,12 @@ fn require_typed_nulls(arguments: &Arguments<'_>) -> Result<(), Failure> {
     Ok(())
 }
 
-fn format_list(arguments: &Arguments<'_>) -> Outcome {
+fn format_list(arguments: &Arguments<'_>) -> CallResult {
     require_typed_nulls(arguments)?;
     let values = &arguments[1..];
     let lengths = values.iter().filter_map(certain_length);
     if let Err(Some((first, second))) = lengths.clone().all_equal_value() {
-        return Err(Failure::new(format!("one list has {first} elements, and another {second}")));
+        return Err(CallError::new(format!("one list has {first} elements, and another {second}")));
     }
     let is_vague = |it: &&Value| match it.data() {
         Data::Unknown(unknown) => {
@@ -52,7 +52,7 @@ fn format_list(arguments: &Arguments<'_>) -> Outcome {
         _ => false,
     };
     if let Some(unknown) = values.iter().filter(is_vague).find_map(Value::first_unknown) {
-        return Err(Failure::Unknown(unknown.reason.clone()));
+        return Err(CallError::Unknown(unknown.reason.clone()));
     }
     let mut size = 0;
     let row = |index: usize| {
@@ -67,7 +67,7 @@ fn format_list(arguments: &Arguments<'_>) -> Outcome {
         arguments.reserve(text.size() + row.len())?;
         Ok(text)
     };
-    let rows: Result<Vec<_>, Failure> = (0..lengths.max().unwrap_or(1)).map(row).collect();
+    let rows: Result<Vec<_>, CallError> = (0..lengths.max().unwrap_or(1)).map(row).collect();
     Ok(Value::list(Type::String, rows?))
 }
 
@@ -85,16 +85,18 @@ fn certain_length(value: &Value) -> Option<usize> {
     }
 }
 
-fn formatted(format: &str, values: &[Value]) -> Outcome {
+fn formatted(format: &str, values: &[Value]) -> CallResult {
     printf::format(format, values).map(Value::from).map_err(|error| match error {
-        FormatError::Limit(reason) => Failure::Unknown(reason),
-        FormatError::BadFormat(message) => Failure::at(0, message),
-        FormatError::Unused(index) => Failure::at(index + 1, "no verb of the format uses it"),
+        FormatError::Limit(reason) => CallError::Unknown(reason),
+        FormatError::BadFormat(message) => CallError::at(0, message),
+        FormatError::Unused(index) => {
+            CallError::at(index + 1, "the format has no placeholder for it")
+        }
         FormatError::Misfit { index, letter, wanted } => {
             let value = &values[index];
             let kind = if value.is_null() { ErrorKind::Null } else { ErrorKind::Other };
             let message = format!("`%{letter}` needs {wanted}, not {}", value.describe());
-            Failure::at(index + 1, message).with_kind(kind)
+            CallError::at(index + 1, message).with_kind(kind)
         }
     })
 }

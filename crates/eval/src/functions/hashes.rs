@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::encodings::{base64_argument, bytes_as_string};
 use super::files::read;
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::formats::rsa::PrivateKey;
 use crate::formats::to_base64;
 
@@ -55,15 +55,15 @@ fn hexadecimal<Hash: Digest>(bytes: impl AsRef<[u8]>) -> Value {
     Hash::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into()
 }
 
-fn random(arguments: &Arguments<'_>) -> Outcome {
+fn random(arguments: &Arguments<'_>) -> CallResult {
     let name = &arguments.call.name.text;
-    Err(Failure::Unknown(Reason::new(
+    Err(CallError::Unknown(Reason::new(
         Cause::Inherent,
         format!("{name} gives a new value during apply"),
     )))
 }
 
-fn named_uuid(arguments: &Arguments<'_>) -> Outcome {
+fn named_uuid(arguments: &Arguments<'_>) -> CallResult {
     const BRACED_LENGTH: usize = 38;
     let namespace = match arguments.string(0) {
         "dns" => Some(Uuid::NAMESPACE_DNS),
@@ -86,15 +86,18 @@ fn named_uuid(arguments: &Arguments<'_>) -> Outcome {
 }
 
 /// No message quotes the key, which is a secret whether or not it is marked.
-fn decrypt(arguments: &Arguments<'_>) -> Outcome {
+fn decrypt(arguments: &Arguments<'_>) -> CallResult {
     let ciphertext = base64_argument(arguments)?;
     if !arguments.string(1).contains("-----BEGIN ") {
-        return Err(Failure::at(1, "it is not a key in PEM form"));
+        return Err(CallError::at(1, "it is not a key in PEM form"));
     }
-    let unreadable =
-        || Failure::Unknown(Reason::new(Cause::Unsupported, "tfcond cannot read this private key"));
+    let unreadable = || {
+        CallError::Unknown(Reason::new(Cause::Unsupported, "tfcond cannot read this private key"))
+    };
     let key = PrivateKey::parse(arguments.string(1)).ok_or_else(unreadable)?;
     arguments.budget.spend(100_000);
     let message = key.decrypt(&ciphertext);
-    bytes_as_string(message.ok_or_else(|| Failure::new("the key does not decrypt the ciphertext"))?)
+    bytes_as_string(
+        message.ok_or_else(|| CallError::new("the key does not decrypt the ciphertext"))?,
+    )
 }

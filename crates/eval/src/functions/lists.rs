@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tfcond_value::{Data, Equal, Marks, Type, Value, convert, unify};
 
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::evaluator::unknown_like;
 use crate::{ErrorKind, Feature, Version};
 
@@ -30,7 +30,7 @@ declare! {
     sort(list: list(string) [UNKNOWN]) -> list(string) = sort;
 }
 
-fn chunk(arguments: &Arguments<'_>) -> Outcome {
+fn chunk(arguments: &Arguments<'_>) -> CallResult {
     let size = match usize::try_from(arguments.integer(1)?) {
         Ok(0) => usize::MAX,
         Ok(size) => size,
@@ -42,16 +42,16 @@ fn chunk(arguments: &Arguments<'_>) -> Outcome {
     Ok(Value::list(arguments[0].ty(), chunks).with_marks(arguments.marks()))
 }
 
-fn compact(arguments: &Arguments<'_>) -> Outcome {
+fn compact(arguments: &Arguments<'_>) -> CallResult {
     arguments.require_wholly_known()?;
     let kept = arguments[0].values().filter(|it| it.as_str().is_some_and(|it| !it.is_empty()));
     Ok(Value::list(Type::String, kept.cloned()))
 }
 
 /// The type of the result if it is a list, which takes lists that have a common type.
-fn concatenated_list_type(arguments: &Arguments<'_>) -> Result<Option<Type>, Failure> {
+fn concatenated_list_type(arguments: &Arguments<'_>) -> Result<Option<Type>, CallError> {
     if arguments.is_empty() {
-        return Err(Failure::new("it needs at least one list"));
+        return Err(CallError::new("it needs at least one list"));
     }
     let mut are_lists = true;
     for (index, argument) in arguments.iter().enumerate() {
@@ -63,14 +63,17 @@ fn concatenated_list_type(arguments: &Arguments<'_>) -> Result<Option<Type>, Fai
             _ => return Err(arguments.mismatch(index, "a list or tuple")),
         }
     }
-    Ok(are_lists.then(|| unify(arguments.iter().map(Value::ty))).flatten())
+    if !are_lists {
+        return Ok(None);
+    }
+    Ok(unify(arguments.iter().map(Value::ty)))
 }
 
 fn is_unknown_list(value: &Value) -> bool {
     value.as_unknown().is_some_and(|it| matches!(it.ty, Type::List(_)))
 }
 
-fn concatenated_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn concatenated_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     let element_types = |list: &Value| match list.ty() {
         Type::Tuple(elements) => elements.to_vec(),
         _ => list.values().map(Value::ty).collect(),
@@ -82,35 +85,35 @@ fn concatenated_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
     })
 }
 
-fn concat(arguments: &Arguments<'_>) -> Outcome {
+fn concat(arguments: &Arguments<'_>) -> CallResult {
     arguments.reserve(arguments.iter().map(|it| it.values().len()).sum())?;
     let joined = match concatenated_list_type(arguments)? {
         None => Value::tuple(arguments.iter().flat_map(Value::values).cloned()),
         Some(ty) => {
             let lists = arguments.converted(&ty)?;
             let elements = Value::tuple(lists.iter().flat_map(Value::values).cloned());
-            convert(&elements, &ty).map_err(|error| Failure::new(error.to_string()))?
+            convert(&elements, &ty).map_err(|error| CallError::new(error.to_string()))?
         }
     };
     Ok(joined.with_marks(arguments.marks()))
 }
 
-fn distinct(arguments: &Arguments<'_>) -> Outcome {
+fn distinct(arguments: &Arguments<'_>) -> CallResult {
     arguments.require_wholly_known()?;
     let unique = arguments[0].values().unique_by(|it| Equal(it));
     Ok(Value::list(arguments.element_type(0), unique.cloned()))
 }
 
-fn wrapped_index(arguments: &Arguments<'_>, length: usize) -> Result<usize, Failure> {
+fn wrapped_index(arguments: &Arguments<'_>, length: usize) -> Result<usize, CallError> {
     let index = arguments.integer(1)?;
     if index < 0 {
         allow_negative_index(arguments, index.checked_rem(length as i64) == Some(0))?;
     }
     let index = index.checked_rem_euclid(length as i64);
-    index.map(|it| it as usize).ok_or_else(|| Failure::at(0, "it is empty"))
+    index.map(|it| it as usize).ok_or_else(|| CallError::at(0, "it is empty"))
 }
 
-fn allow_negative_index(arguments: &Arguments<'_>, is_first: bool) -> Result<(), Failure> {
+fn allow_negative_index(arguments: &Arguments<'_>, is_first: bool) -> Result<(), CallError> {
     // The fault with tuples spared their first element, and one release had the fix early.
     let is_spared = is_first || arguments.scope.release().version == Version(1, 10, 5);
     let feature = match arguments[0].ty() {
@@ -123,7 +126,7 @@ fn allow_negative_index(arguments: &Arguments<'_>, is_first: bool) -> Result<(),
     Ok(())
 }
 
-fn element_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn element_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     match arguments[0].ty() {
         Type::List(element) => Ok(Type::clone(&element)),
         Type::Tuple(_) if !arguments[1].is_known() => Ok(Type::Dynamic),
@@ -132,12 +135,12 @@ fn element_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
     }
 }
 
-fn element(arguments: &Arguments<'_>) -> Outcome {
+fn element(arguments: &Arguments<'_>) -> CallResult {
     let elements = arguments.ordered_elements(0)?;
     Ok(elements[wrapped_index(arguments, elements.len())?].clone().with_marks(arguments.marks()))
 }
 
-fn flatten(arguments: &Arguments<'_>) -> Outcome {
+fn flatten(arguments: &Arguments<'_>) -> CallResult {
     let list = &arguments[0];
     // Terraform only checks the type of what is wholly known.
     if list.as_elements().is_none() && list.is_wholly_known() {
@@ -177,15 +180,16 @@ impl Flattened {
             let is_overlooked = element.is_untyped()
                 && element.marks().is_secret_to_terraform()
                 && element.first_hidden().is_none();
-            match (may_be_list && !is_overlooked) || element.as_elements().is_some() {
-                true => self.add_elements_of(element),
-                false => self.elements.push(element.clone()),
+            if (may_be_list && !is_overlooked) || element.as_elements().is_some() {
+                self.add_elements_of(element);
+            } else {
+                self.elements.push(element.clone());
             }
         }
     }
 }
 
-fn reversed_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn reversed_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     match arguments[0].ty() {
         Type::Tuple(elements) => Ok(Type::tuple(elements.iter().rev().cloned())),
         Type::List(element) | Type::Set(element) => Ok(Type::List(element)),
@@ -193,7 +197,7 @@ fn reversed_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
     }
 }
 
-fn reverse(arguments: &Arguments<'_>) -> Outcome {
+fn reverse(arguments: &Arguments<'_>) -> CallResult {
     match arguments[0].data() {
         // Terraform takes each unknown for a last and distinct element, which it need not be.
         Data::Set(elements) if elements.len() > 1 => arguments.require_nothing_hidden()?,
@@ -204,7 +208,7 @@ fn reverse(arguments: &Arguments<'_>) -> Outcome {
 }
 
 /// The start and the end, each checked as far as what is known allows.
-fn slice_bounds(arguments: &Arguments<'_>) -> Result<Option<(usize, usize)>, Failure> {
+fn slice_bounds(arguments: &Arguments<'_>) -> Result<Option<(usize, usize)>, CallError> {
     let length = match arguments[0].ty() {
         Type::List(_) | Type::Tuple(_) => arguments[0].length_bounds(),
         _ => return Err(arguments.mismatch(0, "a list or tuple")),
@@ -223,13 +227,13 @@ fn slice_bounds(arguments: &Arguments<'_>) -> Result<Option<(usize, usize)>, Fai
     };
     match bound(1)?.zip(bound(2)?) {
         Some((start, end)) if start > end => {
-            Err(Failure::at(1, format!("the start, {start}, comes after the end, {end}")))
+            Err(CallError::at(1, format!("the start, {start}, comes after the end, {end}")))
         }
         bounds => Ok(bounds),
     }
 }
 
-fn sliced_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn sliced_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     Ok(match (arguments[0].ty(), slice_bounds(arguments)?) {
         (Type::Tuple(elements), Some((start, end))) => Type::tuple(elements[start..end].to_vec()),
         (Type::Tuple(_), None) => Type::Dynamic,
@@ -237,7 +241,7 @@ fn sliced_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
     })
 }
 
-fn slice(arguments: &Arguments<'_>) -> Outcome {
+fn slice(arguments: &Arguments<'_>) -> CallResult {
     let (start, end) = slice_bounds(arguments)?.unwrap_or_default();
     Ok(list_like(arguments, arguments.elements(0)[start..end].to_vec()))
 }
@@ -251,14 +255,14 @@ fn list_like(arguments: &Arguments<'_>, elements: Vec<Value>) -> Value {
     .with_marks(arguments[0].marks())
 }
 
-fn sort(arguments: &Arguments<'_>) -> Outcome {
+fn sort(arguments: &Arguments<'_>) -> CallResult {
     let list = &arguments[0];
     if !list.is_wholly_known() {
         let (min, max) = list.length_bounds();
         return Ok(unknown_like(list, list.ty()).with_length(min, max));
     }
     if let Some(index) = list.values().position(Value::is_null) {
-        return Err(Failure::at(0, format!("element {index} is null")).with_kind(ErrorKind::Null));
+        return Err(CallError::at(0, format!("element {index} is null")).with_kind(ErrorKind::Null));
     }
     Ok(Value::list(Type::String, list.values().sorted_by_key(|it| it.as_str()).cloned()))
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_value::{Cause, Data, Marks, Reason, Type, Value, convert};
 
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::access::{attribute, describe_missing};
 use crate::evaluator::unknown_like;
 use crate::{ErrorKind, Feature};
@@ -32,7 +32,7 @@ declare! {
 
 const MAP: &str = "a map or object";
 
-fn keys(arguments: &Arguments<'_>) -> Outcome {
+fn keys(arguments: &Arguments<'_>) -> CallResult {
     let map = &arguments[0];
     let names = map.as_entries().into_iter().flat_map(|it| it.keys()).cloned().map(Value::from);
     let keys = match (map.data(), map.as_unknown().map(|it| &it.ty)) {
@@ -45,7 +45,7 @@ fn keys(arguments: &Arguments<'_>) -> Outcome {
     Ok(keys.with_marks(map.marks()))
 }
 
-fn lookup(arguments: &Arguments<'_>) -> Outcome {
+fn lookup(arguments: &Arguments<'_>) -> CallResult {
     let (map, key) = (&arguments[0], &arguments[1]);
     if map.is_untyped() {
         let known = key.as_str().and_then(|name| attribute(map, name));
@@ -54,7 +54,7 @@ fn lookup(arguments: &Arguments<'_>) -> Outcome {
             .with_marks(key.marks()));
     }
     if key.is_null() {
-        return Err(Failure::null(1));
+        return Err(CallError::null(1));
     }
     let marks = map.marks() | key.marks();
     let ty = if let Data::Object(_) = map.data() { None } else { Some(map.ty()) };
@@ -65,7 +65,8 @@ fn lookup(arguments: &Arguments<'_>) -> Outcome {
     };
     // Terraform converts the default even where it is not needed.
     let default = arguments.get(2).map(|default| convert(default, element)).transpose();
-    let default = default.map_err(|error| Failure::at(2, format!("to match the map, {error}")))?;
+    let default =
+        default.map_err(|error| CallError::at(2, format!("to match the map, {error}")))?;
     let Some(name) = key.as_str() else {
         return Ok(unknown_like(key, element.clone()).with_marks(marks));
     };
@@ -74,7 +75,7 @@ fn lookup(arguments: &Arguments<'_>) -> Outcome {
         (None, Some(default)) if map.is_known() => default,
         (None, Some(default)) => unknown_like(map, default.ty()),
         (None, None) => {
-            let failure = Failure::new(format!("the {}", describe_missing(map, key).0));
+            let failure = CallError::new(format!("the {}", describe_missing(map, key).0));
             return Err(failure.with_kind(ErrorKind::BadIndex));
         }
     };
@@ -82,7 +83,7 @@ fn lookup(arguments: &Arguments<'_>) -> Outcome {
 }
 
 /// The one type of all the arguments, if they are maps that have it.
-fn merged_map_type(arguments: &Arguments<'_>) -> Result<Option<Type>, Failure> {
+fn merged_map_type(arguments: &Arguments<'_>) -> Result<Option<Type>, CallError> {
     let mut are_maps = true;
     for (index, argument) in arguments.iter().enumerate() {
         match argument.as_entries().map_or_else(|| Some(argument.ty()), |_| None) {
@@ -94,10 +95,13 @@ fn merged_map_type(arguments: &Arguments<'_>) -> Result<Option<Type>, Failure> {
             Some(_) => return Err(arguments.mismatch(index, MAP)),
         }
     }
-    Ok(are_maps.then(|| arguments.iter().map(Value::ty).all_equal_value().ok()).flatten())
+    if !are_maps {
+        return Ok(None);
+    }
+    Ok(arguments.iter().map(Value::ty).all_equal_value().ok())
 }
 
-fn merged_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn merged_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     if let Some(map) = merged_map_type(arguments)? {
         return Ok(map);
     }
@@ -118,7 +122,7 @@ fn merged_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
     Ok(Type::object(attributes))
 }
 
-fn merge(arguments: &Arguments<'_>) -> Outcome {
+fn merge(arguments: &Arguments<'_>) -> CallResult {
     let map_type = merged_map_type(arguments)?;
     if !arguments.has(Feature::MergeNulls)
         && arguments.iter().all(Value::is_null)
@@ -141,13 +145,13 @@ fn merge(arguments: &Arguments<'_>) -> Outcome {
     Ok(map_like(map_type.as_ref().and_then(Type::element), entries).with_marks(marks))
 }
 
-fn transpose(arguments: &Arguments<'_>) -> Outcome {
+fn transpose(arguments: &Arguments<'_>) -> CallResult {
     arguments.require_wholly_known()?;
     let mut keys_by_string = BTreeMap::<&str, Vec<Value>>::new();
     for (key, list) in arguments[0].pairs().into_iter().flatten() {
         if list.is_null() || list.values().any(Value::is_null) {
             let message = format!("there is a null at {}", key.display());
-            return Err(Failure::at(0, message).with_kind(ErrorKind::Null));
+            return Err(CallError::at(0, message).with_kind(ErrorKind::Null));
         }
         for string in list.values().filter_map(Value::as_str) {
             keys_by_string.entry(string).or_default().push(key.clone());
@@ -157,7 +161,7 @@ fn transpose(arguments: &Arguments<'_>) -> Outcome {
     Ok(Value::map(Type::list(Type::String), lists))
 }
 
-fn values_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn values_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     match arguments[0].ty() {
         Type::Map(element) => Ok(Type::List(element)),
         Type::Object(attributes) => Ok(Type::tuple(attributes.iter().map(|it| it.ty.clone()))),
@@ -165,7 +169,7 @@ fn values_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
     }
 }
 
-fn values(arguments: &Arguments<'_>) -> Outcome {
+fn values(arguments: &Arguments<'_>) -> CallResult {
     let map = &arguments[0];
     let values = match map.data() {
         Data::Map(_) => Value::list(arguments.element_type(0), map.values().cloned()),
@@ -176,19 +180,19 @@ fn values(arguments: &Arguments<'_>) -> Outcome {
 }
 
 /// The keys, which must be known, to go with this many values.
-fn zipped_keys(arguments: &Arguments<'_>, count: usize) -> Result<Vec<SmolStr>, Failure> {
+fn zipped_keys(arguments: &Arguments<'_>, count: usize) -> Result<Vec<SmolStr>, CallError> {
     let keys = arguments.elements(0);
     if keys.len() != count {
         let message = format!("it needs as many keys as values, not {} and {count}", keys.len());
-        return Err(Failure::new(message));
+        return Err(CallError::new(message));
     }
     let null =
-        |index| Failure::at(0, format!("element {index} is null")).with_kind(ErrorKind::Null);
+        |index| CallError::at(0, format!("element {index} is null")).with_kind(ErrorKind::Null);
     let keys = keys.iter().enumerate();
     keys.map(|(index, key)| key.as_smol_str().cloned().ok_or_else(|| null(index))).collect()
 }
 
-fn zipped_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn zipped_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     match arguments[1].ty() {
         Type::List(element) => Ok(Type::Map(element)),
         Type::Tuple(_) if !arguments[0].is_wholly_known() => Ok(Type::Dynamic),
@@ -200,7 +204,7 @@ fn zipped_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
     }
 }
 
-fn zip(arguments: &Arguments<'_>) -> Outcome {
+fn zip(arguments: &Arguments<'_>) -> CallResult {
     let values = arguments.ordered_elements(1)?;
     if !arguments[0].is_wholly_known() {
         let unknown = unknown_like(&arguments[0], zipped_type(arguments)?);

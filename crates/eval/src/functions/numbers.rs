@@ -4,7 +4,7 @@ use dashu_int::IBig;
 use itertools::Itertools;
 use tfcond_value::{Number, NumberError, Type, Value, convert};
 
-use super::{Arguments, Failure, Outcome, declare, doubles};
+use super::{Arguments, CallError, CallResult, declare, doubles};
 use crate::{ErrorKind, Feature};
 
 declare! {
@@ -35,17 +35,17 @@ declare! {
 /// Terraform's own limit.
 const MAX_RANGE_LENGTH: usize = 1024;
 
-fn abs(arguments: &Arguments<'_>) -> Outcome {
+fn abs(arguments: &Arguments<'_>) -> CallResult {
     Ok(Value::from(arguments.number(0).abs()).with_marks(arguments[0].marks()))
 }
 
-fn pick(arguments: &Arguments<'_>, beats: fn(&Number, &Number) -> bool) -> Outcome {
+fn pick(arguments: &Arguments<'_>, beats: fn(&Number, &Number) -> bool) -> CallResult {
     let numbers = arguments.iter().filter_map(Value::as_number);
     let best = numbers.reduce(|best, next| if beats(next, best) { next } else { best });
-    best.cloned().map(Value::from).ok_or_else(|| Failure::new("it needs at least one number"))
+    best.cloned().map(Value::from).ok_or_else(|| CallError::new("it needs at least one number"))
 }
 
-fn in_doubles(arguments: &Arguments<'_>, operate: fn(f64, f64) -> f64) -> Outcome {
+fn in_doubles(arguments: &Arguments<'_>, operate: fn(f64, f64) -> f64) -> CallResult {
     let double = |index| match arguments.number(index).to_f64() {
         double if double.is_finite() || arguments.number(index).is_infinite() => Ok(double),
         _ => Err(arguments.mismatch(index, "a number below 1.8e308")),
@@ -53,12 +53,14 @@ fn in_doubles(arguments: &Arguments<'_>, operate: fn(f64, f64) -> f64) -> Outcom
     Ok(Number::from_f64(operate(double(0)?, double(1)?)).ok_or(NumberError::Undefined)?.into())
 }
 
-fn parsed_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
-    let is_string = arguments[0].ty() == Type::String;
-    is_string.then_some(Type::Number).ok_or_else(|| arguments.mismatch(0, "a string"))
+fn parsed_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
+    if arguments[0].ty() != Type::String {
+        return Err(arguments.mismatch(0, "a string"));
+    }
+    Ok(Type::Number)
 }
 
-fn parse_integer(arguments: &Arguments<'_>) -> Outcome {
+fn parse_integer(arguments: &Arguments<'_>) -> CallResult {
     /// More than this in any base is beyond the limit on numbers, or else mostly leading zeros.
     const MAX_DIGITS: usize = 40_000;
     parsed_type(arguments)?;
@@ -83,23 +85,23 @@ fn parse_integer(arguments: &Arguments<'_>) -> Outcome {
     Ok(Number::from_integer(if text.starts_with('-') { -magnitude } else { magnitude })?.into())
 }
 
-fn range(arguments: &Arguments<'_>) -> Outcome {
+fn range(arguments: &Arguments<'_>) -> CallResult {
     let zero = Number::from_f64(0.0).ok_or(NumberError::Undefined)?;
     let towards = |start, end| Number::from(if end < start { -1 } else { 1 });
     let (start, end, step) = match arguments.iter().filter_map(Value::as_number).collect_vec()[..] {
         [end] => (&zero, end, towards(&zero, end)),
         [start, end] => (start, end, towards(start, end)),
         [start, end, step] => (start, end, step.clone()),
-        _ => return Err(Failure::new("it takes one, two or three numbers")),
+        _ => return Err(CallError::new("it takes one, two or three numbers")),
     };
     let is_short_of = if step.is_negative() { Number::gt } else { Number::lt };
     if is_short_of(end, start) {
-        return Err(Failure::at(1, format!("steps of {step} never lead from {start} to {end}")));
+        return Err(CallError::at(1, format!("steps of {step} never lead from {start} to {end}")));
     }
     let (mut numbers, mut next) = (Vec::new(), start.clone());
     while is_short_of(&next, end) && !next.equals(end) {
         if numbers.len() == MAX_RANGE_LENGTH {
-            return Err(Failure::new(format!(
+            return Err(CallError::new(format!(
                 "it would give more than {MAX_RANGE_LENGTH} numbers"
             )));
         }
@@ -109,7 +111,7 @@ fn range(arguments: &Arguments<'_>) -> Outcome {
     Ok(Value::list(Type::Number, numbers))
 }
 
-fn sum(arguments: &Arguments<'_>) -> Outcome {
+fn sum(arguments: &Arguments<'_>) -> CallResult {
     let Some(elements @ [_, ..]) = arguments[0].as_elements() else {
         return Err(arguments.mismatch(0, "a list or set with at least one number"));
     };
@@ -123,7 +125,7 @@ fn sum(arguments: &Arguments<'_>) -> Outcome {
         let Some(number) = converted.as_number() else {
             let kind = if element.is_null() { ErrorKind::Null } else { ErrorKind::Other };
             let message = format!("at [{index}], a number is required, not {}", element.describe());
-            return Err(Failure::at(0, message).with_kind(kind));
+            return Err(CallError::at(0, message).with_kind(kind));
         };
         total = Some(total.map_or_else(|| Ok(number.clone()), |total| total.add(number))?);
     }

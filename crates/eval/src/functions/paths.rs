@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use tfcond_value::Cause;
 
 declare! {
@@ -17,7 +17,7 @@ declare! {
     pathexpand(path: string) -> string = |it| Ok(expand_home(it)?.into());
 }
 
-fn absolute(arguments: &Arguments<'_>) -> Outcome {
+fn absolute(arguments: &Arguments<'_>) -> CallResult {
     let path = arguments.scope.host().root_dir().join(arguments.string(0));
     Ok(clean(&path.to_string_lossy()).into())
 }
@@ -27,14 +27,14 @@ fn base_name(path: &str) -> &str {
     last.unwrap_or(if path.is_empty() { "." } else { "/" })
 }
 
-pub(super) fn expand_home(arguments: &Arguments<'_>) -> Result<String, Failure> {
+pub(super) fn expand_home(arguments: &Arguments<'_>) -> Result<String, CallError> {
     let path = arguments.string(0);
     let Some(rest) = path.strip_prefix('~') else { return Ok(path.to_owned()) };
     if !rest.is_empty() && !rest.starts_with(['/', '\\']) {
-        return Err(Failure::at(0, "`~` cannot name another user's home folder"));
+        return Err(CallError::at(0, "`~` cannot name another user's home folder"));
     }
     let homeless = || {
-        Failure::Unknown(tfcond_value::Reason::new(
+        CallError::Unknown(tfcond_value::Reason::new(
             Cause::Unsupported,
             "the home folder is not known",
         ))

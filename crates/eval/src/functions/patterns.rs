@@ -6,7 +6,7 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_value::{Cause, Reason, Type, Value};
 
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::regex::{Match, PatternError, Regex};
 
 declare! {
@@ -22,16 +22,16 @@ declare! {
 }
 
 /// Blames the first argument.
-impl From<PatternError> for Failure {
-    fn from(error: PatternError) -> Failure {
+impl From<PatternError> for CallError {
+    fn from(error: PatternError) -> CallError {
         pattern_failure(error, 0)
     }
 }
 
-fn pattern_failure(error: PatternError, argument: usize) -> Failure {
+fn pattern_failure(error: PatternError, argument: usize) -> CallError {
     match error {
-        PatternError::Invalid(problem) => Failure::at(argument, problem),
-        PatternError::TooLarge => Failure::Unknown(Reason::new(
+        PatternError::Invalid(problem) => CallError::at(argument, problem),
+        PatternError::TooLarge => CallError::Unknown(Reason::new(
             Cause::Limit,
             "the regular expression, or its search, is too large",
         )),
@@ -45,17 +45,17 @@ pub(super) fn searched<'a>(regex: &Regex, arguments: &Arguments<'a>, index: usiz
     arguments.string(index)
 }
 
-fn first_match(arguments: &Arguments<'_>) -> Outcome {
+fn first_match(arguments: &Arguments<'_>) -> CallResult {
     let regex = extracting_regex(arguments.string(0))?;
     match regex.find(searched(&regex, arguments, 1))? {
         Some(found) => Ok(extract(&regex, &found)),
         None => {
-            Err(Failure::new(format!("the pattern does not match {}", arguments[1].describe())))
+            Err(CallError::new(format!("the pattern does not match {}", arguments[1].describe())))
         }
     }
 }
 
-fn all_matches(arguments: &Arguments<'_>) -> Outcome {
+fn all_matches(arguments: &Arguments<'_>) -> CallResult {
     let regex = extracting_regex(arguments.string(0))?;
     let mut values = Vec::new();
     for found in regex.matches(searched(&regex, arguments, 1))? {
@@ -65,17 +65,17 @@ fn all_matches(arguments: &Arguments<'_>) -> Outcome {
     Ok(Value::list(extracted_type(&regex), values))
 }
 
-fn match_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn match_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     let Some(pattern) = arguments[0].as_str() else { return Ok(Type::Dynamic) };
     extracting_regex(pattern).map(|regex| extracted_type(&regex))
 }
 
-fn extracting_regex(pattern: &str) -> Result<Arc<Regex>, Failure> {
+fn extracting_regex(pattern: &str) -> Result<Arc<Regex>, CallError> {
     let regex = Regex::cached(pattern)?;
     if !regex.groups().iter().map(Option::is_some).all_equal() {
-        return Err(Failure::at(
+        return Err(CallError::at(
             0,
-            "either all its groups have names or none; `(?:...)` needs none",
+            "it mixes named and unnamed groups; name them all, or write the unnamed ones as `(?:...)`",
         ));
     }
     Ok(regex)
@@ -100,7 +100,7 @@ fn extract(regex: &Regex, found: &Match<'_>) -> Value {
     }
 }
 
-fn replace(arguments: &Arguments<'_>) -> Outcome {
+fn replace(arguments: &Arguments<'_>) -> CallResult {
     let [text, sought, replacement] = [0, 1, 2].map(|index| arguments.string(index));
     let Some(pattern) = sought.strip_prefix('/').and_then(|it| it.strip_suffix('/')) else {
         arguments.reserve_text(text.matches(sought).count().saturating_mul(replacement.len()))?;

@@ -8,7 +8,7 @@ use tfcond_value::{Cause, Number, Reason, Value};
 
 use super::patterns::searched;
 use super::times::now;
-use super::{Arguments, Failure, Function, Outcome, declare};
+use super::{Arguments, CallError, CallResult, Function, declare};
 use crate::formats::document::DecodeError;
 use crate::formats::network::parse_length;
 use crate::formats::time::{Strictness, Timestamp};
@@ -104,29 +104,29 @@ pub(super) fn provided() -> Vec<Function> {
     functions().into_iter().map(|it| it.provided_by("hashicorp/assert")).collect()
 }
 
-fn is_null(arguments: &Arguments<'_>) -> Result<bool, Failure> {
+fn is_null(arguments: &Arguments<'_>) -> Result<bool, CallError> {
     arguments.require_wholly_known()?;
     Ok(arguments[0].is_null())
 }
 
-fn compare(arguments: &Arguments<'_>, holds: fn(&Number, &Number) -> bool) -> Outcome {
+fn compare(arguments: &Arguments<'_>, holds: fn(&Number, &Number) -> bool) -> CallResult {
     Ok(holds(arguments.number(1), arguments.number(0)).into())
 }
 
-fn all_letters(arguments: &Arguments<'_>, has_case: fn(char) -> bool) -> Outcome {
+fn all_letters(arguments: &Arguments<'_>, has_case: fn(char) -> bool) -> CallResult {
     Ok(arguments.string(0).chars().filter(|&it| unicode::is_letter(it)).all(has_case).into())
 }
 
 /// A list or map of strings, in which the provider takes no null.
-fn strings<'a>(arguments: &'a Arguments<'_>, index: usize) -> Result<&'a Value, Failure> {
+fn strings<'a>(arguments: &'a Arguments<'_>, index: usize) -> Result<&'a Value, CallError> {
     arguments.require_wholly_known()?;
     if arguments[index].values().any(Value::is_null) {
-        return Err(Failure::at(index, "one of its elements is null").with_kind(ErrorKind::Null));
+        return Err(CallError::at(index, "one of its elements is null").with_kind(ErrorKind::Null));
     }
     Ok(&arguments[index])
 }
 
-fn matches_pattern(arguments: &Arguments<'_>) -> Outcome {
+fn matches_pattern(arguments: &Arguments<'_>) -> CallResult {
     let regex = Regex::cached(arguments.string(0))?;
     Ok(regex.find(searched(&regex, arguments, 1))?.is_some().into())
 }
@@ -136,7 +136,7 @@ fn address(text: &str) -> Option<IpAddr> {
     text.parse().ok()
 }
 
-fn is_address(arguments: &Arguments<'_>, is_of_family: fn(&IpAddr) -> bool) -> Outcome {
+fn is_address(arguments: &Arguments<'_>, is_of_family: fn(&IpAddr) -> bool) -> CallResult {
     Ok(address(arguments.string(0)).is_some_and(|it| is_of_family(&it.to_canonical())).into())
 }
 
@@ -147,23 +147,23 @@ fn prefix_address(arguments: &Arguments<'_>) -> Option<IpAddr> {
     Some(address.to_canonical())
 }
 
-fn expired(arguments: &Arguments<'_>) -> Outcome {
+fn expired(arguments: &Arguments<'_>) -> CallResult {
     let time = Timestamp::parse(arguments.string(0), Strictness::Lenient);
     Ok(time.is_some_and(|it| it.unix_nanoseconds() < now(arguments).unix_nanoseconds()).into())
 }
 
-fn valid_json(arguments: &Arguments<'_>) -> Outcome {
+fn valid_json(arguments: &Arguments<'_>) -> CallResult {
     let object = serde_json::from_str::<Option<BTreeMap<String, IgnoredAny>>>(arguments.string(0));
     Ok(object.is_ok().into())
 }
 
 /// The provider's reader takes some things that `yamldecode` refuses, and refuses repeated keys.
-fn valid_yaml(arguments: &Arguments<'_>) -> Outcome {
+fn valid_yaml(arguments: &Arguments<'_>) -> CallResult {
     let text = arguments.string(0);
     match yaml::check_syntax(text) {
         Ok(()) => {}
         Err(DecodeError::Invalid { .. }) => return Ok(false.into()),
-        Err(DecodeError::Limit(reason)) => return Err(Failure::Unknown(reason)),
+        Err(DecodeError::Limit(reason)) => return Err(CallError::Unknown(reason)),
     }
     match yaml::decode(text) {
         Ok(document) => {
@@ -173,7 +173,7 @@ fn valid_yaml(arguments: &Arguments<'_>) -> Outcome {
         Err(DecodeError::Invalid { problem, .. }) if problem == yaml::NO_DOCUMENT => {
             Ok(true.into())
         }
-        Err(_) => Err(Failure::Unknown(Reason::new(
+        Err(_) => Err(CallError::Unknown(Reason::new(
             Cause::Unsupported,
             "only the provider can judge this YAML",
         ))),

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use tfcond_value::{Cause, Reason};
 
-use super::{Arguments, Failure, Function, Outcome, declare};
+use super::{Arguments, CallError, CallResult, Function, declare};
 use crate::{Feature, Release};
 
 declare! {
@@ -29,8 +29,8 @@ pub(super) fn is_still_in(function: &Function, release: Release) -> bool {
     }
 }
 
-fn unknown(arguments: &Arguments<'_>) -> Outcome {
+fn unknown(arguments: &Arguments<'_>) -> CallResult {
     let name = &arguments.call.name.text;
     let reason = format!("tfcond does not compute {name}, which Terraform has since removed");
-    Err(Failure::Unknown(Reason::new(Cause::Unsupported, reason)))
+    Err(CallError::Unknown(Reason::new(Cause::Unsupported, reason)))
 }

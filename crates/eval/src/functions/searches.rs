@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use tfcond_value::{Bounds, Cause, Data, Equal, Number, Reason, Type, Value, convert};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::evaluator::{is_opaque, unknown_like};
 use crate::{ErrorKind, Feature};
 
@@ -28,14 +28,14 @@ declare! {
 }
 
 /// Stops at the first element that is not true, even if that is unknown and a later one is false.
-fn all_true(arguments: &Arguments<'_>) -> Outcome {
+fn all_true(arguments: &Arguments<'_>) -> CallResult {
     Ok(match arguments.elements(0).iter().find(|it| it.as_bool() != Some(true)) {
         Some(element) if !element.is_known() => unknown_like(element, Type::Bool),
         found => found.is_none().into(),
     })
 }
 
-fn any_true(arguments: &Arguments<'_>) -> Outcome {
+fn any_true(arguments: &Arguments<'_>) -> CallResult {
     if arguments.elements(0).iter().any(|it| it.as_bool() == Some(true)) {
         return Ok(true.into());
     }
@@ -43,7 +43,7 @@ fn any_true(arguments: &Arguments<'_>) -> Outcome {
     Ok(false.into())
 }
 
-fn contains(arguments: &Arguments<'_>) -> Outcome {
+fn contains(arguments: &Arguments<'_>) -> CallResult {
     let wanted = &arguments[1];
     if wanted.is_null() && !arguments.has(Feature::ContainsNull) {
         let refusal = arguments.refusal_before(Feature::ContainsNull, 1, "it must not be null");
@@ -74,7 +74,7 @@ fn contains(arguments: &Arguments<'_>) -> Outcome {
     Ok(undecided.map_or(false.into(), |element| wanted.equals(element)))
 }
 
-fn index(arguments: &Arguments<'_>) -> Outcome {
+fn index(arguments: &Arguments<'_>) -> CallResult {
     let elements = arguments.ordered_elements(0)?;
     let verdicts = elements.iter().map(|element| element.equals(&arguments[1]));
     match verdicts.enumerate().find(|(_, equal)| equal.as_bool() != Some(false)) {
@@ -82,12 +82,12 @@ fn index(arguments: &Arguments<'_>) -> Outcome {
         Some((_, unknown)) => Ok(unknown_like(&unknown, Type::Number)),
         None => {
             let (list, value) = (arguments[0].display(), arguments[1].describe());
-            Err(Failure::new(format!("{value} is not in {list}")))
+            Err(CallError::new(format!("{value} is not in {list}")))
         }
     }
 }
 
-fn length(arguments: &Arguments<'_>) -> Outcome {
+fn length(arguments: &Arguments<'_>) -> CallResult {
     let value = &arguments[0];
     let between = |min: usize, max: Number| {
         unknown_like(value, Type::Number).not_null().with_bounds(Bounds { min: min.into(), max })
@@ -113,7 +113,7 @@ fn length(arguments: &Arguments<'_>) -> Outcome {
     Ok(length.with_marks(value.marks()))
 }
 
-fn not_measurable(arguments: &Arguments<'_>) -> Failure {
+fn not_measurable(arguments: &Arguments<'_>) -> CallError {
     arguments.mismatch(0, "a string or a collection")
 }
 
@@ -122,23 +122,23 @@ fn count_characters(text: &str) -> usize {
     if text.is_ascii() && !text.contains('\r') { text.len() } else { text.graphemes(true).count() }
 }
 
-fn key_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn key_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     arguments.common_type(arguments[1..].iter().map(Value::ty))
 }
 
-fn match_keys(arguments: &Arguments<'_>) -> Outcome {
+fn match_keys(arguments: &Arguments<'_>) -> CallResult {
     let ty = key_type(arguments)?;
-    let as_keys = |at| convert(&arguments[at], &ty).map_err(|it| Failure::at(at, it.to_string()));
+    let as_keys = |at| convert(&arguments[at], &ty).map_err(|it| CallError::at(at, it.to_string()));
     let (values, keys, searched) = (arguments.elements(0), as_keys(1)?, as_keys(2)?);
     if values.len() != keys.values().len() {
         let (values, keys) = (values.len(), keys.values().len());
-        return Err(Failure::new(format!(
+        return Err(CallError::new(format!(
             "it needs as many keys as values, not {keys} and {values}"
         )));
     }
     if searched.values().len() > 0 && !values.is_empty() {
         if let Some(unknown) = arguments[..2].iter().find_map(Value::first_unknown) {
-            return Err(Failure::Unknown(unknown.reason.clone()));
+            return Err(CallError::Unknown(unknown.reason.clone()));
         }
         arguments.require_nothing_hidden()?;
     }
@@ -158,7 +158,7 @@ fn match_keys(arguments: &Arguments<'_>) -> Outcome {
     Ok(Value::list(arguments.element_type(0), found.map(|(value, _)| value.clone())))
 }
 
-fn only_element_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn only_element_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     match arguments[0].ty() {
         Type::List(element) | Type::Set(element) => Ok(Type::clone(&element)),
         Type::Tuple(elements) if elements.len() <= 1 => {
@@ -168,7 +168,7 @@ fn only_element_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
     }
 }
 
-fn one(arguments: &Arguments<'_>) -> Outcome {
+fn one(arguments: &Arguments<'_>) -> CallResult {
     let ty = only_element_type(arguments)?;
     match arguments[0].values().at_most_one() {
         Ok(only) => Ok(only.cloned().unwrap_or_else(|| Value::null(ty))),
@@ -177,6 +177,6 @@ fn one(arguments: &Arguments<'_>) -> Outcome {
     }
 }
 
-fn more_than_one(arguments: &Arguments<'_>) -> Failure {
+fn more_than_one(arguments: &Arguments<'_>) -> CallError {
     arguments.mismatch(0, "a list or set with at most one element")
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tfcond_value::{Equal, Type, Value, convert};
 
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::evaluator::unknown_like;
 
 declare! {
@@ -20,7 +20,7 @@ declare! {
     setunion(first: set(any), others: set(any) [VARIADIC]) -> set(any) = union, typed_by(set_type);
 }
 
-fn set_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn set_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     let untyped = Type::set(Type::Dynamic);
     let has_say = |set: &&Value| set.ty() != untyped || set.length_bounds().1 > 0;
     match arguments.iter().filter(has_say).map(Value::ty).collect_vec() {
@@ -30,7 +30,7 @@ fn set_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
 }
 
 /// The arguments, all of one type.
-fn alike(sets: Vec<Value>, arguments: &Arguments<'_>) -> Result<Vec<Value>, Failure> {
+fn alike(sets: Vec<Value>, arguments: &Arguments<'_>) -> Result<Vec<Value>, CallError> {
     if sets.iter().map(Value::ty).all_equal() {
         return Ok(sets);
     }
@@ -41,13 +41,13 @@ fn set_like(model: &Value, elements: impl Iterator<Item = Value>) -> Value {
     Value::set(model.element_type(), elements)
 }
 
-fn union(arguments: &Arguments<'_>) -> Outcome {
+fn union(arguments: &Arguments<'_>) -> CallResult {
     let sets = alike(arguments.converted(&set_type(arguments)?)?, arguments)?;
     Ok(set_like(&sets[0], sets.iter().flat_map(Value::values).cloned()))
 }
 
 /// Keeps the elements that all the other sets have, or else that none has.
-fn filter_first(arguments: &Arguments<'_>, keeps_shared: bool) -> Outcome {
+fn filter_first(arguments: &Arguments<'_>, keeps_shared: bool) -> CallResult {
     let sets = arguments.converted(&set_type(arguments)?)?;
     arguments.require_wholly_known()?;
     let sets = alike(sets, arguments)?;
@@ -58,9 +58,9 @@ fn filter_first(arguments: &Arguments<'_>, keeps_shared: bool) -> Outcome {
     Ok(set_like(&sets[0], sets[0].values().filter(is_kept).cloned()))
 }
 
-fn product(arguments: &Arguments<'_>) -> Outcome {
+fn product(arguments: &Arguments<'_>) -> CallResult {
     if arguments.len() < 2 {
-        return Err(Failure::new("it needs at least two lists or sets"));
+        return Err(CallError::new("it needs at least two lists or sets"));
     }
     let types: Vec<_> = (0..arguments.len()).map(|at| factor_type(arguments, at)).try_collect()?;
     let is_set = arguments.iter().any(|it| matches!(it.ty(), Type::Set(_)));
@@ -76,7 +76,7 @@ fn product(arguments: &Arguments<'_>) -> Outcome {
     let mut factors = Vec::new();
     for (index, (factor, ty)) in arguments.iter().zip(&types).enumerate() {
         let elements: Result<Vec<_>, _> = factor.values().map(|it| convert(it, ty)).collect();
-        factors.push(elements.map_err(|error| Failure::at(index, error.to_string()))?);
+        factors.push(elements.map_err(|error| CallError::at(index, error.to_string()))?);
     }
     let rows = Value::tuple(factors.into_iter().multi_cartesian_product().map(Value::tuple));
     arguments.reserve(rows.size())?;
@@ -90,7 +90,7 @@ fn product(arguments: &Arguments<'_>) -> Outcome {
     Ok(product.with_marks(arguments.marks()))
 }
 
-fn factor_type(arguments: &Arguments<'_>, index: usize) -> Result<Type, Failure> {
+fn factor_type(arguments: &Arguments<'_>, index: usize) -> Result<Type, CallError> {
     match arguments[index].ty() {
         Type::List(element) | Type::Set(element) => Ok(Type::clone(&element)),
         Type::Tuple(elements) if elements.is_empty() => Ok(Type::Dynamic),
@@ -104,7 +104,10 @@ fn with_product_length(unknown: Value, factors: &[Value]) -> Value {
     let max = factors.iter().try_fold(1, |max: usize, factor| {
         let (shortest, longest) = factor.length_bounds();
         let is_bounded = longest <= 1024 && (!factor.is_known() || shortest == longest);
-        is_bounded.then(|| max * longest).filter(|&max| max <= 2048)
+        if !is_bounded || max * longest > 2048 {
+            return None;
+        }
+        Some(max * longest)
     });
     let min = factors.iter().all(|it| it.length_bounds().0 > 0).into();
     match max {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use tfcond_value::{Type, Value};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::{ErrorKind, Feature, unicode};
 
 declare! {
@@ -50,7 +50,7 @@ declare! {
     upper(string: string [UNTYPED]) -> string = |it| Ok(map_characters(it, unicode::to_upper));
 }
 
-fn indent(arguments: &Arguments<'_>) -> Outcome {
+fn indent(arguments: &Arguments<'_>) -> CallResult {
     let spaces = usize::try_from(arguments.integer(0)?);
     let spaces = spaces.map_err(|_| arguments.mismatch(0, "zero or more"))?;
     let text = arguments.string(1);
@@ -58,15 +58,15 @@ fn indent(arguments: &Arguments<'_>) -> Outcome {
     Ok(text.replace('\n', &("\n".to_owned() + &" ".repeat(spaces))).into())
 }
 
-fn join(arguments: &Arguments<'_>) -> Outcome {
+fn join(arguments: &Arguments<'_>) -> CallResult {
     if arguments.len() < 2 {
-        return Err(Failure::new("it needs a list after the separator"));
+        return Err(CallError::new("it needs a list after the separator"));
     }
     arguments.require_wholly_known()?;
     let mut parts = Vec::new();
     for list in 1..arguments.len() {
         for (index, element) in arguments.elements(list).iter().enumerate() {
-            let null = || Failure::at(list, format!("element {index} is null"));
+            let null = || CallError::at(list, format!("element {index} is null"));
             parts.push(element.as_str().ok_or_else(|| null().with_kind(ErrorKind::Null))?);
         }
     }
@@ -78,14 +78,14 @@ fn map_characters(arguments: &Arguments<'_>, map: fn(char) -> char) -> Value {
     arguments.string(0).chars().map(map).collect::<String>().into()
 }
 
-fn split(arguments: &Arguments<'_>) -> Outcome {
+fn split(arguments: &Arguments<'_>) -> CallResult {
     let (separator, text) = (arguments.string(0), arguments.string(1));
     arguments.reserve(text.matches(separator).count())?;
     let parts = text.split(separator).filter(|part| !separator.is_empty() || !part.is_empty());
     Ok(Value::list(Type::String, parts.map(Value::from)))
 }
 
-fn starts_with(arguments: &Arguments<'_>) -> Outcome {
+fn starts_with(arguments: &Arguments<'_>) -> CallResult {
     let prefix = arguments.string(1);
     match arguments[0].as_unknown() {
         None => Ok(arguments.string(0).starts_with(prefix).into()),
@@ -96,7 +96,7 @@ fn starts_with(arguments: &Arguments<'_>) -> Outcome {
     }
 }
 
-fn substring(arguments: &Arguments<'_>) -> Outcome {
+fn substring(arguments: &Arguments<'_>) -> CallResult {
     let characters = arguments.string(0).graphemes(true);
     let (offset, length) = (arguments.integer(1)?, arguments.integer(2)?);
     let distance = usize::try_from(offset.unsigned_abs()).unwrap_or(usize::MAX);
@@ -107,7 +107,7 @@ fn substring(arguments: &Arguments<'_>) -> Outcome {
     Ok(characters.skip(start).take(length.unwrap_or(usize::MAX)).collect::<String>().into())
 }
 
-fn title(arguments: &Arguments<'_>) -> Outcome {
+fn title(arguments: &Arguments<'_>) -> CallResult {
     let separates =
         |it: char| it.is_whitespace() || it.is_ascii() && !it.is_alphanumeric() && it != '_';
     let pairs = [' '].into_iter().chain(arguments.string(0).chars()).tuple_windows();
@@ -116,7 +116,7 @@ fn title(arguments: &Arguments<'_>) -> Outcome {
     Ok(titled.collect::<String>().into())
 }
 
-fn trim(arguments: &Arguments<'_>) -> Outcome {
+fn trim(arguments: &Arguments<'_>) -> CallResult {
     let unwanted: FxHashSet<char> = arguments.string(1).chars().collect();
     Ok(arguments.string(0).trim_matches(|it| unwanted.contains(&it)).into())
 }

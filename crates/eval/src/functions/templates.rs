@@ -4,7 +4,7 @@ use tfcond_syntax::{Expr, Step, SyntaxError, TextRange, TextSize, is_identifier,
 use tfcond_value::{Cause, Entries, Reason, Type, Value, convert};
 
 use super::files::read_text;
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::error::WITHHELD;
 use crate::formats::document::line_and_column;
 use crate::{
@@ -24,35 +24,36 @@ declare! {
 /// Only OpenTofu lets one template render another.
 const MAX_DEPTH: usize = 16;
 
-fn render_file(arguments: &Arguments<'_>) -> Outcome {
+fn render_file(arguments: &Arguments<'_>) -> CallResult {
     let marks = arguments[1].deep_marks();
     if let Some(unknown) = arguments[1].as_unknown() {
         return Ok(unknown.derive(Type::Dynamic).with_marks(marks));
     }
     match render(arguments, read_text(arguments)?.as_str().unwrap_or_default(), true) {
-        Err(Failure::Error { .. }) if !marks.is_empty() => Err(Failure::new(WITHHELD)),
+        Err(CallError::Error { .. }) if !marks.is_empty() => Err(CallError::new(WITHHELD)),
         rendered => Ok(rendered?.with_marks(marks)),
     }
 }
 
-fn render_string(arguments: &Arguments<'_>) -> Outcome {
+fn render_string(arguments: &Arguments<'_>) -> CallResult {
     let is_tofu = arguments.scope.release().dialect == Dialect::OpenTofu;
     let is_reference = arguments.call.arguments.first().is_some_and(Expr::is_reference);
     if !is_reference && !arguments.has(Feature::TemplateStringOfExpression) {
-        return Err(Failure::at(0, "it must be a reference, such as `local.template`"));
+        return Err(CallError::at(0, "it must be a reference, such as `local.template`"));
     }
     if let Some(unknown) = arguments[0].as_unknown() {
-        return Err(Failure::Unknown(unknown.reason.clone()));
+        return Err(CallError::Unknown(unknown.reason.clone()));
     }
-    let converted = convert(&arguments[0], &Type::String).ok().filter(|_| is_tofu);
+    let converted = if is_tofu { convert(&arguments[0], &Type::String).ok() } else { None };
     let template = converted.as_ref().unwrap_or(&arguments[0]);
     let text = template.as_str().ok_or_else(|| arguments.mismatch(0, "a string"))?;
     let rendered = render(arguments, text, is_tofu)?.with_marks(template.marks());
-    convert(&rendered, &rendered_type(arguments)?)
-        .map_err(|_| Failure::new(format!("the template gives {}, not text", rendered.describe())))
+    convert(&rendered, &rendered_type(arguments)?).map_err(|_| {
+        CallError::new(format!("the template gives {}, not text", rendered.describe()))
+    })
 }
 
-fn rendered_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
+fn rendered_type(arguments: &Arguments<'_>) -> Result<Type, CallError> {
     depth(arguments)?;
     Ok(match arguments.scope.release().dialect {
         Dialect::Terraform => Type::String,
@@ -60,7 +61,7 @@ fn rendered_type(arguments: &Arguments<'_>) -> Result<Type, Failure> {
     })
 }
 
-fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> Outcome {
+fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> CallResult {
     let outer = arguments.scope;
     let depth = depth(arguments)?;
     arguments.budget.spend_on_parts(text.len());
@@ -70,7 +71,7 @@ fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> Outcom
     let variables =
         variables.as_entries().ok_or_else(|| arguments.mismatch(1, "an object or map"))?;
     if let Some(name) = variables.keys().find(|name| !is_identifier(name)) {
-        return Err(Failure::at(1, format!("{name:?} cannot be the name of a variable")));
+        return Err(CallError::at(1, format!("{name:?} cannot be the name of a variable")));
     }
     let scope =
         TemplateScope { outer, variables, template: EnclosingTemplate { depth, may_read_files } };
@@ -82,37 +83,37 @@ fn render(arguments: &Arguments<'_>, text: &str, may_read_files: bool) -> Outcom
     }
     match arguments.evaluate(&template, &scope).map_err(|error| failure_in(text, start, &error))? {
         value if value.is_null() && outer.release().dialect == Dialect::Terraform => {
-            Err(Failure::new("the template gives null").with_kind(ErrorKind::Null))
+            Err(CallError::new("the template gives null").with_kind(ErrorKind::Null))
         }
         value => Ok(value),
     }
 }
 
 /// How many templates enclose the call.
-fn depth(arguments: &Arguments<'_>) -> Result<usize, Failure> {
+fn depth(arguments: &Arguments<'_>) -> Result<usize, CallError> {
     match arguments.scope.enclosing_template().map_or(0, |it| it.depth + 1) {
         1.. if !arguments.has(Feature::NestedTemplates) => {
-            Err(Failure::new("one template cannot render another"))
+            Err(CallError::new("one template cannot render another"))
         }
         MAX_DEPTH.. => {
-            Err(Failure::Unknown(Reason::new(Cause::Limit, "templates are nested 16 deep")))
+            Err(CallError::Unknown(Reason::new(Cause::Limit, "templates are nested 16 deep")))
         }
         depth => Ok(depth),
     }
 }
 
-pub(super) fn syntax_failure(text: &str, start: TextSize, error: SyntaxError) -> Failure {
+pub(super) fn syntax_failure(text: &str, start: TextSize, error: SyntaxError) -> CallError {
     if error.is_limit {
-        return Failure::Unknown(Reason::new(Cause::Limit, error.message));
+        return CallError::Unknown(Reason::new(Cause::Limit, error.message));
     }
     failure_in(text, start, &Error::new(error.range, "Syntax error", error.message))
 }
 
 /// An error inside a text that a function was given. Its range counts from `start`.
-pub(super) fn failure_in(text: &str, start: TextSize, error: &Error) -> Failure {
+pub(super) fn failure_in(text: &str, start: TextSize, error: &Error) -> CallError {
     let (line, column) = line_and_column(text, (start + error.range.start()).into());
     let detail = error.detail.trim_end_matches('.');
-    Failure::new(format!("its text has an error at line {line}, column {column}. {detail}"))
+    CallError::new(format!("its text has an error at line {line}, column {column}. {detail}"))
 }
 
 struct TemplateScope<'a> {
@@ -127,8 +128,13 @@ impl NestedScope for TemplateScope<'_> {
     }
 
     fn look_up(&self, root: &str, _: &[Step], range: TextRange) -> Result<(Value, usize), Error> {
-        let missing =
-            || Error::new(range, "Unknown variable", format!("No variable {root} is passed."));
+        let missing = || {
+            Error::new(
+                range,
+                "Unknown variable",
+                format!("The call passes no variable named {root} to the template."),
+            )
+        };
         Ok((self.variables.get(root).ok_or_else(missing)?.clone(), 0))
     }
 

@@ -4,7 +4,7 @@ use std::time::UNIX_EPOCH;
 
 use tfcond_value::{Cause, Reason};
 
-use super::{Arguments, Failure, Outcome, declare};
+use super::{Arguments, CallError, CallResult, declare};
 use crate::Feature;
 use crate::formats::time::{Strictness, Timestamp, parse_duration};
 
@@ -20,7 +20,7 @@ declare! {
     timecmp(first: string, second: string) -> number = compare, needs(Feature::TimeCmp);
     /// The time of the apply, in RFC 3339 form. Unknown until then.
     timestamp() -> string =
-        |_| Err(Failure::Unknown(Reason::new(Cause::Inherent, "timestamp gives the time of the apply")));
+        |_| Err(CallError::Unknown(Reason::new(Cause::Inherent, "timestamp gives the time of the apply")));
 }
 
 const MONTHS: [&str; 12] = [
@@ -49,12 +49,12 @@ fn timestamp_argument(
     arguments: &Arguments<'_>,
     index: usize,
     strictness: Strictness,
-) -> Result<Timestamp, Failure> {
+) -> Result<Timestamp, CallError> {
     Timestamp::parse(arguments.string(index), strictness)
         .ok_or_else(|| arguments.mismatch(index, "a timestamp such as \"2030-12-31T23:59:59Z\""))
 }
 
-fn add(arguments: &Arguments<'_>) -> Outcome {
+fn add(arguments: &Arguments<'_>) -> CallResult {
     let time = timestamp_argument(arguments, 0, Strictness::Rfc3339)?;
     let wanted = "a duration such as \"1h30m\", of under 292 years and with no unit above hours,";
     let duration =
@@ -62,25 +62,28 @@ fn add(arguments: &Arguments<'_>) -> Outcome {
     Ok(time.after(duration).to_string().into())
 }
 
-fn compare(arguments: &Arguments<'_>) -> Outcome {
+fn compare(arguments: &Arguments<'_>) -> CallResult {
     let instant = |index| timestamp_argument(arguments, index, Strictness::Lenient);
     Ok((instant(0)?.unix_nanoseconds().cmp(&instant(1)?.unix_nanoseconds()) as i32).into())
 }
 
-fn format_date(arguments: &Arguments<'_>) -> Outcome {
+fn format_date(arguments: &Arguments<'_>) -> CallResult {
     let time = timestamp_argument(arguments, 1, Strictness::Rfc3339)?;
     let mut rest = arguments.string(0);
     let mut text = String::new();
     while let Some(first) = rest.chars().next() {
         let length = match first {
             '\'' => {
-                quoted(rest, &mut text).ok_or_else(|| Failure::at(0, "a `'` is never closed"))?
+                quoted(rest, &mut text).ok_or_else(|| CallError::at(0, "a `'` is never closed"))?
             }
             _ if first.is_ascii_alphabetic() => {
                 let verb = &rest[..rest.find(|it| it != first).unwrap_or(rest.len())];
-                let unknown =
-                    || format!("`{verb}` is no part of a date; plain letters go in '...'");
-                text += &field(&time, verb).ok_or_else(|| Failure::at(0, unknown()))?;
+                let unknown = || {
+                    format!(
+                        "`{verb}` is not a date or time field; put literal letters in single quotes"
+                    )
+                };
+                text += &field(&time, verb).ok_or_else(|| CallError::at(0, unknown()))?;
                 verb.len()
             }
             _ => {

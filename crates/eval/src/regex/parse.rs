@@ -35,15 +35,15 @@ pub fn parse_pattern(pattern: &str) -> Result<Pattern> {
     if pattern.len() > MAX_LENGTH {
         return Err(TooLarge);
     }
-    let mut parser = Parser { rest: pattern, flags: Flags::default(), groups: Vec::new() };
+    let mut parser = PatternParser { rest: pattern, flags: Flags::default(), groups: Vec::new() };
     let hir = parser.alternatives(0)?.hir;
     if !parser.rest.is_empty() {
-        return Err(Invalid("a `)` closes no group"));
+        return Err(Invalid("a `)` has no matching `(`"));
     }
     Ok(Pattern { hir, groups: parser.groups })
 }
 
-struct Parser<'a> {
+struct PatternParser<'a> {
     rest: &'a str,
     flags: Flags,
     groups: Vec<Option<SmolStr>>,
@@ -78,7 +78,7 @@ fn combine(terms: Vec<Term>, join: fn(Vec<Hir>) -> Hir) -> Term {
     }
 }
 
-impl Parser<'_> {
+impl PatternParser<'_> {
     fn alternatives(&mut self, depth: u32) -> Result<Term> {
         if depth > MAX_NESTING {
             return Err(TooLarge);
@@ -94,7 +94,9 @@ impl Parser<'_> {
         let mut terms = Vec::new();
         while !self.rest.is_empty() && !self.rest.starts_with(['|', ')']) {
             if let Some(counts) = self.repeat_counts()? {
-                let term = terms.pop().ok_or(Invalid("a repeat has nothing before it"))?;
+                let term = terms
+                    .pop()
+                    .ok_or(Invalid("a `*`, `+`, `?` or `{n}` has nothing before it to repeat"))?;
                 terms.push(self.repeat(term, counts)?);
             } else if self.eat("(") {
                 terms.extend(self.group(depth)?);
@@ -119,7 +121,7 @@ impl Parser<'_> {
         let Some((min, max, rest)) = braced_counts(self.rest) else { return Ok(None) };
         self.rest = rest;
         if min.max(max.unwrap_or(0)) > MAX_REPEAT || max.is_some_and(|max| max < min) {
-            return Err(Invalid("repeat counts must be in order and at most 1000"));
+            return Err(Invalid("in `{n,m}`, n cannot be above m, and neither can be above 1000"));
         }
         Ok(Some((min, max)))
     }
@@ -127,7 +129,7 @@ impl Parser<'_> {
     fn repeat(&mut self, term: Term, (min, max): (u32, Option<u32>)) -> Result<Term> {
         let greedy = self.eat("?") == self.flags.lazy;
         if self.repeat_counts()?.is_some() {
-            return Err(Invalid("one repeat directly follows another"));
+            return Err(Invalid("a `*`, `+`, `?` or `{n}` directly follows another"));
         }
         let repeats = if max == Some(0) { 1 } else { term.repeats * max.unwrap_or(min).max(1) };
         if repeats > MAX_REPEAT {
@@ -339,7 +341,7 @@ impl Parser<'_> {
     }
 }
 
-const BAD_ESCAPE: PatternError = Invalid("a backslash starts no known escape");
+const BAD_ESCAPE: PatternError = Invalid("a backslash is not followed by a known escape");
 
 fn code_point_from(digits: &str, radix: u32) -> Result<u32> {
     let code_point = u32::from_str_radix(digits, radix).ok();

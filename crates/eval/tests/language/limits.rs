@@ -1,6 +1,6 @@
 //! Blow-ups end as unknowns that name the limit, and `can` does not turn them into false.
 
-use tfcond_eval::{evaluate, type_constraint};
+use tfcond_eval::{StepBudget, evaluate, type_constraint};
 use tfcond_value::Value;
 
 use crate::{World, parse, run};
@@ -61,4 +61,26 @@ fn the_deepest_expressions_fit_on_the_stack() {
         let text = format!("{}1{}{}", "abs(".repeat(250), " + 1".repeat(999), ")".repeat(250));
         assert_eq!(evaluate(&parse(&text), &World::default()), Ok(Value::from(1000)));
     });
+}
+
+#[test]
+fn what_is_cached_costs_the_same_steps() {
+    let yaml: String = (0..2000).map(|n| format!("cached{n}: [{n}]\n")).collect();
+    let json = format!("[{}0]", "\"cached\", ".repeat(2000));
+    for (expression, text) in [
+        ("yamldecode(text)", yaml),
+        ("jsondecode(text)", json),
+        (r#"regexall("\\pL{40}cached", text)"#, "é".repeat(100)),
+    ] {
+        let spend = || {
+            let budget = StepBudget::new(StepBudget::BASE);
+            let world =
+                World { text: text.clone(), budget: Some(budget.clone()), ..World::default() };
+            assert!(evaluate(&parse(expression), &world).unwrap().is_wholly_known());
+            StepBudget::BASE - budget.left()
+        };
+        let (miss, hit) = (spend(), spend());
+        assert!(miss > 100, "{expression}: {miss}");
+        assert_eq!(miss, hit, "{expression}");
+    }
 }

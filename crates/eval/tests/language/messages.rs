@@ -30,7 +30,7 @@ fn errors() {
         alltrue([true, "yes"]) ⇒ Other at `[true, "yes"]`: The "list" argument of alltrue is invalid: at [1], a bool is required, not the string "yes".
         lenght([]) ⇒ UnknownFunction at `lenght`: There is no function named lenght. Did you mean length?
         length() ⇒ Arity at `length`: This call lacks the "value" argument. The function is length(value: any) -> number.
-        try(null.a, [][0]) ⇒ BadIndex at `[0]`: Every argument of try fails. This is the last: There is no element 0 in an empty tuple.
+        try(null.a, [][0]) ⇒ BadIndex at `[0]`: Every argument of try fails. The last one fails with: There is no element 0 in an empty tuple.
         provider::google::f() ⇒ UnknownFunction at `provider::google::f`: Add google to this module's required_providers to call it.
     "#]]);
 }
@@ -99,8 +99,8 @@ fn constants() {
 fn calls_with_a_wrong_name_or_number_of_arguments() {
     check_with(
         expect![[r#"
-            element([1], 0, [2]...) ⇒ Arity at `[2]`: This call has 1 too many. The function is element(list: any, index: number) -> any.
-            lookup(a, b, c, d) ⇒ Arity at `d`: This call has 1 too many. The function is lookup(map: any, key: string, default?: any) -> any.
+            element([1], 0, [2]...) ⇒ Arity at `[2]`: This call has too many arguments: 3, where the most is 2. The function is element(list: any, index: number) -> any.
+            lookup(a, b, c, d) ⇒ Arity at `d`: This call has too many arguments: 4, where the most is 3. The function is lookup(map: any, key: string, default?: any) -> any.
             list(a) ⇒ UnknownFunction at `list`: The function list was removed. Write tolist([...]).
             provider::aws::anything(1) ⇒ fine
         "#]],

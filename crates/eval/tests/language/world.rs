@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use tfcond_eval::{
-    Basis, Dialect, Error, FileError, Host, Release, Scope, Version, evaluate_constant,
+    Basis, Dialect, Error, FileError, Host, Release, Scope, StepBudget, Version, evaluate_constant,
 };
 use tfcond_syntax::{Step, StepKind, TextRange};
 use tfcond_value::{Cause, Marks, Reason, Type, Value};
@@ -17,6 +17,7 @@ pub(crate) struct World {
     /// What the name `text` stands for.
     pub(crate) text: String,
     pub(crate) variables: Value,
+    pub(crate) budget: Option<StepBudget>,
 }
 
 pub(crate) fn release(dialect: Dialect, version: &str) -> Release {
@@ -43,7 +44,12 @@ impl Default for World {
             ("token", Value::from("hunter2").with_marks(Marks::EPHEMERAL)),
             ("resource", Value::open_object(resource, provider())),
         ]);
-        World { release: release(Dialect::Terraform, "1.15.5"), text: String::new(), variables }
+        World {
+            release: release(Dialect::Terraform, "1.15.5"),
+            text: String::new(),
+            variables,
+            budget: None,
+        }
     }
 }
 
@@ -109,5 +115,9 @@ impl Host for World {
 
     fn now(&self) -> SystemTime {
         SystemTime::UNIX_EPOCH + Duration::from_secs(1_700_000_000)
+    }
+
+    fn budget(&self) -> Option<&StepBudget> {
+        self.budget.as_ref()
     }
 }

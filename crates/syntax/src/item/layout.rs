@@ -19,7 +19,7 @@ pub(super) struct Skipped {
 
 /// What a line starts with.
 #[derive(PartialEq)]
-enum Shape {
+enum LineKind {
     Attribute,
     Block,
     ClosingBrace,
@@ -48,23 +48,23 @@ impl ItemParser<'_> {
                 let (shape, indentation) = (shape(text, token), indentation(text, token));
                 let is_over = match shape {
                     _ if token.kind == End || self.is_exhausted() => true,
-                    Shape::ClosingBrace if parent.is_none() => false,
-                    Shape::ClosingBrace if is_indented => indentation < own,
-                    Shape::ClosingBrace => depth == 0,
-                    Shape::Attribute if indentation <= own && depth > 0 => {
+                    LineKind::ClosingBrace if parent.is_none() => false,
+                    LineKind::ClosingBrace if is_indented => indentation < own,
+                    LineKind::ClosingBrace => depth == 0,
+                    LineKind::Attribute if indentation <= own && depth > 0 => {
                         fallback = fallback.or(Some(skipped));
                         self.scanner.balanced_from == Some(token.start)
                     }
-                    Shape::Attribute | Shape::Block => indentation <= own,
-                    Shape::Other => false,
+                    LineKind::Attribute | LineKind::Block => indentation <= own,
+                    LineKind::Other => false,
                 };
                 if is_over {
                     return fallback.unwrap_or(skipped);
                 }
                 skipped.may_hide_items |= match shape {
-                    Shape::Attribute => depth == 0,
-                    Shape::Block => true,
-                    Shape::ClosingBrace | Shape::Other => false,
+                    LineKind::Attribute => depth == 0,
+                    LineKind::Block => true,
+                    LineKind::ClosingBrace | LineKind::Other => false,
                 };
             }
             match token.kind {
@@ -90,7 +90,7 @@ impl ItemParser<'_> {
             Some(self.scanner.previous.end)
         } else {
             self.count_failure();
-            (token.kind == Heredoc).then(|| heredoc_end(text, token)).flatten()
+            if token.kind == Heredoc { heredoc_end(text, token) } else { None }
         };
         end.filter(|&end| !is_runaway_heredoc(&text[token.start..end], own))
             .unwrap_or_else(|| text[..line_end(text.as_bytes(), token.start)].trim_end().len())
@@ -112,32 +112,32 @@ impl ItemParser<'_> {
         let text = self.scanner.text;
         let (own, indentation) = (indentation(text, kind), indentation(text, next));
         match shape(text, next) {
-            Shape::ClosingBrace => indentation < own,
-            Shape::Block => indentation <= own,
+            LineKind::ClosingBrace => indentation < own,
+            LineKind::Block => indentation <= own,
             // An attribute in the first column is more often unindented than top-level.
-            Shape::Attribute => indentation <= own && own > 0,
-            Shape::Other => false,
+            LineKind::Attribute => indentation <= own && own > 0,
+            LineKind::Other => false,
         }
     }
 }
 
-fn shape(text: &str, first: Token) -> Shape {
+fn shape(text: &str, first: Token) -> LineKind {
     match first.kind {
-        CloseBrace => return Shape::ClosingBrace,
+        CloseBrace => return LineKind::ClosingBrace,
         Identifier => {}
-        _ => return Shape::Other,
+        _ => return LineKind::Other,
     }
     let mut next = token_at(text, first.end);
     if next.kind == Equals {
-        return Shape::Attribute;
+        return LineKind::Attribute;
     }
     if matches!(&text[first.start..first.end], "for" | "if" | "in") {
-        return Shape::Other;
+        return LineKind::Other;
     }
     while next.kind == Identifier {
         next = token_at(text, next.end);
     }
-    if matches!(next.kind, Quote | OpenBrace) { Shape::Block } else { Shape::Other }
+    if matches!(next.kind, Quote | OpenBrace) { LineKind::Block } else { LineKind::Other }
 }
 
 fn indentation(text: &str, token: Token) -> usize {

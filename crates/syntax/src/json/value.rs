@@ -9,26 +9,26 @@ use crate::SyntaxError;
 use crate::lexer::CONFLICT_MARKER;
 use crate::limits::{self, MAX_NESTING};
 
-pub struct Value<'a> {
-    pub kind: ValueKind<'a>,
+pub struct JsonValue<'a> {
+    pub kind: JsonKind<'a>,
     pub range: TextRange,
 }
 
-pub enum ValueKind<'a> {
+pub enum JsonKind<'a> {
     Null,
     Bool(bool),
     Number(&'a str),
-    String(Text<'a>),
-    Array(Vec<Value<'a>>),
+    String(JsonString<'a>),
+    Array(Vec<JsonValue<'a>>),
     Object(Vec<Property<'a>>),
 }
 
 pub struct Property<'a> {
-    pub key: Text<'a>,
-    pub value: Value<'a>,
+    pub key: JsonString<'a>,
+    pub value: JsonValue<'a>,
 }
 
-pub struct Text<'a> {
+pub struct JsonString<'a> {
     pub decoded: Cow<'a, str>,
     /// Includes the quotes.
     pub range: TextRange,
@@ -38,21 +38,21 @@ pub struct Text<'a> {
 
 type Result<T> = std::result::Result<T, SyntaxError>;
 
-pub(super) fn parse(text: &str) -> Result<Value<'_>> {
-    let mut parser = Parser { text, offset: 0 };
+pub(super) fn parse(text: &str) -> Result<JsonValue<'_>> {
+    let mut parser = JsonParser { text, offset: 0 };
     let root = parser.value(0)?;
     if parser.peek().is_some() {
         return Err(parser.expected("the end of the file"));
     }
     match root.kind {
-        ValueKind::Array(_) | ValueKind::Object(_) => Ok(root),
+        JsonKind::Array(_) | JsonKind::Object(_) => Ok(root),
         _ => Err(SyntaxError::new(root.range, "Expected a JSON object here.")),
     }
 }
 
 /// The value that `text` starts with, and what follows it and its white space.
-pub fn parse_first(text: &str) -> Result<(Value<'_>, &str)> {
-    let mut parser = Parser { text, offset: 0 };
+pub fn parse_first(text: &str) -> Result<(JsonValue<'_>, &str)> {
+    let mut parser = JsonParser { text, offset: 0 };
     let first = parser.value(0)?;
     parser.peek();
     Ok((first, &text[parser.offset..]))
@@ -69,25 +69,25 @@ fn foreign_syntax(rest: &str) -> Option<&'static str> {
     })
 }
 
-struct Parser<'a> {
+struct JsonParser<'a> {
     text: &'a str,
     offset: usize,
 }
 
-impl<'a> Parser<'a> {
-    fn value(&mut self, depth: usize) -> Result<Value<'a>> {
+impl<'a> JsonParser<'a> {
+    fn value(&mut self, depth: usize) -> Result<JsonValue<'a>> {
         let first = self.peek();
         let start = self.offset;
         let kind = match first {
             Some(b'[' | b'{') if depth == MAX_NESTING => {
                 return Err(limits::too_deep(range(start, start + 1)));
             }
-            Some(b'[') => ValueKind::Array(self.list(b']', |parser| parser.value(depth + 1))?),
-            Some(b'{') => ValueKind::Object(self.list(b'}', |parser| parser.property(depth + 1))?),
-            Some(b'"') => ValueKind::String(self.string()?),
+            Some(b'[') => JsonKind::Array(self.list(b']', |parser| parser.value(depth + 1))?),
+            Some(b'{') => JsonKind::Object(self.list(b'}', |parser| parser.property(depth + 1))?),
+            Some(b'"') => JsonKind::String(self.string()?),
             _ => self.word()?,
         };
-        Ok(Value { kind, range: range(start, self.offset) })
+        Ok(JsonValue { kind, range: range(start, self.offset) })
     }
 
     fn list<T>(&mut self, closer: u8, element: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
@@ -118,22 +118,22 @@ impl<'a> Parser<'a> {
         Ok(Property { key, value: self.value(depth)? })
     }
 
-    fn word(&mut self) -> Result<ValueKind<'a>> {
+    fn word(&mut self) -> Result<JsonKind<'a>> {
         let rest = &self.text[self.offset..];
         let is_part = |it: char| it.is_ascii_alphanumeric() || matches!(it, '+' | '-' | '.');
         let word = &rest[..rest.find(|it| !is_part(it)).unwrap_or(rest.len())];
         let kind = match word {
-            "null" => ValueKind::Null,
-            "true" => ValueKind::Bool(true),
-            "false" => ValueKind::Bool(false),
-            _ if is_number(word) => ValueKind::Number(word),
+            "null" => JsonKind::Null,
+            "true" => JsonKind::Bool(true),
+            "false" => JsonKind::Bool(false),
+            _ if is_number(word) => JsonKind::Number(word),
             _ => return Err(self.expected("a JSON value")),
         };
         self.offset += word.len();
         Ok(kind)
     }
 
-    fn string(&mut self) -> Result<Text<'a>> {
+    fn string(&mut self) -> Result<JsonString<'a>> {
         let start = self.offset;
         let mut end = start + 1;
         loop {
@@ -155,11 +155,12 @@ impl<'a> Parser<'a> {
         }
         self.offset = end + 1;
         let source = &self.text[start + 1..end];
-        let decoded = match source.contains('\\') {
-            true => characters(source).map(|(character, _)| character).collect(),
-            false => Cow::Borrowed(source),
+        let decoded = if source.contains('\\') {
+            characters(source).map(|(character, _)| character).collect()
+        } else {
+            Cow::Borrowed(source)
         };
-        Ok(Text { decoded, range: range(start, self.offset), source })
+        Ok(JsonString { decoded, range: range(start, self.offset), source })
     }
 
     fn peek(&mut self) -> Option<u8> {
@@ -184,7 +185,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-impl Text<'_> {
+impl JsonString<'_> {
     /// Where each decoded byte was written, and then the closing quote, if the opening one is at
     /// `quote`.
     pub(super) fn places(&self, quote: TextSize) -> Vec<TextSize> {

@@ -11,13 +11,13 @@ use crate::{Expr, ExprKind, Name, SyntaxError};
 
 impl Scanner<'_> {
     pub(crate) fn expression(&mut self) -> Result<Expr> {
-        let start = self.skeleton.mark();
+        let start = self.skeleton.checkpoint();
         self.conditional()?;
         Ok(self.skeleton.build(start))
     }
 
     fn conditional(&mut self) -> Result {
-        let start = self.skeleton.mark();
+        let start = self.skeleton.checkpoint();
         self.chain(Self::operations)?;
         if self.pass(Question, "?") {
             self.nested(Self::conditional)?;
@@ -32,7 +32,7 @@ impl Scanner<'_> {
 
     fn operations(&mut self, chained: &mut usize) -> Result {
         // For each precedence, where the left operand of such an operator would start.
-        let mut starts = [self.skeleton.mark(); 7];
+        let mut starts = [self.skeleton.checkpoint(); 7];
         self.unary(chained)?;
         while let Operator(operator) = self.peek().kind {
             let precedence = usize::from(operator.precedence());
@@ -40,14 +40,14 @@ impl Scanner<'_> {
             self.copy(spelling(operator));
             *chained += 1;
             self.check_operators(*chained)?;
-            starts[precedence + 1..].fill(self.skeleton.mark());
+            starts[precedence + 1..].fill(self.skeleton.checkpoint());
             self.unary(chained)?;
         }
         Ok(())
     }
 
     fn unary(&mut self, chained: &mut usize) -> Result {
-        let start = self.skeleton.mark();
+        let start = self.skeleton.checkpoint();
         if self.pass(Bang, "!") || self.pass(Operator(Minus), "-") {
             self.nested(|scanner| scanner.unary(chained))?;
         } else {
@@ -164,9 +164,10 @@ impl Scanner<'_> {
     /// Reads `key, value in` or `value in`.
     pub(super) fn for_names(&mut self) -> Result<(Option<Name>, Name)> {
         let first = self.name("a name for each element")?;
-        let names = match self.eat(Comma) {
-            true => (Some(first), self.name("a name for each value")?),
-            false => (None, first),
+        let names = if self.eat(Comma) {
+            (Some(first), self.name("a name for each value")?)
+        } else {
+            (None, first)
         };
         if !self.at_keyword("in") {
             return Err(self.expected("`in` and a collection"));
@@ -282,7 +283,11 @@ impl Scanner<'_> {
 
     /// Copies the next token if it is of this kind.
     fn pass(&mut self, kind: TokenKind, symbol: &str) -> bool {
-        self.at(kind).then(|| self.copy(symbol)).is_some()
+        if !self.at(kind) {
+            return false;
+        }
+        self.copy(symbol);
+        true
     }
 
     fn require(&mut self, kind: TokenKind, symbol: &str, what: &str) -> Result {

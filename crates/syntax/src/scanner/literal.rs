@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::template::Form;
+use super::template::TemplateSyntax;
 use super::{Result, Scanner};
 use crate::SyntaxError;
 
 impl<'a> Scanner<'a> {
     /// Decodes text up to the next sequence, the closing quote or the end of the line.
-    pub(super) fn literal(&self, offset: &mut usize, form: Form) -> Result<Cow<'a, str>> {
+    pub(super) fn literal(&self, offset: &mut usize, form: TemplateSyntax) -> Result<Cow<'a, str>> {
         let bytes = self.text.as_bytes();
-        let is_quoted = form == Form::Quoted;
+        let is_quoted = form == TemplateSyntax::Quoted;
         let mut decoded = String::new();
         let (mut copied, mut end) = (*offset, *offset);
         loop {
@@ -42,9 +42,9 @@ impl<'a> Scanner<'a> {
                     copied = end;
                 }
                 [b'\r', b'\n', ..] => end += 1,
-                [b'\r', ..] if form == Form::File && end > *offset => break,
+                [b'\r', ..] if form == TemplateSyntax::File && end > *offset => break,
                 // After a lone carriage return, Terraform takes the rest of a file as text.
-                [b'\r', ..] if form == Form::File => {
+                [b'\r', ..] if form == TemplateSyntax::File => {
                     *offset = bytes.len();
                     return Ok(unescape_pairs(&self.text[end..]).into());
                 }

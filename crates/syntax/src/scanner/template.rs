@@ -7,7 +7,7 @@ use crate::lexer::{Token, TokenKind, content_start, line_end};
 use crate::{Expr, ExprKind, Name, SyntaxError};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form<'a> {
+pub(super) enum TemplateSyntax<'a> {
     Quoted,
     Heredoc { marker: &'a str },
     File,
@@ -16,7 +16,7 @@ pub(super) enum Form<'a> {
 impl<'a> Scanner<'a> {
     pub(crate) fn whole_template(&mut self) -> Result<Expr> {
         let opener = Token { kind: TokenKind::Quote, start: 0, end: content_start(self.text) };
-        let (pieces, end) = self.pieces(opener, Form::File)?;
+        let (pieces, end) = self.pieces(opener, TemplateSyntax::File)?;
         assemble(pieces, self.range(0, end))
     }
 
@@ -24,8 +24,10 @@ impl<'a> Scanner<'a> {
     pub(crate) fn string(&mut self) -> Result<Expr> {
         let opener = self.peek();
         let form = match opener.kind {
-            TokenKind::Heredoc => Form::Heredoc { marker: heredoc_marker(self.source(opener)) },
-            _ => Form::Quoted,
+            TokenKind::Heredoc => {
+                TemplateSyntax::Heredoc { marker: heredoc_marker(self.source(opener)) }
+            }
+            _ => TemplateSyntax::Quoted,
         };
         let (mut pieces, end) = self.pieces(opener, form)?;
         if self.source(opener).starts_with("<<-") {
@@ -37,7 +39,7 @@ impl<'a> Scanner<'a> {
 
     /// Also returns where the template ends. Each line of text is a piece of its own, as `~`
     /// strips no further than that.
-    fn pieces(&mut self, opener: Token, form: Form) -> Result<(Vec<Piece<'a>>, usize)> {
+    fn pieces(&mut self, opener: Token, form: TemplateSyntax) -> Result<(Vec<Piece<'a>>, usize)> {
         let outer_nesting = self.nesting;
         let mut pieces = Vec::new();
         let mut offset = opener.end;
@@ -68,9 +70,10 @@ impl<'a> Scanner<'a> {
                 offset = self.next.end;
             } else {
                 let text = self.literal(&mut offset, form)?;
-                pieces.push(Piece::Text(match strips_next {
-                    true => text.trim_start().to_owned().into(),
-                    false => text,
+                pieces.push(Piece::Text(if strips_next {
+                    text.trim_start().to_owned().into()
+                } else {
+                    text
                 }));
                 strips_next = false;
             }
@@ -78,20 +81,25 @@ impl<'a> Scanner<'a> {
     }
 
     /// If the template closes at `offset`, the end of what closes it.
-    fn closer_at(&self, offset: usize, opener: Token, form: Form) -> Result<Option<usize>> {
+    fn closer_at(
+        &self,
+        offset: usize,
+        opener: Token,
+        form: TemplateSyntax,
+    ) -> Result<Option<usize>> {
         let bytes = self.text.as_bytes();
         match (form, bytes.get(offset)) {
-            (Form::File, None) => Ok(Some(offset)),
-            (Form::Quoted, Some(b'"')) => Ok(Some(offset + 1)),
-            (Form::Quoted, None | Some(b'\n' | b'\r')) => Err(self.error(
+            (TemplateSyntax::File, None) => Ok(Some(offset)),
+            (TemplateSyntax::Quoted, Some(b'"')) => Ok(Some(offset + 1)),
+            (TemplateSyntax::Quoted, None | Some(b'\n' | b'\r')) => Err(self.error(
                 Token { end: offset, ..opener },
                 "This string has no closing quote on its line. For several lines, use a heredoc.",
             )),
-            (Form::Heredoc { .. }, None) => Err(self.error(
+            (TemplateSyntax::Heredoc { .. }, None) => Err(self.error(
                 Token { end: opener.start + self.source(opener).trim_end().len(), ..opener },
                 "This heredoc never ends. Put its marker alone on a line, with a line break after.",
             )),
-            (Form::Heredoc { marker }, _) if bytes[offset - 1] == b'\n' => {
+            (TemplateSyntax::Heredoc { marker }, _) if bytes[offset - 1] == b'\n' => {
                 let end = line_end(bytes, offset);
                 let line = &self.text[offset..end];
                 let line = line.strip_suffix('\r').unwrap_or(line);

@@ -1,13 +1,13 @@
 use expect_test::{Expect, expect};
-use tfcond_syntax::json::{self, Schema, Strings};
+use tfcond_syntax::json::{self, BodyGrammar, Strings};
 use tfcond_syntax::{ExprKind, Structure};
 
 use crate::{errors_of, print};
 
 pub(crate) struct Module;
 
-impl Schema for Module {
-    fn block(&self, name: &str) -> Option<(usize, &dyn Schema)> {
+impl BodyGrammar for Module {
+    fn block(&self, name: &str) -> Option<(usize, &dyn BodyGrammar)> {
         match name {
             "resource" => Some((2, &Nested)),
             "locals" => Some((0, &Nested)),
@@ -22,8 +22,8 @@ impl Schema for Module {
 
 struct Nested;
 
-impl Schema for Nested {
-    fn block(&self, name: &str) -> Option<(usize, &dyn Schema)> {
+impl BodyGrammar for Nested {
+    fn block(&self, name: &str) -> Option<(usize, &dyn BodyGrammar)> {
         (name == "inner").then_some((0, &Nested))
     }
 

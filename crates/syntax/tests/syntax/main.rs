@@ -2,7 +2,7 @@ mod errors;
 mod expressions;
 mod json;
 mod limits;
-mod prefix;
+mod partial;
 mod print;
 mod properties;
 mod recovery;

@@ -12,8 +12,8 @@ const MAX_SIMPLE_KEY: usize = 128;
 
 /// The value must be wholly known.
 pub(crate) fn encode(value: &Value) -> String {
-    let mut writer = Writer { text: String::new(), column: 0 };
-    writer.value(value, 0, Place::AfterSign);
+    let mut writer = YamlWriter { text: String::new(), column: 0 };
+    writer.value(value, 0, Preceding::Sign);
     writer.start_line(0);
     if matches!(value.data(), Data::Null(_) | Data::Bool(_) | Data::Number(_)) {
         writer.write("...\n");
@@ -21,20 +21,20 @@ pub(crate) fn encode(value: &Value) -> String {
     writer.text
 }
 
-struct Writer {
+struct YamlWriter {
     text: String,
     column: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
-    /// After `-`, `?` or a lone `:`, where a collection starts on the same line.
-    AfterSign,
-    AfterKey,
+enum Preceding {
+    /// `-`, `?` or a lone `:`, after which a collection starts on the same line.
+    Sign,
+    Key,
 }
 
-impl Writer {
-    fn value(&mut self, value: &Value, indent: usize, place: Place) {
+impl YamlWriter {
+    fn value(&mut self, value: &Value, indent: usize, preceding: Preceding) {
         match value.data() {
             Data::Null(_) | Data::Unknown(_) => self.word("null"),
             Data::Bool(it) => self.word(&it.to_string()),
@@ -43,17 +43,17 @@ impl Writer {
             Data::Map(entries) | Data::Object(entries) if entries.is_empty() => self.word("{}"),
             Data::Map(entries) | Data::Object(entries) => {
                 for (index, (key, value)) in entries.iter().enumerate() {
-                    self.start_item(index, indent, place);
+                    self.start_item(index, indent, preceding);
                     self.entry(key, value, indent);
                 }
             }
             _ if value.values().len() == 0 => self.word("[]"),
             _ => {
-                let indent = if place == Place::AfterKey { indent - 2 } else { indent };
+                let indent = if preceding == Preceding::Key { indent - 2 } else { indent };
                 for (index, element) in value.values().enumerate() {
-                    self.start_item(index, indent, place);
+                    self.start_item(index, indent, preceding);
                     self.write("-");
-                    self.value(element, indent + 2, Place::AfterSign);
+                    self.value(element, indent + 2, Preceding::Sign);
                 }
             }
         }
@@ -63,13 +63,13 @@ impl Writer {
         if key.len() <= MAX_SIMPLE_KEY && !key.contains(is_break) {
             self.quoted(key, None);
             self.write(":");
-            return self.value(value, indent + 2, Place::AfterKey);
+            return self.value(value, indent + 2, Preceding::Key);
         }
         self.write("?");
         self.string(key, indent + 2);
         self.start_line(indent);
         self.write(":");
-        self.value(value, indent + 2, Place::AfterSign);
+        self.value(value, indent + 2, Preceding::Sign);
     }
 
     fn string(&mut self, text: &str, indent: usize) {
@@ -129,8 +129,8 @@ impl Writer {
         }
     }
 
-    fn start_item(&mut self, index: usize, indent: usize, place: Place) {
-        if index == 0 && place == Place::AfterSign {
+    fn start_item(&mut self, index: usize, indent: usize, preceding: Preceding) {
+        if index == 0 && preceding == Preceding::Sign {
             self.word("");
         } else {
             self.start_line(indent);

@@ -5,7 +5,7 @@ use tfcond_value::{Number, Value};
 use crate::formats::time::{Strictness, Timestamp};
 use crate::formats::{document, from_base64};
 
-pub(super) const UNKNOWN_TAG: &str = "Terraform does not take this tag here";
+pub(super) const UNKNOWN_TAG: &str = "Terraform does not support this tag here";
 
 /// `int` for `!!int`; nothing that is valid for a custom tag.
 pub(super) fn kind(tag: &str) -> &str {

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use crate::cached;
-use crate::formats::document::Node;
+use crate::formats::document::Decoded;
 
 const SHORTEST_TEXT: usize = 8 << 10;
 const KEYS_PER_SECTION: u64 = 8;
@@ -19,17 +19,18 @@ const KEYS_PER_SECTION: u64 = 8;
 const CROSSES_SECTIONS: [&str; 4] = ["<<", "%TAG", "\n...", "\r..."];
 
 /// `None` if the text must be decoded whole.
-pub(crate) fn decode(text: &str) -> Option<Node> {
+pub(crate) fn decode(text: &str) -> Option<Decoded> {
     if text.len() < SHORTEST_TEXT || CROSSES_SECTIONS.iter().any(|it| text.contains(it)) {
         return None;
     }
     let mut sections = Vec::new();
     for range in cut(text) {
         let section = &text[range.clone()];
-        let node = cached(section, || decode_section(section), |_| Node::estimated_bytes(section))?;
+        let node =
+            cached(section, || decode_section(section), |_| Decoded::estimated_bytes(section))?;
         sections.push((range, node));
     }
-    Node::joined(&sections)
+    Decoded::joined(&sections)
 }
 
 /// Cuts before top-level keys. Their own text picks which, so an edit moves no other cut.
@@ -49,7 +50,7 @@ fn starts_plain_key(text: &str, offset: usize) -> bool {
 }
 
 /// `None` unless the section is a mapping whose keys start their lines.
-fn decode_section(section: &str) -> Option<Node> {
+fn decode_section(section: &str) -> Option<Decoded> {
     let node = super::decode(section).ok()?;
     if node.value.as_entries().is_none() || !starts_plain_key(section, node.start()) {
         return None;

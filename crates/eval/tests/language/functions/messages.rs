@@ -12,13 +12,13 @@ fn errors_say_what_and_where() {
         regex("^(?!a)", "b") ⇒ The "pattern" argument of regex is invalid: Terraform's patterns have no look-ahead.
         regex("^a", "b") ⇒ The call to regex fails: the pattern does not match the string "b".
         format("%d", 1.5) ⇒ The "values" argument of format is invalid: `%d` needs a whole number, not the number 1.5.
-        format("100%", 1) ⇒ The "format" argument of format is invalid: a `%` starts no verb; `%%` is a percent sign.
+        format("100%", 1) ⇒ The "format" argument of format is invalid: a `%` must start a placeholder such as `%s` or `%d`; write `%%` for a percent sign.
         cidrsubnet("10.0.0.0/24", 2, 4) ⇒ The "subnet" argument of cidrsubnet is invalid: 2 more bits give the subnets 0 to 3.
         cidrsubnets("10.0.0.0/24", 1, 1, 1) ⇒ The "bits" argument of cidrsubnets is invalid: 10.0.0.0/24 has no room left for a /25.
         timeadd("2030-01-01T00:00:00Z", "1d") ⇒ The "duration" argument of timeadd is invalid: a duration such as "1h30m", of under 292 years and with no unit above hours, is required, not the string "1d".
-        formatdate("YYYY-MM-DDThh", "2030-01-01T00:00:00Z") ⇒ The "format" argument of formatdate is invalid: `T` is no part of a date; plain letters go in '...'.
+        formatdate("YYYY-MM-DDThh", "2030-01-01T00:00:00Z") ⇒ The "format" argument of formatdate is invalid: `T` is not a date or time field; put literal letters in single quotes.
         file("none.txt") ⇒ The "path" argument of file is invalid: there is no file at "none.txt".
-        templatefile("name.tftpl", {}) ⇒ The call to templatefile fails: its text has an error at line 2, column 11. No variable name is passed.
+        templatefile("name.tftpl", {}) ⇒ The call to templatefile fails: its text has an error at line 2, column 11. The call passes no variable named name to the template.
         templatefile("name.tftpl", { name = null }) ⇒ The call to templatefile fails: its text has an error at line 2, column 11. The "string" argument of upper is invalid: it must not be null.
     "#]]);
 }

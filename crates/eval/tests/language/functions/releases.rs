@@ -18,7 +18,7 @@ fn terraform_0_14() {
         "0.14.11",
         expect![[r#"
             list("a") ⇒ unknown, because tfcond does not compute list, which Terraform has since removed
-            one([1]) ⇒ The function one needs Terraform 0.15. The root is judged for Terraform 0.14.11, as the test says. Raise that, or do without.
+            one([1]) ⇒ The function one needs Terraform 0.15. The root is judged for Terraform 0.14.11, as the test says. Use a newer version, or do without this feature.
         "#]],
     );
 }
@@ -30,8 +30,8 @@ fn terraform_1_5() {
         "1.5.7",
         expect![[r#"
             nonsensitive("a") ⇒ The "value" argument of nonsensitive is invalid: it must be sensitive before Terraform 1.7, and the root is judged for Terraform 1.5.7, as the test says.
-            core::upper("a") ⇒ A function name with :: needs Terraform 1.8. The root is judged for Terraform 1.5.7, as the test says. Raise that, or do without.
-            issensitive(1) ⇒ The function issensitive needs Terraform 1.8. The root is judged for Terraform 1.5.7, as the test says. Raise that, or do without.
+            core::upper("a") ⇒ A function name with :: needs Terraform 1.8. The root is judged for Terraform 1.5.7, as the test says. Use a newer version, or do without this feature.
+            issensitive(1) ⇒ The function issensitive needs Terraform 1.8. The root is judged for Terraform 1.5.7, as the test says. Use a newer version, or do without this feature.
             list("a") ⇒ The function list was removed. Write tolist([...]).
             defaults({}, {}) ⇒ The function defaults was removed. Write optional(TYPE, DEFAULT) in the variable's type.
         "#]],
@@ -44,12 +44,12 @@ fn terraform_1_9() {
         Terraform,
         "1.9.8",
         expect![[r#"
-            true || [][0] ⇒ There is no element 0 in an empty tuple. A guard by || or && needs Terraform 1.12, and the root is judged for Terraform 1.9.8, as the test says. A conditional, ? :, guards in every release.
-            true || (true || [][0]) ⇒ There is no element 0 in an empty tuple. A guard by || or && needs Terraform 1.12, and the root is judged for Terraform 1.9.8, as the test says. A conditional, ? :, guards in every release.
+            true || [][0] ⇒ There is no element 0 in an empty tuple. A guard by || or && needs Terraform 1.12, and the root is judged for Terraform 1.9.8, as the test says. A conditional, test ? a : b, skips the error in every release.
+            true || (true || [][0]) ⇒ There is no element 0 in an empty tuple. A guard by || or && needs Terraform 1.12, and the root is judged for Terraform 1.9.8, as the test says. A conditional, test ? a : b, skips the error in every release.
             false || [][0] ⇒ There is no element 0 in an empty tuple.
             element(tolist(["a", "b"]), -1) ⇒ The "index" argument of element is invalid: it must not be negative before Terraform 1.10, and the root is judged for Terraform 1.9.8, as the test says.
             format("%v", null) ⇒ unknown, because this release may not format a bare null
-            convert(1, string) ⇒ The function convert needs Terraform 1.15. The root is judged for Terraform 1.9.8, as the test says. Raise that, or do without.
+            convert(1, string) ⇒ The function convert needs Terraform 1.15. The root is judged for Terraform 1.9.8, as the test says. Use a newer version, or do without this feature.
         "#]],
     );
 }
@@ -92,7 +92,7 @@ fn opentofu_1_12() {
             yamldecode("{a: 0, <<: [{a: 1, b: 1}, {b: 2}]}") ⇒ { a = 1, b = 2 }
             yamldecode("<<: [1]") ⇒ The "yaml" argument of yamldecode is invalid: at line 1, column 1 of the YAML, `<<` takes only mappings.
             [for it in [null, {}] : issensitive({ a = sensitive(1) } == it)] ⇒ [false, true]
-            convert(1, string) ⇒ The function convert needs OpenTofu 1.13. The root is judged for OpenTofu 1.12, as the test says. Raise that, or do without.
+            convert(1, string) ⇒ The function convert needs OpenTofu 1.13. The root is judged for OpenTofu 1.12, as the test says. Use a newer version, or do without this feature.
         "#]],
     );
 }

@@ -1,6 +1,6 @@
 //! Expressions that are cut short.
 
-use tfcond_syntax::Prefix;
+use tfcond_syntax::PartialExpr;
 
 #[test]
 fn an_expression_cut_after_any_operand_is_finished() {
@@ -13,7 +13,7 @@ fn an_expression_cut_after_any_operand_is_finished() {
     ] {
         for (index, _) in text.match_indices('X') {
             let typed = &text[..=index];
-            assert!(Prefix::read(typed).and_then(|it| it.expression()).is_some(), "{typed}");
+            assert!(PartialExpr::read(typed).and_then(|it| it.expression()).is_some(), "{typed}");
         }
     }
 }
@@ -21,12 +21,12 @@ fn an_expression_cut_after_any_operand_is_finished() {
 #[test]
 fn comments_and_later_lines_are_no_part_of_it() {
     for text in ["a # b", "[a /* b", "a &&\n b", "\"a\n b", "a)"] {
-        assert!(Prefix::read(text).is_none(), "{text}");
+        assert!(PartialExpr::read(text).is_none(), "{text}");
     }
 }
 
 #[test]
 fn open_calls_know_their_argument() {
-    let prefix = Prefix::read(r#"f(g(1, 2), [3, 4], "a, ${provider::p::h(5, "#).unwrap();
+    let prefix = PartialExpr::read(r#"f(g(1, 2), [3, 4], "a, ${provider::p::h(5, "#).unwrap();
     assert_eq!(Vec::from_iter(prefix.calls()), [("provider::p::h", 1), ("f", 2)]);
 }

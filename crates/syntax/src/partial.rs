@@ -8,19 +8,19 @@ use crate::scanner::heredoc_marker;
 use crate::{Expr, parse_expression};
 
 /// An attribute's value up to some point, and what is still open there.
-pub struct Prefix<'a> {
+pub struct PartialExpr<'a> {
     text: &'a str,
     /// The outermost first.
     open: Vec<Open<'a>>,
 }
 
 enum Open<'a> {
-    Code(Code<'a>),
-    Template(Template<'a>),
+    Code(OpenCode<'a>),
+    Template(OpenTemplate<'a>),
 }
 
 #[derive(Default)]
-struct Code<'a> {
+struct OpenCode<'a> {
     closer: &'static str,
     function: Option<&'a str>,
     commas: usize,
@@ -31,7 +31,7 @@ struct Code<'a> {
     lacks: &'static [&'static str],
 }
 
-struct Template<'a> {
+struct OpenTemplate<'a> {
     start: usize,
     /// `None` in quotes.
     marker: Option<&'a str>,
@@ -39,18 +39,18 @@ struct Template<'a> {
     directives: Vec<&'static str>,
 }
 
-impl<'a> Prefix<'a> {
+impl<'a> PartialExpr<'a> {
     /// `None` if `text` ends in a comment, or after the attribute's last line.
-    pub fn read(text: &'a str) -> Option<Prefix<'a>> {
-        let mut prefix = Prefix { text, open: vec![Open::Code(Code::default())] };
+    pub fn read(text: &'a str) -> Option<PartialExpr<'a>> {
+        let mut partial = PartialExpr { text, open: vec![Open::Code(OpenCode::default())] };
         let mut offset = 0;
         while offset < text.len() {
-            offset = match prefix.open.last()? {
-                Open::Code(_) => prefix.code(offset)?,
-                Open::Template(_) => prefix.template(offset)?,
+            offset = match partial.open.last()? {
+                Open::Code(_) => partial.code(offset)?,
+                Open::Template(_) => partial.template(offset)?,
             };
         }
-        (!prefix.open.is_empty()).then_some(prefix)
+        (!partial.open.is_empty()).then_some(partial)
     }
 
     /// The expression that closing everything gives. The text must end in an operand.
@@ -103,7 +103,11 @@ impl<'a> Prefix<'a> {
                     return Some(name_end);
                 }
                 let function = Some(&text[token.start..name_end]);
-                self.open.push(Open::Code(Code { closer: ")", function, ..Code::default() }));
+                self.open.push(Open::Code(OpenCode {
+                    closer: ")",
+                    function,
+                    ..OpenCode::default()
+                }));
                 return Some(next.end);
             }
             OpenParen | OpenBracket | OpenBrace => self.open.push(Open::Code(opened(text, token))),
@@ -111,7 +115,7 @@ impl<'a> Prefix<'a> {
             Quote | Heredoc => {
                 let marker =
                     (token.kind == Heredoc).then(|| heredoc_marker(&text[token.start..token.end]));
-                let template = Template { start: token.start, marker, directives: Vec::new() };
+                let template = OpenTemplate { start: token.start, marker, directives: Vec::new() };
                 self.open.push(Open::Template(template));
             }
             Question => code.questions += 1,
@@ -129,7 +133,10 @@ impl<'a> Prefix<'a> {
         let Some(Open::Template(template)) = self.open.last_mut() else { return None };
         let (before, rest) = self.text.split_at(offset);
         let closing_line = || {
-            let line = rest.lines().next().filter(|_| before.ends_with('\n'))?;
+            if !before.ends_with('\n') {
+                return None;
+            }
+            let line = rest.lines().next()?;
             (Some(line.trim()) == template.marker).then_some(line.len())
         };
         let length = match (rest.as_bytes(), template.marker) {
@@ -153,7 +160,7 @@ impl<'a> Prefix<'a> {
                     (b'%', "endif" | "endfor") => _ = template.directives.pop(),
                     _ => {}
                 }
-                self.open.push(Open::Code(Code { closer: "}", ..Code::default() }));
+                self.open.push(Open::Code(OpenCode { closer: "}", ..OpenCode::default() }));
                 length
             }
             _ => rest.ceil_char_boundary(1),
@@ -174,7 +181,7 @@ fn past_name(text: &str, mut last: Token) -> (usize, Token) {
     }
 }
 
-fn opened<'a>(text: &str, opener: Token) -> Code<'a> {
+fn opened<'a>(text: &str, opener: Token) -> OpenCode<'a> {
     let first = token_past_newlines(text, opener.end);
     let is_for = &text[first.start..first.end] == "for";
     let (closer, lacks): (_, &[&str]) = match (opener.kind, is_for) {
@@ -184,5 +191,10 @@ fn opened<'a>(text: &str, opener: Token) -> Code<'a> {
         (OpenBrace, false) => ("}", &["="]),
         _ => (")", &[]),
     };
-    Code { closer, lacks, is_object: opener.kind == OpenBrace && !is_for, ..Code::default() }
+    OpenCode {
+        closer,
+        lacks,
+        is_object: opener.kind == OpenBrace && !is_for,
+        ..OpenCode::default()
+    }
 }
