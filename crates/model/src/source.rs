@@ -6,9 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::{fmt, iter};
 
-use tfcond_syntax::{
-    self as syntax, Attribute, Block, Expr, ExprKind, Item, Structure, TextRange, TextSize,
-};
+use tfcond_syntax::{self as syntax, Attribute, Block, Item, Structure, TextRange, TextSize};
 
 pub use self::location::{Located, Location, Site};
 use crate::Role;
@@ -110,19 +108,11 @@ impl SourceFile {
 
     /// Whether `offset` is inside a string or a heredoc.
     pub fn is_in_string(&self, offset: TextSize) -> bool {
-        let Some(item) = self.item_at(offset) else { return false };
-        let offset = offset - item.range.start();
-        match &item.structure {
-            None => false,
-            Some(Structure::Attribute(attribute)) => is_in_string(&attribute.value, offset),
-            Some(Structure::Block(block)) => is_in_string_of(block, offset),
-        }
+        self.syntax.nodes_at(&self.text, offset).is_some_and(|nodes| nodes.is_in_string())
     }
 
     pub(crate) fn item_at(&self, offset: TextSize) -> Option<&Item> {
-        let items = &self.syntax.items;
-        let item = items.get(items.partition_point(|item| item.range.end() <= offset))?;
-        item.range.contains(offset).then_some(item)
+        self.syntax.item_at(offset)
     }
 }
 
@@ -139,20 +129,6 @@ pub(crate) fn has_word(text: &str, word: &str) -> bool {
 
 fn is_json(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "json")
-}
-
-fn is_in_string_of(block: &Block, offset: TextSize) -> bool {
-    block.body.attributes.iter().any(|attribute| is_in_string(&attribute.value, offset))
-        || block.body.blocks.iter().any(|block| is_in_string_of(block, offset))
-}
-
-fn is_in_string(expr: &Expr, offset: TextSize) -> bool {
-    if !expr.range.contains(offset) {
-        return false;
-    }
-    let mut found = matches!(expr.kind, ExprKind::String(_) | ExprKind::Template(_));
-    expr.for_each_child(&mut |child| found |= is_in_string(child, offset));
-    found
 }
 
 impl fmt::Debug for SourceFile {

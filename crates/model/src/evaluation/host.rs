@@ -85,14 +85,10 @@ pub(crate) struct Document {
 
 impl Evaluation<'_> {
     /// Decodes a file once, however many elements are traced into it.
-    pub(crate) fn document(&self, path: &str, format: Format) -> Option<&Document> {
-        let path = self.permitted(path).ok()?;
-        if let Some(document) = self.documents.get(&path) {
-            return Some(document);
-        }
-        let file = self.reader.file(&path, Role::Data).ok()?;
+    pub(crate) fn document(&self, path: &str, format: Format) -> Option<Document> {
+        let file = self.reader.file(&self.permitted(path).ok()?, Role::Data).ok()?;
         let outline = Outline::new(&file.text, format)?;
-        Some(self.documents.insert(path, Box::new(Document { file, outline })))
+        Some(Document { file, outline })
     }
 
     /// The absolute path, if it and its links stay inside the repository or a module in use.

@@ -1,7 +1,5 @@
 //! Follows a secret back from where it is used to where it comes from.
 
-use std::iter;
-
 use petgraph::visit::{Dfs, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -46,22 +44,9 @@ impl Place {
         self.attribute.site.locate(expr.range)
     }
 
-    /// The expressions around `range`, the outermost first.
-    pub(super) fn path_to(&self, range: TextRange) -> impl Iterator<Item = &Expr> {
-        iter::successors(Some(&self.attribute.value), move |expr| {
-            let mut inner = None;
-            expr.for_each_child(&mut |child| {
-                if child.range.contains_range(range) {
-                    inner = Some(child);
-                }
-            });
-            inner
-        })
-    }
-
     /// The `for` expression that gives `name` its meaning at `range`.
     fn binder(&self, name: &str, range: TextRange) -> Option<&For> {
-        let loops = self.path_to(range).filter_map(|expr| match &expr.kind {
+        let loops = self.attribute.value.path_to(range).filter_map(|expr| match &expr.kind {
             ExprKind::For(it) if !it.collection.range.contains_range(range) => Some(&**it),
             _ => None,
         });
@@ -367,7 +352,9 @@ impl<'a> Flow<'a> {
         let (whole, own) = (place.attribute.value_location(), place.locate(expr));
         let is_new = self.secrets.sources.insert(whole);
         if is_new || matches!(expr.kind, ExprKind::Call(_)) {
-            self.secrets.sources.extend(place.path_to(expr.range).map(|it| place.locate(it)));
+            self.secrets
+                .sources
+                .extend(place.attribute.value.path_to(expr.range).map(|it| place.locate(it)));
         }
         self.secrets.sources.insert(own);
     }

@@ -55,7 +55,8 @@ impl Flow<'_> {
     /// Notes where the part at `path` of a file is in each expression around the call that reads it.
     fn spread(&mut self, read: &Read, mut path: Path) {
         let place = &read.place;
-        let around = place.path_to(read.range).take_while(|it| it.range != read.range);
+        let around =
+            place.attribute.value.path_to(read.range).take_while(|it| it.range != read.range);
         let around: Vec<&Expr> = around.collect();
         let call = place.attribute.site.locate(read.range);
         if self.secrets.parts.entry(call).or_default().add(&path).is_none() {
