@@ -53,6 +53,10 @@ pub(crate) fn is_automatic(name: &str) -> bool {
     without_json(name) == "terraform.tfvars" || without_json(name).ends_with(".auto.tfvars")
 }
 
+pub(crate) fn is_mock(name: &str) -> bool {
+    name.ends_with(".tfmock.hcl") || name.ends_with(".tfmock.json")
+}
+
 pub(crate) fn is_opentofu(name: &str) -> bool {
     without_json(name).ends_with(".tofu") || name.contains(".tofutest.")
 }

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use tfcond_eval::Release;
 
+use crate::paths::join;
 use crate::resolver::SourceResolver;
+use crate::role::is_mock;
 use crate::scenario::Discovery;
 use crate::secrets::{Configuration, Mask, Secrets, SharedSecrets};
 use crate::{
@@ -107,14 +109,33 @@ impl Root {
         let plans = self.scenarios.iter().filter(|it| it.run().is_none());
         let scenarios = plans.chain(self.test_files.iter().map(|(_, base)| base));
         let paths = scenarios.flat_map(Scenario::files).unique();
+        let tests = self.test_files.iter().map(|(file, _)| file.clone());
+        let mocks = self.mock_files(reader);
         Configuration {
             resolver: self.resolver(reader),
             dir: &self.dir,
             module: &self.module,
             default: &self.scenarios[0],
             var_files: paths.filter_map(|path| reader.file(path, Role::Variables).ok()).collect(),
-            test_files: self.test_files.iter().map(|(file, _)| file.clone()).collect(),
+            test_files: tests.chain(mocks).collect(),
         }
+    }
+
+    /// Those in the `source` folder of any `mock_provider`.
+    fn mock_files(&self, reader: &Reader) -> Vec<Arc<SourceFile>> {
+        let blocks = self.test_files.iter().flat_map(|(file, _)| file.blocks());
+        let providers = blocks.filter(|block| block.kind.text == "mock_provider");
+        let dirs = providers.filter_map(|provider| {
+            Some(join(&self.dir, provider.body.attribute("source")?.value.as_text()?))
+        });
+        let mut files = Vec::new();
+        for dir in dirs.unique() {
+            for entry in reader.list(&dir).unwrap_or_default().iter().filter(|it| is_mock(&it.name))
+            {
+                files.extend(reader.file(&dir.join(&entry.name), Role::Test).ok());
+            }
+        }
+        files
     }
 
     pub(crate) fn resolver<'a>(&'a self, reader: &'a Reader) -> SourceResolver<'a> {

@@ -63,6 +63,7 @@ pub(crate) struct Configuration<'a> {
     pub(crate) module: &'a Module,
     pub(crate) default: &'a Scenario,
     pub(crate) var_files: Vec<Arc<SourceFile>>,
+    /// With their mock files.
     pub(crate) test_files: Vec<Arc<SourceFile>>,
 }
 

@@ -352,3 +352,26 @@ run "a" { word = "hunter2" }
 "#,
     );
 }
+
+#[test]
+fn a_secret_in_a_mock_file_is_withheld() {
+    let workspace = r#"
+data "x_vault" "db" {}
+locals { safe = sensitive(data.x_vault.db.word) }
+#- tests/main.tftest.hcl
+mock_provider "x" { source = "./tests/mocks" }
+run "a" {
+  assert {
+    condition     = data.x_vault.db.word == data.x_vault.db.user
+    error_message = "No."
+  }
+}
+#- tests/mocks/x.tfmock.hcl
+mock_data "x_vault" {
+  defaults = { word = "hunter2", user = "ann" }
+}
+"#;
+    check_masks(workspace);
+    let answers = all_answers(&Fixture::new(workspace).system).concat();
+    assert!(answers.contains("ann") && !answers.contains(SECRET), "{answers}");
+}
