@@ -170,8 +170,11 @@ impl Root {
             self.test_files.len(),
         );
         let texts = scenario.layers.iter().map(|layer| (&layer.file, layer.inputs.len()));
+        // The validation pass takes the values in module sources from the default scenario.
+        let default_files = self.scenarios[0].files().collect_vec();
         FxBuildHasher.hash_one((
             of_root,
+            default_files,
             secrets,
             scenario.kind,
             &scenario.workspace,

@@ -517,3 +517,41 @@ fn a_key_that_names_no_instance_is_reported_once() {
         "#]],
     );
 }
+
+#[test]
+fn validation_enters_a_module_whose_source_is_a_constant() {
+    check(
+        r#"
+variable "kind" { const = true }
+locals { folder = "./${var.kind}" }
+module "service" {
+  source = local.folder
+  count  = 0
+  inner  = "deep"
+}
+#- terraform.tfvars
+kind = "web"
+#- web/main.tf
+variable "inner" { const = true }
+module "inner" {
+  source = "./${var.inner}"
+  port   = 80
+  spare  = 1
+}
+#- web/deep/main.tf
+variable "port" {
+  validation {
+    condition     = var.port > 1024
+    error_message = "Too low."
+  }
+}
+"#,
+        expect![[r#"
+            web/deep/main.tf:3 echo validation-failed `var.port > 1024`: Too low.
+            web/main.tf:4 error validation-failed `80`: Too low.
+              var.port is 80, which is not > 1024
+              For module.service.module.inner.
+            web/main.tf:5 error undeclared-input `spare`: The module has no variable "spare"
+        "#]],
+    );
+}

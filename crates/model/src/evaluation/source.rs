@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
-use tfcond_syntax::Attribute;
-use tfcond_value::{Cause, Reason};
+use tfcond_eval::{Error, NestedScope, Scope, evaluate};
+use tfcond_syntax::{Attribute, Step, TextRange};
+use tfcond_value::{Cause, Reason, Value};
 
-use super::Instance;
+use super::{Frame, Instance};
 use crate::resolver::{ModuleRequest, ResolvedModule};
-use crate::{Call, Code, Diagnostic, Located, Module, SourceError, Symbol};
+use crate::{
+    Call, Code, Diagnostic, Located, Module, SourceError, Symbol, System, Target, Variable,
+};
 
 impl Instance<'_> {
     /// The module that a call names, and whether it is an installed one.
@@ -72,10 +75,88 @@ impl Instance<'_> {
         if let Some(text) = attribute.value.as_text() {
             return Some(text.into());
         }
-        let value = self.frame(Symbol::Call(call)).compute(attribute);
+        let frame = self.frame(Symbol::Call(call));
+        let mut value = frame.compute(attribute);
+        if self.evaluation.is_validation() && !value.is_known() {
+            value = ConstantScope { frame, depth: 0 }.evaluate(attribute)?;
+        }
         if value.marks().is_secret_to_terraform() {
             return None;
         }
         value.as_smol_str().cloned()
+    }
+}
+
+/// The validation pass knows no variable, yet Terraform has loaded every module by then. For
+/// sources alone, this gives it the values of the default scenario.
+struct ConstantScope<'e> {
+    frame: Frame<'e>,
+    depth: usize,
+}
+
+impl<'e> ConstantScope<'e> {
+    /// Ends a cycle of locals.
+    const MAX_DEPTH: usize = 100;
+
+    /// An error is left for the plan to report.
+    fn evaluate(&self, attribute: &Attribute) -> Option<Value> {
+        evaluate(&attribute.value, self).ok()
+    }
+
+    fn follow(&self, attribute: &Attribute, frame: Frame<'e>) -> Option<Value> {
+        if self.depth == Self::MAX_DEPTH {
+            return None;
+        }
+        ConstantScope { frame, depth: self.depth + 1 }.evaluate(attribute)
+    }
+
+    fn value_of(&self, target: &Target) -> Option<Value> {
+        let instance = self.frame.instance;
+        match instance.module().symbol(target)? {
+            Symbol::Local(index) => self.follow(&instance.module().locals[index], self.frame),
+            Symbol::Variable(index) => self.variable(&instance.module().variables[index]),
+            Symbol::Workspace => {
+                let workspace = instance.evaluation.scenario.workspace.as_deref();
+                Some(Value::string(workspace.unwrap_or("default")))
+            }
+            _ => None,
+        }
+    }
+
+    fn variable(&self, variable: &Variable) -> Option<Value> {
+        let evaluation = self.frame.instance.evaluation;
+        let given = match self.frame.instance.caller() {
+            Some((call, frame)) => match call.arguments.get(&variable.name) {
+                Some(argument) => Some(self.follow(argument, frame)?),
+                None => None,
+            },
+            None => {
+                let default = &evaluation.root.scenarios[0];
+                // The memo of this pass then depends on them.
+                default.files().for_each(|path| _ = evaluation.reader.read(path));
+                default.input(&variable.name).map(|input| input.value.clone())
+            }
+        };
+        variable.accept(given.as_ref().or(variable.default.as_ref())?).ok()
+    }
+}
+
+impl NestedScope for ConstantScope<'_> {
+    fn outer(&self) -> &dyn Scope {
+        &self.frame
+    }
+
+    fn look_up(
+        &self,
+        root: &str,
+        steps: &[Step],
+        range: TextRange,
+    ) -> Result<(Value, usize), Error> {
+        if let Ok((target, length)) = Target::parse(root, steps)
+            && let Some(value) = self.value_of(&target)
+        {
+            return Ok((value, length));
+        }
+        self.frame.resolve(root, steps, range)
     }
 }
