@@ -72,6 +72,8 @@ pub struct Module {
     pub imports: Vec<Located<Block>>,
     /// What is wrong whatever the inputs are.
     pub problems: Vec<Diagnostic>,
+    /// Each `moved` block whose `from` is still declared. Terraform minds that only in an instance.
+    pub(crate) blocked_moves: Vec<Diagnostic>,
     /// An edge leads from a symbol to each one that it waits for. A variable waits for what its
     /// validations read.
     pub(crate) graph: cycles::Graph<Symbol>,

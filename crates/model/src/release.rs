@@ -12,7 +12,7 @@ use std::path::Path;
 use tfcond_eval::{Dialect, Feature, Release};
 
 use self::dialect::Evidence;
-use crate::resolver::{CallTree, Follow, SourceResolver};
+use crate::resolver::{CallTree, Follow, SourceResolver, callers_of};
 use crate::{Code, Diagnostic, InitState, Location, Module, Project, Reader};
 
 /// Also reports the settings that name no release.
@@ -98,7 +98,7 @@ impl Detector<'_> {
             let (project, init) = (&reader.project(dir), &InitState::load(reader, dir));
             Detector { reader, dir, project, init }.choose().release
         };
-        folders::callers_of(reader, self.dir).iter().map(|dir| release_of(dir)).find(|it| {
+        callers_of(reader, self.dir).iter().map(|dir| release_of(dir)).find(|it| {
             self.project.dialect.is_none_or(|dialect| dialect == it.dialect)
                 && self.call_tree(it.dialect).suits(*it)
         })

@@ -8,10 +8,10 @@ use tfcond_eval::{Error, NestedScope, Scope, evaluate};
 use tfcond_syntax::{Attribute, Step, TextRange};
 use tfcond_value::{Cause, Reason, Value};
 
-use super::{Frame, Instance};
-use crate::resolver::{ModuleRequest, ResolvedModule};
+use super::{Evaluation, Frame, Instance};
+use crate::resolver::{ModuleRequest, ResolvedModule, callers_of};
 use crate::{
-    Call, Code, Diagnostic, Located, Module, SourceError, Symbol, System, Target, Variable,
+    Call, Caveat, Code, Diagnostic, Located, Module, SourceError, Symbol, System, Target, Variable,
 };
 
 impl Instance<'_> {
@@ -52,6 +52,21 @@ impl Instance<'_> {
         }
         self.evaluation.count_module(&module);
         Ok((module, is_installed || self.is_installed()))
+    }
+
+    pub(super) fn report_blocked_moves(self) {
+        let Evaluation { reader, root, scenario, .. } = self.evaluation;
+        if self.evaluation.is_validation() {
+            return;
+        }
+        for mut problem in self.module().blocked_moves.iter().cloned() {
+            // Its callers decide whether it ever has an instance.
+            let may_be_child = self.is_root() && !root.is_evident && scenario.run().is_none();
+            if may_be_child && !callers_of(reader, &root.dir).is_empty() {
+                problem.caveats.push(Caveat::MayBeNoRoot);
+            }
+            self.report(Symbol::Console, problem);
+        }
     }
 
     fn resolve(self, index: usize, source: &str) -> Result<ResolvedModule, SourceError> {

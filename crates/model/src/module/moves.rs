@@ -3,7 +3,7 @@
 use tfcond_syntax::{Attribute, Block, ExprKind, Step};
 
 use super::Module;
-use super::definition::is_in_override;
+use super::definition::{invalid, is_in_override};
 use super::language::IMPORT;
 use super::schema::Checker;
 use crate::{Code, Diagnostic, Located, Target};
@@ -19,23 +19,21 @@ pub(super) fn read(module: &mut Module, checker: &mut Checker) {
         // With a key on either side, only one instance moves, and its block may stay.
         let to = block.attribute("to");
         if to.as_deref().and_then(address).is_some_and(|(_, rest)| rest.is_empty()) {
-            refuse_if_declared(module, &block, checker);
+            module.blocked_moves.extend(still_declared(module, &block));
         }
     }
-    removals.iter().for_each(|block| refuse_if_declared(module, block, checker));
+    checker.problems.extend(removals.iter().filter_map(|block| still_declared(module, block)));
+    checker.problems.extend(module.blocked_moves.iter().cloned());
     imports.iter().for_each(|block| check_import(module, block, checker));
     module.imports = imports;
 }
 
-fn refuse_if_declared(module: &Module, block: &Located<Block>, checker: &mut Checker) {
-    let Some(from) = block.attribute("from") else { return };
-    if let Some((target, [])) = address(&from)
-        && let Some(symbol) = module.symbol(&target)
-    {
-        let summary = format!("{} is still declared", module.address(symbol));
-        let detail = format!("Delete its block, or this {} block.", block.kind.text);
-        checker.refuse(from.value_location(), summary, detail);
-    }
+fn still_declared(module: &Module, block: &Located<Block>) -> Option<Diagnostic> {
+    let from = block.attribute("from")?;
+    let (target, []) = address(&from)? else { return None };
+    let summary = format!("{} is still declared", module.address(module.symbol(&target)?));
+    let detail = format!("Delete its block, or this {} block.", block.kind.text);
+    Some(invalid(from.value_location(), summary).with_detail(detail))
 }
 
 fn check_import(module: &Module, block: &Located<Block>, checker: &mut Checker) {
