@@ -21,3 +21,7 @@ pub fn map<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<
     // Items differ too much in cost to be handed out in runs.
     POOL.install(|| items.par_iter().with_max_len(1).map(&work).collect())
 }
+
+pub fn threads() -> usize {
+    POOL.current_num_threads()
+}

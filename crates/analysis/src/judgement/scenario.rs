@@ -1,5 +1,6 @@
 //! The verdicts and diagnostics of one scenario, kept for as long as what it read stays the same.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -30,6 +31,10 @@ pub(super) struct ScenarioJudgement {
 pub struct RuleResult {
     pub scenario: SmolStr,
     pub scenario_kind: ScenarioKind,
+    /// The name of the `run` block, in a test run.
+    pub run_name: Option<SmolStr>,
+    /// The strongest file that the inputs come from.
+    pub input_file: Option<Arc<Path>>,
     pub kind: RuleKind,
     pub address: Address,
     pub rule: Location,
@@ -191,6 +196,8 @@ impl RuleResult {
         RuleResult {
             scenario: scenario.name.clone(),
             scenario_kind: scenario.kind,
+            run_name: scenario.run().map(|run| run.name.clone()),
+            input_file: scenario.files().last().cloned(),
             kind: verdict.kind,
             address: verdict.address.clone(),
             rule: verdict.rule.clone(),
