@@ -49,8 +49,9 @@ pub use crate::reference::{ResourceAddress, ResourceMode, Target, attribute_name
 pub use crate::resolver::SourceError;
 pub use crate::role::Role;
 pub use crate::root::Root;
+pub use crate::scenario::run::Run;
 pub use crate::scenario::{CommandInput, Input, InputSource, Layer, Scenario, ScenarioKind, Stage};
 pub use crate::source::{Located, Location, Site, SourceFile};
 pub use crate::system::{Changes, Entry, MAX_FILE_BYTES, MemorySystem, System, Walk};
-pub use crate::testing::{Prediction, Run};
+pub use crate::testing::Prediction;
 pub use crate::version::Clause;
