@@ -39,7 +39,7 @@ fn descend<'e>(
                 if found.len() == MOST_TURNS {
                     break;
                 }
-                let turn = format!("{turn}{}", iteration.key);
+                let turn = format!("{turn}{}", iteration.key.in_brackets());
                 descend(iteration.environment.at(inner), range, turn, found);
             }
         }

@@ -3,13 +3,13 @@
 use std::fmt;
 
 use itertools::Itertools;
-use smol_str::{SmolStr, ToSmolStr};
+use smol_str::ToSmolStr;
 
 use crate::display::Quoted;
 use crate::unify::{converted_type, element_type_for};
 use crate::{
-    Data, Entries, Number, NumberError, ObjectType, Type, Unknown, Value, is_convertible,
-    is_identifier, unify,
+    Data, Entries, Number, NumberError, ObjectType, PathStep, Type, Unknown, Value, is_convertible,
+    unify,
 };
 
 /// Shows neither marked values nor the keys inside them.
@@ -19,13 +19,6 @@ pub struct ConversionError {
     pub path: Vec<PathStep>,
     /// Such as `a number is required, not "ten"`.
     pub message: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum PathStep {
-    /// An attribute of an object, or a key of a map.
-    Key(SmolStr),
-    Index(usize),
 }
 
 type Converted = Result<Value, ConversionError>;
@@ -199,13 +192,9 @@ fn convert_parts<'a>(
     whole: &Value,
     parts: impl Iterator<Item = (&'a Value, &'a Type)>,
 ) -> Result<Vec<Value>, ConversionError> {
-    let step = |index: usize| match whole.as_entries() {
-        Some(entries) => PathStep::Key(entries[index].0.clone()),
-        None => PathStep::Index(index),
-    };
     let mut converted = Vec::with_capacity(whole.values().len());
     for (index, (part, ty)) in parts.enumerate() {
-        converted.push(convert(part, ty).map_err(|error| error.inside(step(index)))?);
+        converted.push(convert(part, ty).map_err(|error| error.inside(whole.key_or_index(index)))?);
     }
     Ok(converted)
 }
@@ -256,16 +245,5 @@ impl fmt::Display for ConversionError {
             write!(f, "at {}, ", self.path.iter().format(""))?;
         }
         f.write_str(&self.message)
-    }
-}
-
-/// As in a reference: `.name`, `["a key"]` or `[0]`.
-impl fmt::Display for PathStep {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            PathStep::Key(name) if is_identifier(name) => write!(f, ".{name}"),
-            PathStep::Key(key) => write!(f, "[{}]", Quoted(key)),
-            PathStep::Index(index) => write!(f, "[{index}]"),
-        }
     }
 }

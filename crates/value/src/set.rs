@@ -24,6 +24,11 @@ pub(crate) fn sorted_members(mut values: Vec<Value>, element: &Type) -> Vec<Valu
     members.map(|&(_, _, value)| value.clone()).collect()
 }
 
+/// The order of two members of one set.
+pub(crate) fn compare_members(left: &Value, right: &Value) -> Ordering {
+    compare_primitives(left, right).then_with(|| sort_key(left).cmp(&sort_key(right)))
+}
+
 fn is_repeat(left: &Value, right: &Value) -> bool {
     match (left.data(), right.data()) {
         // Sets tell zero from negative zero, although `==` does not.

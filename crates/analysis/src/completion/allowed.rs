@@ -6,22 +6,12 @@
 use smol_str::SmolStr;
 use tfcond_model::{Cursor, Environment, Frame, Instance, Rule, Symbol};
 use tfcond_syntax::{BinaryOp, ExprKind, StepKind};
-use tfcond_value::{Cause, Reason, Type, Value, convert};
+use tfcond_value::{Cause, PathStep, Reason, Type, Value, convert};
 
 /// Digits alone, so that it survives `lower` and `tonumber`.
 const MARKER: &str = "7391054826";
 const MOST_CANDIDATES: usize = 500;
 const MOST_VISITS: usize = 10_000;
-
-/// One step into a variable's value.
-#[derive(Clone, PartialEq)]
-pub(super) enum Part {
-    /// An attribute, or an element of a map.
-    Named(SmolStr),
-    Element,
-    /// The key of a map's element.
-    Key,
-}
 
 /// `actual` knows the other variables, which may choose the candidates. `general` does not, since
 /// a value is allowed if changing the others can make it pass.
@@ -29,11 +19,11 @@ pub(super) fn values(
     actual: Instance,
     general: Instance,
     index: usize,
-    path: &[Part],
+    path: &[PathStep],
 ) -> Vec<Value> {
     let variable = &general.module().variables[index];
     let (owner, ty) = (Symbol::Variable(index), variable.ty());
-    let Some(part_type) = path.iter().try_fold(&ty, type_of) else { return Vec::new() };
+    let Some(part_type) = path.iter().try_fold(&ty, type_at) else { return Vec::new() };
     let marker = convert(&MARKER.into(), part_type).unwrap_or_else(|_| MARKER.into());
     let rules = || general.module().rules.iter().filter(|rule| rule.owner == owner);
 
@@ -48,7 +38,7 @@ pub(super) fn values(
         condition.is_some_and(|it| it.value().map_or(true, |it| it.as_bool() == Some(false)))
     };
     // A rule that fails whatever the part is objects only to the sketch, such as to its length.
-    let anything = if path.last() == Some(&Part::Key) { marker } else { unknown(part_type) };
+    let anything = if path.last() == Some(&PathStep::AnyKey) { marker } else { unknown(part_type) };
     let judges: Vec<&Rule> = rules().filter(|rule| !rejects(rule, &anything)).collect();
     let mut allowed = Vec::new();
     for candidate in search.candidates.iter().filter_map(|it| convert(it, part_type).ok()) {
@@ -76,14 +66,11 @@ fn condition<'e>(rule: &'e Rule, instance: Instance<'e>, value: Value) -> Option
     Some(environment.bind("var", Value::object(variables), None).at(rule.condition()?))
 }
 
-fn type_of<'t>(outer: &'t Type, part: &Part) -> Option<&'t Type> {
-    match (outer, part) {
-        (Type::Map(_) | Type::Dynamic, Part::Key) => Some(&Type::String),
-        (Type::Dynamic, _) => Some(outer),
-        (Type::Object(_), Part::Named(name)) => outer.attribute(name),
-        (Type::Map(element), Part::Named(_))
-        | (Type::List(element) | Type::Set(element), Part::Element) => Some(element),
-        _ => None,
+fn type_at<'t>(outer: &'t Type, step: &PathStep) -> Option<&'t Type> {
+    match (outer, step) {
+        // A list is being written where a map belongs.
+        (Type::Map(_), PathStep::AnyElement) => None,
+        _ => outer.part(step),
     }
 }
 
@@ -96,9 +83,9 @@ enum Rest {
 }
 
 /// A value of type `ty` that has `part` at `path`.
-fn sketch(ty: &Type, path: &[Part], part: &Value, rest: Rest) -> Value {
+fn sketch(ty: &Type, path: &[PathStep], part: &Value, rest: Rest) -> Value {
     let Some((step, deeper)) = path.split_first() else { return part.clone() };
-    let inner = sketch(type_of(ty, step).unwrap_or(&Type::Dynamic), deeper, part, rest);
+    let inner = sketch(ty.part(step).unwrap_or(&Type::Dynamic), deeper, part, rest);
     let filler = |ty: &Type| match (rest, ty) {
         (Rest::Unknown, _) => unknown(ty),
         (Rest::Blank, Type::List(_) | Type::Set(_)) => Value::tuple([]),
@@ -107,16 +94,16 @@ fn sketch(ty: &Type, path: &[Part], part: &Value, rest: Rest) -> Value {
     };
     let element = || filler(ty.element().unwrap_or(&Type::Dynamic));
     match (step, ty, rest) {
-        (Part::Named(name), Type::Object(attributes), _) => {
+        (PathStep::Key(name), Type::Object(attributes), _) => {
             Value::object(attributes.iter().map(|it| {
                 (it.name.clone(), if it.name == *name { inner.clone() } else { filler(&it.ty) })
             }))
         }
-        (Part::Named(name), _, _) => Value::object([(name.clone(), inner)]),
-        (Part::Key, _, _) => Value::object(inner.as_str().map(|key| (key, element()))),
-        (Part::Element, _, Rest::Blank) => Value::tuple([inner]),
+        (PathStep::Key(name), _, _) => Value::object([(name.clone(), inner)]),
+        (PathStep::AnyKey, _, _) => Value::object(inner.as_str().map(|key| (key, element()))),
+        (_, _, Rest::Blank) => Value::tuple([inner]),
         // A rule may ask for some element to be a certain one.
-        (Part::Element, _, Rest::Unknown) => Value::tuple([inner, element()]),
+        (_, _, Rest::Unknown) => Value::tuple([inner, element()]),
     }
 }
 

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use tfcond_model::{Evaluation, Instance, Role, Scenario, Symbol};
 use tfcond_syntax::{Expr, ExprKind, Prefix, TextRange, TextSize, parse_expression};
+use tfcond_value::PathStep;
 
-use super::allowed::{self, Part};
+use super::allowed;
 use super::{Completion, CompletionKind, Completions};
 use crate::Analysis;
 use crate::descent::path_to;
@@ -108,22 +109,26 @@ fn string_end(typing: &Typing, start: TextSize) -> Option<TextSize> {
 }
 
 /// Which part of the variable's value the fragment ends in.
-fn path_of(fragment: &Fragment) -> Option<Vec<Part>> {
+fn path_of(fragment: &Fragment) -> Option<Vec<PathStep>> {
     let is_around = |expr: &Expr| expr.range.contains_range(fragment.tip);
     let mut path = Vec::new();
     for expr in fragment.path() {
         match &expr.kind {
-            ExprKind::Tuple(_) => path.push(Part::Element),
+            ExprKind::Tuple(_) => path.push(PathStep::AnyElement),
             ExprKind::Object(items) => {
                 let item = items.last()?;
                 path.push(match &item.key.kind {
-                    _ if is_around(&item.key) => return Some([path, vec![Part::Key]].concat()),
-                    ExprKind::String(name) => Part::Named(name.clone()),
-                    _ => Part::Named("key".into()),
+                    _ if is_around(&item.key) => {
+                        return Some([path, vec![PathStep::AnyKey]].concat());
+                    }
+                    ExprKind::String(name) => PathStep::Key(name.clone()),
+                    _ => PathStep::Key("key".into()),
                 });
             }
             ExprKind::For(it) if is_around(&it.value) => {
-                path.push(it.key.as_ref().map_or(Part::Element, |_| Part::Named("key".into())));
+                path.push(
+                    it.key.as_ref().map_or(PathStep::AnyElement, |_| PathStep::Key("key".into())),
+                );
             }
             ExprKind::Conditional { condition, .. } if !is_around(condition) => {}
             ExprKind::Call(call)

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use tfcond_eval::closest_name;
-use tfcond_model::{Cursor, Key};
+use tfcond_model::Cursor;
 use tfcond_syntax::{BinaryOp, ExprKind};
-use tfcond_value::Value;
+use tfcond_value::{PathStep, Value};
 
 use super::naming::{Subject, inner_values, name, subjects};
 use super::{Explainer, MOST_CAUSES, is_open};
@@ -103,8 +103,10 @@ impl<'e> Explainer<'e> {
                         state(element),
                         described(&allowed, &choices)
                     );
-                    let subject =
-                        Subject { cursor: given.clone(), path: vec![Key::Member(element.clone())] };
+                    let subject = Subject {
+                        cursor: given.clone(),
+                        path: vec![PathStep::Member(element.clone())],
+                    };
                     let subjects = if subjects(&given).is_empty() {
                         subjects(&allowed)
                     } else {

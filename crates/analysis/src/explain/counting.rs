@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tfcond_model::{Cursor, Key};
+use tfcond_model::Cursor;
 use tfcond_syntax::{BinaryOp, ExprKind};
-use tfcond_value::Value;
+use tfcond_value::{PathStep, Value};
 
 use super::naming::{Subject, name, subjects};
 use super::{Explainer, MOST_CAUSES, is_null_test, is_open};
@@ -71,7 +71,10 @@ impl<'e> Explainer<'e> {
                 }
                 _ => format!("{} has {shown} more than once", name(&list)),
             };
-            self.add(text, vec![Subject { cursor: list.clone(), path: vec![Key::Index(index)] }]);
+            self.add(
+                text,
+                vec![Subject { cursor: list.clone(), path: vec![PathStep::Index(index)] }],
+            );
         }
         (self.causes.len() > before).then_some(())
     }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use tfcond_eval::references;
-use tfcond_model::{Cursor, Key, Origin, range_through};
+use tfcond_model::{Cursor, Origin, range_through};
 use tfcond_syntax::ExprKind;
+use tfcond_value::PathStep;
 
 use crate::values::state;
 use crate::wording::{enumerate, excerpt};
@@ -14,7 +15,7 @@ use crate::wording::{enumerate, excerpt};
 #[derive(Clone)]
 pub(crate) struct Subject<'e> {
     pub(crate) cursor: Cursor<'e>,
-    pub(crate) path: Vec<Key>,
+    pub(crate) path: Vec<PathStep>,
 }
 
 impl<'e> Subject<'e> {
@@ -71,23 +72,25 @@ pub(crate) fn name(cursor: &Cursor) -> String {
 
 fn element_name(cursor: &Cursor, variable: &str) -> Option<String> {
     let binding = cursor.environment.binding(variable)?;
-    let element =
-        binding.element.as_ref().filter(|it| !it.is_key && !matches!(it.key, Key::Member(_)))?;
+    let element = binding
+        .element
+        .as_ref()
+        .filter(|it| !it.is_key && !matches!(it.key, PathStep::Member(_)))?;
     let mut collection = without_fallbacks(element.collection.clone())?;
     let mut key = element.key.clone();
     match (&collection.expr.kind, &element.key) {
-        (ExprKind::Tuple(elements), Key::Index(index)) => {
+        (ExprKind::Tuple(elements), PathStep::Index(index)) => {
             let element = collection.at(elements.get(*index)?);
             return element.expr.is_reference().then(|| name(&element));
         }
-        (ExprKind::Call(call), Key::Index(index)) if call.name.text == "values" => {
+        (ExprKind::Call(call), PathStep::Index(index)) if call.name.text == "values" => {
             collection = collection.at(call.arguments.first()?);
-            key = Key::Name(collection.value().ok()?.as_entries()?[..].get(*index)?.0.clone());
+            key = PathStep::Key(collection.value().ok()?.as_entries()?[..].get(*index)?.0.clone());
         }
         _ => {}
     }
     (collection.expr.is_reference() && binding.value.marks().is_empty())
-        .then(|| format!("{}{key}", name(&collection)))
+        .then(|| name(&collection) + &key.in_brackets())
 }
 
 /// Defaults for a missing collection change nothing about which element this is.

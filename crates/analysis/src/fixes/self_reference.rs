@@ -2,8 +2,9 @@
 
 use smol_str::SmolStr;
 use tfcond_eval::{Reference, evaluate_constant, references};
-use tfcond_model::{Key, Resource, Rule, RuleKind, Site, attribute_name, range_through};
+use tfcond_model::{Resource, Rule, RuleKind, Site, attribute_name, range_through};
 use tfcond_syntax::{Block, Expr, ExprKind, Step, StepKind};
+use tfcond_value::PathStep;
 
 use super::substitution::{Replacement, extract, substitute};
 use crate::{Edit, Fix};
@@ -102,7 +103,9 @@ fn in_blocks<'b, 's>(
     let (block, rest) = match (named.as_slice(), steps.get(1).and_then(key_of)) {
         _ if blocks.iter().any(is_dynamic) => return Err(Obstacle::Scattered),
         ([], _) => return Err(Obstacle::Computed),
-        (_, Some(Key::Index(index))) => (named.get(index).ok_or(Obstacle::Scattered)?, &steps[2..]),
+        (_, Some(PathStep::Index(index))) => {
+            (named.get(index).ok_or(Obstacle::Scattered)?, &steps[2..])
+        }
         ([only], _) => (only, &steps[1..]),
         _ => return Err(Obstacle::Scattered),
     };
@@ -115,9 +118,9 @@ fn in_blocks<'b, 's>(
 /// The part of an object or tuple literal that a step picks.
 fn part_of<'e>(literal: &'e Expr, step: &Step) -> Option<&'e Expr> {
     match (&literal.unwrapped().kind, key_of(step)?) {
-        (ExprKind::Tuple(elements), Key::Index(index)) => elements.get(index),
+        (ExprKind::Tuple(elements), PathStep::Index(index)) => elements.get(index),
         // The last of equal keys counts, and a computed key may equal any.
-        (ExprKind::Object(items), Key::Name(name)) => {
+        (ExprKind::Object(items), PathStep::Key(name)) => {
             let may_match = |key: &Expr| !matches!(&key.kind, ExprKind::String(it) if *it != name);
             let item = items.iter().rfind(|item| may_match(&item.key))?;
             matches!(item.key.kind, ExprKind::String(_)).then_some(&item.value)
@@ -126,16 +129,16 @@ fn part_of<'e>(literal: &'e Expr, step: &Step) -> Option<&'e Expr> {
     }
 }
 
-fn key_of(step: &Step) -> Option<Key> {
+fn key_of(step: &Step) -> Option<PathStep> {
     match &step.kind {
-        StepKind::Index(key) => Key::from_value(&evaluate_constant(key).ok()?),
-        _ => attribute_name(step).cloned().map(Key::Name),
+        StepKind::Index(key) => PathStep::from_value(&evaluate_constant(key).ok()?),
+        _ => attribute_name(step).cloned().map(PathStep::Key),
     }
 }
 
 fn name_of(step: &Step) -> Option<SmolStr> {
     match key_of(step)? {
-        Key::Name(name) => Some(name),
-        Key::Index(_) | Key::Member(_) => None,
+        PathStep::Key(name) => Some(name),
+        _ => None,
     }
 }

@@ -8,10 +8,9 @@ use std::rc::Rc;
 
 use tfcond_eval::{Error, Host, Release, Scope, apply_step, evaluate, evaluate_constant};
 use tfcond_syntax::{Attribute, Expr, ExprKind, For, Step, TextRange};
-use tfcond_value::{Cause, Data, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Data, PathStep, Reason, Type, Value, convert};
 
-use super::origin::deepest_part;
-use crate::{Frame, Key, Located, Location, Root, Site, Target};
+use crate::{Frame, Located, Location, Root, Site, Target};
 
 /// An expression, ready to be evaluated.
 #[derive(Clone)]
@@ -42,14 +41,14 @@ pub struct Binding<'e> {
 #[derive(Clone)]
 pub struct Element<'e> {
     pub collection: Cursor<'e>,
-    pub key: Key,
+    pub key: PathStep,
     /// The variable holds the element's key, not its value.
     pub is_key: bool,
 }
 
 /// One turn of a `for` expression.
 pub struct Iteration<'e> {
-    pub key: Key,
+    pub key: PathStep,
     pub environment: Environment<'e>,
 }
 
@@ -78,11 +77,11 @@ impl<'e> Cursor<'e> {
 
     /// Whether the part of the value at `path` is secret, or one on the way to it, whether or not
     /// the last steps resolve.
-    pub fn is_secret_at(&self, path: &[Key]) -> bool {
+    pub fn is_secret_at(&self, path: &[PathStep]) -> bool {
         let deepest =
             || (0..self.expr.split().1.len()).rev().find_map(|it| self.value_through(it).ok());
         let value = match self.value() {
-            Ok(value) => Some(deepest_part(&value, path.iter().cloned())),
+            Ok(value) => Some(value.deepest_part(path)),
             Err(_) => deepest().map(|(value, _)| value),
         };
         value.is_some_and(|value| !value.marks().is_empty())
@@ -131,7 +130,8 @@ impl<'e> Cursor<'e> {
         let collection = source.value().unwrap_or(Value::NULL);
         let count = collection.values().len();
         (0..count).map(move |position| {
-            let (key, key_value, value) = Key::entry(&collection, position);
+            let key = collection.step_to(position);
+            let (key_value, value) = collection.pair_at(position);
             let element =
                 |is_key| Some(Element { collection: source.clone(), key: key.clone(), is_key });
             let mut environment =
@@ -216,7 +216,7 @@ impl<'e> Environment<'e> {
             }));
         }
         Ok((0..collection.values().len()).map(move |position| {
-            let (_, key, value) = Key::entry(collection, position);
+            let (key, value) = collection.pair_at(position);
             self.bind(iterator, Value::object([("key", key), ("value", value)]), None)
         }))
     }

@@ -58,7 +58,7 @@ fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut 
     }
     for (index, part) in value.values().enumerate() {
         let entry = value.as_entries().map(|entries| (&entries[index].0, entries));
-        path.push(entry.map_or(PathStep::Index(index), |(name, _)| PathStep::Key(name.clone())));
+        path.push(value.key_or_index(index));
         if let (Type::Object(object), Some((name, entries))) = (ty, entry) {
             match ty.attribute(name) {
                 Some(ty) => find_dropped(part, ty, path, found),

@@ -5,7 +5,7 @@ use tfcond_value::{Cause, PathStep, Reason, Value};
 
 use super::dropped::drops_attributes;
 use super::{Frame, Instance};
-use crate::{Cursor, Input, InputSource, Key, Located, Location, Origin, Rejection, Stage, Symbol};
+use crate::{Cursor, Input, InputSource, Located, Location, Origin, Rejection, Stage, Symbol};
 
 #[derive(Clone, Copy)]
 pub enum Supply<'e> {
@@ -102,7 +102,7 @@ impl<'e> Instance<'e> {
     /// Where the part of a variable's value at `path` was written.
     pub(super) fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin<'e>> {
         let (attribute, cursor) = self.supplier(index)?;
-        let origin = cursor.origin(path.iter().map(Key::from));
+        let origin = cursor.origin(path.iter().cloned());
         Some(if origin.value == cursor.location() {
             Origin { key: Some(attribute.name_location()), ..origin }
         } else {
@@ -114,7 +114,8 @@ impl<'e> Instance<'e> {
         let variable = &self.module().variables[index];
         let origin = match rejection {
             Rejection::Type(error)
-                if variable.marks.is_empty() && !is_secret_at(given, &error.path) =>
+                if variable.marks.is_empty()
+                    && given.deepest_part(&error.path).marks().is_empty() =>
             {
                 self.variable_origin(index, &error.path)
             }
@@ -127,8 +128,4 @@ impl<'e> Instance<'e> {
             format!("the value given to var.{} is not valid", variable.name),
         ))
     }
-}
-
-fn is_secret_at(value: &Value, path: &[PathStep]) -> bool {
-    !super::origin::deepest_part(value, path.iter().map(Key::from)).marks().is_empty()
 }

@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 
 use smol_str::SmolStr;
 use tfcond_syntax::{Attribute, Expr, ExprKind, For};
-use tfcond_value::{Type, Value, convert};
+use tfcond_value::{PathStep, Type, Value, convert};
 
-use crate::{Cursor, Key, Located, Location, Node};
+use crate::{Cursor, Located, Location, Node};
 
 /// Ends the search in a cycle of references.
 const MAX_HOPS: usize = 1000;
@@ -50,7 +50,7 @@ impl<'e> Origin<'e> {
 struct Tracer<'e> {
     cursor: Cursor<'e>,
     key: Option<Location>,
-    path: VecDeque<Key>,
+    path: VecDeque<PathStep>,
     /// It is the last key of the path that is wanted, rather than the value under it.
     wants_key: bool,
     variable: Option<Node<'e>>,
@@ -65,7 +65,7 @@ enum Hop<'e> {
 
 impl<'e> Cursor<'e> {
     /// Where the part of this expression's value at `path` was written.
-    pub fn origin(&self, path: impl IntoIterator<Item = Key>) -> Origin<'e> {
+    pub fn origin(&self, path: impl IntoIterator<Item = PathStep>) -> Origin<'e> {
         Tracer { path: path.into_iter().collect(), ..Tracer::new(self.clone()) }.run()
     }
 
@@ -159,7 +159,7 @@ impl<'e> Tracer<'e> {
 
     fn take_index(&mut self) -> Option<usize> {
         match self.path.pop_front()? {
-            Key::Index(index) => Some(index),
+            PathStep::Index(index) => Some(index),
             key => key.position_in(&self.cursor.value().ok()?),
         }
     }
@@ -168,7 +168,7 @@ impl<'e> Tracer<'e> {
         self.path.pop_front()?.name()
     }
 
-    fn prepend(&mut self, keys: impl IntoIterator<Item = Key, IntoIter: DoubleEndedIterator>) {
+    fn prepend(&mut self, keys: impl IntoIterator<Item = PathStep, IntoIter: DoubleEndedIterator>) {
         keys.into_iter().rev().for_each(|key| self.path.push_front(key));
     }
 }
@@ -179,14 +179,4 @@ fn has_name(key: &Cursor, name: &str) -> bool {
         || evaluated().as_ref().and_then(Value::as_str) == Some(name),
         |text| text == name,
     )
-}
-
-/// The part of `value` at `path`, or the last that exists on the way, with the marks of all around it.
-pub(crate) fn deepest_part(value: &Value, path: impl IntoIterator<Item = Key>) -> Value {
-    let mut part = value.clone();
-    for key in path {
-        let Some(position) = key.position_in(&part) else { break };
-        part = Key::entry(&part, position).2;
-    }
-    part
 }

@@ -5,8 +5,7 @@ use tfcond_syntax::{Call, ExprKind};
 use tfcond_value::{PathStep, Value};
 
 use super::{Hop, Origin, Tracer};
-use crate::evaluation::key::resembles;
-use crate::{Cursor, Key};
+use crate::Cursor;
 
 /// How deep in an argument an element is looked for. Nested `flatten` inputs are the deepest.
 const SEARCH_DEPTH: usize = 3;
@@ -25,7 +24,8 @@ impl<'e> Tracer<'e> {
                 .find(|it| self.cursor.at(it).value().is_ok())
                 .map(|it| self.same(it)),
             "lookup" => {
-                let key = Key::from_value(&self.cursor.at(call.arguments.get(1)?).value().ok()?)?;
+                let key =
+                    PathStep::from_value(&self.cursor.at(call.arguments.get(1)?).value().ok()?)?;
                 if key.position_in(&self.cursor.at(first).value().ok()?).is_none() {
                     return Some(self.same(call.arguments.get(2)?));
                 }
@@ -35,7 +35,7 @@ impl<'e> Tracer<'e> {
             "keys" => {
                 let index = self.take_index()?;
                 let name = self.cursor.value().ok()?.element(index)?;
-                self.path.push_front(Key::from_value(&name)?);
+                self.path.push_front(PathStep::from_value(&name)?);
                 self.wants_key = true;
                 Some(self.same(first))
             }
@@ -66,7 +66,7 @@ impl<'e> Tracer<'e> {
                 if let Some(index) =
                     value.as_elements()?.iter().rposition(|part| key.position_in(part).is_some())
                 {
-                    self.path.push_front(Key::entry(&value, index).0);
+                    self.path.push_front(value.step_to(index));
                     return Some(self.same(argument));
                 }
             } else if key.position_in(&value).is_some() {
@@ -102,11 +102,8 @@ impl<'e> Tracer<'e> {
         let mut part = document.outline.value().clone();
         for key in &self.path {
             let Some(position) = key.position_in(&part) else { break };
-            steps.push(
-                part.as_entries()
-                    .map_or(PathStep::Index(position), |it| PathStep::Key(it[position].0.clone())),
-            );
-            part = Key::entry(&part, position).2;
+            steps.push(part.key_or_index(position));
+            (_, part) = part.pair_at(position);
         }
         let found = document.outline.locate(&steps);
         let is_exact = found.steps == self.path.len();
@@ -120,16 +117,16 @@ impl<'e> Tracer<'e> {
     }
 }
 
-fn find(value: &Value, wanted: &Value, path: &mut Vec<Key>, found: &mut Vec<Vec<Key>>) {
+fn find(value: &Value, wanted: &Value, path: &mut Vec<PathStep>, found: &mut Vec<Vec<PathStep>>) {
     if value.values().len() == wanted.values().len()
-        && resembles(value, wanted)
-        && resembles(wanted, value)
+        && value.may_convert_to(wanted)
+        && wanted.may_convert_to(value)
     {
         found.push(path.clone());
     } else if path.len() < SEARCH_DEPTH && (path.is_empty() || value.as_elements().is_some()) {
         for position in 0..value.values().len() {
-            let (key, _, part) = Key::entry(value, position);
-            path.push(key);
+            let (_, part) = value.pair_at(position);
+            path.push(value.step_to(position));
             find(&part, wanted, path, found);
             path.pop();
         }

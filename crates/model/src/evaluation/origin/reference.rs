@@ -1,12 +1,11 @@
 //! Follows a reference to the expression that defines it.
 
 use tfcond_syntax::{Attribute, Block, ExprKind, Step, StepKind};
+use tfcond_value::PathStep;
 
 use super::{Hop, Tracer};
 use crate::module::nested_type;
-use crate::{
-    Cursor, Environment, Frame, Instance, InstanceKey, Key, Located, Repeat, Symbol, Target,
-};
+use crate::{Cursor, Environment, Frame, Instance, InstanceKey, Located, Repeat, Symbol, Target};
 
 impl<'e> Tracer<'e> {
     /// Follows the first `count` steps of the traversal at the cursor.
@@ -37,8 +36,8 @@ impl<'e> Tracer<'e> {
             steps.iter().enumerate().skip(skipped).rev().collect();
         while let Some((position, step)) = pending.pop() {
             keys.push(match &step.kind {
-                StepKind::Attribute(name) => Key::Name(name.clone()),
-                StepKind::Index(key) => Key::from_value(&self.cursor.at(key).value().ok()?)?,
+                StepKind::Attribute(name) => PathStep::Key(name.clone()),
+                StepKind::Index(key) => PathStep::from_value(&self.cursor.at(key).value().ok()?)?,
                 // The whole result of a splat is made of the whole collection.
                 StepKind::Splat(_) if self.path.is_empty() || !pending.is_empty() => break,
                 StepKind::Splat(inner) => {
@@ -48,9 +47,9 @@ impl<'e> Tracer<'e> {
                     let is_outermost = std::ptr::eq(step, &steps[position]);
                     match collection.as_elements() {
                         Some(elements) if is_outermost && index < elements.len() => {
-                            Key::entry(&collection, index).0
+                            collection.step_to(index)
                         }
-                        _ => Key::Index(index),
+                        _ => PathStep::Index(index),
                     }
                 }
             });
@@ -95,9 +94,9 @@ impl<'e> Tracer<'e> {
                 let is_set = for_each.value().ok()?.as_entries().is_none();
                 self.wants_key |= !is_set && *target == Target::EachKey;
                 self.path.push_front(if is_set {
-                    Key::Member(frame.repetition?.value.clone()?)
+                    PathStep::Member(frame.repetition?.value.clone()?)
                 } else {
-                    Key::Name(name.clone())
+                    PathStep::Key(name.clone())
                 });
                 Some(Hop::To(for_each, Some(attribute.name_location())))
             }
@@ -134,7 +133,7 @@ impl<'e> Tracer<'e> {
             (name, resource.nested_blocks.iter().map(|it| &**it).collect());
         loop {
             blocks.retain(|block| *nested_type(block) == name);
-            let index = if matches!(self.path.front(), Some(Key::Index(_))) {
+            let index = if matches!(self.path.front(), Some(PathStep::Index(_))) {
                 self.take_index()?
             } else {
                 0
