@@ -80,7 +80,7 @@ impl ExpressionBudget {
         self.spend(1);
         NESTING.set(NESTING.get() + 1);
         if NESTING.get() > MAX_NESTING {
-            self.stop("its expressions and references nest deeper than the limit of 4,000 levels");
+            self.stop("it is nested deeper than the limit of 4,000 expressions, counted across references");
         }
         NestingGuard(())
     }
