@@ -15,12 +15,12 @@ use self::scenario::{Judge, ScenarioJudgement};
 pub use self::scenario::{RuleResult, RunResult};
 use crate::Settings;
 use crate::findings::{self, Findings};
-use crate::probe::Probe;
+use crate::probe::ProbeFindings;
 
 pub struct Judgement {
     pub root: PathBuf,
     pub runs: Vec<RunResult>,
-    pub(crate) probe: Probe,
+    pub(crate) probe: ProbeFindings,
     pub(crate) loaded: Arc<Root>,
     pub(crate) settings: Arc<Settings>,
     pub(crate) reads: Arc<Reads>,
@@ -38,7 +38,7 @@ pub struct ScenarioSummary {
 /// The diagnostics of all the judgements, merged, in the order of their places.
 pub fn diagnostics(judgements: &[Arc<Judgement>]) -> Vec<Diagnostic> {
     let sorted = judgements.iter().sorted_by_key(|it| &it.root);
-    findings::merge(sorted.flat_map(|it| it.diagnostics.iter().chain(it.probe.findings())))
+    findings::merge(sorted.flat_map(|it| it.diagnostics.iter().chain(it.probe.diagnostics())))
 }
 
 impl Judgement {
@@ -60,7 +60,7 @@ impl Judgement {
         Judgement {
             root: root.dir.to_path_buf(),
             runs: runs(&scenarios),
-            probe: Probe::after(earlier.map(|it| &it.probe), settings, &root),
+            probe: ProbeFindings::after(earlier.map(|it| &it.probe), settings, &root),
             loaded: Arc::new(root),
             settings: settings.clone(),
             reads,
@@ -76,6 +76,11 @@ impl Judgement {
             files: it.files().cloned().collect(),
         };
         self.loaded.scenarios.iter().map(summarize)
+    }
+
+    /// Whether the probe has yet to finish on it.
+    pub fn awaits_probe(&self) -> bool {
+        !self.probe.is_settled()
     }
 
     pub fn results(&self) -> impl Iterator<Item = &RuleResult> {

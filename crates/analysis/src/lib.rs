@@ -22,6 +22,7 @@ mod probe;
 mod requests;
 mod settings;
 mod signature;
+mod test_file;
 #[cfg(test)]
 mod tests;
 mod typing;
@@ -41,6 +42,7 @@ pub use tfcond_model::{
     System, Walk, paths, pool,
 };
 use tfcond_model::{Reader, Root, Snapshot};
+pub use tfcond_probe::TestFile;
 pub use tfcond_syntax::{TextRange, TextSize};
 pub use tfcond_value::Value;
 
@@ -51,7 +53,7 @@ pub use crate::fixes::silencing_fix;
 pub use crate::hover::Hover;
 pub use crate::inlay_hints::InlayHint;
 pub use crate::judgement::{Judgement, RuleResult, RunResult, ScenarioSummary, diagnostics};
-pub use crate::probe::{Gap, TestFile};
+
 pub use crate::settings::Settings;
 pub use crate::signature::SignatureHelp;
 pub use crate::values::ReferencedValue;
@@ -113,6 +115,14 @@ impl Analysis {
         let judgement = Arc::new(Judgement::new(&reader, &self.settings, load, earlier.as_deref()));
         self.judgements.lock().insert(root.to_owned(), judgement.clone());
         judgement
+    }
+
+    /// Adds the faults in the root module's own rules to the diagnostics of `judgement`. If it is
+    /// interrupted, it adds nothing, but the next call need not start over.
+    pub fn probe(&self, judgement: &Judgement, is_interrupted: &(dyn Fn() -> bool + Sync)) {
+        if judgement.awaits_probe() {
+            judgement.probe.settle(&judgement.loaded, is_interrupted);
+        }
     }
 
     /// False once the settings or something that `judgement` read have changed, or another root has

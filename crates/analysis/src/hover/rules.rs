@@ -33,7 +33,7 @@ impl Page<'_> {
         if self.settings.probe && !is_on_reference && rule.owner != Symbol::Run {
             let root = instance.evaluation.root;
             self.examples
-                .get_or_insert_with(|| self.known_examples.of(instance.module(), root, rule));
+                .get_or_insert_with(|| tfcond_probe::examples(instance.module(), root, rule));
         }
         for verdict in instance.verdicts(rule) {
             let label = occurrence(verdict.frame, self.settings);
@@ -93,7 +93,8 @@ fn message(verdict: &Verdict) -> Vec<String> {
         Outcome::Fail(message) => message.lines().take(MOST_LINES).map(str::to_owned).collect(),
         Outcome::Unknown(reason) => vec![format!("Unknown, because {reason}.")],
         Outcome::Error(error) => {
-            let guard = verdict.rule.condition().and_then(|it| explain::failed_guard(it, error));
+            let guard =
+                verdict.rule.condition().and_then(|it| tfcond_probe::failed_guard(it, error));
             [error.to_string()].into_iter().chain(guard).collect()
         }
     }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{module, probed, probing};
-use crate::fixture::{Fixture, ROOT, render};
-use crate::probe::fault::Fault;
+use crate::fixture::{Fixture, ROOT};
+
 use crate::{Changes, Code};
 
 fn faulty() -> String {
@@ -17,21 +17,6 @@ fn edit(fixture: &mut Fixture, text: &str) {
     fixture.system.write(&path, text);
     let changes = Changes { edited: vec![path], rearranged: false };
     fixture.analysis = fixture.analysis.after(Arc::new(fixture.system.clone()), &changes);
-}
-
-fn cached(fixture: &Fixture) -> Vec<Arc<[Fault]>> {
-    fixture.analysis.judge(Path::new(ROOT)).probe.memory.lock().faults.values().cloned().collect()
-}
-
-#[test]
-fn an_edit_elsewhere_probes_nothing_again() {
-    let mut fixture = probing(&faulty());
-    probed(&fixture.analysis);
-    let before = cached(&fixture);
-    let moved = format!("locals {{ a = 1 }}\n{}", faulty().replace("Sizes", "All the sizes"));
-    edit(&mut fixture, &moved);
-    assert_eq!(render(&probed(&fixture.analysis)), render(&probed(&probing(&moved).analysis)));
-    assert!(Arc::ptr_eq(&before[0], &cached(&fixture)[0]));
 }
 
 #[test]
@@ -48,6 +33,5 @@ fn a_warning_stays_until_the_next_probe_ends() {
         assert!(judgement.awaits_probe());
         assert_eq!(fixture.diagnostics()[0].code, Code::ConditionCanCrash);
         assert_eq!(!probed(&fixture.analysis).is_empty(), remains);
-        assert_eq!(cached(&fixture).len(), 1);
     }
 }

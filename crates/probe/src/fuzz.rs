@@ -1,15 +1,19 @@
 //! Looks for inputs that give a rule some outcome, and makes them as plain as they can be.
 
+mod generate;
+mod matching;
+
 use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_eval::Release;
 use tfcond_model::Outcome;
 use tfcond_value::{Data, Value};
 
-use super::generate::{Generator, Style, WORD};
-use super::places::Places;
-use super::sandbox::{Inputs, Obstacle, Sandbox};
-use super::subject::Subject;
+pub(crate) use self::generate::plainest;
+use self::generate::{Generator, Style, WORD};
+use crate::input_tree::InputTree;
+use crate::sandbox::{Obstacle, Sandbox};
+use crate::slice::{Inputs, Slice};
 
 /// For one search, and again for shrinking what it finds.
 const MOST_STEPS: usize = 200_000;
@@ -20,22 +24,22 @@ const LARGEST_SHRUNK: usize = 1000;
 /// How often the variables that fail their own validations are made up again in one try.
 const MOST_REPAIRS: usize = 12;
 
-/// Fullness and obedience, taken in turn.
+/// The `fill_chance` and `hint_chance` of one try after another.
 const STYLES: &[(u8, u8)] =
     &[(100, 100), (80, 80), (50, 80), (100, 30), (90, 90), (25, 50), (70, 30)];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub(crate) enum Goal {
     Crash,
-    /// A crash on a null, even one that nothing invites.
+    /// A crash on a null, even one that the module never tests for.
     NullCrash,
     /// Asked for one rule at a time, so it can afford more and longer inputs.
     Example,
 }
 
-pub(super) struct Search<'s, 'm> {
-    pub(super) sandbox: &'s mut Sandbox<'m>,
-    subject: &'m Subject<'m>,
+pub(crate) struct Fuzzer<'s, 'm> {
+    sandbox: &'s mut Sandbox<'m>,
+    slice: &'m Slice<'m>,
     generator: Generator<'s>,
     release: Release,
     tried: usize,
@@ -43,32 +47,32 @@ pub(super) struct Search<'s, 'm> {
     last_step: usize,
 }
 
-impl<'s, 'm> Search<'s, 'm> {
-    pub(super) fn new(
-        subject: &'m Subject<'m>,
-        places: &'s Places<'m>,
+impl<'s, 'm> Fuzzer<'s, 'm> {
+    pub(crate) fn new(
+        slice: &'m Slice<'m>,
+        tree: &'s InputTree<'m>,
         sandbox: &'s mut Sandbox<'m>,
-        purpose: Purpose,
+        goal: Goal,
         release: Release,
     ) -> Self {
-        let choices = places.all.len() + places.names.len() + places.hints.len() / 2;
-        let (longest, most_tries) = match purpose {
-            Purpose::Example => (300, MOST_TRIES),
+        let choices = tree.nodes.len() + tree.names.len() + tree.hints.len() / 2;
+        let (longest, most_tries) = match goal {
+            Goal::Example => (300, MOST_TRIES),
             _ => (8, MOST_TRIES.min(TRIES_PER_CHOICE * (1 + choices))),
         };
         let style = Style {
-            fullness: 0,
-            obedience: 0,
+            fill_chance: 0,
+            hint_chance: 0,
             longest,
-            has_any_null: purpose == Purpose::NullCrash,
+            has_any_null: goal == Goal::NullCrash,
         };
-        let (generator, last_step) =
-            (Generator::new(subject, places, style), sandbox.steps() + MOST_STEPS);
-        Search { sandbox, subject, generator, release, tried: 0, most_tries, last_step }
+        let generator = Generator::new(slice, tree, style);
+        let last_step = sandbox.steps() + MOST_STEPS;
+        Fuzzer { sandbox, slice, generator, release, tried: 0, most_tries, last_step }
     }
 
     /// The next inputs that are `wanted`. That may put more questions to the sandbox.
-    pub(super) fn find(
+    pub(crate) fn find(
         &mut self,
         mut wanted: impl FnMut(&Outcome, &Inputs, &mut Sandbox) -> bool,
     ) -> Option<(Inputs, Outcome)> {
@@ -83,17 +87,17 @@ impl<'s, 'm> Search<'s, 'm> {
     }
 
     /// Drops and simplifies whatever it can while the inputs stay `wanted`.
-    pub(super) fn shrink(
+    pub(crate) fn shrink(
         &mut self,
         mut inputs: Inputs,
         mut wanted: impl FnMut(&Outcome, &Inputs, &mut Sandbox) -> bool,
     ) -> Inputs {
         let last_step = self.sandbox.steps() + MOST_STEPS;
         for position in 0..inputs.len() {
-            let Some(given) = inputs[position].clone().filter(|it| it.size() <= LARGEST_SHRUNK)
-            else {
+            let Some(given) = inputs[position].clone() else { continue };
+            if given.size() > LARGEST_SHRUNK {
                 continue;
-            };
+            }
             let mut candidate = inputs.clone();
             let mut holds = |value: Option<Value>| {
                 candidate[position] = value;
@@ -104,25 +108,27 @@ impl<'s, 'm> Search<'s, 'm> {
                         .is_ok_and(|outcome| wanted(&outcome, &candidate, self.sandbox))
             };
             // A null says more than leaving the variable out.
-            let is_needless = !given.is_null() && holds(None);
-            inputs[position] =
-                (!is_needless).then(|| plainer(given, &mut |value| holds(Some(value))));
+            inputs[position] = if !given.is_null() && holds(None) {
+                None
+            } else {
+                Some(plainer(given, &mut |value| holds(Some(value))))
+            };
         }
         inputs
     }
 
     fn next_try(&mut self) -> Option<(Inputs, Outcome)> {
         let style = &mut self.generator.style;
-        (style.fullness, style.obedience) = STYLES[self.tried % STYLES.len()];
+        (style.fill_chance, style.hint_chance) = STYLES[self.tried % STYLES.len()];
         self.tried += 1;
-        let positions = 0..self.subject.variables.len();
+        let positions = 0..self.slice.variables.len();
         let mut inputs: Inputs = positions.map(|position| self.generator.input(position)).collect();
         for repair in 0..MOST_REPAIRS {
             match self.sandbox.judge(&inputs, self.release) {
                 Ok(outcome) => return Some((inputs, outcome)),
                 Err(Obstacle::Variable(position)) if self.sandbox.steps() < self.last_step => {
                     let style = &mut self.generator.style;
-                    (style.fullness, style.obedience) = STYLES[repair % STYLES.len()];
+                    (style.fill_chance, style.hint_chance) = STYLES[repair % STYLES.len()];
                     inputs[position] = self.generator.input(position);
                 }
                 Err(_) => break,
@@ -133,7 +139,7 @@ impl<'s, 'm> Search<'s, 'm> {
 }
 
 /// One greedy pass over `value`, which `holds` already.
-fn plainer(value: Value, holds: &mut dyn FnMut(Value) -> bool) -> Value {
+fn plainer(mut value: Value, holds: &mut dyn FnMut(Value) -> bool) -> Value {
     let plainest: Value = match value.data() {
         Data::String(_) => WORD.into(),
         Data::Number(_) => 1.into(),
@@ -146,11 +152,9 @@ fn plainer(value: Value, holds: &mut dyn FnMut(Value) -> bool) -> Value {
             );
         }
         Data::Object(entries) => {
-            let value =
-                plainer_parts(entries.to_vec(), |parts| Value::object(parts.to_vec()), holds);
-            let only = value.values().exactly_one().ok();
-            let renamed = only.map(|only| Value::object([(WORD, only.clone())]));
-            return renamed.filter(|it| *it != value && holds(it.clone())).unwrap_or(value);
+            value = plainer_parts(entries.to_vec(), |parts| Value::object(parts.to_vec()), holds);
+            let Some(only) = value.values().exactly_one().ok() else { return value };
+            Value::object([(WORD, only.clone())])
         }
         _ => return value,
     };

@@ -9,96 +9,93 @@ mod paths;
 
 use rustc_hash::FxHashMap;
 use tfcond_eval::references;
-use tfcond_model::Symbol;
+use tfcond_model::{Fix, Location, Symbol};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, For, TemplatePart, TextRange, UnaryOp};
-use tfcond_value::Type;
+use tfcond_value::{Type, Value};
 
-pub(super) use self::paths::ImpossiblePath;
-use super::fact::{Fact, Risk};
-use super::fault::Mend;
-use super::places::{Hint, Places};
-use super::sandbox::Sandbox;
-use super::subject::Subject;
-use super::survey::tested_for_null;
+pub(crate) use self::paths::ImpossiblePath;
+use crate::fact::{Fact, Risk};
+
+use crate::context::tested_for_null;
+use crate::input_tree::{Hint, InputTree};
+use crate::sandbox::Sandbox;
+use crate::slice::Slice;
 
 /// Past this many steps, no more constants are computed.
 const MOST_STEPS: usize = 100_000;
 
+/// The inputs that an inference speaks of.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Range {
+pub(crate) enum Domain {
     EveryInput,
     /// Those in which nothing is null or empty.
     FullInputs,
 }
 
-pub(super) struct Inference<'m> {
+pub(crate) struct Inference<'m> {
     /// What the condition gives whenever it gives anything.
-    pub(super) truth: Option<bool>,
+    pub(crate) truth: Option<bool>,
     /// When the condition or the message may crash.
-    pub(super) crash: Risk,
-    pub(super) places: Places<'m>,
-    pub(super) impossible_paths: Vec<ImpossiblePath>,
-    pub(super) slips: Vec<Slip>,
+    pub(crate) crash: Risk,
+    pub(crate) tree: InputTree<'m>,
+    pub(crate) impossible_paths: Vec<ImpossiblePath>,
+    pub(crate) mistakes: Vec<Mistake>,
 }
 
 /// A part of the rule whose result is fixed, for a reason that nobody intends.
-pub(super) struct Slip {
-    pub(super) range: TextRange,
-    pub(super) explanation: String,
-    pub(super) mend: Option<Mend>,
+pub(crate) struct Mistake {
+    pub(crate) location: Location,
+    pub(crate) explanation: String,
+    pub(crate) fix: Option<Fix>,
 }
 
-pub(super) fn infer<'m>(
-    subject: &'m Subject<'m>,
-    sandbox: &Sandbox,
-    range: Range,
-) -> Inference<'m> {
-    let mut walk = Walk {
-        subject,
+pub(crate) fn infer<'m>(slice: &'m Slice<'m>, sandbox: &Sandbox, domain: Domain) -> Inference<'m> {
+    let mut walk = Inferrer {
+        slice,
         sandbox,
-        range,
-        places: Places::new(subject),
+        domain,
+        tree: InputTree::new(slice),
         locals: FxHashMap::default(),
         repetition: None,
         bindings: Vec::new(),
         guarded: Vec::new(),
         is_in_rule: false,
         impossible_paths: Vec::new(),
-        slips: Vec::new(),
+        mistakes: Vec::new(),
     };
-    for &index in subject.locals.iter().filter(|&&index| !subject.is_constant(index)) {
-        let fact = walk.expr(&subject.survey.module.locals[index].value);
+    for &index in slice.locals.iter().filter(|&&index| !slice.is_constant(index)) {
+        let fact = walk.expr(&slice.context.module.locals[index].value);
         // A local that crashes keeps Terraform from the rule.
         walk.locals.insert(index, Fact { crash: Risk::Never, ..fact });
     }
-    if let Some(repeat) = subject.repeat() {
+    if let Some(repeat) = slice.repeat() {
         let collection = walk.expr(repeat);
         walk.repetition = Some(walk.entries(&collection));
     }
-    let others = subject.earlier_rules.iter().chain(&subject.siblings);
+    let others = slice.earlier_rules.iter().chain(&slice.siblings);
     others.filter_map(|rule| rule.condition()).for_each(|condition| _ = walk.expr(condition));
 
     walk.is_in_rule = true;
-    let [condition, message] = [subject.rule.condition(), subject.rule.message()]
+    let [condition, message] = [slice.rule.condition(), slice.rule.message()]
         .map(|expr| expr.map_or_else(Fact::unknown, |expr| walk.expr(expr)));
-    walk.places.hint(&condition.places, &Hint::Bool);
-    let has_secret = (0..subject.variables.len()).any(|it| !subject.variable(it).marks.is_empty());
+    walk.tree.hint(&condition.nodes, &Hint::Bool);
+    let has_secret = (0..slice.variables.len()).any(|it| !slice.variable(it).marks.is_empty());
     let may_show_secret = has_secret && message.constant.is_none();
     let crash = condition.risk_as(&Type::Bool).max(message.risk_as(&Type::String));
     Inference {
         truth: condition.truth(),
         crash: if may_show_secret { Risk::Maybe } else { crash },
-        places: walk.places,
+        tree: walk.tree,
         impossible_paths: walk.impossible_paths,
-        slips: walk.slips,
+        mistakes: walk.mistakes,
     }
 }
 
-struct Walk<'m, 's> {
-    subject: &'m Subject<'m>,
+struct Inferrer<'m, 's> {
+    slice: &'m Slice<'m>,
     sandbox: &'s Sandbox<'s>,
-    range: Range,
-    places: Places<'m>,
+    domain: Domain,
+    tree: InputTree<'m>,
     locals: FxHashMap<usize, Fact>,
     /// `each.key` and `each.value`.
     repetition: Option<(Fact, Fact)>,
@@ -110,10 +107,10 @@ struct Walk<'m, 's> {
     /// Faults elsewhere are not this rule's to report.
     is_in_rule: bool,
     impossible_paths: Vec<ImpossiblePath>,
-    slips: Vec<Slip>,
+    mistakes: Vec<Mistake>,
 }
 
-impl<'m> Walk<'m, '_> {
+impl<'m> Inferrer<'m, '_> {
     fn expr(&mut self, expr: &'m Expr) -> Fact {
         if self.is_constant(expr) {
             return self.constant(expr);
@@ -147,21 +144,25 @@ impl<'m> Walk<'m, '_> {
 
     /// Whether a risk is absent from the inputs under consideration.
     fn is_ruled_out(&self, risk: Risk) -> bool {
-        risk <= if self.range == Range::FullInputs { Risk::OnOmission } else { Risk::Never }
+        match self.domain {
+            Domain::EveryInput => risk == Risk::Never,
+            Domain::FullInputs => risk <= Risk::OnOmission,
+        }
     }
 
     fn is_constant(&self, expr: &Expr) -> bool {
         references(expr).iter().all(|reference| {
-            let symbol = self.subject.survey.module.referent(reference.root, reference.steps);
+            let symbol = self.slice.context.module.referent(reference.root, reference.steps);
             self.bindings.iter().all(|(name, _)| *name != reference.root)
-                && matches!(symbol, Some(Symbol::Local(index)) if self.subject.is_constant(index))
+                && matches!(symbol, Some(Symbol::Local(index)) if self.slice.is_constant(index))
         })
     }
 
     fn constant(&self, expr: &Expr) -> Fact {
-        let value = (self.sandbox.steps() < MOST_STEPS).then(|| self.sandbox.evaluate(expr).ok());
-        let value = value.flatten().filter(|it| it.is_wholly_known() && it.deep_marks().is_empty());
-        value.map_or_else(Fact::unknown, Fact::constant)
+        if self.sandbox.steps() >= MOST_STEPS {
+            return Fact::unknown();
+        }
+        self.sandbox.evaluate(expr).map_or_else(|_| Fact::unknown(), fact_of)
     }
 
     fn for_expr(&mut self, it: &'m For) -> Fact {
@@ -204,25 +205,28 @@ impl<'m> Walk<'m, '_> {
         let test = self.expr(condition);
         let yes = self.assuming(condition, true, |walk| walk.expr(then));
         let no = self.assuming(condition, false, |walk| walk.expr(otherwise));
-        self.places.hint(&test.places, &Hint::Bool);
+        self.tree.hint(&test.nodes, &Hint::Bool);
         // Branches of different types are converted, which can change a value or fail.
         let is_uniform = yes.exact_type().is_some() && yes.exact_type() == no.exact_type();
-        let taken = test.truth().filter(|_| is_uniform).map(|truth| if truth { &yes } else { &no });
-        let constant = taken.and_then(|branch| branch.constant.clone());
+        let taken = match test.truth() {
+            Some(true) => yes.constant.clone(),
+            Some(false) => no.constant.clone(),
+            None => None,
+        };
         let either = yes.or(no);
-        let conversion = if is_uniform { Risk::Never } else { Risk::Maybe };
-        Fact {
-            crash: test.risk_as(&Type::Bool).max(either.crash).max(conversion),
-            constant: constant.or(either.constant.clone()),
-            ..either.converted_unless(is_uniform)
+        let crash = test.risk_as(&Type::Bool).max(either.crash);
+        if is_uniform {
+            Fact { crash, constant: taken.or(either.constant.clone()), ..either }
+        } else {
+            Fact { crash: crash.max(Risk::Maybe), ..either.converted() }
         }
     }
 
     /// Walks a part that matters only if `test` gives `truth`.
     fn assuming<T>(&mut self, test: &Expr, truth: bool, walk: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.guarded.len();
-        // The other walk decides whether to search for crashes, also in releases without guards.
-        if self.is_in_rule && self.range == Range::EveryInput {
+        // Over full inputs we look for crashes, and in older releases a guard does not prevent them.
+        if self.is_in_rule && self.domain == Domain::EveryInput {
             self.assume(test, truth);
         }
         let result = walk(self);
@@ -257,25 +261,40 @@ impl<'m> Walk<'m, '_> {
     /// Hints that what the operands are made from should be tried with the constants among them.
     fn share_constants(&mut self, operands: &[Fact]) {
         for constant in operands.iter().filter_map(|operand| operand.constant.as_ref()) {
-            let length = constant.as_usize();
             for operand in operands.iter().filter(|operand| operand.constant.is_none()) {
-                match length.filter(|_| operand.is_length) {
-                    Some(length) => self.places.hint(&operand.sources, &Hint::Length(length)),
-                    None => self.places.hint_at(&operand.sources, constant),
+                match constant.as_usize() {
+                    Some(length) if operand.is_length => {
+                        self.tree.hint(&operand.sources, &Hint::Length(length))
+                    }
+                    _ => self.tree.hint_at(&operand.sources, constant),
                 }
             }
         }
     }
 
-    fn slip(&mut self, range: TextRange, explanation: String, mend: Option<Mend>) {
+    fn mistake(&mut self, range: TextRange, explanation: String, fix: Option<Fix>) {
         if self.is_in_rule {
-            self.slips.push(Slip { range, explanation, mend });
+            self.mistakes.push(Mistake { location: self.locate(range), explanation, fix });
         }
     }
 
     /// Only for a range of the rule itself.
+    fn locate(&self, range: TextRange) -> Location {
+        self.slice.rule.block.site.locate(range)
+    }
+
+    /// Only for a range of the rule itself.
     fn text(&self, range: TextRange) -> &'m str {
-        if self.is_in_rule { self.subject.rule.block.site.text(range) } else { "" }
+        if self.is_in_rule { self.slice.rule.block.site.text(range) } else { "" }
+    }
+}
+
+/// Nothing is concluded from a secret, since a message could give it away.
+fn fact_of(value: Value) -> Fact {
+    if value.is_wholly_known() && value.deep_marks().is_empty() {
+        Fact::constant(value)
+    } else {
+        Fact::unknown()
     }
 }
 

@@ -6,20 +6,17 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use smol_str::SmolStr;
+use tfcond_model::wording::excerpt;
 use tfcond_model::{
     Evaluation, Input, InputSource, Layer, Location, Node, Outcome, Reader, Root, Rule, RuleKind,
-    Status, Symbol, System, Verdict,
+    Status, Symbol, Verdict,
 };
 use tfcond_value::Value;
 
-use super::examples::example;
-use super::fault::named;
-use super::generate::plainest;
-use super::sandbox::Inputs;
-use super::subject::Subject;
-use super::survey::Survey;
-use crate::wording::excerpt;
-use crate::{Analysis, TextSize};
+use crate::context::Context;
+use crate::examples::example;
+use crate::fuzz::plainest;
+use crate::slice::{Inputs, Slice};
 
 /// Each run is tried on the whole module, so the work grows with the square of this.
 const MOST_VALIDATIONS: usize = 500;
@@ -30,39 +27,25 @@ pub struct TestFile {
     pub path: PathBuf,
     pub text: String,
     pub runs: usize,
-    pub gaps: Vec<Gap>,
+    pub gaps: Vec<MissingRun>,
 }
 
 /// A run for which no inputs were found.
-pub struct Gap {
+pub struct MissingRun {
     pub rule: Location,
     pub description: String,
 }
 
 type Assignment = BTreeMap<SmolStr, Value>;
 
-impl Analysis {
+impl TestFile {
     /// Where the generated tests of the module in `root` go.
-    pub fn test_file_path(root: &Path) -> PathBuf {
+    pub fn path_in(root: &Path) -> PathBuf {
         root.join("tests").join("validations.tftest.hcl")
     }
 
-    /// The root for which to offer tests, if `offset` is in one of its validations.
-    pub fn root_to_test(&self, file: &Path, offset: TextSize) -> Option<PathBuf> {
-        let position = self.position(file, offset)?;
-        let is_validation = position.blocks.iter().any(|block| block.kind.text == "validation");
-        let root = self.root_of(file).filter(|_| is_validation)?;
-        self.snapshot
-            .reader()
-            .canonicalize(&Analysis::test_file_path(&root))
-            .is_err()
-            .then_some(root)
-    }
-
     /// Fails with a sentence that says why there can be no such file.
-    pub fn test_file(&self, dir: &Path) -> Result<TestFile, String> {
-        let reader = self.snapshot.reader();
-        let root = self.root(&reader, dir);
+    pub fn generate(reader: &Reader, root: &Root) -> Result<TestFile, String> {
         let module = &*root.module;
         let validations =
             module.rules.iter().filter(|it| it.kind == RuleKind::Validation).collect_vec();
@@ -76,12 +59,11 @@ impl Analysis {
         if has_error || module.rules.iter().any(|it| it.refusal.is_some() || it.cycle.is_some()) {
             return Err("Terraform refuses the module as it is; `tfcond check` says why".to_owned());
         }
-        let survey = Survey::new(module, &root);
-        let mut writer =
-            Writer { reader: &reader, root: &root, survey: &survey, common: Assignment::new() };
+        let context = Context::new(module, root);
+        let mut writer = TestWriter { reader, root, context: &context, common: Assignment::new() };
         writer.find_common_inputs();
 
-        let (path, text) = (Analysis::test_file_path(dir), writer.preamble());
+        let (path, text) = (TestFile::path_in(&root.dir), writer.preamble());
         let mut file = TestFile { path, text, runs: 0, gaps: Vec::new() };
         for (rule, status) in
             validations.into_iter().cartesian_product([Status::Pass, Status::Fail])
@@ -92,18 +74,18 @@ impl Analysis {
     }
 }
 
-struct Writer<'a> {
+struct TestWriter<'a> {
     reader: &'a Reader<'a>,
     root: &'a Root,
-    survey: &'a Survey<'a>,
+    context: &'a Context<'a>,
     /// What every run starts from.
     common: Assignment,
 }
 
-impl Writer<'_> {
-    /// Gives each required variable a value, then mends one broken rule after another.
+impl TestWriter<'_> {
+    /// Gives each required variable a value, then repairs one broken rule after another.
     fn find_common_inputs(&mut self) {
-        let (module, given) = (self.survey.module, &self.root.scenarios[0]);
+        let (module, given) = (self.context.module, &self.root.scenarios[0]);
         // `terraform test` loads the var files too, but the environment may be another.
         let is_in_file = |name: &str| {
             given.input(name).is_some_and(|it: &Input| matches!(it.source, InputSource::File(_)))
@@ -117,15 +99,15 @@ impl Writer<'_> {
         let mut broken = self.broken_rules(&self.common);
         for attempt in 0..MOST_REPAIRS.min(2 * broken.len()) {
             let Some(&index) = broken.get(attempt % broken.len().max(1)) else { return };
-            let Some(subject) = Subject::with_siblings(self.survey, &module.rules[index]) else {
+            let Some(slice) = Slice::with_siblings(self.context, &module.rules[index]) else {
                 continue;
             };
             let is_progress = |inputs: &Inputs| {
-                let left = self.broken_rules(&self.with(&subject, inputs));
+                let left = self.broken_rules(&self.with(&slice, inputs));
                 !left.contains(&index) && left.len() <= broken.len()
             };
-            if let Some(inputs) = example(&subject, Status::Pass, is_progress) {
-                self.common = self.with(&subject, &inputs);
+            if let Some(inputs) = example(&slice, Status::Pass, is_progress) {
+                self.common = self.with(&slice, &inputs);
                 broken = self.broken_rules(&self.common);
             }
         }
@@ -136,7 +118,8 @@ impl Writer<'_> {
         // These only give functions, which a mock would not have.
         let is_mocked =
             |source: &str| source != "hashicorp/assert" && !source.ends_with("builtin/terraform");
-        let providers = self.survey.module.providers.iter().filter(|(_, source)| is_mocked(source));
+        let providers =
+            self.context.module.providers.iter().filter(|(_, source)| is_mocked(source));
         for (name, _) in providers.sorted() {
             _ = write!(text, "\nmock_provider \"{name}\" {{}}\n");
         }
@@ -147,33 +130,32 @@ impl Writer<'_> {
     }
 
     fn add_run(&self, file: &mut TestFile, rule: &Rule, status: Status) {
-        let address = self.survey.module.address(rule.owner);
+        let address = self.context.module.address(rule.owner);
         let (verb, adjective) =
             if status == Status::Pass { ("passes", "passing") } else { ("fails", "failing") };
-        let found = Subject::with_siblings(self.survey, rule).and_then(|subject| {
-            let inputs = example(&subject, status, |it| {
-                self.would_pass(&self.with(&subject, it), rule, status)
+        let found = Slice::with_siblings(self.context, rule).and_then(|slice| {
+            let inputs = example(&slice, status, |it| {
+                self.would_pass(&self.with(&slice, it), rule, status)
             })?;
-            Some(
-                named(&subject, &inputs)
-                    .map(|(name, value)| (name.into(), value))
-                    .collect::<Assignment>(),
-            )
+            Some(Assignment::from_iter(slice.named(&inputs)))
         });
         let condition =
             excerpt(&self.root.quote(&rule.condition_location())).replace(char::is_control, " ");
         let Some(inputs) = found else {
             let description = format!("no {adjective} run for {address}");
             _ = write!(file.text, "\n# Found {description}: {condition}\n");
-            return file.gaps.push(Gap { rule: rule.block.header_location(), description });
+            file.gaps.push(MissingRun { rule: rule.block.header_location(), description });
+            return;
         };
-        let siblings = self.survey.rules_of(rule.owner);
-        let number = 1 + siblings.iter().take_while(|it| !std::ptr::eq(**it, rule)).count();
+        let number = 1 + self.context.position_of(rule);
         let name = address.trim_start_matches("var.");
         let mut parts = vec!["  command = plan\n".to_owned()];
-        parts.extend((!inputs.is_empty()).then(|| variables_block(&inputs, "  ")));
-        parts
-            .extend((status == Status::Fail).then(|| format!("  expect_failures = [{address}]\n")));
+        if !inputs.is_empty() {
+            parts.push(variables_block(&inputs, "  "));
+        }
+        if status == Status::Fail {
+            parts.push(format!("  expect_failures = [{address}]\n"));
+        }
         _ = write!(
             file.text,
             "\n# {condition}\nrun \"{name}_{number}_{verb}\" {{\n{}}}\n",
@@ -182,9 +164,8 @@ impl Writer<'_> {
         file.runs += 1;
     }
 
-    fn with(&self, subject: &Subject, inputs: &Inputs) -> Assignment {
-        let changed = named(subject, inputs).map(|(name, value)| (name.into(), value));
-        self.common.clone().into_iter().chain(changed).collect()
+    fn with(&self, slice: &Slice, inputs: &Inputs) -> Assignment {
+        self.common.clone().into_iter().chain(slice.named(inputs)).collect()
     }
 
     /// The positions of the root module's rules that fail or crash.
@@ -209,11 +190,11 @@ impl Writer<'_> {
                 Outcome::Fail(_) if Some(verdict.node()) == expected => true,
                 // A check that cannot be decided while planning fails a run.
                 Outcome::Unknown(reason)
-                    if !(reason.is_inherent()
-                        && matches!(verdict.rule.owner, Symbol::Check(_))) =>
+                    if reason.is_inherent() && matches!(verdict.rule.owner, Symbol::Check(_)) =>
                 {
-                    true
+                    is_blocked(verdict.node())
                 }
+                Outcome::Unknown(_) => true,
                 _ => is_blocked(verdict.node()),
             };
             let holds = root.verdicts(rule).all(|verdict| verdict.outcome.status() == status);

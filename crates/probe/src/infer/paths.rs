@@ -1,29 +1,27 @@
 //! Following attributes and indexes through the declared types.
 
-use std::collections::VecDeque;
-
 use itertools::Itertools;
-use smol_str::SmolStr;
+
 use tfcond_eval::closest_name;
 use tfcond_model::{Symbol, Target};
 use tfcond_syntax::{Expr, ExprKind, Step, StepKind, TextRange};
-use tfcond_value::{Type, Value, convert};
+use tfcond_value::{PathStep, Type, Value, convert};
 
-use super::Walk;
-use crate::probe::fact::{Fact, Risk};
-use crate::probe::places::{Hint, Part};
-use crate::wording::{enumerate, excerpt};
+use super::{Inferrer, fact_of};
+use crate::fact::{Fact, Risk};
+use crate::input_tree::Hint;
+use tfcond_model::wording::{enumerate, excerpt};
 
-pub(in crate::probe) struct ImpossiblePath {
+pub(crate) struct ImpossiblePath {
     /// From the start of the reference to the step that cannot be taken; for `lookup`, the key.
-    pub(in crate::probe) range: TextRange,
-    pub(in crate::probe) summary: String,
-    pub(in crate::probe) explanation: String,
+    pub(crate) range: TextRange,
+    pub(crate) summary: String,
+    pub(crate) explanation: String,
     /// What was probably meant in place of `range`.
-    pub(in crate::probe) meant: Option<String>,
+    pub(crate) meant: Option<String>,
 }
 
-impl<'m> Walk<'m, '_> {
+impl<'m> Inferrer<'m, '_> {
     pub(super) fn traversal(&mut self, source: &'m Expr, steps: &'m [Step]) -> Fact {
         let (fact, used) = match &source.kind {
             ExprKind::Variable(root) => self.name(root, steps).unwrap_or((Fact::unknown(), 0)),
@@ -38,16 +36,14 @@ impl<'m> Walk<'m, '_> {
             return Some((bound.clone(), 0));
         }
         let (target, used) = Target::parse(root, steps).ok()?;
-        let fact = match (&target, self.subject.survey.module.symbol(&target)) {
+        let fact = match (&target, self.slice.context.module.symbol(&target)) {
             (Target::EachKey, _) => self.repetition.as_ref()?.0.clone(),
             (Target::EachValue, _) => self.repetition.as_ref()?.1.clone(),
             (_, Some(Symbol::Variable(index))) => {
-                self.input(self.subject.variables.iter().position(|&it| it == index)?)
+                self.input(self.slice.variables.iter().position(|&it| it == index)?)
             }
-            (_, Some(Symbol::Local(index))) if self.subject.is_constant(index) => {
-                let value = self.subject.survey.constants.borrow().get(&index)?.clone()?;
-                let is_plain = value.is_wholly_known() && value.deep_marks().is_empty();
-                is_plain.then(|| Fact::constant(value))?
+            (_, Some(Symbol::Local(index))) if self.slice.is_constant(index) => {
+                fact_of(self.sandbox.constant(index)?.clone())
             }
             (_, Some(Symbol::Local(index))) => self.locals.get(&index)?.clone(),
             _ => return None,
@@ -56,14 +52,14 @@ impl<'m> Walk<'m, '_> {
     }
 
     fn input(&self, id: usize) -> Fact {
-        let place = &self.places.all[id];
+        let node = &self.tree.nodes[id];
         Fact {
-            null: place.null,
-            places: vec![id],
+            null: node.null,
+            nodes: vec![id],
             sources: vec![id],
             is_input: true,
-            is_filled: place.ty.element().is_some(),
-            ..Fact::of_type(place.ty.without_optional(), Risk::Never)
+            is_filled: node.ty.element().is_some(),
+            ..Fact::of_type(node.ty.without_optional(), Risk::Never)
         }
     }
 
@@ -109,9 +105,9 @@ impl<'m> Walk<'m, '_> {
         let as_type = |ty| key.constant.as_ref().and_then(|key| convert(key, &ty).ok());
         let name = as_type(Type::String).and_then(|name| name.as_smol_str().cloned());
         let index = as_type(Type::Number).and_then(|index| index.as_number()?.to_i64());
-        self.places.names.extend(name.clone());
+        self.tree.names.extend(name.clone());
         if let Some(table) = &whole.constant {
-            self.places.hint_at(&key.sources, table);
+            self.tree.hint_at(&key.sources, table);
         }
 
         let ty = match (&whole.ty, &name) {
@@ -128,20 +124,20 @@ impl<'m> Walk<'m, '_> {
             },
             (Type::Set(_) | Type::Bool | Type::Number | Type::String, _) => return None,
         };
-        let mut places = Vec::new();
-        for &place in &whole.places {
+        let mut nodes = Vec::new();
+        for &node in &whole.nodes {
             match (&name, index.and_then(|index| usize::try_from(index).ok())) {
                 (_, Some(index)) => {
-                    self.places.hint(&[place], &Hint::Length(index + 1));
-                    places.extend(self.places.elements(place));
+                    self.tree.hint(&[node], &Hint::Length(index + 1));
+                    nodes.extend(self.tree.elements(node));
                 }
-                (Some(name), None) => places.extend(self.places.named(place, name)),
-                (None, None) => places.extend(self.places.elements(place)),
+                (Some(name), None) => nodes.extend(self.tree.named(node, name)),
+                (None, None) => nodes.extend(self.tree.elements(node)),
             }
         }
         let is_certain = matches!(whole.ty, Type::Object(_)) && whole.is_exact && name.is_some();
         let crash = whole.risk_unless(is_certain).max(key.crash);
-        Some(Fact { crash, ..self.part_at(whole, ty, places) })
+        Some(Fact { crash, ..self.part_at(whole, ty, nodes) })
     }
 
     /// What holds of the keys and of the values that a `for` visits.
@@ -152,38 +148,39 @@ impl<'m> Walk<'m, '_> {
             ty => ty.element(),
         };
         let element_type = element_type.cloned().unwrap_or(Type::Dynamic);
-        let places = whole.places.iter().flat_map(|&place| self.places.elements(place)).collect();
+        let nodes = whole.nodes.iter().flat_map(|&node| self.tree.elements(node)).collect();
         let value = match &whole.element {
             Some(element) => Fact::clone(element),
-            None => self.part_at(whole, element_type, places),
+            None => self.part_at(whole, element_type, nodes),
         };
         if let Some(constant) = &whole.constant {
-            self.places.hint_at(&[], constant);
+            self.tree.hint_at(&[], constant);
         }
-        let key = match whole.ty {
+        let mut key = match whole.ty {
             Type::Set(_) if whole.is_exact => value.clone(),
             Type::Map(_) | Type::Object(_) => Fact::of_type(Type::String, Risk::Never),
             _ => Fact { crash: Risk::Never, ..Fact::unknown() },
         };
-        let maps =
-            whole.places.iter().filter(|&&it| matches!(self.places.all[it].ty, Type::Map(_)));
-        let keys = maps
-            .copied()
-            .collect_vec()
-            .into_iter()
-            .filter_map(|map| self.places.child(map, Part::Key));
-        (Fact { sources: key.sources.iter().copied().chain(keys).collect(), ..key }, value)
+        for &node in &whole.nodes {
+            if matches!(self.tree.nodes[node].ty, Type::Map(_)) {
+                key.sources.extend(self.tree.child(node, PathStep::AnyKey));
+            }
+        }
+        (key, value)
     }
 
-    fn part_at(&self, whole: &Fact, ty: Type, places: Vec<usize>) -> Fact {
-        let nulls = places.iter().map(|&place| self.places.all[place].null);
+    fn part_at(&self, whole: &Fact, ty: Type, nodes: Vec<usize>) -> Fact {
+        let null = match nodes.iter().map(|&node| self.tree.nodes[node].null).max() {
+            Some(null) if whole.is_input => null,
+            _ => Risk::Maybe,
+        };
         Fact {
-            null: nulls.max().filter(|_| whole.is_input).unwrap_or(Risk::Maybe),
+            null,
             is_exact: whole.is_exact,
             is_input: whole.is_input,
             is_filled: whole.is_input && ty.element().is_some(),
-            sources: if places.is_empty() { whole.sources.clone() } else { places.clone() },
-            places,
+            sources: if nodes.is_empty() { whole.sources.clone() } else { nodes.clone() },
+            nodes,
             ..Fact::of_type(ty, Risk::Never)
         }
     }
@@ -196,7 +193,7 @@ impl<'m> Walk<'m, '_> {
         range: TextRange,
         meant: Option<String>,
     ) {
-        if !self.is_in_rule || whole.places.is_empty() {
+        if !self.is_in_rule || whole.nodes.is_empty() {
             return;
         }
         let part = match (key.text(), &key.constant) {
@@ -225,36 +222,37 @@ impl<'m> Walk<'m, '_> {
     ) -> Option<String> {
         let path = self.text(so_far);
         let Some(name) = key.text() else {
-            let is_first = key.constant == Some(0.into());
-            return (is_first && matches!(whole.ty, Type::Object(_))).then(|| path.to_owned());
+            // As in `var.disk[0]`, where `var.disk` is already the object.
+            let is_needless = key.constant == Some(0.into()) && matches!(whole.ty, Type::Object(_));
+            return is_needless.then(|| path.to_owned());
         };
-        let parent = whole.places.first().and_then(|&place| self.places.all[place].parent);
-        let in_parent = parent.zip(before).and_then(|(parent, before)| {
-            Some(format!("{}{}", self.text(before), path_to(&self.places.all[parent].ty, name)?))
-        });
-        let below = path_to(&whole.ty, name).map(|rest| format!("{path}{rest}"));
-        below
-            .or(in_parent)
-            .or_else(|| Some(format!("{path}.{}", similar_attribute(&whole.ty, name)?)))
+        if let Some(rest) = path_to(&whole.ty, name) {
+            return Some(format!("{path}{rest}"));
+        }
+        if let Some(before) = before
+            && let Some(parent) = whole.nodes.first().and_then(|&node| self.tree.nodes[node].parent)
+            && let Some(rest) = path_to(&self.tree.nodes[parent].ty, name)
+        {
+            return Some(format!("{}{rest}", self.text(before)));
+        }
+        Some(format!("{path}.{}", similar_attribute(&whole.ty, name)?))
     }
 }
 
 /// The one shortest way through objects from `ty` to an attribute called `name`.
 fn path_to(ty: &Type, name: &str) -> Option<String> {
-    let mut pending = VecDeque::from([(ty, Vec::<&SmolStr>::new())]);
-    let mut found: Vec<Vec<&SmolStr>> = Vec::new();
-    while let Some((ty, path)) = pending.pop_front() {
-        let Type::Object(object) = ty else { continue };
-        for attribute in object.iter() {
-            let path = [path.as_slice(), &[&attribute.name]].concat();
-            match attribute.name == name {
-                true => found.push(path),
-                false => pending.push_back((&attribute.ty, path)),
-            }
+    let mut level = vec![(ty, String::new())];
+    while !level.is_empty() {
+        let having = level.iter().filter(|(ty, _)| ty.attribute(name).is_some());
+        if let Some((_, path)) = having.at_most_one().ok()? {
+            return Some(format!("{path}.{name}"));
+        }
+        for (ty, path) in std::mem::take(&mut level) {
+            let Type::Object(object) = ty else { continue };
+            level.extend(object.iter().map(|it| (&it.ty, format!("{path}.{}", it.name))));
         }
     }
-    let shortest = found.iter().min_set_by_key(|path| path.len()).into_iter().exactly_one().ok()?;
-    Some(shortest.iter().map(|name| format!(".{name}")).collect())
+    None
 }
 
 pub(super) fn similar_attribute<'t>(ty: &'t Type, name: &str) -> Option<&'t str> {

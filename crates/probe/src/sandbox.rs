@@ -1,5 +1,5 @@
 //! Judges a rule on made-up inputs. Files and the clock are unknown here, so that a result depends
-//! on nothing but the subject's text.
+//! on nothing but the slice's text.
 
 use std::cell::Cell;
 use std::path::Path;
@@ -12,23 +12,20 @@ use tfcond_model::{Outcome, Repeat, Rule, Status, Symbol, Target};
 use tfcond_syntax::{Expr, Step, TextRange};
 use tfcond_value::{Cause, Data, Reason, Type, Value};
 
-use super::subject::Subject;
+use crate::slice::{Inputs, Slice};
 
 /// How many instances of a repeated resource are judged.
 const MOST_INSTANCES: usize = 8;
 
-/// What each variable of a subject is given; `None` leaves it at its default.
-pub(super) type Inputs = Vec<Option<Value>>;
-
 /// Why Terraform would not get as far as the rule.
-pub(super) enum Obstacle {
-    /// The variable at this position of the subject is not valid.
+pub(crate) enum Obstacle {
+    /// The variable at this position of the slice is not valid.
     Variable(usize),
     Other,
 }
 
-pub(super) struct Sandbox<'m> {
-    subject: &'m Subject<'m>,
+pub(crate) struct Sandbox<'m> {
+    slice: &'m Slice<'m>,
     release: Release,
     values: FxHashMap<Symbol, Value>,
     /// The key and value of the current instance.
@@ -39,19 +36,18 @@ pub(super) struct Sandbox<'m> {
 }
 
 impl<'m> Sandbox<'m> {
-    pub(super) fn new(subject: &'m Subject<'m>) -> Sandbox<'m> {
+    pub(crate) fn new(slice: &'m Slice<'m>) -> Sandbox<'m> {
         let mut sandbox = Sandbox {
-            subject,
-            release: subject.survey.release,
+            slice,
+            release: slice.context.release,
             values: FxHashMap::default(),
             repetition: None,
             budget: StepBudget::new(usize::MAX),
             has_read_outside: Cell::new(false),
         };
-        for &index in subject.locals.iter().filter(|&&index| subject.is_constant(index)) {
+        for &index in slice.locals.iter().filter(|&&index| slice.is_constant(index)) {
             let compute = || sandbox.local(index).ok();
-            let value =
-                subject.survey.constants.borrow_mut().entry(index).or_insert_with(compute).clone();
+            let value = slice.context.constants[index].get_or_init(compute).clone();
             sandbox.values.extend(value.map(|value| (Symbol::Local(index), value)));
         }
         // Whether another rule has paid for the constants must not change what this one finds.
@@ -59,19 +55,24 @@ impl<'m> Sandbox<'m> {
         sandbox
     }
 
+    /// The value of a local that no variable bears on, unless it has an error.
+    pub(crate) fn constant(&self, local: usize) -> Option<&Value> {
+        self.values.get(&Symbol::Local(local))
+    }
+
     /// The work done so far.
-    pub(super) fn steps(&self) -> usize {
+    pub(crate) fn steps(&self) -> usize {
         usize::MAX - self.budget.left()
     }
 
     /// The worst outcome of the rule's instances. That instance stays the current one.
-    pub(super) fn judge(&mut self, inputs: &Inputs, release: Release) -> Result<Outcome, Obstacle> {
+    pub(crate) fn judge(&mut self, inputs: &Inputs, release: Release) -> Result<Outcome, Obstacle> {
         self.release = release;
         self.admit(inputs)?;
         let mut outcomes = Vec::new();
         for repetition in self.repetitions().ok_or(Obstacle::Other)? {
             self.repetition = repetition;
-            outcomes.push((self.judge_rule(self.subject.rule), self.repetition.take()));
+            outcomes.push((self.judge_rule(self.slice.rule), self.repetition.take()));
         }
         let worst = outcomes.into_iter().min_by_key(|(outcome, _)| outcome.status());
         let (outcome, repetition) = worst.ok_or(Obstacle::Other)?;
@@ -80,13 +81,13 @@ impl<'m> Sandbox<'m> {
     }
 
     /// With the inputs that were judged last.
-    pub(super) fn judge_rule(&self, rule: &Rule) -> Outcome {
+    pub(crate) fn judge_rule(&self, rule: &Rule) -> Outcome {
         let outcome = rule.judge(self);
         if self.has_read_outside.take() { Outcome::Unknown(outside()) } else { outcome }
     }
 
     /// With the inputs that were judged last.
-    pub(super) fn evaluate(&self, expr: &Expr) -> Result<Value, Error> {
+    pub(crate) fn evaluate(&self, expr: &Expr) -> Result<Value, Error> {
         let result = evaluate(expr, self);
         if self.has_read_outside.take() {
             Ok(Value::unknown(Type::Dynamic, outside()))
@@ -96,55 +97,52 @@ impl<'m> Sandbox<'m> {
     }
 
     fn local(&self, index: usize) -> Result<Value, Error> {
-        let survey = self.subject.survey;
-        let local = &survey.module.locals[index];
-        survey.secrets.withhold(&local.site, &local.value, self.evaluate(&local.value))
+        let context = self.slice.context;
+        let local = &context.module.locals[index];
+        context.secrets.withhold(&local.site, &local.value, self.evaluate(&local.value))
     }
 
     /// Does all that Terraform does before it comes to the rule.
     fn admit(&mut self, inputs: &Inputs) -> Result<(), Obstacle> {
-        let subject = self.subject;
+        let slice = self.slice;
+        let secrets = slice.context.secrets;
         for (position, input) in inputs.iter().enumerate() {
-            let variable = subject.variable(position);
+            let variable = slice.variable(position);
             // Converting costs by what is given, and by the attributes that are filled in.
             self.budget.spend(input.as_ref().map_or(0, Value::size));
             let value = match input {
                 Some(given) => variable.accept(given).ok(),
                 None => variable.default.clone().map(|default| {
-                    subject
-                        .survey
-                        .secrets
-                        .withhold_variable(variable, default.with_marks(variable.marks))
+                    secrets.withhold_variable(variable, default.with_marks(variable.marks))
                 }),
             };
             let value = value.ok_or(Obstacle::Variable(position))?;
             self.budget.spend(input.as_ref().map_or(1, |_| value.size()));
-            self.values.insert(Symbol::Variable(subject.variables[position]), value);
+            self.values.insert(Symbol::Variable(slice.variables[position]), value);
         }
-        for &index in &subject.locals {
-            if !subject.is_constant(index) {
+        for &index in &slice.locals {
+            if !slice.is_constant(index) {
                 let value = self.local(index);
                 self.values.insert(Symbol::Local(index), value.map_err(|_| Obstacle::Other)?);
-            } else if !self.values.contains_key(&Symbol::Local(index)) {
+            } else if self.constant(index).is_none() {
                 return Err(Obstacle::Other);
             }
         }
         let fails = |rule: &&&Rule| self.judge_rule(rule).status() != Status::Pass;
-        let Some(failed) = subject.earlier_rules.iter().find(fails) else { return Ok(()) };
-        let position =
-            subject.variables.iter().position(|&it| Symbol::Variable(it) == failed.owner);
+        let Some(failed) = slice.earlier_rules.iter().find(fails) else { return Ok(()) };
+        let position = slice.variables.iter().position(|&it| Symbol::Variable(it) == failed.owner);
         Err(position.map_or(Obstacle::Other, Obstacle::Variable))
     }
 
     /// `None` unless it is certain which instances there are.
     fn repetitions(&self) -> Option<Vec<Option<(Value, Value)>>> {
-        let Some(expr) = self.subject.repeat() else { return Some(vec![None]) };
-        let value = self
-            .evaluate(expr)
-            .ok()
-            .filter(|it| it.is_wholly_known() && !it.marks().is_secret_to_terraform())?;
+        let Some(expr) = self.slice.repeat() else { return Some(vec![None]) };
+        let value = self.evaluate(expr).ok()?;
+        if !value.is_wholly_known() || value.marks().is_secret_to_terraform() {
+            return None;
+        }
         let is_name = |member: &Value| member.as_str().is_some();
-        Some(match (self.subject.survey.module.repeat(self.subject.rule.owner), value.data()) {
+        Some(match (self.slice.context.module.repeat(self.slice.rule.owner), value.data()) {
             (Repeat::Enabled(_), Data::Bool(true)) => vec![None],
             (Repeat::Count(_), Data::Number(count)) if count.is_integer() => {
                 let indexes = (0..count.to_i64()?).take(MOST_INSTANCES);
@@ -168,7 +166,7 @@ impl Scope for Sandbox<'_> {
             let value = match target {
                 Target::EachKey | Target::CountIndex => &self.repetition.as_ref()?.0,
                 Target::EachValue => &self.repetition.as_ref()?.1,
-                _ => self.values.get(&self.subject.survey.module.symbol(&target)?)?,
+                _ => self.values.get(&self.slice.context.module.symbol(&target)?)?,
             };
             Some((value.clone(), length))
         });
@@ -177,7 +175,7 @@ impl Scope for Sandbox<'_> {
 
     fn provider_source(&self, local_name: &str) -> Option<&str> {
         // A provider that is not declared is no fault of the inputs.
-        Some(self.subject.survey.module.providers.get(local_name).map_or("", |source| source))
+        Some(self.slice.context.module.providers.get(local_name).map_or("", |source| source))
     }
 
     fn release(&self) -> Release {
@@ -200,7 +198,7 @@ impl Host for Sandbox<'_> {
 
     fn root_dir(&self) -> &Path {
         self.has_read_outside.set(true);
-        &self.subject.survey.module.dir
+        &self.slice.context.module.dir
     }
 
     fn home_dir(&self) -> Option<&Path> {

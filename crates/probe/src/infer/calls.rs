@@ -3,15 +3,16 @@
 use std::rc::Rc;
 
 use tfcond_eval::{Accepts, Function, PatternError, parse_pattern, resolve_function};
+use tfcond_model::Fix;
 use tfcond_syntax::{Call, Expr, ExprKind};
-use tfcond_value::{Type, Value};
+use tfcond_value::{PathStep, Type, Value};
 
-use super::logic::listed_operands;
+use super::logic::{different_types, listed_operands};
 use super::paths::similar_attribute;
-use super::{Range, Walk};
-use crate::probe::fact::{Fact, Risk};
-use crate::probe::fault::Mend;
-use crate::probe::places::{Hint, Part};
+use super::{Domain, Inferrer};
+use crate::fact::{Fact, Risk};
+
+use crate::input_tree::Hint;
 
 /// These give a result for all arguments of their parameters' types.
 const TOTAL: &[&str] = &[
@@ -31,36 +32,39 @@ const TOTAL: &[&str] = &[
     "upper",
 ];
 
-impl<'m> Walk<'m, '_> {
+impl<'m> Inferrer<'m, '_> {
     pub(super) fn call(&mut self, expr: &'m Expr, call: &'m Call) -> Fact {
         if listed_operands(expr).is_some() {
             return self.logic(expr);
         }
         let arguments: Vec<Fact> = call.arguments.iter().map(|it| self.expr(it)).collect();
-        let function = resolve_function(&call.name, self.sandbox).ok().flatten().filter(|it| {
-            !call.expands_last && (it.arity().0..=it.arity().1).contains(&arguments.len())
-        });
-        let Some(function) = function else { return Fact::unknown().made_from(&arguments) };
+        let is_well_called = |function: &Function| {
+            let (least, most) = function.arity();
+            !call.expands_last && (least..=most).contains(&arguments.len())
+        };
+        let function = match resolve_function(&call.name, self.sandbox) {
+            Ok(Some(function)) if is_well_called(function) => function,
+            _ => return Fact::unknown().made_from(&arguments),
+        };
         self.hint_at_arguments(function, &arguments);
 
         let plain = || result_of(function, &arguments);
-        match (function.provider.map_or(function.name, |_| ""), arguments.as_slice()) {
+        match (function.name, arguments.as_slice()) {
+            _ if function.provider.is_some() => plain(),
             ("can", [argument]) => self.can(expr, &call.arguments[0], argument),
-            ("try", _) => arguments
-                .iter()
-                .rev()
-                .cloned()
-                .reduce(|rest, it| self.first_of(it, rest))
-                .unwrap_or_else(plain),
+            ("try", [earlier @ .., last]) => {
+                earlier.iter().rfold(last.clone(), |rest, it| self.first_of(it.clone(), rest))
+            }
             ("coalesce", [.., _]) => coalesce(&arguments),
             ("lookup", [map, key, default @ ..]) => self.lookup(call, map, key, default.first()),
             ("contains", [list, value]) => self.contains(expr, list, value),
-            ("regex" | "regexall", [pattern, text]) => self.search(call, pattern, text),
+            ("regex" | "regexall", [pattern, text]) => self.regex(call, pattern, text),
             ("length", [value]) => {
                 let crash = value.risk_unless(value.is_collection() || value.ty == Type::String);
                 Fact { is_length: true, crash, ..plain() }
             }
-            (name @ ("alltrue" | "anytrue"), [list]) => self.quantifier(name == "alltrue", list),
+            ("alltrue", [list]) => self.quantifier(list, true),
+            ("anytrue", [list]) => self.quantifier(list, false),
             (name @ ("keys" | "values"), [map]) => self.keys_or_values(name == "keys", map),
             ("flatten", [list]) => self.flatten(list).unwrap_or_else(plain),
             _ => plain(),
@@ -73,11 +77,11 @@ impl<'m> Walk<'m, '_> {
             "regex" | "regexall" => {
                 let pattern = arguments[0].text().and_then(|it| parse_pattern(it).ok());
                 if let Some(pattern) = pattern {
-                    self.places.hint(&arguments[1].sources, &Hint::Pattern(Rc::new(pattern)));
+                    self.tree.hint(&arguments[1].sources, &Hint::Pattern(Rc::new(pattern)));
                 }
                 return;
             }
-            "null" | "not_null" => return self.places.invite_null(&arguments[0].places),
+            "null" | "not_null" => return self.tree.note_null_test(&arguments[0].nodes),
             name if name.starts_with("cidr") => {
                 &["10.0.0.0/16", "10.0.0.0/28", "fd00::/56", "10.0.0.1"]
             }
@@ -90,40 +94,40 @@ impl<'m> Walk<'m, '_> {
             _ => &[],
         };
         for (argument, sample) in itertools::iproduct!(arguments, samples) {
-            self.places.hint(&argument.sources, &Hint::Sample(sample));
+            self.tree.hint(&argument.sources, &Hint::Sample(sample));
         }
         self.share_constants(arguments);
     }
 
     fn can(&mut self, expr: &Expr, inner: &Expr, argument: &Fact) -> Fact {
+        if argument.crash == Risk::Always {
+            return Fact::bool(Some(false), Risk::Never);
+        }
         if !self.is_ruled_out(argument.crash) {
-            return Fact::bool((argument.crash == Risk::Always).then_some(false), Risk::Never);
+            return Fact::bool(None, Risk::Never);
         }
         match &inner.unwrapped().kind {
             ExprKind::Call(call) if call.function_name() == "regexall" => {
-                let explanation = "Without a match, regexall gives an empty list, not an error.";
-                self.slip(
-                    expr.range,
-                    explanation.into(),
-                    Some(Mend::change(call.name.range, "regex".into())),
-                );
+                let explanation = "When nothing matches, regexall gives an empty list and no error, so \
+                    can is true for any text. Use regex instead.";
+                let fix = Fix::correction(self.locate(call.name.range), "regex".into());
+                self.mistake(expr.range, explanation.into(), Some(fix));
             }
             ExprKind::Call(call) if call.function_name() == "can" => {}
             kind @ (ExprKind::Call(_) | ExprKind::Binary { .. } | ExprKind::Unary { .. })
                 if argument.ty == Type::Bool =>
             {
-                let is_whole =
-                    self.subject.rule.condition().is_some_and(|it| it.range == expr.range);
+                let is_whole = self.slice.rule.condition().is_some_and(|it| it.range == expr.range);
                 let text = self.text(inner.range);
                 let is_bare = matches!(kind, ExprKind::Call(_)) || is_whole && !text.contains('\n');
                 let text = if is_bare { text.to_owned() } else { format!("({text})") };
-                let explanation =
-                    "can is true whenever its argument has a value, even a false one.";
-                self.slip(
-                    expr.range,
-                    explanation.into(),
-                    Some(Mend::new("Remove can", vec![(expr.range, text)])),
-                );
+                let explanation = "can only asks whether its argument raises an error, so it is true even \
+                    when this test is false. Remove can.";
+                let fix = Fix {
+                    title: "Remove can".into(),
+                    ..Fix::correction(self.locate(expr.range), text)
+                };
+                self.mistake(expr.range, explanation.into(), Some(fix));
             }
             _ => {}
         }
@@ -137,7 +141,7 @@ impl<'m> Walk<'m, '_> {
             Risk::Always => rest,
             risk => {
                 let (crash, null) = (risk.min(rest.crash), first.null.max(risk.min(rest.null)));
-                let constant = first.constant.clone().filter(|_| self.is_ruled_out(risk));
+                let constant = if self.is_ruled_out(risk) { first.constant.clone() } else { None };
                 let either = first.or(rest);
                 Fact { crash, null, constant: constant.or(either.constant.clone()), ..either }
             }
@@ -150,21 +154,16 @@ impl<'m> Walk<'m, '_> {
             (Some(found), _) if is_object && map.is_exact && key.text().is_some() => {
                 Fact { crash: found.crash.max(default.map_or(Risk::Never, |it| it.crash)), ..found }
             }
-            (Some(found), Some(default)) => found.or(default.clone()).converted_unless(false),
+            (Some(found), Some(default)) => found.or(default.clone()).converted(),
             (Some(found), None) => found,
             (None, _) if is_object => {
                 let [whole, name] = [0, 1].map(|index| call.arguments[index].range);
                 let meant = key.text().and_then(|name| similar_attribute(&map.ty, name));
-                self.impossible(
-                    map,
-                    key,
-                    whole,
-                    name,
-                    meant.map(|it| Value::from(it).display().to_string()),
-                );
-                Fact {
-                    crash: Risk::Maybe,
-                    ..default.filter(|_| map.is_exact).cloned().unwrap_or_else(Fact::unknown)
+                let meant = meant.map(|it| Value::from(it).display().to_string());
+                self.impossible(map, key, whole, name, meant);
+                match default {
+                    Some(default) if map.is_exact => Fact { crash: Risk::Maybe, ..default.clone() },
+                    _ => Fact::unknown(),
                 }
             }
             (None, _) => Fact::unknown(),
@@ -176,31 +175,33 @@ impl<'m> Walk<'m, '_> {
             matches!(list.ty, Type::List(_) | Type::Set(_) | Type::Tuple(_)) && list.is_exact;
         let crash =
             list.risk_unless(is_sequence || list.element.is_some()).max(value.risk_unless(true));
-        if let Some((list, value)) = list.constant.as_ref().zip(value.constant.as_ref()) {
-            let is_found =
-                |elements: &[Value]| elements.iter().any(|it| value.known_equals(it) == Some(true));
-            return Fact::bool(
-                list.as_elements().filter(|_| !value.is_null()).map(is_found),
-                crash,
-            );
+        if let (Some(list), Some(value)) = (&list.constant, &value.constant) {
+            if value.is_null() {
+                return Fact::bool(None, crash);
+            }
+            let is_value = |it: &Value| value.known_equals(it) == Some(true);
+            return Fact::bool(list.as_elements().map(|it| it.iter().any(is_value)), crash);
         }
         let (_, element) = self.entries(list);
-        let types = element.exact_type().zip(value.exact_type()).filter(|(one, two)| one != two);
-        let Some((held, wanted)) = types else { return Fact::bool(None, crash) };
+        let Some([held, wanted]) = different_types(&element, value) else {
+            return Fact::bool(None, crash);
+        };
         let explanation = format!(
-            "contains converts nothing: it looks for {} where each element is {}.",
-            wanted.with_article(),
-            held.with_article()
+            "This looks for {wanted}, but each element is {held}, and contains does not convert. \
+            Give both the same type."
         );
-        self.slip(expr.range, explanation, None);
+        self.mistake(expr.range, explanation, None);
         Fact::bool(Some(false), crash)
     }
 
-    fn search(&mut self, call: &Call, pattern: &Fact, text: &Fact) -> Fact {
+    fn regex(&mut self, call: &Call, pattern: &Fact, text: &Fact) -> Fact {
         let crash = match pattern.text().map(parse_pattern) {
             Some(Err(PatternError::Invalid(problem))) => {
-                let explanation = format!("Go refuses this pattern, whatever the text: {problem}.");
-                self.slip(call.arguments[0].range, explanation, None);
+                let explanation = format!(
+                    "The pattern is not valid ({problem}), so every text raises an error here. Write it \
+                    in Go's RE2 syntax."
+                );
+                self.mistake(call.arguments[0].range, explanation, None);
                 Risk::Always
             }
             // Groups with names and without do not mix.
@@ -219,20 +220,22 @@ impl<'m> Walk<'m, '_> {
         fact.made_from([text])
     }
 
-    fn quantifier(&mut self, is_all: bool, list: &Fact) -> Fact {
+    /// `alltrue` or `anytrue`, which differ in what they give `when_empty`.
+    fn quantifier(&mut self, list: &Fact, when_empty: bool) -> Fact {
         let (_, element) = self.entries(list);
-        self.places.hint(&element.places, &Hint::Bool);
-        let has_element = list.is_filled && self.range == Range::FullInputs;
-        let truth = element.truth().filter(|&truth| truth == is_all || has_element);
-        let is_sequence = list.element.is_some() || matches!(list.ty, Type::List(_) | Type::Set(_));
-        Fact::bool(
-            truth,
-            list.risk_unless(is_sequence && element.exact_type() == Some(&Type::Bool)),
-        )
+        self.tree.hint(&element.nodes, &Hint::Bool);
+        let crash =
+            list.risk_unless(list.is_sequence() && element.exact_type() == Some(&Type::Bool));
+        let has_element = list.is_filled && self.domain == Domain::FullInputs;
+        if has_element || element.truth() == Some(when_empty) {
+            Fact::bool(element.truth(), crash)
+        } else {
+            Fact::bool(None, crash)
+        }
     }
 
     fn keys_or_values(&mut self, is_keys: bool, map: &Fact) -> Fact {
-        map.places.iter().for_each(|&place| _ = self.places.child(place, Part::Key));
+        map.nodes.iter().for_each(|&node| _ = self.tree.child(node, PathStep::AnyKey));
         let (key, value) = self.entries(map);
         let element = if is_keys { key } else { value };
         let crash =
@@ -244,10 +247,8 @@ impl<'m> Walk<'m, '_> {
 
     fn flatten(&mut self, list: &Fact) -> Option<Fact> {
         let (_, element) = self.entries(list);
-        let is_sequence =
-            |it: &Fact| it.element.is_some() || matches!(it.ty, Type::List(_) | Type::Set(_));
-        let crash = list.risk_unless(is_sequence(list));
-        if is_sequence(&element) {
+        let crash = list.risk_unless(list.is_sequence());
+        if element.is_sequence() {
             let inner = self.flatten(&element)?;
             return Some(Fact {
                 crash: crash.max(inner.crash),
@@ -255,8 +256,10 @@ impl<'m> Walk<'m, '_> {
                 ..inner
             });
         }
-        let is_leaf = !matches!(element.ty, Type::Dynamic | Type::Tuple(_));
-        is_leaf.then(|| Fact { is_filled: list.is_filled, ..Fact::sequence(element, crash) })
+        if matches!(element.ty, Type::Dynamic | Type::Tuple(_)) {
+            return None;
+        }
+        Some(Fact { is_filled: list.is_filled, ..Fact::sequence(element, crash) })
     }
 }
 
@@ -267,7 +270,7 @@ fn coalesce(arguments: &[Fact]) -> Fact {
         last.constant.as_ref().is_some_and(|it| !it.is_null() && it.as_str() != Some(""));
     let either = arguments.iter().cloned().reduce(Fact::or).unwrap_or_else(Fact::unknown);
     let crash = if is_uniform && has_fallback { either.crash } else { Risk::Maybe };
-    Fact { null: Risk::Never, crash, ..either.converted_unless(is_uniform) }
+    Fact { null: Risk::Never, crash, ..if is_uniform { either } else { either.converted() } }
 }
 
 /// What the declaration of a function tells.
@@ -275,7 +278,8 @@ fn result_of(function: &Function, arguments: &[Fact]) -> Fact {
     let is_total = function.provider.is_none() && TOTAL.contains(&function.name);
     let parameters = || (0..).map_while(|index| function.parameter(index));
     let risks = arguments.iter().zip(parameters()).map(|(argument, it)| argument.risk_as(&it.ty));
-    let crash = risks.chain((!is_total).then_some(Risk::Maybe)).max().unwrap_or(Risk::Maybe);
+    let own_risk = if is_total { Risk::Never } else { Risk::Maybe };
+    let crash = risks.fold(own_risk, Risk::max);
     let may_be_null = function.returns.is_dynamic()
         || function.parameters.iter().any(|parameter| parameter.accepts.contains(Accepts::NULL));
     let null = if may_be_null { Risk::Maybe } else { Risk::Never };

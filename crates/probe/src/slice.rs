@@ -1,49 +1,54 @@
-//! A rule, with all that bears on its verdict.
+//! The slice of a module that bears on the verdict of one rule.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 use tfcond_eval::references;
 use tfcond_model::{Rule, Symbol, Target, Variable};
 use tfcond_syntax::Expr;
+use tfcond_value::Value;
 
-use super::survey::{Survey, fingerprint};
+use crate::context::{Context, fingerprint};
 
 /// A rule that is made from more declarations than this is not probed.
 const MOST_SYMBOLS: usize = 300;
 
-pub(super) struct Subject<'m> {
-    pub(super) survey: &'m Survey<'m>,
-    pub(super) rule: &'m Rule,
-    pub(super) variables: Vec<usize>,
+/// What each variable of a slice is given; `None` leaves it at its default.
+pub(crate) type Inputs = Vec<Option<Value>>;
+
+pub(crate) struct Slice<'m> {
+    pub(crate) context: &'m Context<'m>,
+    pub(crate) rule: &'m Rule,
+    pub(crate) variables: Vec<usize>,
     /// Each after those that it reads.
-    pub(super) locals: Vec<usize>,
+    pub(crate) locals: Vec<usize>,
     /// The validations of the other variables. Terraform reaches the rule only if they pass.
-    pub(super) earlier_rules: Vec<&'m Rule>,
+    pub(crate) earlier_rules: Vec<&'m Rule>,
     /// The owner's other rules, where it matters that they pass too.
-    pub(super) siblings: Vec<&'m Rule>,
+    pub(crate) siblings: Vec<&'m Rule>,
     /// It depends on variables and locals alone.
-    pub(super) is_self_contained: bool,
+    pub(crate) is_self_contained: bool,
     /// Whether each symbol depends on a variable.
     varies: FxHashMap<Symbol, bool>,
 }
 
-impl<'m> Subject<'m> {
+impl<'m> Slice<'m> {
     /// `None` for a rule that Terraform refuses, or that reads too much.
-    pub(super) fn new(survey: &'m Survey<'m>, rule: &'m Rule) -> Option<Subject<'m>> {
-        Subject::among(survey, rule, &[])
+    pub(crate) fn new(context: &'m Context<'m>, rule: &'m Rule) -> Option<Slice<'m>> {
+        Slice::among(context, rule, &[])
     }
 
     /// Takes in what the owner's other rules read as well.
-    pub(super) fn with_siblings(survey: &'m Survey<'m>, rule: &'m Rule) -> Option<Subject<'m>> {
-        Subject::among(survey, rule, survey.rules_of(rule.owner))
+    pub(crate) fn with_siblings(context: &'m Context<'m>, rule: &'m Rule) -> Option<Slice<'m>> {
+        Slice::among(context, rule, context.rules_of(rule.owner))
     }
 
-    fn among(survey: &'m Survey<'m>, rule: &'m Rule, others: &[&'m Rule]) -> Option<Subject<'m>> {
+    fn among(context: &'m Context<'m>, rule: &'m Rule, others: &[&'m Rule]) -> Option<Slice<'m>> {
         if rule.refusal.is_some() || rule.cycle.is_some() || rule.condition().is_none() {
             return None;
         }
-        let mut subject = Subject {
-            survey,
+        let mut slice = Slice {
+            context,
             rule,
             variables: Vec::new(),
             locals: Vec::new(),
@@ -52,42 +57,55 @@ impl<'m> Subject<'m> {
             is_self_contained: true,
             varies: FxHashMap::default(),
         };
-        for expr in rule.expressions().chain(subject.repeat()) {
-            subject.include(expr)?;
+        for expr in rule.expressions().chain(slice.repeat()) {
+            slice.include(expr)?;
         }
         for expr in others.iter().flat_map(|other| other.expressions()) {
-            subject.include(expr)?;
+            slice.include(expr)?;
         }
         // This list grows while it is read.
         let mut next = 0;
-        while let Some(&earlier) = subject.earlier_rules.get(next) {
-            earlier.expressions().try_for_each(|expr| subject.include(expr).map(drop))?;
+        while let Some(&earlier) = slice.earlier_rules.get(next) {
+            earlier.expressions().try_for_each(|expr| slice.include(expr).map(drop))?;
             next += 1;
         }
-        Some(subject)
+        Some(slice)
     }
 
-    /// The same for two subjects only if probing them gives the same.
-    pub(super) fn key(&self) -> u64 {
+    /// The same for two slices only if probing them gives the same.
+    pub(crate) fn key(&self) -> u64 {
         let rules = [&self.rule].into_iter().chain(&self.earlier_rules);
-        let rules = rules.map(|rule| (rule.text(), self.survey.fingerprint(rule.owner)));
+        let rules = rules.map(|rule| (rule.text(), self.context.fingerprint(rule.owner)));
         let variables = self.variables.iter().map(|&index| Symbol::Variable(index));
         let symbols = variables.chain(self.locals.iter().map(|&index| Symbol::Local(index)));
-        let symbols = symbols.map(|symbol| self.survey.fingerprint(symbol));
+        let symbols = symbols.map(|symbol| self.context.fingerprint(symbol));
         let is_check = matches!(self.rule.owner, Symbol::Check(_));
         fingerprint((rules.collect_vec(), symbols.collect_vec(), is_check, self.is_self_contained))
     }
 
     /// The owner's `count` or `for_each`.
-    pub(super) fn repeat(&self) -> Option<&'m Expr> {
-        self.survey.module.repeat(self.rule.owner).attribute().map(|attribute| &attribute.value)
+    pub(crate) fn repeat(&self) -> Option<&'m Expr> {
+        self.context.module.repeat(self.rule.owner).attribute().map(|attribute| &attribute.value)
     }
 
-    pub(super) fn variable(&self, position: usize) -> &'m Variable {
-        &self.survey.module.variables[self.variables[position]]
+    pub(crate) fn variable(&self, position: usize) -> &'m Variable {
+        &self.context.module.variables[self.variables[position]]
     }
 
-    pub(super) fn is_constant(&self, local: usize) -> bool {
+    /// The inputs that are given, each with the name of its variable.
+    pub(crate) fn named(&self, inputs: &Inputs) -> impl Iterator<Item = (SmolStr, Value)> {
+        let given = inputs.iter().enumerate();
+        given.filter_map(|(position, it)| Some((self.variable(position).name.clone(), it.clone()?)))
+    }
+
+    /// The inputs as the lines of a `.tfvars` file.
+    pub(crate) fn tfvars(&self, inputs: &Inputs) -> String {
+        self.named(inputs)
+            .map(|(name, value)| format!("{name} = {}", value.display().budget(600)))
+            .join("\n")
+    }
+
+    pub(crate) fn is_constant(&self, local: usize) -> bool {
         self.varies.get(&Symbol::Local(local)) == Some(&false)
     }
 
@@ -96,7 +114,7 @@ impl<'m> Subject<'m> {
         let mut varies = false;
         for reference in references(expr) {
             let (target, _) = Target::parse(reference.root, reference.steps).ok()?;
-            match self.survey.module.symbol(&target) {
+            match self.context.module.symbol(&target) {
                 Some(symbol @ (Symbol::Variable(_) | Symbol::Local(_))) => {
                     varies |= self.include_symbol(symbol)?;
                 }
@@ -118,11 +136,11 @@ impl<'m> Subject<'m> {
             Symbol::Variable(index) => {
                 self.variables.push(index);
                 if symbol != self.rule.owner {
-                    self.earlier_rules.extend(self.survey.rules_of(symbol));
+                    self.earlier_rules.extend(self.context.rules_of(symbol));
                 }
             }
             Symbol::Local(index) => {
-                let varies = self.include(&self.survey.module.locals[index].value)?;
+                let varies = self.include(&self.context.module.locals[index].value)?;
                 self.varies.insert(symbol, varies);
                 self.locals.push(index);
             }

@@ -1,15 +1,16 @@
 //! Comparisons, and the logic that joins them.
 
 use itertools::Itertools;
+use tfcond_model::Fix;
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 use tfcond_value::{Number, Type, Value, convert};
 
-use super::{Walk, is_arithmetic};
-use crate::probe::fact::{Fact, Risk};
-use crate::probe::fault::Mend;
-use crate::probe::mends::operator_range;
-use crate::probe::places::Hint;
-use crate::wording::excerpt;
+use super::{Inferrer, is_arithmetic};
+use crate::fact::{Fact, Risk};
+
+use crate::fixes::operator_range;
+use crate::input_tree::Hint;
+use tfcond_model::wording::excerpt;
 
 /// Trying every case takes the square of this.
 const MOST_COMPARISONS: usize = 32;
@@ -31,7 +32,7 @@ struct Comparison<'m> {
     constant: Value,
 }
 
-impl<'m> Walk<'m, '_> {
+impl<'m> Inferrer<'m, '_> {
     pub(super) fn logic(&mut self, expr: &'m Expr) -> Fact {
         let mut crash = Risk::Never;
         let formula = self.formula(expr, &mut crash);
@@ -63,7 +64,7 @@ impl<'m> Walk<'m, '_> {
             }
             _ => {
                 let fact = self.expr(expr);
-                self.places.hint(&fact.places, &Hint::Bool);
+                self.tree.hint(&fact.nodes, &Hint::Bool);
                 *crash = fact.risk_as(&Type::Bool).max(*crash);
                 Formula::Fixed(fact.truth())
             }
@@ -79,22 +80,22 @@ impl<'m> Walk<'m, '_> {
         }
         let (varying, fixed, op) =
             if facts[0].constant.is_some() { (1, 0, op.mirrored()) } else { (0, 1, op) };
-        let (subject, other) = (&facts[varying], &facts[fixed]);
-        if is_equality && let Some(is_equal) = self.equality(subject, other, sides) {
+        let (operand, other) = (&facts[varying], &facts[fixed]);
+        if is_equality && let Some(is_equal) = self.equality(operand, other, sides) {
             return Formula::Fixed(Some(is_equal == (op == BinaryOp::Equal)));
         }
-        let is_ordered = subject.ty == Type::Number || is_equality && subject.ty == Type::String;
+        let is_ordered = operand.ty == Type::Number || is_equality && operand.ty == Type::String;
         match &other.constant {
             Some(constant)
                 if self.is_in_rule
                     && is_ordered
                     && !constant.is_null()
-                    && subject.exact_type() == Some(&other.ty) =>
+                    && operand.exact_type() == Some(&other.ty) =>
             {
                 Formula::Comparison(Comparison {
                     text: self.text(sides[varying].range),
-                    is_length: subject.is_length,
-                    may_be_null: !self.is_ruled_out(subject.null),
+                    is_length: operand.is_length,
+                    may_be_null: !self.is_ruled_out(operand.null),
                     op,
                     constant: constant.clone(),
                 })
@@ -105,49 +106,52 @@ impl<'m> Walk<'m, '_> {
 
     fn equality(
         &mut self,
-        subject: &Fact,
+        operand: &Fact,
         other: &Fact,
         [left, right]: [&Expr; 2],
     ) -> Option<bool> {
-        if let Some((subject, other)) = subject.constant.as_ref().zip(other.constant.as_ref()) {
-            return subject.known_equals(other);
+        if let (Some(operand), Some(other)) = (&operand.constant, &other.constant) {
+            return operand.known_equals(other);
         }
         if other.constant.as_ref().is_some_and(Value::is_null) {
-            self.places.invite_null(&subject.places);
-            return self.is_ruled_out(subject.null).then_some(false);
+            self.tree.note_null_test(&operand.nodes);
+            return if self.is_ruled_out(operand.null) { Some(false) } else { None };
         }
-        let types = subject.exact_type().zip(other.exact_type()).filter(|(one, two)| one != two)?;
+        let [one, another] = different_types(operand, other)?;
         // Nulls are equal whatever their types.
-        if !self.is_ruled_out(subject.null.min(other.null)) {
+        if !self.is_ruled_out(operand.null.min(other.null)) {
             return None;
         }
         let explanation = format!(
-            "Comparing converts nothing, so {} never equals {}.",
-            types.0.with_article(),
-            types.1.with_article()
+            "This compares {one} with {another}, and values of different types are never equal. \
+            Give both the same type."
         );
         let literal = [left, right].into_iter().find(|side| is_literal(side));
-        let mend = literal.and_then(|literal| self.conversion(literal, other, &subject.ty));
-        self.slip(left.range.cover(right.range), explanation, mend);
+        let fix = literal.and_then(|literal| self.conversion(literal, other, &operand.ty));
+        self.mistake(left.range.cover(right.range), explanation, fix);
         Some(false)
     }
 
     /// Wraps a literal in the function that gives it the type `ty`.
-    fn conversion(&self, literal: &Expr, fact: &Fact, ty: &Type) -> Option<Mend> {
+    fn conversion(&self, literal: &Expr, fact: &Fact, ty: &Type) -> Option<Fix> {
         let value = fact.constant.as_ref()?;
+        let change = |text: String| Fix {
+            title: format!("Change to {}", excerpt(&text)),
+            ..Fix::correction(self.locate(literal.range), text)
+        };
         let (function, reached) = match ty {
             Type::List(_) => ("tolist", Type::list(Type::Dynamic)),
             Type::Set(_) => ("toset", Type::set(Type::Dynamic)),
             Type::Map(_) => ("tomap", Type::map(Type::Dynamic)),
-            _ => {
-                let text = convert(value, ty).ok()?.display().in_full().to_string();
-                return ty.is_primitive().then(|| Mend::change(literal.range, text));
+            _ if ty.is_primitive() => {
+                return Some(change(convert(value, ty).ok()?.display().in_full().to_string()));
             }
+            _ => return None,
         };
-        let is_enough = convert(value, &reached).is_ok_and(|it| it.ty() == *ty);
-        is_enough.then(|| {
-            Mend::change(literal.range, format!("{function}({})", self.text(literal.range)))
-        })
+        if convert(value, &reached).ok()?.ty() != *ty {
+            return None;
+        }
+        Some(change(format!("{function}({})", self.text(literal.range))))
     }
 
     /// A value that is only compared with constants has few cases: each constant, and the gaps.
@@ -164,13 +168,16 @@ impl<'m> Walk<'m, '_> {
             let mut truths = cases.iter().map(|case| formula.truth(Some((first.text, case))));
             Some((first.text, truths.all_equal_value().ok()??))
         })?;
-        let explanation = format!("This is {truth} whatever {} is.", excerpt(text));
-        let mend = self.swapped_operator(expr, comparisons.len());
-        self.slip(expr.range, explanation, mend);
+        let explanation = format!(
+            "This is {truth} for every value of {}. Check the operators and what it is compared with.",
+            excerpt(text)
+        );
+        let fix = self.swapped_operator(expr, comparisons.len());
+        self.mistake(expr.range, explanation, fix);
         Some(truth)
     }
 
-    fn swapped_operator(&self, expr: &Expr, comparisons: usize) -> Option<Mend> {
+    fn swapped_operator(&self, expr: &Expr, comparisons: usize) -> Option<Fix> {
         let ExprKind::Binary { op, left, right } = &expr.kind else { return None };
         let is_comparison = |side: &Expr| match side.unwrapped().kind {
             ExprKind::Binary { op, .. } => !matches!(op, BinaryOp::And | BinaryOp::Or),
@@ -180,12 +187,26 @@ impl<'m> Walk<'m, '_> {
             return None;
         }
         let meant = if *op == BinaryOp::Or { BinaryOp::And } else { BinaryOp::Or };
-        let operator = operator_range(&self.subject.rule.block.site, *op, left, right)?;
-        Some(Mend::new(
-            format!("Change {} to {}", op.symbol(), meant.symbol()),
-            vec![(operator, meant.symbol().to_owned())],
-        ))
+        let operator = operator_range(&self.slice.rule.block.site, *op, left, right)?;
+        Some(Fix {
+            title: format!("Change {} to {}", op.symbol(), meant.symbol()),
+            ..Fix::correction(self.locate(operator), meant.symbol().to_owned())
+        })
     }
+}
+
+/// The two types in words, if they are certain to differ.
+pub(super) fn different_types(one: &Fact, other: &Fact) -> Option<[String; 2]> {
+    let (one, other) = (one.exact_type()?, other.exact_type()?);
+    if one == other {
+        return None;
+    }
+    if one.with_article() == other.with_article() {
+        return Some(
+            [one, other].map(|ty| format!("a value of type {}", excerpt(&ty.to_string()))),
+        );
+    }
+    Some([one.with_article(), other.with_article()])
 }
 
 /// For `alltrue([a, b])` and `anytrue([a, b])`: whether it is the first, and the operands.
@@ -217,7 +238,9 @@ fn cases(comparison: &Comparison, constants: Vec<&Value>) -> Option<Vec<Value>> 
         cases.retain(|case| case.as_number() >= Some(&least));
         cases.extend([least.into(), infinity.into()]);
     }
-    cases.extend(comparison.may_be_null.then_some(Value::NULL));
+    if comparison.may_be_null {
+        cases.push(Value::NULL);
+    }
     Some(cases)
 }
 
@@ -228,13 +251,18 @@ impl<'m> Formula<'m> {
             let truths = operands.iter().map(|operand| operand.truth(case)).collect_vec();
             if truths.contains(&Some(deciding)) {
                 Some(deciding)
+            } else if truths.contains(&None) {
+                None
             } else {
-                (!truths.contains(&None)).then_some(!deciding)
+                Some(!deciding)
             }
         };
         match self {
             Formula::Fixed(truth) => *truth,
-            Formula::Comparison(it) => it.truth(case.filter(|(text, _)| *text == it.text)?.1),
+            Formula::Comparison(it) => match case {
+                Some((text, value)) if text == it.text => it.truth(value),
+                _ => None,
+            },
             Formula::Not(operand) => operand.truth(case).map(|truth| !truth),
             Formula::All(operands) => decide(operands, false),
             Formula::Any(operands) => decide(operands, true),

@@ -1,10 +1,12 @@
 //! What the probes of one module's rules share.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
+use std::sync::OnceLock;
+
 use itertools::Itertools;
+use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_eval::Release;
@@ -13,65 +15,71 @@ use tfcond_model::{Located, Module, Root, Rule, Symbol, attribute_name};
 use tfcond_syntax::{Attribute, BinaryOp, Body, Expr, ExprKind};
 use tfcond_value::Value;
 
-use super::versions::Promise;
+use crate::required_version::RequiredVersion;
 
-pub(super) struct Survey<'m> {
-    pub(super) module: &'m Module,
-    pub(super) release: Release,
-    pub(super) secrets: &'m Secrets,
-    pub(super) promise: Option<Promise<'m>>,
-    /// The values of the locals that no variable bears on; `None` for one with an error.
-    pub(super) constants: RefCell<FxHashMap<usize, Option<Value>>>,
+pub(crate) struct Context<'m> {
+    pub(crate) module: &'m Module,
+    pub(crate) release: Release,
+    pub(crate) secrets: &'m Secrets,
+    pub(crate) required_version: Option<RequiredVersion<'m>>,
+    /// For each local that no variable bears on, its value once a rule has needed it. That is `None`
+    /// for one with an error.
+    pub(crate) constants: Vec<OnceLock<Option<Value>>>,
     /// For each variable, the attribute paths in it that the module compares with null.
     null_tests: FxHashMap<usize, BTreeSet<Vec<SmolStr>>>,
     /// The variables whose kind of value the module tests, as in `can(keys(var.x))`.
     shape_tests: FxHashSet<usize>,
     rules: FxHashMap<Symbol, Vec<&'m Rule>>,
     settings_fingerprint: u64,
-    fingerprints: RefCell<FxHashMap<Symbol, u64>>,
+    fingerprints: Mutex<FxHashMap<Symbol, u64>>,
 }
 
-impl<'m> Survey<'m> {
-    pub(super) fn new(module: &'m Module, root: &'m Root) -> Survey<'m> {
+impl<'m> Context<'m> {
+    pub(crate) fn new(module: &'m Module, root: &'m Root) -> Context<'m> {
         let release = root.release;
-        let promise = Promise::of(module);
-        let oldest = promise.as_ref().map(|promise| promise.oldest.to_string());
+        let required_version = RequiredVersion::of(module);
+        let oldest = required_version.as_ref().map(|it| it.oldest.to_string());
         let providers = module.providers.iter().sorted().collect_vec();
-        let mut survey = Survey {
+        let mut context = Context {
             module,
             release,
             secrets: &root.secrets,
-            promise,
-            constants: RefCell::default(),
+            required_version,
+            constants: vec![OnceLock::new(); module.locals.len()],
             null_tests: FxHashMap::default(),
             shape_tests: FxHashSet::default(),
             rules: FxHashMap::default(),
-            settings_fingerprint: fingerprint((release, oldest, providers)),
-            fingerprints: RefCell::default(),
+            settings_fingerprint: fingerprint((&module.dir, release, oldest, providers)),
+            fingerprints: Mutex::default(),
         };
         for rule in &module.rules {
-            survey.rules.entry(rule.owner).or_default().push(rule);
+            context.rules.entry(rule.owner).or_default().push(rule);
         }
         for block in module.files.iter().flat_map(|file| file.blocks()) {
-            survey.find_tests_in(&block.body);
+            context.find_tests_in(&block.body);
         }
-        survey
+        context
     }
 
-    pub(super) fn rules_of(&self, owner: Symbol) -> &[&'m Rule] {
+    pub(crate) fn rules_of(&self, owner: Symbol) -> &[&'m Rule] {
         self.rules.get(&owner).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn null_tests(&self, variable: usize) -> impl Iterator<Item = &Vec<SmolStr>> {
+    /// Which of its owner's rules it is, from 0.
+    pub(crate) fn position_of(&self, rule: &Rule) -> usize {
+        self.rules_of(rule.owner).iter().take_while(|it| !std::ptr::eq(**it, rule)).count()
+    }
+
+    pub(crate) fn null_tests(&self, variable: usize) -> impl Iterator<Item = &Vec<SmolStr>> {
         self.null_tests.get(&variable).into_iter().flatten()
     }
 
-    pub(super) fn has_shape_test(&self, variable: usize) -> bool {
+    pub(crate) fn has_shape_test(&self, variable: usize) -> bool {
         self.shape_tests.contains(&variable)
     }
 
     /// Stands for all that a probe can learn from the declaration of `symbol`.
-    pub(super) fn fingerprint(&self, symbol: Symbol) -> u64 {
+    pub(crate) fn fingerprint(&self, symbol: Symbol) -> u64 {
         let text = |attribute: &'m Located<Attribute>| attribute.site.text(attribute.value.range);
         let compute = || match symbol {
             Symbol::Variable(index) => {
@@ -84,6 +92,7 @@ impl<'m> Survey<'m> {
                     it.is_nullable,
                     it.marks,
                     self.secrets.is_in(it),
+                    self.secrets.is_all_of(it),
                     self.null_tests.get(&index),
                     self.has_shape_test(index),
                 ))
@@ -100,8 +109,7 @@ impl<'m> Survey<'m> {
                 self.module.repeat(symbol).attribute().map(|it| (&it.name.text, text(it))),
             ),
         };
-        *self.fingerprints.borrow_mut().entry(symbol).or_insert_with(compute)
-            ^ self.settings_fingerprint
+        *self.fingerprints.lock().entry(symbol).or_insert_with(compute) ^ self.settings_fingerprint
     }
 
     fn find_tests_in(&mut self, body: &Body) {
@@ -113,8 +121,10 @@ impl<'m> Survey<'m> {
         if let Some((variable, path)) = tested_for_null(expr).and_then(|it| self.input_path(it)) {
             self.null_tests.entry(variable).or_default().insert(path);
         }
-        if let Some((variable, path)) = tested_for_shape(expr).and_then(|it| self.input_path(it)) {
-            self.shape_tests.extend(path.is_empty().then_some(variable));
+        if let Some((variable, path)) = tested_for_shape(expr).and_then(|it| self.input_path(it))
+            && path.is_empty()
+        {
+            self.shape_tests.insert(variable);
         }
         expr.for_each_child(&mut |child| self.find_tests(child));
     }
@@ -122,10 +132,11 @@ impl<'m> Survey<'m> {
     /// For `var.x.a.b`, the variable and the attributes.
     fn input_path(&self, expr: &Expr) -> Option<(usize, Vec<SmolStr>)> {
         let ExprKind::Traversal { source, steps } = &expr.kind else { return None };
-        let is_variable = matches!(&source.kind, ExprKind::Variable(root) if root == "var");
+        if !matches!(&source.kind, ExprKind::Variable(root) if root == "var") {
+            return None;
+        }
         let mut names = steps.iter().map(attribute_name);
-        let variable =
-            self.module.variables.get_index_of(names.next().filter(|_| is_variable)??)?;
+        let variable = self.module.variables.get_index_of(names.next()??)?;
         Some((variable, names.map(|name| name.cloned()).collect::<Option<_>>()?))
     }
 }
@@ -133,12 +144,15 @@ impl<'m> Survey<'m> {
 /// The `x` of `can(f(x))`.
 fn tested_for_shape(expr: &Expr) -> Option<&Expr> {
     let ExprKind::Call(can) = &expr.kind else { return None };
+    if can.function_name() != "can" {
+        return None;
+    }
     let ExprKind::Call(test) = &can.arguments.first()?.kind else { return None };
-    test.arguments.iter().exactly_one().ok().filter(|_| can.function_name() == "can")
+    test.arguments.iter().exactly_one().ok()
 }
 
 /// The `x` of `x == null` or `x != null`.
-pub(super) fn tested_for_null(expr: &Expr) -> Option<&Expr> {
+pub(crate) fn tested_for_null(expr: &Expr) -> Option<&Expr> {
     let ExprKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right } = &expr.kind
     else {
         return None;
@@ -150,6 +164,6 @@ pub(super) fn tested_for_null(expr: &Expr) -> Option<&Expr> {
     }
 }
 
-pub(super) fn fingerprint(value: impl Hash) -> u64 {
+pub(crate) fn fingerprint(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }

@@ -8,7 +8,7 @@ const MOST_SOURCES: usize = 32;
 
 /// Which inputs can make something happen, from none to all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Risk {
+pub(crate) enum Risk {
     Never,
     /// Only one with `null` written in it.
     OnExplicitNull,
@@ -20,42 +20,42 @@ pub(super) enum Risk {
 
 /// All but `crash` is about the value that the expression has if it has one.
 #[derive(Clone)]
-pub(super) struct Fact {
-    pub(super) ty: Type,
+pub(crate) struct Fact {
+    pub(crate) ty: Type,
     /// Otherwise it may also be an empty collection of another type, or have been converted to fit
     /// one. It still has no part that `ty` lacks.
-    pub(super) is_exact: bool,
-    pub(super) constant: Option<Value>,
-    pub(super) null: Risk,
-    pub(super) crash: Risk,
+    pub(crate) is_exact: bool,
+    pub(crate) constant: Option<Value>,
+    pub(crate) null: Risk,
+    pub(crate) crash: Risk,
     /// The parts of the inputs that it may be.
-    pub(super) places: Vec<usize>,
-    /// If it has parts, it is one of `places`.
-    pub(super) is_input: bool,
+    pub(crate) nodes: Vec<usize>,
+    /// If it has parts, it is one of `nodes`.
+    pub(crate) is_input: bool,
     /// The parts of the inputs that it is computed from.
-    pub(super) sources: Vec<usize>,
+    pub(crate) sources: Vec<usize>,
     /// What holds of each element of a sequence that the rule builds.
-    pub(super) element: Option<Rc<Fact>>,
+    pub(crate) element: Option<Rc<Fact>>,
     /// It is empty only if a collection in the inputs is.
-    pub(super) is_filled: bool,
+    pub(crate) is_filled: bool,
     /// It is a length, or a sum of lengths.
-    pub(super) is_length: bool,
+    pub(crate) is_length: bool,
 }
 
 impl Fact {
-    pub(super) fn unknown() -> Fact {
+    pub(crate) fn unknown() -> Fact {
         Fact { null: Risk::Maybe, ..Fact::of_type(Type::Dynamic, Risk::Maybe) }
     }
 
     /// A value that is not null.
-    pub(super) fn of_type(ty: Type, crash: Risk) -> Fact {
+    pub(crate) fn of_type(ty: Type, crash: Risk) -> Fact {
         Fact {
             ty,
             is_exact: true,
             constant: None,
             null: Risk::Never,
             crash,
-            places: Vec::new(),
+            nodes: Vec::new(),
             is_input: false,
             sources: Vec::new(),
             element: None,
@@ -64,21 +64,21 @@ impl Fact {
         }
     }
 
-    pub(super) fn constant(value: Value) -> Fact {
+    pub(crate) fn constant(value: Value) -> Fact {
         let null = if value.is_null() { Risk::Maybe } else { Risk::Never };
         Fact { null, constant: Some(value.clone()), ..Fact::of_type(value.ty(), Risk::Never) }
     }
 
-    pub(super) fn bool(truth: Option<bool>, crash: Risk) -> Fact {
+    pub(crate) fn bool(truth: Option<bool>, crash: Risk) -> Fact {
         Fact { constant: truth.map(Value::from), ..Fact::of_type(Type::Bool, crash) }
     }
 
-    pub(super) fn sequence(element: Fact, crash: Risk) -> Fact {
+    pub(crate) fn sequence(element: Fact, crash: Risk) -> Fact {
         let sources = element.sources.clone();
         Fact { element: Some(Rc::new(element)), sources, ..Fact::of_type(Type::Dynamic, crash) }
     }
 
-    pub(super) fn made_from<'f>(mut self, parts: impl IntoIterator<Item = &'f Fact>) -> Fact {
+    pub(crate) fn made_from<'f>(mut self, parts: impl IntoIterator<Item = &'f Fact>) -> Fact {
         for part in parts {
             self.sources = union(self.sources, &part.sources);
         }
@@ -86,7 +86,7 @@ impl Fact {
     }
 
     /// What holds of a value that is this one or `other`.
-    pub(super) fn or(self, other: Fact) -> Fact {
+    pub(crate) fn or(self, other: Fact) -> Fact {
         let (null, crash) =
             (self.null.max(other.null), self.crash.max(other.crash).min(Risk::Maybe));
         match (self.is_blank(), other.is_blank()) {
@@ -105,7 +105,7 @@ impl Fact {
                     constant: self.constant.filter(|it| other.constant.as_ref() == Some(it)),
                     null,
                     crash,
-                    places: union(self.places, &other.places),
+                    nodes: union(self.nodes, &other.nodes),
                     is_input: false,
                     sources: union(self.sources, &other.sources),
                     element,
@@ -117,30 +117,35 @@ impl Fact {
     }
 
     /// What still holds once it has been converted to a type that it shares with another value.
-    pub(super) fn converted_unless(self, is_untouched: bool) -> Fact {
-        if is_untouched { self } else { Fact { element: None, ..self } }
+    pub(crate) fn converted(self) -> Fact {
+        Fact { element: None, ..self }
     }
 
-    pub(super) fn is_collection(&self) -> bool {
+    /// Whether it is a list or a set, or a tuple that the rule builds.
+    pub(crate) fn is_sequence(&self) -> bool {
+        self.element.is_some() || matches!(self.ty, Type::List(_) | Type::Set(_))
+    }
+
+    pub(crate) fn is_collection(&self) -> bool {
         self.element.is_some() && self.ty.is_dynamic()
             || !(self.ty.is_primitive() || self.ty.is_dynamic())
     }
 
-    pub(super) fn truth(&self) -> Option<bool> {
+    pub(crate) fn truth(&self) -> Option<bool> {
         self.constant.as_ref()?.as_bool()
     }
 
-    pub(super) fn text(&self) -> Option<&str> {
+    pub(crate) fn text(&self) -> Option<&str> {
         self.constant.as_ref()?.as_str()
     }
 
     /// The type, if every value has just that one.
-    pub(super) fn exact_type(&self) -> Option<&Type> {
+    pub(crate) fn exact_type(&self) -> Option<&Type> {
         (self.is_exact && !self.ty.has_dynamic()).then_some(&self.ty)
     }
 
     /// When it fails to give a value of `ty`, or one that always converts to it.
-    pub(super) fn risk_as(&self, ty: &Type) -> Risk {
+    pub(crate) fn risk_as(&self, ty: &Type) -> Risk {
         let fits = self
             .exact_type()
             .is_some_and(|it| it == ty || it.is_primitive() && *ty == Type::String);
@@ -148,7 +153,7 @@ impl Fact {
     }
 
     /// When it fails to give a value that is not null, if that is all it takes.
-    pub(super) fn risk_unless(&self, fits: bool) -> Risk {
+    pub(crate) fn risk_unless(&self, fits: bool) -> Risk {
         self.crash.max(if fits { self.null } else { Risk::Maybe })
     }
 
@@ -162,9 +167,9 @@ impl Fact {
 }
 
 fn union(mut all: Vec<usize>, more: &[usize]) -> Vec<usize> {
-    for &place in more {
-        if all.len() < MOST_SOURCES && !all.contains(&place) {
-            all.push(place);
+    for &node in more {
+        if all.len() < MOST_SOURCES && !all.contains(&node) {
+            all.push(node);
         }
     }
     all

@@ -1,19 +1,16 @@
 //! No input contradicts what is inferred about a random condition.
 
-use std::path::Path;
-
 use fastrand::Rng;
 use tfcond_eval::evaluate_constant;
 use tfcond_model::Status;
 use tfcond_syntax::parse_expression;
 
-use super::{module, probing};
-use crate::fixture::ROOT;
-use crate::probe::fact::Risk;
-use crate::probe::infer::{Range, infer};
-use crate::probe::sandbox::Sandbox;
-use crate::probe::subject::Subject;
-use crate::probe::survey::Survey;
+use super::{load, module};
+use crate::context::Context;
+use crate::fact::Risk;
+use crate::infer::{Domain, infer};
+use crate::sandbox::Sandbox;
+use crate::slice::Slice;
 
 const DECLARATION: &str = "nullable = false; type = object({ n = optional(number, 1), m = optional(number), \
     s = string, l = optional(list(number), []), t = optional(map(string)), o = optional(object({ b = bool })) })";
@@ -127,14 +124,14 @@ fn inferences_hold_for_every_input() {
     for round in 0..count {
         let condition =
             format!("alltrue([for e in [var.x.n] : {}])", expand(&mut rng, "B", 1 + round % 3));
-        let judgement = probing(&module(DECLARATION, &condition)).analysis.judge(Path::new(ROOT));
-        let survey = Survey::new(&judgement.loaded.module, &judgement.loaded);
-        let subject = Subject::new(&survey, &survey.module.rules[0]).expect(&condition);
-        let mut sandbox = Sandbox::new(&subject);
-        for range in [Range::EveryInput, Range::FullInputs] {
-            let inference = infer(&subject, &sandbox, range);
+        let root = load(&module(DECLARATION, &condition));
+        let context = Context::new(&root.module, &root);
+        let slice = Slice::new(&context, &context.module.rules[0]).expect(&condition);
+        let mut sandbox = Sandbox::new(&slice);
+        for domain in [Domain::EveryInput, Domain::FullInputs] {
+            let inference = infer(&slice, &sandbox, domain);
             proofs += usize::from(inference.truth.is_some());
-            let is_full = range == Range::FullInputs;
+            let is_full = domain == Domain::FullInputs;
             let is_safe = inference.crash <= if is_full { Risk::OnOmission } else { Risk::Never };
             for _ in 0..if is_safe || inference.truth.is_some() { 20 } else { 0 } {
                 let attribute = |(name, values): &(&str, &[&str])| {
@@ -146,7 +143,7 @@ fn inferences_hold_for_every_input() {
                 let text = format!("{{ {} }}", VALUES.iter().map(attribute).collect::<String>());
                 let input = evaluate_constant(&parse_expression(&text).unwrap()).unwrap();
                 let status =
-                    sandbox.judge(&vec![Some(input)], survey.release).ok().unwrap().status();
+                    sandbox.judge(&vec![Some(input)], context.release).ok().unwrap().status();
                 let is_contradicted = match status {
                     Status::Pass | Status::Fail => inference.truth == Some(status == Status::Fail),
                     Status::Error => is_safe,

@@ -1,0 +1,76 @@
+//! Finds the faults in the rules themselves, with no inputs given. Knows nothing of how, or whether,
+//! a diagnostic is shown.
+//!
+//! Each rule is cut out of its module as a `slice`. `infer` proves what the declared types allow it
+//! to, `fuzz` tries inputs on what is left, and `checks` makes diagnostics of both. All of them
+//! count steps, not time, so every machine finds the same.
+
+mod checks;
+mod context;
+mod crash_notes;
+mod examples;
+mod fact;
+mod fixes;
+mod fuzz;
+mod infer;
+mod input_tree;
+mod report;
+mod required_version;
+mod sandbox;
+mod slice;
+mod test_file;
+#[cfg(test)]
+mod tests;
+
+use itertools::Itertools;
+use tfcond_eval::cached;
+use tfcond_model::{Module, Root, Rule, pool};
+
+use crate::context::Context;
+pub use crate::crash_notes::{eager_message, failed_guard};
+pub use crate::report::{Report, diagnostics};
+use crate::slice::Slice;
+pub use crate::test_file::{MissingRun, TestFile};
+
+/// A report on each of the root module's rules that has a fault. `None` if it is interrupted, but
+/// the next call need not start over.
+pub fn probe<'r>(
+    root: &'r Root,
+    is_interrupted: &(dyn Fn() -> bool + Sync),
+) -> Option<Vec<(&'r Rule, Report)>> {
+    let context = Context::new(&root.module, root);
+    // An editor's keystrokes are answered on the same pool, so one thread is left free for them.
+    let threads = (pool::threads() - 1).max(1);
+    let rules = &root.module.rules;
+    let shares = rules.chunks(rules.len().div_ceil(threads).max(1)).collect_vec();
+    let reports = pool::map(&shares, |&share| {
+        let mut reports = Vec::new();
+        for rule in share {
+            if is_interrupted() {
+                return None;
+            }
+            reports.extend(report_on(&context, rule).map(|report| (rule, report)));
+        }
+        Some(reports)
+    });
+    reports.into_iter().collect::<Option<Vec<_>>>().map(|shares| shares.concat())
+}
+
+/// Inputs that pass and fail `rule`, as the text of a `.tfvars` file. Empty if none are found.
+pub fn examples(module: &Module, root: &Root, rule: &Rule) -> String {
+    let context = Context::new(module, root);
+    match Slice::new(&context, rule) {
+        Some(slice) if slice.is_self_contained && !slice.variables.is_empty() => {
+            cached(("examples", slice.key()), || examples::text(&slice), String::len)
+        }
+        _ => String::new(),
+    }
+}
+
+fn report_on(context: &Context, rule: &Rule) -> Option<Report> {
+    let slice = Slice::new(context, rule)?;
+    // A report keeps alive the file that its rule was in when it was probed.
+    let bytes = |report: &Option<Report>| report.as_ref().map_or(0, |it| it.rule.file.text.len());
+    let report = cached(slice.key(), || checks::run(&slice), bytes)?;
+    Some(report.moved_to(rule))
+}

@@ -1,0 +1,41 @@
+//! The oldest release that a module says it works with.
+
+use itertools::Itertools;
+use tfcond_model::{Clause, Fix, Located, Module, Version};
+use tfcond_syntax::Attribute;
+
+/// The `required_version` with the highest lower bound.
+pub(crate) struct RequiredVersion<'m> {
+    pub(crate) oldest: Version,
+    pub(crate) attribute: &'m Located<Attribute>,
+    clauses: Vec<Clause<'m>>,
+}
+
+impl<'m> RequiredVersion<'m> {
+    /// `None` without a lower bound, or while a `required_version` makes no sense.
+    pub(crate) fn of(module: &'m Module) -> Option<RequiredVersion<'m>> {
+        let mut all = Vec::new();
+        for attribute in &module.required_versions {
+            let clauses = Clause::parse_all(attribute.value.as_text()?)?;
+            if let Some(oldest) = clauses.iter().filter_map(Clause::oldest).max() {
+                all.push(RequiredVersion { oldest, attribute, clauses });
+            }
+        }
+        all.into_iter().max_by_key(|it| it.oldest)
+    }
+
+    /// Keeps the upper bounds that leave room for `needed`.
+    pub(crate) fn raise(&self, needed: Version) -> Fix {
+        let Version(major, minor, _) = needed;
+        let is_within_major = |it: &Clause| it.frees_minor() && it.version.0 == major;
+        let operator = if self.clauses.iter().any(is_within_major) { "~>" } else { ">=" };
+        let is_kept =
+            |it: &&Clause| matches!(it.operator, "<" | "<=" | "!=") && it.version > needed;
+        let kept = self.clauses.iter().filter(is_kept).map(|it| format!(", {}", it.text)).join("");
+        let text = format!("\"{operator} {major}.{minor}{kept}\"");
+        Fix {
+            title: format!("Raise required_version to {text}"),
+            ..Fix::correction(self.attribute.value_location(), text)
+        }
+    }
+}

@@ -1,0 +1,345 @@
+mod soundness;
+
+use std::fmt::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use expect_test::{Expect, expect};
+use itertools::Itertools;
+use tfcond_model::{Diagnostic, MemorySystem, Root, Snapshot};
+
+use crate::TestFile;
+use crate::context::Context;
+use crate::slice::Slice;
+
+/// A line such as `#- main.tofu` starts a file; text before the first is `main.tf`.
+fn with_root<T>(text: &str, ask: impl FnOnce(&Snapshot, Root) -> T) -> T {
+    let (mut system, dir) = (MemorySystem::default(), Path::new("/project"));
+    for file in format!("main.tf\n{text}").split("\n#- ") {
+        let (name, contents) = file.split_once('\n').unwrap();
+        system.write(dir.join(name), format!("{contents}\n"));
+    }
+    let snapshot = Snapshot::new(Arc::new(system), [dir.to_owned()].into());
+    ask(&snapshot, Root::load(&snapshot.reader(), dir, &[], dir))
+}
+
+fn load(text: &str) -> Root {
+    with_root(text, |_, root| root)
+}
+
+/// In the order of their places.
+fn probed(text: &str) -> Vec<Diagnostic> {
+    let root = load(text);
+    let reports = crate::probe(&root, &|| false).unwrap();
+    let diagnostics = crate::diagnostics(&root.module, reports, |_, _| false);
+    diagnostics.into_iter().map(|(_, it)| it).sorted_by_key(|it| it.location.clone()).collect()
+}
+
+fn module(declaration: &str, condition: &str) -> String {
+    let rule = format!("validation {{\ncondition = {condition}\nerror_message = \"No.\"\n}}");
+    format!("variable \"x\" {{\n{}\n{rule}\n}}\n", declaration.replace("; ", "\n"))
+}
+
+/// The warnings for each declaration and condition, with the line that each fix leaves.
+fn check(preamble: &str, cases: &[(&str, &str)], expected: Expect) {
+    let mut text = String::new();
+    for (declaration, condition) in cases {
+        let source = format!("{preamble}\n{}", module(declaration, condition));
+        let source = source.trim_start();
+        writeln!(text, "== {condition}").unwrap();
+        for it in probed(source) {
+            writeln!(text, "{} `{}`: {}", it.code.name(), it.location.text(), it.summary).unwrap();
+            it.witness.iter().for_each(|witness| writeln!(text, "  for {witness}").unwrap());
+            for fix in &it.fixes {
+                let mut fixed = source.to_owned();
+                for edit in fix.edits.iter().rev() {
+                    fixed.replace_range(
+                        std::ops::Range::<usize>::from(edit.location.range),
+                        &edit.text,
+                    );
+                }
+                let line = fixed.lines().nth(fix.edits[0].location.line() - 1).unwrap();
+                writeln!(text, "  fix: {line}").unwrap();
+            }
+        }
+    }
+    expected.assert_eq(&text);
+}
+
+const NUMBER: &str = "type = number; nullable = false";
+const STRING: &str = "type = string; nullable = false";
+const POOLS: &str = "type = map(object({ size = optional(number), tags = optional(list(string)), disk = optional(object({ kind = string })) }))";
+
+#[test]
+fn crashes_have_a_plain_witness_and_a_guard() {
+    check(
+        "",
+        &[
+            (POOLS, "alltrue([for p in var.x : p.size > 0 && p.size < 9])"),
+            (POOLS, "alltrue([for p in var.x : p.disk == null || p.size > 0])"),
+            (POOLS, "alltrue([for p in var.x : p.disk.kind != \"\"])"),
+            (POOLS, "alltrue(flatten([for p in var.x : [for t in p.tags : t != \"\"]]))"),
+            (POOLS, "anytrue([for p in var.x : p.size > 0])"),
+            ("type = list(number)", "var.x[0] > 0"),
+            (STRING, "startswith(var.x, \"v\") ? tonumber(substr(var.x, 1, -1)) > 0 : true"),
+            (NUMBER, "var.x == 4242 ? [][0] : true"),
+            ("type = string", "anytrue([var.x == null, length(var.x) > 0])"),
+        ],
+        expect![[r#"
+            == alltrue([for p in var.x : p.size > 0 && p.size < 9])
+            condition-can-crash `p.size`: The condition can crash
+              for {"x":{"a":{}}}
+              fix: condition = alltrue([for p in var.x : p.size == null ? true : p.size > 0 && p.size < 9])
+            == alltrue([for p in var.x : p.disk == null || p.size > 0])
+            condition-can-crash `p.size`: The condition can crash
+              for {"x":{"a":{"disk":{"kind":"a"}}}}
+              fix: condition = alltrue([for p in var.x : p.disk == null || (p.size == null ? true : p.size > 0)])
+            == alltrue([for p in var.x : p.disk.kind != ""])
+            condition-can-crash `.kind`: The condition can crash
+              for {"x":{"a":{}}}
+              fix: condition = alltrue([for p in var.x : p.disk == null ? true : p.disk.kind != ""])
+            == alltrue(flatten([for p in var.x : [for t in p.tags : t != ""]]))
+            condition-can-crash `p.tags`: The condition can crash
+              for {"x":{"a":{}}}
+              fix: condition = alltrue(flatten([for p in var.x : p.tags == null ? [] : [for t in p.tags : t != ""]]))
+            == anytrue([for p in var.x : p.size > 0])
+            condition-can-crash `p.size`: The condition can crash
+              for {"x":{"a":{}}}
+            == var.x[0] > 0
+            condition-can-crash `[0]`: The condition can crash
+              for {"x":[]}
+            == startswith(var.x, "v") ? tonumber(substr(var.x, 1, -1)) > 0 : true
+            condition-can-crash `substr(var.x, 1, -1)`: The condition can crash
+              for {"x":"v"}
+            == var.x == 4242 ? [][0] : true
+            condition-can-crash `[0]`: The condition can crash
+              for {"x":4242}
+            == anytrue([var.x == null, length(var.x) > 0])
+            condition-can-crash `var.x`: The condition can crash
+              for {"x":null}
+              fix: condition = var.x == null ? true : anytrue([var.x == null, length(var.x) > 0])
+        "#]],
+    );
+}
+
+#[test]
+fn sound_rules_stay_quiet() {
+    let cases = [
+        ("type = string", "contains([\"a\", \"b\"], var.x)"),
+        ("type = string", "var.x != null"),
+        ("type = string; default = null", "var.x == null"),
+        ("type = string; default = null", "var.x == null || length(var.x) > 0"),
+        ("type = object({ a = optional(bool) })", "can(var.x.a)"),
+        ("type = any", "length(merge(var.x, {})) > 0"),
+        ("type = any", "try(var.x.a[0].b, 1) > 0"),
+        ("type = map(string)", "try(var.x.anything, \"\") != \"a\""),
+        (NUMBER, "var.x != 7919"),
+        (NUMBER, "var.x < 1 || var.x > 1"),
+        (NUMBER, "var.x > 1 && var.x < 2"),
+        (STRING, "can(tonumber(var.x) > 0)"),
+        (STRING, "var.x != \"\" && timecmp(plantimestamp(), \"2001-01-01T00:00:00Z\") > 0"),
+        (STRING, "fileexists(var.x)"),
+        (POOLS, "alltrue([for p in var.x : try(p.size, 1) == null ? true : p.size > 0])"),
+    ];
+    for (declaration, condition) in cases {
+        assert_eq!(probed(&module(declaration, condition)), [], "{condition}");
+    }
+}
+
+#[test]
+fn impossible_paths_suggest_the_one_meant() {
+    check(
+        "",
+        &[
+            (POOLS, "alltrue([for p in values(var.x) : try(p.kind, \"\") != \"a\"])"),
+            (
+                POOLS,
+                "alltrue([for p in var.x : try(p.disk.size > 1, true) && try(p.disk.size < 9, true)])",
+            ),
+            (POOLS, "alltrue([for p in var.x : lookup(p, \"sise\", 1) != 0])"),
+            (POOLS, "can([for p in coalesce(var.x, {}) : p.disk[0].kind])"),
+            ("type = list(object({ name = string }))", "can(var.x[*].nmae)"),
+            ("type = set(string)", "try(var.x[0], \"\") != \"a\""),
+        ],
+        expect![[r#"
+            == alltrue([for p in values(var.x) : try(p.kind, "") != "a"])
+            impossible-path `p.kind`: p has no attribute "kind"
+              fix: condition = alltrue([for p in values(var.x) : try(p.disk.kind, "") != "a"])
+            == alltrue([for p in var.x : try(p.disk.size > 1, true) && try(p.disk.size < 9, true)])
+            impossible-path `p.disk.size`: p.disk has no attribute "size"
+              fix: condition = alltrue([for p in var.x : try(p.size > 1, true) && try(p.size < 9, true)])
+            == alltrue([for p in var.x : lookup(p, "sise", 1) != 0])
+            impossible-path `"sise"`: p has no attribute "sise"
+              fix: condition = alltrue([for p in var.x : lookup(p, "size", 1) != 0])
+            == can([for p in coalesce(var.x, {}) : p.disk[0].kind])
+            impossible-path `p.disk[0]`: p.disk has no element 0
+              fix: condition = can([for p in coalesce(var.x, {}) : p.disk.kind])
+            == can(var.x[*].nmae)
+            impossible-path `var.x[*].nmae`: var.x[*] has no attribute "nmae"
+              fix: condition = can(var.x[*].name)
+            == try(var.x[0], "") != "a"
+            impossible-path `var.x[0]`: var.x has no element 0
+        "#]],
+    );
+}
+
+#[test]
+fn fixed_results_are_proved() {
+    check(
+        "",
+        &[
+            (NUMBER, "can(var.x > 0)"),
+            ("type = number", "can(var.x > 0)"),
+            (STRING, "can(regexall(\"^a\", var.x))"),
+            (NUMBER, "var.x >= 0 || var.x <= 10"),
+            (NUMBER, "var.x > 10 && 5 > var.x"),
+            (STRING, "var.x != \"a\" || var.x != \"b\""),
+            (STRING, "length(var.x) >= 0"),
+            (STRING, "var.x != null"),
+            ("type = object({ a = optional(number, 1) })", "var.x == null || var.x.a != null"),
+            (STRING, "contains([80, 443], var.x)"),
+            (NUMBER, "var.x == \"1\""),
+            ("type = set(string)", "var.x != []"),
+            ("type = list(string)", "var.x == [\"a\"]"),
+            ("type = string; default = null", "var.x == null || can(regex(\"(?=a)\", var.x))"),
+            ("type = list(number)", "alltrue([for n in var.x : can(n > 0)])"),
+        ],
+        expect![[r#"
+            == can(var.x > 0)
+            condition-never-fails `can(var.x > 0)`: The condition never fails
+              fix: condition = var.x > 0
+            == can(var.x > 0)
+            condition-never-fails `can(var.x > 0)`: The condition never fails, unless an input is null or empty
+              fix: condition = var.x > 0
+            == can(regexall("^a", var.x))
+            condition-never-fails `can(regexall("^a", var.x))`: The condition never fails
+              fix: condition = can(regex("^a", var.x))
+            == var.x >= 0 || var.x <= 10
+            condition-never-fails `var.x >= 0 || var.x <= 10`: The condition never fails
+              fix: condition = var.x >= 0 && var.x <= 10
+            == var.x > 10 && 5 > var.x
+            condition-never-passes `var.x > 10 && 5 > var.x`: The condition never passes
+              fix: condition = var.x > 10 || 5 > var.x
+            == var.x != "a" || var.x != "b"
+            condition-never-fails `var.x != "a" || var.x != "b"`: The condition never fails
+              fix: condition = var.x != "a" && var.x != "b"
+            == length(var.x) >= 0
+            condition-never-fails `length(var.x) >= 0`: The condition never fails
+            == var.x != null
+            condition-never-fails `var.x != null`: The condition never fails
+            == var.x == null || var.x.a != null
+            condition-never-fails `var.x == null || var.x.a != null`: The condition never fails
+            == contains([80, 443], var.x)
+            condition-never-passes `contains([80, 443], var.x)`: The condition never passes
+            == var.x == "1"
+            condition-never-passes `var.x == "1"`: The condition never passes
+              fix: condition = var.x == 1
+            == var.x != []
+            condition-never-fails `var.x != []`: The condition never fails
+            == var.x == ["a"]
+            condition-never-passes `var.x == ["a"]`: The condition never passes
+              fix: condition = var.x == tolist(["a"])
+            == var.x == null || can(regex("(?=a)", var.x))
+            condition-never-passes `"(?=a)"`: The condition never passes, unless an input is null or empty
+            == alltrue([for n in var.x : can(n > 0)])
+            condition-never-fails `can(n > 0)`: The condition never fails, unless an input is null or empty
+              fix: condition = alltrue([for n in var.x : (n > 0)])
+        "#]],
+    );
+}
+
+#[test]
+fn features_need_their_releases() {
+    let cases = [
+        ("type = number; default = null", "var.x == null || var.x > 0"),
+        ("type = list(number)", "var.x != null && length(var.x) > 0 && var.x[0] > 0"),
+        (NUMBER, "var.x < 0 || var.x > 9"),
+        (STRING, "strcontains(var.x, path.module)"),
+    ];
+    check(
+        "terraform { required_version = \"~> 1.3, < 1.15\" }",
+        &cases,
+        expect![[r#"
+        == var.x == null || var.x > 0
+        requires-newer-version `var.x`: A guard by || or && needs Terraform 1.12, but required_version allows 1.3.0
+          for {"x":null}
+          fix: condition = var.x == null ? true : var.x > 0
+          fix: terraform { required_version = "~> 1.12, < 1.15" }
+        == var.x != null && length(var.x) > 0 && var.x[0] > 0
+        requires-newer-version `[0]`: A guard by || or && needs Terraform 1.12, but required_version allows 1.3.0
+          for {"x":[]}
+          fix: condition = var.x != null ? length(var.x) > 0 ? var.x[0] > 0 : false : false
+          fix: terraform { required_version = "~> 1.12, < 1.15" }
+        == var.x < 0 || var.x > 9
+        == strcontains(var.x, path.module)
+        requires-newer-version `strcontains`: The function strcontains needs Terraform 1.5, but required_version allows 1.3.0
+          fix: terraform { required_version = "~> 1.5, < 1.15" }
+        requires-newer-version `path.module`: A validation that reads more than its own variable needs Terraform 1.9, but required_version allows 1.3.0
+          fix: terraform { required_version = "~> 1.9, < 1.15" }
+    "#]],
+    );
+    let quiet = || {
+        expect![[r#"
+        == var.x == null || var.x > 0
+    "#]]
+    };
+    check("terraform { required_version = \">= 1.12.0\" }", &cases[..1], quiet());
+    check("terraform { required_version = \"< 2.0\" }", &cases[..1], quiet());
+    check(
+        "terraform { required_version = \">= 1.10\" }\n#- main.tofu\nterraform { required_version = \">= 1.10\" }",
+        &cases[..1],
+        quiet(),
+    );
+}
+
+#[test]
+fn a_test_file_names_what_it_could_not_cover() {
+    let fixture =
+        module(NUMBER, "var.x >= 0 || var.x <= 10") + "variable \"other\" { type = list(string) }";
+    let file = with_root(&fixture, |snapshot, root| TestFile::generate(&snapshot.reader(), &root))
+        .unwrap();
+    assert_eq!((file.runs, file.gaps.len()), (1, 1));
+    expect![[r##"
+        # Written by `tfcond gen-tests`, and yours to edit.
+
+        variables {
+          other = []
+          x     = 1
+        }
+
+        # var.x >= 0 || var.x <= 10
+        run "x_1_passes" {
+          command = plan
+
+          variables {
+            x = 1
+          }
+        }
+
+        # Found no failing run for var.x: var.x >= 0 || var.x <= 10
+    "##]]
+    .assert_eq(&file.text);
+}
+
+#[test]
+fn a_rule_that_only_moved_is_not_probed_again() {
+    let rule = module("type = list(number); description = \"Sizes\"", "var.x[0] > 0");
+    let key = |text: &str| {
+        let root = load(text);
+        let context = Context::new(&root.module, &root);
+        Slice::new(&context, &root.module.rules[0]).unwrap().key()
+    };
+    let moved = format!("locals {{ a = 1 }}\n{}", rule.replace("Sizes", "All the sizes"));
+    assert_eq!(key(&rule), key(&moved));
+    assert_ne!(key(&rule), key(&rule.replace("list(number)", "list(string)")));
+}
+
+#[test]
+fn a_kept_report_moves_with_its_rule() {
+    let rule = module("type = object({ size = optional(number) })", "var.x.size > 0");
+    for (blank_lines, line) in [("", 4), ("\n\n", 6)] {
+        let [crash] = &probed(&format!("{blank_lines}{rule}"))[..] else { panic!("one crash") };
+        assert_eq!((crash.location.line(), crash.location.text()), (line, "var.x.size"));
+        assert_eq!(crash.fixes[0].edits[0].location.range.start(), crash.location.range.start());
+    }
+}
