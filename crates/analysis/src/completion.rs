@@ -36,6 +36,11 @@ pub enum CompletionKind {
     Function,
 }
 
+/// With `None`, the next scenario is asked.
+fn non_empty<T>(items: Vec<T>) -> Option<Vec<T>> {
+    if items.is_empty() { None } else { Some(items) }
+}
+
 impl Completion {
     fn new(kind: CompletionKind, text: impl Into<String>) -> Completion {
         Completion { text: text.into(), kind, detail: None, help: None }

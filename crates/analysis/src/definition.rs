@@ -10,16 +10,19 @@ use crate::typing::{Fragment, is_name_part};
 
 impl Analysis {
     pub fn definition(&self, file: &Path, offset: TextSize) -> Option<Location> {
-        let position = self.position(file, offset).filter(|it| it.rule_kind().is_some())?;
+        let position = self.position_in_rule(file, offset)?;
         let typing = position.typing()?;
         let dotted = typing.word(|it| is_name_part(it) || it == '.');
+        if dotted.is_empty() {
+            return None;
+        }
         let typed = typing.site.text(TextRange::up_to(dotted.end())).trim_end_matches('.');
-        let fragment = Fragment::new(typed).filter(|_| !dotted.is_empty())?;
+        let fragment = Fragment::new(typed)?;
         let last = *fragment.path().last()?;
         let (source, steps) = last.split();
         let ExprKind::Variable(root) = &source.kind else { return None };
         if let Some(name) = fragment.bound_names().iter().find(|name| name.text == *root) {
-            return Some(typing.locate(name.range));
+            return Some(typing.site.locate(name.range));
         }
         let cursor = TextSize::of(typing.before);
         let reached = steps.iter().take_while(|step| step.range.start() < cursor).count();

@@ -1,9 +1,9 @@
 //! Goes down into an expression, to the part that stands at a range.
 
-use std::{iter, ptr};
+use std::ptr;
 
 use tfcond_model::Cursor;
-use tfcond_syntax::{Expr, ExprKind, TextRange};
+use tfcond_syntax::{ExprKind, TextRange};
 use tfcond_value::Value;
 
 /// How many turns of `for` expressions are followed to one place.
@@ -23,14 +23,13 @@ fn descend<'e>(
     turn: String,
     found: &mut Vec<(String, Cursor<'e>)>,
 ) {
-    match (child_at(cursor.expr, range), &cursor.expr.kind) {
+    match (cursor.expr.child_at(range), &cursor.expr.kind) {
         (None, _) => found.push((turn, cursor)),
         (Some(inner), ExprKind::For(it)) if !ptr::eq(inner, &it.collection) => {
             let is_filter = it.filter.as_ref().is_some_and(|filter| ptr::eq(filter, inner));
-            let collection = cursor.at(&it.collection).value().ok();
             // Of an unknown or secret collection, one turn that shows nothing stands for all.
-            if let Some(collection) =
-                collection.filter(|it| !it.is_known() || !it.marks().is_empty())
+            if let Ok(collection) = cursor.at(&it.collection).value()
+                && (!collection.is_known() || !collection.marks().is_empty())
             {
                 let environment = cursor.any_iteration(it, &collection);
                 return descend(environment.at(inner), range, turn, found);
@@ -50,29 +49,11 @@ fn descend<'e>(
 /// The innermost expression of `cursor` around `range`, where each `for` variable is an unknown of
 /// the right type. It needs no element to exist.
 pub(crate) fn any_cursor_at(cursor: Cursor, range: TextRange) -> Cursor {
-    path_to(cursor.expr, range).skip(1).fold(cursor, |outer, inner| match &outer.expr.kind {
+    cursor.expr.path_to(range).skip(1).fold(cursor, |outer, inner| match &outer.expr.kind {
         ExprKind::For(it) if !ptr::eq(inner, &it.collection) => {
             let collection = outer.at(&it.collection).value().unwrap_or(Value::NULL);
             outer.any_iteration(it, &collection).at(inner)
         }
         _ => outer.at(inner),
     })
-}
-
-/// The expressions around `range`, from `expr` inwards.
-pub(crate) fn path_to(expr: &Expr, range: TextRange) -> impl Iterator<Item = &Expr> {
-    iter::successors(Some(expr), move |outer| child_at(outer, range))
-}
-
-/// The name that a traversal starts from is no expression of its own.
-fn child_at(expr: &Expr, range: TextRange) -> Option<&Expr> {
-    let (source, _) = expr.split();
-    let mut found = None;
-    expr.for_each_child(&mut |child| {
-        let is_name = ptr::eq(child, source) && matches!(child.kind, ExprKind::Variable(_));
-        if child.range.contains_range(range) && range.start() < child.range.end() && !is_name {
-            found = Some(child);
-        }
-    });
-    found
 }

@@ -2,55 +2,59 @@
 
 mod comparison;
 mod counting;
-mod crash;
 mod naming;
+
+use std::ptr;
 
 use tfcond_eval::Error;
 use tfcond_model::{Cursor, Symbol};
-use tfcond_syntax::{BinaryOp, Call, Expr, ExprKind, UnaryOp};
+use tfcond_syntax::{BinaryOp, Call, ExprKind, UnaryOp};
 use tfcond_value::Value;
 
-pub(crate) use self::crash::{eager_message, failed_guard};
-pub(crate) use self::naming::{Subject, name, subjects};
+use self::naming::inner_values;
+pub(crate) use self::naming::{TestedValue, name, tested_values};
+use crate::values::state;
 
 /// Keeps an explanation quick and readable when thousands of elements fail.
-const MOST_CAUSES: usize = 200;
+const MOST_EXPLANATIONS: usize = 200;
 
 /// How many locals deep an explanation goes. Also ends a cycle of them.
 const MOST_LOCALS: usize = 16;
 
 /// One reason for a condition's result.
-pub(crate) struct Because<'e> {
+pub(crate) struct Explanation<'e> {
     /// A sentence without its full stop.
     text: String,
     /// The values that it is about.
-    pub(crate) subjects: Vec<Subject<'e>>,
-    /// The allowed value that the subject is nearest to.
+    pub(crate) values: Vec<TestedValue<'e>>,
+    /// The allowed value that the tested one is nearest to.
     pub(crate) suggestion: Option<Value>,
     /// It only says that a guard let the real test through.
     is_guard: bool,
 }
 
 /// Why `condition` is false.
-pub(crate) fn causes<'e>(condition: &Cursor<'e>) -> Vec<Because<'e>> {
-    let mut explainer = Explainer { causes: Vec::new(), locals: 0 };
+pub(crate) fn causes<'e>(condition: &Cursor<'e>) -> Vec<Explanation<'e>> {
+    let mut explainer = Explainer { explanations: Vec::new(), locals_entered: 0 };
     explainer.explain(condition, false);
-    let mut causes = explainer.causes;
-    if causes.iter().any(|cause| !cause.is_guard) {
-        causes.retain(|cause| !cause.is_guard);
+    let mut explanations = explainer.explanations;
+    if explanations.iter().any(|it| !it.is_guard) {
+        explanations.retain(|it| !it.is_guard);
     }
-    causes
+    explanations
 }
 
+/// Its methods that return an `Option<()>` each explain one way of writing a rule, and give `None`
+/// for an expression that is not written that way.
 struct Explainer<'e> {
-    causes: Vec<Because<'e>>,
-    locals: usize,
+    explanations: Vec<Explanation<'e>>,
+    locals_entered: usize,
 }
 
 impl<'e> Explainer<'e> {
     /// Adds why `cursor` is `truth`.
     fn explain(&mut self, cursor: &Cursor<'e>, truth: bool) {
-        if self.causes.len() >= MOST_CAUSES {
+        if self.explanations.len() >= MOST_EXPLANATIONS {
             return;
         }
         match &cursor.expr.kind {
@@ -67,22 +71,21 @@ impl<'e> Explainer<'e> {
             ExprKind::Binary { op, left, right } => {
                 self.compare(*op, &cursor.at(left), &cursor.at(right), truth)
             }
-            ExprKind::Conditional { condition, then, otherwise } => {
-                let condition = cursor.at(condition);
-                let Some(holds) = condition.truth() else { return self.state(cursor) };
-                match (if holds { then } else { otherwise }).unwrapped() {
-                    Expr { kind: ExprKind::Bool(_), .. } => self.explain(&condition, holds),
-                    branch => self.explain(&cursor.at(branch), truth),
+            ExprKind::Conditional { condition, then, .. } => match cursor.taken_branch() {
+                Some(branch) if matches!(branch.expr.unwrapped().kind, ExprKind::Bool(_)) => {
+                    self.explain(&cursor.at(condition), ptr::eq(branch.expr, &**then))
                 }
-            }
+                Some(branch) => self.explain(&branch, truth),
+                None => self.state_value(cursor),
+            },
             ExprKind::Call(call) => {
-                self.call(cursor, call, truth).unwrap_or_else(|| self.state(cursor))
+                self.call(cursor, call, truth).unwrap_or_else(|| self.state_value(cursor))
             }
             _ => match self.enter_local(cursor) {
                 Some(definition) if !matches!(definition.expr.kind, ExprKind::Bool(_)) => {
                     self.explain(&definition, truth)
                 }
-                _ => self.state(cursor),
+                _ => self.state_value(cursor),
             },
         }
     }
@@ -93,9 +96,8 @@ impl<'e> Explainer<'e> {
         }
     }
 
-    /// `None` for a function that there is nothing special to say about.
     fn call(&mut self, cursor: &Cursor<'e>, call: &'e Call, truth: bool) -> Option<()> {
-        let before = self.causes.len();
+        let before = self.explanations.len();
         match (call.function_name(), call.arguments.as_slice()) {
             ("alltrue" | "anytrue", [list]) => {
                 let elements = self.elements(&cursor.at(list))?;
@@ -104,14 +106,14 @@ impl<'e> Explainer<'e> {
             ("contains", [list, wanted]) => {
                 self.membership(&cursor.at(list), &cursor.at(wanted), truth)?
             }
-            (function, [tested]) if is_null_test(function) => self.state(&cursor.at(tested)),
+            (function, [tested]) if is_null_test(function) => self.state_value(&cursor.at(tested)),
             ("can", [attempt]) => {
-                self.swallowed(&cursor.at(attempt), &cursor.at(attempt).value().err()?)
+                self.caught_error(&cursor.at(attempt), &cursor.at(attempt).value().err()?)
             }
             ("try", attempts) => {
                 for attempt in attempts.iter().map(|attempt| cursor.at(attempt)) {
                     match attempt.value() {
-                        Err(error) => self.swallowed(&attempt, &error),
+                        Err(error) => self.caught_error(&attempt, &error),
                         Ok(_) => {
                             self.explain(&attempt, truth);
                             break;
@@ -121,7 +123,7 @@ impl<'e> Explainer<'e> {
             }
             _ => {}
         }
-        (self.causes.len() > before).then_some(())
+        (self.explanations.len() > before).then_some(())
     }
 
     /// The expression of each element of a list, where they can be told apart.
@@ -130,11 +132,11 @@ impl<'e> Explainer<'e> {
             ExprKind::Tuple(elements) => {
                 Some(elements.iter().map(|element| list.at(element)).collect())
             }
-            ExprKind::For(it) if it.key.is_none() && is_open(&list.at(&it.collection)) => {
+            ExprKind::For(it) if it.key.is_none() && is_visible(&list.at(&it.collection)) => {
                 Some(list.kept_iterations(it).map(|turn| turn.environment.at(&it.value)).collect())
             }
-            ExprKind::Conditional { condition, then, otherwise } => {
-                self.elements(&list.at(if list.at(condition).truth()? { then } else { otherwise }))
+            ExprKind::Conditional { .. } => {
+                self.elements(&list.at(list.expr.unwrapped()).taken_branch()?)
             }
             ExprKind::Call(call) if call.function_name() == "concat" && !call.expands_last => {
                 let parts: Option<Vec<_>> =
@@ -167,15 +169,16 @@ impl<'e> Explainer<'e> {
         let instance = cursor.environment.frame.instance;
         let symbol = instance.module().referent(root, steps)?;
         let Symbol::Local(index) = symbol else { return None };
-        self.locals += 1;
-        let is_followed = self.locals <= MOST_LOCALS
-            && cursor.environment.binding(root).is_none()
-            && is_open(cursor);
-        is_followed
-            .then(|| Cursor::attribute(&instance.module().locals[index], instance.frame(symbol)))
+        self.locals_entered += 1;
+        let is_shadowed = cursor.environment.binding(root).is_some();
+        if self.locals_entered > MOST_LOCALS || is_shadowed || !is_visible(cursor) {
+            return None;
+        }
+        Some(Cursor::attribute(&instance.module().locals[index], instance.frame(symbol)))
     }
 
-    fn swallowed(&mut self, attempt: &Cursor<'e>, error: &Error) {
+    /// Says what went wrong inside a `can` or a `try`.
+    fn caught_error(&mut self, attempt: &Cursor<'e>, error: &Error) {
         let mut detail = error.detail.trim_end_matches('.').to_owned();
         // The sentence starts with the call, so it need not name the function again.
         if let ExprKind::Call(call) = &attempt.expr.unwrapped().kind {
@@ -186,36 +189,31 @@ impl<'e> Explainer<'e> {
         if let Some(first) = detail.get_mut(..1) {
             first.make_ascii_lowercase();
         }
-        self.add(format!("{} fails: {detail}", name(attempt)), subjects(attempt));
+        self.add(format!("{} fails: {detail}", name(attempt)), tested_values(attempt));
     }
 
     /// Says what an expression is, and what the names in it are.
-    fn state(&mut self, cursor: &Cursor<'e>) {
+    fn state_value(&mut self, cursor: &Cursor<'e>) {
         let Ok(value) = cursor.value() else { return };
-        let text = format!(
-            "{} is {}{}",
-            name(cursor),
-            crate::values::state(&value),
-            naming::inner_values(&[cursor])
-        );
-        self.add(text, subjects(cursor));
+        let text = format!("{} is {}{}", name(cursor), state(&value), inner_values(&[cursor]));
+        self.add(text, tested_values(cursor));
     }
 
-    fn add(&mut self, text: String, subjects: Vec<Subject<'e>>) -> &mut Because<'e> {
-        self.causes.push_mut(Because { text, subjects, suggestion: None, is_guard: false })
+    fn add(&mut self, text: String, values: Vec<TestedValue<'e>>) -> &mut Explanation<'e> {
+        self.explanations.push_mut(Explanation { text, values, suggestion: None, is_guard: false })
     }
 }
 
 /// Whether even the keys and the size of a value may be shown.
-fn is_open(cursor: &Cursor) -> bool {
-    cursor.value().is_ok_and(|value| value.marks().is_empty())
+fn is_visible(cursor: &Cursor) -> bool {
+    cursor.visible_value().is_some()
 }
 
 fn is_null_test(function: &str) -> bool {
     function.ends_with("::null") || function.ends_with("::not_null")
 }
 
-impl Because<'_> {
+impl Explanation<'_> {
     pub(crate) fn sentence(&self) -> String {
         match &self.suggestion {
             Some(suggestion) => format!("{}. Did you mean {}?", self.text, suggestion.display()),

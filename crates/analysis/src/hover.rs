@@ -13,20 +13,23 @@ mod verdict_rows;
 use std::path::Path;
 
 use itertools::Itertools;
-use tfcond_model::{Input, InputSource, Instance, Location, Role, Scenario, Supply, Symbol};
+use tfcond_model::wording::enumerate;
+use tfcond_model::{Input, InputSource, Instance, Location, Role, Supply, Symbol};
 use tfcond_syntax::{Attribute, TextRange, TextSize};
 
 use self::value_rows::ValueRows;
 use self::verdict_rows::VerdictRows;
 use crate::position::Position;
-use crate::probe::Examples;
-use crate::wording::{enumerate, occurrence};
+use crate::wording::{RowLabel, occurrence};
 use crate::{Analysis, Settings, markdown};
 
 /// How many of the instances and scenarios that share a row it names.
 const MOST_LABELS: usize = 3;
 /// A longer list of names is cut to its first.
 const LONGEST_LIST: usize = 80;
+
+const NOT_EVALUATED: &str = "Not evaluated: with the known inputs, this block has no instances, or \
+    the loop around this has no elements.";
 
 #[derive(Debug, Clone)]
 pub struct Hover {
@@ -36,10 +39,12 @@ pub struct Hover {
 
 impl Analysis {
     pub fn hover(&self, file: &Path, offset: TextSize) -> Option<Hover> {
-        let position = self.position(file, offset).filter(is_on_text)?;
+        let position = self.position(file, offset)?;
+        if !is_on_text(&position) {
+            return None;
+        }
         let mut page = Page {
             settings: &self.settings,
-            known_examples: &self.examples,
             position: &position,
             heading: None,
             is_on_expression: false,
@@ -67,7 +72,6 @@ fn is_on_text(position: &Position) -> bool {
 /// A hover being put together from each instance in each scenario.
 struct Page<'a> {
     settings: &'a Settings,
-    known_examples: &'a Examples,
     position: &'a Position,
     heading: Option<Heading>,
     is_on_expression: bool,
@@ -151,19 +155,20 @@ impl Page<'_> {
 
     fn finish(self, is_cut: bool) -> Option<Hover> {
         let Heading { range, markdown: mut heading, takes_type } = self.heading?;
-        if let Some(ty) = self.values.shared_type().filter(|_| takes_type) {
+        if takes_type && let Some(ty) = self.values.shared_type() {
             heading = format!("{heading}: {}", markdown::code(ty));
         }
-        let (values, verdicts) = (self.values.render(), self.verdicts.render());
-        let values = match values.is_empty() && (self.is_on_expression || verdicts.is_empty()) {
-            true => "Not evaluated: no instance or element gets here.".to_owned(),
-            false => values,
-        };
+        let (mut values, verdicts) = (self.values.render(), self.verdicts.render());
+        if values.is_empty() && (self.is_on_expression || verdicts.is_empty()) {
+            values = NOT_EVALUATED.to_owned();
+        }
         let divider = if values.is_empty() || verdicts.is_empty() { "" } else { "---" };
-        let rest = if is_cut { "More scenarios or callers exist than are shown." } else { "" };
+        let rest = if is_cut { "Not all var files, test runs and callers are shown." } else { "" };
         let note = self.note.unwrap_or_default();
-        let examples = self.examples.filter(|text| !text.is_empty());
-        let examples = examples.map(|text| markdown::block("hcl", &text)).unwrap_or_default();
+        let examples = match self.examples.as_deref() {
+            None | Some("") => String::new(),
+            Some(text) => markdown::block("hcl", text),
+        };
         let parts = [&heading, &values, note, divider, &verdicts, rest, &examples];
         let markdown = parts.into_iter().filter(|part| !part.is_empty()).join("\n\n");
         Some(Hover { location: self.position.site.locate(range), markdown })
@@ -171,13 +176,14 @@ impl Page<'_> {
 }
 
 /// The instances and scenarios that share a row; `None` if there is no other than the plain one.
-fn name_labels(labels: &[String], has_peers: bool, format: fn(&str) -> String) -> Option<String> {
-    let names: Vec<String> = labels.iter().unique().map(|label| format(label)).collect();
-    let is_plain = labels.iter().all(|label| label == Scenario::DEFAULT);
-    (has_peers || !is_plain).then(|| match (enumerate(&names, MOST_LABELS), names.as_slice()) {
-        (list, [first, rest @ ..]) if list.len() > LONGEST_LIST && !rest.is_empty() => {
-            format!("{first} and {} more", rest.len())
-        }
-        (list, _) => list,
-    })
+fn name_labels(labels: &[RowLabel], has_peers: bool, format: fn(&str) -> String) -> Option<String> {
+    if !has_peers && labels.iter().all(|label| *label == RowLabel::Plain) {
+        return None;
+    }
+    let names: Vec<String> = labels.iter().unique().map(|it| format(&it.to_string())).collect();
+    let list = enumerate(&names, MOST_LABELS);
+    if list.len() > LONGEST_LIST && names.len() > 1 {
+        return Some(format!("{} and {} more", names[0], names.len() - 1));
+    }
+    Some(list)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tfcond_model::{Located, Location, RuleKind, Scenario, ScenarioKind, SourceFile, Status};
+use tfcond_model::{Located, Location, RuleKind, ScenarioKind, SourceFile, Status};
 use tfcond_syntax::{Block, TextRange, TextSize};
 
 use crate::wording::symbol;
@@ -31,8 +31,10 @@ impl Analysis {
         for judgement in judgements.iter().filter(|it| !rules.is_empty() && it.reads(path)) {
             let is_here = |it: &&RuleResult| it.rule.file.path.as_os_str() == path.as_os_str();
             let mut own = judgement.results().filter(is_here).peekable();
-            let earlier = own.peek().filter(|it| !Arc::ptr_eq(&it.rule.file, &file));
-            let earlier = earlier.map(|it| rules_of(&it.rule.file));
+            let earlier = match own.peek() {
+                Some(it) if !Arc::ptr_eq(&it.rule.file, &file) => Some(rules_of(&it.rule.file)),
+                _ => None,
+            };
             let judged = earlier.as_ref().unwrap_or(&rules);
             if judged.len() != rules.len() {
                 return Vec::new();
@@ -45,12 +47,15 @@ impl Analysis {
                 }
             }
         }
+        if !is_judged {
+            return Vec::new();
+        }
         let hint = |(rule, results): (&TextRange, Vec<_>)| {
             let (header, _) = file.text[*rule].split_once('{')?;
             let end = rule.start() + TextSize::of(header) + TextSize::of('{');
             Some(InlayHint { location: file.locate(TextRange::empty(end)), label: label(&results) })
         };
-        rules.iter().zip(results).filter(|_| is_judged).filter_map(hint).collect()
+        rules.iter().zip(results).filter_map(hint).collect()
     }
 }
 
@@ -72,51 +77,54 @@ fn rules_of(file: &Arc<SourceFile>) -> Vec<TextRange> {
 }
 
 fn label(results: &[&RuleResult]) -> String {
-    let part = |status: Status| {
-        let group = results.iter().filter(|it| it.status == status && !it.is_excused);
-        let what = match (group.clone().count(), results) {
-            (0, _) => return None,
-            (_, [only]) if !status.is_bad() || short_name(only) == Scenario::DEFAULT => {
-                status.name().to_owned()
-            }
-            (count, _) if status.is_bad() => {
-                let names =
-                    group.map(|it| short_name(it)).unique().take(MOST_NAMES + 1).collect_vec();
-                match names.len() > MOST_NAMES {
-                    true => count.to_string(),
-                    false => names.join(", "),
-                }
-            }
-            (count, _) => count.to_string(),
+    let mut parts = Vec::new();
+    for status in [Status::Pass, Status::Fail, Status::Error, Status::Unknown] {
+        let group = results
+            .iter()
+            .filter(|it| it.status == status && !it.is_excused)
+            .copied()
+            .collect_vec();
+        let what = match results {
+            _ if group.is_empty() => continue,
+            [only] if !status.is_bad() || short_name(only).is_none() => status.name().to_owned(),
+            _ if status.is_bad() => names_or_count(&group),
+            _ => group.len().to_string(),
         };
-        Some(format!("{} {what}", symbol(status)))
-    };
-    let expected = match results.iter().filter(|it| it.is_excused).count() {
-        0 => None,
-        count => Some(format!("({count} expected to fail)")),
-    };
-    let parts = [Status::Pass, Status::Fail, Status::Error, Status::Unknown].map(part);
-    match parts.into_iter().chain([expected]).flatten().join("  ") {
-        label if label.is_empty() => "no instance".to_owned(),
-        label => label,
+        parts.push(format!("{} {what}", symbol(status)));
     }
+    let excused = results.iter().filter(|it| it.is_excused).count();
+    if excused > 0 {
+        parts.push(format!("({excused} expected to fail)"));
+    }
+    if parts.is_empty() { "no instance".to_owned() } else { parts.join("  ") }
 }
 
-/// The scenario, such as `prod` for `envs/prod.tfvars`; or in the default one, the instance.
-fn short_name(result: &RuleResult) -> String {
-    let name = match (result.scenario_kind, result.scenario.as_str()) {
-        (ScenarioKind::Default, name) => result.address.instance_name().unwrap_or(name.to_owned()),
-        (ScenarioKind::TestRun, name) => name.rsplit("::").next().unwrap_or(name).to_owned(),
-        (ScenarioKind::VarFile | ScenarioKind::Configured, scenario) => {
-            let path = scenario.trim_end_matches(".json").trim_end_matches(".tfvars");
-            let path = path.trim_end_matches("/terraform");
-            path.rsplit('/').next().unwrap_or(path).to_owned()
-        }
+fn names_or_count(results: &[&RuleResult]) -> String {
+    let names = results.iter().map(|it| short_name(it).unwrap_or_else(|| it.scenario.to_string()));
+    let names = names.unique().take(MOST_NAMES + 1).collect_vec();
+    if names.len() > MOST_NAMES { results.len().to_string() } else { names.join(", ") }
+}
+
+/// The scenario; or in the default one, the instance, if there are several.
+fn short_name(result: &RuleResult) -> Option<String> {
+    let name = match result.scenario_kind {
+        ScenarioKind::Default => result.address.instance_name()?,
+        ScenarioKind::VarFile => environment_name(result.input_file.as_ref()?)?.to_owned(),
+        ScenarioKind::Configured => result.scenario.to_string(),
+        ScenarioKind::TestRun => result.run_name.as_ref()?.to_string(),
     };
-    let name = name.replace(char::is_control, " ");
-    match name.char_indices().nth(LONGEST_NAME) {
-        Some((end, _)) => format!("{}…", &name[..end]),
-        None => name,
+    let mut name = name.replace(char::is_control, " ");
+    if let Some((end, _)) = name.char_indices().nth(LONGEST_NAME) {
+        name.replace_range(end.., "…");
+    }
+    Some(name)
+}
+
+/// Such as `prod`, for `envs/prod.tfvars` and for `prod/terraform.tfvars`.
+fn environment_name(var_file: &Path) -> Option<&str> {
+    match var_file.file_name()?.to_str()?.trim_end_matches(".json").trim_end_matches(".tfvars") {
+        "terraform" => var_file.parent()?.file_name()?.to_str(),
+        name => Some(name),
     }
 }
 

@@ -7,10 +7,10 @@ use tfcond_model::{
     Cursor, Environment, Evaluation, Frame, Instance, Location, ResourceAddress, Role, Rule,
     RuleKind, Site, SourceFile, Symbol, iterator_name,
 };
-use tfcond_syntax::{Attribute, Block, Expr, ExprKind, Structure, TextRange, TextSize};
+use tfcond_syntax::{Attribute, Block, Expr, TextRange, TextSize};
 
 use crate::Analysis;
-use crate::descent::{MOST_TURNS, cursors_at, path_to};
+use crate::descent::{MOST_TURNS, cursors_at};
 
 pub(crate) struct Position {
     pub(crate) site: Site,
@@ -26,40 +26,29 @@ impl Analysis {
         Position::new(&self.source(path)?, offset)
     }
 
+    /// `None` outside a validation, a precondition, a postcondition or an assertion.
+    pub(crate) fn position_in_rule(&self, path: &Path, offset: TextSize) -> Option<Position> {
+        self.position(path, offset).filter(|position| position.rule_kind().is_some())
+    }
+
     /// `None` for a file that is not one of Terraform's.
     pub(crate) fn source(&self, path: &Path) -> Option<Arc<SourceFile>> {
-        self.snapshot
-            .reader()
-            .file(path, Some(Role::of(path)).filter(|&role| role != Role::Data)?)
-            .ok()
+        match Role::of(path) {
+            Role::Data => None,
+            role => self.snapshot.reader().file(path, role).ok(),
+        }
     }
 }
 
 impl Position {
     pub(crate) fn new(file: &Arc<SourceFile>, offset: TextSize) -> Option<Position> {
-        let before = file.text.get(..offset.into())?;
-        let item = file.syntax.items.iter().rfind(|item| item.range.start() <= offset)?;
-        let (site, offset) = (file.site(item), offset - item.range.start());
-        // What is half typed goes on through the blank space after it.
-        let typed_end = TextSize::of(before[site.start.into()..].trim_end());
-        let holds = |range: TextRange, is_open: bool| {
-            range.start() <= offset && (if is_open { typed_end } else { offset }) <= range.end()
-        };
-        let holds_block = |block: &&Arc<Block>| holds(block.range, block.body.has_gaps);
-        let holds_attribute = |it: &&Arc<Attribute>| {
-            holds(it.name.range.cover(it.value.range), it.value.kind == ExprKind::Invalid)
-        };
-        let (mut block, mut attribute) = match item.structure.as_ref()? {
-            Structure::Block(block) => (Some(Some(block).filter(holds_block)?), None),
-            Structure::Attribute(it) => (None, Some(Some(it).filter(holds_attribute)?)),
-        };
-        let mut blocks = Vec::new();
-        while let Some(outer) = block {
-            blocks.push(outer.clone());
-            block = outer.body.blocks.iter().rfind(holds_block);
-            attribute = outer.body.attributes.iter().rfind(holds_attribute);
-        }
-        Some(Position { site, offset, blocks, attribute: attribute.cloned() })
+        let nodes = file.syntax.nodes_at(&file.text, offset)?;
+        Some(Position {
+            site: file.site(nodes.item),
+            offset: nodes.offset,
+            blocks: nodes.blocks.into_iter().cloned().collect(),
+            attribute: nodes.attribute.cloned(),
+        })
     }
 
     pub(crate) fn location(&self) -> Location {
@@ -79,7 +68,7 @@ impl Position {
 
     /// The innermost expression here.
     pub(crate) fn expression(&self) -> Option<&Expr> {
-        path_to(&self.value()?.value, TextRange::empty(self.offset)).last()
+        self.value()?.value.path_to(TextRange::empty(self.offset)).last()
     }
 
     pub(crate) fn rule_kind(&self) -> Option<RuleKind> {
@@ -97,7 +86,7 @@ impl Position {
                     .scenario
                     .run()
                     .is_some_and(|run| run.block.location().contains(&self.location()));
-                is_this_run.then_some(root).into_iter().collect()
+                if is_this_run { vec![root] } else { Vec::new() }
             }
             _ => vec![root],
         }
@@ -111,11 +100,10 @@ impl Position {
     /// The declaration that this place is a part of.
     pub(crate) fn owner(&self, instance: Instance) -> Option<Symbol> {
         let module = instance.module();
-        let scoped_data = self
-            .blocks
-            .get(1)
-            .filter(|block| block.kind.text == "data" && self.blocks[0].kind.text == "check");
-        let block = scoped_data.or(self.blocks.first())?;
+        let block = match self.blocks.as_slice() {
+            [outer, inner, ..] if outer.kind.text == "check" && inner.kind.text == "data" => inner,
+            blocks => blocks.first()?,
+        };
         let name = || block.labels.first().map(|label| &label.text);
         match block.kind.text.as_str() {
             "run" => Some(Symbol::Run),

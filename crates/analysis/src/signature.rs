@@ -19,9 +19,11 @@ pub struct SignatureHelp {
 
 impl Analysis {
     pub fn signature_help(&self, file: &Path, offset: TextSize) -> Option<SignatureHelp> {
-        let position = self.position(file, offset).filter(|it| it.rule_kind().is_some())?;
+        let position = self.position_in_rule(file, offset)?;
         let typing = position.typing()?;
-        let prefix = Prefix::read(typing.before).filter(|it| it.calls().next().is_some())?;
+        let prefix = Prefix::read(typing.before)?;
+        // Outside a call, no module need be loaded.
+        prefix.calls().next()?;
         self.ask(&position, |instance| {
             let frame = position.any_frame(instance)?;
             prefix.calls().find_map(|(name, argument)| {

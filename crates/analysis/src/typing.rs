@@ -2,10 +2,9 @@
 //!
 //! The text up to the cursor is parsed by itself, with whatever is open closed.
 
-use tfcond_model::{Environment, Frame, Location, Site};
+use tfcond_model::Site;
 use tfcond_syntax::{Expr, ExprKind, Name, Prefix, TextRange, TextSize};
 
-use crate::descent::path_to;
 use crate::position::Position;
 
 /// Stands for the word at the cursor.
@@ -27,15 +26,21 @@ pub(crate) struct Fragment {
 impl Position {
     /// `None` outside an attribute's value.
     pub(crate) fn typing(&self) -> Option<Typing<'_>> {
-        let attribute = self.attribute.as_ref().filter(|it| it.name.range.end() < self.offset)?;
+        let attribute = self.attribute.as_ref()?;
+        if self.offset <= attribute.name.range.end() {
+            return None;
+        }
         let start = attribute.value.range.start().min(self.offset);
         let separator = self.site.text(TextRange::new(attribute.name.range.end(), start));
+        let is_in_comment =
+            start < attribute.value.range.start() && Prefix::read(separator).is_none();
+        if !separator.contains(['=', ':']) || is_in_comment {
+            return None;
+        }
         let site = Site { file: self.site.file.clone(), start: self.site.start + start };
         let rest = &self.site.file.text[site.start.into()..];
         let (before, after) = rest.split_at((self.offset - start).into());
-        let is_in_comment =
-            start < attribute.value.range.start() && Prefix::read(separator).is_none();
-        (separator.contains(['=', ':']) && !is_in_comment).then_some(Typing { site, before, after })
+        Some(Typing { site, before, after })
     }
 }
 
@@ -51,14 +56,6 @@ impl Typing<'_> {
     pub(crate) fn with_hole(&self, word: TextRange) -> Option<Fragment> {
         Fragment::new(&format!("{}{HOLE}", &self.before[..word.start().into()]))
     }
-
-    pub(crate) fn locate(&self, range: TextRange) -> Location {
-        self.site.locate(range)
-    }
-
-    pub(crate) fn environment<'e>(&'e self, frame: Frame<'e>) -> Environment<'e> {
-        Environment::new(&self.site, frame)
-    }
 }
 
 impl Fragment {
@@ -70,7 +67,7 @@ impl Fragment {
 
     /// The expressions around the tip, the outermost first.
     pub(crate) fn path(&self) -> Vec<&Expr> {
-        path_to(&self.expr, self.tip).collect()
+        self.expr.path_to(self.tip).collect()
     }
 
     /// The `for` variables that the tip sees, the innermost first.

@@ -2,11 +2,9 @@
 
 use std::fmt;
 
+use tfcond_model::wording::on_one_line;
 use tfcond_model::{Cursor, Target, Verdict, range_through};
-
-use tfcond_value::{Data, Value};
-
-use crate::wording::on_one_line;
+use tfcond_value::{Data, Unknown, Value};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ReferencedValue {
@@ -61,9 +59,8 @@ fn deepest_value(cursor: &Cursor, root: &str) -> Option<(Value, usize)> {
 
 /// What follows "x is". Null, unknown and withheld values each say so.
 pub(crate) fn state(value: &Value) -> String {
-    let is_partly_known = |unknown: &tfcond_value::Unknown| {
-        unknown.known_attributes().is_some() || unknown.loose_value().is_some()
-    };
+    let is_partly_known =
+        |unknown: &Unknown| unknown.known_attributes().is_some() || unknown.loose_value().is_some();
     match value.data() {
         _ if let Some(mark) = value.marks().name() => mark.to_owned(),
         Data::Unknown(unknown) if !is_partly_known(unknown) => {

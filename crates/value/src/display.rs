@@ -148,7 +148,7 @@ impl Printer {
         self.items(['{', '}'], entries, indent, |this, (key, value), indent| {
             match key.len() > this.room() {
                 true => this.string(key)?,
-                false => write!(this.text, "{}", Key(key))?,
+                false => write!(this.text, "{}", ObjectKey(key))?,
             }
             this.text += " = ";
             this.value(value, indent)
@@ -210,9 +210,9 @@ pub(crate) fn is_printable(character: char) -> bool {
 }
 
 /// An object key: bare where it can be.
-pub(crate) struct Key<'a>(pub(crate) &'a str);
+pub(crate) struct ObjectKey<'a>(pub(crate) &'a str);
 
-impl fmt::Display for Key<'_> {
+impl fmt::Display for ObjectKey<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match is_identifier(self.0) && self.0 != "for" {
             true => f.write_str(self.0),

@@ -134,7 +134,7 @@ fn may_equal(unknown: &Unknown, other: &Value) -> bool {
     types_match
         && match (&unknown.refinement, other.data()) {
             (Refinement::Prefix(prefix), Data::String(text)) => text.starts_with(prefix.as_str()),
-            (Refinement::Bounds(bounds), Data::Number(number)) => {
+            (Refinement::Range(bounds), Data::Number(number)) => {
                 (&bounds.min..=&bounds.max).contains(&number)
             }
             (Refinement::Length { min, max }, _) => {

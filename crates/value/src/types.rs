@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use crate::display::Key;
+use crate::display::ObjectKey;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -248,8 +248,8 @@ impl fmt::Display for Type {
 impl fmt::Display for AttributeType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.optional {
-            true => write!(f, "{} = optional({})", Key(&self.name), self.ty),
-            false => write!(f, "{} = {}", Key(&self.name), self.ty),
+            true => write!(f, "{} = optional({})", ObjectKey(&self.name), self.ty),
+            false => write!(f, "{} = {}", ObjectKey(&self.name), self.ty),
         }
     }
 }

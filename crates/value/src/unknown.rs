@@ -22,7 +22,7 @@ pub enum Refinement {
     /// The start of a string.
     Prefix(SmolStr),
     /// The range of a number.
-    Bounds(Bounds),
+    Range(NumberRange),
     /// The size of a list, set or map, both ends included.
     Length {
         min: usize,
@@ -36,7 +36,7 @@ pub enum Refinement {
 
 /// Both ends are included; an open end is infinite.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Bounds {
+pub struct NumberRange {
     pub min: Number,
     pub max: Number,
 }
@@ -84,8 +84,8 @@ impl Value {
     }
 
     /// Notes the range of an unknown number.
-    pub fn with_bounds(self, bounds: Bounds) -> Value {
-        self.refine(|it| it.refinement = Refinement::Bounds(bounds))
+    pub fn with_bounds(self, bounds: NumberRange) -> Value {
+        self.refine(|it| it.refinement = Refinement::Range(bounds))
     }
 
     /// Notes the size of an unknown list, set or map. `usize::MAX` leaves the end open.
@@ -101,13 +101,13 @@ impl Value {
     }
 
     /// The range of a number, known or not.
-    pub fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> NumberRange {
         if let Some(number) = self.as_number() {
-            return Bounds { min: number.clone(), max: number.clone() };
+            return NumberRange { min: number.clone(), max: number.clone() };
         }
         match self.as_unknown().map(|it| &it.refinement) {
-            Some(Refinement::Bounds(bounds)) => bounds.clone(),
-            _ => Bounds { min: Number::infinity().negate(), max: Number::infinity() },
+            Some(Refinement::Range(bounds)) => bounds.clone(),
+            _ => NumberRange { min: Number::infinity().negate(), max: Number::infinity() },
         }
     }
 
@@ -158,7 +158,9 @@ impl Unknown {
             return None;
         }
         let length = match &self.refinement {
-            Refinement::Bounds(Bounds { min, max }) if min.equals(max) && !min.is_infinite() => {
+            Refinement::Range(NumberRange { min, max })
+                if min.equals(max) && !min.is_infinite() =>
+            {
                 return Some(min.clone().into());
             }
             Refinement::Length { min, max } if min == max => *min,

@@ -27,22 +27,22 @@ pub(super) fn values(
     let marker = convert(&MARKER.into(), part_type).unwrap_or_else(|_| MARKER.into());
     let rules = || general.module().rules.iter().filter(|rule| rule.owner == owner);
 
-    let mut search = Search { candidates: Vec::new(), visits: 0 };
+    let mut finder = CandidateFinder { candidates: Vec::new(), visits: 0 };
     for rule in rules() {
-        let marked = sketch(&ty, path, &marker, Rest::Blank);
-        condition(rule, actual, marked).iter().for_each(|condition| search.visit(condition));
+        let marked = sketch(&ty, path, &marker, Filler::Blank);
+        condition(rule, actual, marked).iter().for_each(|condition| finder.visit(condition));
     }
 
     let rejects = |rule: &Rule, part: &Value| {
-        let condition = condition(rule, general, sketch(&ty, path, part, Rest::Unknown));
+        let condition = condition(rule, general, sketch(&ty, path, part, Filler::Unknown));
         condition.is_some_and(|it| it.value().map_or(true, |it| it.as_bool() == Some(false)))
     };
     // A rule that fails whatever the part is objects only to the sketch, such as to its length.
     let anything = if path.last() == Some(&PathStep::AnyKey) { marker } else { unknown(part_type) };
-    let judges: Vec<&Rule> = rules().filter(|rule| !rejects(rule, &anything)).collect();
+    let relevant: Vec<&Rule> = rules().filter(|rule| !rejects(rule, &anything)).collect();
     let mut allowed = Vec::new();
-    for candidate in search.candidates.iter().filter_map(|it| convert(it, part_type).ok()) {
-        if !allowed.contains(&candidate) && !judges.iter().any(|rule| rejects(rule, &candidate)) {
+    for candidate in finder.candidates.iter().filter_map(|it| convert(it, part_type).ok()) {
+        if !allowed.contains(&candidate) && !relevant.iter().any(|rule| rejects(rule, &candidate)) {
             allowed.push(candidate);
         }
     }
@@ -54,10 +54,12 @@ fn condition<'e>(rule: &'e Rule, instance: Instance<'e>, value: Value) -> Option
     let variables = rule.reads.iter().filter_map(|&symbol| {
         let Symbol::Variable(index) = symbol else { return None };
         let variable = &instance.module().variables[index];
-        let value = match symbol == rule.owner {
-            true => value.clone(),
-            false if instance.evaluation.is_validation() => unknown(&variable.ty()),
-            false => instance.variable(index),
+        let value = if symbol == rule.owner {
+            value.clone()
+        } else if instance.evaluation.is_validation() {
+            unknown(&variable.ty())
+        } else {
+            instance.variable(index)
         };
         Some((variable.name.clone(), value))
     });
@@ -76,34 +78,34 @@ fn type_at<'t>(outer: &'t Type, step: &PathStep) -> Option<&'t Type> {
 
 /// What a sketch has everywhere but at its path.
 #[derive(Clone, Copy)]
-enum Rest {
+enum Filler {
     /// Null or empty, since `try` and `flatten` give up on an unknown.
     Blank,
     Unknown,
 }
 
 /// A value of type `ty` that has `part` at `path`.
-fn sketch(ty: &Type, path: &[PathStep], part: &Value, rest: Rest) -> Value {
+fn sketch(ty: &Type, path: &[PathStep], part: &Value, filler: Filler) -> Value {
     let Some((step, deeper)) = path.split_first() else { return part.clone() };
-    let inner = sketch(ty.part(step).unwrap_or(&Type::Dynamic), deeper, part, rest);
-    let filler = |ty: &Type| match (rest, ty) {
-        (Rest::Unknown, _) => unknown(ty),
-        (Rest::Blank, Type::List(_) | Type::Set(_)) => Value::tuple([]),
-        (Rest::Blank, Type::Map(element)) => Value::map::<SmolStr>(Type::clone(element), []),
-        (Rest::Blank, _) => Value::null(ty.clone()),
+    let inner = sketch(ty.part(step).unwrap_or(&Type::Dynamic), deeper, part, filler);
+    let fill = |ty: &Type| match (filler, ty) {
+        (Filler::Unknown, _) => unknown(ty),
+        (Filler::Blank, Type::List(_) | Type::Set(_)) => Value::tuple([]),
+        (Filler::Blank, Type::Map(element)) => Value::map::<SmolStr>(Type::clone(element), []),
+        (Filler::Blank, _) => Value::null(ty.clone()),
     };
-    let element = || filler(ty.element().unwrap_or(&Type::Dynamic));
-    match (step, ty, rest) {
+    let element = || fill(ty.element().unwrap_or(&Type::Dynamic));
+    match (step, ty, filler) {
         (PathStep::Key(name), Type::Object(attributes), _) => {
             Value::object(attributes.iter().map(|it| {
-                (it.name.clone(), if it.name == *name { inner.clone() } else { filler(&it.ty) })
+                (it.name.clone(), if it.name == *name { inner.clone() } else { fill(&it.ty) })
             }))
         }
         (PathStep::Key(name), _, _) => Value::object([(name.clone(), inner)]),
         (PathStep::AnyKey, _, _) => Value::object(inner.as_str().map(|key| (key, element()))),
-        (_, _, Rest::Blank) => Value::tuple([inner]),
+        (_, _, Filler::Blank) => Value::tuple([inner]),
         // A rule may ask for some element to be a certain one.
-        (_, _, Rest::Unknown) => Value::tuple([inner, element()]),
+        (_, _, Filler::Unknown) => Value::tuple([inner, element()]),
     }
 }
 
@@ -111,12 +113,12 @@ fn unknown(ty: &Type) -> Value {
     Value::unknown(ty.clone(), Reason::new(Cause::NoInput, "it is yet to be chosen"))
 }
 
-struct Search {
+struct CandidateFinder {
     candidates: Vec<Value>,
     visits: usize,
 }
 
-impl Search {
+impl CandidateFinder {
     /// Enters every branch, taken or not.
     fn visit(&mut self, cursor: &Cursor) {
         self.visits += 1;
@@ -137,8 +139,7 @@ impl Search {
 
     /// Notes what this very expression compares the marker with.
     fn inspect(&mut self, cursor: &Cursor) {
-        let open = |value: Value| Some(value).filter(|it| it.marks().is_empty());
-        let value = |expr| cursor.at(expr).value().ok().and_then(open).unwrap_or(Value::NULL);
+        let value = |expr| cursor.at(expr).visible_value().unwrap_or(Value::NULL);
         match &cursor.expr.kind {
             ExprKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right } => {
                 self.pair(&value(left), &value(right));
@@ -161,8 +162,8 @@ impl Search {
                 for (count, step) in steps.iter().enumerate() {
                     if let StepKind::Index(key) = &step.kind
                         && is_marker(&value(key))
-                        && let Some(map) =
-                            cursor.value_through(count).ok().and_then(|it| open(it.0))
+                        && let Ok((map, _)) = cursor.value_through(count)
+                        && map.marks().is_empty()
                         && map.as_entries().is_some()
                     {
                         self.add(members(&map));
@@ -212,6 +213,8 @@ fn alternatives(pattern: &str) -> Value {
         .map(|it| it.trim_start_matches(['^', '(']).trim_end_matches([')', '$']))
         .collect();
     let is_word = |word: &&str| word.chars().all(|it| it.is_alphanumeric() || "-_. ".contains(it));
-    let is_choice = words.len() > 1 && words.iter().all(is_word);
-    Value::tuple(words.into_iter().filter(|_| is_choice).map(Value::from))
+    if words.len() < 2 || !words.iter().all(is_word) {
+        return Value::tuple([]);
+    }
+    Value::tuple(words.into_iter().map(Value::from))
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
 use tfcond_eval::apply_step;
-use tfcond_model::{Cursor, Frame, Symbol, Target};
+use tfcond_model::{Cursor, Environment, Frame, Site, Symbol, Target};
 use tfcond_syntax::{ExprKind, Step, StepKind, is_identifier};
 use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::{Completion, CompletionKind};
 use crate::descent::{any_cursor_at, cursors_at};
-use crate::typing::{Fragment, Typing};
+use crate::typing::Fragment;
 use crate::wording::type_name;
 
 /// Instances and elements may differ in their attributes, but a few of them show most.
@@ -18,12 +18,12 @@ const MOST_SAMPLES: usize = 10;
 
 /// The fragment ends in a traversal, whose last step is the one to complete.
 pub(super) fn complete(
-    typing: &Typing,
+    site: &Site,
     fragment: &Fragment,
     frames: &[Frame],
     any_frame: Frame,
 ) -> Vec<Completion> {
-    let whole = |frame| typing.environment(frame).at(&fragment.expr);
+    let whole = |frame| Environment::new(site, frame).at(&fragment.expr);
     let general = any_cursor_at(whole(frames.first().copied().unwrap_or(any_frame)), fragment.tip);
     let samples =
         frames.iter().take(MOST_SAMPLES).flat_map(|&it| cursors_at(whole(it), fragment.tip));
@@ -84,7 +84,9 @@ fn through_all_but_last(mut value: Value, steps: &[Step], cursor: &Cursor) -> Op
     for step in earlier {
         let by_type = || apply_step(&any(value.ty()), step, &cursor.environment).ok();
         value = apply_step(&value, step, &cursor.environment).ok().or_else(by_type)?;
-        value = Some(value).filter(|it| it.marks().is_empty())?;
+        if !value.marks().is_empty() {
+            return None;
+        }
     }
     match &last.kind {
         _ if !value.marks().is_empty() => None,

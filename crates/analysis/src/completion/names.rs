@@ -7,7 +7,7 @@ use tfcond_eval::{Feature, Function, Scope, functions};
 use tfcond_model::{Frame, Repeat, Symbol, Variable, attribute_name};
 use tfcond_syntax::{Expr, ExprKind, TextRange, TextSize};
 
-use super::{Completion, CompletionKind, Completions, attributes};
+use super::{Completion, CompletionKind, Completions, attributes, non_empty};
 use crate::Analysis;
 use crate::typing::{Fragment, Typing, is_name_part};
 use crate::wording::type_name;
@@ -15,26 +15,23 @@ use crate::wording::type_name;
 impl Analysis {
     /// The references, attributes and functions that a rule can use at `offset`.
     pub fn complete_name(&self, file: &Path, offset: TextSize) -> Option<Completions> {
-        let position = self.position(file, offset).filter(|it| it.rule_kind().is_some())?;
+        let position = self.position_in_rule(file, offset)?;
         let typing = position.typing()?;
         let word = name_at_cursor(&typing)?;
         let fragment = typing.with_hole(word)?;
         let last = *fragment.path().last()?;
         let items = self.ask(&position, |instance| {
             let frame = position.any_frame(instance)?;
-            let items = match &last.kind {
-                ExprKind::Variable(_) => first_names(&fragment, frame),
-                ExprKind::Traversal { .. } => match later_names(&fragment, last, frame) {
-                    Some(names) => names,
-                    None => {
-                        attributes::complete(&typing, &fragment, &position.frames(instance), frame)
-                    }
-                },
-                _ => Vec::new(),
-            };
-            Some(items).filter(|items| !items.is_empty())
+            match &last.kind {
+                ExprKind::Variable(_) => Some(first_names(&fragment, frame)),
+                ExprKind::Traversal { .. } => later_names(&fragment, last, frame).or_else(|| {
+                    let frames = position.frames(instance);
+                    non_empty(attributes::complete(&typing.site, &fragment, &frames, frame))
+                }),
+                _ => None,
+            }
         })?;
-        Some(Completions { replaced: typing.locate(word), items })
+        Some(Completions { replaced: typing.site.locate(word), items })
     }
 }
 
@@ -44,8 +41,8 @@ fn name_at_cursor(typing: &Typing) -> Option<TextRange> {
     let is_qualified =
         ["provider::", "core::"].iter().any(|it| typing.site.text(wide).starts_with(it));
     let word = if is_qualified { wide } else { typing.word(is_name_part) };
-    (!typing.site.text(word).starts_with(|it: char| it.is_ascii_digit() || it == '-'))
-        .then_some(word)
+    let is_number = typing.site.text(word).starts_with(|it: char| it.is_ascii_digit() || it == '-');
+    if is_number { None } else { Some(word) }
 }
 
 fn first_names(fragment: &Fragment, frame: Frame) -> Vec<Completion> {
@@ -76,7 +73,8 @@ fn later_names(fragment: &Fragment, traversal: &Expr, frame: Frame) -> Option<Ve
     let addresses = addresses(frame);
     let rests = addresses.iter().filter_map(|address| address.strip_prefix(&start));
     let complete = |name: &str| {
-        let variable = frame.instance.module().variables.get(name).filter(|_| start == "var.");
+        let variable =
+            if start == "var." { frame.instance.module().variables.get(name) } else { None };
         Completion {
             detail: variable.map(|variable| type_name(&variable.ty())),
             help: variable.and_then(description),
@@ -84,7 +82,7 @@ fn later_names(fragment: &Fragment, traversal: &Expr, frame: Frame) -> Option<Ve
         }
     };
     let names = rests.filter_map(|rest| rest.split('.').next()).unique();
-    Some(names.map(complete).collect_vec()).filter(|names| !names.is_empty())
+    non_empty(names.map(complete).collect())
 }
 
 /// All that a rule in `frame` can refer to.

@@ -4,12 +4,11 @@ use std::path::Path;
 
 use tfcond_model::{Evaluation, Instance, Role, Scenario, Symbol};
 use tfcond_syntax::{Expr, ExprKind, Prefix, TextRange, TextSize, parse_expression};
-use tfcond_value::PathStep;
+use tfcond_value::{PathStep, Value};
 
 use super::allowed;
-use super::{Completion, CompletionKind, Completions};
+use super::{Completion, CompletionKind, Completions, non_empty};
 use crate::Analysis;
-use crate::descent::path_to;
 use crate::position::Position;
 use crate::typing::{Fragment, Typing, is_name_part};
 
@@ -29,13 +28,13 @@ impl Analysis {
             let general = receiver(&position, validation.root_instance())?;
             let actual = receiver(&position, instance).unwrap_or(general);
             let index = general.module().variables.get_index_of(name)?;
-            Some(allowed::values(actual, general, index, &path)).filter(|it| !it.is_empty())
+            non_empty(allowed::values(actual, general, index, &path))
         })?;
-        let item = |value: &crate::Value| {
+        let item = |value: &Value| {
             Completion::new(CompletionKind::Value, value.display().in_full().to_string())
         };
         Some(Completions {
-            replaced: typing.locate(replaced),
+            replaced: typing.site.locate(replaced),
             items: values.iter().map(item).collect(),
         })
     }
@@ -91,7 +90,7 @@ fn operand_end(position: &Position, typing: &Typing, start: TextSize) -> Option<
         )
     };
     let mut operands =
-        path_to(&position.attribute.as_ref()?.value, first_character).filter(is_operand);
+        position.attribute.as_ref()?.value.path_to(first_character).filter(is_operand);
     Some(operands.find(|it| it.range.start() == first_character.start())?.range.end() - shift)
 }
 

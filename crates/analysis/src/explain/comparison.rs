@@ -4,11 +4,12 @@ use itertools::Itertools;
 use tfcond_eval::closest_name;
 use tfcond_model::Cursor;
 use tfcond_syntax::{BinaryOp, ExprKind};
-use tfcond_value::{PathStep, Value};
+use tfcond_value::{PathStep, Value, convert};
 
-use super::naming::{Subject, inner_values, name, subjects};
-use super::{Explainer, MOST_CAUSES, is_open};
+use super::naming::{TestedValue, has_references, inner_values, name, tested_values};
+use super::{Explainer, MOST_EXPLANATIONS, is_visible};
 use crate::values::state;
+use crate::wording::type_name;
 
 impl<'e> Explainer<'e> {
     pub(super) fn compare(
@@ -18,7 +19,7 @@ impl<'e> Explainer<'e> {
         right: &Cursor<'e>,
         truth: bool,
     ) {
-        if subjects(left).is_empty() && !subjects(right).is_empty() {
+        if !has_references(left) && has_references(right) {
             return self.compare(op.mirrored(), right, left, truth);
         }
         let (Ok(left_value), Ok(right_value)) = (left.value(), right.value()) else { return };
@@ -31,7 +32,7 @@ impl<'e> Explainer<'e> {
             self.explain(left, left_truth);
             return self.explain(right, right_truth);
         }
-        if means_not_empty(op, &right_value, truth) && self.surplus(left).is_some() {
+        if means_not_empty(op, &right_value, truth) && self.unwanted_elements(left).is_some() {
             return;
         }
 
@@ -40,24 +41,28 @@ impl<'e> Explainer<'e> {
             return;
         }
 
-        let has_own_name = !subjects(right).is_empty();
+        let has_own_name = has_references(right);
         let other = if has_own_name {
             format!("{} ({})", name(right), state(&right_value))
         } else {
             state(&right_value)
         };
-        let relation = match (is_equality, are_equal, truth) {
-            (true, true, _) if !has_own_name => String::new(),
-            (true, true, _) => format!("equals {other}"),
-            (true, false, _) => format!("is not {other}{}", type_note(&left_value, &right_value)),
-            (false, _, true) => format!("is {} {other}", op.symbol()),
-            (false, _, false) => format!("is not {} {other}", op.symbol()),
+        let is_mismatch = is_equality && !are_equal;
+        let relation = if is_mismatch {
+            format!("is not {other}{}", type_note(&left_value, &right_value))
+        } else if !is_equality {
+            format!("is {}{} {other}", if truth { "" } else { "not " }, op.symbol())
+        } else if has_own_name {
+            format!("equals {other}")
+        } else {
+            String::new()
         };
         let text = clause(left, &left_value, &relation) + &inner_values(&[left, right]);
-        let cause = self.add(text, [subjects(left), subjects(right)].concat());
-        cause.is_guard = is_equality && !are_equal && right_value.is_null();
-        cause.suggestion =
-            nearest(&left_value, [&right_value]).filter(|_| is_equality && !are_equal);
+        let explanation = self.add(text, [tested_values(left), tested_values(right)].concat());
+        if is_mismatch {
+            explanation.is_guard = right_value.is_null();
+            explanation.suggestion = nearest(&left_value, [&right_value]);
+        }
     }
 
     /// Explains `x == "a" || x == "b"` as one miss in a list.
@@ -69,50 +74,49 @@ impl<'e> Explainer<'e> {
                     pending.extend([&**right, left])
                 }
                 ExprKind::Binary { op: BinaryOp::Equal, left, right }
-                    if subjects(&chain.at(right)).is_empty() =>
+                    if !has_references(&chain.at(right)) =>
                 {
                     tests.push((chain.at(left), chain.at(right).value().ok()?));
                 }
                 _ => return None,
             }
         }
-        let (tested, _) =
-            tests.first().filter(|_| tests.iter().map(|it| it.0.text()).all_equal())?;
-        let choices = tests.iter().map(|it| it.1.clone()).filter(|it| !it.is_null()).collect_vec();
-        let choices = (choices.len() > 1).then(|| Value::tuple(choices))?;
-        self.one_of(tested, &choices, &state(&choices), false)
+        let (tested, mut choices): (Vec<Cursor>, Vec<Value>) = tests.into_iter().unzip();
+        choices.retain(|choice| !choice.is_null());
+        if choices.len() < 2 || !tested.iter().map(Cursor::text).all_equal() {
+            return None;
+        }
+        let choices = Value::tuple(choices);
+        self.one_of(&tested[0], &choices, &state(&choices), false)
     }
 
     /// Explains why the argument of `length` has elements.
-    fn surplus(&mut self, length: &Cursor<'e>) -> Option<()> {
+    fn unwanted_elements(&mut self, length: &Cursor<'e>) -> Option<()> {
         let list = self.argument_of(length, &["length"])?;
         match &list.expr.kind {
-            ExprKind::For(it) if is_open(&list.at(&it.collection)) => {
+            ExprKind::For(it) if is_visible(&list.at(&it.collection)) => {
                 let filter = it.filter.as_ref()?;
                 list.kept_iterations(it)
                     .for_each(|turn| self.explain(&turn.environment.at(filter), true));
             }
-            ExprKind::Call(call) if call.function_name() == "setsubtract" && is_open(&list) => {
+            ExprKind::Call(call) if call.function_name() == "setsubtract" && is_visible(&list) => {
                 let [given, allowed] = call.arguments.as_slice() else { return None };
                 let (given, allowed) = (list.at(given), list.at(allowed));
                 let (extra, choices) = (list.value().ok()?, allowed.value().ok()?);
-                for element in extra.values().take(MOST_CAUSES) {
+                for element in extra.values().take(MOST_EXPLANATIONS) {
                     let text = format!(
                         "{} has {}, which is not in {}",
                         name(&given),
                         state(element),
                         described(&allowed, &choices)
                     );
-                    let subject = Subject {
-                        cursor: given.clone(),
-                        path: vec![PathStep::Member(element.clone())],
-                    };
-                    let subjects = if subjects(&given).is_empty() {
-                        subjects(&allowed)
+                    let values = if has_references(&given) {
+                        let path = vec![PathStep::Member(element.clone())];
+                        vec![TestedValue { cursor: given.clone(), path }]
                     } else {
-                        vec![subject]
+                        tested_values(&allowed)
                     };
-                    self.add(text, subjects).suggestion = nearest(element, choices.values());
+                    self.add(text, values).suggestion = nearest(element, choices.values());
                 }
             }
             _ => return None,
@@ -127,18 +131,18 @@ impl<'e> Explainer<'e> {
         wanted: &Cursor<'e>,
         truth: bool,
     ) -> Option<()> {
-        if let (ExprKind::Bool(wanted), true) = (&wanted.expr.kind, truth) {
+        if truth && let ExprKind::Bool(wanted) = &wanted.expr.kind {
             let elements = self.elements(list)?;
             self.explain_those_that_are(elements, *wanted);
             return Some(());
         }
         let choices = list.value().ok()?;
-        if !subjects(wanted).is_empty() {
+        if has_references(wanted) {
             return self.one_of(wanted, &choices, &described(list, &choices), truth);
         }
         let verb = if truth { "contains" } else { "does not contain" };
         let relation = format!("{verb} {}", state(&wanted.value().ok()?));
-        self.add(clause(list, &choices, &relation), subjects(list));
+        self.add(clause(list, &choices, &relation), tested_values(list));
         Some(())
     }
 
@@ -150,14 +154,15 @@ impl<'e> Explainer<'e> {
         truth: bool,
     ) -> Option<()> {
         let value = wanted.value().ok()?;
-        let is_open_miss = !truth && choices.marks().is_empty();
-        let note =
-            choices.values().map(|choice| type_note(&value, choice)).find(|note| !note.is_empty());
-        let note = note.filter(|_| is_open_miss).unwrap_or_default();
+        let (mut note, mut suggestion) = (String::new(), None);
+        if !truth && choices.marks().is_empty() {
+            let mut notes = choices.values().map(|choice| type_note(&value, choice));
+            note = notes.find(|note| !note.is_empty()).unwrap_or_default();
+            suggestion = nearest(&value, choices.values());
+        }
         let not = if truth { "" } else { "not " };
         let text = clause(wanted, &value, &format!("is {not}one of {shown}{note}"));
-        self.add(text + &inner_values(&[wanted]), subjects(wanted)).suggestion =
-            nearest(&value, choices.values()).filter(|_| is_open_miss);
+        self.add(text + &inner_values(&[wanted]), tested_values(wanted)).suggestion = suggestion;
         Some(())
     }
 }
@@ -173,10 +178,8 @@ fn clause(subject: &Cursor, value: &Value, relation: &str) -> String {
 }
 
 fn described(list: &Cursor, value: &Value) -> String {
-    match list.expr.split().1.is_empty() {
-        true => state(value),
-        false => format!("{} ({})", name(list), state(value)),
-    }
+    let (_, steps) = list.expr.split();
+    if steps.is_empty() { state(value) } else { format!("{} ({})", name(list), state(value)) }
 }
 
 /// Whether `length(x) OP bound` being `truth` comes down to `x` having elements.
@@ -189,24 +192,28 @@ fn means_not_empty(op: BinaryOp, bound: &Value, truth: bool) -> bool {
     )
 }
 
-/// Points out two values that differ in type alone.
+/// Points out two values that would be equal if they had the same type. Empty for any others.
 fn type_note(left: &Value, right: &Value) -> String {
-    let differ_in_type_alone = left.deep_marks().is_empty()
-        && right.deep_marks().is_empty()
-        && !left.is_null()
-        && left.ty() != right.ty()
-        && tfcond_value::convert(right, &left.ty())
-            .is_ok_and(|it| it.known_equals(left) == Some(true));
-    match differ_in_type_alone {
-        true => {
-            format!(": {} never equals {}", left.ty().with_article(), right.ty().with_article())
-        }
-        false => String::new(),
+    let (left_type, right_type) = (left.ty(), right.ty());
+    let has_secrets = !(left.deep_marks() | right.deep_marks()).is_empty();
+    let is_equal_if_converted =
+        || convert(right, &left_type).is_ok_and(|it| it.known_equals(left) == Some(true));
+    if has_secrets || left.is_null() || left_type == right_type || !is_equal_if_converted() {
+        return String::new();
     }
+    let (mut this, mut other) = (left_type.with_article(), right_type.with_article());
+    if this == other {
+        (this, other) = (type_name(&left_type), type_name(&right_type));
+    }
+    let types = if this == other { String::new() } else { format!(" ({this} and {other})") };
+    format!(": the types differ{types}, and Terraform does not convert values to compare them")
 }
 
+/// The choice that `value` may be a misspelling of.
 fn nearest<'v>(value: &Value, choices: impl IntoIterator<Item = &'v Value>) -> Option<Value> {
-    let open_text = |value: &'v Value| value.as_str().filter(|_| value.marks().is_empty());
-    let written = value.as_str().filter(|_| value.marks().is_empty())?;
-    closest_name(written, choices.into_iter().filter_map(open_text)).map(Value::string)
+    if !value.marks().is_empty() {
+        return None;
+    }
+    let visible = choices.into_iter().filter(|choice| choice.marks().is_empty());
+    closest_name(value.as_str()?, visible.filter_map(Value::as_str)).map(Value::string)
 }

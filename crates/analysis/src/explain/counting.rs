@@ -1,13 +1,12 @@
 //! Explains rules that count: exactly one of these, and no two alike.
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tfcond_model::Cursor;
 use tfcond_syntax::{BinaryOp, ExprKind};
 use tfcond_value::{PathStep, Value};
 
-use super::naming::{Subject, name, subjects};
-use super::{Explainer, MOST_CAUSES, is_null_test, is_open};
+use super::naming::{TestedValue, has_references, name};
+use super::{Explainer, MOST_EXPLANATIONS, is_null_test, is_visible};
 use crate::values::state;
 
 const MOST_NAMED: usize = 5;
@@ -25,7 +24,7 @@ impl<'e> Candidate<'e> {
     }
 
     fn value(cursor: Cursor<'e>) -> Option<Candidate<'e>> {
-        let value = presence(&cursor)?.value().ok().filter(|it| it.marks().is_empty())?;
+        let value = presence(&cursor)?.visible_value()?;
         Some(Candidate { cursor, is_counted: is_set(&value) })
     }
 
@@ -49,34 +48,33 @@ impl<'e> Explainer<'e> {
                 let unique = self.argument_of(unique, &["length"])?;
                 Some((self.argument_of(&unique, &["distinct", "toset"])?, whole))
             })?;
-        let value =
-            list.value().ok().filter(|it| it.is_wholly_known() && it.deep_marks().is_empty())?;
+        let value = list.value().ok()?;
+        if !value.is_wholly_known() || !value.deep_marks().is_empty() {
+            return None;
+        }
         let elements = value.as_elements()?;
         if op != BinaryOp::Equal || whole.value().ok()? != Value::from(elements.len()) {
             return None;
         }
-        let (mut firsts, before) = (FxHashMap::default(), self.causes.len());
+        let parts = self.elements(&list).unwrap_or_default();
+        let (mut firsts, before) = (FxHashMap::default(), self.explanations.len());
         let repeats = elements.iter().enumerate().filter_map(|(index, element)| {
             let text = element.display().in_full().to_string();
             let first = *firsts.entry(text).or_insert(index);
             (first != index).then_some((first, index))
         });
-        let parts = self.elements(&list).filter(|parts| parts.len() == elements.len());
-        for (first, index) in repeats.take(MOST_CAUSES) {
+        for (first, index) in repeats.take(MOST_EXPLANATIONS) {
             let shown = state(&elements[index]);
-            let text = match parts.as_ref().map(|parts| (name(&parts[index]), name(&parts[first])))
-            {
-                Some((repeat, first)) if repeat != first => {
-                    format!("{repeat} is {shown}, and so is {first}")
-                }
-                _ => format!("{} has {shown} more than once", name(&list)),
-            };
-            self.add(
-                text,
-                vec![Subject { cursor: list.clone(), path: vec![PathStep::Index(index)] }],
-            );
+            let text =
+                if parts.len() == elements.len() && name(&parts[index]) != name(&parts[first]) {
+                    format!("{} is {shown}, and so is {}", name(&parts[index]), name(&parts[first]))
+                } else {
+                    format!("{} has {shown} more than once", name(&list))
+                };
+            let path = vec![PathStep::Index(index)];
+            self.add(text, vec![TestedValue { cursor: list.clone(), path }]);
         }
-        (self.causes.len() > before).then_some(())
+        (self.explanations.len() > before).then_some(())
     }
 
     /// Explains why `count OP bound` is false, by what was counted.
@@ -94,24 +92,25 @@ impl<'e> Explainer<'e> {
             BinaryOp::Greater => "more than",
             _ => return None,
         };
-        let limit = bound.value().ok().filter(|it| it.marks().is_empty())?;
-        let number = limit.as_usize()?;
-        let candidates = self.candidates(count).filter(|it| it.len() > 1)?;
+        let number = bound.visible_value()?.as_usize()?;
+        let candidates = self.candidates(count)?;
         let counted = candidates.iter().filter(|it| it.is_counted).count();
         let is_surplus = counted > number || op == BinaryOp::Less;
-        if !is_surplus && candidates.len() > MOST_NAMED {
+        if candidates.len() < 2 || (!is_surplus && candidates.len() > MOST_NAMED) {
             return None;
         }
 
-        let before = self.causes.len();
+        let before = self.explanations.len();
         for Candidate { cursor, .. } in candidates.iter().filter(|it| it.is_counted == is_surplus) {
             match presence(cursor) {
-                Some(value) if self.causes.len() < MOST_CAUSES => self.state(&value),
+                Some(value) if self.explanations.len() < MOST_EXPLANATIONS => {
+                    self.state_value(&value)
+                }
                 _ => self.explain(cursor, is_surplus),
             }
         }
-        let (texts, subjects): (Vec<_>, Vec<_>) =
-            self.causes.drain(before..).map(|it| (it.text, it.subjects)).unzip();
+        let (mut texts, values): (Vec<_>, Vec<_>) =
+            self.explanations.drain(before..).map(|it| (it.text, it.values)).unzip();
         if texts.is_empty() {
             return None;
         }
@@ -122,14 +121,16 @@ impl<'e> Explainer<'e> {
             (false, true) => "matches",
             (false, false) => "match",
         };
-        let rest = (texts.len() > MOST_NAMED).then(|| "…".to_owned());
-        let mut shown = texts.iter().take(MOST_NAMED).chain(&rest);
+        if texts.len() > MOST_NAMED {
+            texts.truncate(MOST_NAMED);
+            texts.push("…".to_owned());
+        }
         let text = format!(
             "{counted} of {} {verb}, but the rule needs {needed} {number}: {}",
             candidates.len(),
-            shown.join("; ")
+            texts.join("; ")
         );
-        self.add(text, subjects.concat());
+        self.add(text, values.concat());
         Some(())
     }
 
@@ -140,14 +141,14 @@ impl<'e> Explainer<'e> {
                 let is = |expr, number: usize| {
                     count.at(expr).value().is_ok_and(|it| it == Value::from(number))
                 };
-                let Candidate { cursor, is_counted } = Candidate::test(count.at(condition))?;
-                match (is(then, 1) && is(otherwise, 0), is(then, 0) && is(otherwise, 1)) {
-                    (true, _) => Some(vec![Candidate { cursor, is_counted }]),
-                    // The other way round, only a test for null is explained rightly.
-                    (_, true) => presence(&cursor)
-                        .map(|_| vec![Candidate { cursor, is_counted: !is_counted }]),
-                    _ => None,
+                let mut candidate = Candidate::test(count.at(condition))?;
+                // The other way round, only a test for null is explained rightly.
+                if is(then, 0) && is(otherwise, 1) && presence(&candidate.cursor).is_some() {
+                    candidate.is_counted = !candidate.is_counted;
+                } else if !is(then, 1) || !is(otherwise, 0) {
+                    return None;
                 }
+                Some(vec![candidate])
             }
             ExprKind::Binary { op: BinaryOp::Add, left, right } => {
                 self.candidates_of_all([count.at(left), count.at(right)])
@@ -167,7 +168,7 @@ impl<'e> Explainer<'e> {
     fn candidates_in(&mut self, list: &Cursor<'e>) -> Option<Vec<Candidate<'e>>> {
         if let ExprKind::For(it) = &list.expr.kind {
             let filter = it.filter.as_ref()?;
-            if it.groups || !is_open(&list.at(&it.collection)) {
+            if it.groups || !is_visible(&list.at(&it.collection)) {
                 return None;
             }
             return list
@@ -183,12 +184,8 @@ impl<'e> Explainer<'e> {
         &mut self,
         terms: impl IntoIterator<Item = Cursor<'e>>,
     ) -> Option<Vec<Candidate<'e>>> {
-        terms
-            .into_iter()
-            .map(|term| self.candidates(&term).ok_or(()))
-            .flatten_ok()
-            .try_collect()
-            .ok()
+        let each: Option<Vec<_>> = terms.into_iter().map(|term| self.candidates(&term)).collect();
+        Some(each?.into_iter().flatten().collect())
     }
 
     /// The only argument of a call to one of `functions`, seen through locals.
@@ -227,5 +224,6 @@ fn presence<'e>(cursor: &Cursor<'e>) -> Option<Cursor<'e>> {
         ExprKind::Variable(_) | ExprKind::Traversal { .. } => cursor.expr,
         _ => return None,
     };
-    Some(cursor.at(tested)).filter(|it| !subjects(it).is_empty())
+    let tested = cursor.at(tested);
+    if has_references(&tested) { Some(tested) } else { None }
 }

@@ -1,24 +1,24 @@
-//! What the parts of a condition are about, and what to call them.
+//! The values that the parts of a condition test, and what to call them.
 
 use std::ops::Range;
 
 use itertools::Itertools;
 use tfcond_eval::references;
+use tfcond_model::wording::{enumerate, excerpt};
 use tfcond_model::{Cursor, Origin, range_through};
 use tfcond_syntax::ExprKind;
 use tfcond_value::PathStep;
 
 use crate::values::state;
-use crate::wording::{enumerate, excerpt};
 
 /// The part at `path` of an expression's value.
 #[derive(Clone)]
-pub(crate) struct Subject<'e> {
+pub(crate) struct TestedValue<'e> {
     pub(crate) cursor: Cursor<'e>,
     pub(crate) path: Vec<PathStep>,
 }
 
-impl<'e> Subject<'e> {
+impl<'e> TestedValue<'e> {
     pub(crate) fn origin(&self) -> Origin<'e> {
         self.cursor.origin(self.path.iter().cloned())
     }
@@ -28,11 +28,15 @@ impl<'e> Subject<'e> {
     }
 }
 
+pub(super) fn has_references(cursor: &Cursor) -> bool {
+    !references(cursor.expr).is_empty()
+}
+
 /// The references in an expression.
-pub(crate) fn subjects<'e>(cursor: &Cursor<'e>) -> Vec<Subject<'e>> {
+pub(crate) fn tested_values<'e>(cursor: &Cursor<'e>) -> Vec<TestedValue<'e>> {
     references(cursor.expr)
         .iter()
-        .map(|it| Subject { cursor: cursor.at(it.expr), path: Vec::new() })
+        .map(|it| TestedValue { cursor: cursor.at(it.expr), path: Vec::new() })
         .collect()
 }
 
@@ -47,7 +51,7 @@ pub(crate) fn name(cursor: &Cursor) -> String {
     for reference in references(cursor.expr).iter().rev() {
         let range = range_through(reference.expr, 0) - cursor.expr.range.start();
         let is_as_written = text.get(Range::<usize>::from(range)) == Some(reference.root);
-        if let Some(element) = element_name(&cursor, reference.root).filter(|_| is_as_written) {
+        if is_as_written && let Some(element) = element_name(&cursor, reference.root) {
             text.replace_range(Range::<usize>::from(range), &element);
         }
     }
@@ -72,25 +76,27 @@ pub(crate) fn name(cursor: &Cursor) -> String {
 
 fn element_name(cursor: &Cursor, variable: &str) -> Option<String> {
     let binding = cursor.environment.binding(variable)?;
-    let element = binding
-        .element
-        .as_ref()
-        .filter(|it| !it.is_key && !matches!(it.key, PathStep::Member(_)))?;
-    let mut collection = without_fallbacks(element.collection.clone())?;
-    let mut key = element.key.clone();
-    match (&collection.expr.kind, &element.key) {
+    let element = binding.element.as_ref()?;
+    if element.is_key || matches!(element.key, PathStep::Member(_)) {
+        return None;
+    }
+    let collection = without_fallbacks(element.collection.clone())?;
+    let (collection, key) = match (&collection.expr.kind, &element.key) {
         (ExprKind::Tuple(elements), PathStep::Index(index)) => {
             let element = collection.at(elements.get(*index)?);
             return element.expr.is_reference().then(|| name(&element));
         }
         (ExprKind::Call(call), PathStep::Index(index)) if call.name.text == "values" => {
-            collection = collection.at(call.arguments.first()?);
-            key = PathStep::Key(collection.value().ok()?.as_entries()?[..].get(*index)?.0.clone());
+            let map = collection.at(call.arguments.first()?);
+            let key = map.value().ok()?.as_entries()?.keys().nth(*index)?.clone();
+            (map, PathStep::Key(key))
         }
-        _ => {}
+        (_, key) => (collection, key.clone()),
+    };
+    if !collection.expr.is_reference() || !binding.value.marks().is_empty() {
+        return None;
     }
-    (collection.expr.is_reference() && binding.value.marks().is_empty())
-        .then(|| name(&collection) + &key.in_brackets())
+    Some(name(&collection) + &key.in_brackets())
 }
 
 /// Defaults for a missing collection change nothing about which element this is.
@@ -98,9 +104,7 @@ fn without_fallbacks(mut cursor: Cursor) -> Option<Cursor> {
     loop {
         cursor = match &cursor.expr.kind {
             ExprKind::Wrapped(inner) => cursor.at(inner),
-            ExprKind::Conditional { condition, then, otherwise } => {
-                cursor.at(if cursor.at(condition).truth()? { then } else { otherwise })
-            }
+            ExprKind::Conditional { .. } => cursor.taken_branch()?,
             ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "coalesce") => {
                 let mut arguments = call.arguments.iter().map(|argument| cursor.at(argument));
                 arguments.find(|argument| argument.value().is_ok_and(|value| !value.is_null()))?
@@ -112,19 +116,18 @@ fn without_fallbacks(mut cursor: Cursor) -> Option<Cursor> {
 
 /// Such as ` (r.name is "a")`: the `for` variables inside operands, which no list of values has.
 pub(super) fn inner_values(operands: &[&Cursor]) -> String {
-    let computed = operands.iter().filter(|it| !it.expr.unwrapped().is_reference());
-    let values = computed.flat_map(|operand| {
-        let bound = references(operand.expr)
-            .into_iter()
-            .filter(|it| operand.environment.binding(it.root).is_some());
-        bound
-            .map(|it| operand.at(it.expr))
-            .filter_map(|it| Some(format!("{} is {}", name(&it), state(&it.value().ok()?))))
-    });
-    let is_operand =
-        |line: &String| operands.iter().any(|it| line.starts_with(&format!("{} is ", name(it))));
-    match values.filter(|line| !is_operand(line)).unique().collect::<Vec<_>>().as_slice() {
-        [] => String::new(),
-        values => format!(" ({})", enumerate(values, 3)),
+    let mut lines = Vec::new();
+    for operand in operands.iter().filter(|it| !it.expr.unwrapped().is_reference()) {
+        for reference in references(operand.expr) {
+            let variable = operand.at(reference.expr);
+            if operand.environment.binding(reference.root).is_some()
+                && operands.iter().all(|it| name(it) != name(&variable))
+                && let Ok(value) = variable.value()
+            {
+                lines.push(format!("{} is {}", name(&variable), state(&value)));
+            }
+        }
     }
+    let lines = lines.into_iter().unique().collect_vec();
+    if lines.is_empty() { String::new() } else { format!(" ({})", enumerate(&lines, 3)) }
 }

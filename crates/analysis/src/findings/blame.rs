@@ -6,17 +6,17 @@ use tfcond_model::{
     Cursor, Instance, Location, Node, Origin, Role, RuleKind, Supply, Symbol, Target, Verdict,
 };
 
-use crate::explain::Subject;
+use crate::explain::TestedValue;
 
 /// How likely a value is to be the one that should change. The likeliest come first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Suspicion {
-    /// Somebody supplied it, and the rule is about it.
-    SuppliedSubject,
-    /// Somebody supplied it, and the rule compares its subject with it.
+    /// Somebody supplied it, and the rule tests it.
+    SuppliedAndTested,
+    /// Somebody supplied it, and the rule compares the tested value with it.
     Supplied,
-    /// A default that the rule is about.
-    DefaultSubject,
+    /// A default that the rule tests.
+    TestedDefault,
 }
 
 pub(super) struct Culprit {
@@ -26,28 +26,22 @@ pub(super) struct Culprit {
     pub(super) literal: Option<Location>,
 }
 
-/// The likeliest of `subjects` that someone outside the rule's module can change.
-pub(super) fn culprits(verdict: &Verdict, subjects: &[Subject]) -> Vec<Culprit> {
-    let culprits: Vec<Culprit> =
-        subjects.iter().filter_map(|subject| culprit(verdict, subject)).collect();
-    let likeliest = culprits.iter().map(|culprit| culprit.suspicion).min();
-    culprits
-        .into_iter()
-        .filter(|it| Some(it.suspicion) == likeliest)
-        .unique_by(|it| it.location.clone())
-        .collect()
+/// The likeliest of `values` that someone outside the rule's module can change.
+pub(super) fn culprits(verdict: &Verdict, values: &[TestedValue]) -> Vec<Culprit> {
+    let culprits = values.iter().filter_map(|value| culprit(verdict, value));
+    let likeliest = culprits.min_set_by_key(|culprit| culprit.suspicion);
+    likeliest.into_iter().unique_by(|culprit| culprit.location.clone()).collect()
 }
 
-fn culprit(verdict: &Verdict, subject: &Subject) -> Option<Culprit> {
-    let origin =
-        if subject.is_secret() { secret_origin(&subject.cursor)? } else { subject.origin() };
-    let is_subject = is_about(verdict, &subject.cursor);
-    let supplied = if is_subject { Suspicion::SuppliedSubject } else { Suspicion::Supplied };
+fn culprit(verdict: &Verdict, value: &TestedValue) -> Option<Culprit> {
+    let origin = if value.is_secret() { secret_origin(&value.cursor)? } else { value.origin() };
+    let is_tested = is_tested_by(verdict, &value.cursor);
+    let supplied = if is_tested { Suspicion::SuppliedAndTested } else { Suspicion::Supplied };
     let suspicion = match origin.variable {
         _ if origin.value.file.role == Role::Data => supplied,
         Some(Node { instance, symbol: Symbol::Variable(index) }) => match instance.supply(index) {
-            Supply::Default if is_subject && verdict.rule.kind == RuleKind::Validation => {
-                Suspicion::DefaultSubject
+            Supply::Default if is_tested && verdict.rule.kind == RuleKind::Validation => {
+                Suspicion::TestedDefault
             }
             Supply::Default => return None,
             Supply::Input(_) | Supply::Argument(..) => supplied,
@@ -71,21 +65,22 @@ fn secret_origin<'e>(cursor: &Cursor<'e>) -> Option<Origin<'e>> {
 
 /// Whether an expression stands for what the rule tests: a validation's own variable, or else an
 /// element that the rule goes through.
-fn is_about(verdict: &Verdict, cursor: &Cursor) -> bool {
+fn is_tested_by(verdict: &Verdict, cursor: &Cursor) -> bool {
     let instance = cursor.environment.frame.instance;
     references(cursor.expr).iter().any(|reference| {
         let element =
             cursor.environment.binding(reference.root).and_then(|binding| binding.element.as_ref());
-        let target = Target::parse(reference.root, reference.steps).ok().map(|(target, _)| target);
         match (verdict.rule.kind, element) {
-            (RuleKind::Validation, Some(element)) => is_about(verdict, &element.collection),
-            (RuleKind::Validation, None) => target
-                .and_then(|target| instance.module().symbol(&target))
-                .is_some_and(|symbol| instance.node(symbol).sources().contains(&verdict.node())),
-            (_, Some(_)) => true,
-            (_, None) => {
-                matches!(target, Some(Target::SelfObject | Target::EachKey | Target::EachValue))
+            (RuleKind::Validation, Some(element)) => is_tested_by(verdict, &element.collection),
+            (RuleKind::Validation, None) => {
+                let symbol = instance.module().referent(reference.root, reference.steps);
+                symbol.is_some_and(|it| instance.node(it).sources().contains(&verdict.node()))
             }
+            (_, Some(_)) => true,
+            (_, None) => matches!(
+                Target::parse(reference.root, reference.steps),
+                Ok((Target::SelfObject | Target::EachKey | Target::EachValue, _))
+            ),
         }
     })
 }
@@ -96,8 +91,10 @@ pub(super) fn argument(verdict: &Verdict) -> Option<Location> {
     let Supply::Argument(argument, caller) = verdict.frame.instance.supply(index) else {
         return None;
     };
-    let whole = argument.site.locate(argument.name.range.cover(argument.value.range));
-    (!caller.instance.is_installed()).then_some(whole)
+    if caller.instance.is_installed() {
+        return None;
+    }
+    Some(argument.site.locate(argument.name.range.cover(argument.value.range)))
 }
 
 /// Where a failure goes when no value stands out. `None` leaves it on the rule.
@@ -110,14 +107,14 @@ pub(super) fn fallback(verdict: &Verdict) -> Option<Location> {
     let reads_inputs =
         || verdict.sources().iter().any(|source| matches!(source.symbol, Symbol::Variable(_)));
     let location = match verdict.rule.owner {
-        Symbol::Variable(index) => match instance.supply(index) {
-            Supply::Default if verdict.rule.reads.len() > 1 => {
-                caller.unwrap_or_else(|| instance.supply_location(index))
-            }
+        Symbol::Variable(index) => match (instance.supply(index), caller) {
+            // The default may fail only because of what the caller gave the other variables.
+            (Supply::Default, Some(caller)) if verdict.rule.reads.len() > 1 => caller,
             _ => instance.supply_location(index),
         },
         Symbol::Run => return None,
-        _ => caller.filter(|_| instance.is_installed() || reads_inputs())?,
+        _ if instance.is_installed() || reads_inputs() => caller?,
+        _ => return None,
     };
     Some(to_caller(verdict, location))
 }
@@ -132,9 +129,10 @@ fn to_caller(verdict: &Verdict, location: Location) -> Location {
     if outermost.caller().is_none_or(|(call, _)| call.block.header_location() != outside) {
         return outside;
     }
+    let is_argument = |index| matches!(outermost.supply(index), Supply::Argument(..));
     let arguments = verdict.sources().into_iter().filter_map(|source| match source.symbol {
-        Symbol::Variable(index) if source.instance == outermost => {
-            matches!(outermost.supply(index), Supply::Argument(..)).then_some(index)
+        Symbol::Variable(index) if source.instance == outermost && is_argument(index) => {
+            Some(index)
         }
         _ => None,
     });
@@ -143,10 +141,11 @@ fn to_caller(verdict: &Verdict, location: Location) -> Location {
 
 /// Moves a place inside an installed module to the call that brings that module in.
 pub(super) fn outside_installed(instance: Instance, location: Location) -> Location {
-    let installed: Vec<Instance> =
-        instance.ancestors().take_while(|ancestor| ancestor.is_installed()).collect();
-    let is_inside =
-        installed.iter().any(|ancestor| location.file.path.starts_with(&ancestor.module().dir));
-    let call = installed.last().filter(|_| is_inside).and_then(|outermost| outermost.caller());
-    call.map_or(location, |(call, _)| call.block.header_location())
+    let installed = || instance.ancestors().take_while(|it| it.is_installed());
+    if installed().any(|it| location.file.path.starts_with(&it.module().dir))
+        && let Some((call, _)) = installed().last().and_then(Instance::caller)
+    {
+        return call.block.header_location();
+    }
+    location
 }

@@ -9,7 +9,7 @@ use tfcond_value::Value;
 
 use super::blame::{self, Suspicion};
 use crate::descent::cursors_at;
-use crate::explain::{self, Because, Subject};
+use crate::explain::{self, Explanation, TestedValue};
 use crate::{Diagnostic, ReferencedValue, Related, values};
 
 const MOST_LINES: usize = 10;
@@ -22,7 +22,9 @@ pub(super) fn diagnostics(verdict: &Verdict, explain: bool) -> Vec<Diagnostic> {
     };
     // Nobody edits an installed module, so there the caller's place is the only one.
     if verdict.frame.instance.is_installed() {
-        diagnostics.truncate(1.max(diagnostics.len() - 1));
+        if diagnostics.len() > 1 {
+            diagnostics.pop();
+        }
         for diagnostic in &mut diagnostics {
             diagnostic.location =
                 blame::outside_installed(verdict.frame.instance, diagnostic.location.clone());
@@ -35,13 +37,16 @@ pub(super) fn diagnostics(verdict: &Verdict, explain: bool) -> Vec<Diagnostic> {
 /// One diagnostic on each offending value, and last the one on the rule.
 fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
     let rule = verdict.rule;
-    let condition =
-        rule.condition().filter(|_| explain).map(|condition| verdict.environment().at(condition));
-    // What is found with the last of the steps may be a half-truth.
-    let causes =
-        condition.as_ref().map(explain::causes).filter(|_| has_steps(verdict)).unwrap_or_default();
+    let mut causes = match rule.condition() {
+        Some(condition) if explain => explain::causes(&verdict.environment().at(condition)),
+        _ => Vec::new(),
+    };
+    // An explanation that ran out of steps may be wrong.
+    if !has_steps(verdict) {
+        causes.clear();
+    }
     let values = values::of(verdict);
-    let diagnostic = |location: Location, causes: &[&Because]| {
+    let diagnostic = |location: Location, causes: &[&Explanation]| {
         let summary = if message.is_empty() {
             format!("The {} fails", rule.kind.name())
         } else {
@@ -58,67 +63,71 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
         diagnostic
     };
 
-    let all_causes: Vec<&Because> = causes.iter().collect();
+    let all_causes: Vec<&Explanation> = causes.iter().collect();
     let mut places = places(verdict, &causes);
-    if places.is_empty() {
-        let place = Place { causes: all_causes.clone(), fixes: Vec::new() };
-        places.extend(blame::fallback(verdict).map(|location| (location, place)));
+    if places.is_empty()
+        && let Some(location) = blame::fallback(verdict)
+    {
+        places.insert(location, Blame { causes: all_causes.clone(), fixes: Vec::new() });
     }
     let on_rule = Diagnostic {
         is_echo: !places.is_empty(),
-        related: places
-            .keys()
-            .map(|place| Related::new(place.clone(), "The value comes from here"))
-            .collect(),
+        related: places.keys().map(value_source).collect(),
         ..diagnostic(rule.condition_location(), &all_causes)
     };
-    let on_values = places.into_iter().map(|(location, Place { causes, fixes })| {
-        let to_rule =
-            Related::new(rule.condition_location(), format!("The {} that fails", rule.kind.name()));
-        let argument = blame::argument(verdict).filter(|argument| !argument.contains(&location));
-        let to_argument =
-            argument.map(|argument| Related::new(argument, "It is passed to the module here"));
-        Diagnostic {
-            related: [to_rule].into_iter().chain(to_argument).collect(),
-            fixes,
-            ..diagnostic(location, &causes)
+    let on_values = places.into_iter().map(|(location, Blame { causes, fixes })| {
+        let title = format!("The {} that fails", rule.kind.name());
+        let mut related = vec![Related::new(rule.condition_location(), title)];
+        if let Some(argument) = blame::argument(verdict)
+            && !argument.contains(&location)
+        {
+            related.push(Related::new(argument, "It is passed to the module here"));
         }
+        Diagnostic { related, fixes, ..diagnostic(location, &causes) }
     });
     on_values.chain([on_rule]).collect()
+}
+
+fn value_source(place: &Location) -> Related {
+    Related::new(place.clone(), "The value comes from here")
 }
 
 fn has_steps(verdict: &Verdict) -> bool {
     !verdict.frame.instance.evaluation.budget.is_spent()
 }
 
+/// What is said about one offending value.
 #[derive(Default)]
-struct Place<'c, 'e> {
-    causes: Vec<&'c Because<'e>>,
+struct Blame<'c, 'e> {
+    causes: Vec<&'c Explanation<'e>>,
     fixes: Vec<Fix>,
 }
 
 /// Where the likeliest culprits were written, each with the causes that are about it.
-fn places<'c, 'e>(verdict: &Verdict, causes: &'c [Because<'e>]) -> Table<Location, Place<'c, 'e>> {
-    let mut places: Table<Location, Place> = Table::default();
+fn places<'c, 'e>(
+    verdict: &Verdict,
+    causes: &'c [Explanation<'e>],
+) -> Table<Location, Blame<'c, 'e>> {
+    let mut places: Table<Location, Blame> = Table::default();
     if verdict.rule.owner == Symbol::Run {
         return places;
     }
-    let blamed = causes.iter().map(|cause| (cause, blame::culprits(verdict, &cause.subjects)));
+    let blamed = causes.iter().map(|cause| (cause, blame::culprits(verdict, &cause.values)));
     let blamed: Vec<_> = blamed.take_while(|_| has_steps(verdict)).collect();
     let likeliest =
         blamed.iter().flat_map(|(_, culprits)| culprits).map(|culprit| culprit.suspicion).min();
     // A default that fails only together with other variables is the caller's doing.
-    if likeliest == Some(Suspicion::DefaultSubject)
+    if likeliest == Some(Suspicion::TestedDefault)
         && verdict.rule.reads.len() > 1
         && !verdict.frame.instance.is_root()
     {
         return places;
     }
-    let mut context = Vec::new();
+    let mut unplaced = Vec::new();
     for (cause, mut culprits) in blamed {
         culprits.retain(|culprit| Some(culprit.suspicion) == likeliest);
         if culprits.is_empty() {
-            context.push(cause);
+            unplaced.push(cause);
         }
         for culprit in culprits {
             let place = places.entry(culprit.location).or_default();
@@ -129,7 +138,7 @@ fn places<'c, 'e>(verdict: &Verdict, causes: &'c [Because<'e>]) -> Table<Locatio
         }
     }
     if places.len() == 1 {
-        places[0].causes.extend(context);
+        places[0].causes.extend(unplaced);
     }
     places
 }
@@ -139,11 +148,13 @@ fn correction(literal: Location, value: &Value) -> Option<Fix> {
     let (written, meant) = (literal.text(), value.as_str()?);
     let is_word = |text: &str| text.chars().all(|it| it.is_alphanumeric() || "-_./:".contains(it));
     let bare = written.trim_matches(['"', '\'']);
-    let is_literal = is_word(bare)
-        && (bare != written || literal.file.role == Role::Data || !bare.contains('.'));
-    (is_literal && is_word(meant) && !bare.is_empty())
-        .then(|| written.replacen(bare, meant, 1))
-        .map(|text| Fix::correction(literal, text))
+    // Outside a data file, words with dots and no quotes are a reference.
+    let is_reference = bare == written && bare.contains('.') && literal.file.role != Role::Data;
+    if bare.is_empty() || is_reference || !is_word(bare) || !is_word(meant) {
+        return None;
+    }
+    let text = written.replacen(bare, meant, 1);
+    Some(Fix::correction(literal, text))
 }
 
 /// The diagnostics on the values that it crashes on, and last the one on the part at fault.
@@ -157,27 +168,27 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
         return vec![main];
     }
     main.fixes.extend(Fix::of_misspelling(&rule.block.site, error));
-    if let Some(note) = explain::eager_message(rule, error) {
+    if let Some(note) = tfcond_probe::eager_message(rule, error) {
         main.add_line(note);
     }
     let whole = rule.expression_around(error.range);
-    if let Some(note) = whole.and_then(|expr| explain::failed_guard(expr, error)) {
+    if let Some(note) = whole.and_then(|expr| tfcond_probe::failed_guard(expr, error)) {
         main.add_line(&note);
     }
 
-    let mut subjects = Vec::new();
-    if let Some(whole) = whole.filter(|_| explain) {
+    let mut tested = Vec::new();
+    if explain && let Some(whole) = whole {
         for (turn, cursor) in crashing_turns(verdict.environment().at(whole), error) {
             if !turn.is_empty() {
                 main.add_line(&format!("This happens at {}.", explain::name(&cursor)));
             }
-            subjects.extend(explain::subjects(&cursor));
+            tested.extend(explain::tested_values(&cursor));
         }
     }
     values::of(verdict).iter().take(MOST_LINES).for_each(|it| main.add_line(&it.to_string()));
     unwritten_inputs(verdict).for_each(|line| main.add_line(&line));
 
-    let places = crash_places(verdict, &subjects);
+    let places = crash_places(verdict, &tested);
     let related =
         vec![Related::new(location, format!("The {} that cannot be evaluated", rule.kind.name()))];
     let echo = |place: &Location| Diagnostic {
@@ -187,8 +198,7 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
         ..main.clone()
     };
     let echoes: Vec<Diagnostic> = places.iter().map(echo).collect();
-    main.related =
-        places.into_iter().map(|place| Related::new(place, "The value comes from here")).collect();
+    main.related = places.iter().map(value_source).collect();
     echoes.into_iter().chain([main]).collect()
 }
 
@@ -206,10 +216,10 @@ fn crashing_turns<'e>(whole: Cursor<'e>, error: &Error) -> Vec<(String, Cursor<'
 }
 
 /// Where the values that a rule crashes on were supplied; failing that, the call of its module.
-fn crash_places(verdict: &Verdict, subjects: &[Subject]) -> Vec<Location> {
+fn crash_places(verdict: &Verdict, tested: &[TestedValue]) -> Vec<Location> {
     let instance = verdict.frame.instance;
-    let culprits = blame::culprits(verdict, subjects).into_iter();
-    let supplied = culprits.filter(|it| it.suspicion != Suspicion::DefaultSubject);
+    let culprits = blame::culprits(verdict, tested).into_iter();
+    let supplied = culprits.filter(|it| it.suspicion != Suspicion::TestedDefault);
     let mut places: Vec<Location> = supplied.map(|culprit| culprit.location).unique().collect();
     if places.is_empty() && !instance.evaluation.is_validation() {
         places.extend(instance.caller().map(|(call, _)| call.block.header_location()));
@@ -229,7 +239,7 @@ fn unwritten_inputs(verdict: &Verdict) -> impl Iterator<Item = String> {
 }
 
 /// The causes, then the values that they do not already give.
-fn detail(causes: &[&Because], values: &[ReferencedValue]) -> String {
+fn detail(causes: &[&Explanation], values: &[ReferencedValue]) -> String {
     let mut lines: Vec<String> = causes.iter().map(|cause| cause.sentence()).unique().collect();
     if lines.len() > MOST_LINES {
         let hidden = lines.split_off(MOST_LINES - 1).len();

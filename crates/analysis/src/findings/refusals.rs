@@ -9,8 +9,8 @@ pub(super) fn of(rule: &Rule, module: &Module, root: &Root) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     diagnostics.extend(self_in_precondition(rule, module));
     diagnostics.extend(validation_cycle(rule, module));
-    if let Some(version) =
-        root.initialized.assert_version.filter(|&version| version < Version(0, 15, 0))
+    if let Some(version) = root.initialized.assert_version
+        && version < Version(0, 15, 0)
     {
         let parts = rule.expressions().flat_map(Expr::descendants);
         diagnostics.extend(parts.filter_map(|expr| broken_null_test(expr, rule, module, version)));
@@ -23,8 +23,8 @@ fn self_in_precondition(rule: &Rule, module: &Module) -> Option<Diagnostic> {
         return None;
     };
     let first = rule.references().find(|reference| reference.root == "self")?;
-    let detail = "tfcond judges the rule on the arguments as configured, but terraform plan will refuse it. \
-        Put the argument's expression in place of self, or make the rule a postcondition.";
+    let detail = "terraform plan will reject this, although tfcond can check it against the resource's arguments. \
+        Replace self with the argument's expression, or change the block to a postcondition.";
     let location = rule.block.site.locate(range_through(first.expr, 0));
     let summary = "Terraform does not allow self in a precondition";
     Some(Diagnostic {
@@ -41,21 +41,21 @@ fn validation_cycle(rule: &Rule, module: &Module) -> Option<Diagnostic> {
     })?;
     let own = module.address(rule.owner);
     let summary = format!("Terraform refuses this as a cycle: {}", module.describe_path(path));
-    let way_out =
-        match path.iter().all(|&symbol| symbol == rule.owner || matches!(symbol, Symbol::Local(_)))
-        {
-            true => "Write the locals' expressions out in the rule, or move it to a precondition.",
-            false => "Move one of the rules on the cycle to a precondition.",
-        };
+    let is_through_locals =
+        path.iter().all(|&it| it == rule.owner || matches!(it, Symbol::Local(_)));
+    let advice = if is_through_locals {
+        "Replace the locals with their expressions, or move the check to a precondition."
+    } else {
+        "Move one of the validations in the cycle to a precondition."
+    };
     let detail = format!(
-        "Whatever reads {own} waits for its validations, so they cannot read it in turn. {way_out}"
+        "Terraform validates {own} before it evaluates anything that refers to it, so the \
+        validation cannot use such a value. {advice}"
     );
     let location = rule.block.site.locate(range_through(reference.expr, length));
     let step = |&symbol: &Symbol| {
-        Some(Related::new(
-            module.declaration(symbol)?,
-            format!("{} is on the cycle", module.address(symbol)),
-        ))
+        let message = format!("{} is part of the cycle", module.address(symbol));
+        Some(Related::new(module.declaration(symbol)?, message))
     };
     let related = path[1..path.len() - 1].iter().take(10).filter_map(step).collect();
     Some(Diagnostic {
@@ -80,7 +80,7 @@ fn broken_null_test(
     }
     let location = rule.block.site.locate(call.name.range);
     let summary = format!("{function} is unreliable in hashicorp/assert {version}");
-    let detail = "Before 0.15.0 it takes a typed null or an unknown for a value, so terraform plan may disagree \
-        with the verdict here. Upgrade the provider, or compare with null.";
+    let detail = "Before 0.15.0, it treats a null that has a type, or an unknown value, as not null, so \
+        terraform plan may give a different result. Upgrade the provider, or use == null or != null.";
     Some(Diagnostic::new(Code::OutdatedAssertProvider, location, summary).with_detail(detail))
 }

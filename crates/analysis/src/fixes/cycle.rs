@@ -14,30 +14,33 @@ const MOST_LOCALS: usize = 100;
 
 /// `None` if more than locals are on the cycle, or if Terraform would refuse the result.
 pub(crate) fn inline_locals(rule: &Rule, module: &Module) -> Option<Fix> {
+    if rule.is_half_typed() {
+        return None;
+    }
     let mut inliner = Inliner {
         module,
         owner: rule.owner,
-        waiting: module.dependents(rule.owner),
+        dependents: module.dependents(rule.owner),
         bytes: 0,
         locals: 0,
         names_owner: false,
     };
     let site = &rule.block.site;
-    let mut edits = inliner.edits(rule.condition().filter(|_| !rule.is_half_typed())?, site)?;
+    let mut edits = inliner.edits(rule.condition()?, site)?;
     // A validation's condition must name its variable.
     if !inliner.names_owner {
         return None;
     }
     edits.extend(inliner.edits(rule.message()?, site)?);
-    let title = format!("Write out the locals that read {}", module.address(rule.owner));
+    let title = format!("Inline the locals that refer to {}", module.address(rule.owner));
     Some(Fix { title, is_safe: true, edits })
 }
 
 struct Inliner<'m> {
     module: &'m Module,
     owner: Symbol,
-    /// All that waits for the owner.
-    waiting: FxHashSet<Symbol>,
+    /// All that refers to the owner, directly or not.
+    dependents: FxHashSet<Symbol>,
     bytes: usize,
     locals: usize,
     names_owner: bool,
@@ -53,7 +56,7 @@ impl Inliner<'_> {
             let (target, length) = Target::parse(reference.root, reference.steps).ok()?;
             match self.module.symbol(&target) {
                 Some(symbol) if symbol == self.owner => self.names_owner = true,
-                Some(symbol) if self.waiting.contains(&symbol) => {
+                Some(symbol) if self.dependents.contains(&symbol) => {
                     let Symbol::Local(index) = symbol else { return None };
                     let range = range_through(reference.expr, length);
                     replacements.push(Replacement { range, text: self.written_out(index)? });

@@ -9,7 +9,7 @@ use tfcond_value::PathStep;
 use super::substitution::{Replacement, extract, substitute};
 use crate::{Edit, Fix};
 
-/// Why a reference to `self` has no expression to give way to.
+/// Why no expression can replace a reference to `self`.
 #[derive(PartialEq)]
 enum Obstacle {
     /// The provider decides it, so only a postcondition can see it.
@@ -43,7 +43,7 @@ pub(crate) fn without_self(rule: &Rule, resource: &Resource) -> Vec<Fix> {
         return vec![to_postcondition(true)];
     }
     let inlined = inline(rule, resource).map(|edits| Fix {
-        title: "Put the arguments' expressions in place of self".to_owned(),
+        title: "Replace self with the arguments' expressions".to_owned(),
         is_safe: true,
         edits,
     });

@@ -4,7 +4,6 @@ use tfcond_model::{Code, Location, Role};
 use tfcond_syntax::{ExprKind, TextRange, TextSize};
 
 use super::indentation;
-use crate::descent::path_to;
 use crate::policy::DIRECTIVE;
 use crate::position::Position;
 use crate::{Diagnostic, Edit, Fix};
@@ -36,8 +35,8 @@ fn commentable_line(location: &Location) -> Option<Location> {
     let line = line_start(location);
     let Some(position) = Position::new(&line.file, line.range.start()) else { return Some(line) };
     let here = TextRange::empty(position.offset);
-    let is_in_text = position.value().is_some_and(|it| {
-        path_to(&it.value, here).any(|expr| {
+    let is_in_heredoc = position.value().is_some_and(|it| {
+        it.value.path_to(here).any(|expr| {
             position.site.text(expr.range).starts_with("<<")
                 && matches!(
                     expr.kind,
@@ -45,13 +44,11 @@ fn commentable_line(location: &Location) -> Option<Location> {
                 )
         })
     });
-    match is_in_text {
-        true => {
-            let rule = position.rule_kind().and(position.blocks.last())?;
-            Some(line_start(&position.site.locate(rule.header())))
-        }
-        false => Some(line),
+    if !is_in_heredoc {
+        return Some(line);
     }
+    position.rule_kind()?;
+    Some(line_start(&position.site.locate(position.blocks.last()?.header())))
 }
 
 fn line_start(location: &Location) -> Location {

@@ -9,7 +9,6 @@ use tfcond_syntax::{Expr, ExprKind, StepKind, TemplatePart, TextRange, parse_exp
 
 use super::indentation;
 use crate::Edit;
-use crate::descent::path_to;
 
 /// The text of an expression, to stand at `range`: a reference, or its first steps.
 pub(super) struct Replacement {
@@ -38,7 +37,7 @@ pub(super) fn substitute(
         edits.push(Edit { text: reindented(&text, "", indentation(&location)), location });
     }
     let taken = replacements.iter().map(|it| &*it.text).chain([site.text(host.range)]).join(" ");
-    rename_captors(host, &free_names, &taken, &mut |range, text| {
+    rename_shadowing(host, &free_names, &taken, &mut |range, text| {
         edits.push(Edit { location: site.locate(range), text });
     });
     edits.sort_by_key(|edit| edit.location.range.start());
@@ -60,10 +59,10 @@ pub(super) fn extract(expr: &Expr, site: &Site, edits: &[Edit]) -> String {
 
 /// In a heredoc, indentation is a part of the value.
 fn reindented(text: &str, old: &str, new: &str) -> String {
-    match text.contains("<<") {
-        true => text.to_owned(),
-        false => text.replace(&format!("\n{old}"), &format!("\n{new}")),
+    if text.contains("<<") {
+        return text.to_owned();
     }
+    text.replace(&format!("\n{old}"), &format!("\n{new}"))
 }
 
 fn ends_in_heredoc(text: &str) -> bool {
@@ -71,7 +70,7 @@ fn ends_in_heredoc(text: &str) -> bool {
 }
 
 fn needs_parentheses(expr: &Expr, text: &str, host: &Expr, range: TextRange) -> bool {
-    let path: Vec<&Expr> = path_to(host, range).collect();
+    let path: Vec<&Expr> = host.path_to(range).collect();
     let is_stepped_into = path.last().is_some_and(|reference| reference.range != range);
     let is_delimited = match path.iter().nth_back(1).map(|parent| &parent.kind) {
         _ if is_stepped_into => false,
@@ -96,13 +95,13 @@ fn needs_parentheses(expr: &Expr, text: &str, host: &Expr, range: TextRange) -> 
 }
 
 /// Renames each `for` variable that would hide one of `free_names` where that is to stand.
-fn rename_captors(
+fn rename_shadowing(
     expr: &Expr,
     free_names: &[(TextRange, SmolStr)],
     taken: &str,
     edit: &mut impl FnMut(TextRange, String),
 ) {
-    expr.for_each_child(&mut |child| rename_captors(child, free_names, taken, edit));
+    expr.for_each_child(&mut |child| rename_shadowing(child, free_names, taken, edit));
     let ExprKind::For(it) = &expr.kind else { return };
     let inside =
         free_names.iter().filter(|(at, _)| it.body().any(|part| part.range.contains_range(*at)));

@@ -75,7 +75,7 @@ fn self_gives_way_to_the_part_of_a_literal() {
         "self.input.sizes.1 <= 5 # Fair.",
         message,
         expect![[r#"
-            Put the arguments' expressions in place of self (safe)
+            Replace self with the arguments' expressions (safe)
                   condition     = each.value <= 5 # Fair.
                   error_message = "${each.key} asks for ${each.value}."
         "#]],
@@ -85,7 +85,7 @@ fn self_gives_way_to_the_part_of_a_literal() {
         "self.input.a == 1",
         r#""No.""#,
         expect![[r#"
-            Put the arguments' expressions in place of self (safe)
+            Replace self with the arguments' expressions (safe)
                   condition     = { a = 1, (each.key) = 2 }.a == 1
         "#]],
     );
@@ -100,7 +100,7 @@ fn parentheses_go_where_the_meaning_needs_them() {
         condition,
         r#""%{if self.sum > 3}${self.sum}%{endif}!""#,
         expect![[r#"
-            Put the arguments' expressions in place of self (safe)
+            Replace self with the arguments' expressions (safe)
                   condition     = (each.value + 1) * 2 < max(each.value + 1, (local.list[*].n)[1], length(local.list[*].n))
                   error_message = "%{if (each.value + 1) > 3}${each.value + 1}%{endif}!"
         "#]],
@@ -116,7 +116,7 @@ fn several_lines_are_indented_anew_except_in_a_heredoc() {
         "sum(self.list) < 5",
         r#""Not ${self.text}.""#,
         expect![[r#"
-            Put the arguments' expressions in place of self (safe)
+            Replace self with the arguments' expressions (safe)
                   condition     = sum([
                     each.value, # Own.
                   ]) < 5
@@ -135,7 +135,7 @@ fn a_for_variable_that_would_capture_is_renamed() {
         condition,
         r#""No.""#,
         expect![[r#"
-            Put the arguments' expressions in place of self (safe)
+            Replace self with the arguments' expressions (safe)
                   condition     = alltrue([for each_item in [3] : each_item < each.value && [for each in [1] : each][0] > 0])
         "#]],
     );
@@ -149,7 +149,7 @@ fn self_is_followed_into_nested_blocks() {
         "self.disk.size < 5",
         r#""No ${self.nic[1].id}.""#,
         expect![[r#"
-            Put the arguments' expressions in place of self (safe)
+            Replace self with the arguments' expressions (safe)
                   condition     = each.value < 5
                   error_message = "No ${each.key}."
         "#]],
@@ -216,7 +216,7 @@ fn only_the_locals_on_the_cycle_are_written_out() {
         "local.count * 2 == 0",
         r#""Not ${local.big[0]}.""#,
         expect![[r#"
-            Write out the locals that read var.sizes (safe)
+            Inline the locals that refer to var.sizes (safe)
                 condition     = (length([
                   for n in var.sizes : n
                   if n > local.limit
@@ -237,7 +237,7 @@ fn a_local_is_not_captured() {
         condition,
         r#""No.""#,
         expect![[r#"
-            Write out the locals that read var.sizes (safe)
+            Inline the locals that refer to var.sizes (safe)
                 condition     = alltrue([for var_item in [3] : var_item > sum(var.sizes)])
         "#]],
     );

@@ -1,16 +1,17 @@
 //! The value, type and origin of an expression.
 
 use tfcond_eval::{Function, find_function, references, resolve_function};
+use tfcond_model::wording::excerpt;
 use tfcond_model::{
-    Cursor, Environment, Frame, Input, InputSource, Instance, Node, Origin, Role, Scenario, Supply,
-    Symbol, range_through,
+    Cursor, Environment, Frame, Input, InputSource, Instance, Node, Origin, Role, Supply, Symbol,
+    range_through,
 };
 use tfcond_syntax::{Call, ExprKind, TextRange};
 use tfcond_value::{Marks, Value};
 
 use super::{Heading, Page};
-use crate::descent::{any_cursor_at, path_to};
-use crate::wording::{excerpt, occurrence};
+use crate::descent::any_cursor_at;
+use crate::wording::{RowLabel, occurrence};
 use crate::{Settings, markdown};
 
 impl Page<'_> {
@@ -30,17 +31,19 @@ impl Page<'_> {
         }
         self.is_on_expression = true;
         if is_constant(any_frame) && !references(&attribute.value).is_empty() {
-            self.note = Some("Terraform allows no reference here. This is what it would give.");
+            self.note = Some(
+                "Terraform does not allow references here. If it did, this would be the value.",
+            );
         }
 
         let mut is_reached = false;
         for frame in position.frames(instance) {
             let occurrence = occurrence(frame, self.settings);
             for (turn, cursor) in position.cursors(frame) {
-                let label = match (occurrence.as_str(), turn.is_empty()) {
-                    (_, true) => occurrence.clone(),
-                    (Scenario::DEFAULT, false) => turn,
-                    (_, false) => format!("{turn} in {occurrence}"),
+                let label = match &occurrence {
+                    _ if turn.is_empty() => occurrence.clone(),
+                    RowLabel::Plain => RowLabel::Named(turn),
+                    RowLabel::Named(name) => RowLabel::Named(format!("{turn} in {name}")),
                 };
                 self.add_cursor(&cursor, label, |_| true);
                 is_reached = true;
@@ -71,12 +74,10 @@ impl Page<'_> {
     fn is_evaluated(&self, frame: Frame, attribute: &str) -> bool {
         let enclosing = self.position.blocks.last().map(|block| block.kind.text.as_str());
         match (frame.owner, enclosing, attribute) {
-            (Symbol::Variable(index), Some("variable"), "default") => !frame
-                .instance
-                .evaluation
-                .root
-                .secrets
-                .is_in(&frame.instance.module().variables[index]),
+            (Symbol::Variable(index), Some("variable"), "default") => {
+                let variable = &frame.instance.module().variables[index];
+                !frame.instance.evaluation.root.secrets.is_in(variable)
+            }
             (_, Some("variable" | "output"), "type")
             | (_, Some("dynamic"), "iterator")
             | (_, Some("lifecycle"), "ignore_changes" | "replace_triggered_by")
@@ -96,13 +97,18 @@ impl Page<'_> {
             (Symbol::Output(index), "value") => instance.module().outputs[index].marks,
             _ => Marks::empty(),
         };
-        let is_in_sensitive = path_to(&attribute.value, cursor.expr.range).any(|expr| {
+        let is_in_sensitive = attribute.value.path_to(cursor.expr.range).any(|expr| {
             matches!(&expr.kind, ExprKind::Call(call) if call.name.text.trim_start_matches("core::") == "sensitive")
         });
         if is_in_sensitive { declared | Marks::SENSITIVE } else { declared }
     }
 
-    fn add_cursor(&mut self, cursor: &Cursor, label: String, is_shown: fn(Option<&Value>) -> bool) {
+    fn add_cursor(
+        &mut self,
+        cursor: &Cursor,
+        label: RowLabel,
+        is_shown: fn(Option<&Value>) -> bool,
+    ) {
         let (offset, settings) = (self.position.offset, self.settings);
         let steps =
             cursor.expr.split().1.iter().take_while(|it| it.range.start() <= offset).count();
@@ -146,7 +152,10 @@ fn provenance(cursor: &Cursor, steps: usize, value: &Value, settings: &Settings)
     let origin = cursor.origin_through(steps);
     let (here, there) = (cursor.location(), origin.mark());
     let is_in_sight = here.file.path == there.file.path && here.line() == there.line();
-    (value.is_known() && !is_in_sight).then(|| describe_origin(&origin, settings))
+    if is_in_sight || !value.is_known() {
+        return None;
+    }
+    Some(describe_origin(&origin, settings))
 }
 
 /// What follows "from".

@@ -514,13 +514,13 @@ resource "terraform_data" "off" {
             upper(string: string) -> string
             ```
             The string in upper case.
-            Not evaluated: no instance or element gets here.
+            Not evaluated: with the known inputs, this block has no instances, or the loop around this has no elements.
             == ma$0x(
             ```hcl
             max(numbers: number...) -> number
             ```
             The greatest of the numbers.
-            Not evaluated: no instance or element gets here.
+            Not evaluated: with the known inputs, this block has no instances, or the loop around this has no elements.
             == len$0gth
             ```hcl
             length(value: any) -> number
@@ -531,7 +531,7 @@ resource "terraform_data" "off" {
             ```
             == pre$0condition
             **precondition** of `terraform_data.off`
-            Not evaluated: no instance or element gets here.
+            Not evaluated: with the known inputs, this block has no instances, or the loop around this has no elements.
         "#]],
     );
 }
@@ -553,7 +553,7 @@ variable "zone" {
             ```hcl
             "One of a, b."
             ```
-            Terraform allows no reference here. This is what it would give.
+            Terraform does not allow references here. If it did, this would be the value.
             == li$0st(
             nothing
             ==   $0 = list

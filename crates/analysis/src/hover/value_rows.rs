@@ -2,12 +2,11 @@
 
 use itertools::Itertools;
 use tfcond_eval::Error;
-
 use tfcond_value::{Data, Value};
 
 use super::{LONGEST_LIST, MOST_LABELS, name_labels};
 use crate::markdown;
-use crate::wording::type_name;
+use crate::wording::{RowLabel, type_name};
 
 const MOST_ROWS: usize = 10;
 /// About how many lines the rows have between them.
@@ -28,14 +27,14 @@ struct Row {
     /// A value, or the text of an error.
     answer: Result<Value, String>,
     ty: Option<String>,
-    labels: Vec<String>,
+    labels: Vec<RowLabel>,
     origins: Vec<String>,
 }
 
 impl ValueRows {
     pub(super) fn add(
         &mut self,
-        label: String,
+        label: RowLabel,
         result: &Result<Value, Error>,
         origin: impl FnOnce() -> Option<String>,
     ) {
@@ -47,17 +46,21 @@ impl ValueRows {
                 return;
             }
             None => {
-                let typed = answer
-                    .as_ref()
-                    .ok()
-                    .filter(|it| !it.is_untyped() && it.deep_marks().is_empty());
-                let ty = typed.map(|value| type_name(&value.ty()));
+                let ty = match &answer {
+                    Ok(value) if !value.is_untyped() && value.deep_marks().is_empty() => {
+                        Some(type_name(&value.ty()))
+                    }
+                    _ => None,
+                };
                 self.rows.push_mut(Row { answer, ty, labels: Vec::new(), origins: Vec::new() })
             }
         };
         row.labels.push(label);
-        if row.labels.len() <= MOST_LABELS {
-            row.origins.extend(origin().filter(|origin| !row.origins.contains(origin)));
+        if row.labels.len() <= MOST_LABELS
+            && let Some(origin) = origin()
+            && !row.origins.contains(&origin)
+        {
+            row.origins.push(origin);
         }
     }
 
@@ -92,48 +95,54 @@ impl Row {
             Ok(value) => value,
             Err(error) => return format!("error: {error}"),
         };
-        let gap = value.first_unknown().filter(|_| value.deep_marks().is_empty());
         let mut cuts = BUDGETS.iter().map(|&budget| value.pretty().budget(budget).to_string());
         let text = cuts.find(|text| text.lines().count() <= most_lines);
         let text = text.unwrap_or_else(|| value.display().to_string());
-        match (value.data(), gap) {
-            (_, None) => text,
-            (Data::Unknown(it), _) if it.loose_value().is_some() => text,
-            (Data::Unknown(it), _) if it.known_attributes().is_none_or(|it| it.is_empty()) => {
+        let Some(unknown) = value.first_unknown() else { return text };
+        match value.data() {
+            _ if !value.deep_marks().is_empty() => text,
+            Data::Unknown(it) if it.loose_value().is_some() => text,
+            Data::Unknown(it) if it.known_attributes().is_none_or(|it| it.is_empty()) => {
                 format!("unknown, because {}", it.reason)
             }
-            (_, Some(gap)) => format!("{text}\n# Partly unknown, because {}", gap.reason),
+            _ => format!("{text}\n# Partly unknown, because {}", unknown.reason),
         }
     }
 
     /// For whom, of what type, and from where.
     fn comment(&self, has_peers: bool, with_type: bool) -> String {
-        let is_universal = !has_peers && self.labels.len() > 1;
-        let labels = name_labels(&self.labels, has_peers, str::to_owned).filter(|_| !is_universal);
-        let origins = self.origins.first().map(|first| match self.origins.join(", ") {
-            all if self.origins.len() == 1 || all.len() <= LONGEST_LIST => all,
-            _ => format!("{first} and elsewhere"),
-        });
-        let parts = [
-            labels,
-            self.ty.clone().filter(|_| with_type),
-            origins.map(|origins| format!("from {origins}")),
-        ];
-        parts.into_iter().flatten().join(" · ").replace('\n', " ")
+        let mut parts = Vec::new();
+        // An answer that is the same for everyone need not list them.
+        if has_peers || self.labels.len() == 1 {
+            parts.extend(name_labels(&self.labels, has_peers, str::to_owned));
+        }
+        if with_type {
+            parts.extend(self.ty.clone());
+        }
+        let origins = self.origins.join(", ");
+        match self.origins.as_slice() {
+            [] => {}
+            [first, _, ..] if origins.len() > LONGEST_LIST => {
+                parts.push(format!("from {first} and elsewhere"))
+            }
+            _ => parts.push(format!("from {origins}")),
+        }
+        parts.join(" · ").replace('\n', " ")
     }
 }
 
 /// Even whether two secrets are equal must not show, nor the keys in their types.
 fn without_secrets(value: &Value) -> Value {
-    match value.marks() {
-        marks if !marks.is_empty() => Value::NULL.with_marks(marks),
-        _ if value.deep_marks().is_empty() => value.clone(),
-        _ => match value.as_entries() {
-            Some(entries) => {
-                Value::object(entries.iter().map(|(key, it)| (key.clone(), without_secrets(it))))
-            }
-            None if value.is_known() => Value::tuple(value.values().map(without_secrets)),
-            None => value.clone(),
-        },
+    if !value.marks().is_empty() {
+        return Value::NULL.with_marks(value.marks());
+    }
+    if value.deep_marks().is_empty() || !value.is_known() {
+        return value.clone();
+    }
+    match value.as_entries() {
+        Some(entries) => {
+            Value::object(entries.iter().map(|(key, it)| (key.clone(), without_secrets(it))))
+        }
+        None => Value::tuple(value.values().map(without_secrets)),
     }
 }

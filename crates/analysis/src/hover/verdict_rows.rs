@@ -5,7 +5,7 @@ use tfcond_model::{Status, Table};
 
 use super::name_labels;
 use crate::markdown;
-use crate::wording::symbol;
+use crate::wording::{RowLabel, symbol};
 
 /// Both limits are for each status of each rule.
 const MOST_ROWS: usize = 3;
@@ -17,7 +17,7 @@ pub(super) struct VerdictRows(Table<(usize, String), Table<Status, Group>>);
 
 #[derive(Default)]
 struct Group {
-    labels_by_detail: Table<String, Vec<String>>,
+    labels_by_detail: Table<String, Vec<RowLabel>>,
     count: usize,
     /// How many verdicts got no row.
     hidden: usize,
@@ -29,18 +29,21 @@ impl VerdictRows {
         &mut self,
         rule: (usize, String),
         status: Status,
-        label: String,
+        label: RowLabel,
         detail: impl FnOnce() -> String,
     ) {
         let group = self.0.entry(rule).or_default().entry(status).or_default();
         group.count += 1;
         let rows = &mut group.labels_by_detail;
-        let is_bare = rows.len() == 1 && rows.contains_key("");
-        let detail = (is_bare || group.count <= MOST_EXPLAINED).then(detail);
-        match detail.filter(|it| rows.len() < MOST_ROWS || rows.contains_key(it)) {
-            Some(detail) => rows.entry(detail).or_default().push(label),
-            None => group.hidden += 1,
+        // Details take evaluating, so only the first verdicts get one, unless they have had none.
+        let has_no_details = rows.len() == 1 && rows.contains_key("");
+        if has_no_details || group.count <= MOST_EXPLAINED {
+            let detail = detail();
+            if rows.len() < MOST_ROWS || rows.contains_key(&detail) {
+                return rows.entry(detail).or_default().push(label);
+            }
         }
+        group.hidden += 1;
     }
 
     /// The worst comes first.

@@ -148,6 +148,28 @@ size = 12
 }
 
 #[test]
+fn spells_out_two_object_types_that_differ() {
+    check(
+        r#"
+variable "listener" {
+  type = object({ port = string })
+  validation {
+    condition     = var.listener == { port = 443 }
+    error_message = "No."
+  }
+}
+#- terraform.tfvars
+listener = { port = 443 }
+"#,
+        expect![[r#"
+            main.tf:4 echo validation-failed `var.listener == { port = 443 }`: No.
+            terraform.tfvars:1 error validation-failed `{ port = 443 }`: No.
+              var.listener is { port = "443" }, which is not { port = 443 }: the types differ (object({ port = string }) and object({ port = number })), and Terraform does not convert values to compare them
+        "#]],
+    );
+}
+
+#[test]
 fn says_when_only_the_types_differ() {
     check(
         r#"
@@ -164,7 +186,7 @@ port = 443
         expect![[r#"
             main.tf:4 echo validation-failed `contains([80, 443], var.port)`: No.
             terraform.tfvars:1 error validation-failed `443`: No.
-              var.port is "443", which is not one of [80, 443]: a string never equals a number
+              var.port is "443", which is not one of [80, 443]: the types differ (a string and a number), and Terraform does not convert values to compare them
         "#]],
     );
 }

@@ -6,7 +6,7 @@
 use std::iter;
 use std::rc::Rc;
 
-use tfcond_eval::{Error, Host, Release, Scope, apply_step, evaluate, evaluate_constant};
+use tfcond_eval::{Error, NestedScope, Scope, apply_step, evaluate, evaluate_constant};
 use tfcond_syntax::{Attribute, Expr, ExprKind, For, Step, TextRange};
 use tfcond_value::{Cause, Data, PathStep, Reason, Type, Value, convert};
 
@@ -68,23 +68,28 @@ impl<'e> Cursor<'e> {
     }
 
     pub fn value(&self) -> Result<Value, Error> {
-        let result = match self.environment.sees_module {
-            true => evaluate(self.expr, &self.environment),
-            false => evaluate_constant(self.expr),
+        let result = if self.environment.sees_module {
+            evaluate(self.expr, &self.environment)
+        } else {
+            evaluate_constant(self.expr)
         };
         self.root().secrets.withhold(self.environment.site, self.expr, result)
     }
 
-    /// Whether the part of the value at `path` is secret, or one on the way to it, whether or not
-    /// the last steps resolve.
+    /// The value, unless it is secret as a whole. Its size and its keys may then be shown.
+    pub fn visible_value(&self) -> Option<Value> {
+        self.value().ok().filter(|value| value.marks().is_empty())
+    }
+
+    /// Whether the part of the value at `path` is secret, or one on the way to it.
     pub fn is_secret_at(&self, path: &[PathStep]) -> bool {
-        let deepest =
-            || (0..self.expr.split().1.len()).rev().find_map(|it| self.value_through(it).ok());
-        let value = match self.value() {
-            Ok(value) => Some(value.deepest_part(path)),
-            Err(_) => deepest().map(|(value, _)| value),
-        };
-        value.is_some_and(|value| !value.marks().is_empty())
+        if let Ok(value) = self.value() {
+            return !value.deepest_part(path).marks().is_empty();
+        }
+        // A traversal that fails may still have gone into a secret.
+        let (_, steps) = self.expr.split();
+        let reached = (0..steps.len()).rev().find_map(|count| self.value_through(count).ok());
+        reached.is_some_and(|(value, _)| !value.marks().is_empty())
     }
 
     pub fn root(&self) -> &'e Root {
@@ -94,6 +99,14 @@ impl<'e> Cursor<'e> {
     /// The value as a condition, if it is known.
     pub fn truth(&self) -> Option<bool> {
         convert(&self.value().ok()?, &Type::Bool).ok()?.as_bool()
+    }
+
+    /// The branch that this conditional takes, if it is one and its condition is known.
+    pub fn taken_branch(&self) -> Option<Cursor<'e>> {
+        let ExprKind::Conditional { condition, then, otherwise } = &self.expr.kind else {
+            return None;
+        };
+        Some(self.at(if self.at(condition).truth()? { then } else { otherwise }))
     }
 
     /// The value of a traversal after `count` steps, or after more if its name takes more.
@@ -150,16 +163,17 @@ impl<'e> Cursor<'e> {
 
     /// What any turn of a `for` expression sees, going by its collection's type alone.
     pub fn any_iteration(&self, it: &'e For, collection: &Value) -> Environment<'e> {
-        let reason = collection.as_unknown().map_or_else(
-            || Reason::new(Cause::Undetermined, "its collection is withheld"),
-            |it| it.reason.clone(),
-        );
+        let reason = match collection.as_unknown() {
+            Some(unknown) => unknown.reason.clone(),
+            None => Reason::new(Cause::Undetermined, "it differs from element to element"),
+        };
         let unknown = |ty| Value::unknown(ty, reason.clone()).with_marks(collection.marks());
         let element = unknown(collection.element_type());
         let environment = self.environment.bind(&it.value_name.text, element, None);
-        it.key_name.iter().fold(environment, |environment, name| {
-            environment.bind(&name.text, unknown(Type::Dynamic), None)
-        })
+        match &it.key_name {
+            Some(name) => environment.bind(&name.text, unknown(Type::Dynamic), None),
+            None => environment,
+        }
     }
 
     pub fn location(&self) -> Location {
@@ -210,10 +224,13 @@ impl<'e> Environment<'e> {
         let is_countable =
             collection.is_wholly_known() || !matches!(collection.data(), Data::Set(_));
         if collection.pairs().is_none() || !is_countable {
-            let unknown = collection.first_unknown().map(|unknown| unknown.reason.clone());
-            return Err(unknown.unwrap_or_else(|| {
-                Reason::new(Cause::Mistake, "the for_each of a dynamic block is no collection")
-            }));
+            return Err(match collection.first_unknown() {
+                Some(unknown) => unknown.reason.clone(),
+                None => Reason::new(
+                    Cause::Mistake,
+                    "the for_each of a dynamic block is not a collection",
+                ),
+            });
         }
         Ok((0..collection.values().len()).map(move |position| {
             let (key, value) = collection.pair_at(position);
@@ -222,8 +239,12 @@ impl<'e> Environment<'e> {
     }
 }
 
-impl Scope for Environment<'_> {
-    fn resolve(
+impl NestedScope for Environment<'_> {
+    fn outer(&self) -> &dyn Scope {
+        &self.frame
+    }
+
+    fn look_up(
         &self,
         root: &str,
         steps: &[Step],
@@ -233,17 +254,5 @@ impl Scope for Environment<'_> {
             Some(binding) => Ok((binding.value.clone(), 0)),
             None => self.frame.resolve(root, steps, range),
         }
-    }
-
-    fn provider_source(&self, local_name: &str) -> Option<&str> {
-        self.frame.provider_source(local_name)
-    }
-
-    fn release(&self) -> Release {
-        self.frame.release()
-    }
-
-    fn host(&self) -> &dyn Host {
-        self.frame.host()
     }
 }

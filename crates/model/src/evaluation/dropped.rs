@@ -4,35 +4,31 @@ use smol_str::SmolStr;
 use tfcond_value::{PathStep, Type, Value};
 
 use super::Instance;
-use crate::{Code, Diagnostic, Location, Symbol, Variable};
+use crate::{Code, Diagnostic, Location, Origin, Symbol, Variable};
 
 impl Instance<'_> {
     pub(super) fn report_dropped_attributes(self, index: usize, given: &Value) {
         const MOST_REPORTED: usize = 20;
         let variable = &self.module().variables[index];
-        let Some(constraint) = variable.constraint.as_ref().filter(|_| variable.marks.is_empty())
-        else {
+        let Some(constraint) = &variable.constraint else { return };
+        let Some((_, supplier)) = self.supplier(index) else { return };
+        if !variable.marks.is_empty() {
             return;
-        };
+        }
         for dropped in dropped_attributes(given, &constraint.ty).iter().take(MOST_REPORTED) {
-            let Some((origin, (_, supplier))) =
-                self.variable_origin(index, &dropped.path).zip(self.supplier(index))
+            let Some(Origin { key: Some(key), is_exact: true, .. }) =
+                self.variable_origin(index, &dropped.path)
             else {
                 continue;
             };
-            let Some(key) = origin.key.filter(|_| origin.is_exact) else { continue };
             let is_written_for_it = supplier.location().contains(&key);
-            let problem = dropped.problem(variable, key);
+            let diagnostic = dropped.diagnostic(variable, key);
             // A value made elsewhere often has more in it than this variable needs.
-            if is_written_for_it || !problem.fixes.is_empty() {
-                self.report(Symbol::Variable(index), problem);
+            if is_written_for_it || !diagnostic.fixes.is_empty() {
+                self.report(Symbol::Variable(index), diagnostic);
             }
         }
     }
-}
-
-pub(super) fn drops_attributes(value: &Value, ty: &Type) -> bool {
-    !dropped_attributes(value, ty).is_empty()
 }
 
 /// An attribute that an object type does not have.
@@ -57,9 +53,9 @@ fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut 
         return;
     }
     for (index, part) in value.values().enumerate() {
-        let entry = value.as_entries().map(|entries| (&entries[index].0, entries));
         path.push(value.key_or_index(index));
-        if let (Type::Object(object), Some((name, entries))) = (ty, entry) {
+        if let (Type::Object(object), Some(entries)) = (ty, value.as_entries()) {
+            let (name, _) = &entries[index];
             match ty.attribute(name) {
                 Some(ty) => find_dropped(part, ty, path, found),
                 None => {
@@ -76,7 +72,7 @@ fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut 
 }
 
 impl Dropped {
-    fn problem(&self, variable: &Variable, key: Location) -> Diagnostic {
+    fn diagnostic(&self, variable: &Variable, key: Location) -> Diagnostic {
         Diagnostic::new(Code::DroppedAttribute, key, format!("{:?} has no effect", self.name))
             .with_detail(format!(
                 "The type of var.{} has no such attribute, so Terraform drops it silently.",

@@ -3,12 +3,14 @@
 use tfcond_syntax::Attribute;
 use tfcond_value::{Cause, PathStep, Reason, Value};
 
-use super::dropped::drops_attributes;
 use super::{Frame, Instance};
 use crate::{Cursor, Input, InputSource, Located, Location, Origin, Rejection, Stage, Symbol};
 
+pub use VariableSource as Supply;
+
+/// Who sets a variable.
 #[derive(Clone, Copy)]
-pub enum Supply<'e> {
+pub enum VariableSource<'e> {
     /// A var file, a test, an option or the environment.
     Input(&'e Input),
     Argument(&'e Located<Attribute>, Frame<'e>),
@@ -20,67 +22,58 @@ impl<'e> Instance<'e> {
         self.value(&self.state.variables[index], || {
             let variable = &self.module().variables[index];
             let withhold = |value| self.evaluation.root.secrets.withhold_variable(variable, value);
+            // The validation pass knows no variable of the root, not even by its default.
+            let takes_default = !self.is_root() || !self.evaluation.is_validation();
             let given = match (self.supply(index), &variable.default) {
-                (Supply::Input(input), _) => input.value.clone(),
-                (Supply::Argument(attribute, frame), _) => frame.compute_copy(attribute, 2),
-                (Supply::Default, Some(default))
-                    if !self.is_root() || !self.evaluation.is_validation() =>
-                {
+                (VariableSource::Input(input), _) => withhold(input.value.clone()),
+                (VariableSource::Argument(attribute, frame), _) => {
+                    withhold(frame.compute_copy(attribute, 2))
+                }
+                (VariableSource::Default, Some(default)) if takes_default => {
                     return withhold(default.clone().with_marks(variable.marks));
                 }
-                (Supply::Default, _) => {
-                    let text = format!(
-                        "{} is given no value",
-                        self.frame(Symbol::Variable(index)).address()
-                    );
-                    let reason = match self.evaluation.scenario.stage {
-                        Stage::Validate | Stage::Console => Reason::new(Cause::Inherent, text),
-                        Stage::Plan | Stage::Test(_) => Reason::new(Cause::NoInput, text),
-                    };
-                    let unknown = variable.unknown(reason);
-                    return if variable.is_nullable { unknown } else { unknown.not_null() };
-                }
+                (VariableSource::Default, _) => return self.unset_variable(index),
             };
-            let given = withhold(given);
-            let accepted = match self.convert_whole(index, &given) {
-                Some(converted) => variable.accept_as(&given, converted),
-                None => {
-                    self.report_dropped_attributes(index, &given);
-                    variable.accept(&given)
-                }
-            };
-            accepted.map_or_else(|rejection| self.reject(index, &given, &rejection), withhold)
+            self.report_dropped_attributes(index, &given);
+            match variable.accept(&given) {
+                Ok(accepted) => withhold(accepted),
+                Err(rejection) => self.reject(index, &given, &rejection),
+            }
         })
     }
 
-    /// `given` as the variable's declared type, if there is nothing to report about that.
-    fn convert_whole(self, index: usize, given: &Value) -> Option<Value> {
+    fn unset_variable(self, index: usize) -> Value {
         let variable = &self.module().variables[index];
-        let constraint = variable.constraint.as_ref()?;
-        constraint.convert(given).ok().filter(|_| !drops_attributes(given, &constraint.ty))
+        let cause = match self.evaluation.scenario.stage {
+            Stage::Validate | Stage::Console => Cause::Inherent,
+            Stage::Plan | Stage::Test(_) => Cause::NoInput,
+        };
+        let address = self.frame(Symbol::Variable(index)).address();
+        let unknown = variable.unknown(Reason::new(cause, format!("{address} is given no value")));
+        if variable.is_nullable { unknown } else { unknown.not_null() }
     }
 
-    /// Who sets a variable. An explicit null counts as setting it.
-    pub fn supply(self, index: usize) -> Supply<'e> {
+    /// An explicit null counts as setting the variable.
+    pub fn supply(self, index: usize) -> VariableSource<'e> {
         let name = &self.module().variables[index].name;
         let supply = match self.caller() {
             Some((call, frame)) => {
-                call.arguments.get(name).map(|argument| Supply::Argument(argument, frame))
+                call.arguments.get(name).map(|argument| VariableSource::Argument(argument, frame))
             }
-            None => self.evaluation.scenario.input(name).map(Supply::Input),
+            None => self.evaluation.scenario.input(name).map(VariableSource::Input),
         };
-        supply.unwrap_or(Supply::Default)
+        supply.unwrap_or(VariableSource::Default)
     }
 
     /// The attribute that a variable's value comes from, and a cursor at its expression.
     pub(crate) fn supplier(self, index: usize) -> Option<(&'e Located<Attribute>, Cursor<'e>)> {
         let constant = match self.supply(index) {
-            Supply::Argument(attribute, frame) => {
+            VariableSource::Argument(attribute, frame) => {
                 return Some((attribute, Cursor::attribute(attribute, frame)));
             }
-            Supply::Input(Input { source: InputSource::File(attribute), .. }) => attribute,
-            Supply::Input(_) => return None,
-            Supply::Default => self.module().variables[index].default_attribute.as_ref()?,
+            VariableSource::Input(Input { source: InputSource::File(attribute), .. }) => attribute,
+            VariableSource::Input(_) => return None,
+            VariableSource::Default => self.module().variables[index].default_attribute.as_ref()?,
         };
         Some((constant, Cursor::constant(constant, self.frame(Symbol::Variable(index)))))
     }
@@ -102,12 +95,11 @@ impl<'e> Instance<'e> {
     /// Where the part of a variable's value at `path` was written.
     pub(super) fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin<'e>> {
         let (attribute, cursor) = self.supplier(index)?;
-        let origin = cursor.origin(path.iter().cloned());
-        Some(if origin.value == cursor.location() {
-            Origin { key: Some(attribute.name_location()), ..origin }
-        } else {
-            origin
-        })
+        let mut origin = cursor.origin(path.iter().cloned());
+        if origin.value == cursor.location() {
+            origin.key = Some(attribute.name_location());
+        }
+        Some(origin)
     }
 
     fn reject(self, index: usize, given: &Value, rejection: &Rejection) -> Value {

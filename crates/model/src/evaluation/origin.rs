@@ -7,12 +7,12 @@ use std::collections::VecDeque;
 
 use smol_str::SmolStr;
 use tfcond_syntax::{Attribute, Expr, ExprKind, For};
-use tfcond_value::{PathStep, Type, Value, convert};
+use tfcond_value::{PathStep, Type, convert};
 
 use crate::{Cursor, Located, Location, Node};
 
 /// Ends the search in a cycle of references.
-const MAX_HOPS: usize = 1000;
+const MOST_LEADS: usize = 1000;
 
 #[derive(Clone)]
 pub struct Origin<'e> {
@@ -38,11 +38,10 @@ impl<'e> Origin<'e> {
 
     /// What to underline: the value if it fits on a line, else its key.
     pub fn mark(&self) -> Location {
-        self.key
-            .as_ref()
-            .filter(|_| self.value.text().trim_end().contains('\n'))
-            .unwrap_or(&self.value)
-            .clone()
+        match &self.key {
+            Some(key) if self.value.text().trim_end().contains('\n') => key.clone(),
+            _ => self.value.clone(),
+        }
     }
 }
 
@@ -56,10 +55,10 @@ struct Tracer<'e> {
     variable: Option<Node<'e>>,
 }
 
-/// What a hop leads to.
-enum Hop<'e> {
-    /// The search goes on here, under this key.
-    To(Cursor<'e>, Option<Location>),
+/// Where the trace goes from the current expression.
+enum Lead<'e> {
+    /// To this expression, which stands under this key.
+    Follow(Cursor<'e>, Option<Location>),
     Found(Origin<'e>),
 }
 
@@ -71,11 +70,11 @@ impl<'e> Cursor<'e> {
 
     /// Where the first `count` steps of this traversal lead.
     pub fn origin_through(&self, count: usize) -> Origin<'e> {
-        let mut search = Tracer::new(self.clone());
-        match search.through_steps(count) {
-            Some(Hop::To(cursor, key)) => Tracer { cursor, key, ..search }.run(),
-            Some(Hop::Found(origin)) => origin,
-            None => search.here(false),
+        let mut tracer = Tracer::new(self.clone());
+        match tracer.through_steps(count) {
+            Some(Lead::Follow(cursor, key)) => Tracer { cursor, key, ..tracer }.run(),
+            Some(Lead::Found(origin)) => origin,
+            None => tracer.here(false),
         }
     }
 }
@@ -85,13 +84,13 @@ impl<'e> Tracer<'e> {
         Tracer { cursor, key: None, path: VecDeque::new(), wants_key: false, variable: None }
     }
 
-    /// Hops as far as it can, and leaves the cursor at the last expression on the way.
+    /// Follows leads until there is none, and leaves the cursor at the last expression on the way.
     fn run(&mut self) -> Origin<'e> {
-        for _ in 0..MAX_HOPS {
+        for _ in 0..MOST_LEADS {
             let is_exact = self.path.is_empty();
-            match self.hop() {
-                Some(Hop::To(cursor, key)) => (self.cursor, self.key) = (cursor, key),
-                Some(Hop::Found(origin)) => return origin,
+            match self.next_lead() {
+                Some(Lead::Follow(cursor, key)) => (self.cursor, self.key) = (cursor, key),
+                Some(Lead::Found(origin)) => return origin,
                 None => return self.here(is_exact),
             }
         }
@@ -108,16 +107,14 @@ impl<'e> Tracer<'e> {
     }
 
     /// `None` when the search can go no further.
-    fn hop(&mut self) -> Option<Hop<'e>> {
+    fn next_lead(&mut self) -> Option<Lead<'e>> {
         let cursor = self.cursor.clone();
         match &cursor.expr.kind {
-            ExprKind::Wrapped(inner) => Some(self.same(inner)),
-            ExprKind::Conditional { condition, then, otherwise } => {
-                Some(self.same(if cursor.at(condition).truth()? { then } else { otherwise }))
-            }
+            ExprKind::Wrapped(inner) => Some(self.continue_in(inner)),
+            ExprKind::Conditional { .. } => Some(self.continue_in(cursor.taken_branch()?.expr)),
             ExprKind::Tuple(elements) => {
                 let index = self.take_index()?;
-                Some(Hop::To(cursor.at(elements.get(index)?), None))
+                Some(Lead::Follow(cursor.at(elements.get(index)?), None))
             }
             ExprKind::Object(items) => {
                 let name = self.take_name()?;
@@ -131,10 +128,10 @@ impl<'e> Tracer<'e> {
         }
     }
 
-    fn through_for(&mut self, it: &'e For) -> Option<Hop<'e>> {
+    fn through_for(&mut self, it: &'e For) -> Option<Lead<'e>> {
         let Some(key) = &it.key else {
             let turn = self.cursor.kept_iterations(it).nth(self.take_index()?)?;
-            return Some(Hop::To(turn.environment.at(&it.value), None));
+            return Some(Lead::Follow(turn.environment.at(&it.value), None));
         };
         let name = self.take_name()?;
         let within_group = if it.groups { self.take_index().unwrap_or(0) } else { 0 };
@@ -145,16 +142,16 @@ impl<'e> Tracer<'e> {
     }
 
     /// Goes on in a sub-expression that yields the same value.
-    fn same(&self, expr: &'e Expr) -> Hop<'e> {
-        Hop::To(self.cursor.at(expr), self.key.clone())
+    fn continue_in(&self, expr: &'e Expr) -> Lead<'e> {
+        Lead::Follow(self.cursor.at(expr), self.key.clone())
     }
 
-    fn entry(&mut self, key: Cursor<'e>, value: Cursor<'e>) -> Hop<'e> {
+    fn entry(&mut self, key: Cursor<'e>, value: Cursor<'e>) -> Lead<'e> {
         if self.wants_key && self.path.is_empty() {
             self.wants_key = false;
-            return Hop::To(key, None);
+            return Lead::Follow(key, None);
         }
-        Hop::To(value, Some(key.location()))
+        Lead::Follow(value, Some(key.location()))
     }
 
     fn take_index(&mut self) -> Option<usize> {
@@ -168,15 +165,17 @@ impl<'e> Tracer<'e> {
         self.path.pop_front()?.name()
     }
 
-    fn prepend(&mut self, keys: impl IntoIterator<Item = PathStep, IntoIter: DoubleEndedIterator>) {
-        keys.into_iter().rev().for_each(|key| self.path.push_front(key));
+    fn prepend(&mut self, steps: Vec<PathStep>) {
+        for step in steps.into_iter().rev() {
+            self.path.push_front(step);
+        }
     }
 }
 
 fn has_name(key: &Cursor, name: &str) -> bool {
-    let evaluated = || convert(&key.value().ok()?, &Type::String).ok();
-    key.expr.as_text().map_or_else(
-        || evaluated().as_ref().and_then(Value::as_str) == Some(name),
-        |text| text == name,
-    )
+    if let Some(text) = key.expr.as_text() {
+        return text == name;
+    }
+    let Ok(value) = key.value() else { return false };
+    convert(&value, &Type::String).is_ok_and(|text| text.as_str() == Some(name))
 }

@@ -1,43 +1,42 @@
 //! Follows a value back through a function, into an argument or a data file.
 
 use tfcond_eval::Format;
-use tfcond_syntax::{Call, ExprKind};
+use tfcond_syntax::{Call, Expr, ExprKind};
 use tfcond_value::{PathStep, Value};
 
-use super::{Hop, Origin, Tracer};
+use super::{Lead, Origin, Tracer};
 use crate::Cursor;
 
 /// How deep in an argument an element is looked for. Nested `flatten` inputs are the deepest.
 const SEARCH_DEPTH: usize = 3;
 
 impl<'e> Tracer<'e> {
-    pub(super) fn through_call(&mut self, call: &'e Call) -> Option<Hop<'e>> {
+    pub(super) fn through_call(&mut self, call: &'e Call) -> Option<Lead<'e>> {
         let first = call.arguments.first()?;
         match call.function_name() {
             "yamldecode" => self.through_file(self.cursor.at(first), Format::Yaml),
             "jsondecode" => self.through_file(self.cursor.at(first), Format::Json),
             "tolist" | "toset" | "tomap" | "tostring" | "tonumber" | "tobool" | "sensitive"
-            | "nonsensitive" | "convert" => Some(self.same(first)),
-            "try" => call
-                .arguments
-                .iter()
-                .find(|it| self.cursor.at(it).value().is_ok())
-                .map(|it| self.same(it)),
+            | "nonsensitive" | "convert" => Some(self.continue_in(first)),
+            "try" => {
+                let succeeds = |it: &&Expr| self.cursor.at(it).value().is_ok();
+                Some(self.continue_in(call.arguments.iter().find(succeeds)?))
+            }
             "lookup" => {
                 let key =
                     PathStep::from_value(&self.cursor.at(call.arguments.get(1)?).value().ok()?)?;
                 if key.position_in(&self.cursor.at(first).value().ok()?).is_none() {
-                    return Some(self.same(call.arguments.get(2)?));
+                    return Some(self.continue_in(call.arguments.get(2)?));
                 }
                 self.path.push_front(key);
-                Some(self.same(first))
+                Some(self.continue_in(first))
             }
             "keys" => {
                 let index = self.take_index()?;
                 let name = self.cursor.value().ok()?.element(index)?;
                 self.path.push_front(PathStep::from_value(&name)?);
                 self.wants_key = true;
-                Some(self.same(first))
+                Some(self.continue_in(first))
             }
             "merge" if !self.path.is_empty() => self.through_merge(call),
             "coalesce" | "coalescelist" | "element" | "one" | "min" | "max" => {
@@ -58,7 +57,7 @@ impl<'e> Tracer<'e> {
     }
 
     /// The last argument that has the key wins.
-    fn through_merge(&mut self, call: &'e Call) -> Option<Hop<'e>> {
+    fn through_merge(&mut self, call: &'e Call) -> Option<Lead<'e>> {
         let key = self.path.front()?.clone();
         for (position, argument) in call.arguments.iter().enumerate().rev() {
             let value = self.cursor.at(argument).value().ok()?;
@@ -67,17 +66,17 @@ impl<'e> Tracer<'e> {
                     value.as_elements()?.iter().rposition(|part| key.position_in(part).is_some())
                 {
                     self.path.push_front(value.step_to(index));
-                    return Some(self.same(argument));
+                    return Some(self.continue_in(argument));
                 }
             } else if key.position_in(&value).is_some() {
-                return Some(self.same(argument));
+                return Some(self.continue_in(argument));
             }
         }
         None
     }
 
     /// These functions only pick and move elements, so an equal one in an argument is the source.
-    fn by_value(&mut self, call: &'e Call, wanted: &Value, skipped: usize) -> Option<Hop<'e>> {
+    fn by_value(&mut self, call: &'e Call, wanted: &Value, skipped: usize) -> Option<Lead<'e>> {
         let mut found = Vec::new();
         for argument in &call.arguments {
             let mut paths = Vec::new();
@@ -86,14 +85,16 @@ impl<'e> Tracer<'e> {
         }
         let (argument, path) = found.get(skipped).or(found.first())?.clone();
         self.prepend(path);
-        Some(Hop::To(self.cursor.at(argument), None))
+        Some(Lead::Follow(self.cursor.at(argument), None))
     }
 
-    fn through_file(&mut self, text: Cursor<'e>, format: Format) -> Option<Hop<'e>> {
+    fn through_file(&mut self, text: Cursor<'e>, format: Format) -> Option<Lead<'e>> {
         let mut reader = Tracer::new(text);
         reader.run();
         let ExprKind::Call(call) = &reader.cursor.expr.kind else { return None };
-        let path = call.arguments.first().filter(|_| call.function_name() == "file")?;
+        let ("file", [path, ..]) = (call.function_name(), call.arguments.as_slice()) else {
+            return None;
+        };
         let path = reader.cursor.at(path).value().ok()?;
         let document =
             reader.cursor.environment.frame.instance.evaluation.document(path.as_str()?, format)?;
@@ -107,8 +108,11 @@ impl<'e> Tracer<'e> {
         }
         let found = document.outline.locate(&steps);
         let is_exact = found.steps == self.path.len();
-        let value = found.key.filter(|_| self.wants_key && is_exact).unwrap_or(found.value);
-        Some(Hop::Found(Origin {
+        let value = match found.key {
+            Some(key) if self.wants_key && is_exact => key,
+            _ => found.value,
+        };
+        Some(Lead::Found(Origin {
             value: document.file.locate(value),
             key: found.key.map(|key| document.file.locate(key)),
             is_exact,
@@ -117,6 +121,7 @@ impl<'e> Tracer<'e> {
     }
 }
 
+/// Adds the path of each part of `value` that could be `wanted`.
 fn find(value: &Value, wanted: &Value, path: &mut Vec<PathStep>, found: &mut Vec<Vec<PathStep>>) {
     if value.values().len() == wanted.values().len()
         && value.may_convert_to(wanted)

@@ -3,29 +3,31 @@
 use tfcond_syntax::{Attribute, Block, ExprKind, Step, StepKind};
 use tfcond_value::PathStep;
 
-use super::{Hop, Tracer};
+use super::{Lead, Tracer};
 use crate::module::nested_type;
 use crate::{Cursor, Environment, Frame, Instance, InstanceKey, Located, Repeat, Symbol, Target};
 
 impl<'e> Tracer<'e> {
     /// Follows the first `count` steps of the traversal at the cursor.
-    pub(super) fn through_steps(&mut self, count: usize) -> Option<Hop<'e>> {
+    pub(super) fn through_steps(&mut self, count: usize) -> Option<Lead<'e>> {
         let cursor = self.cursor.clone();
         let (source, steps) = cursor.expr.split();
         let visible = &steps[..count.min(steps.len())];
         let ExprKind::Variable(root) = &source.kind else {
             self.prepend_steps(visible, 0)?;
-            return Some(Hop::To(cursor.at(source), None));
+            return Some(Lead::Follow(cursor.at(source), None));
         };
         if let Some(binding) = cursor.environment.binding(root) {
             let element = binding.element.as_ref()?;
             self.prepend_steps(visible, 0)?;
             self.wants_key |= element.is_key;
             self.path.push_front(element.key.clone());
-            return Some(Hop::To(element.collection.clone(), None));
+            return Some(Lead::Follow(element.collection.clone(), None));
         }
-        let (target, length) =
-            Target::parse(root, steps).ok().filter(|_| cursor.environment.sees_module)?;
+        if !cursor.environment.sees_module {
+            return None;
+        }
+        let (target, length) = Target::parse(root, steps).ok()?;
         self.prepend_steps(visible, length)?;
         self.definition(&target, cursor.environment.frame)
     }
@@ -58,14 +60,16 @@ impl<'e> Tracer<'e> {
         Some(())
     }
 
-    fn definition(&mut self, target: &Target, frame: Frame<'e>) -> Option<Hop<'e>> {
+    fn definition(&mut self, target: &Target, frame: Frame<'e>) -> Option<Lead<'e>> {
         let (instance, module) = (frame.instance, frame.instance.module());
         match (target, module.symbol(target)) {
             (_, Some(symbol @ Symbol::Variable(index))) => {
                 self.variable = Some(instance.node(symbol));
                 Some(match instance.supplier(index) {
-                    Some((attribute, cursor)) => Hop::To(cursor, Some(attribute.name_location())),
-                    None => Hop::Found(instance.supply_origin(index)),
+                    Some((attribute, cursor)) => {
+                        Lead::Follow(cursor, Some(attribute.name_location()))
+                    }
+                    None => Lead::Found(instance.supply_origin(index)),
                 })
             }
             (_, Some(symbol @ Symbol::Local(index))) => {
@@ -80,8 +84,10 @@ impl<'e> Tracer<'e> {
                     instance.children(index).nth(self.take_instance(instance, symbol)?.0)?;
                 let (output, _, declaration) =
                     child.module().outputs.get_full(&self.take_name()?)?;
-                let value = declaration.value.as_ref().filter(|_| !child.is_installed())?;
-                Some(enter(value, child.frame(Symbol::Output(output))))
+                if child.is_installed() {
+                    return None;
+                }
+                Some(enter(declaration.value.as_ref()?, child.frame(Symbol::Output(output))))
             }
             (Target::SelfObject, _) => self.argument(frame),
             (Target::EachKey | Target::EachValue, _) => {
@@ -98,7 +104,7 @@ impl<'e> Tracer<'e> {
                 } else {
                     PathStep::Key(name.clone())
                 });
-                Some(Hop::To(for_each, Some(attribute.name_location())))
+                Some(Lead::Follow(for_each, Some(attribute.name_location())))
             }
             _ => None,
         }
@@ -118,38 +124,37 @@ impl<'e> Tracer<'e> {
         instance.frames(symbol).enumerate().find(|(_, frame)| *frame.key() == key)
     }
 
-    fn argument(&mut self, frame: Frame<'e>) -> Option<Hop<'e>> {
+    fn argument(&mut self, frame: Frame<'e>) -> Option<Lead<'e>> {
         let Symbol::Resource(index) = frame.owner else { return None };
         let resource = &frame.instance.module().resources[index];
         let frame = Frame { rule: None, ..frame };
-        let name = self.take_name()?;
+        let mut name = self.take_name()?;
         if let Some(argument) = resource.argument(&name) {
             return Some(enter(argument, frame));
         }
 
-        // Positions among nested blocks are certain only while none of them is dynamic.
         let site = &resource.nested_blocks.iter().find(|block| block.kind.text == name)?.site;
-        let (mut name, mut blocks): (_, Vec<&Block>) =
-            (name, resource.nested_blocks.iter().map(|it| &**it).collect());
+        let mut blocks: Vec<&Block> = resource.nested_blocks.iter().map(|it| &**it).collect();
         loop {
             blocks.retain(|block| *nested_type(block) == name);
-            let index = if matches!(self.path.front(), Some(PathStep::Index(_))) {
-                self.take_index()?
-            } else {
-                0
+            // Positions among nested blocks are certain only while none of them is dynamic.
+            if blocks.iter().any(|block| block.kind.text != name) {
+                return None;
+            }
+            let block = match self.path.front() {
+                Some(PathStep::Index(_)) => blocks.get(self.take_index()?)?,
+                _ => blocks.first()?,
             };
-            let block =
-                blocks.get(index).filter(|_| blocks.iter().all(|block| block.kind.text == name))?;
             name = self.take_name()?;
             if let Some(attribute) = block.body.attribute(&name) {
                 let cursor = Environment::new(site, frame).at(&attribute.value);
-                return Some(Hop::To(cursor, Some(site.locate(attribute.name.range))));
+                return Some(Lead::Follow(cursor, Some(site.locate(attribute.name.range))));
             }
             blocks = block.body.blocks.iter().map(|it| &**it).collect();
         }
     }
 }
 
-fn enter<'e>(attribute: &'e Located<Attribute>, frame: Frame<'e>) -> Hop<'e> {
-    Hop::To(Cursor::attribute(attribute, frame), Some(attribute.name_location()))
+fn enter<'e>(attribute: &'e Located<Attribute>, frame: Frame<'e>) -> Lead<'e> {
+    Lead::Follow(Cursor::attribute(attribute, frame), Some(attribute.name_location()))
 }
