@@ -40,8 +40,8 @@ pub use crate::evaluation::{
 pub use crate::init::InitState;
 pub use crate::memo::{Reader, Reads, Snapshot};
 pub use crate::module::{
-    Call, Module, Output, Rejection, Repeat, Resource, Rule, RuleKind, Symbol, Table, Variable,
-    iterator_name,
+    Module, ModuleCall, ModuleCall as Call, Output, Rejection, Repeat, Resource, Rule, RuleKind,
+    Symbol, Table, Variable, iterator_name,
 };
 pub use crate::pool::STACK_BYTES;
 pub use crate::project::{ConfiguredScenario, Project, SETTINGS_FILE};
@@ -52,6 +52,6 @@ pub use crate::root::Root;
 pub use crate::scenario::run::Run;
 pub use crate::scenario::{CommandInput, Input, InputSource, Layer, Scenario, ScenarioKind, Stage};
 pub use crate::source::{Located, Location, Site, SourceFile};
-pub use crate::system::{Changes, Entry, MAX_FILE_BYTES, MemorySystem, System, Walk};
+pub use crate::system::{Changes, DirEntry, Entry, MAX_FILE_BYTES, MemorySystem, System, Walk};
 pub use crate::testing::Prediction;
 pub use crate::version::Clause;

@@ -18,17 +18,17 @@ mod sources;
 pub(crate) mod test_language;
 mod variable;
 
-use itertools::Itertools;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
 use tfcond_eval::{Dialect, Feature};
 use tfcond_syntax::{Attribute, Block, Step};
 
-pub use self::call::Call;
+pub use self::call::ModuleCall;
 pub(crate) use self::call::{as_local_path, local_path};
 pub(crate) use self::definition::{Definition, nested_type};
 pub use self::output::Output;
@@ -51,7 +51,7 @@ pub struct Module {
     pub variables: Table<SmolStr, Variable>,
     pub locals: Table<SmolStr, Located<Attribute>>,
     pub resources: Table<ResourceAddress, Resource>,
-    pub calls: Table<SmolStr, Call>,
+    pub calls: Table<SmolStr, ModuleCall>,
     pub outputs: Table<SmolStr, Output>,
     pub checks: Table<SmolStr, Located<Block>>,
     pub rules: Vec<Rule>,
@@ -108,14 +108,8 @@ impl Module {
         dialect: Dialect,
     ) -> Module {
         let (files, problems): (Vec<_>, Vec<_>) = files.into_iter().partition_result();
-        let has_unreadable_file = !problems.is_empty();
-        let mut module = Module {
-            dir: dir.to_owned(),
-            files,
-            problems,
-            has_unreadable_file,
-            ..Module::default()
-        };
+        let mut module = Module { dir: dir.to_owned(), files, problems, ..Module::default() };
+        module.has_unreadable_file = !module.problems.is_empty();
         module.problems.extend(module.files.iter().flat_map(SourceFile::syntax_problems));
         let mut checker = Checker::default();
         module.files.iter().for_each(|file| checker.file(file, &language::CONFIGURATION));

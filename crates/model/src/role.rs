@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::Entry;
+use crate::DirEntry;
 use crate::paths::file_name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,7 +37,7 @@ impl Role {
     }
 }
 
-impl Entry {
+impl DirEntry {
     pub(crate) fn has_role(&self, role: Role) -> bool {
         !self.is_dir && Role::of_name(&self.name) == role
     }

@@ -2,7 +2,7 @@
 //!
 //! Terraform marks a value only once it is in a sensitive place. We also show where it came from,
 //! so [`Secrets::find`] goes back from each such place, through the syntax alone, to the variables,
-//! locals, files and literals that feed it. Values from there get [`Marks::WITHHELD`], which every
+//! locals, files and literals that feed it. Values from there get `Marks::WITHHELD`, which every
 //! display honours, and their text is masked wherever source is quoted.
 
 mod doubt;
@@ -17,7 +17,7 @@ mod strays;
 mod suppliers;
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -25,9 +25,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_eval::Error;
 use tfcond_syntax::Expr;
-#[cfg(doc)]
-use tfcond_value::Marks;
-use tfcond_value::{Cause, Reason, Type, Value};
+use tfcond_value::{Cause, PathStep, Reason, Type, Value};
 
 use self::flow::Flow;
 use self::parts::Parts;
@@ -92,17 +90,16 @@ impl Secrets {
 
     /// Changes whenever what is secret in the files that `include` picks does.
     pub(crate) fn fingerprint(&self, include: impl Fn(&SourceFile) -> bool) -> u64 {
-        let is_included = |location: &&Location| include(&location.file);
-        let parts = self.parts.iter().filter(|(location, _)| is_included(location));
-        let hashes = (parts.map(|it| FxBuildHasher.hash_one(it)))
-            .chain(self.inputs.iter().map(|it| FxBuildHasher.hash_one(it)))
-            .chain(
-                self.literals.iter().filter(is_included).map(|it| FxBuildHasher.hash_one((0, it))),
-            )
-            .chain(
-                self.sources.iter().filter(is_included).map(|it| FxBuildHasher.hash_one((1, it))),
-            );
-        hashes.fold(self.is_wary.into(), u64::wrapping_add)
+        let parts = hash_in_any_order(self.parts.iter().filter(|(it, _)| include(&it.file)));
+        let literals = hash_in_any_order(self.literals.iter().filter(|it| include(&it.file)));
+        let sources = hash_in_any_order(self.sources.iter().filter(|it| include(&it.file)));
+        let inputs = hash_in_any_order(self.inputs.iter());
+        FxBuildHasher.hash_one((parts, literals, sources, inputs, self.is_wary))
+    }
+
+    /// Returns the path to go on with, unless it was known to be secret.
+    fn add<'p>(&mut self, location: Location, path: &'p [PathStep]) -> Option<&'p [PathStep]> {
+        self.parts.entry(location).or_default().add(path)
     }
 
     pub fn is_wary(&self) -> bool {
@@ -175,4 +172,8 @@ impl Secrets {
         }
         self.parts.get(&variable.block.header_location())
     }
+}
+
+fn hash_in_any_order(items: impl Iterator<Item = impl Hash>) -> u64 {
+    items.map(|item| FxBuildHasher.hash_one(item)).fold(0, u64::wrapping_add)
 }

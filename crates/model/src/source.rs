@@ -27,7 +27,7 @@ impl SourceFile {
         path: Arc<Path>,
         role: Role,
         bytes: &[u8],
-        schema: &dyn syntax::json::Schema,
+        schema: &dyn syntax::json::BodyGrammar,
         previous: Option<&SourceFile>,
     ) -> SourceFile {
         let (text, is_lossy) = match str::from_utf8(bytes) {
@@ -53,6 +53,11 @@ impl SourceFile {
         let line = starts.partition_point(|&start| start <= offset).max(1);
         let before = TextRange::new(starts[line - 1].min(offset), offset);
         (line, self.text[before].chars().count() + 1)
+    }
+
+    /// Where the line that holds `offset` ends, before its line break.
+    pub(crate) fn line_end(&self, offset: TextSize) -> TextSize {
+        offset + TextSize::of(self.text[offset.into()..].lines().next().unwrap_or_default())
     }
 
     pub fn locate(self: &Arc<Self>, range: TextRange) -> Location {

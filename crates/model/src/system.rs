@@ -16,7 +16,7 @@ pub trait System: Send + Sync {
     fn read(&self, path: &Path) -> io::Result<Arc<[u8]>>;
 
     /// The files and folders directly in `dir`, sorted by name. A link counts as its target.
-    fn list(&self, dir: &Path) -> io::Result<Arc<[Entry]>>;
+    fn list(&self, dir: &Path) -> io::Result<Arc<[DirEntry]>>;
 
     fn walk(&self, dir: &Path) -> Walk;
 
@@ -29,7 +29,7 @@ pub trait System: Send + Sync {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
+pub struct DirEntry {
     pub name: String,
     pub is_dir: bool,
 }
@@ -77,13 +77,13 @@ impl System for MemorySystem {
         self.files.get(path).cloned().ok_or_else(|| io::ErrorKind::InvalidInput.into())
     }
 
-    fn list(&self, dir: &Path) -> io::Result<Arc<[Entry]>> {
+    fn list(&self, dir: &Path) -> io::Result<Arc<[DirEntry]>> {
         self.canonicalize(dir)?;
         let entry = |path: &Path| {
             let name = path.iter().next()?.to_string_lossy().into_owned();
-            Some(Entry { name, is_dir: path.iter().count() > 1 })
+            Some(DirEntry { name, is_dir: path.iter().count() > 1 })
         };
-        let mut entries: Vec<Entry> = self.relative_paths(dir).filter_map(entry).collect();
+        let mut entries: Vec<DirEntry> = self.relative_paths(dir).filter_map(entry).collect();
         entries.dedup();
         Ok(entries.into())
     }
@@ -110,3 +110,5 @@ impl System for MemorySystem {
         SystemTime::UNIX_EPOCH
     }
 }
+
+pub use DirEntry as Entry;

@@ -84,7 +84,6 @@ pub(crate) struct Document {
 }
 
 impl Evaluation<'_> {
-    /// Decodes a file once, however many elements are traced into it.
     pub(crate) fn document(&self, path: &str, format: Format) -> Option<Document> {
         let file = self.reader.file(&self.permitted(path).ok()?, Role::Data).ok()?;
         let outline = Outline::new(&file.text, format)?;
@@ -102,13 +101,11 @@ impl Evaluation<'_> {
             .unwrap_or_default();
         let holds = |dir: &Path| system.canonicalize(dir).is_ok_and(|dir| real.starts_with(dir));
         let modules = self.instances.iter().map(|instance| instance.placement.module.dir.as_path());
-        match holds(&self.root.boundary) || modules.dedup().any(holds) {
-            true => Ok(path),
-            false => Err(FileError::Unavailable(Reason::new(
-                Cause::UnreadableFile,
-                "it reads a path outside the repository",
-            ))),
+        if holds(&self.root.boundary) || modules.dedup().any(holds) {
+            return Ok(path);
         }
+        let reason = Reason::new(Cause::UnreadableFile, "it reads a path outside the repository");
+        Err(FileError::Unavailable(reason))
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Evaluation, Instance};
 use crate::paths::join;
-use crate::{Call, Module};
+use crate::{Module, ModuleCall};
 
 impl Evaluation<'_> {
     /// The instances of the module in `dir`.
@@ -38,7 +38,7 @@ struct CallerSearch<'a> {
 }
 
 impl CallerSearch<'_> {
-    fn may_lead_there(&mut self, caller: &Module, call: &Call) -> bool {
+    fn may_lead_there(&mut self, caller: &Module, call: &ModuleCall) -> bool {
         let Some(source) = call.local_source() else {
             let is_computed = call.source.as_ref().is_some_and(|it| it.value.as_text().is_none());
             return self.is_installed || is_computed;

@@ -11,7 +11,8 @@ use tfcond_value::{Cause, Reason, Value};
 use super::{Evaluation, Frame, Instance};
 use crate::resolver::{ModuleRequest, ResolvedModule, callers_of};
 use crate::{
-    Call, Caveat, Code, Diagnostic, Located, Module, SourceError, Symbol, System, Target, Variable,
+    Caveat, Code, Diagnostic, Located, Module, ModuleCall, SourceError, Symbol, System, Target,
+    Variable,
 };
 
 impl Instance<'_> {
@@ -79,7 +80,8 @@ impl Instance<'_> {
         if is_version_unknown || is_module_of_run {
             resolver.init = None;
         }
-        let outer: Vec<&Call> = self.ancestors().filter_map(|it| Some(it.caller()?.0)).collect();
+        let outer: Vec<&ModuleCall> =
+            self.ancestors().filter_map(|it| Some(it.caller()?.0)).collect();
         let key = outer.into_iter().rev().chain([call]).map(|call| &call.name).join(".");
         let (from, version) = (&self.module().dir, version.as_deref());
         resolver.resolve(&ModuleRequest { from, key: &key, source, version })

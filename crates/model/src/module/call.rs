@@ -7,7 +7,7 @@ use super::language::CALL;
 use super::{Definition, Repeat, Table};
 use crate::Located;
 
-pub struct Call {
+pub struct ModuleCall {
     pub name: SmolStr,
     pub block: Located<Block>,
     pub source: Option<Located<Attribute>>,
@@ -19,10 +19,10 @@ pub struct Call {
     pub is_overridden: bool,
 }
 
-impl Call {
-    pub(super) fn new(definition: &Definition) -> Call {
+impl ModuleCall {
+    pub(super) fn new(definition: &Definition) -> ModuleCall {
         let arguments = definition.contents(&CALL).arguments.into_iter();
-        Call {
+        ModuleCall {
             name: definition.label(0),
             block: definition.block.clone(),
             source: definition.attribute("source"),

@@ -52,7 +52,7 @@ impl Wait {
 }
 
 pub(super) fn find(module: &mut Module, waits: Waits) {
-    if knots_among(&module.graph, |_| true).is_empty() {
+    if cycles_among(&module.graph, |_| true).is_empty() {
         return;
     }
     find_validation_cycles(module);
@@ -106,17 +106,17 @@ fn value_cycles(module: &Module, waits: &Waits, crossings: Vec<(Wait, Wait)>) ->
         graph.extend(parts.map(|part| (Wait::WholeCall(call), part)));
     }
     // Most cycles through a variable's validations leave every value computable.
-    let knots = knots_among(&graph, |wait| !matches!(wait.symbol(), Symbol::Variable(_)));
-    knots.iter().filter_map(|knot| cycle_problem(module, &graph, knot)).collect()
+    let cycles = cycles_among(&graph, |wait| !matches!(wait.symbol(), Symbol::Variable(_)));
+    cycles.iter().filter_map(|cycle| cycle_problem(module, &graph, cycle)).collect()
 }
 
 fn cycle_problem(
     module: &Module,
     graph: &Graph<Wait>,
-    knot: &FxHashSet<Wait>,
+    cycle: &FxHashSet<Wait>,
 ) -> Option<Diagnostic> {
-    let &first = knot.iter().min()?;
-    let path = path_back(graph, first, graph.neighbors(first), knot)?;
+    let &first = cycle.iter().min()?;
+    let path = path_back(graph, first, graph.neighbors(first), cycle)?;
     let mut symbols = path.iter().map(|wait| wait.symbol()).dedup().collect_vec();
     if let [only] = symbols[..] {
         symbols.push(only);
@@ -131,26 +131,26 @@ fn cycle_problem(
 }
 
 fn find_validation_cycles(module: &mut Module) {
-    let knots = knots_among(&module.graph, |symbol| !matches!(symbol, Symbol::Call(_)));
-    let knot_of: FxHashMap<Symbol, &FxHashSet<Symbol>> =
-        knots.iter().flat_map(|knot| knot.iter().map(move |&symbol| (symbol, knot))).collect();
+    let cycles = cycles_among(&module.graph, |symbol| !matches!(symbol, Symbol::Call(_)));
+    let cycle_of: FxHashMap<Symbol, &FxHashSet<Symbol>> =
+        cycles.iter().flat_map(|cycle| cycle.iter().map(move |&symbol| (symbol, cycle))).collect();
     for index in 0..module.rules.len() {
         let rule = &module.rules[index];
-        if let (Symbol::Variable(_), Some(knot)) = (rule.owner, knot_of.get(&rule.owner)) {
+        if let (Symbol::Variable(_), Some(cycle)) = (rule.owner, cycle_of.get(&rule.owner)) {
             let reads = rule.reads.iter().copied().filter(|&read| read != rule.owner);
-            module.rules[index].cycle = path_back(&module.graph, rule.owner, reads, knot);
+            module.rules[index].cycle = path_back(&module.graph, rule.owner, reads, cycle);
         }
     }
 }
 
 /// The groups of nodes in which each waits for all the others, or for itself.
-fn knots_among<N: Copy + Ord + Hash>(
+fn cycles_among<N: Copy + Ord + Hash>(
     graph: &Graph<N>,
     include: impl Fn(N) -> bool,
 ) -> Vec<FxHashSet<N>> {
     let components = kosaraju_scc(&NodeFiltered::from_fn(graph, include));
-    let is_knot = |nodes: &Vec<N>| nodes.len() > 1 || graph.contains_edge(nodes[0], nodes[0]);
-    components.into_iter().filter(is_knot).map(FxHashSet::from_iter).collect()
+    let is_cycle = |nodes: &Vec<N>| nodes.len() > 1 || graph.contains_edge(nodes[0], nodes[0]);
+    components.into_iter().filter(is_cycle).map(FxHashSet::from_iter).collect()
 }
 
 /// A short path from `start`, through one of `first_steps`, back to `start`.
@@ -158,10 +158,10 @@ fn path_back<N: Copy + Ord + Hash>(
     graph: &Graph<N>,
     start: N,
     mut first_steps: impl Iterator<Item = N>,
-    knot: &FxHashSet<N>,
+    cycle: &FxHashSet<N>,
 ) -> Option<Vec<N>> {
-    let first = first_steps.find(|step| knot.contains(step))?;
-    let within = NodeFiltered::from_fn(graph, |node| knot.contains(&node));
+    let first = first_steps.find(|step| cycle.contains(step))?;
+    let within = NodeFiltered::from_fn(graph, |node| cycle.contains(&node));
     let (_, rest) = astar(&within, first, |node| node == start, |_| 1, |_| 0)?;
     Some([vec![start], rest].concat())
 }
@@ -180,11 +180,8 @@ impl Module {
         if path.len() <= 2 * SHOWN_AT_EACH_END {
             return join(path);
         }
-        format!(
-            "{} → … → {}",
-            join(&path[..SHOWN_AT_EACH_END]),
-            join(&path[path.len() - SHOWN_AT_EACH_END..])
-        )
+        let (start, end) = (&path[..SHOWN_AT_EACH_END], &path[path.len() - SHOWN_AT_EACH_END..]);
+        format!("{} → … → {}", join(start), join(end))
     }
 }
 

@@ -8,7 +8,7 @@ use tfcond_eval::Dialect;
 use tfcond_syntax::{Attribute, Block, ExprKind};
 
 use super::language::CONFIGURATION;
-use super::schema::Schema;
+use super::schema::BodySchema;
 use super::{Module, RuleKind, Table};
 use crate::paths::file_name;
 use crate::role::is_override;
@@ -71,9 +71,8 @@ fn add_named(module: &mut Module, definitions: &mut Definitions, block: Located<
         (Entry::Vacant(entry), false) => _ = entry.insert(Definition::new(block)),
         (Entry::Occupied(entry), false) => {
             let first = entry.into_mut();
-            module
-                .problems
-                .push(duplicate(block.header_location(), &first.block.header_location()));
+            let problem = duplicate(block.header_location(), &first.block.header_location());
+            module.problems.push(problem);
             first.duplicates.push(block);
         }
         (Entry::Occupied(entry), true) => {
@@ -146,7 +145,7 @@ impl Definition {
 
     /// All but the meta-arguments, which `schema` lists. An override's arguments replace their
     /// namesakes, and its blocks replace all those of their type.
-    pub(super) fn contents(&self, schema: &Schema) -> Contents {
+    pub(super) fn contents(&self, schema: &BodySchema) -> Contents {
         let mut merged = Contents::default();
         for layer in self.layers().map(|layer| Contents::of(layer, schema)) {
             let is_replaced = |name: &SmolStr| {
@@ -164,15 +163,11 @@ impl Definition {
 
 impl Contents {
     /// No name inside a `_` block is a meta-argument.
-    fn of(block: &Located<Block>, schema: &Schema) -> Contents {
+    fn of(block: &Located<Block>, schema: &BodySchema) -> Contents {
         let is_meta_block = |kind: &str| kind != "dynamic" && schema.lists_block(kind);
-        let mut contents = Contents {
-            arguments: block
-                .attributes()
-                .filter(|it| !schema.lists_argument(&it.name.text))
-                .collect(),
-            blocks: block.blocks().filter(|it| !is_meta_block(&it.kind.text)).collect(),
-        };
+        let arguments = block.attributes().filter(|it| !schema.lists_argument(&it.name.text));
+        let blocks = block.blocks().filter(|it| !is_meta_block(&it.kind.text));
+        let mut contents = Contents { arguments: arguments.collect(), blocks: blocks.collect() };
         if let Some(escaped) = block.blocks_of("_").next() {
             contents.arguments.extend(escaped.attributes());
             contents.blocks.extend(escaped.blocks());

@@ -74,7 +74,7 @@ fn version_constraint(checker: &mut Checker, attribute: &Located<Attribute>, exp
     }
 }
 
-/// An entry of `required_providers`.
+/// An field of `required_providers`.
 pub(super) fn requirement(checker: &mut Checker, attribute: &Located<Attribute>) {
     const KEYS: [&str; 3] = ["source", "version", "configuration_aliases"];
     let ExprKind::Object(items) = &attribute.value.kind else {
@@ -178,8 +178,7 @@ pub(super) fn import_target(checker: &mut Checker, attribute: &Located<Attribute
 /// The `provider` of a resource. OpenTofu may compute a key after the alias.
 pub(super) fn provider(checker: &mut Checker, attribute: &Located<Attribute>) {
     let unquoted = unquote(&attribute.value);
-    let expr = unquoted.as_ref().unwrap_or(&attribute.value);
-    let (source, steps) = expr.split();
+    let (source, steps) = unquoted.as_ref().unwrap_or(&attribute.value).split();
     match keyword(source) {
         Some(name) if steps.iter().filter(|step| is_attribute(step)).count() <= 1 => {
             provider_name(checker, name, attribute.value_location())
@@ -246,16 +245,9 @@ pub(super) fn destroy_provisioners(
     }
     for attribute in blocks.iter().flat_map(Located::attributes) {
         for reference in references(&attribute.value) {
-            if let Ok((target, _)) = Target::parse(reference.root, reference.steps)
-                && matches!(
-                    target,
-                    Target::Variable(_)
-                        | Target::Local(_)
-                        | Target::Call(_)
-                        | Target::Resource(_)
-                        | Target::EachValue
-                )
-            {
+            use Target::{Call, EachValue, Local, Resource, Variable};
+            let target = Target::parse(reference.root, reference.steps);
+            if let Ok((Variable(_) | Local(_) | Call(_) | Resource(_) | EachValue, _)) = target {
                 let summary = "A provisioner with when = destroy cannot read this";
                 let detail = "It can read self, count.index and each.key. Keep the value in an argument of the resource.";
                 checker.refuse(attribute.site.locate(reference.expr.range), summary, detail);
@@ -282,7 +274,7 @@ fn unquote(expr: &Expr) -> Option<Expr> {
 /// A name, and steps that compute nothing.
 fn static_path(expr: &Expr) -> Option<(&str, &[Step])> {
     let (source, steps) = expr.split();
-    keyword(source).filter(|_| steps.iter().all(is_static_step)).map(|root| (root, steps))
+    if steps.iter().all(is_static_step) { Some((keyword(source)?, steps)) } else { None }
 }
 
 pub(super) fn is_static_step(step: &Step) -> bool {

@@ -4,14 +4,15 @@ use tfcond_eval::Feature;
 
 use super::forms;
 use super::schema::{
-    Entry, Schema, Strings, UNCHECKED, ValueCheck, argument, block, refused_argument, refused_block,
+    BodySchema, Field, Strings, UNCHECKED, ValueCheck, argument, block, refused_argument,
+    refused_block,
 };
 
 const NAME: &[&str] = &["name"];
 const TYPE: &[&str] = &["type"];
 const TYPE_AND_NAME: &[&str] = &["type", "name"];
 
-pub(crate) static CONFIGURATION: Schema = Schema::closed(&[
+pub(crate) static CONFIGURATION: BodySchema = BodySchema::closed(&[
     block("terraform", &[], &SETTINGS),
     block("language", &[], &LANGUAGE).needs(Feature::Language),
     block("provider", NAME, &PROVIDER),
@@ -39,57 +40,57 @@ const IN_SETTINGS: &str = "It belongs inside a terraform block.";
 pub(super) const IN_LIFECYCLE: &str = "It belongs inside a lifecycle block.";
 const RESERVED: &str = "Terraform keeps the name for itself.";
 
-static ARGUMENTS: Schema = Schema::any_arguments(&[]);
-static LITERALS: Schema = Schema::open(&[]).literal();
+static ARGUMENTS: BodySchema = BodySchema::any_arguments(&[]);
+static LITERALS: BodySchema = BodySchema::open(&[]).literal();
 
 /// An argument that names something, and that JSON writes without `${…}`.
-const fn naming(name: &'static str) -> Entry {
+const fn naming(name: &'static str) -> Field {
     argument(name).read_as(Strings::Expression)
 }
 
-const fn constant(name: &'static str, check: ValueCheck) -> Entry {
+const fn constant(name: &'static str, check: ValueCheck) -> Field {
     argument(name).read_as(Strings::Literal).checked_by(check)
 }
 
-const fn rule(kind: &'static str) -> Entry {
+const fn rule(kind: &'static str) -> Field {
     block(kind, &[], &RULE)
 }
 
-const fn dynamic() -> Entry {
+const fn dynamic() -> Field {
     block("dynamic", TYPE, &DYNAMIC)
 }
 
 /// The block whose arguments go to the provider even if they are named like meta-arguments.
-const fn escape() -> Entry {
+const fn escape() -> Field {
     block("_", &[], &PROVIDED).once()
 }
 
-const STRAY_VALIDATION: Entry = refused_block("validation", "It belongs inside a variable block.");
-const STRAY_ASSERT: Entry = refused_block("assert", "It belongs inside a check block.");
-const STRAY_PRECONDITION: Entry = refused_block(
+const STRAY_VALIDATION: Field = refused_block("validation", "It belongs inside a variable block.");
+const STRAY_ASSERT: Field = refused_block("assert", "It belongs inside a check block.");
+const STRAY_PRECONDITION: Field = refused_block(
     "precondition",
     "It belongs inside an output, or the lifecycle block of a resource.",
 );
-const STRAY_POSTCONDITION: Entry =
+const STRAY_POSTCONDITION: Field =
     refused_block("postcondition", "It belongs inside the lifecycle block of a resource.");
 
-const COUNT: Entry = argument("count");
-const FOR_EACH: Entry = argument("for_each");
-const DEPENDS_ON: Entry = naming("depends_on").checked_by(forms::depends_on);
-const PROVIDED_BY: Entry = constant("provider", forms::provider);
-const ENABLED: Entry = argument("enabled").needs(Feature::Enabled);
-const DESCRIPTION: Entry = constant("description", forms::text);
-const EPHEMERAL: Entry = constant("ephemeral", forms::flag).needs(Feature::EphemeralValue);
-const DEPRECATED: Entry = constant("deprecated", forms::text).needs(Feature::Deprecated);
-const PRECONDITION: Entry = rule("precondition").needs(Feature::Conditions);
-const POSTCONDITION: Entry = rule("postcondition").needs(Feature::Conditions);
-const LOCALS: Entry = refused_block("locals", "It belongs at the top of a file.");
+const COUNT: Field = argument("count");
+const FOR_EACH: Field = argument("for_each");
+const DEPENDS_ON: Field = naming("depends_on").checked_by(forms::depends_on);
+const PROVIDED_BY: Field = constant("provider", forms::provider);
+const ENABLED: Field = argument("enabled").needs(Feature::Enabled);
+const DESCRIPTION: Field = constant("description", forms::text);
+const EPHEMERAL: Field = constant("ephemeral", forms::flag).needs(Feature::EphemeralValue);
+const DEPRECATED: Field = constant("deprecated", forms::text).needs(Feature::Deprecated);
+const PRECONDITION: Field = rule("precondition").needs(Feature::Conditions);
+const POSTCONDITION: Field = rule("postcondition").needs(Feature::Conditions);
+const LOCALS: Field = refused_block("locals", "It belongs at the top of a file.");
 
 /// A rule that lacks one of these is refused by [`super::Rule`], so that it has a verdict.
-pub(crate) static RULE: Schema =
-    Schema::closed(&[argument("condition"), argument("error_message")]);
+pub(crate) static RULE: BodySchema =
+    BodySchema::closed(&[argument("condition"), argument("error_message")]);
 
-static SETTINGS: Schema = Schema::closed(&[
+static SETTINGS: BodySchema = BodySchema::closed(&[
     argument("required_version").checked_by(forms::required_version),
     argument("experiments"),
     argument("language"),
@@ -102,16 +103,16 @@ static SETTINGS: Schema = Schema::closed(&[
 ])
 .literal();
 
-static REQUIRED_PROVIDERS: Schema = Schema::any_arguments(&[]).literal();
+static REQUIRED_PROVIDERS: BodySchema = BodySchema::any_arguments(&[]).literal();
 
-static LANGUAGE: Schema = Schema::closed(&[
+static LANGUAGE: BodySchema = BodySchema::closed(&[
     argument("edition"),
     argument("experiments"),
     block("compatible_with", &[], &LITERALS),
 ])
 .literal();
 
-static PROVIDER: Schema = Schema::open_around(
+static PROVIDER: BodySchema = BodySchema::open_around(
     &[
         constant("alias", forms::text),
         constant("version", forms::required_version),
@@ -127,7 +128,7 @@ static PROVIDER: Schema = Schema::open_around(
     &PROVIDED,
 );
 
-pub(crate) static VARIABLE: Schema = Schema::closed(&[
+pub(crate) static VARIABLE: BodySchema = BodySchema::closed(&[
     naming("type").checked_by(forms::variable_type),
     argument("default"),
     DESCRIPTION,
@@ -140,7 +141,7 @@ pub(crate) static VARIABLE: Schema = Schema::closed(&[
 ])
 .literal();
 
-pub(super) static OUTPUT: Schema = Schema::closed(&[
+pub(super) static OUTPUT: BodySchema = BodySchema::closed(&[
     argument("value").required(),
     naming("type").needs(Feature::OutputType),
     DESCRIPTION,
@@ -152,7 +153,7 @@ pub(super) static OUTPUT: Schema = Schema::closed(&[
     STRAY_POSTCONDITION,
 ]);
 
-pub(super) static CALL: Schema = Schema::any_arguments(&[
+pub(super) static CALL: BodySchema = BodySchema::any_arguments(&[
     argument("source").required(),
     argument("version").checked_by(forms::version),
     COUNT.needs(Feature::ModuleRepetition),
@@ -171,9 +172,9 @@ pub(super) static CALL: Schema = Schema::any_arguments(&[
     LOCALS,
 ]);
 
-pub(super) static CALL_LIFECYCLE: Schema = Schema::closed(&[ENABLED]);
+pub(super) static CALL_LIFECYCLE: BodySchema = BodySchema::closed(&[ENABLED]);
 
-pub(super) static RESOURCE: Schema = Schema::open_around(
+pub(super) static RESOURCE: BodySchema = BodySchema::open_around(
     &[
         COUNT,
         FOR_EACH,
@@ -190,7 +191,7 @@ pub(super) static RESOURCE: Schema = Schema::open_around(
     &PROVIDED,
 );
 
-static LIFECYCLE: Schema = Schema::closed(&[
+static LIFECYCLE: BodySchema = BodySchema::closed(&[
     constant("create_before_destroy", forms::flag),
     argument("prevent_destroy").checked_by(forms::prevent_destroy),
     argument("destroy").needs(Feature::LifecycleDestroy),
@@ -204,7 +205,7 @@ static LIFECYCLE: Schema = Schema::closed(&[
     block("action_trigger", &[], &ACTION_TRIGGER).needs(Feature::Action),
 ]);
 
-static PROVISIONER: Schema = Schema::open(&[
+static PROVISIONER: BodySchema = BodySchema::open(&[
     constant("when", forms::when),
     constant("on_failure", forms::on_failure),
     block("connection", &[], &UNCHECKED).once(),
@@ -213,7 +214,7 @@ static PROVISIONER: Schema = Schema::open(&[
 ]);
 
 /// What a `terraform_data` takes beside the meta-arguments.
-pub(super) static TERRAFORM_DATA: Schema = Schema::closed(&[
+pub(super) static TERRAFORM_DATA: BodySchema = BodySchema::closed(&[
     argument("input"),
     argument("triggers_replace"),
     argument("id").checked_by(forms::read_only),
@@ -225,7 +226,7 @@ pub(super) static TERRAFORM_DATA: Schema = Schema::closed(&[
 ]);
 
 /// A data source or an ephemeral resource.
-pub(super) static DATA: Schema = Schema::open_around(
+pub(super) static DATA: BodySchema = BodySchema::open_around(
     &[
         COUNT,
         FOR_EACH,
@@ -239,7 +240,7 @@ pub(super) static DATA: Schema = Schema::open_around(
     &PROVIDED,
 );
 
-static DATA_LIFECYCLE: Schema = Schema::closed(&[
+static DATA_LIFECYCLE: BodySchema = BodySchema::closed(&[
     ENABLED,
     PRECONDITION,
     POSTCONDITION,
@@ -252,16 +253,16 @@ static DATA_LIFECYCLE: Schema = Schema::closed(&[
 const ONLY_MANAGED: &str = "It is for resource blocks only.";
 
 /// A body that a provider defines.
-static PROVIDED: Schema = Schema::open_around(&[dynamic()], &PROVIDED);
+static PROVIDED: BodySchema = BodySchema::open_around(&[dynamic()], &PROVIDED);
 
-static DYNAMIC: Schema = Schema::closed(&[
+static DYNAMIC: BodySchema = BodySchema::closed(&[
     FOR_EACH.required(),
     naming("iterator").checked_by(forms::iterator),
     argument("labels"),
     block("content", &[], &PROVIDED).required().once(),
 ]);
 
-static CHECK: Schema = Schema::closed(&[
+static CHECK: BodySchema = BodySchema::closed(&[
     block("data", TYPE_AND_NAME, &CHECK_DATA).once(),
     rule("assert").required(),
     refused_argument("count", ONE_CHECK),
@@ -270,7 +271,7 @@ static CHECK: Schema = Schema::closed(&[
 
 const ONE_CHECK: &str = "A check runs once. Test every element in one condition, with alltrue.";
 
-static CHECK_DATA: Schema = Schema::open_around(
+static CHECK_DATA: BodySchema = BodySchema::open_around(
     &[
         PROVIDED_BY,
         DEPENDS_ON,
@@ -284,21 +285,22 @@ static CHECK_DATA: Schema = Schema::open_around(
     &PROVIDED,
 );
 
-static ACTION: Schema =
-    Schema::closed(&[COUNT, FOR_EACH, PROVIDED_BY, block("config", &[], &PROVIDED).once()]);
+static ACTION: BodySchema =
+    BodySchema::closed(&[COUNT, FOR_EACH, PROVIDED_BY, block("config", &[], &PROVIDED).once()]);
 
-static ACTION_TRIGGER: Schema = Schema::closed(&[
+static ACTION_TRIGGER: BodySchema = BodySchema::closed(&[
     naming("events").required(),
     naming("actions").required(),
     argument("condition"),
     naming("on_failure").needs(Feature::ActionOnFailure),
 ]);
 
-const FROM: Entry = naming("from").required().checked_by(forms::address);
+const FROM: Field = naming("from").required().checked_by(forms::address);
 
-static MOVED: Schema = Schema::closed(&[FROM, naming("to").required().checked_by(forms::address)]);
+static MOVED: BodySchema =
+    BodySchema::closed(&[FROM, naming("to").required().checked_by(forms::address)]);
 
-pub(super) static IMPORT: Schema = Schema::closed(&[
+pub(super) static IMPORT: BodySchema = BodySchema::closed(&[
     naming("to").required().checked_by(forms::import_target),
     argument("id"),
     argument("identity").needs(Feature::ImportIdentity),
@@ -306,11 +308,11 @@ pub(super) static IMPORT: Schema = Schema::closed(&[
     PROVIDED_BY,
 ]);
 
-static REMOVED: Schema = Schema::closed(&[
+static REMOVED: BodySchema = BodySchema::closed(&[
     FROM,
     block("lifecycle", &[], &REMOVED_LIFECYCLE).needs(Feature::RemovedLifecycle),
     block("provisioner", TYPE, &PROVISIONER).needs(Feature::RemovedProvisioner),
     block("connection", &[], &UNCHECKED).once().needs(Feature::RemovedConnection),
 ]);
 
-static REMOVED_LIFECYCLE: Schema = Schema::closed(&[constant("destroy", forms::flag)]);
+static REMOVED_LIFECYCLE: BodySchema = BodySchema::closed(&[constant("destroy", forms::flag)]);

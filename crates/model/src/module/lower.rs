@@ -6,9 +6,11 @@ use tfcond_value::Marks;
 
 use super::definition::{duplicate, invalid, lifecycle, nested_type};
 use super::language::{CALL, CALL_LIFECYCLE, DATA, IN_LIFECYCLE, RESOURCE, TERRAFORM_DATA};
-use super::schema::{Checker, Schema};
+use super::schema::{BodySchema, Checker};
 use super::settings::BUILT_IN_PROVIDER;
-use super::{Call, Definition, Module, Output, Resource, Rule, RuleKind, Symbol, Variable, forms};
+use super::{
+    Definition, Module, ModuleCall, Output, Resource, Rule, RuleKind, Symbol, Variable, forms,
+};
 use crate::{Located, ResourceAddress, ResourceMode};
 
 pub(super) fn declare(
@@ -22,7 +24,6 @@ pub(super) fn declare(
         "variable" => declare_variable(module, definition, dialect, checker),
         "output" => {
             let output = Output::new(definition, &mut checker.problems);
-
             let symbol = Symbol::Output(module.outputs.insert_full(definition.label(0), output).0);
             add_rules(module, symbol, &definition.block, &[RuleKind::Precondition]);
         }
@@ -31,7 +32,7 @@ pub(super) fn declare(
                 check_meta_arguments(layer, &CALL, checker);
                 check_call_lifecycle(layer, dialect, checker);
             }
-            module.calls.insert(definition.label(0), Call::new(definition));
+            module.calls.insert(definition.label(0), ModuleCall::new(definition));
         }
         "check" => {
             let index = module.checks.insert_full(definition.label(0), definition.block.clone()).0;
@@ -53,7 +54,6 @@ fn declare_variable(
 ) {
     let variable = Variable::new(definition, &mut checker.problems);
     let name = variable.name.clone();
-
     if is_reserved(&name) {
         let summary = format!("A variable cannot be named {name}");
         let detail = "That name has a meaning of its own in a module block.";
@@ -121,8 +121,8 @@ fn check_names(block: &Located<Block>, checker: &mut Checker) {
     }
 }
 
-/// What no one entry of `schema` can tell.
-fn check_meta_arguments(block: &Located<Block>, schema: &Schema, checker: &mut Checker) {
+/// What no one field of `schema` can tell.
+fn check_meta_arguments(block: &Located<Block>, schema: &BodySchema, checker: &mut Checker) {
     let repeats =
         [block.attribute("count"), block.attribute("for_each"), lifecycle(block, "enabled")];
     let mut repeats = repeats.into_iter().flatten().filter(|it| it.value.kind != ExprKind::Invalid);

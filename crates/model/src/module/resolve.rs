@@ -18,17 +18,17 @@ use crate::{
 
 pub(super) fn references(module: &mut Module, checker: &mut Checker) -> Waits {
     let mut rules = mem::take(&mut module.rules);
-    let mut resolver = Resolver { module, waits: Waits::default(), checker };
-    resolver.declarations();
-    rules.iter_mut().for_each(|rule| resolver.rule(rule));
+    let mut references = ReferenceChecker { module, waits: Waits::default(), checker };
+    references.declarations();
+    rules.iter_mut().for_each(|rule| references.rule(rule));
 
-    let waits = resolver.waits;
+    let waits = references.waits;
     module.graph.extend(waits.edges.iter().map(|(from, to)| (from.symbol(), to.symbol())));
     module.rules = rules;
     waits
 }
 
-struct Resolver<'m> {
+struct ReferenceChecker<'m> {
     module: &'m Module,
     waits: Waits,
     checker: &'m mut Checker,
@@ -40,12 +40,12 @@ struct Context<'m> {
     owner: Symbol,
     repeat: &'m Repeat,
     has_self: bool,
-    part: Part,
+    section: Section,
 }
 
 /// The part of its owner that an expression is in.
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum Section {
     Main,
     /// By its index.
     CallArgument(usize),
@@ -54,7 +54,7 @@ enum Part {
     Trigger,
 }
 
-impl<'m> Resolver<'m> {
+impl<'m> ReferenceChecker<'m> {
     fn declarations(&mut self) {
         let module = self.module;
         for (index, local) in module.locals.values().enumerate() {
@@ -63,16 +63,16 @@ impl<'m> Resolver<'m> {
         for (index, output) in module.outputs.values().enumerate() {
             let context = Context::plain(Symbol::Output(index));
             self.attributes(context, &output.value);
-            self.attributes(Context { part: Part::DependsOn, ..context }, &output.depends_on);
+            self.attributes(Context { section: Section::DependsOn, ..context }, &output.depends_on);
         }
         for (index, call) in module.calls.values().enumerate() {
             let context = Context::plain(Symbol::Call(index));
             self.attributes(context, call.source.iter().chain(&call.version));
             self.attributes(context, call.repeat.attribute());
-            self.attributes(Context { part: Part::DependsOn, ..context }, &call.depends_on);
+            self.attributes(Context { section: Section::DependsOn, ..context }, &call.depends_on);
             for (position, argument) in call.arguments.values().enumerate() {
-                let part = Part::CallArgument(position);
-                self.attributes(Context { repeat: &call.repeat, part, ..context }, [argument]);
+                let section = Section::CallArgument(position);
+                self.attributes(Context { repeat: &call.repeat, section, ..context }, [argument]);
             }
         }
         for (index, resource) in module.resources.values().enumerate() {
@@ -92,25 +92,19 @@ impl<'m> Resolver<'m> {
 
     fn resource(&mut self, context: Context, resource: &'m Resource) {
         self.attributes(context, resource.repeat.attribute());
-        self.attributes(Context { part: Part::DependsOn, ..context }, &resource.depends_on);
+        self.attributes(Context { section: Section::DependsOn, ..context }, &resource.depends_on);
 
         let context = Context { repeat: &resource.repeat, ..context };
         self.attributes(context, &resource.arguments);
-        self.attributes(Context { part: Part::Trigger, ..context }, &resource.triggers);
+        self.attributes(Context { section: Section::Trigger, ..context }, &resource.triggers);
         for block in &resource.nested_blocks {
             self.nested_block(context, &block.site, block, &mut Vec::new());
         }
 
-        let context = Context { has_self: true, part: Part::Provisioner, ..context };
+        let context = Context { has_self: true, section: Section::Provisioner, ..context };
         let connection = resource.connection.iter().filter(|_| !resource.provisioners.is_empty());
         for block in resource.provisioners.iter().chain(connection) {
-            let is_keyword = |name: &str| matches!(name, "when" | "on_failure");
-            for attribute in block.body.attributes.iter().filter(|it| !is_keyword(&it.name.text)) {
-                self.attribute(context, &block.site, attribute, &[]);
-            }
-            for nested in &block.body.blocks {
-                self.nested_block(context, &block.site, nested, &mut Vec::new());
-            }
+            self.body_without(context, block, ["when", "on_failure"]);
         }
     }
 
@@ -129,13 +123,16 @@ impl<'m> Resolver<'m> {
     fn provider(&mut self, provider: &Located<Block>) {
         let repeat = provider.attribute("for_each").map_or(Repeat::Once, Repeat::ForEach);
         let context = Context { repeat: &repeat, ..Context::plain(Symbol::Console) };
-        for attribute in
-            provider.attributes().filter(|it| !matches!(it.name.text.as_str(), "alias" | "version"))
-        {
+        self.body_without(context, provider, ["alias", "version"]);
+    }
+
+    /// `keywords` are the arguments that Terraform does not evaluate.
+    fn body_without(&mut self, context: Context, block: &Located<Block>, keywords: [&str; 2]) {
+        for attribute in block.attributes().filter(|it| !keywords.contains(&&*it.name.text)) {
             self.attributes(context, [&attribute]);
         }
-        for block in &provider.body.blocks {
-            self.nested_block(context, &provider.site, block, &mut Vec::new());
+        for nested in &block.body.blocks {
+            self.nested_block(context, &block.site, nested, &mut Vec::new());
         }
     }
 
@@ -188,9 +185,8 @@ impl<'m> Resolver<'m> {
         attribute: &Attribute,
         iterators: &[&str],
     ) {
-        for reference in
-            references_in(&attribute.value).iter().filter(|it| !iterators.contains(&it.root))
-        {
+        let references = references_in(&attribute.value);
+        for reference in references.iter().filter(|it| !iterators.contains(&it.root)) {
             match self.module.resolve(context, reference) {
                 Ok(symbol) => {
                     self.note_features(site, reference);
@@ -201,7 +197,9 @@ impl<'m> Resolver<'m> {
                 // In JSON, a dynamic block in a nested one looks like an object, and its iterator like a resource.
                 Err(_) if site.file.is_json() && may_hold_iterator(context, reference) => {}
                 // A computed depends_on has its own problem.
-                Err(_) if context.part == Part::DependsOn && !is_element(reference, attribute) => {}
+                Err(_)
+                    if context.section == Section::DependsOn
+                        && !is_element(reference, attribute) => {}
                 Err(unresolved) => self.checker.problems.push(Diagnostic {
                     fixes: Vec::from_iter(unresolved.correction(site)),
                     ..Diagnostic::from_error(Code::InvalidReference, site, &unresolved.error)
@@ -212,27 +210,19 @@ impl<'m> Resolver<'m> {
 
     fn rule(&mut self, rule: &mut Rule) {
         let has_self = matches!(rule.owner, Symbol::Resource(_));
-        let context = Context {
-            repeat: self.module.repeat(rule.owner),
-            has_self,
-            ..Context::plain(rule.owner)
-        };
+        let repeat = self.module.repeat(rule.owner);
+        let context = Context { repeat, has_self, ..Context::plain(rule.owner) };
         let (mut reads, mut refusal, mut correction) = (Vec::new(), rule.refusal.take(), None);
         for reference in rule.references() {
             self.note_features(&rule.block.site, &reference);
             match self.module.resolve(context, &reference) {
                 Ok(Some(symbol @ Symbol::Resource(_))) if symbol == rule.owner => {
-                    let instead = if rule.kind == RuleKind::Postcondition {
-                        "self"
-                    } else {
-                        "what its arguments are made of"
+                    let instead = match rule.kind {
+                        RuleKind::Postcondition => "self",
+                        _ => "what its arguments are made of",
                     };
                     let detail = format!("A rule cannot name its own resource. Use {instead}.");
-                    refusal.get_or_insert(Error::new(
-                        reference.expr.range,
-                        "Invalid reference",
-                        detail,
-                    ));
+                    refusal.get_or_insert(invalid_reference(reference.expr.range, &detail));
                 }
                 Ok(None) => {}
                 Ok(Some(symbol)) => {
@@ -256,24 +246,20 @@ impl<'m> Resolver<'m> {
 
     /// Notes that the expression waits for `symbol`, which `reference` names.
     fn wait(&mut self, context: Context, symbol: Symbol, reference: &Reference) {
-        let reader = match (context.owner, context.part) {
+        let reader = match (context.owner, context.section) {
             (Symbol::Console, _) => return,
-            (Symbol::Resource(_), Part::DependsOn | Part::Provisioner)
+            (Symbol::Resource(_), Section::DependsOn | Section::Provisioner)
                 if symbol == context.owner =>
             {
                 return;
             }
-            (Symbol::Call(call), Part::CallArgument(index)) => Wait::Argument { call, index },
+            (Symbol::Call(call), Section::CallArgument(index)) => Wait::Argument { call, index },
             (owner, _) => Wait::Symbol(owner),
         };
         let mut awaited = Wait::Symbol(symbol);
         if let Symbol::Call(call) = symbol {
-            match output_name(reference) {
-                Some(output) => self.waits.output_reads.push(OutputRead {
-                    reader,
-                    call,
-                    output: output.clone(),
-                }),
+            match output_name(reference).cloned() {
+                Some(output) => self.waits.output_reads.push(OutputRead { reader, call, output }),
                 None => awaited = Wait::WholeCall(call),
             }
         }
@@ -332,8 +318,8 @@ impl Module {
         context: Context,
         reference: &Reference,
     ) -> Result<Option<Symbol>, Unresolved> {
-        let invalid = |range: TextRange, detail: &str| Unresolved {
-            error: Error::new(range, "Invalid reference", detail),
+        let invalid = |range, detail: &str| Unresolved {
+            error: invalid_reference(range, detail),
             meant: None,
         };
         let (target, length) = Target::parse(reference.root, reference.steps)
@@ -349,10 +335,10 @@ impl Module {
             (_, Some(Symbol::Resource(index))) if is_hidden(index) => {
                 "A data source in a check block can be read only by that check."
             }
-            (_, Some(Symbol::Resource(index))) if context.part != Part::Trigger => {
+            (_, Some(Symbol::Resource(index))) if context.section != Section::Trigger => {
                 // An attribute in depends_on has its own problem.
                 let is_checked = |step: &&Step| {
-                    context.part != Part::DependsOn || attribute_name(step).is_none()
+                    context.section != Section::DependsOn || attribute_name(step).is_none()
                 };
                 let step = reference.steps.get(length).filter(is_checked);
                 return match step.and_then(|step| self.resources[index].wrong_key(step)) {
@@ -381,25 +367,22 @@ impl Module {
 
     /// `None` for a target that needs no declaration, or whose declaration may be half typed.
     fn undeclared(&self, target: &Target, range: TextRange) -> Option<Unresolved> {
-        let (noun, prefix, name, candidates): (&str, String, &str, Vec<&SmolStr>) = match target {
-            Target::Variable(name) => {
-                ("variable", "var.".into(), name, self.variables.keys().collect())
-            }
-            Target::Local(name) => {
-                ("local value", "local.".into(), name, self.locals.keys().collect())
-            }
-            Target::Call(name) => {
-                ("module call", "module.".into(), name, self.calls.keys().collect())
-            }
-            Target::Resource(address) => {
-                let similar = self
-                    .resources
-                    .keys()
-                    .filter(|it| it.mode == address.mode && it.kind == address.kind);
-                let prefix = ResourceAddress { name: "".into(), ..address.clone() }.to_string();
-                ("resource", prefix, &address.name, similar.map(|it| &it.name).collect())
+        let (noun, name, candidates): (&str, &str, Vec<&SmolStr>) = match target {
+            Target::Variable(name) => ("variable", name, self.variables.keys().collect()),
+            Target::Local(name) => ("local value", name, self.locals.keys().collect()),
+            Target::Call(name) => ("module call", name, self.calls.keys().collect()),
+            Target::Resource(ResourceAddress { mode, kind, name }) => {
+                let similar =
+                    self.resources.keys().filter(|it| it.mode == *mode && it.kind == *kind);
+                ("resource", name, similar.map(|it| &it.name).collect())
             }
             _ => return None,
+        };
+        let prefix = match target {
+            Target::Variable(_) => "var.".to_owned(),
+            Target::Local(_) => "local.".to_owned(),
+            Target::Resource(it) => ResourceAddress { name: "".into(), ..it.clone() }.to_string(),
+            _ => "module.".to_owned(),
         };
         if self.may_hide(name) {
             return None;
@@ -415,8 +398,12 @@ impl Module {
 
 impl Context<'_> {
     fn plain(owner: Symbol) -> Context<'static> {
-        Context { owner, repeat: &Repeat::Once, has_self: false, part: Part::Main }
+        Context { owner, repeat: &Repeat::Once, has_self: false, section: Section::Main }
     }
+}
+
+fn invalid_reference(range: TextRange, detail: &str) -> Error {
+    Error::new(range, "Invalid reference", detail)
 }
 
 /// The output that a reference to a call names, with at most one constant key before it.

@@ -35,27 +35,15 @@ impl Rule {
     pub(crate) const STEPS_PER_VERDICT: usize = 30;
 
     pub(crate) fn new(kind: RuleKind, owner: Symbol, block: Located<Block>) -> Rule {
-        let mut rule = Rule {
+        Rule {
             kind,
             owner,
+            refusal: missing_argument(kind, &block),
             block,
             reads: Vec::new(),
-            refusal: None,
             correction: None,
             cycle: None,
-        };
-        let missing = ["condition", "error_message"]
-            .into_iter()
-            .find(|name| rule.block.body.attribute(name).is_none());
-        // Most likely that is the missing one, misspelt, and it is reported as such.
-        let has_unknown =
-            rule.block.body.attributes.iter().any(|it| !RULE.has_argument(&it.name.text));
-        if let Some(name) = missing.filter(|_| !rule.is_half_typed() && !has_unknown) {
-            let detail = format!("Every {} block needs {name} = ….", kind.name());
-            rule.refusal =
-                Some(Error::new(rule.block.header(), "Missing required argument", detail));
         }
-        rule
     }
 
     /// The whole block, as written.
@@ -87,9 +75,8 @@ impl Rule {
 
     /// The condition, or the block's keyword while there is none.
     pub fn condition_location(&self) -> Location {
-        self.block
-            .site
-            .locate(self.condition().map_or(self.block.header(), |condition| condition.range))
+        let range = self.condition().map_or(self.block.header(), |condition| condition.range);
+        self.block.site.locate(range)
     }
 
     /// Terraform refuses a condition that cannot vary, and a validation that skips its own variable.
@@ -101,37 +88,44 @@ impl Rule {
         let named = references(condition);
         let detail = match self.owner {
             Symbol::Variable(index) => {
-                let own = Ok((Target::Variable(&variables[index].name), 1));
-                let names_own = named.iter().any(|it| Target::parse(it.root, it.steps) == own);
-                (!names_own).then(|| {
-                    format!(
-                        "The condition must read var.{}, which it validates.",
-                        variables[index].name
-                    )
-                })
+                let name = &variables[index].name;
+                let own = Ok((Target::Variable(name), 1));
+                if named.iter().any(|it| Target::parse(it.root, it.steps) == own) {
+                    return;
+                }
+                format!("The condition must read var.{name}, which it validates.")
             }
-            _ => named.is_empty().then(|| {
-                "The condition reads nothing, so it always gives the same result.".to_owned()
-            }),
+            _ if !named.is_empty() => return,
+            _ => "The condition reads nothing, so it always gives the same result.".to_owned(),
         };
-        self.refusal = detail
-            .map(|detail| Error::new(condition.range, "Terraform refuses this condition", detail));
+        self.refusal =
+            Some(Error::new(condition.range, "Terraform refuses this condition", detail));
     }
 
     pub fn is_half_typed(&self) -> bool {
-        self.block.body.has_gaps
-            || self.block.body.attributes.iter().any(|it| it.value.kind == ExprKind::Invalid)
+        is_half_typed(&self.block)
     }
+}
+
+fn is_half_typed(block: &Block) -> bool {
+    block.body.has_gaps || block.body.attributes.iter().any(|it| it.value.kind == ExprKind::Invalid)
+}
+
+fn missing_argument(kind: RuleKind, block: &Block) -> Option<Error> {
+    // Most likely an unknown argument is the missing one, misspelt, and it is reported as such.
+    let has_unknown = block.body.attributes.iter().any(|it| !RULE.has_argument(&it.name.text));
+    if has_unknown || is_half_typed(block) {
+        return None;
+    }
+    let name =
+        ["condition", "error_message"].into_iter().find(|it| block.body.attribute(it).is_none())?;
+    let detail = format!("Every {} block needs {name} = ….", kind.name());
+    Some(Error::new(block.header(), "Missing required argument", detail))
 }
 
 impl RuleKind {
     pub fn of_block(keyword: &str) -> Option<RuleKind> {
-        let kinds = [
-            RuleKind::Validation,
-            RuleKind::Precondition,
-            RuleKind::Postcondition,
-            RuleKind::Assertion,
-        ];
+        let kinds = [Self::Validation, Self::Precondition, Self::Postcondition, Self::Assertion];
         kinds.into_iter().find(|kind| kind.name() == keyword)
     }
 

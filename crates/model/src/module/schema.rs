@@ -10,27 +10,35 @@ use tfcond_syntax::{Attribute, Block};
 pub(crate) use self::check::Checker;
 use crate::Located;
 
-pub(crate) struct Schema {
-    entries: &'static [Entry],
+// The names that others still use.
+pub(crate) use self::{BodySchema as Schema, Field as Entry};
+
+pub(crate) struct BodySchema {
+    fields: &'static [Field],
     others: Others,
-    /// How JSON reads the strings of an argument whose entry does not say.
+    /// How JSON reads the strings of an argument whose field does not say.
     strings: Strings,
 }
 
-/// What a body takes beside its entries.
+/// What a body takes beside its fields.
 #[derive(Clone, Copy)]
 enum Others {
     Nothing,
     Arguments,
     Anything,
     /// Any argument, and any block whose body keeps to this schema.
-    AnythingAround(&'static Schema),
+    AnythingAround(&'static BodySchema),
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Entry {
+pub(crate) struct Field {
     name: &'static str,
-    shape: Shape,
+    sort: FieldKind,
+    /// For a block: what each label is, such as `["type", "name"]`.
+    labels: &'static [&'static str],
+    body: Option<&'static BodySchema>,
+    /// Set if it is not allowed here: what to do about it.
+    advice: Option<&'static str>,
     is_required: bool,
     is_single: bool,
     feature: Option<Feature>,
@@ -38,43 +46,44 @@ pub(crate) struct Entry {
     value_check: Option<ValueCheck>,
 }
 
-#[derive(Clone, Copy)]
-enum Shape {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FieldKind {
     Argument,
-    Block { labels: &'static [&'static str], body: &'static Schema },
-    RefusedArgument { advice: &'static str },
-    RefusedBlock { advice: &'static str },
+    Block,
 }
 
 pub(crate) type ValueCheck = fn(&mut Checker, &Located<Attribute>);
 
 /// A body that is not checked at all.
-pub(crate) static UNCHECKED: Schema = Schema::open(&[]);
+pub(crate) static UNCHECKED: BodySchema = BodySchema::open(&[]);
 
-impl Schema {
-    /// A body that takes only `entries`.
-    pub(crate) const fn closed(entries: &'static [Entry]) -> Schema {
-        Schema { entries, others: Others::Nothing, strings: Strings::Template }
+impl BodySchema {
+    /// A body that takes only `fields`.
+    pub(crate) const fn closed(fields: &'static [Field]) -> BodySchema {
+        BodySchema { fields, others: Others::Nothing, strings: Strings::Template }
     }
 
     /// A body that takes arguments of any name too.
-    pub(crate) const fn any_arguments(entries: &'static [Entry]) -> Schema {
-        Schema { others: Others::Arguments, ..Schema::closed(entries) }
+    pub(crate) const fn any_arguments(fields: &'static [Field]) -> BodySchema {
+        BodySchema { others: Others::Arguments, ..BodySchema::closed(fields) }
     }
 
     /// A body that takes any other argument and block too.
-    pub(crate) const fn open(entries: &'static [Entry]) -> Schema {
-        Schema { others: Others::Anything, ..Schema::closed(entries) }
+    pub(crate) const fn open(fields: &'static [Field]) -> BodySchema {
+        BodySchema { others: Others::Anything, ..BodySchema::closed(fields) }
     }
 
     /// The same, with `nested` as the schema of those other blocks.
-    pub(crate) const fn open_around(entries: &'static [Entry], nested: &'static Schema) -> Schema {
-        Schema { others: Others::AnythingAround(nested), ..Schema::closed(entries) }
+    pub(crate) const fn open_around(
+        fields: &'static [Field],
+        nested: &'static BodySchema,
+    ) -> BodySchema {
+        BodySchema { others: Others::AnythingAround(nested), ..BodySchema::closed(fields) }
     }
 
     /// In JSON its strings are plain text, not templates.
-    pub(crate) const fn literal(self) -> Schema {
-        Schema { strings: Strings::Literal, ..self }
+    pub(crate) const fn literal(self) -> BodySchema {
+        BodySchema { strings: Strings::Literal, ..self }
     }
 
     fn is_closed(&self) -> bool {
@@ -83,75 +92,76 @@ impl Schema {
 
     /// Whether `name` is an argument that the table allows.
     pub(crate) fn has_argument(&self, name: &str) -> bool {
-        self.entry(name, Sort::Argument).is_some_and(Entry::is_allowed)
+        self.field(name, FieldKind::Argument).is_some_and(Field::is_allowed)
     }
 
     /// Whether `kind` is a block that the table allows.
     pub(crate) fn has_block(&self, kind: &str) -> bool {
-        self.entry(kind, Sort::Block).is_some_and(Entry::is_allowed)
+        self.field(kind, FieldKind::Block).is_some_and(Field::is_allowed)
     }
 
     /// Whether the table has a word on this argument, to allow it or to refuse it.
     pub(crate) fn lists_argument(&self, name: &str) -> bool {
-        self.entry(name, Sort::Argument).is_some()
+        self.field(name, FieldKind::Argument).is_some()
     }
 
     pub(crate) fn lists_block(&self, kind: &str) -> bool {
-        self.entry(kind, Sort::Block).is_some()
+        self.field(kind, FieldKind::Block).is_some()
     }
 
-    /// Whether `block` has the keyword and the number of labels that some entry asks for.
+    /// Whether `block` has the keyword and the number of labels that some field asks for.
     pub(crate) fn takes(&self, block: &Block) -> bool {
-        let shape = self.entry(&block.kind.text, Sort::Block).map(|entry| entry.shape);
-        matches!(shape, Some(Shape::Block { labels, .. }) if labels.len() == block.labels.len())
+        let field = self.field(&block.kind.text, FieldKind::Block);
+        field.is_some_and(|it| it.is_allowed() && it.labels.len() == block.labels.len())
     }
 
-    fn entry(&self, name: &str, sort: Sort) -> Option<&Entry> {
-        self.entries.iter().find(|entry| entry.name == name && entry.sort() == sort)
+    fn field(&self, name: &str, sort: FieldKind) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name && field.sort == sort)
     }
 }
 
-impl json::Schema for Schema {
-    fn block(&self, name: &str) -> Option<(usize, &dyn json::Schema)> {
-        match self.entry(name, Sort::Block)?.shape {
-            Shape::Block { labels, body } => Some((labels.len(), body)),
-            // Where a block is refused, an argument of its name may be allowed.
-            _ => None,
-        }
+impl json::BodyGrammar for BodySchema {
+    fn block(&self, name: &str) -> Option<(usize, &dyn json::BodyGrammar)> {
+        let field = self.field(name, FieldKind::Block)?;
+        Some((field.labels.len(), field.body?))
     }
 
     fn strings(&self, name: &str) -> Strings {
-        self.entry(name, Sort::Argument).and_then(|entry| entry.strings).unwrap_or(self.strings)
+        self.field(name, FieldKind::Argument)
+            .and_then(|field| field.strings)
+            .unwrap_or(self.strings)
     }
 }
 
-pub(crate) const fn argument(name: &'static str) -> Entry {
-    Entry::new(name, Shape::Argument)
+pub(crate) const fn argument(name: &'static str) -> Field {
+    Field::new(name, FieldKind::Argument)
 }
 
-/// `labels` says what each label is, such as `["type", "name"]`.
 pub(crate) const fn block(
     kind: &'static str,
     labels: &'static [&'static str],
-    body: &'static Schema,
-) -> Entry {
-    Entry::new(kind, Shape::Block { labels, body })
+    body: &'static BodySchema,
+) -> Field {
+    Field { labels, body: Some(body), ..Field::new(kind, FieldKind::Block) }
 }
 
 /// An argument that is not allowed here, and what to do about it.
-pub(crate) const fn refused_argument(name: &'static str, advice: &'static str) -> Entry {
-    Entry::new(name, Shape::RefusedArgument { advice })
+pub(crate) const fn refused_argument(name: &'static str, advice: &'static str) -> Field {
+    Field { advice: Some(advice), ..argument(name) }
 }
 
-pub(crate) const fn refused_block(kind: &'static str, advice: &'static str) -> Entry {
-    Entry::new(kind, Shape::RefusedBlock { advice })
+pub(crate) const fn refused_block(kind: &'static str, advice: &'static str) -> Field {
+    Field { advice: Some(advice), ..Field::new(kind, FieldKind::Block) }
 }
 
-impl Entry {
-    const fn new(name: &'static str, shape: Shape) -> Entry {
-        Entry {
+impl Field {
+    const fn new(name: &'static str, sort: FieldKind) -> Field {
+        Field {
             name,
-            shape,
+            sort,
+            labels: &[],
+            body: None,
+            advice: None,
             is_required: false,
             is_single: false,
             feature: None,
@@ -160,44 +170,31 @@ impl Entry {
         }
     }
 
-    pub(crate) const fn required(self) -> Entry {
-        Entry { is_required: true, ..self }
+    pub(crate) const fn required(self) -> Field {
+        Field { is_required: true, ..self }
     }
 
     /// A body takes at most one such block.
-    pub(crate) const fn once(self) -> Entry {
-        Entry { is_single: true, ..self }
+    pub(crate) const fn once(self) -> Field {
+        Field { is_single: true, ..self }
     }
 
     /// Only the releases that have `feature` take it.
-    pub(crate) const fn needs(self, feature: Feature) -> Entry {
-        Entry { feature: Some(feature), ..self }
+    pub(crate) const fn needs(self, feature: Feature) -> Field {
+        Field { feature: Some(feature), ..self }
     }
 
     /// How JSON reads the argument's strings.
-    pub(crate) const fn read_as(self, strings: Strings) -> Entry {
-        Entry { strings: Some(strings), ..self }
+    pub(crate) const fn read_as(self, strings: Strings) -> Field {
+        Field { strings: Some(strings), ..self }
     }
 
     /// `check` is given the argument unless it is half typed.
-    pub(crate) const fn checked_by(self, check: ValueCheck) -> Entry {
-        Entry { value_check: Some(check), ..self }
-    }
-
-    fn sort(&self) -> Sort {
-        match self.shape {
-            Shape::Argument | Shape::RefusedArgument { .. } => Sort::Argument,
-            Shape::Block { .. } | Shape::RefusedBlock { .. } => Sort::Block,
-        }
+    pub(crate) const fn checked_by(self, check: ValueCheck) -> Field {
+        Field { value_check: Some(check), ..self }
     }
 
     fn is_allowed(&self) -> bool {
-        matches!(self.shape, Shape::Argument | Shape::Block { .. })
+        self.advice.is_none()
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Sort {
-    Argument,
-    Block,
 }

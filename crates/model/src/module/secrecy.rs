@@ -2,7 +2,7 @@
 
 use tfcond_syntax::{Block, Structure};
 
-use super::schema::Schema;
+use super::schema::BodySchema;
 use super::variable::flag;
 use super::{Definition, Module};
 use crate::Located;
@@ -10,7 +10,7 @@ use crate::source::has_word;
 
 const FLAGS: [&str; 2] = ["sensitive", "ephemeral"];
 
-pub(super) fn is_in_doubt(definition: &Definition, schema: &Schema) -> bool {
+pub(super) fn is_in_doubt(definition: &Definition, schema: &BodySchema) -> bool {
     let mut blocks = definition.layers().chain(&definition.duplicates);
     blocks.any(|block| may_hide_flag(block, schema) || is_followed_by_argument(block))
         || definition.duplicates.iter().any(|block| may_set_flag(block))
@@ -31,7 +31,7 @@ pub(super) fn doubt_redeclared(module: &mut Module) {
     }
 }
 
-fn may_hide_flag(block: &Located<Block>, schema: &Schema) -> bool {
+fn may_hide_flag(block: &Located<Block>, schema: &BodySchema) -> bool {
     let is_misplaced = |nested: &Block| {
         !schema.has_block(&nested.kind.text) || nested.body.has_gaps || may_set_flag(nested)
     };
@@ -49,18 +49,14 @@ fn may_set_flag(block: &Block) -> bool {
 
 /// The parser drops a repeated argument, and a broken value may swallow the next line.
 fn is_broken_around_flag(block: &Located<Block>) -> bool {
-    let items = &block.site.file.syntax.items;
-    let is_broken = items.get(position(block)).is_some_and(|item| !item.errors.is_empty());
+    let is_broken =
+        block.site.file.item_at(block.site.start).is_some_and(|item| !item.errors.is_empty());
     is_broken && FLAGS.iter().any(|flag| has_word(block.site.text(block.range), flag))
 }
 
 /// A brace too many leaves the rest of a block's arguments outside it.
 fn is_followed_by_argument(block: &Located<Block>) -> bool {
-    let next = block.site.file.syntax.items.get(position(block) + 1);
+    let items = &block.site.file.syntax.items;
+    let next = items.get(items.partition_point(|item| item.range.start() <= block.site.start));
     next.is_some_and(|item| matches!(item.structure, Some(Structure::Attribute(_))))
-}
-
-/// Among the items of its file.
-fn position(block: &Located<Block>) -> usize {
-    block.site.file.syntax.items.partition_point(|item| item.range.start() < block.site.start)
 }

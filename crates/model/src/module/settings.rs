@@ -1,5 +1,7 @@
 //! The `terraform`, `language` and `provider` blocks of a module.
 
+use std::iter;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
@@ -17,22 +19,28 @@ pub(super) fn read(module: &mut Module, checker: &mut Checker) {
     let blocks = module.blocks_of("terraform");
     let (overrides, bases): (Vec<_>, Vec<_>) = blocks.iter().cloned().partition(is_in_override);
 
-    let mut settings = Settings::read(&bases, checker);
-    refuse_repeats(&settings.provider_lists, checker);
-    for file in overrides.chunk_by(|one, next| one.site.file.path == next.site.file.path) {
-        settings.apply(Settings::read(file, checker));
+    refuse_repeats(&nested(&bases, &["required_providers"]), checker);
+    let mut backend = None;
+    let overrides = overrides.chunk_by(|one, next| one.site.file.path == next.site.file.path);
+    // An override file replaces single providers, but all the constraints on the release.
+    for layer in iter::once(&bases[..]).chain(overrides) {
+        let backends = nested(layer, &["backend", "cloud"]);
+        refuse_repeats(&backends, checker);
+        backend = backends.into_iter().next().or(backend);
+        let versions = layer.iter().filter_map(|it| it.attribute("required_version")).collect_vec();
+        if !versions.is_empty() {
+            module.required_versions = versions;
+        }
     }
-
-    for provider in settings.provider_lists.iter().flat_map(Located::attributes) {
+    for provider in nested(&blocks, &["required_providers"]).iter().flat_map(Located::attributes) {
         forms::requirement(checker, &provider);
         module.providers.insert(provider.name.text.clone(), provider_source(&provider));
     }
-    module.required_versions = settings.required_versions;
     for language in module.blocks_of("language") {
         let compatibility = language.blocks_of("compatible_with");
         module.required_versions.extend(compatibility.filter_map(|it| it.attribute("opentofu")));
     }
-    if let Some(backend) = &settings.backend {
+    if let Some(backend) = &backend {
         module.is_deployable = true;
         let is_local = backend.labels.first().is_some_and(|kind| kind.text == "local");
         module.has_backend = !is_local || !backend.body.attributes.is_empty();
@@ -45,40 +53,9 @@ pub(super) fn read(module: &mut Module, checker: &mut Checker) {
     read_providers(module, checker);
 }
 
-/// What some `terraform` blocks say together.
-struct Settings {
-    required_versions: Vec<Located<Attribute>>,
-    provider_lists: Vec<Located<Block>>,
-    /// A `backend` or `cloud` block.
-    backend: Option<Located<Block>>,
-}
-
-impl Settings {
-    fn read(blocks: &[Located<Block>], checker: &mut Checker) -> Settings {
-        let nested = |kinds: &[&str]| {
-            let all = blocks.iter().flat_map(Located::blocks);
-            all.filter(|block| kinds.contains(&block.kind.text.as_str())).collect_vec()
-        };
-        let backends = nested(&["backend", "cloud"]);
-        refuse_repeats(&backends, checker);
-        Settings {
-            required_versions: blocks
-                .iter()
-                .filter_map(|it| it.attribute("required_version"))
-                .collect(),
-            provider_lists: nested(&["required_providers"]),
-            backend: backends.into_iter().next(),
-        }
-    }
-
-    /// An override file replaces single providers, but all the constraints on the release.
-    fn apply(&mut self, other: Settings) {
-        if !other.required_versions.is_empty() {
-            self.required_versions = other.required_versions;
-        }
-        self.provider_lists.extend(other.provider_lists);
-        self.backend = other.backend.or(self.backend.take());
-    }
+fn nested(blocks: &[Located<Block>], kinds: &[&str]) -> Vec<Located<Block>> {
+    let all = blocks.iter().flat_map(Located::blocks);
+    all.filter(|block| kinds.contains(&block.kind.text.as_str())).collect()
 }
 
 fn refuse_repeats(blocks: &[Located<Block>], checker: &mut Checker) {
@@ -112,12 +89,11 @@ fn read_providers(module: &mut Module, checker: &mut Checker) {
         module.is_deployable |= !block.body.blocks.is_empty()
             || block.body.attributes.iter().any(|it| it.name.text != "alias");
 
-        let alias = match block.body.attribute("alias") {
-            Some(alias) => alias.value.as_text(),
-            None => Some(""),
-        };
-        let Some(alias) = alias.filter(|_| !block.body.has_gaps) else { continue };
-        if let Some(for_each) = block.attribute("for_each").filter(|_| alias.is_empty()) {
+        let alias = block.body.attribute("alias").map_or(Some(""), |it| it.value.as_text());
+        let (Some(alias), false) = (alias, block.body.has_gaps) else { continue };
+        if alias.is_empty()
+            && let Some(for_each) = block.attribute("for_each")
+        {
             let summary = "A provider block with for_each needs an alias";
             checker.refuse(for_each.name_location(), summary, "");
         }

@@ -5,7 +5,7 @@ use tfcond_eval::{Dialect, Feature, references};
 use tfcond_syntax::{Attribute, Expr, ExprKind, TemplatePart};
 
 use super::schema::Checker;
-use super::{Call, Module, Symbol};
+use super::{Module, ModuleCall, Symbol};
 use crate::{Code, Diagnostic, Located, Target};
 
 pub(super) fn check(module: &Module, dialect: Dialect, checker: &mut Checker) {
@@ -64,7 +64,7 @@ fn first_obstacle(module: &Module, expr: &Expr, dialect: Dialect) -> Option<Stri
     None
 }
 
-fn check_address(call: &Call, checker: &mut Checker) {
+fn check_address(call: &ModuleCall, checker: &mut Checker) {
     let Some(source) = &call.source else { return };
     let Some(text) = source.value.as_text() else { return };
     let is_local = call.local_source().is_some();

@@ -133,9 +133,6 @@ impl Variable {
         location: Location,
     ) -> Diagnostic {
         let detail = match rejection {
-            Rejection::Type(error) if error.path.is_empty() => {
-                format!("var.{}: {}.", self.name, error.message)
-            }
             Rejection::Type(error) => {
                 format!("var.{}{}: {}.", self.name, error.path.iter().format(""), error.message)
             }
@@ -146,25 +143,20 @@ impl Variable {
                 "The value is ephemeral, so the variable needs ephemeral = true.".to_owned()
             }
         };
-        Diagnostic::new(
-            Code::InvalidValue,
-            location,
-            format!("Invalid value for var.{}", self.name),
-        )
-        .with_detail(detail)
+        let summary = format!("Invalid value for var.{}", self.name);
+        Diagnostic::new(Code::InvalidValue, location, summary).with_detail(detail)
     }
 
     fn convert(&self, given: &Value) -> Result<Value, ConversionError> {
-        match &self.constraint {
-            // An error is made again from the marked value, so that it quotes no secret.
-            Some(constraint) => constraint
-                .convert(given)
-                .or_else(|_| constraint.convert(&given.clone().with_marks(self.marks))),
-            None => Ok(self.unknown(Reason::new(
-                Cause::Mistake,
-                format!("the type of var.{} is not valid", self.name),
-            ))),
-        }
+        let Some(constraint) = &self.constraint else { return Ok(self.invalid_part("type")) };
+        // An error is made again from the marked value, so that it quotes no secret.
+        let marked = || given.clone().with_marks(self.marks);
+        constraint.convert(given).or_else(|_| constraint.convert(&marked()))
+    }
+
+    fn invalid_part(&self, part: &str) -> Value {
+        let text = format!("the {part} of var.{} is not valid", self.name);
+        self.unknown(Reason::new(Cause::Mistake, text))
     }
 
     fn fit_default(&mut self, problems: &mut Vec<Diagnostic>) {
@@ -186,9 +178,7 @@ impl Variable {
             }
         };
         problems.push(problem);
-        let reason =
-            Reason::new(Cause::Mistake, format!("the default of var.{} is not valid", self.name));
-        self.default = Some(self.unknown(reason));
+        self.default = Some(self.invalid_part("default"));
     }
 }
 
@@ -207,10 +197,8 @@ pub(crate) fn constant(attribute: &Located<Attribute>, problems: &mut Vec<Diagno
             None => Diagnostic::from_error(Code::NotConstant, &attribute.site, &error),
         };
         problems.push(problem);
-        Value::unknown(
-            Type::Dynamic,
-            Reason::new(Cause::Mistake, format!("the value of {name} is not a constant")),
-        )
+        let reason = Reason::new(Cause::Mistake, format!("the value of {name} is not a constant"));
+        Value::unknown(Type::Dynamic, reason)
     })
 }
 

@@ -6,12 +6,15 @@ use super::real;
 use crate::System;
 
 /// The repository around each folder that the user chose, or without one that folder itself.
-pub struct Bounds(Vec<PathBuf>);
+pub struct WriteBounds(Vec<PathBuf>);
 
-impl Bounds {
-    pub fn around<'a>(system: &dyn System, folders: impl IntoIterator<Item = &'a Path>) -> Bounds {
+impl WriteBounds {
+    pub fn around<'a>(
+        system: &dyn System,
+        folders: impl IntoIterator<Item = &'a Path>,
+    ) -> WriteBounds {
         let outermost = |folder| repository(system, folder).unwrap_or(folder);
-        Bounds(folders.into_iter().map(|folder| real(system, outermost(folder))).collect())
+        WriteBounds(folders.into_iter().map(|folder| real(system, outermost(folder))).collect())
     }
 
     /// Whether a write to `path` stays inside, wherever its links lead.

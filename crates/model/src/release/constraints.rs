@@ -9,8 +9,8 @@ use crate::role::is_opentofu;
 use crate::version::newest_within;
 use crate::{Clause, Code, Diagnostic, Located, Module};
 
-/// One that makes sense.
-struct Constraint<'m> {
+/// A constraint on the release that parses.
+struct RequiredVersion<'m> {
     attribute: &'m Located<Attribute>,
     clauses: Vec<Clause<'m>>,
 }
@@ -28,11 +28,14 @@ impl CallTree {
         problems: &mut Vec<Diagnostic>,
     ) -> Release {
         let newest = Release::newest(dialect);
-        let release = |version: Version| match version == newest.version {
-            true => newest,
-            false => Release { dialect, version, basis: Basis::RequiredVersion },
+        let release = |version: Version| {
+            if version == newest.version {
+                return newest;
+            }
+            Release { dialect, version, basis: Basis::RequiredVersion }
         };
-        // What the newest OpenTofu ignores still tells which one is in use, if one such will do.
+        // The newest OpenTofu ignores `required_version` in a `.tf` file. An older one that meets it
+        // is more likely the one in use, provided that it can load the modules.
         if dialect == Dialect::OpenTofu {
             let all: Vec<_> = self.constraints().collect();
             let meant = dialect.versions().find(|&it| all.iter().all(|each| each.allows(it)));
@@ -42,7 +45,7 @@ impl CallTree {
                 return meant;
             }
         }
-        let newest_for = |constraints: &mut dyn Iterator<Item = Constraint>| {
+        let newest_for = |constraints: &mut dyn Iterator<Item = RequiredVersion>| {
             let binding = constraints.filter(|it| binds(it.attribute, newest));
             newest_within(dialect, &binding.flat_map(|it| it.clauses).collect::<Vec<_>>())
         };
@@ -50,14 +53,14 @@ impl CallTree {
             return release(version);
         }
         let release = newest_for(&mut constraints_of(self.root())).map_or(newest, release);
-        let unmet = self.constraints().filter(|it| binds(it.attribute, newest));
         let detail = format!("No release of {dialect} meets the constraints of all the modules.");
-        problems
-            .extend(unmet.filter(|it| it.refuses(release)).map(|it| it.unmet(release, &detail)));
+        let unmet =
+            self.constraints().filter(|it| binds(it.attribute, newest) && it.refuses(release));
+        problems.extend(unmet.map(|it| it.unmet(release, &detail)));
         release
     }
 
-    fn constraints(&self) -> impl Iterator<Item = Constraint<'_>> {
+    fn constraints(&self) -> impl Iterator<Item = RequiredVersion<'_>> {
         self.modules.iter().flat_map(|module| constraints_of(module))
     }
 }
@@ -69,9 +72,9 @@ pub(super) fn broken_by_pin(module: &Module, release: Release) -> Vec<Diagnostic
     unmet.map(|it| it.unmet(release, &detail)).collect()
 }
 
-fn constraints_of(module: &Module) -> impl Iterator<Item = Constraint<'_>> {
+fn constraints_of(module: &Module) -> impl Iterator<Item = RequiredVersion<'_>> {
     module.required_versions.iter().filter_map(|attribute| {
-        Some(Constraint { attribute, clauses: Clause::parse_all(attribute.value.as_text()?)? })
+        Some(RequiredVersion { attribute, clauses: Clause::parse_all(attribute.value.as_text()?)? })
     })
 }
 
@@ -85,7 +88,7 @@ fn binds(attribute: &Located<Attribute>, release: Release) -> bool {
     }
 }
 
-impl Constraint<'_> {
+impl RequiredVersion<'_> {
     fn allows(&self, version: Version) -> bool {
         self.clauses.iter().all(|clause| clause.allows(version))
     }

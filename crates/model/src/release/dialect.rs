@@ -5,19 +5,18 @@ use std::path::Path;
 use itertools::Itertools;
 use tfcond_eval::{Dialect, Feature};
 
-use super::folders::{enclosing, entries};
+use super::folders::{enclosing, entries, has_entry};
 use super::{Detector, managers};
 use crate::paths::file_name;
 use crate::role::{is_opentofu, opentofu_twin};
-use crate::{Entry, InitState, Reader, Role, System};
+use crate::{DirEntry, InitState, Reader, Role, System};
 
-const LOCK_FILE: &str = ".terraform.lock.hcl";
 const TEST_FOLDERS: [&str; 2] = ["tests", "test"];
 const MAX_TEST_DEPTH: usize = 4;
 
 /// What nobody writes by mistake. A variable in a backend, say, or a function of OpenTofu's is as
 /// likely a slip of someone who uses Terraform.
-const TELLTALES: [Feature; 5] = [
+const ONLY_IN_OPENTOFU: [Feature; 5] = [
     Feature::Enabled,
     Feature::Encryption,
     Feature::Language,
@@ -54,7 +53,7 @@ impl Detector<'_> {
         if files == TofuFiles::Lone || self.init.is_opentofu || self.needs_opentofu() {
             return Evidence::Firm(Dialect::OpenTofu);
         }
-        // The lock file is then of Terraform's making.
+        // A lock file of its own is by now known to be Terraform's, and outweighs the folders around.
         let outside = if has_lock_file(reader, self.dir) { None } else { self.outside_evidence() };
         match (outside, files) {
             (Some(evidence), _) => evidence,
@@ -69,7 +68,7 @@ impl Detector<'_> {
     /// Whether Terraform could not load some module of the call tree.
     fn needs_opentofu(&self) -> bool {
         self.call_tree(Dialect::Terraform).modules.iter().any(|module| {
-            TELLTALES.iter().any(|feature| module.uses(*feature))
+            ONLY_IN_OPENTOFU.iter().any(|feature| module.uses(*feature))
                 || module.files.is_empty()
                     && tofu_files(self.reader, &module.dir, Role::Configuration) == TofuFiles::Lone
         })
@@ -100,13 +99,13 @@ impl Detector<'_> {
 }
 
 fn has_lock_file(reader: &Reader, dir: &Path) -> bool {
-    entries(reader, dir).binary_search_by(|entry| entry.name.as_str().cmp(LOCK_FILE)).is_ok()
+    has_entry(&entries(reader, dir), ".terraform.lock.hcl")
 }
 
 fn tofu_tests_under(reader: &Reader, dir: &Path, depth: usize) -> TofuFiles {
     let Ok(entries) = reader.list(dir) else { return TofuFiles::None };
     let is_searched =
-        |it: &&Entry| it.is_dir && !it.name.starts_with('.') && depth < MAX_TEST_DEPTH;
+        |it: &&DirEntry| it.is_dir && !it.name.starts_with('.') && depth < MAX_TEST_DEPTH;
     let below = entries.iter().filter(is_searched);
     let below = below.map(|it| tofu_tests_under(reader, &dir.join(&it.name), depth + 1));
     below.fold(tofu_files(reader, dir, Role::Test), Ord::max)

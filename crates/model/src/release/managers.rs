@@ -8,13 +8,13 @@ use tfcond_syntax::{TextRange, TextSize};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::folders::entries;
+use super::folders::{entries, has_entry};
 use super::pin::Pin;
 use crate::{Reader, Role, SourceFile};
 
 /// A program, and its version as written.
-type Request = (Dialect, Spanned<String>);
-type Parse = fn(&str) -> Vec<Request>;
+type ToolVersion = (Dialect, Spanned<String>);
+type Parse = fn(&str) -> Vec<ToolVersion>;
 
 /// Within a folder, an earlier file wins.
 const FILES: [(&str, Parse); 13] = [
@@ -37,7 +37,7 @@ pub(super) fn pins_in(reader: &Reader, dir: &Path) -> Vec<(Dialect, Pin)> {
     let (entries, mut pins) = (entries(reader, dir), Vec::new());
     for (source, parse) in FILES {
         let first = source.split_once('/').map_or(source, |(folder, _)| folder);
-        if entries.binary_search_by(|entry| entry.name.as_str().cmp(first)).is_err() {
+        if !has_entry(&entries, first) {
             continue;
         }
         let Ok(file) = reader.file(&dir.join(source), Role::Data) else { continue };
@@ -54,12 +54,12 @@ fn pin(source: &'static str, file: &Arc<SourceFile>, value: Spanned<String>) -> 
 }
 
 /// The version, on the first line that has one.
-fn bare(text: &str, dialect: Dialect) -> Vec<Request> {
+fn bare(text: &str, dialect: Dialect) -> Vec<ToolVersion> {
     lines(text).take(1).map(|line| (dialect, spanned(text, line))).collect()
 }
 
 /// Lines such as `terraform 1.9.8 1.8.5`, in which the first version counts.
-fn tool_versions(text: &str) -> Vec<Request> {
+fn tool_versions(text: &str) -> Vec<ToolVersion> {
     let request = |line: &str| {
         let mut words = line.split_whitespace();
         Some((program(words.next()?)?, spanned(text, words.next()?)))
@@ -67,14 +67,14 @@ fn tool_versions(text: &str) -> Vec<Request> {
     lines(text).filter_map(request).collect()
 }
 
-fn tfswitch(text: &str) -> Vec<Request> {
+fn tfswitch(text: &str) -> Vec<ToolVersion> {
     let Ok(table) = DeTable::parse(text) else { return Vec::new() };
     let product = table.get_ref().get("product").and_then(|it| it.get_ref().as_str());
     let version = table.get_ref().get("version").and_then(version_in);
     Vec::from_iter(program(product.unwrap_or("terraform")).zip(version))
 }
 
-fn mise(text: &str) -> Vec<Request> {
+fn mise(text: &str) -> Vec<ToolVersion> {
     let Ok(table) = DeTable::parse(text) else { return Vec::new() };
     let tools = table.get_ref().get("tools").and_then(|it| it.get_ref().as_table());
     let tools = tools.into_iter().flatten();

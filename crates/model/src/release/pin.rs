@@ -32,13 +32,10 @@ impl Detector<'_> {
         ];
         for (pin, caveat) in pins {
             let Some(pin) = pin.filter(|pin| !pin.is_floating()) else { continue };
-            match pin.version(dialect) {
-                Some(version) => {
-                    return Some(Release { dialect, version, basis: Basis::Pin(pin.source) });
-                }
-                None => problems
-                    .push(Diagnostic { caveats: Vec::from_iter(caveat), ..pin.refusal(dialect) }),
+            if let Some(version) = pin.version(dialect) {
+                return Some(Release { dialect, version, basis: Basis::Pin(pin.source) });
             }
+            problems.push(Diagnostic { caveats: Vec::from_iter(caveat), ..pin.refusal(dialect) });
         }
         None
     }
@@ -49,12 +46,15 @@ impl Detector<'_> {
             Dialect::OpenTofu => "TFCOND_OPENTOFU_VERSION",
         };
         let value = self.reader.env(source)?.trim().to_owned();
+        if value.is_empty() {
+            return None;
+        }
         // The environment has no place of its own to report at.
         let location = match module.files.first() {
             Some(file) => file.locate(TextRange::default()),
             None => Location::start_of(self.dir),
         };
-        (!value.is_empty()).then_some(Pin { source, value, location })
+        Some(Pin { source, value, location })
     }
 
     fn in_settings(&self) -> Option<Pin> {

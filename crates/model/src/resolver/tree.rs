@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tfcond_syntax::Attribute;
 
 use super::{ModuleRequest, SourceError, SourceResolver};
-use crate::{Call, Module, Table};
+use crate::{Module, ModuleCall, Table};
 
 /// A link to a folder above it gives new paths without end.
 const MOST_MODULES: usize = 5000;
@@ -78,7 +78,7 @@ impl CallTree {
 fn called_dir(
     resolver: SourceResolver,
     caller: &Module,
-    call: &Call,
+    call: &ModuleCall,
     key: &str,
     follow: Follow,
 ) -> Option<PathBuf> {

@@ -2,10 +2,11 @@
 //! `"${var.env}-${var.password}"`.
 
 use tfcond_syntax::{Expr, ExprKind, Step};
+use tfcond_value::PathStep::{self, AnyElement};
 
 use super::doubt::sounds_secret;
 use super::flow::keeps_shape;
-use super::parts::{Part, Path};
+use super::parts::{ValuePath, prefixed, step_for};
 use super::reads::is_read;
 use crate::{Module, Symbol, attribute_name};
 
@@ -16,51 +17,49 @@ const MOST_HOPS: usize = 3;
 pub(super) fn secret_parts<'e>(
     module: Option<&Module>,
     operands: Vec<&'e Expr>,
-) -> Vec<(&'e Expr, Path)> {
-    let paths = |operand| suspects(module, operand, MOST_HOPS).into_iter();
-    let mut found: Vec<_> =
-        operands.iter().flat_map(|&it| paths(it).map(move |path| (it, path))).collect();
+) -> Vec<(&'e Expr, ValuePath)> {
+    let mut found = Vec::new();
+    for &operand in &operands {
+        found.extend(suspects(module, operand, MOST_HOPS).into_iter().map(|path| (operand, path)));
+    }
     let is_explained = !found.is_empty();
-    let is_literal = |expr: &Expr| matches!(expr.kind, ExprKind::String(_) | ExprKind::Number(_));
-    let others = operands.into_iter().filter(|it| !is_explained || is_literal(it));
-    found.extend(others.map(|operand| (operand, Path::new())));
+    for operand in operands {
+        if !is_explained || matches!(operand.kind, ExprKind::String(_) | ExprKind::Number(_)) {
+            found.push((operand, ValuePath::new()));
+        }
+    }
     found
 }
 
 /// The paths of the parts of a value that are likely to be secret.
-fn suspects(module: Option<&Module>, expr: &Expr, hops: usize) -> Vec<Path> {
+fn suspects(module: Option<&Module>, expr: &Expr, hops: usize) -> Vec<ValuePath> {
     let within = |expr| suspects(module, expr, hops);
-    let under = |part: Part, expr| -> Vec<Path> {
-        within(expr).iter().map(|path| part.clone().before(path)).collect()
+    let under = |step: PathStep, expr| -> Vec<ValuePath> {
+        within(expr).iter().map(|path| prefixed(step.clone(), path)).collect()
     };
     match &expr.kind {
-        ExprKind::Wrapped(inner) => return within(inner),
-        ExprKind::Conditional { then, otherwise, .. } => {
-            return [within(then), within(otherwise)].concat();
-        }
+        ExprKind::Wrapped(inner) => within(inner),
+        ExprKind::Conditional { then, otherwise, .. } => [within(then), within(otherwise)].concat(),
         ExprKind::Call(call) if keeps_shape(call) && !call.expands_last => {
-            return call.arguments.iter().flat_map(within).collect();
+            call.arguments.iter().flat_map(within).collect()
         }
-        ExprKind::For(it) if !it.groups => return under(Part::Any, &it.value),
+        ExprKind::For(it) if !it.groups => under(AnyElement, &it.value),
         ExprKind::Object(items) => {
             let paths = items.iter().map(|item| match item.key.as_text() {
-                Some(name) if sounds_secret(name) => vec![vec![Part::of_key(&item.key)]],
-                _ => under(Part::of_key(&item.key), &item.value),
+                Some(name) if sounds_secret(name) => vec![vec![step_for(&item.key)]],
+                _ => under(step_for(&item.key), &item.value),
             });
-            return paths.flatten().collect();
+            paths.flatten().collect()
         }
-        _ => {}
-    }
-    if let (Some(module), Some(Symbol::Local(index)), [_]) =
-        (module, referent(module, expr), expr.split().1)
-        && hops > 0
-        && !is_suspect(Some(module), expr)
-    {
-        return suspects(Some(module), &module.locals[index].value, hops - 1);
-    }
-    match expr.descendants().into_iter().any(|it| is_suspect(module, it)) {
-        true => vec![Path::new()],
-        false => Vec::new(),
+        _ if expr.descendants().into_iter().any(|it| is_suspect(module, it)) => {
+            vec![ValuePath::new()]
+        }
+        _ => match (module, referent(module, expr), expr.split().1) {
+            (Some(module), Some(Symbol::Local(index)), [_]) if hops > 0 => {
+                suspects(Some(module), &module.locals[index].value, hops - 1)
+            }
+            _ => Vec::new(),
+        },
     }
 }
 

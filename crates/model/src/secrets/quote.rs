@@ -13,7 +13,7 @@ use crate::{Location, Module, Role, SourceFile};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Mask {
     pub range: TextRange,
-    /// What to show in its place.
+    /// What to show in its scoped.
     pub label: &'static str,
 }
 
@@ -76,43 +76,40 @@ impl Secrets {
 
     /// Of a var file, only what is known to be plain is shown.
     fn mask_input(&self, root: &Module, file: &Arc<SourceFile>, item: &Item) -> Option<Mask> {
-        let end = extent(file, item).end();
-        let rest = file.text[end.into()..].lines().next().unwrap_or_default();
-        let to_line_end = |start| TextRange::new(start, end + TextSize::of(rest));
+        let extent = extent(file, item);
+        let to_line_end = |start| TextRange::new(start, file.line_end(extent.end()));
         let Some(Structure::Attribute(attribute)) = &item.structure else {
-            return self.is_wary.then(|| Mask::doubtful(to_line_end(extent(file, item).start())));
+            return self.is_wary.then(|| Mask::doubtful(to_line_end(extent.start())));
         };
         let (name, value) = (&attribute.name.text, file.site(item).locate(attribute.value.range));
         let is_declared = root.variables.contains_key(name);
         let is_secret = self.inputs.contains_key(name);
+        if !is_secret && is_declared && (item.errors.is_empty() || !self.is_wary) {
+            return None;
+        }
+        let mask = if is_secret { Mask::secret } else { Mask::doubtful };
         if item.errors.is_empty() {
-            return match is_secret {
+            if is_secret && self.is_in_value(&value) {
                 // Its secret parts are among the literals, which leaves the comment after it.
-                true if self.is_in_value(&value) => {
-                    Some(Mask::doubtful(TextRange::empty(value.range.end())))
-                }
-                true => Some(Mask::secret(value.range)),
-                false => (!is_declared).then(|| Mask::doubtful(value.range)),
-            };
-        }
-        let after_name = item.range.start() + attribute.name.range.end();
-        let operator = file.text[after_name.into()..].strip_prefix(" = ").map_or("", |_| " = ");
-        let broken = to_line_end((after_name + TextSize::of(operator)).min(item.range.end()));
-        match (is_secret, is_declared, self.is_wary) {
-            (true, _, _) => Some(Mask::secret(broken)),
-            (false, true, false) => None,
-            // What looks like a name may be the next line of a secret that lost its quote.
-            (false, false, true) if operator.is_empty() => {
-                Some(Mask::doubtful(to_line_end(item.range.start())))
+                return Some(Mask::doubtful(TextRange::empty(value.range.end())));
             }
-            _ => Some(Mask::doubtful(broken)),
+            return Some(mask(value.range));
         }
+        let mut start = item.range.start() + attribute.name.range.end();
+        if file.text[start.into()..].starts_with(" = ") {
+            start += TextSize::of(" = ");
+        } else if !is_secret && !is_declared && self.is_wary {
+            // What looks like a name may be the next line of a secret that lost its quote.
+            start = item.range.start();
+        }
+        Some(mask(to_line_end(start.min(item.range.end()))))
     }
 }
 
 /// A comment after a secret may hold the one before it.
 fn with_comment(file: &SourceFile, range: TextRange) -> TextRange {
-    let rest = file.text[range.end().into()..].lines().next().unwrap_or_default();
-    let is_comment = ["#", "//", "/*"].iter().any(|start| rest.trim_start().starts_with(start));
-    if is_comment { TextRange::new(range.start(), range.end() + TextSize::of(rest)) } else { range }
+    let rest = TextRange::new(range.end(), file.line_end(range.end()));
+    let is_comment =
+        ["#", "//", "/*"].iter().any(|it| file.text[rest].trim_start().starts_with(it));
+    if is_comment { range.cover(rest) } else { range }
 }

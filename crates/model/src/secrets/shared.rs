@@ -1,12 +1,13 @@
 //! What one root finds secret in a file is secret for every root that reads the file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcond_value::PathStep::Key;
 
 use super::flow::Flow;
-use super::parts::{Part, Parts, Path};
+use super::parts::{Parts, ValuePath, prefixed};
 use super::{Configuration, Secrets};
 use crate::System;
 
@@ -14,33 +15,20 @@ use crate::System;
 /// of inputs. So do the command line and the environment together, under the empty path.
 pub(super) type Claims = FxHashMap<PathBuf, Parts>;
 
-/// What the roots that were loaded so far claim, by file.
+/// For each file, which of the roots that were loaded so far claim each part.
 #[derive(Default)]
-pub struct SharedSecrets(Mutex<FxHashMap<PathBuf, Claimants>>);
-
-#[derive(Default)]
-struct Claimants {
-    by_root: FxHashMap<PathBuf, Parts>,
-    /// How many roots claim each part.
-    counts: FxHashMap<Path, usize>,
-}
-
-impl Claimants {
-    fn set(&mut self, root: PathBuf, parts: &Parts) {
-        for path in &parts.0 {
-            *self.counts.entry(path.clone()).or_default() += 1;
-        }
-        for path in self.by_root.insert(root, parts.clone()).unwrap_or_default().0 {
-            self.counts.entry(path).and_modify(|count| *count -= 1);
-        }
-        self.counts.retain(|_, count| *count > 0);
-    }
-}
+pub struct SharedSecrets(Mutex<FxHashMap<PathBuf, FxHashMap<ValuePath, FxHashSet<PathBuf>>>>);
 
 impl SharedSecrets {
-    pub(crate) fn publish(&self, root: &std::path::Path, secrets: &Secrets) {
+    pub(crate) fn publish(&self, root: &Path, secrets: &Secrets) {
+        let mut files = self.0.lock();
         for (file, parts) in &secrets.claims {
-            self.0.lock().entry(file.clone()).or_default().set(root.to_owned(), parts);
+            let claimants = files.entry(file.clone()).or_default();
+            claimants.values_mut().for_each(|roots| _ = roots.remove(root));
+            for path in &parts.0 {
+                claimants.entry(path.clone()).or_default().insert(root.to_owned());
+            }
+            claimants.retain(|_, roots| !roots.is_empty());
         }
     }
 
@@ -56,7 +44,7 @@ impl SharedSecrets {
     fn foreign_to(&self, secrets: &Secrets) -> Claims {
         let (files, mut foreign) = (self.0.lock(), Claims::default());
         for (file, own) in &secrets.claims {
-            let claimed = files.get(file).into_iter().flat_map(|it| it.counts.keys());
+            let claimed = files.get(file).into_iter().flat_map(|it| it.keys());
             for path in claimed.filter(|path| !own.covers(path)) {
                 foreign.entry(file.clone()).or_default().0.insert(path.clone());
             }
@@ -70,11 +58,11 @@ impl Flow<'_> {
         if self.secrets.adopted.is_empty() {
             return;
         }
-        let system = self.reader;
-        let files = self.root.var_files.iter().filter_map(|it| system.canonicalize(&it.path).ok());
+        let reader = self.root.resolver.reader;
+        let files = self.root.var_files.iter().filter_map(|it| reader.canonicalize(&it.path).ok());
         let claims = files.chain([PathBuf::new()]).filter_map(|it| self.secrets.adopted.get(&it));
         for path in claims.flat_map(|parts| parts.0.clone()).collect::<Vec<_>>() {
-            if let [Part::Named(name), rest @ ..] = &path[..] {
+            if let [Key(name), rest @ ..] = &path[..] {
                 self.add_root_variable(name, rest);
             }
         }
@@ -85,12 +73,12 @@ impl Flow<'_> {
         let claim = |is_set: &dyn Fn(&str) -> bool| {
             let set = inputs.iter().filter(|(name, _)| is_set(name));
             let paths = set.flat_map(|(name, parts)| {
-                parts.0.iter().map(|path| Part::Named(name.clone()).before(path))
+                parts.0.iter().map(|path| prefixed(Key(name.clone()), path))
             });
             Parts(paths.collect())
         };
         for file in &self.root.var_files {
-            if let Ok(path) = self.reader.canonicalize(&file.path) {
+            if let Ok(path) = self.root.resolver.reader.canonicalize(&file.path) {
                 claims.insert(path, claim(&|name| file.text.contains(name)));
             }
         }

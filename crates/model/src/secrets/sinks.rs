@@ -4,30 +4,30 @@ use std::sync::Arc;
 
 use tfcond_eval::find_function;
 use tfcond_syntax::{Attribute, Block, Call, Expr, ExprKind};
+use tfcond_value::PathStep::Key;
 
 use super::doubt::{extent, has_flag, mentions_flag, resembles, sounds_secret};
-use super::flow::{Flow, Place};
-use super::parts::Part;
+use super::flow::{Flow, ModuleId, ScopedAttribute};
 use super::reads::is_read;
-use crate::{Located, SourceFile};
+use crate::{Located, Module, SourceFile};
 
 impl Flow<'_> {
     pub(super) fn start_at_sinks(&mut self) {
-        for member in 0..self.tree.modules.len() {
-            let module = self.module(member);
+        for id in 0..self.tree.modules.len() {
+            let module = self.module(id);
             for (index, variable) in module.variables.values().enumerate() {
                 if !variable.marks.is_empty() || variable.may_be_secret {
-                    self.add_variable(member, index, &[]);
+                    self.add_variable(id, index, &[]);
                 }
             }
             for (name, output) in &module.outputs {
                 if !output.marks.is_empty() || output.may_be_secret {
-                    self.add_output(member, name);
+                    self.add_output(id, name);
                 }
             }
             for file in &module.files {
-                self.start_at_doubtful_declarations(member, file);
-                file.blocks().for_each(|block| self.start_in_block(Some(member), &block, None));
+                self.start_at_doubtful_declarations(id, file);
+                file.blocks().for_each(|block| self.start_in_block(Some(id), &block, None));
             }
         }
         for file in &self.root.test_files {
@@ -35,104 +35,101 @@ impl Flow<'_> {
         }
         // What a module's callers pass on to it makes secrets of their variables too.
         self.drain();
-        (0..self.tree.modules.len()).for_each(|member| self.start_at_stray_arguments(member));
+        (0..self.tree.modules.len()).for_each(|id| self.start_at_stray_arguments(id));
     }
 
-    fn add_output(&mut self, member: usize, name: &str) {
+    fn add_output(&mut self, id: ModuleId, name: &str) {
         self.names.insert(name.into());
-        for &(caller, call) in self.tree.callers(member) {
+        for &(caller, call) in self.tree.callers(id) {
             let call = self.module(caller).calls[call].name.clone();
-            self.mockable.entry(call).or_default().add(&[Part::Named(name.into())]);
+            self.mockable.entry(call).or_default().add(&[Key(name.into())]);
         }
         // An output often holds plain values beside the one that makes it sensitive.
-        if let Some(value) = self.module(member).outputs.get(name).and_then(|it| it.value.as_ref())
-        {
-            self.follow_mixture(&Place::new(value, Some(member)), vec![&value.value]);
+        if let Some(value) = self.module(id).outputs.get(name).and_then(|it| it.value.as_ref()) {
+            self.follow_mixture(&ScopedAttribute::new(value, Some(id)), vec![&value.value]);
         }
     }
 
     /// Takes in the declarations that the module leaves out: repeated, misspelt or unreadable ones.
-    fn start_at_doubtful_declarations(&mut self, member: usize, file: &Arc<SourceFile>) {
+    fn start_at_doubtful_declarations(&mut self, id: ModuleId, file: &Arc<SourceFile>) {
         let mut broken = file.syntax.items.iter().filter(|item| !item.errors.is_empty());
         self.secrets.is_wary |= broken.any(|item| mentions_flag(&file.text[extent(file, item)]));
-        let blocks =
-            file.blocks().filter(|block| block.labels.len() < 2 && block.kind.text != "locals");
-        for block in blocks.filter(|block| has_flag(block)) {
+        for block in file.blocks() {
+            if block.labels.len() > 1 || block.kind.text == "locals" || !has_flag(&block) {
+                continue;
+            }
             if resembles(&block.kind.text, "variable") {
                 self.secrets.is_wary = true;
-                block.labels.iter().for_each(|name| self.add_misdeclared(member, &name.text));
+                block.labels.iter().for_each(|name| self.add_misdeclared(id, &name.text));
             } else if !resembles(&block.kind.text, "output") {
                 continue;
             }
             for default in block.attributes().filter(|it| resembles(&it.name.text, "default")) {
-                self.enter(Place::new(&default, None), &[]);
+                self.enter(ScopedAttribute::new(&default, None), &[]);
             }
             if let Some(value) = block.attribute("value") {
-                self.follow_mixture(&Place::new(&value, Some(member)), vec![&value.value]);
+                self.follow_mixture(&ScopedAttribute::new(&value, Some(id)), vec![&value.value]);
             }
         }
     }
 
-    fn add_misdeclared(&mut self, member: usize, name: &str) {
-        match self.module(member).variables.get_index_of(name) {
-            Some(index) => self.add_variable(member, index, &[]),
-            None => self.add_namesake(member, name, &[]),
+    fn add_misdeclared(&mut self, id: ModuleId, name: &str) {
+        match self.module(id).variables.get_index_of(name) {
+            Some(index) => self.add_variable(id, index, &[]),
+            None => self.add_namesake(id, name, &[]),
         }
     }
 
     /// Arguments for which no variable says whether they are secret.
-    fn start_at_stray_arguments(&mut self, member: usize) {
-        for (index, call) in self.module(member).calls.values().enumerate() {
-            let callee = self.tree.callee(member, index).map(|callee| self.module(callee));
-            let variables = callee.map(|callee| &callee.variables);
-            let has_secret = variables.is_some_and(|variables| {
-                variables.values().any(|variable| self.secrets.is_in(variable))
-            });
-            let may_have_secret = || {
-                let mut files = callee.into_iter().flat_map(|callee| &callee.files);
-                has_secret || files.any(|file| mentions_flag(&file.text))
-            };
-            let strays = (call.arguments.values())
-                .filter(|it| variables.is_none_or(|all| !all.contains_key(&it.name.text)))
-                .filter(|it| sounds_secret(&it.name.text) || may_have_secret());
-            for argument in strays.collect::<Vec<_>>() {
-                self.enter(self.argument(member, index, argument), &[]);
+    fn start_at_stray_arguments(&mut self, id: ModuleId) {
+        for (index, call) in self.module(id).calls.values().enumerate() {
+            let callee = self.tree.callee(id, index).map(|callee| self.module(callee));
+            for name in call.arguments.keys() {
+                if !callee.is_some_and(|it| it.variables.contains_key(name))
+                    && (sounds_secret(name) || callee.is_some_and(|it| self.may_take_secret(it)))
+                {
+                    self.enter_argument(id, index, name, &[]);
+                }
             }
         }
     }
 
+    fn may_take_secret(&self, module: &Module) -> bool {
+        module.variables.values().any(|variable| self.secrets.is_in(variable))
+            || module.files.iter().any(|file| mentions_flag(&file.text))
+    }
+
     fn start_in_block(
         &mut self,
-        member: Option<usize>,
+        id: Option<ModuleId>,
         block: &Located<Block>,
         for_each: Option<&Located<Attribute>>,
     ) {
         let own = block.attribute("for_each");
         let for_each = for_each.or(own.as_ref());
-        for attribute in block.body.attributes.iter().filter(|it| has_work(&it.value)) {
-            let attribute = block.site.holding(attribute);
-            let place = Place { attribute, member, for_each: for_each.cloned() };
-            self.start_in_expression(&place, &place.attribute.value);
+        for attribute in block.attributes() {
+            let scoped = ScopedAttribute { attribute, module: id, for_each: for_each.cloned() };
+            self.start_in_expression(&scoped, &scoped.attribute.value);
         }
-        block.blocks().for_each(|nested| self.start_in_block(member, &nested, for_each));
+        block.blocks().for_each(|nested| self.start_in_block(id, &nested, for_each));
     }
 
-    fn start_in_expression(&mut self, place: &Place, expr: &Expr) {
+    fn start_in_expression(&mut self, scoped: &ScopedAttribute, expr: &Expr) {
         if let ExprKind::Call(call) = &expr.kind {
             if is_sensitive(call) {
-                self.secrets.sources.insert(place.locate(expr));
-                call.arguments.iter().for_each(|argument| self.follow(place, argument, &[]));
+                self.secrets.sources.insert(scoped.locate(expr));
+                call.arguments.iter().for_each(|argument| self.follow(scoped, argument, &[]));
             } else if is_read(call) {
-                self.add_read(place, expr, call);
+                self.add_read(scoped, expr, call);
             } else if call.function_name() == "nonsensitive"
                 && let [Expr { kind: ExprKind::Call(inner), .. }] = &call.arguments[..]
                 && is_sensitive(inner)
             {
                 // The usual way to make a value plain, whether or not it was.
-                return inner.arguments.iter().for_each(|it| self.start_in_expression(place, it));
+                return inner.arguments.iter().for_each(|it| self.start_in_expression(scoped, it));
             }
         }
-        expr.for_each_child(&mut |child| self.start_in_expression(place, child));
+        expr.for_each_child(&mut |child| self.start_in_expression(scoped, child));
     }
 }
 
@@ -140,10 +137,4 @@ impl Flow<'_> {
 fn is_sensitive(call: &Call) -> bool {
     let name = call.function_name();
     name == "sensitive" || find_function(name).is_none() && resembles(name, "sensitive")
-}
-
-fn has_work(expr: &Expr) -> bool {
-    let mut found = matches!(&expr.kind, ExprKind::Call(it) if is_sensitive(it) || is_read(it));
-    expr.for_each_child(&mut |child| found = found || has_work(child));
-    found
 }

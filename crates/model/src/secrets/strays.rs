@@ -2,22 +2,22 @@
 
 use std::sync::Arc;
 
-use tfcond_syntax::{Attribute, Block, Item, Structure, TextRange, TextSize};
+use tfcond_syntax::{Attribute, Block, Item, Structure, TextRange, TextSize, is_identifier};
 
 use super::doubt::{extent, mentions_flag, resembles, sounds_secret, words};
-use super::flow::Flow;
+use super::flow::{Flow, ModuleId};
 use crate::{Located, Location, Module, SourceFile};
 
 impl Flow<'_> {
     pub(super) fn start_at_stray_text(&mut self) {
         self.secrets.is_wary |= !self.secrets.parts.is_empty();
-        for member in 0..self.tree.modules.len() {
-            let module = self.module(member);
+        for id in 0..self.tree.modules.len() {
+            let module = self.module(id);
             if module.problems.is_empty() {
                 continue;
             }
             for file in &module.files {
-                self.start_at_broken_lines(Some(member), file);
+                self.start_at_broken_lines(Some(id), file);
                 file.blocks().for_each(|block| self.mask_left_out(module, &block));
             }
         }
@@ -31,21 +31,21 @@ impl Flow<'_> {
     }
 
     /// Treats as secret each line with a syntax error that has something secret near it.
-    fn start_at_broken_lines(&mut self, member: Option<usize>, file: &Arc<SourceFile>) {
+    fn start_at_broken_lines(&mut self, id: Option<ModuleId>, file: &Arc<SourceFile>) {
         file.attributes().for_each(|attribute| self.mask_if_named(&attribute));
         for item in file.syntax.items.iter().filter(|item| !item.errors.is_empty()) {
-            let is_near_secret = self.is_near_secret(member, file, item);
+            let is_near_secret = self.is_near_secret(id, file, item);
             let errors = item.errors.iter().map(|error| file.site(item).locate(error.range));
             for line in errors.filter_map(value_on_line) {
                 if is_near_secret || words(line.line_and_before().0).any(sounds_secret) {
-                    self.follow_text(member, line.text());
+                    self.follow_text(id, line.text());
                     self.secrets.literals.insert(line);
                 }
             }
         }
     }
 
-    fn is_near_secret(&self, member: Option<usize>, file: &SourceFile, item: &Item) -> bool {
+    fn is_near_secret(&self, id: Option<ModuleId>, file: &SourceFile, item: &Item) -> bool {
         let text = &file.text[extent(file, item)];
         if mentions_flag(text) || words(text).any(|word| self.names.contains(word)) {
             return true;
@@ -55,7 +55,7 @@ impl Flow<'_> {
             Some(Structure::Block(block)) if block.kind.text == "module" => {
                 block.body.attribute("source").is_none_or(|it| it.value.as_text().is_none())
             }
-            Some(Structure::Block(_)) if member.is_some() => false,
+            Some(Structure::Block(_)) if id.is_some() => false,
             _ => self.secrets.is_wary,
         }
     }
@@ -100,11 +100,11 @@ impl Flow<'_> {
     }
 
     /// Follows what look like references in text that does not parse.
-    pub(super) fn follow_text(&mut self, member: Option<usize>, text: &str) {
+    pub(super) fn follow_text(&mut self, id: Option<ModuleId>, text: &str) {
         let after = |prefix| text.split(prefix).skip(1).filter_map(|rest| words(rest).next());
         for name in after("var.").chain(after("local.")) {
-            match member {
-                Some(member) => self.add_namesake(member, name, &[]),
+            match id {
+                Some(id) => self.add_namesake(id, name, &[]),
                 None => self.add_input(name, &[]),
             }
         }
@@ -113,22 +113,14 @@ impl Flow<'_> {
 
 /// The lines of `location` from after `NAME = `. `None` where that name takes no secret.
 fn value_on_line(location: Location) -> Option<Location> {
+    const NEVER_SECRET: [&str; 4] = ["condition", "description", "error_message", "type"];
     let (line, before) = location.line_and_before();
-    let name = line
-        .split_once(" = ")
-        .map(|(name, _)| name)
-        .filter(|it| tfcond_syntax::is_identifier(it.trim()));
-    let kept = match name {
-        Some(name)
-            if ["condition", "description", "error_message", "type"].contains(&name.trim()) =>
-        {
-            return None;
-        }
-        Some(name) => name.len() + " = ".len(),
-        None => line.len() - line.trim_start().len(),
+    let kept = match line.split_once(" = ") {
+        Some((name, _)) if NEVER_SECRET.contains(&name.trim()) => return None,
+        Some((name, _)) if is_identifier(name.trim()) => name.len() + " = ".len(),
+        _ => line.len() - line.trim_start().len(),
     };
     let start = TextSize::of(before) + TextSize::of(&line[..kept]);
-    let rest = location.file.text[location.range.end().into()..].lines().next().unwrap_or_default();
-    let end = location.range.end() + TextSize::of(rest);
+    let end = location.file.line_end(location.range.end());
     Some(location.file.locate(TextRange::new(start, end.max(start))))
 }

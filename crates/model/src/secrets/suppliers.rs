@@ -1,18 +1,19 @@
 //! Follows secrets into var files and tests.
 
 use tfcond_syntax::{Attribute, Block, ExprKind};
+use tfcond_value::PathStep::{self, Key};
 
 use super::doubt::{has_flag, resembles, sounds_secret, words};
-use super::flow::{Flow, Place};
-use super::parts::{Part, Path};
+use super::flow::{Flow, ScopedAttribute};
+use super::parts::{ValuePath, step_for};
 use crate::{Located, SourceFile};
 
 impl Flow<'_> {
     pub(super) fn follow_into_suppliers(&mut self) {
         let mut suppliers: Vec<(Located<Attribute>, &str)> = Vec::new();
-        let (var_files, tests) = (&self.root.var_files, &self.root.test_files);
-        let blocks: Vec<_> = tests.iter().flat_map(SourceFile::blocks).collect();
-        let mut given: Vec<_> = var_files.iter().flat_map(SourceFile::attributes).collect();
+        let blocks: Vec<_> = self.root.test_files.iter().flat_map(SourceFile::blocks).collect();
+        let mut given: Vec<_> =
+            self.root.var_files.iter().flat_map(SourceFile::attributes).collect();
         for block in &blocks {
             self.read_test_block(block, &mut given);
             if let ("variable", [name]) = (block.kind.text.as_str(), &block.labels[..]) {
@@ -36,9 +37,8 @@ impl Flow<'_> {
         while known < self.input_paths() {
             known = self.input_paths();
             for (attribute, name) in &suppliers {
-                let paths = self.secrets.inputs.get(*name).map(|it| it.0.clone());
-                for path in paths.unwrap_or_default() {
-                    self.enter(Place::new(attribute, None), &path);
+                for path in self.secrets.inputs.get(*name).cloned().unwrap_or_default().0 {
+                    self.enter(ScopedAttribute::new(attribute, None), &path);
                 }
             }
             self.drain();
@@ -50,11 +50,11 @@ impl Flow<'_> {
         self.drain();
     }
 
-    pub(super) fn add_root_variable(&mut self, name: &str, path: &[Part]) {
+    pub(super) fn add_root_variable(&mut self, name: &str, path: &[PathStep]) {
         self.add_input(name, path);
-        for member in 0..self.tree.root_count {
-            if let Some(index) = self.module(member).variables.get_index_of(name) {
-                self.add_variable(member, index, path);
+        for id in 0..self.tree.root_count {
+            if let Some(index) = self.module(id).variables.get_index_of(name) {
+                self.add_variable(id, index, path);
             }
         }
     }
@@ -98,22 +98,21 @@ impl Flow<'_> {
         let labels = block.labels.iter().map(|label| label.text.as_str());
         let names = target.iter().flat_map(|it| words(it.text())).chain(labels);
         let mocked = names.filter_map(|name| self.mockable.get(name));
-        let paths: Vec<Path> = mocked.flat_map(|parts| parts.0.clone()).collect();
+        let paths: Vec<ValuePath> = mocked.flat_map(|parts| parts.0.clone()).collect();
         let may_be_secret = |name: &str| {
-            let is_meant =
-                |path: &Path| matches!(&path[..], [Part::Named(it)] if resembles(name, it));
+            let is_meant = |path: &ValuePath| matches!(&path[..], [Key(it)] if resembles(name, it));
             sounds_secret(name) || paths.iter().any(is_meant)
         };
         for attribute in block.attributes().filter(|it| it.name.text != "target") {
-            let place = Place::new(&attribute, None);
+            let scoped = ScopedAttribute::new(&attribute, None);
             let items = match &attribute.value.kind {
                 ExprKind::Object(items) => &items[..],
                 ExprKind::Variable(_) => continue,
                 _ => &[],
             };
             let guessed = items.iter().filter(|it| it.key.as_text().is_some_and(may_be_secret));
-            for path in guessed.map(|item| vec![Part::of_key(&item.key)]).chain(paths.clone()) {
-                self.enter(place.clone(), &path);
+            for path in guessed.map(|item| vec![step_for(&item.key)]).chain(paths.clone()) {
+                self.enter(scoped.clone(), &path);
             }
         }
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use tfcond_eval::{Feature, closest_name};
 use tfcond_syntax::{Attribute, Block, ExprKind, Structure};
 
-use super::{Entry, Others, Schema, Shape, Sort};
+use super::{BodySchema, Field, FieldKind, Others};
 use crate::module::definition::{a_block, invalid, is_in_override};
 use crate::{Diagnostic, Located, Location, SourceFile};
 
@@ -19,7 +19,7 @@ pub(crate) struct Checker {
 
 impl Checker {
     /// A syntax error may put text in the wrong body, so it is the only word on its item.
-    pub(crate) fn file(&mut self, file: &Arc<SourceFile>, schema: &Schema) {
+    pub(crate) fn file(&mut self, file: &Arc<SourceFile>, schema: &BodySchema) {
         let items = &file.syntax.items;
         let is_broken = items.iter().any(|item| !item.errors.is_empty());
         let mut seen = Vec::new();
@@ -43,14 +43,14 @@ impl Checker {
     }
 
     /// Checks the body of `block`, at every depth.
-    pub(crate) fn body(&mut self, block: &Located<Block>, schema: &Schema) {
+    pub(crate) fn body(&mut self, block: &Located<Block>, schema: &BodySchema) {
         let reported = self.problems.len();
         self.parts(block.attributes(), block.blocks(), schema);
         if block.body.has_gaps {
             return self.problems.truncate(reported);
         }
-        for entry in schema.entries.iter().filter(|entry| entry.is_required) {
-            self.problems.extend(missing(block, schema, entry));
+        for field in schema.fields.iter().filter(|field| field.is_required) {
+            self.problems.extend(missing(block, schema, field));
         }
     }
 
@@ -59,7 +59,7 @@ impl Checker {
         &mut self,
         attributes: impl IntoIterator<Item = Located<Attribute>>,
         blocks: impl IntoIterator<Item = Located<Block>>,
-        schema: &Schema,
+        schema: &BodySchema,
     ) {
         for attribute in attributes {
             self.argument(&attribute, schema);
@@ -70,66 +70,58 @@ impl Checker {
         }
     }
 
-    fn argument(&mut self, attribute: &Located<Attribute>, schema: &Schema) {
+    fn argument(&mut self, attribute: &Located<Attribute>, schema: &BodySchema) {
         if attribute.value.kind == ExprKind::Invalid {
             return;
         }
         let name = attribute.name.text.as_str();
-        let Some(entry) = schema.entry(name, Sort::Argument) else {
+        let Some(field) = schema.field(name, FieldKind::Argument) else {
             if schema.is_closed() {
-                self.problems.push(unknown(
-                    attribute.name_location(),
-                    name,
-                    Sort::Argument,
-                    schema,
-                ));
+                let location = attribute.name_location();
+                self.problems.push(unknown(location, name, FieldKind::Argument, schema));
             }
             return;
         };
-        if let Shape::RefusedArgument { advice } = entry.shape {
+        if let Some(advice) = field.advice {
             let summary = format!("{name} is not allowed here");
             return self.refuse(attribute.name_location(), summary, advice);
         }
-        self.features.extend(entry.feature.map(|feature| (feature, attribute.name_location())));
-        if let Some(check) = entry.value_check {
+        self.features.extend(field.feature.map(|feature| (feature, attribute.name_location())));
+        if let Some(check) = field.value_check {
             check(self, attribute);
         }
     }
 
     /// `seen` holds the earlier blocks of the same body that may not be repeated.
-    fn nested_block(&mut self, block: &Located<Block>, schema: &Schema, seen: &mut Vec<&str>) {
+    fn nested_block(&mut self, block: &Located<Block>, schema: &BodySchema, seen: &mut Vec<&str>) {
         let kind = block.kind.text.as_str();
         let keyword = || block.site.locate(block.kind.range);
-        let Some(entry) = schema.entry(kind, Sort::Block) else {
+        let Some(field) = schema.field(kind, FieldKind::Block) else {
             match schema.others {
                 Others::Anything => {}
                 Others::AnythingAround(nested) => self.body(block, nested),
                 Others::Nothing | Others::Arguments => {
-                    self.problems.push(unknown(keyword(), kind, Sort::Block, schema))
+                    self.problems.push(unknown(keyword(), kind, FieldKind::Block, schema))
                 }
             }
             return;
         };
-        let (labels, body) = match entry.shape {
-            Shape::Block { labels, body } => (labels, body),
-            Shape::RefusedBlock { advice } => {
-                let summary = format!("{} is not allowed here", a_block(kind));
-                return self.refuse(block.header_location(), summary, advice);
-            }
-            Shape::Argument | Shape::RefusedArgument { .. } => return,
+        let Some(body) = field.body else {
+            let summary = format!("{} is not allowed here", a_block(kind));
+            return self.refuse(block.header_location(), summary, field.advice.unwrap_or_default());
         };
-        if block.labels.len() != labels.len() {
-            let summary = format!("{} takes {}", a_block(kind), describe_labels(labels));
+        if block.labels.len() != field.labels.len() {
+            let summary = format!("{} takes {}", a_block(kind), describe_labels(field.labels));
             return self.problems.push(invalid(block.header_location(), summary));
         }
-        if entry.is_single {
-            if seen.contains(&entry.name) {
+        if field.is_single {
+            if seen.contains(&field.name) {
                 let summary = format!("Only one {kind} block is allowed here");
                 return self.refuse(block.header_location(), summary, "There is another above.");
             }
-            seen.push(entry.name);
+            seen.push(field.name);
         }
-        self.features.extend(entry.feature.map(|feature| (feature, keyword())));
+        self.features.extend(field.feature.map(|feature| (feature, keyword())));
         self.body(block, body);
     }
 
@@ -147,10 +139,10 @@ impl Checker {
     }
 }
 
-fn unknown(location: Location, name: &str, sort: Sort, schema: &Schema) -> Diagnostic {
+fn unknown(location: Location, name: &str, sort: FieldKind, schema: &BodySchema) -> Diagnostic {
     let (noun, other_sort) = match sort {
-        Sort::Argument => ("argument", Sort::Block),
-        Sort::Block => ("block", Sort::Argument),
+        FieldKind::Argument => ("argument", FieldKind::Block),
+        FieldKind::Block => ("block", FieldKind::Argument),
     };
     // JSON writes blocks and arguments alike.
     if location.file.is_json() {
@@ -158,9 +150,9 @@ fn unknown(location: Location, name: &str, sort: Sort, schema: &Schema) -> Diagn
         return invalid(location, format!("There is no {name} key here")).suggesting(name, names);
     }
     let problem = invalid(location, format!("There is no {name} {noun} here"));
-    let may_be_argument = sort == Sort::Block && matches!(schema.others, Others::Arguments);
-    let is_other_sort = schema.entry(name, other_sort).is_some_and(Entry::is_allowed);
-    if is_other_sort && sort == Sort::Argument {
+    let may_be_argument = sort == FieldKind::Block && matches!(schema.others, Others::Arguments);
+    let is_other_sort = schema.field(name, other_sort).is_some_and(Field::is_allowed);
+    if is_other_sort && sort == FieldKind::Argument {
         return problem.with_detail(format!("It is a block: write {name} {{ … }}, with no =."));
     }
     if is_other_sort {
@@ -180,31 +172,31 @@ fn unknown(location: Location, name: &str, sort: Sort, schema: &Schema) -> Diagn
     })
 }
 
-/// `None` too if the entry is there under a wrong name or in a wrong form, which has its own problem.
-fn missing(block: &Located<Block>, schema: &Schema, entry: &Entry) -> Option<Diagnostic> {
+/// `None` too if the field is there under a wrong name or in a wrong form, which has its own problem.
+fn missing(block: &Located<Block>, schema: &BodySchema, field: &Field) -> Option<Diagnostic> {
     if is_in_override(block) {
         return None;
     }
-    let arguments = block.body.attributes.iter().map(|it| (&it.name.text, Sort::Argument));
-    let blocks = block.body.blocks.iter().map(|it| (&it.kind.text, Sort::Block));
+    let arguments = block.body.attributes.iter().map(|it| (&it.name.text, FieldKind::Argument));
+    let blocks = block.body.blocks.iter().map(|it| (&it.kind.text, FieldKind::Block));
     let is_meant = arguments.chain(blocks).any(|(name, sort)| {
-        let is_unlisted = sort == entry.sort() && schema.entry(name, sort).is_none();
-        name == entry.name
-            || (schema.is_closed() && is_unlisted && closest_name(name, [entry.name]).is_some())
+        let is_unlisted = sort == field.sort && schema.field(name, sort).is_none();
+        name == field.name
+            || (schema.is_closed() && is_unlisted && closest_name(name, [field.name]).is_some())
     });
     if is_meant {
         return None;
     }
-    let needed = match entry.sort() {
-        Sort::Argument => format!("{} = …", entry.name),
-        Sort::Block => a_block(entry.name).replacen('A', "a", 1),
+    let needed = match field.sort {
+        FieldKind::Argument => format!("{} = …", field.name),
+        FieldKind::Block => a_block(field.name).replacen('A', "a", 1),
     };
     Some(invalid(block.header_location(), format!("{} needs {needed}", a_block(&block.kind.text))))
 }
 
-fn allowed(schema: &Schema, sort: Sort) -> impl Iterator<Item = &'static str> {
-    let entries = schema.entries.iter();
-    entries.filter(move |entry| entry.sort() == sort && entry.is_allowed()).map(|entry| entry.name)
+fn allowed(schema: &BodySchema, sort: FieldKind) -> impl Iterator<Item = &'static str> {
+    let fields = schema.fields.iter();
+    fields.filter(move |field| field.sort == sort && field.is_allowed()).map(|field| field.name)
 }
 
 fn describe_labels(labels: &[&str]) -> String {
