@@ -248,7 +248,7 @@ language {
             language: OpenTofu 1.12.6, the newest that required_version allows
             outgrown: OpenTofu 1.13
             binding/main.tofu:3 error invalid-declaration `enabled`: enabled in a lifecycle block needs OpenTofu 1.11
-              The root is judged for OpenTofu 1.9.4, the newest that required_version allows. Raise that, or do without.
+              The root is judged for OpenTofu 1.9.4, the newest that required_version allows. Use a newer version, or do without this feature.
         "#]],
     );
 }
@@ -275,13 +275,13 @@ output "n" {
         expect![[r#"
             .: Terraform 1.4.7, the newest that required_version allows
             main.tf:7 error condition-error `strcontains`: Call to unknown function
-              The function strcontains needs Terraform 1.5. The root is judged for Terraform 1.4.7, the newest that required_version allows. Raise that, or do without.
+              The function strcontains needs Terraform 1.5. The root is judged for Terraform 1.4.7, the newest that required_version allows. Use a newer version, or do without this feature.
               var.most is "b"
               var.zone is "b"
             main.tf:7 error invalid-declaration `var.most`: A validation that reads more than its own variable needs Terraform 1.9
-              The root is judged for Terraform 1.4.7, the newest that required_version allows. Raise that, or do without.
+              The root is judged for Terraform 1.4.7, the newest that required_version allows. Use a newer version, or do without this feature.
             main.tf:12 error invalid-declaration `type`: The type argument of an output needs Terraform 1.15
-              The root is judged for Terraform 1.4.7, the newest that required_version allows. Raise that, or do without.
+              The root is judged for Terraform 1.4.7, the newest that required_version allows. Use a newer version, or do without this feature.
         "#]],
     );
 }
@@ -303,7 +303,7 @@ import {
             .: Terraform 1.15.9, the newest that required_version allows
             m: Terraform 1.17
             m/main.tf:2 error invalid-declaration `import`: An import block in a child module needs Terraform 1.16
-              The root is judged for Terraform 1.15.9, the newest that required_version allows. Raise that, or do without.
+              The root is judged for Terraform 1.15.9, the newest that required_version allows. Use a newer version, or do without this feature.
         "#]],
     );
 }
@@ -338,14 +338,15 @@ variable "zone" {
             .: Terraform 1.9.8, the newest that required_version allows
             spared: Terraform 1.9.8, the newest that required_version allows
             main.tf:6 error condition-error `var.zone`: Invalid function argument
-              The "value" argument of contains is invalid: it must not be null before Terraform 1.16, and the root is judged for Terraform 1.9.8, the newest that required_version allows. A guard by || or && needs Terraform 1.12. A conditional, ? :, guards in every release.
+              The "value" argument of contains is invalid: it must not be null before Terraform 1.16, and the root is judged for Terraform 1.9.8, the newest that required_version allows. A guard by || or && needs Terraform 1.12. A conditional, test ? a : b, skips the error in every release.
               var.zone is null
               fix: Guard with ? : instead
               fix: Raise required_version to ">= 1.12"
             spared/main.tf:6 warning requires-newer-version `var.zone`: A guard by || or && needs Terraform 1.12, but required_version allows 1.9.0
-              Before that, an error on either side counts. Invalid function argument: The "value" argument of contains is invalid: it must not be null.
-              This input shows it:
+              This input makes it raise an error in older releases:
                 zone = null
+              Invalid function argument: The "value" argument of contains is invalid: it must not be null.
+              Those releases evaluate both sides of || and &&, even when one side decides. Guard with ? : instead, or raise required_version.
               fix: Guard with ? : instead
               fix: Raise required_version to ">= 1.12"
             terraform.tfvars:1 echo condition-error `null`: Invalid function argument
@@ -370,9 +371,10 @@ variable "zone" {
         expect![[r#"
             .: Terraform 1.17
             main.tf:6 warning requires-newer-version `var.zone`: Looking for null with contains needs Terraform 1.16, but required_version allows 1.13.0
-              Before that, it is an error.
-              This input shows it:
+              This input makes it raise an error in older releases:
                 zone = null
+              Invalid function argument: The "value" argument of contains is invalid: it must not be null.
+              Test for null first, or raise required_version.
               fix: Allow var.zone to be null
               fix: Raise required_version to ">= 1.16"
         "#]],
@@ -516,7 +518,7 @@ output "n" {
             shared: Terraform 1.15.5, as .terraform-version says
             unused: Terraform 1.5.7, as .terraform-version says
             unused/main.tf:2 error invalid-declaration `type`: The type argument of an output needs Terraform 1.15
-              The root is judged for Terraform 1.5.7, as .terraform-version says. Raise that, or do without.
+              The root is judged for Terraform 1.5.7, as .terraform-version says. Use a newer version, or do without this feature.
         "#]],
     );
 }

@@ -74,7 +74,7 @@ fn version_constraint(checker: &mut Checker, attribute: &Located<Attribute>, exp
     }
 }
 
-/// An field of `required_providers`.
+/// An entry of `required_providers`.
 pub(super) fn requirement(checker: &mut Checker, attribute: &Located<Attribute>) {
     const KEYS: [&str; 3] = ["source", "version", "configuration_aliases"];
     let ExprKind::Object(items) = &attribute.value.kind else {

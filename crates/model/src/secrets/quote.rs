@@ -13,7 +13,7 @@ use crate::{Location, Module, Role, SourceFile};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Mask {
     pub range: TextRange,
-    /// What to show in its scoped.
+    /// What to show in its place.
     pub label: &'static str,
 }
 
