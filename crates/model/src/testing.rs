@@ -7,7 +7,6 @@ mod mocks;
 mod outputs;
 mod overrides;
 mod prediction;
-mod reach;
 mod report;
 mod scope;
 mod state;
@@ -20,7 +19,6 @@ use smol_str::SmolStr;
 use tfcond_syntax::Attribute;
 
 pub use self::prediction::Prediction;
-pub use crate::scenario::run::Run;
 use crate::{Code, Diagnostic, Located};
 
 /// Runs with the same key share a state.

@@ -571,23 +571,29 @@ fn only_opentofu_has_the_values_of_a_mock_in_a_plan() {
 resource "cloud_vm" "this" {}
 #- main.tftest.hcl
 mock_provider "cloud" {
-  mock_resource "cloud_vm" { defaults = { ip = "10.0.0.1" } }
+  mock_resource "cloud_vm" { defaults = { id = "vm-1", note = "a" } }
+}
+run "maybe_an_argument" {
+  command = plan
+  assert cloud_vm.this.note != "b"
 }
 run "planned" {
   command = plan
-  assert cloud_vm.this.ip == "10.0.0.1"
+  assert cloud_vm.this.id == "vm-1"
 }
 "#;
     check_runs(
         &[tests],
         expect![[r#"
+            maybe_an_argument: unknown
             planned: fail
-            error `cloud_vm.this.ip == "10.0.0.1"`: Unknown condition value | This run only plans, and the mock of cloud_vm.this takes effect only at apply. Test what the configuration sets, or set command = apply.
+            error `cloud_vm.this.id == "vm-1"`: Unknown condition value | This run only plans, and the mock of cloud_vm.this takes effect only at apply. Test what the configuration sets, or set command = apply.
         "#]],
     );
     check_runs(
         &[tests, OPENTOFU],
         expect![[r#"
+            maybe_an_argument: pass
             planned: pass
         "#]],
     );
@@ -858,4 +864,160 @@ run "exact" {
 }
 "#;
     check_runs(&[rest, OPENTOFU], expect!["converted: unknown\nexact: pass\n"]);
+}
+
+#[test]
+fn an_error_in_one_file_keeps_the_runs_of_all_from_starting() {
+    let first = "#- a.tftest.hcl\nrun \"first\" {}\n";
+    let constant = "#- b.tftest.hcl\nrun \"constant\" {\nassert true\n}\n";
+    check_runs(
+        &[NAME, first, constant],
+        expect![[r#"
+        first: unknown
+        constant: fail
+        error `true`: Terraform refuses this condition | The condition reads nothing, so it always gives the same result.
+    "#]],
+    );
+    check_runs(
+        &[NAME, first, "#- terraform.tfvars\nblock {}\n"],
+        expect![[r#"
+        first: unknown
+        error `block`: A var file cannot hold blocks | Set a variable with NAME = VALUE.
+    "#]],
+    );
+}
+
+#[test]
+fn terraform_starts_no_run_if_one_reads_a_later_one() {
+    let tests = r#"
+#- a.tftest.hcl
+run "first" {}
+run "early" {
+  variables { name = run.late.name }
+}
+run "late" {}
+"#;
+    check_runs(
+        &[NAME, tests],
+        expect![[r#"
+        first: unknown
+        early: fail
+        late: unknown
+        error `run.late`: run.late has not run yet | A run can read only those above it.
+    "#]],
+    );
+    check_runs(
+        &[NAME, tests, OPENTOFU],
+        expect![[r#"
+        first: pass
+        early: fail
+        late: unknown
+        error `run.late`: run.late has not run yet | A run can read only those above it.
+    "#]],
+    );
+}
+
+#[test]
+fn only_opentofu_computes_a_source_in_the_module_of_a_run() {
+    let rest = r#"
+#- setup/main.tf
+locals { folder = "./child" }
+module "child" { source = local.folder }
+#- setup/child/main.tf
+locals {}
+#- a.tftest.hcl
+run "setup" {
+  module { source = "./setup" }
+}
+"#;
+    check_runs(
+        &[NAME, rest],
+        expect![[r#"
+        setup: fail
+        error `local.folder`: A module that a run names cannot compute a source | Terraform loads it with no values. Write the source out, or test this module from its own folder.
+    "#]],
+    );
+    check_runs(
+        &[NAME, rest, OPENTOFU],
+        expect![[r#"
+        setup: pass
+    "#]],
+    );
+}
+
+#[test]
+fn an_assertion_is_judged_by_what_the_stopped_plan_has() {
+    let rest = r#"
+resource "terraform_data" "many" {
+  count = 2
+  lifecycle {
+    precondition {
+      condition     = var.size < 5
+      error_message = "Too many."
+    }
+  }
+}
+output "waiting" {
+  value      = 1
+  depends_on = [terraform_data.many]
+}
+#- a.tftest.hcl
+variables { size = 7 }
+run "instances" {
+  command         = plan
+  expect_failures = [terraform_data.many]
+  assert length(terraform_data.many) == 2 || var.size == 7
+}
+run "output" {
+  command         = plan
+  expect_failures = [terraform_data.many]
+  assert output.waiting == null
+}
+"#;
+    check_runs(
+        &[LIMITED, rest, OPENTOFU],
+        expect![[r#"
+        instances: unknown
+        output: pass
+    "#]],
+    );
+}
+
+#[test]
+fn an_expected_failure_comes_before_opentofu_reads_enabled() {
+    let rest = r#"
+resource "terraform_data" "this" {
+  input = var.size
+  lifecycle { enabled = "maybe" }
+}
+#- a.tftest.hcl
+run "stopped" {
+  command         = plan
+  expect_failures = [var.size]
+  variables { size = 20 }
+}
+"#;
+    check_runs(
+        &[LIMITED, rest, OPENTOFU],
+        expect![[r#"
+        stopped: pass
+        error `"maybe"`: Invalid enabled | It must be true or false, but it is the string "maybe".
+    "#]],
+    );
+}
+
+#[test]
+fn an_unknown_run_says_what_the_release_may_do_to_its_input() {
+    let reasons = |text: &str| {
+        let judgements = Fixture::new(text).judgements();
+        let runs = judgements.iter().flat_map(|it| &it.runs);
+        runs.filter_map(|run| run.reason.as_ref()).join("\n")
+    };
+    let sensitive =
+        "variable \"a\" {}\n#- a.tftest.hcl\nrun \"a\" {\nvariables { a = sensitive(1) }\n}\n";
+    expect!["OpenTofu may refuse a sensitive or ephemeral value in a test's variables"]
+        .assert_eq(&reasons(&[sensitive, OPENTOFU].concat()));
+    let ephemeral = "terraform { required_version = \"~> 1.15.0\" }\nvariable \"a\" {\ndefault = 1\nephemeral = true\n}\n#- a.tftest.hcl\nrun \"a\" {}\n";
+    expect!["this release may lose the default of an ephemeral variable when a run applies"]
+        .assert_eq(&reasons(ephemeral));
 }

@@ -133,17 +133,18 @@ impl<'e> Instance<'e> {
                 call.block.header_location()
             });
         })?;
-        // Validation has no values, so it cannot follow a source that is computed.
+        // Validation follows a computed source only as the default scenario has it.
         let is_computed =
             |call: &Call| call.source.as_ref().is_some_and(|it| it.value.as_text().is_none());
         let mut outer = self.ancestors().filter_map(|it| Some(it.caller()?.0));
-        let is_computed = is_computed(call) || outer.any(is_computed);
-        if is_computed && !is_installed {
+        let is_unvalidated =
+            !self.evaluation.scenario.is_default() && (is_computed(call) || outer.any(is_computed));
+        if is_unvalidated && !is_installed {
             for problem in module.problems_in(self.evaluation.root.release) {
                 self.report(Symbol::Call(index), problem);
             }
         }
-        if self.evaluation.is_validation() || is_computed {
+        if self.evaluation.is_validation() || is_unvalidated {
             check_arguments(call, &module)
                 .for_each(|problem| self.report(Symbol::Call(index), problem));
         }

@@ -12,6 +12,7 @@ use tfcond_value::{Reason, Type, Value};
 
 use super::call::CallState;
 use super::resource::ResourceState;
+use super::verdict::Stops;
 use super::{Evaluation, Frame, InstanceResult, Node, Repetition, Slot};
 use crate::paths::relative;
 use crate::{Call, Diagnostic, Module, ModuleAddress, Scenario, Symbol};
@@ -31,6 +32,8 @@ pub(super) struct InstanceState {
     pub(super) calls: Box<[CallState]>,
     locals: Box<[Slot<Value>]>,
     pub(super) outputs: Box<[Slot<Value>]>,
+    /// Only the root of a test has any.
+    pub(super) stops: OnceCell<Stops>,
     pub(super) result: OnceCell<Arc<InstanceResult>>,
     /// Its result and outputs come from the memo, so the rest has not been computed.
     pub(super) is_reused: Cell<bool>,
@@ -83,6 +86,7 @@ impl InstanceState {
             calls: blank(module.calls.len()),
             locals: blank(module.locals.len()),
             outputs: blank(module.outputs.len()),
+            stops: OnceCell::new(),
             result: OnceCell::new(),
             is_reused: Cell::new(false),
             placement,
@@ -189,6 +193,7 @@ impl<'e> Instance<'e> {
     /// Computes even what no rule reads, since an error there fails the plan too. The arguments
     /// of a provider's resource are left to the provider, except in a test.
     pub(super) fn evaluate_all(self) {
+        self.report_blocked_moves();
         let module = self.module();
         (0..module.locals.len()).for_each(|index| _ = self.local(index));
         let is_test = self.evaluation.scenario.run().is_some();

@@ -1,9 +1,12 @@
 //! The verdict of one rule for one instance.
 
-use tfcond_eval::Error;
+mod stops;
+
+use tfcond_eval::{Error, evaluate, references};
 use tfcond_value::{Cause, Reason};
 
-use super::{Frame, Instance};
+pub(super) use self::stops::Stops;
+use super::{Frame, Instance, Node};
 use crate::{Environment, Rule, Symbol};
 
 pub struct Verdict<'e> {
@@ -44,17 +47,7 @@ impl<'e> Instance<'e> {
     /// One verdict for each instance of the rule's owner.
     pub fn verdicts(self, rule: &'e Rule) -> impl Iterator<Item = Verdict<'e>> {
         self.rule_frames(rule).map(move |frame| {
-            let outcome = match (rule.judge(&frame), frame.doubt()) {
-                (Outcome::Fail(_) | Outcome::Error(_), Some(reason)) if rule.refusal.is_none() => {
-                    let is_gap = !reason.is_inherent() && !reason.is_shortfall();
-                    let cause = if is_gap { reason.cause } else { Cause::Undetermined };
-                    Outcome::Unknown(Reason::new(
-                        cause,
-                        format!("it fails only if this instance exists, and {reason}"),
-                    ))
-                }
-                (outcome, _) => outcome,
-            };
+            let outcome = frame.outcome_of(rule);
             if let Outcome::Fail(message) = &outcome {
                 self.evaluation.budget.spend(message.len() / 4);
             }
@@ -67,6 +60,29 @@ impl<'e> Instance<'e> {
     }
 }
 
+impl Frame<'_> {
+    fn outcome_of(self, rule: &Rule) -> Outcome {
+        if let Some(refusal) = &rule.refusal {
+            return Outcome::Error(refusal.clone());
+        }
+        if rule.owner == Symbol::Run
+            && let Some(reason) = self.instance.obstacle_to(rule)
+        {
+            return Outcome::Unknown(reason);
+        }
+        let outcome = rule.judge(&self);
+        match self.doubt() {
+            Some(doubt) if outcome.status().is_bad() => {
+                let is_gap = !doubt.is_inherent() && !doubt.is_shortfall();
+                let cause = if is_gap { doubt.cause } else { Cause::Undetermined };
+                let text = format!("it fails only if this instance exists, and {doubt}");
+                Outcome::Unknown(Reason::new(cause, text))
+            }
+            _ => outcome,
+        }
+    }
+}
+
 impl<'e> Verdict<'e> {
     /// Whether the validation pass refuses this. It judges no condition of a resource or check.
     pub fn fails_validation(&self) -> bool {
@@ -75,6 +91,31 @@ impl<'e> Verdict<'e> {
             Outcome::Error(_) => true,
             Outcome::Pass | Outcome::Unknown(_) => false,
         }
+    }
+
+    /// A plan fails an assertion that it cannot decide, and leaves any other such rule for the apply.
+    pub(crate) fn status_in_terraform(&self) -> Status {
+        match self.rule.owner {
+            _ if !self.waits_for_apply() => self.outcome.status(),
+            Symbol::Run | Symbol::Check(_) => Status::Fail,
+            _ => Status::Pass,
+        }
+    }
+
+    /// Whether Terraform's plan cannot know the verdict either. An unknown has only one reason, so
+    /// this also makes sure that nothing else in the condition is unknown to us alone.
+    fn waits_for_apply(&self) -> bool {
+        if !matches!(&self.outcome, Outcome::Unknown(reason) if reason.is_after_apply()) {
+            return false;
+        }
+        let is_as_in_terraform =
+            |expr| evaluate(expr, &self.frame).is_ok_and(|value| value.first_hidden().is_none());
+        let read = self.rule.condition().map(references).unwrap_or_default();
+        let is_modelled = |node: &Node| match node.symbol {
+            Symbol::Resource(index) => node.instance.module().resources[index].is_terraform_data(),
+            _ => true,
+        };
+        read.iter().all(|it| is_as_in_terraform(it.expr)) || self.sources().iter().all(is_modelled)
     }
 
     /// What the rule's expressions see.

@@ -7,9 +7,9 @@ use tfcond_eval::{Dialect, references};
 use tfcond_syntax::Block;
 
 use crate::address::{ObjectAddress, WrittenAddress};
-use crate::module::local_path;
-use crate::paths::{file_name, join};
-use crate::{Module, Reader, Role, SourceFile, System};
+use crate::paths::file_name;
+use crate::resolver::SourceResolver;
+use crate::{Module, Reader, Role, SourceError, SourceFile, System};
 
 /// Where Terraform looks unless `-test-directory` names another folder.
 pub(crate) const DEFAULT_FOLDER: &str = "tests";
@@ -47,11 +47,17 @@ fn is_test_folder(dir: &Path) -> bool {
 fn misfits(reader: &Reader, file: &Arc<SourceFile>, dir: &Path) -> usize {
     // OpenTofu loads the files of both dialects.
     let module = reader.module(dir, Dialect::OpenTofu);
+    let resolver = SourceResolver { reader, dialect: Dialect::OpenTofu, init: None };
+    let is_missing = |source: &str| {
+        matches!(
+            resolver.resolve_for_run(dir, source),
+            Err(SourceError::NoSuchFolder | SourceError::NoFiles { .. })
+        )
+    };
     let mut count = 0;
     for block in file.blocks() {
         count += match block.body.blocks_of("module").find_map(|it| it.body.attribute("source")) {
-            Some(source) => local_path(source)
-                .map_or(0, |path| usize::from(!reader.is_module(&join(dir, path)))),
+            Some(source) => usize::from(source.value.as_text().is_some_and(is_missing)),
             None => undeclared_names(&block, &module),
         };
     }

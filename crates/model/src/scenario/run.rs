@@ -6,6 +6,7 @@ mod state;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_syntax::Block;
 use tfcond_value::{Marks, Reason, Value};
@@ -29,6 +30,8 @@ pub struct Run {
     pub(crate) state: Arc<State>,
     pub(crate) mocks: Mocks,
     pub(crate) expected_failures: Vec<ExpectedFailure>,
+    /// Those of them that the module declares.
+    pub(crate) expected_instances: FxHashSet<(Symbol, InstanceKey)>,
     pub(crate) standing: Standing,
     /// What `var.*` is, apart from the module's own variables.
     pub(crate) variables: Table<SmolStr, Value>,

@@ -12,22 +12,24 @@ use tfcond_value::{Cause, Reason, Type, Value, convert};
 use super::assertion::{AssertionScope, unresolved_rule};
 use super::expected::expected_failures;
 use super::mocks::FileMocks;
-use super::outputs::Outputs;
+use super::outputs::{Outputs, reads_later_run};
 use super::report::{Report, invalid};
 use super::scope::TestScope;
 use super::state::state_after;
-use super::validated::Validated;
+use super::validated::{Validated, is_error};
 use super::variables::{FileVariables, RunVariables};
-use super::{Run, StateKey, no_such_folder};
-use crate::module::local_path;
+use super::{StateKey, no_such_folder};
+use crate::Run;
 use crate::module::schema::Checker;
 use crate::module::test_language::{TEST_FILE, is_apply, keyword};
 use crate::paths::{join, relative};
 use crate::scenario::run::{Mocks, Standing, State};
 use crate::{
-    Caveat, Diagnostic, Evaluation, Frame, Layer, Located, Location, Module, Reader, Root,
-    Scenario, ScenarioKind, SharedSteps, SourceFile, Stage, Symbol, System,
+    Caveat, Code, Diagnostic, Evaluation, Frame, Layer, Located, Location, Module, Reader, Role,
+    Root, Scenario, ScenarioKind, SharedSteps, SourceError, SourceFile, Stage, Symbol,
 };
+
+const BROKEN_TEST_FILE: &str = "a test file has an error";
 
 impl Root {
     /// Adds a scenario for each run of the test files.
@@ -36,10 +38,46 @@ impl Root {
         for (file, base) in &self.test_files {
             runs.extend(scenarios(reader, &self, file, base, working_dir, &steps, &mut problems));
         }
-        self.scenarios.extend(runs);
         self.problems.extend(problems);
+        if let Some(obstacle) = self.obstacle_to_testing() {
+            for scenario in &mut runs {
+                if let Stage::Test(run) = &mut scenario.stage
+                    && run.standing != Standing::Refused
+                {
+                    Arc::make_mut(run).standing = Standing::Uncertain(obstacle);
+                }
+            }
+        }
+        self.scenarios.extend(runs);
         self
     }
+
+    /// Terraform loads all the files first, and starts no run if one of them has an error.
+    fn obstacle_to_testing(&self) -> Option<&'static str> {
+        for problem in self.problems.iter().filter(|it| is_error(it)) {
+            let file = &problem.location.file;
+            let is_loaded = || self.test_files.iter().any(|(_, base)| base.loads(&file.path));
+            match (file.role, problem.code) {
+                (Role::Variables, code) if code != Code::InvalidValue && is_loaded() => {
+                    return Some("a var file has an error");
+                }
+                // These come up only once a run has started.
+                (_, Code::EvaluationError | Code::InvalidReference | Code::InvalidValue) => {}
+                (Role::Test | Role::Configuration, _) => return Some(BROKEN_TEST_FILE),
+                _ => {}
+            }
+        }
+        let mut files = self.test_files.iter();
+        files.any(|(file, _)| refused_assertions(file).next().is_some()).then_some(BROKEN_TEST_FILE)
+    }
+}
+
+fn refused_assertions(file: &Arc<SourceFile>) -> impl Iterator<Item = Location> {
+    let blocks = file.blocks().flat_map(|block| block.blocks_of("assert").collect::<Vec<_>>());
+    blocks
+        .map(unresolved_rule)
+        .filter(|rule| rule.refusal.is_some())
+        .map(|rule| rule.condition_location())
 }
 
 /// One scenario for each run of `file`, laid over the inputs of `base`.
@@ -81,6 +119,8 @@ struct Loader<'a> {
     report: Report<'a>,
     /// Where the file breaks the language, sorted. Terraform then starts none of its runs.
     faults: Vec<Location>,
+    /// Terraform finds that its runs wait for each other, and starts none.
+    has_cycle: bool,
     /// A run or a value may be hidden in text that could not be read.
     has_gaps: bool,
     variables: FileVariables,
@@ -112,9 +152,7 @@ impl<'a> Loader<'a> {
 
         let errors = report.problems[reported..].iter().filter(|it| it.is_fatal());
         let mut faults: Vec<_> = errors.map(|problem| problem.location.clone()).collect();
-        let assertions = blocks.iter().flat_map(|block| block.blocks_of("assert"));
-        let rules = assertions.map(unresolved_rule).filter(|rule| rule.refusal.is_some());
-        faults.extend(rules.map(|rule| rule.condition_location()));
+        faults.extend(refused_assertions(file));
         faults.sort();
         let hiding = ["variables", "override_resource", "override_data", "override_module"];
         Loader {
@@ -124,6 +162,7 @@ impl<'a> Loader<'a> {
             base,
             report,
             faults,
+            has_cycle: root.release.dialect == Dialect::Terraform && reads_later_run(blocks),
             has_gaps: hiding.iter().any(|kind| file.may_hide(kind)),
             variables,
             mocks,
@@ -151,6 +190,7 @@ impl<'a> Loader<'a> {
         (seen.variables, seen.runs) = (variables.seen.variables, variables.seen.runs);
         let (outputs, release) = (&self.outputs, self.root.release);
         let mut scope = AssertionScope { module: &module, outputs, release, seen: &mut seen };
+        let expected_failures = expected_failures(block, &mut self.report);
         let run = Run {
             name: name.clone(),
             block: block.clone(),
@@ -159,7 +199,10 @@ impl<'a> Loader<'a> {
             doubt,
             mocks: Mocks::new(&self.mocks, block, &module, frame, &mut self.report),
             state,
-            expected_failures: expected_failures(block, &mut self.report),
+            expected_instances: (expected_failures.iter())
+                .filter_map(|it| Some((it.object.symbol_in(&module)?, it.key.clone())))
+                .collect(),
+            expected_failures,
             standing: self.report.standing,
             variables: seen.variables,
             earlier: Value::open_object(
@@ -225,8 +268,8 @@ impl<'a> Loader<'a> {
         });
         match self.faults.get(next) {
             Some(fault) if place.contains(fault) && !run.body.has_gaps => Standing::Refused,
-            _ if self.faults.is_empty() => Standing::Sound,
-            _ => Standing::Uncertain("a test file has an error"),
+            _ if self.faults.is_empty() && !self.has_cycle => Standing::Sound,
+            _ => Standing::Uncertain(BROKEN_TEST_FILE),
         }
     }
 
@@ -249,6 +292,18 @@ impl<'a> Loader<'a> {
             self.report.problems.extend(validated.errors.iter().cloned());
             validated
         });
+        if run.body.blocks_of("module").next().is_some()
+            && self.root.release.dialect == Dialect::Terraform
+        {
+            for source in &validated.computed_sources {
+                let summary = "A module that a run names cannot compute a source";
+                let detail = "Terraform loads it with no values. Write the source out, or test this \
+                    module from its own folder.";
+                self.report.add(
+                    Diagnostic::new(Code::NotConstant, source.clone(), summary).with_detail(detail),
+                );
+            }
+        }
         if validated.is_refused {
             self.report.lower(Standing::Refused);
         }
@@ -261,11 +316,12 @@ impl<'a> Loader<'a> {
 
     fn other_module(&mut self, block: &Located<Block>) -> Option<Arc<Module>> {
         let source = block.attribute("source")?;
-        let dir = join(&self.root.dir, local_path(&source)?);
-        if self.reader.list(&dir).is_err() {
+        let resolver = self.root.resolver(self.reader);
+        let resolved = resolver.resolve_for_run(&self.root.dir, source.value.as_text()?);
+        if let Err(SourceError::NoSuchFolder) = resolved {
             self.report.add(no_such_folder(&source));
         }
-        Some(self.reader.module(&dir, self.root.release.dialect))
+        Some(resolved.ok()?.module)
     }
 
     fn doubt_about(&self, run: &Block, module: &Module) -> Option<Reason> {

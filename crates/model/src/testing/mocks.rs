@@ -13,6 +13,7 @@ use super::scope::TestScope;
 use crate::module::schema::Checker;
 use crate::module::test_language::{MOCK_FILE, keyword};
 use crate::paths::join;
+use crate::role::is_mock;
 use crate::scenario::run::{Mock, MockProvider, Mocks, Overrides, ProviderName, passed_providers};
 use crate::{
     Caveat, Code, Diagnostic, Frame, Located, Location, Module, ResourceMode, Role, SourceFile,
@@ -151,7 +152,6 @@ fn shared_blocks(
         report.add(super::no_such_folder(&source));
         return Vec::new();
     };
-    let is_mock = |name: &str| name.ends_with(".tfmock.hcl") || name.ends_with(".tfmock.json");
     let mut blocks = Vec::new();
     for entry in entries.iter().filter(|entry| !entry.is_dir && is_mock(&entry.name)) {
         let path = dir.join(&entry.name);

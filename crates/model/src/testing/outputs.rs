@@ -6,8 +6,8 @@ use tfcond_eval::{Dialect, references};
 use tfcond_syntax::{Block, Step};
 use tfcond_value::{Cause, Reason, Type, Value};
 
-use super::reach::Stops;
-use super::{Run, StateKey};
+use super::StateKey;
+use crate::Run;
 use crate::module::Table;
 use crate::scenario::run::as_withheld;
 use crate::{Code, Diagnostic, Evaluation, Located, Location, attribute_name};
@@ -92,7 +92,6 @@ impl Outputs {
     }
 }
 
-/// A later run starts only if the failures that this one expects have come.
 fn outputs_of(run: &Run, evaluation: &Evaluation) -> Value {
     let root = evaluation.root_instance();
     if run.completes() {
@@ -101,11 +100,16 @@ fn outputs_of(run: &Run, evaluation: &Evaluation) -> Value {
     if run.is_apply || root.module().may_hide("output") {
         return unknown();
     }
-    let failing = run.expected_failures.iter().filter_map(|it| it.object.symbol_in(root.module()));
-    let certain: FxHashSet<_> = failing.map(|symbol| root.node(symbol)).collect();
-    let stops = Stops { possible: certain.clone(), certain };
     let names = root.module().outputs.keys().cloned();
-    Value::object(names.enumerate().map(|(index, name)| (name, stops.output(root, index))))
+    Value::object(names.enumerate().map(|(index, name)| (name, root.asserted_output(index))))
+}
+
+pub(super) fn reads_later_run(blocks: &[Located<Block>]) -> bool {
+    let mut read = FxHashSet::default();
+    blocks.iter().filter(|block| block.kind.text == "run").any(|run| {
+        add_runs_read_by(run, &mut read);
+        run.labels.first().is_some_and(|name| read.contains(&name.text))
+    })
 }
 
 /// The name after `var` or `run`.

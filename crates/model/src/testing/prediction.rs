@@ -6,15 +6,13 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfcond_eval::{Dialect, evaluate, references};
+use tfcond_eval::Dialect;
 use tfcond_value::{Cause, Reason};
 
-use super::reach::Stops;
 use super::validated::is_error;
 use crate::scenario::run::{Run, Standing};
 use crate::{
-    Code, Diagnostic, Evaluation, Instance, InstanceKey, Node, Outcome, Role, Scenario, Stage,
-    Status, Symbol, Verdict,
+    Code, Diagnostic, Evaluation, Instance, Node, Outcome, Scenario, Stage, Status, Symbol, Verdict,
 };
 
 pub struct Prediction<'e> {
@@ -25,22 +23,26 @@ pub struct Prediction<'e> {
     /// Why the status is `Unknown`, if it is.
     pub reason: Option<Reason>,
     pub problems: Vec<Diagnostic>,
-    /// What is expected to fail in the root module. `Only` stands for any instance.
-    expected: FxHashSet<(Symbol, InstanceKey)>,
-    /// Expected failures that happen, or may.
-    stops: Stops<'e>,
+    evaluation: &'e Evaluation<'e>,
     /// By the calls that lead to a declaration: Terraform orders all its instances alike.
     blocked: RefCell<FxHashMap<Vec<Symbol>, bool>>,
 }
 
 impl<'e> Prediction<'e> {
     pub fn new(
-        evaluation: &Evaluation,
+        evaluation: &'e Evaluation<'e>,
         run: &Run,
         verdicts: &[Verdict<'e>],
         faults: &[(Node<'e>, Diagnostic)],
     ) -> Prediction<'e> {
-        let mut prediction = Prediction::expecting(evaluation, run, verdicts);
+        let mut prediction = Prediction {
+            status: Status::Pass,
+            stops_file: false,
+            reason: None,
+            problems: Vec::new(),
+            blocked: RefCell::default(),
+            evaluation,
+        };
         if run.standing == Standing::Refused {
             prediction.stop();
         } else if let Some(reason) = first_doubt(evaluation, run) {
@@ -75,16 +77,15 @@ impl<'e> Prediction<'e> {
 
     /// Whether the test expects this failure, or Terraform does not reach it.
     pub fn excuses(&self, verdict: &Verdict<'e>) -> bool {
-        if verdict.outcome.status() != Status::Error && self.expectation_of(verdict).is_some() {
+        if verdict.outcome.status() != Status::Error && verdict.expectation().is_some() {
             return true;
         }
-        match verdict.rule.owner {
-            Symbol::Run => {
-                !self.stops.possible.is_empty()
-                    && !self.stops.possible.is_disjoint(&verdict.sources())
-            }
-            _ => self.blocks(verdict.node()),
+        if verdict.rule.owner != Symbol::Run {
+            return self.blocks(verdict.node());
         }
+        let is_stopped = |node: Node<'e>| node.may_stop() || self.blocks(node);
+        verdict.frame.instance.evaluation.may_stop()
+            && verdict.direct_sources().into_iter().any(is_stopped)
     }
 
     /// Whether an override or an expected failure keeps Terraform from evaluating `node`.
@@ -96,52 +97,13 @@ impl<'e> Prediction<'e> {
         {
             return true;
         }
-        if self.stops.possible.is_empty() {
+        if !evaluation.may_stop() {
             return false;
         }
         let callers = instance.ancestors().filter_map(|it| Some(it.caller()?.1.owner));
         let mut blocked = self.blocked.borrow_mut();
         let is_blocked = blocked.entry(callers.chain([node.symbol]).collect());
-        *is_blocked.or_insert_with(|| !self.stops.possible.is_disjoint(&node.prerequisites()))
-    }
-
-    fn expecting(evaluation: &Evaluation, run: &Run, verdicts: &[Verdict<'e>]) -> Prediction<'e> {
-        let module = &evaluation.scenario.module;
-        let expected = run.expected_failures.iter();
-        let mut prediction = Prediction {
-            status: Status::Pass,
-            stops_file: false,
-            reason: None,
-            problems: Vec::new(),
-            expected: expected
-                .filter_map(|it| Some((it.object.symbol_in(module)?, it.key.clone())))
-                .collect(),
-            stops: Stops::default(),
-            blocked: RefCell::default(),
-        };
-        for verdict in verdicts.iter().filter(|it| !matches!(it.rule.owner, Symbol::Check(_))) {
-            if prediction.expectation_of(verdict).is_none() {
-                continue;
-            }
-            let status = status_in_terraform(verdict);
-            if status != Status::Pass {
-                prediction.stops.possible.insert(verdict.node());
-            }
-            if status == Status::Fail {
-                prediction.stops.certain.insert(verdict.node());
-            }
-        }
-        prediction
-    }
-
-    /// The entry that a failure of `verdict` would meet: that of its instance, or else of any.
-    fn expectation_of(&self, verdict: &Verdict<'e>) -> Option<&(Symbol, InstanceKey)> {
-        if !verdict.frame.instance.is_root() {
-            return None;
-        }
-        let owner = verdict.rule.owner;
-        let own = self.expected.get(&(owner, verdict.frame.key().clone()));
-        own.or_else(|| self.expected.get(&(owner, InstanceKey::Only)))
+        *is_blocked.or_insert_with(|| node.prerequisites().into_iter().any(Node::may_stop))
     }
 
     /// An apply knows more than the plan before it, which must count the instances all the same.
@@ -154,7 +116,7 @@ impl<'e> Prediction<'e> {
         let mut seen: FxHashSet<_> = known.iter().map(|(_, it)| it.location.clone()).collect();
         for (_, problem) in plan.faults() {
             if is_error(&problem)
-                && self.stops.possible.is_empty()
+                && !self.evaluation.may_stop()
                 && seen.insert(problem.location.clone())
             {
                 self.problems.push(problem);
@@ -168,7 +130,7 @@ impl<'e> Prediction<'e> {
         if is_assertion && verdict.rule.refusal.is_none() && self.excuses(verdict) {
             return self.add_stopped_assertion(run, verdict);
         }
-        match (status_in_terraform(verdict), &verdict.outcome) {
+        match (verdict.status_in_terraform(), &verdict.outcome) {
             (Status::Pass, _) => {}
             _ if verdict.rule.refusal.is_none() && self.excuses(verdict) => {}
             (Status::Fail, Outcome::Unknown(reason)) if run.doubt.is_none() => {
@@ -193,7 +155,7 @@ impl<'e> Prediction<'e> {
             ));
         }
         let rule = verdict.rule;
-        match self.stops.judge(verdict) {
+        match verdict.outcome.clone() {
             Outcome::Pass => {}
             Outcome::Unknown(reason) if reason.is_after_apply() => {
                 let advice = "Make this assertion in a run that expects no failure.";
@@ -250,25 +212,10 @@ impl<'e> Prediction<'e> {
 
 /// What keeps us from saying that the run passes, whatever its verdicts are.
 fn first_doubt(evaluation: &Evaluation, run: &Run) -> Option<Reason> {
-    let stops_loading = |problem: &Diagnostic| {
-        let is_in_code = matches!(problem.location.file.role, Role::Test | Role::Configuration);
-        let is_of_one_run = matches!(
-            problem.code,
-            Code::EvaluationError | Code::InvalidReference | Code::InvalidValue
-        );
-        is_error(problem) && is_in_code && !is_of_one_run
-    };
-    let breaks_inputs = |problem: &Diagnostic| {
-        problem.code == Code::SyntaxError && evaluation.scenario.loads(&problem.location.file.path)
-    };
     let text = if run.doubt.is_some() {
         return run.doubt.clone();
     } else if let Standing::Uncertain(text) = run.standing {
         text
-    } else if evaluation.root.problems.iter().any(stops_loading) {
-        "a test file has an error"
-    } else if evaluation.root.problems.iter().any(breaks_inputs) {
-        "a var file has an error"
     } else if evaluation.instances().any(|it| !it.module().problems.is_empty()) {
         "a module has an error"
     } else if evaluation.instances().any(Instance::has_missing_child) {
@@ -277,29 +224,4 @@ fn first_doubt(evaluation: &Evaluation, run: &Run) -> Option<Reason> {
         return None;
     };
     Some(Reason::new(Cause::Undetermined, text))
-}
-
-/// A plan fails an assertion that it cannot decide, and leaves any other such rule for the apply.
-fn status_in_terraform(verdict: &Verdict) -> Status {
-    match verdict.rule.owner {
-        _ if !waits_for_apply(verdict) => verdict.outcome.status(),
-        Symbol::Run | Symbol::Check(_) => Status::Fail,
-        _ => Status::Pass,
-    }
-}
-
-/// Whether Terraform's plan cannot know the verdict either. An unknown has only one reason, so
-/// this also makes sure that nothing else in the condition is unknown to us alone.
-fn waits_for_apply(verdict: &Verdict) -> bool {
-    if !matches!(&verdict.outcome, Outcome::Unknown(reason) if reason.is_after_apply()) {
-        return false;
-    }
-    let is_as_in_terraform =
-        |expr| evaluate(expr, &verdict.frame).is_ok_and(|value| value.first_hidden().is_none());
-    let read = verdict.rule.condition().map(references).unwrap_or_default();
-    let is_modelled = |node: &Node| match node.symbol {
-        Symbol::Resource(index) => node.instance.module().resources[index].is_terraform_data(),
-        _ => true,
-    };
-    read.iter().all(|it| is_as_in_terraform(it.expr)) || verdict.sources().iter().all(is_modelled)
 }

@@ -3,13 +3,19 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use tfcond_eval::references;
 
-use crate::{Code, Diagnostic, Evaluation, Module, Reader, Root, Scenario, Stage, Verdict};
+use crate::{
+    Code, Diagnostic, Evaluation, Location, Module, Node, Reader, Repeat, Root, Scenario, Stage,
+    Symbol, Verdict,
+};
 
 pub(super) struct Validated {
     pub(super) module: Arc<Module>,
     /// What is wrong with its text, and with that of the local modules that it calls.
     pub(super) errors: Vec<Diagnostic>,
+    /// The sources in it and below it that are not written out.
+    pub(super) computed_sources: Vec<Location>,
     /// Terraform refuses it whatever the inputs are.
     pub(super) is_refused: bool,
 }
@@ -25,17 +31,32 @@ impl Validated {
         let scenario = Scenario { workspace, ..Scenario::empty(module, Stage::Validate) };
         let evaluation = Evaluation::new(reader, root, &scenario);
         let breaks_rule = evaluation.verdicts().iter().any(Verdict::fails_validation);
-        let has_fault = evaluation.faults().iter().any(|(_, fault)| is_error(fault));
+        let has_fault = evaluation
+            .faults()
+            .iter()
+            .any(|(node, fault)| is_error(fault) && !is_in_enabled(*node, fault));
         let own = evaluation.instances().filter(|it| !it.is_installed()).map(|it| it.module());
         let problems = own.unique_by(|it| &it.dir).flat_map(|it| it.problems_in(root.release));
         let errors: Vec<_> = problems.filter(is_error).collect();
         // A module that is being typed says nothing yet about its tests.
         let is_invalid = errors.iter().any(|problem| problem.code != Code::SyntaxError);
+        let calls = evaluation.instances().flat_map(|it| it.module().calls.values());
+        let sources = calls.filter_map(|call| call.source.as_ref());
+        let computed = sources.filter(|it| !references(&it.value).is_empty());
         Validated {
+            computed_sources: computed.map(|it| it.value_location()).collect(),
             module: module.clone(),
             errors,
             is_refused: breaks_rule || has_fault || is_invalid,
         }
+    }
+}
+
+/// OpenTofu does not look at whether a resource is enabled until it plans.
+fn is_in_enabled(node: Node, fault: &Diagnostic) -> bool {
+    match (node.symbol, node.instance.module().repeat(node.symbol)) {
+        (Symbol::Resource(_), Repeat::Enabled(it)) => it.value_location().contains(&fault.location),
+        _ => false,
     }
 }
 

@@ -93,7 +93,7 @@ impl RunVariables<'_, '_> {
                     self.report_unset(&variable.name, run.header_location());
                 }
                 None if variable.marks.contains(Marks::EPHEMERAL) && loses_ephemeral_defaults => {
-                    self.report.lower(MAY_LACK_VALUE);
+                    self.report.lower(Standing::Uncertain("this release may lose the default of an ephemeral variable when a run applies"));
                 }
                 None => {}
             }
@@ -153,9 +153,11 @@ impl RunVariables<'_, '_> {
         };
         self.file.pending.pop();
         let mut standing = mem::replace(&mut self.report.standing, outer);
-        if self.report.release.has(Feature::TestFileVariableReferences) {
+        if standing == Standing::Refused
+            && self.report.release.has(Feature::TestFileVariableReferences)
+        {
             // The error is the file's, and the run is skipped.
-            standing = standing.min(MAY_LACK_VALUE);
+            standing = MAY_LACK_VALUE;
         }
         self.report.lower(standing);
         self.file.settled.insert(name.clone(), (input.clone()?, standing));
@@ -241,8 +243,9 @@ impl RunVariables<'_, '_> {
             unset(&attribute.name.text)
         });
         if self.is_opentofu() && value.deep_marks().is_secret_to_terraform() {
-            // Some releases cannot put a marked input into a plan.
-            self.report.lower(MAY_LACK_VALUE);
+            self.report.lower(Standing::Uncertain(
+                "OpenTofu may refuse a sensitive or ephemeral value in a test's variables",
+            ));
         }
         self.seen.variables.extend(scope.variables);
         self.seen.runs.extend(scope.runs);
@@ -381,7 +384,8 @@ impl RunVariables<'_, '_> {
             return Err(Box::new(problem.with_detail(detail)));
         }
         if !self.outputs.is_applied(run) {
-            self.report.lower(MAY_LACK_VALUE);
+            self.report
+                .lower(Standing::Uncertain("it reads an output that an earlier plan may not know"));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use tfcond_eval::Dialect;
 use tfcond_syntax::Step;
 use tfcond_value::{Cause, Reason, Type, Value};
 
-use crate::{Instance, attribute_name};
+use crate::{Instance, Symbol, Target, attribute_name};
 
 pub(super) fn resolve(root: Instance, name: &str, steps: &[Step]) -> Option<(Value, usize)> {
     let (run, module) = (root.evaluation.scenario.run()?, root.module());
@@ -16,7 +16,10 @@ pub(super) fn resolve(root: Instance, name: &str, steps: &[Step]) -> Option<(Val
         "output" => root.asserted_output(module.outputs.get_index_of(attribute)?),
         "var" if module.variables.contains_key(attribute) => unconverted_variable(root, attribute)?,
         "var" => run.variables.get(attribute)?.clone(),
-        _ => return None,
+        _ => {
+            let (target, length) = Target::parse(name, steps).ok()?;
+            return Some((root.node(module.symbol(&target)?).stand_in()?, length));
+        }
     };
     Some((value, 1))
 }
@@ -42,6 +45,9 @@ fn unconverted_variable(root: Instance, name: &str) -> Option<Value> {
 impl Instance<'_> {
     /// An output as an assertion sees it.
     pub(crate) fn asserted_output(self, index: usize) -> Value {
+        if let Some(stand_in) = self.node(Symbol::Output(index)).stand_in() {
+            return stand_in;
+        }
         let value = self.output(index);
         let is_pending = value.first_unknown().is_some_and(|it| it.reason.is_after_apply());
         if is_pending && self.evaluation.root.release.dialect == Dialect::OpenTofu {

@@ -43,7 +43,7 @@ impl Filler<'_> {
             Computed::Mocked(mock) => {
                 mock.value("id").and_then(|id| convert(&id, &Type::String).ok())
             }
-            Computed::Pending(_) => Some(self.pending(Type::String)),
+            Computed::Pending => Some(self.pending(Type::String)),
             Computed::Unknown => None,
         };
         id.unwrap_or_else(|| some_id(self.reason.clone()))
@@ -53,7 +53,7 @@ impl Filler<'_> {
         match &self.computed {
             Computed::ByProvider => Some(self.real_output(input)),
             Computed::Mocked(mock) => Some(mock.value("output").unwrap_or(Value::NULL)),
-            Computed::Pending(_) => Some(self.pending(Type::Dynamic)),
+            Computed::Pending => Some(self.pending(Type::Dynamic)),
             Computed::Kept(_) => self.prior.attribute("output"),
             Computed::Unknown => None,
         }

@@ -24,7 +24,7 @@ pub(super) enum Computed<'e> {
     ByProvider,
     Mocked(&'e Mock),
     /// The mock takes effect at apply, and this is a plan.
-    Pending(&'e Mock),
+    Pending,
     /// Terraform's mocks fill in an object once, and then leave it as it is.
     Kept(Value),
     Unknown,
@@ -52,7 +52,7 @@ impl<'e> Filler<'e> {
                 (ResourceMode::Ephemeral, _) => Computed::Unknown,
                 _ if evaluation.root.release.dialect == Dialect::OpenTofu => Computed::Mocked(mock),
                 (_, Prior::Absent) if is_apply || mock.is_during_plan => Computed::Mocked(mock),
-                (_, Prior::Absent) => Computed::Pending(mock),
+                (_, Prior::Absent) => Computed::Pending,
                 (_, Prior::Applied(object)) => Computed::Kept(object.clone()),
                 (_, Prior::Unknown) => Computed::Unknown,
             },
@@ -83,11 +83,9 @@ impl<'e> Filler<'e> {
             Computed::Mocked(mock) => (mock.entries().iter())
                 .map(|(name, value)| (name.clone(), whatever_the_schema(value, &self.reason)))
                 .collect(),
-            Computed::Pending(mock) => {
-                // A collection in a mock may stand for nested blocks, whose number is known.
-                let primitives = mock.entries().iter().filter(|(_, it)| it.ty().is_primitive());
-                let names = primitives.map(|(name, _)| name.clone()).chain(["id".into()]);
-                names.map(|name| (name, self.pending(Type::Dynamic))).collect()
+            // Any other name in the mock may be that of a plain argument, which stays null.
+            Computed::Pending => {
+                Attributes::from_iter([("id".into(), self.pending(Type::Dynamic))])
             }
             Computed::Kept(object) => {
                 let known = object.as_unknown().and_then(|it| it.known_attributes());

@@ -3,7 +3,7 @@
 use tfcond_eval::Feature;
 use tfcond_value::{Cause, Reason};
 
-use super::{Prediction, status_in_terraform};
+use super::Prediction;
 use crate::scenario::run::{ExpectedFailure, Run};
 use crate::{Code, Diagnostic, Evaluation, InstanceKey, Status, Symbol, Verdict};
 
@@ -33,7 +33,7 @@ impl<'e> Prediction<'e> {
         let entry = (symbol, expected.key.clone());
         let is_named = |verdict: &&Verdict| {
             let may_be_any = matches!(verdict.frame.key(), InstanceKey::Unknown(_));
-            self.expectation_of(verdict) == Some(&entry)
+            verdict.expectation() == Some(&entry)
                 || may_be_any && verdict.node() == evaluation.root_instance().node(symbol)
         };
         let named: Vec<&Verdict> = verdicts.iter().filter(is_named).collect();
@@ -41,7 +41,7 @@ impl<'e> Prediction<'e> {
         let has_data =
             module.resources.values().any(|it| it.check.map(Symbol::Check) == Some(symbol));
         let has_rules = module.rules.iter().any(|rule| rule.owner == symbol);
-        let detail = match named.iter().map(|it| status_in_terraform(it)).min() {
+        let detail = match named.iter().map(|it| it.status_in_terraform()).min() {
             Some(Status::Error) => return,
             Some(Status::Unknown) => return named.iter().for_each(|it| self.doubt_verdict(it)),
             Some(Status::Fail) => {
@@ -94,7 +94,7 @@ impl<'e> Prediction<'e> {
         let Some(plan) = plan.filter(|_| !matches!(node.symbol, Symbol::Check(_))) else { return };
         let root = plan.root_instance();
         let rules = root.rules().filter(|rule| rule.owner == node.symbol);
-        match rules.flat_map(|rule| root.verdicts(rule)).map(|it| status_in_terraform(&it)).min() {
+        match rules.flat_map(|rule| root.verdicts(rule)).map(|it| it.status_in_terraform()).min() {
             Some(Status::Pass) => {}
             Some(Status::Fail) => {
                 let detail =
