@@ -7,6 +7,8 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tfcond_model::wording::excerpt;
+
 use crate::{Analysis, Diagnostic, Judgement, MemorySystem, Settings, TextSize};
 
 pub(crate) const ROOT: &str = "/project";
@@ -55,8 +57,7 @@ pub(crate) fn settings() -> Settings {
 pub(crate) fn render(diagnostics: &[Diagnostic]) -> String {
     let mut text = String::new();
     for it in diagnostics {
-        let (place, marked) =
-            (settings().cite(&it.location), crate::wording::excerpt(it.location.text()));
+        let (place, marked) = (settings().cite(&it.location), excerpt(it.location.text()));
         let severity = if it.is_echo { "echo" } else { it.severity.name() };
         writeln!(text, "{place} {severity} {} `{marked}`: {}", it.code.name(), it.summary).unwrap();
         if !it.is_echo {

@@ -112,8 +112,11 @@ fn judge_all(reader: &Reader, settings: &Settings, root: &Root) -> Vec<Arc<Scena
             steps.note_runaway();
         }
     }
-    let default = judged.first().filter(|_| scenarios[0].is_default());
-    judged.push(judge.validate(reader, default.map(|it| &**it), steps.left()));
+    let default = match scenarios.first() {
+        Some(first) if first.is_default() => Some(&*judged[0]),
+        _ => None,
+    };
+    judged.push(judge.validate(reader, default, steps.left()));
     judged
 }
 
@@ -151,7 +154,9 @@ fn with_each_limit_once(scenarios: &[Arc<ScenarioJudgement>]) -> Vec<Diagnostic>
                 if limits.iter().any(repeats) {
                     continue;
                 }
-                limits.extend((!is_validation).then_some(diagnostic));
+                if !is_validation {
+                    limits.push(diagnostic);
+                }
             }
             diagnostics.push(diagnostic.clone());
         }

@@ -63,7 +63,6 @@ pub struct Analysis {
     settings: Arc<Settings>,
     /// The latest of each root. An outdated one still tells which files its root reads.
     judgements: Arc<Mutex<FxHashMap<PathBuf, Arc<Judgement>>>>,
-    examples: Arc<probe::Examples>,
     secrets: Arc<SharedSecrets>,
 }
 
@@ -73,7 +72,6 @@ impl Analysis {
             snapshot: Snapshot::new(system, settings.folders.as_slice().into()),
             settings: Arc::new(settings),
             judgements: Arc::default(),
-            examples: Arc::default(),
             secrets: Arc::default(),
         }
     }
@@ -87,7 +85,6 @@ impl Analysis {
             snapshot: self.snapshot.after(system, changes),
             settings: self.settings.clone(),
             judgements: self.judgements.clone(),
-            examples: self.examples.clone(),
             secrets: self.secrets.clone(),
         }
     }

@@ -10,14 +10,10 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 use parking_lot::Mutex;
 use tfcond_model::{Diagnostic, Root, Rule};
-use tfcond_probe::Report;
+use tfcond_probe::RuleReport;
 
 use crate::policy;
 use crate::settings::Settings;
-
-/// Stands in for the cache that hovers no longer need to be given.
-#[derive(Default)]
-pub(crate) struct Examples;
 
 /// The probe's part of a judgement.
 #[derive(Default)]
@@ -32,7 +28,7 @@ struct FaultyRule {
     owner: String,
     /// Which of the owner's rules it is.
     position: usize,
-    report: Report,
+    report: RuleReport,
 }
 
 impl ProbeFindings {
@@ -57,7 +53,7 @@ impl ProbeFindings {
     pub(crate) fn settle(&self, root: &Root, is_interrupted: &(dyn Fn() -> bool + Sync)) {
         let Some(reports) = tfcond_probe::probe(root, is_interrupted) else { return };
         let rules = root.module.rules.iter().into_group_map_by(|rule| rule.owner);
-        let remember = |(rule, report): &(&Rule, Report)| FaultyRule {
+        let remember = |(rule, report): &(&Rule, RuleReport)| FaultyRule {
             owner: root.module.address(rule.owner),
             position: rules[&rule.owner].iter().take_while(|it| !ptr::eq(**it, *rule)).count(),
             report: report.clone(),
@@ -68,7 +64,7 @@ impl ProbeFindings {
 }
 
 /// Moves each report to its owner's rule with the same text, or else to the one in its position.
-fn recall<'r>(last: &[FaultyRule], root: &'r Root) -> Vec<(&'r Rule, Report)> {
+fn recall<'r>(last: &[FaultyRule], root: &'r Root) -> Vec<(&'r Rule, RuleReport)> {
     if last.is_empty() {
         return Vec::new();
     }
@@ -81,7 +77,7 @@ fn recall<'r>(last: &[FaultyRule], root: &'r Root) -> Vec<(&'r Rule, Report)> {
     last.iter().filter_map(recall).collect()
 }
 
-fn shown(root: &Root, reports: Vec<(&Rule, Report)>) -> Vec<Diagnostic> {
+fn shown(root: &Root, reports: Vec<(&Rule, RuleReport)>) -> Vec<Diagnostic> {
     let is_silenced = |rule: &Rule, it: &Diagnostic| policy::is_silenced(it, Some(rule));
     let diagnostics = tfcond_probe::diagnostics(&root.module, reports, is_silenced);
     diagnostics.into_iter().filter_map(|(rule, it)| policy::apply(it, Some(rule), root)).collect()

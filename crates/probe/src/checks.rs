@@ -5,19 +5,19 @@ mod proofs;
 mod versions;
 
 use crate::infer::{Domain, infer};
-use crate::report::Report;
+use crate::report::RuleReport;
 use crate::sandbox::Sandbox;
 use crate::slice::Slice;
 
 /// `None` if the rule has no fault.
-pub(crate) fn run(slice: &Slice) -> Option<Report> {
-    let mut report = Report::new(slice.rule);
+pub(crate) fn run(slice: &Slice) -> Option<RuleReport> {
+    let mut report = RuleReport::new(slice.rule);
     versions::check(slice, &mut report);
     if !slice.variables.is_empty() {
         let mut sandbox = Sandbox::new(slice);
-        let inference = infer(slice, &sandbox, Domain::FullInputs);
-        proofs::check(slice, &inference, &sandbox, &mut report);
-        crashes::check(slice, &inference, &mut sandbox, &mut report);
+        let inference = infer(&sandbox, Domain::FullInputs);
+        report.diagnostics.extend(proofs::check(&sandbox, &inference));
+        crashes::check(&mut sandbox, &inference, &mut report);
     }
     if report.is_empty() { None } else { Some(report) }
 }

@@ -1,6 +1,6 @@
 //! What the probes of one module's rules share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use std::sync::OnceLock;
@@ -17,7 +17,7 @@ use tfcond_value::Value;
 
 use crate::required_version::RequiredVersion;
 
-pub(crate) struct Context<'m> {
+pub(crate) struct ModuleContext<'m> {
     pub(crate) module: &'m Module,
     pub(crate) release: Release,
     pub(crate) secrets: &'m Secrets,
@@ -29,18 +29,18 @@ pub(crate) struct Context<'m> {
     null_tests: FxHashMap<usize, BTreeSet<Vec<SmolStr>>>,
     /// The variables whose kind of value the module tests, as in `can(keys(var.x))`.
     shape_tests: FxHashSet<usize>,
-    rules: FxHashMap<Symbol, Vec<&'m Rule>>,
+    rules: HashMap<Symbol, Vec<&'m Rule>>,
     settings_fingerprint: u64,
     fingerprints: Mutex<FxHashMap<Symbol, u64>>,
 }
 
-impl<'m> Context<'m> {
-    pub(crate) fn new(module: &'m Module, root: &'m Root) -> Context<'m> {
+impl<'m> ModuleContext<'m> {
+    pub(crate) fn new(module: &'m Module, root: &'m Root) -> ModuleContext<'m> {
         let release = root.release;
         let required_version = RequiredVersion::of(module);
         let oldest = required_version.as_ref().map(|it| it.oldest.to_string());
         let providers = module.providers.iter().sorted().collect_vec();
-        let mut context = Context {
+        let mut context = ModuleContext {
             module,
             release,
             secrets: &root.secrets,
@@ -48,13 +48,11 @@ impl<'m> Context<'m> {
             constants: vec![OnceLock::new(); module.locals.len()],
             null_tests: FxHashMap::default(),
             shape_tests: FxHashSet::default(),
-            rules: FxHashMap::default(),
+            rules: module.rules.iter().into_group_map_by(|rule| rule.owner),
             settings_fingerprint: fingerprint((&module.dir, release, oldest, providers)),
             fingerprints: Mutex::default(),
         };
-        for rule in &module.rules {
-            context.rules.entry(rule.owner).or_default().push(rule);
-        }
+
         for block in module.files.iter().flat_map(|file| file.blocks()) {
             context.find_tests_in(&block.body);
         }
@@ -86,24 +84,14 @@ impl<'m> Context<'m> {
                 let it = &self.module.variables[index];
                 let texts =
                     [&it.type_attribute, &it.default_attribute].map(|it| it.as_ref().map(text));
-                fingerprint((
-                    &it.name,
-                    texts,
-                    it.is_nullable,
-                    it.marks,
-                    self.secrets.is_in(it),
-                    self.secrets.is_all_of(it),
-                    self.null_tests.get(&index),
-                    self.has_shape_test(index),
-                ))
+                let secrecy = (it.marks, self.secrets.is_in(it), self.secrets.is_all_of(it));
+                let tests = (self.null_tests.get(&index), self.has_shape_test(index));
+                fingerprint((&it.name, texts, it.is_nullable, secrecy, tests))
             }
             Symbol::Local(index) => {
                 let local = &self.module.locals[index];
-                fingerprint((
-                    &local.name.text,
-                    text(local),
-                    self.secrets.is_in_value(&local.value_location()),
-                ))
+                let is_secret = self.secrets.is_in_value(&local.value_location());
+                fingerprint((&local.name.text, text(local), is_secret))
             }
             _ => fingerprint(
                 self.module.repeat(symbol).attribute().map(|it| (&it.name.text, text(it))),
@@ -113,32 +101,30 @@ impl<'m> Context<'m> {
     }
 
     fn find_tests_in(&mut self, body: &Body) {
-        body.attributes.iter().for_each(|attribute| self.find_tests(&attribute.value));
+        for expr in body.attributes.iter().flat_map(|attribute| attribute.value.descendants()) {
+            let input = |tested: Option<&Expr>| input_path(self.module, tested?);
+            if let Some((variable, path)) = input(tested_for_null(expr)) {
+                self.null_tests.entry(variable).or_default().insert(path);
+            }
+            if let Some((variable, path)) = input(tested_for_shape(expr))
+                && path.is_empty()
+            {
+                self.shape_tests.insert(variable);
+            }
+        }
         body.blocks.iter().for_each(|block| self.find_tests_in(&block.body));
     }
+}
 
-    fn find_tests(&mut self, expr: &Expr) {
-        if let Some((variable, path)) = tested_for_null(expr).and_then(|it| self.input_path(it)) {
-            self.null_tests.entry(variable).or_default().insert(path);
-        }
-        if let Some((variable, path)) = tested_for_shape(expr).and_then(|it| self.input_path(it))
-            && path.is_empty()
-        {
-            self.shape_tests.insert(variable);
-        }
-        expr.for_each_child(&mut |child| self.find_tests(child));
+/// For `var.x.a.b`, the variable and the attributes.
+fn input_path(module: &Module, expr: &Expr) -> Option<(usize, Vec<SmolStr>)> {
+    let ExprKind::Traversal { source, steps } = &expr.kind else { return None };
+    if !matches!(&source.kind, ExprKind::Variable(root) if root == "var") {
+        return None;
     }
-
-    /// For `var.x.a.b`, the variable and the attributes.
-    fn input_path(&self, expr: &Expr) -> Option<(usize, Vec<SmolStr>)> {
-        let ExprKind::Traversal { source, steps } = &expr.kind else { return None };
-        if !matches!(&source.kind, ExprKind::Variable(root) if root == "var") {
-            return None;
-        }
-        let mut names = steps.iter().map(attribute_name);
-        let variable = self.module.variables.get_index_of(names.next()??)?;
-        Some((variable, names.map(|name| name.cloned()).collect::<Option<_>>()?))
-    }
+    let mut names = steps.iter().map(attribute_name);
+    let variable = module.variables.get_index_of(names.next()??)?;
+    Some((variable, names.map(|name| name.cloned()).collect::<Option<_>>()?))
 }
 
 /// The `x` of `can(f(x))`.

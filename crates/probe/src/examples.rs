@@ -35,7 +35,7 @@ pub(crate) fn example(
 ) -> Option<Inputs> {
     const MOST_OFFERS: usize = 8;
     let mut sandbox = Sandbox::new(slice);
-    let tree = infer(slice, &sandbox, Domain::FullInputs).tree;
+    let tree = infer(&sandbox, Domain::FullInputs).tree;
     let standards =
         if slice.siblings.is_empty() { &[Status::Pass][..] } else { &[Status::Pass, Status::Fail] };
     for &least in standards {
@@ -43,8 +43,7 @@ pub(crate) fn example(
             outcome.status() == status
                 && slice.siblings.iter().all(|it| sandbox.judge_rule(it).status() >= least)
         };
-        let mut fuzzer =
-            Fuzzer::new(slice, &tree, &mut sandbox, Goal::Example, slice.context.release);
+        let mut fuzzer = Fuzzer::new(&mut sandbox, &tree, Goal::Example, slice.context.release);
         for _ in 0..MOST_OFFERS {
             let Some((found, _)) = fuzzer.find(is_wanted) else { break };
             // What passes would shrink to nothing, which shows nothing.
@@ -70,12 +69,11 @@ fn filled_names<'m>(slice: &Slice<'m>, inputs: &Inputs) -> BTreeSet<&'m str> {
     let is_filled = |it: &Value| !it.is_null() && (it.ty().is_primitive() || it.values().len() > 0);
     let (mut names, mut pending) = (BTreeSet::new(), vec![Value::object(slice.named(inputs))]);
     while let Some(value) = pending.pop() {
-        let entries = value.as_entries().into_iter().flat_map(|entries| entries.iter());
-        names.extend(
-            entries
-                .filter(|(_, it)| is_filled(it))
-                .filter_map(|(name, _)| words.get(name.as_str())),
-        );
+        for (name, part) in value.as_entries().into_iter().flat_map(|entries| entries.iter()) {
+            if is_filled(part) {
+                names.extend(words.get(name.as_str()));
+            }
+        }
         pending.extend(value.values().cloned());
     }
     names
@@ -84,13 +82,16 @@ fn filled_names<'m>(slice: &Slice<'m>, inputs: &Inputs) -> BTreeSet<&'m str> {
 /// Only for a rule that no plausible input crashes, since that has a warning.
 fn null_crash(slice: &Slice) -> Option<Inputs> {
     let mut sandbox = Sandbox::new(slice);
-    let tree = infer(slice, &sandbox, Domain::FullInputs).tree;
+    let tree = infer(&sandbox, Domain::FullInputs).tree;
     let release = slice.context.release;
-    let is_wanted = |outcome: &Outcome, _: &Inputs, _: &mut Sandbox| matches!(outcome, Outcome::Error(error) if error.kind == ErrorKind::Null);
-    if Fuzzer::new(slice, &tree, &mut sandbox, Goal::Crash, release).find(is_wanted).is_some() {
+    let is_wanted = |outcome: &Outcome, _: &Inputs, _: &mut Sandbox| match outcome {
+        Outcome::Error(error) => error.kind == ErrorKind::Null,
+        _ => false,
+    };
+    if Fuzzer::new(&mut sandbox, &tree, Goal::Crash, release).find(is_wanted).is_some() {
         return None;
     }
-    let mut fuzzer = Fuzzer::new(slice, &tree, &mut sandbox, Goal::NullCrash, release);
+    let mut fuzzer = Fuzzer::new(&mut sandbox, &tree, Goal::NullCrash, release);
     let (found, _) = fuzzer.find(is_wanted)?;
     let inputs = fuzzer.shrink(found, is_wanted);
     inputs.iter().flatten().any(has_null).then_some(inputs)

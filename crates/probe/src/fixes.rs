@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use tfcond_eval::{Error, ErrorKind};
 use tfcond_model::wording::excerpt;
-use tfcond_model::{Edit, Fix, Rule, Site};
+use tfcond_model::{Edit, Fix, Site};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, TextRange, TextSize, UnaryOp, parse_expression};
 
 use crate::context::tested_for_null;
@@ -26,7 +26,8 @@ pub(crate) fn null_part(whole: &Expr, error: &Error) -> Option<TextRange> {
 }
 
 /// Turns `x > 0` into `x == null ? true : x > 0`, where `error` is about `x` being null.
-pub(crate) fn null_guard(rule: &Rule, sandbox: &Sandbox, error: &Error) -> Option<Fix> {
+pub(crate) fn null_guard(sandbox: &Sandbox, error: &Error) -> Option<Fix> {
+    let rule = sandbox.slice.rule;
     let site = &rule.block.site;
     let whole = rule.expression_around(error.range)?;
     let null = null_part(whole, error)?;
@@ -57,21 +58,20 @@ pub(crate) fn null_guard(rule: &Rule, sandbox: &Sandbox, error: &Error) -> Optio
     };
     let is_operand = around.last().is_some_and(|parent| operator(parent).is_some());
     let edits = surround(site, guarded, &format!("{name} == null ? {fallback} : "), "", is_operand);
-    verified(format!("Allow {} to be null", excerpt(name)), edits.into(), site, sandbox, whole)
+    verified(format!("Allow {} to be null", excerpt(name)), edits.into(), sandbox, whole)
 }
 
 /// Turns the `||` or `&&` that was meant to guard `range` into `? :`.
-pub(crate) fn portable_guard(rule: &Rule, sandbox: &Sandbox, range: TextRange) -> Option<Fix> {
-    let site = &rule.block.site;
-    let whole = rule.expression_around(range)?;
+pub(crate) fn portable_guard(sandbox: &Sandbox, range: TextRange) -> Option<Fix> {
+    let site = &sandbox.slice.rule.block.site;
+    let whole = sandbox.slice.rule.expression_around(range)?;
     let path = whole.path_to(range).collect_vec();
     for (depth, chain) in path.iter().enumerate().rev() {
         let Some(op @ (BinaryOp::And | BinaryOp::Or)) = operator(chain) else { continue };
         let outer_op = path[..depth].last().and_then(|parent| operator(parent));
         if outer_op != Some(op)
             && let Some(edits) = split_chain(site, chain, op, range, outer_op.is_some())
-            && let Some(fix) =
-                verified("Guard with ? : instead".into(), edits, site, sandbox, whole)
+            && let Some(fix) = verified("Guard with ? : instead".into(), edits, sandbox, whole)
         {
             return Some(fix);
         }
@@ -133,16 +133,10 @@ pub(crate) fn operator_range(
 }
 
 /// The fix, if `whole` with these edits has a value for the inputs that were judged last.
-fn verified(
-    title: String,
-    mut edits: Vec<Edit>,
-    site: &Site,
-    sandbox: &Sandbox,
-    whole: &Expr,
-) -> Option<Fix> {
+fn verified(title: String, mut edits: Vec<Edit>, sandbox: &Sandbox, whole: &Expr) -> Option<Fix> {
     edits.retain(|edit| !edit.text.is_empty());
     edits.sort_by_key(|edit| edit.location.range.start());
-    let whole = site.locate(whole.range);
+    let whole = sandbox.slice.rule.block.site.locate(whole.range);
     let mut text = format!("{}\n", whole.text());
     for edit in edits.iter().rev() {
         let range: Range<usize> = (edit.location.range - whole.range.start()).into();

@@ -9,11 +9,11 @@ use tfcond_eval::Release;
 use tfcond_model::Outcome;
 use tfcond_value::{Data, Value};
 
-pub(crate) use self::generate::plainest;
-use self::generate::{Generator, Style, WORD};
+use self::generate::{Generator, WORD};
+pub(crate) use self::generate::{Goal, plainest};
 use crate::input_tree::InputTree;
-use crate::sandbox::{Obstacle, Sandbox};
-use crate::slice::{Inputs, Slice};
+use crate::sandbox::{NotReached, Sandbox};
+use crate::slice::Inputs;
 
 /// For one search, and again for shrinking what it finds.
 const MOST_STEPS: usize = 200_000;
@@ -24,22 +24,8 @@ const LARGEST_SHRUNK: usize = 1000;
 /// How often the variables that fail their own validations are made up again in one try.
 const MOST_REPAIRS: usize = 12;
 
-/// The `fill_chance` and `hint_chance` of one try after another.
-const STYLES: &[(u8, u8)] =
-    &[(100, 100), (80, 80), (50, 80), (100, 30), (90, 90), (25, 50), (70, 30)];
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Goal {
-    Crash,
-    /// A crash on a null, even one that the module never tests for.
-    NullCrash,
-    /// Asked for one rule at a time, so it can afford more and longer inputs.
-    Example,
-}
-
 pub(crate) struct Fuzzer<'s, 'm> {
     sandbox: &'s mut Sandbox<'m>,
-    slice: &'m Slice<'m>,
     generator: Generator<'s>,
     release: Release,
     tried: usize,
@@ -49,26 +35,19 @@ pub(crate) struct Fuzzer<'s, 'm> {
 
 impl<'s, 'm> Fuzzer<'s, 'm> {
     pub(crate) fn new(
-        slice: &'m Slice<'m>,
-        tree: &'s InputTree<'m>,
         sandbox: &'s mut Sandbox<'m>,
+        tree: &'s InputTree,
         goal: Goal,
         release: Release,
     ) -> Self {
         let choices = tree.nodes.len() + tree.names.len() + tree.hints.len() / 2;
-        let (longest, most_tries) = match goal {
-            Goal::Example => (300, MOST_TRIES),
-            _ => (8, MOST_TRIES.min(TRIES_PER_CHOICE * (1 + choices))),
+        let most_tries = match goal {
+            Goal::Example => MOST_TRIES,
+            Goal::Crash | Goal::NullCrash => MOST_TRIES.min(TRIES_PER_CHOICE * (1 + choices)),
         };
-        let style = Style {
-            fill_chance: 0,
-            hint_chance: 0,
-            longest,
-            has_any_null: goal == Goal::NullCrash,
-        };
-        let generator = Generator::new(slice, tree, style);
+        let generator = Generator::new(sandbox.slice, tree, goal);
         let last_step = sandbox.steps() + MOST_STEPS;
-        Fuzzer { sandbox, slice, generator, release, tried: 0, most_tries, last_step }
+        Fuzzer { sandbox, generator, release, tried: 0, most_tries, last_step }
     }
 
     /// The next inputs that are `wanted`. That may put more questions to the sandbox.
@@ -101,11 +80,11 @@ impl<'s, 'm> Fuzzer<'s, 'm> {
             let mut candidate = inputs.clone();
             let mut holds = |value: Option<Value>| {
                 candidate[position] = value;
-                self.sandbox.steps() < last_step
-                    && self
-                        .sandbox
-                        .judge(&candidate, self.release)
-                        .is_ok_and(|outcome| wanted(&outcome, &candidate, self.sandbox))
+                if self.sandbox.steps() >= last_step {
+                    return false;
+                }
+                let outcome = self.sandbox.judge(&candidate, self.release);
+                outcome.is_ok_and(|outcome| wanted(&outcome, &candidate, self.sandbox))
             };
             // A null says more than leaving the variable out.
             inputs[position] = if !given.is_null() && holds(None) {
@@ -118,18 +97,16 @@ impl<'s, 'm> Fuzzer<'s, 'm> {
     }
 
     fn next_try(&mut self) -> Option<(Inputs, Outcome)> {
-        let style = &mut self.generator.style;
-        (style.fill_chance, style.hint_chance) = STYLES[self.tried % STYLES.len()];
+        let (positions, style) = (0..self.sandbox.slice.variables.len(), self.tried);
         self.tried += 1;
-        let positions = 0..self.slice.variables.len();
-        let mut inputs: Inputs = positions.map(|position| self.generator.input(position)).collect();
+
+        let mut inputs: Inputs =
+            positions.map(|position| self.generator.input(position, style)).collect();
         for repair in 0..MOST_REPAIRS {
             match self.sandbox.judge(&inputs, self.release) {
                 Ok(outcome) => return Some((inputs, outcome)),
-                Err(Obstacle::Variable(position)) if self.sandbox.steps() < self.last_step => {
-                    let style = &mut self.generator.style;
-                    (style.fill_chance, style.hint_chance) = STYLES[repair % STYLES.len()];
-                    inputs[position] = self.generator.input(position);
+                Err(NotReached::Variable(position)) if self.sandbox.steps() < self.last_step => {
+                    inputs[position] = self.generator.input(position, repair);
                 }
                 Err(_) => break,
             }
@@ -144,12 +121,10 @@ fn plainer(mut value: Value, holds: &mut dyn FnMut(Value) -> bool) -> Value {
         Data::String(_) => WORD.into(),
         Data::Number(_) => 1.into(),
         Data::Tuple(elements) => {
+            let tuple =
+                |parts: &[(SmolStr, Value)]| Value::tuple(parts.iter().map(|it| it.1.clone()));
             let parts = elements.iter().map(|it| (SmolStr::default(), it.clone())).collect();
-            return plainer_parts(
-                parts,
-                |parts| Value::tuple(parts.iter().map(|it| it.1.clone())),
-                holds,
-            );
+            return plainer_parts(parts, tuple, holds);
         }
         Data::Object(entries) => {
             value = plainer_parts(entries.to_vec(), |parts| Value::object(parts.to_vec()), holds);

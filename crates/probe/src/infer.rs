@@ -9,11 +9,11 @@ mod paths;
 
 use rustc_hash::FxHashMap;
 use tfcond_eval::references;
-use tfcond_model::{Fix, Location, Symbol};
+use tfcond_model::wording::excerpt;
+use tfcond_model::{Diagnostic, Fix, Location, Symbol};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, For, TemplatePart, TextRange, UnaryOp};
 use tfcond_value::{Type, Value};
 
-pub(crate) use self::paths::ImpossiblePath;
 use crate::fact::{Fact, Risk};
 
 use crate::context::tested_for_null;
@@ -38,8 +38,10 @@ pub(crate) struct Inference<'m> {
     /// When the condition or the message may crash.
     pub(crate) crash: Risk,
     pub(crate) tree: InputTree<'m>,
-    pub(crate) impossible_paths: Vec<ImpossiblePath>,
-    pub(crate) mistakes: Vec<Mistake>,
+    /// One for each place where the rule reads a part that the type cannot have.
+    pub(crate) impossible_paths: Vec<Diagnostic>,
+    /// The last one in the rule.
+    pub(crate) mistake: Option<Mistake>,
 }
 
 /// A part of the rule whose result is fixed, for a reason that nobody intends.
@@ -49,7 +51,8 @@ pub(crate) struct Mistake {
     pub(crate) fix: Option<Fix>,
 }
 
-pub(crate) fn infer<'m>(slice: &'m Slice<'m>, sandbox: &Sandbox, domain: Domain) -> Inference<'m> {
+pub(crate) fn infer<'m>(sandbox: &Sandbox<'m>, domain: Domain) -> Inference<'m> {
+    let slice = sandbox.slice;
     let mut walk = Inferrer {
         slice,
         sandbox,
@@ -61,7 +64,7 @@ pub(crate) fn infer<'m>(slice: &'m Slice<'m>, sandbox: &Sandbox, domain: Domain)
         guarded: Vec::new(),
         is_in_rule: false,
         impossible_paths: Vec::new(),
-        mistakes: Vec::new(),
+        mistake: None,
     };
     for &index in slice.locals.iter().filter(|&&index| !slice.is_constant(index)) {
         let fact = walk.expr(&slice.context.module.locals[index].value);
@@ -87,7 +90,7 @@ pub(crate) fn infer<'m>(slice: &'m Slice<'m>, sandbox: &Sandbox, domain: Domain)
         crash: if may_show_secret { Risk::Maybe } else { crash },
         tree: walk.tree,
         impossible_paths: walk.impossible_paths,
-        mistakes: walk.mistakes,
+        mistake: walk.mistake,
     }
 }
 
@@ -106,8 +109,8 @@ struct Inferrer<'m, 's> {
     guarded: Vec<(&'m str, usize)>,
     /// Faults elsewhere are not this rule's to report.
     is_in_rule: bool,
-    impossible_paths: Vec<ImpossiblePath>,
-    mistakes: Vec<Mistake>,
+    impossible_paths: Vec<Diagnostic>,
+    mistake: Option<Mistake>,
 }
 
 impl<'m> Inferrer<'m, '_> {
@@ -274,8 +277,14 @@ impl<'m> Inferrer<'m, '_> {
 
     fn mistake(&mut self, range: TextRange, explanation: String, fix: Option<Fix>) {
         if self.is_in_rule {
-            self.mistakes.push(Mistake { location: self.locate(range), explanation, fix });
+            self.mistake = Some(Mistake { location: self.locate(range), explanation, fix });
         }
+    }
+
+    /// A fix that writes `text` at `range`.
+    fn change(&self, range: TextRange, text: String) -> Fix {
+        let title = format!("Change to {}", excerpt(&text));
+        Fix { title, ..Fix::correction(self.locate(range), text) }
     }
 
     /// Only for a range of the rule itself.

@@ -59,9 +59,7 @@ impl<'m> InputTree<'m> {
                 _ => Risk::OnExplicitNull,
             };
             match &variable.constraint {
-                Some(constraint) => {
-                    InputNode::new(constraint.ty.clone(), &constraint.defaults, null)
-                }
+                Some(declared) => InputNode::new(declared.ty.clone(), &declared.defaults, null),
                 None => InputNode::new(Type::Dynamic, &Defaults::None, Risk::Maybe),
             }
         };
@@ -105,7 +103,7 @@ impl<'m> InputTree<'m> {
             return Some(child);
         }
         let InputNode { ty, defaults, .. } = &self.nodes[parent];
-        let child = match (ty, &step) {
+        let (ty, defaults, null) = match (ty, &step) {
             (Type::Object(object), PathStep::Key(name)) => {
                 let attribute = object.attribute(name)?;
                 let null = match defaults.value_of(name) {
@@ -113,21 +111,18 @@ impl<'m> InputTree<'m> {
                     _ if attribute.optional => Risk::OnOmission,
                     _ => Risk::OnExplicitNull,
                 };
-                InputNode::new(attribute.ty.clone(), defaults.inside_key(name), null)
+                (&attribute.ty, defaults.inside_key(name), null)
             }
-            (Type::Map(_) | Type::Dynamic, PathStep::AnyKey) => {
-                InputNode::new(Type::String, &Defaults::None, Risk::Never)
-            }
+            (_, PathStep::AnyKey) => (ty.part(&step)?, &Defaults::None, Risk::Never),
             (Type::Dynamic, _) | (Type::Tuple(_), PathStep::AnyElement) => {
-                InputNode::new(Type::Dynamic, &Defaults::None, Risk::Maybe)
+                (&Type::Dynamic, &Defaults::None, Risk::Maybe)
             }
-            (_, PathStep::AnyElement) => InputNode::new(
-                ty.element()?.clone(),
-                defaults.inside_index(0),
-                Risk::OnExplicitNull,
-            ),
+            (_, PathStep::AnyElement) => {
+                (ty.element()?, defaults.inside_index(0), Risk::OnExplicitNull)
+            }
             _ => return None,
         };
+        let child = InputNode::new(ty.clone(), defaults, null);
         let id = self.nodes.len();
         let is_tested_for_shape = self.nodes[parent].is_tested_for_shape;
         self.nodes.push(InputNode { parent: Some(parent), is_tested_for_shape, ..child });

@@ -26,9 +26,9 @@ use itertools::Itertools;
 use tfcond_eval::cached;
 use tfcond_model::{Module, Root, Rule, pool};
 
-use crate::context::Context;
+use crate::context::ModuleContext;
 pub use crate::crash_notes::{eager_message, failed_guard};
-pub use crate::report::{Report, diagnostics};
+pub use crate::report::{RuleReport, diagnostics};
 use crate::slice::Slice;
 pub use crate::test_file::{MissingRun, TestFile};
 
@@ -37,8 +37,8 @@ pub use crate::test_file::{MissingRun, TestFile};
 pub fn probe<'r>(
     root: &'r Root,
     is_interrupted: &(dyn Fn() -> bool + Sync),
-) -> Option<Vec<(&'r Rule, Report)>> {
-    let context = Context::new(&root.module, root);
+) -> Option<Vec<(&'r Rule, RuleReport)>> {
+    let context = ModuleContext::new(&root.module, root);
     // An editor's keystrokes are answered on the same pool, so one thread is left free for them.
     let threads = (pool::threads() - 1).max(1);
     let rules = &root.module.rules;
@@ -58,7 +58,7 @@ pub fn probe<'r>(
 
 /// Inputs that pass and fail `rule`, as the text of a `.tfvars` file. Empty if none are found.
 pub fn examples(module: &Module, root: &Root, rule: &Rule) -> String {
-    let context = Context::new(module, root);
+    let context = ModuleContext::new(module, root);
     match Slice::new(&context, rule) {
         Some(slice) if slice.is_self_contained && !slice.variables.is_empty() => {
             cached(("examples", slice.key()), || examples::text(&slice), String::len)
@@ -67,10 +67,11 @@ pub fn examples(module: &Module, root: &Root, rule: &Rule) -> String {
     }
 }
 
-fn report_on(context: &Context, rule: &Rule) -> Option<Report> {
+fn report_on(context: &ModuleContext, rule: &Rule) -> Option<RuleReport> {
     let slice = Slice::new(context, rule)?;
     // A report keeps alive the file that its rule was in when it was probed.
-    let bytes = |report: &Option<Report>| report.as_ref().map_or(0, |it| it.rule.file.text.len());
+    let bytes =
+        |report: &Option<RuleReport>| report.as_ref().map_or(0, |it| it.rule.file.text.len());
     let report = cached(slice.key(), || checks::run(&slice), bytes)?;
     Some(report.moved_to(rule))
 }

@@ -5,7 +5,7 @@ use tfcond_model::{Diagnostic, Location, Module, Related, Rule, Table, Version};
 use crate::required_version::RequiredVersion;
 
 #[derive(Clone)]
-pub struct Report {
+pub struct RuleReport {
     /// The block of the rule. Every location in the report is inside it.
     pub(crate) rule: Location,
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -13,9 +13,9 @@ pub struct Report {
     pub(crate) too_new: Vec<(Version, Diagnostic)>,
 }
 
-impl Report {
-    pub(crate) fn new(rule: &Rule) -> Report {
-        Report { rule: rule.block.location(), diagnostics: Vec::new(), too_new: Vec::new() }
+impl RuleReport {
+    pub(crate) fn new(rule: &Rule) -> RuleReport {
+        RuleReport { rule: rule.block.location(), diagnostics: Vec::new(), too_new: Vec::new() }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -29,8 +29,8 @@ impl Report {
 
     /// The same report at the place where `rule` stands. If its text has changed, the old ranges
     /// mean nothing, so each diagnostic marks the whole condition and has no fix.
-    pub fn moved_to(&self, rule: &Rule) -> Report {
-        let mut moved = Report { rule: rule.block.location(), ..self.clone() };
+    pub fn moved_to(&self, rule: &Rule) -> RuleReport {
+        let mut moved = RuleReport { rule: rule.block.location(), ..self.clone() };
         let shift = |location: &mut Location| {
             let in_rule = location.range - self.rule.range.start();
             *location = moved.rule.file.locate(in_rule + moved.rule.range.start());
@@ -58,7 +58,7 @@ impl Report {
 /// A use that `is_silenced` is left out of it.
 pub fn diagnostics<'m>(
     module: &Module,
-    reports: Vec<(&'m Rule, Report)>,
+    reports: Vec<(&'m Rule, RuleReport)>,
     is_silenced: impl Fn(&Rule, &Diagnostic) -> bool,
 ) -> Vec<(&'m Rule, Diagnostic)> {
     let mut diagnostics = Vec::new();

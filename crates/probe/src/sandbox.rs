@@ -18,14 +18,14 @@ use crate::slice::{Inputs, Slice};
 const MOST_INSTANCES: usize = 8;
 
 /// Why Terraform would not get as far as the rule.
-pub(crate) enum Obstacle {
+pub(crate) enum NotReached {
     /// The variable at this position of the slice is not valid.
     Variable(usize),
     Other,
 }
 
 pub(crate) struct Sandbox<'m> {
-    slice: &'m Slice<'m>,
+    pub(crate) slice: &'m Slice<'m>,
     release: Release,
     values: FxHashMap<Symbol, Value>,
     /// The key and value of the current instance.
@@ -66,16 +66,20 @@ impl<'m> Sandbox<'m> {
     }
 
     /// The worst outcome of the rule's instances. That instance stays the current one.
-    pub(crate) fn judge(&mut self, inputs: &Inputs, release: Release) -> Result<Outcome, Obstacle> {
+    pub(crate) fn judge(
+        &mut self,
+        inputs: &Inputs,
+        release: Release,
+    ) -> Result<Outcome, NotReached> {
         self.release = release;
         self.admit(inputs)?;
         let mut outcomes = Vec::new();
-        for repetition in self.repetitions().ok_or(Obstacle::Other)? {
+        for repetition in self.repetitions().ok_or(NotReached::Other)? {
             self.repetition = repetition;
             outcomes.push((self.judge_rule(self.slice.rule), self.repetition.take()));
         }
         let worst = outcomes.into_iter().min_by_key(|(outcome, _)| outcome.status());
-        let (outcome, repetition) = worst.ok_or(Obstacle::Other)?;
+        let (outcome, repetition) = worst.ok_or(NotReached::Other)?;
         self.repetition = repetition;
         Ok(outcome)
     }
@@ -103,7 +107,7 @@ impl<'m> Sandbox<'m> {
     }
 
     /// Does all that Terraform does before it comes to the rule.
-    fn admit(&mut self, inputs: &Inputs) -> Result<(), Obstacle> {
+    fn admit(&mut self, inputs: &Inputs) -> Result<(), NotReached> {
         let slice = self.slice;
         let secrets = slice.context.secrets;
         for (position, input) in inputs.iter().enumerate() {
@@ -116,22 +120,22 @@ impl<'m> Sandbox<'m> {
                     secrets.withhold_variable(variable, default.with_marks(variable.marks))
                 }),
             };
-            let value = value.ok_or(Obstacle::Variable(position))?;
+            let value = value.ok_or(NotReached::Variable(position))?;
             self.budget.spend(input.as_ref().map_or(1, |_| value.size()));
             self.values.insert(Symbol::Variable(slice.variables[position]), value);
         }
         for &index in &slice.locals {
             if !slice.is_constant(index) {
                 let value = self.local(index);
-                self.values.insert(Symbol::Local(index), value.map_err(|_| Obstacle::Other)?);
+                self.values.insert(Symbol::Local(index), value.map_err(|_| NotReached::Other)?);
             } else if self.constant(index).is_none() {
-                return Err(Obstacle::Other);
+                return Err(NotReached::Other);
             }
         }
         let fails = |rule: &&&Rule| self.judge_rule(rule).status() != Status::Pass;
         let Some(failed) = slice.earlier_rules.iter().find(fails) else { return Ok(()) };
         let position = slice.variables.iter().position(|&it| Symbol::Variable(it) == failed.owner);
-        Err(position.map_or(Obstacle::Other, Obstacle::Variable))
+        Err(position.map_or(NotReached::Other, NotReached::Variable))
     }
 
     /// `None` unless it is certain which instances there are.

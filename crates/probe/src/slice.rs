@@ -8,7 +8,7 @@ use tfcond_model::{Rule, Symbol, Target, Variable};
 use tfcond_syntax::Expr;
 use tfcond_value::Value;
 
-use crate::context::{Context, fingerprint};
+use crate::context::{ModuleContext, fingerprint};
 
 /// A rule that is made from more declarations than this is not probed.
 const MOST_SYMBOLS: usize = 300;
@@ -17,7 +17,7 @@ const MOST_SYMBOLS: usize = 300;
 pub(crate) type Inputs = Vec<Option<Value>>;
 
 pub(crate) struct Slice<'m> {
-    pub(crate) context: &'m Context<'m>,
+    pub(crate) context: &'m ModuleContext<'m>,
     pub(crate) rule: &'m Rule,
     pub(crate) variables: Vec<usize>,
     /// Each after those that it reads.
@@ -34,16 +34,23 @@ pub(crate) struct Slice<'m> {
 
 impl<'m> Slice<'m> {
     /// `None` for a rule that Terraform refuses, or that reads too much.
-    pub(crate) fn new(context: &'m Context<'m>, rule: &'m Rule) -> Option<Slice<'m>> {
+    pub(crate) fn new(context: &'m ModuleContext<'m>, rule: &'m Rule) -> Option<Slice<'m>> {
         Slice::among(context, rule, &[])
     }
 
     /// Takes in what the owner's other rules read as well.
-    pub(crate) fn with_siblings(context: &'m Context<'m>, rule: &'m Rule) -> Option<Slice<'m>> {
+    pub(crate) fn with_siblings(
+        context: &'m ModuleContext<'m>,
+        rule: &'m Rule,
+    ) -> Option<Slice<'m>> {
         Slice::among(context, rule, context.rules_of(rule.owner))
     }
 
-    fn among(context: &'m Context<'m>, rule: &'m Rule, others: &[&'m Rule]) -> Option<Slice<'m>> {
+    fn among(
+        context: &'m ModuleContext<'m>,
+        rule: &'m Rule,
+        others: &[&'m Rule],
+    ) -> Option<Slice<'m>> {
         if rule.refusal.is_some() || rule.cycle.is_some() || rule.condition().is_none() {
             return None;
         }

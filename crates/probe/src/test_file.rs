@@ -13,7 +13,7 @@ use tfcond_model::{
 };
 use tfcond_value::Value;
 
-use crate::context::Context;
+use crate::context::ModuleContext;
 use crate::examples::example;
 use crate::fuzz::plainest;
 use crate::slice::{Inputs, Slice};
@@ -59,16 +59,15 @@ impl TestFile {
         if has_error || module.rules.iter().any(|it| it.refusal.is_some() || it.cycle.is_some()) {
             return Err("Terraform refuses the module as it is; `tfcond check` says why".to_owned());
         }
-        let context = Context::new(module, root);
+        let context = ModuleContext::new(module, root);
         let mut writer = TestWriter { reader, root, context: &context, common: Assignment::new() };
         writer.find_common_inputs();
 
         let (path, text) = (TestFile::path_in(&root.dir), writer.preamble());
         let mut file = TestFile { path, text, runs: 0, gaps: Vec::new() };
-        for (rule, status) in
-            validations.into_iter().cartesian_product([Status::Pass, Status::Fail])
-        {
-            writer.add_run(&mut file, rule, status);
+        for rule in validations {
+            writer.add_run(&mut file, rule, Status::Pass);
+            writer.add_run(&mut file, rule, Status::Fail);
         }
         Ok(file)
     }
@@ -77,7 +76,7 @@ impl TestFile {
 struct TestWriter<'a> {
     reader: &'a Reader<'a>,
     root: &'a Root,
-    context: &'a Context<'a>,
+    context: &'a ModuleContext<'a>,
     /// What every run starts from.
     common: Assignment,
 }
@@ -88,11 +87,10 @@ impl TestWriter<'_> {
         let (module, given) = (self.context.module, &self.root.scenarios[0]);
         // `terraform test` loads the var files too, but the environment may be another.
         let is_in_file = |name: &str| {
-            given.input(name).is_some_and(|it: &Input| matches!(it.source, InputSource::File(_)))
+            given.input(name).is_some_and(|it| matches!(it.source, InputSource::File(_)))
         };
-        for variable in
-            module.variables.values().filter(|it| it.default.is_none() && !is_in_file(&it.name))
-        {
+        let required = module.variables.values().filter(|it| it.default.is_none());
+        for variable in required.filter(|it| !is_in_file(&it.name)) {
             let value = variable.constraint.as_ref().map_or(Value::NULL, |it| plainest(&it.ty));
             self.common.insert(variable.name.clone(), value);
         }
@@ -156,11 +154,8 @@ impl TestWriter<'_> {
         if status == Status::Fail {
             parts.push(format!("  expect_failures = [{address}]\n"));
         }
-        _ = write!(
-            file.text,
-            "\n# {condition}\nrun \"{name}_{number}_{verb}\" {{\n{}}}\n",
-            parts.join("\n")
-        );
+        let body = parts.join("\n");
+        _ = write!(file.text, "\n# {condition}\nrun \"{name}_{number}_{verb}\" {{\n{body}}}\n");
         file.runs += 1;
     }
 
@@ -188,13 +183,9 @@ impl TestWriter<'_> {
             let is_harmless = |verdict: &Verdict| match &verdict.outcome {
                 Outcome::Pass => true,
                 Outcome::Fail(_) if Some(verdict.node()) == expected => true,
-                // A check that cannot be decided while planning fails a run.
-                Outcome::Unknown(reason)
-                    if reason.is_inherent() && matches!(verdict.rule.owner, Symbol::Check(_)) =>
-                {
-                    is_blocked(verdict.node())
-                }
-                Outcome::Unknown(_) => true,
+                Outcome::Unknown(reason) if !reason.is_inherent() => true,
+                // Only a check fails a run by being undecided while planning.
+                Outcome::Unknown(_) if !matches!(verdict.rule.owner, Symbol::Check(_)) => true,
                 _ => is_blocked(verdict.node()),
             };
             let holds = root.verdicts(rule).all(|verdict| verdict.outcome.status() == status);

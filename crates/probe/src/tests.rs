@@ -9,7 +9,7 @@ use itertools::Itertools;
 use tfcond_model::{Diagnostic, MemorySystem, Root, Snapshot};
 
 use crate::TestFile;
-use crate::context::Context;
+use crate::context::ModuleContext;
 use crate::slice::Slice;
 
 /// A line such as `#- main.tofu` starts a file; text before the first is `main.tf`.
@@ -326,7 +326,7 @@ fn a_rule_that_only_moved_is_not_probed_again() {
     let rule = module("type = list(number); description = \"Sizes\"", "var.x[0] > 0");
     let key = |text: &str| {
         let root = load(text);
-        let context = Context::new(&root.module, &root);
+        let context = ModuleContext::new(&root.module, &root);
         Slice::new(&context, &root.module.rules[0]).unwrap().key()
     };
     let moved = format!("locals {{ a = 1 }}\n{}", rule.replace("Sizes", "All the sizes"));

@@ -1,12 +1,13 @@
 //! The verdicts of a rule, or of all the rules of a variable.
 
 use itertools::Itertools;
+use tfcond_model::wording::excerpt;
 use tfcond_model::{Instance, Outcome, Rule, Status, Symbol, Verdict};
 use tfcond_syntax::ExprKind;
 
 use super::expression::describe_origin;
 use super::{Heading, Page};
-use crate::wording::{excerpt, occurrence};
+use crate::wording::occurrence;
 use crate::{explain, markdown, values};
 
 const MOST_LINES: usize = 10;
@@ -38,10 +39,7 @@ impl Page<'_> {
         for verdict in instance.verdicts(rule) {
             let label = occurrence(verdict.frame, self.settings);
             self.verdicts.add(Default::default(), verdict.outcome.status(), label, || {
-                match is_on_reference {
-                    true => message(&verdict).join("\n"),
-                    false => detail(&verdict, true),
-                }
+                if is_on_reference { message(&verdict).join("\n") } else { detail(&verdict, true) }
             });
         }
     }
@@ -74,10 +72,13 @@ impl Page<'_> {
 
 /// The message, what decided a failure, and perhaps every value that the rule reads.
 fn detail(verdict: &Verdict, with_values: bool) -> String {
-    let condition = verdict.rule.condition().filter(|_| verdict.outcome.status() == Status::Fail);
-    let causes = condition.map(|it| explain::causes(&verdict.environment().at(it)));
-    let causes = causes.iter().flatten().map(|cause| cause.sentence()).unique();
-    let causes: Vec<String> = causes.take(MOST_LINES).collect();
+    let mut causes = Vec::new();
+    if let Some(condition) = verdict.rule.condition()
+        && verdict.outcome.status() == Status::Fail
+    {
+        let all = explain::causes(&verdict.environment().at(condition));
+        causes.extend(all.iter().map(|cause| cause.sentence()).unique().take(MOST_LINES));
+    }
     let values = if with_values { values::of(verdict) } else { Vec::new() };
     let values = values
         .iter()

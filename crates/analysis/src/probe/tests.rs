@@ -35,12 +35,13 @@ fn a_null_is_plausible_where_the_module_tests_for_one() {
     check_module(
         &format!("{rule}locals {{ enabled = var.x != null }}"),
         expect![[r#"
-        main.tf:4 warning condition-can-crash `var.x`: The condition can crash
-          Invalid function argument: The "value" argument of length is invalid: it must not be null.
-          This input shows it:
-            x = null
-          fix: Allow var.x to be null
-    "#]],
+            main.tf:4 warning condition-can-crash `var.x`: The condition can crash
+              This input makes it raise an error:
+                x = null
+              Invalid function argument: The "value" argument of length is invalid: it must not be null.
+              Use ? : to test for null first.
+              fix: Allow var.x to be null
+        "#]],
     );
 }
 
@@ -51,11 +52,12 @@ fn any_kind_of_value_is_plausible_where_the_module_tests_the_kind() {
     check_module(
         &format!("{rule}locals {{ is_map = can(keys(var.x)) }}"),
         expect![[r#"
-        main.tf:4 warning condition-can-crash `var.x`: The condition can crash
-          Invalid function argument: The "map" argument of keys is invalid: a map or object is required, not the string "a".
-          This input shows it:
-            x = "a"
-    "#]],
+            main.tf:4 warning condition-can-crash `var.x`: The condition can crash
+              This input makes it raise an error:
+                x = "a"
+              Invalid function argument: The "map" argument of keys is invalid: a map or object is required, not the string "a".
+              Use ? : to test for this case first.
+        "#]],
     );
 }
 
@@ -88,11 +90,12 @@ fn only_inputs_that_reach_a_precondition_count() {
     check_module(
         &fixture.concat(),
         expect![[r#"
-        main.tf:19 warning condition-can-crash `[1]`: The condition can crash
-          Invalid index: There is no element 1 in the tuple ["A"], whose last index is 0.
-          This input shows it:
-            x = ["a"]
-    "#]],
+            main.tf:19 warning condition-can-crash `[1]`: The condition can crash
+              This input makes it raise an error:
+                x = ["a"]
+              Invalid index: There is no element 1 in the tuple ["A"], whose last index is 0.
+              Use ? : to test for this case first.
+        "#]],
     );
 }
 

@@ -11,47 +11,45 @@ use crate::crash_notes::{eager_message, failed_guard};
 use crate::fact::Risk;
 use crate::fixes;
 use crate::fuzz::{Fuzzer, Goal};
-use crate::infer::{ImpossiblePath, Inference};
-use crate::report::Report;
+use crate::infer::Inference;
+use crate::report::RuleReport;
 use crate::sandbox::Sandbox;
 use crate::slice::{Inputs, Slice};
 
-pub(super) fn check<'m>(
-    slice: &'m Slice<'m>,
-    inference: &Inference<'m>,
-    sandbox: &mut Sandbox<'m>,
-    report: &mut Report,
-) {
+pub(super) fn check(sandbox: &mut Sandbox, inference: &Inference, report: &mut RuleReport) {
+    let slice = sandbox.slice;
     if !may_crash(slice, inference) {
         return;
     }
     let rule = slice.rule;
-    if let Some((inputs, error)) = find_crash(slice, inference, sandbox, None) {
+    if let Some((inputs, error)) = find_crash(sandbox, inference, None) {
         let is_message = rule.message().is_some_and(|it| it.range.contains_range(error.range));
         let summary =
             if is_message { "The error message can crash" } else { "The condition can crash" };
         let location = rule.block.site.locate(error.range);
         let mut diagnostic = Diagnostic::new(Code::ConditionCanCrash, location, summary);
-        add_witness(&mut diagnostic, slice, &inputs, "", &error);
+        add_witness(&mut diagnostic, slice, &inputs, "");
+        diagnostic.add_line(&error.to_string());
         add_advice(&mut diagnostic, rule, &error);
-        diagnostic.fixes.extend(fixes::null_guard(rule, sandbox, &error));
+        diagnostic.fixes.extend(fixes::null_guard(sandbox, &error));
         report.diagnostics.push(diagnostic);
     }
     for feature in versions::relied_on(slice) {
-        if let Some((inputs, error)) = find_crash(slice, inference, sandbox, Some(feature))
+        if let Some((inputs, error)) = find_crash(sandbox, inference, Some(feature))
             && let Some((needed, mut diagnostic)) =
                 versions::diagnostic(slice, error.range, feature.name(), feature)
         {
-            add_witness(&mut diagnostic, slice, &inputs, " in older releases", &error);
+            add_witness(&mut diagnostic, slice, &inputs, " in older releases");
+            diagnostic.add_line(&error.to_string());
             if feature == Feature::ShortCircuit {
                 diagnostic.add_line(
                     "Those releases evaluate both sides of || and &&, even when one side decides. \
                     Guard with ? : instead, or raise required_version.",
                 );
-                diagnostic.fixes.extend(fixes::portable_guard(rule, sandbox, error.range));
+                diagnostic.fixes.extend(fixes::portable_guard(sandbox, error.range));
             } else {
                 diagnostic.add_line("Test for null first, or raise required_version.");
-                diagnostic.fixes.extend(fixes::null_guard(rule, sandbox, &error));
+                diagnostic.fixes.extend(fixes::null_guard(sandbox, &error));
             }
             report.too_new.push((needed, diagnostic));
         }
@@ -71,17 +69,18 @@ fn may_crash(slice: &Slice, inference: &Inference) -> bool {
 
 /// With a `cure`, finds a crash that ends with the release that brings it. Without, any other crash.
 /// The sandbox is left with the inputs, so that a fix can be tried on them.
-fn find_crash<'m>(
-    slice: &'m Slice<'m>,
-    inference: &Inference<'m>,
-    sandbox: &mut Sandbox<'m>,
+fn find_crash(
+    sandbox: &mut Sandbox,
+    inference: &Inference,
     cure: Option<Feature>,
 ) -> Option<(Inputs, Error)> {
+    let slice = sandbox.slice;
     let current = slice.context.release;
     let release = cure.map_or(Some(current), |feature| current.last_without(feature))?;
     let lacking = versions::relied_on(slice).filter(|it| !current.has(*it)).collect_vec();
     let is_witness = |outcome: &Outcome, inputs: &Inputs, sandbox: &mut Sandbox| {
-        if !matches!(outcome, Outcome::Error(error) if is_worth_reporting(error, inference)) {
+        let Outcome::Error(error) = outcome else { return false };
+        if !is_worth_reporting(sandbox.slice.rule, error, inference) {
             return false;
         }
         let mut is_cured_by = |feature| {
@@ -93,7 +92,7 @@ fn find_crash<'m>(
             None => !lacking.iter().copied().any(is_cured_by),
         }
     };
-    let mut fuzzer = Fuzzer::new(slice, &inference.tree, sandbox, Goal::Crash, release);
+    let mut fuzzer = Fuzzer::new(sandbox, &inference.tree, Goal::Crash, release);
     let (inputs, Outcome::Error(first)) = fuzzer.find(is_witness)? else { return None };
     let inputs = fuzzer.shrink(inputs, |outcome, inputs, sandbox| {
         matches!(outcome, Outcome::Error(error) if error.range == first.range)
@@ -103,31 +102,24 @@ fn find_crash<'m>(
     Some((inputs, error))
 }
 
-fn is_worth_reporting(error: &Error, inference: &Inference) -> bool {
-    let overlaps =
-        |path: &ImpossiblePath| path.range.intersect(error.range).is_some_and(|it| !it.is_empty());
-    if inference.impossible_paths.iter().any(overlaps) {
+fn is_worth_reporting(rule: &Rule, error: &Error, inference: &Inference) -> bool {
+    let range = rule.block.site.locate(error.range).range;
+    let mut overlaps =
+        inference.impossible_paths.iter().filter_map(|it| it.location.range.intersect(range));
+    if overlaps.any(|overlap| !overlap.is_empty()) {
         return false;
     }
+    // The type that an `any` should have is a guess, and a wrong guess is no fault of the rule.
+    let is_guessed =
+        inference.tree.nodes.iter().any(|it| it.ty.is_dynamic() && !it.is_tested_for_shape);
     match error.kind {
         ErrorKind::Null | ErrorKind::BadIndex => true,
-        // The type that an `any` should have is a guess, and a wrong guess is no fault of the rule.
-        ErrorKind::MissingAttribute | ErrorKind::Other => inference
-            .tree
-            .nodes
-            .iter()
-            .all(|node| !node.ty.is_dynamic() || node.is_tested_for_shape),
+        ErrorKind::MissingAttribute | ErrorKind::Other => !is_guessed,
         ErrorKind::MissingFile | ErrorKind::UnknownFunction | ErrorKind::Arity => false,
     }
 }
 
-fn add_witness(
-    diagnostic: &mut Diagnostic,
-    slice: &Slice,
-    inputs: &Inputs,
-    when: &str,
-    error: &Error,
-) {
+fn add_witness(diagnostic: &mut Diagnostic, slice: &Slice, inputs: &Inputs, when: &str) {
     let tfvars = slice.tfvars(inputs);
     if tfvars.is_empty() {
         diagnostic.add_line(&format!("The defaults make it raise an error{when}."));
@@ -135,7 +127,6 @@ fn add_witness(
         diagnostic.add_line(&format!("This input makes it raise an error{when}:"));
         tfvars.lines().for_each(|line| diagnostic.add_line(&format!("  {line}")));
     }
-    diagnostic.add_line(&error.to_string());
     diagnostic.witness = Value::object(slice.named(inputs)).to_json();
 }
 

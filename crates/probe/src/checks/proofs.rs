@@ -1,58 +1,42 @@
 //! Faults that the declared types prove: an impossible path, or a result that no input changes.
 
-use itertools::Itertools;
-use tfcond_model::wording::excerpt;
-use tfcond_model::{Code, Diagnostic, Edit, Fix, Site};
+use tfcond_model::{Code, Diagnostic, Table};
 
-use crate::infer::{Domain, ImpossiblePath, Inference, infer};
-use crate::report::Report;
+use crate::infer::{Domain, Inference, infer};
 use crate::sandbox::Sandbox;
-use crate::slice::Slice;
 
 /// `inference` is about full inputs.
-pub(super) fn check(slice: &Slice, inference: &Inference, sandbox: &Sandbox, report: &mut Report) {
-    let fixed_result = fixed_result(slice, inference, sandbox);
-    let paths = &inference.impossible_paths;
-    for path in paths.iter().unique_by(|path| &path.summary) {
-        let mut diagnostic = impossible_path(&slice.rule.block.site, path, paths);
-        if let Some(consequence) = &fixed_result {
-            diagnostic.add_line(&format!("{}.", consequence.summary));
+pub(super) fn check(sandbox: &Sandbox, inference: &Inference) -> Vec<Diagnostic> {
+    let fixed_result = fixed_result(sandbox, inference);
+    if inference.impossible_paths.is_empty() {
+        return Vec::from_iter(fixed_result);
+    }
+    // A path that is repeated gets one warning, whose fix corrects it everywhere.
+    let mut paths: Table<&str, Diagnostic> = Table::default();
+    for path in &inference.impossible_paths {
+        if let Some(first) = paths.get_mut(path.summary.as_str()) {
+            for (fix, repeat) in first.fixes.iter_mut().zip(&path.fixes) {
+                fix.edits.extend_from_slice(&repeat.edits);
+            }
+            continue;
         }
-        report.diagnostics.push(diagnostic);
+        let first = paths.entry(&path.summary).or_insert(path.clone());
+        if let Some(consequence) = &fixed_result {
+            first.add_line(&format!("{}.", consequence.summary));
+        }
     }
-    if paths.is_empty() {
-        report.diagnostics.extend(fixed_result);
-    }
+    paths.into_values().collect()
 }
 
-/// Its fix also corrects the repeats of `path` among `all`.
-fn impossible_path(site: &Site, path: &ImpossiblePath, all: &[ImpossiblePath]) -> Diagnostic {
-    let diagnostic = Diagnostic::new(Code::ImpossiblePath, site.locate(path.range), &path.summary);
-    let Some(meant) = &path.meant else {
-        return diagnostic
-            .with_detail(format!("{} Correct the path or the type.", path.explanation));
-    };
-    let repeats = all.iter().filter(|it| it.summary == path.summary);
-    let edits = repeats
-        .filter_map(|it| Some(Edit { location: site.locate(it.range), text: it.meant.clone()? }));
-    let title = format!("Change to {}", excerpt(meant));
-    Diagnostic {
-        fixes: vec![Fix { title, is_safe: false, edits: edits.collect() }],
-        ..diagnostic.with_detail(format!("{} Did you mean {meant}?", path.explanation))
-    }
-}
-
-fn fixed_result(slice: &Slice, inference: &Inference, sandbox: &Sandbox) -> Option<Diagnostic> {
+fn fixed_result(sandbox: &Sandbox, inference: &Inference) -> Option<Diagnostic> {
+    let slice = sandbox.slice;
     let truth = inference.truth?;
-    let is_always = infer(slice, sandbox, Domain::EveryInput).truth == Some(truth);
-    let (code, verb) = if truth {
-        (Code::ConditionNeverFails, "fails")
-    } else {
-        (Code::ConditionNeverPasses, "passes")
-    };
+    let is_always = infer(sandbox, Domain::EveryInput).truth == Some(truth);
+    let code = if truth { Code::ConditionNeverFails } else { Code::ConditionNeverPasses };
+    let verb = if truth { "fails" } else { "passes" };
     let exception = if is_always { "" } else { ", unless an input is null or empty" };
     let summary = format!("The condition never {verb}{exception}");
-    if let Some(mistake) = inference.mistakes.last() {
+    if let Some(mistake) = &inference.mistake {
         let diagnostic = Diagnostic::new(code, mistake.location.clone(), summary);
         let fixes = Vec::from_iter(mistake.fix.clone());
         return Some(Diagnostic { fixes, ..diagnostic.with_detail(&mistake.explanation) });

@@ -5,11 +5,11 @@ use tfcond_eval::{Feature, Function, find_function};
 use tfcond_model::{Code, Diagnostic, RuleKind, Version};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, TextRange};
 
-use crate::report::Report;
+use crate::report::RuleReport;
 use crate::slice::Slice;
 
 /// Reports what shows in the rule's text alone.
-pub(super) fn check(slice: &Slice, report: &mut Report) {
+pub(super) fn check(slice: &Slice, report: &mut RuleReport) {
     let (context, rule) = (slice.context, slice.rule);
     if context.required_version.is_none() {
         return;

@@ -14,23 +14,27 @@ use crate::slice::Slice;
 pub(super) const WORD: &str = "a";
 const WORDS: &[&str] = &[WORD, WORD, "example", "A", "1", "a-b", "a b", "-", "a.b/c"];
 
-/// How the inputs of one try are made. Tries in different styles reach more than tries in one.
-#[derive(Clone, Copy)]
-pub(super) struct Style {
-    /// The chance in 100 that something optional is given, and that a collection has elements.
-    pub(super) fill_chance: u8,
-    /// The chance in 100 that a value follows a hint.
-    pub(super) hint_chance: u8,
-    /// The most elements in a collection, or tens of characters in a string.
-    pub(super) longest: usize,
-    /// Null may stand wherever Terraform takes it, whether or not the module tests for it.
-    pub(super) has_any_null: bool,
+/// The `fill_chance` and `hint_chance` of each style. Tries in several reach more than tries in one.
+const STYLES: &[(u8, u8)] =
+    &[(100, 100), (80, 80), (50, 80), (100, 30), (90, 90), (25, 50), (70, 30)];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Goal {
+    Crash,
+    /// A crash on a null, even one that the module never tests for.
+    NullCrash,
+    /// Asked for one rule at a time, so it can afford more and longer inputs.
+    Example,
 }
 
 pub(super) struct Generator<'g> {
     slice: &'g Slice<'g>,
     tree: &'g InputTree<'g>,
-    pub(super) style: Style,
+    goal: Goal,
+    /// The chance in 100 that something optional is given, and that a collection has elements.
+    fill_chance: u8,
+    /// The chance in 100 that a value follows a hint.
+    hint_chance: u8,
     rng: Rng,
     /// The configuration's text may be what a secret is compared with.
     is_secret: bool,
@@ -46,27 +50,38 @@ struct Guide<'g> {
 }
 
 impl<'g> Generator<'g> {
-    pub(super) fn new(slice: &'g Slice<'g>, tree: &'g InputTree<'g>, style: Style) -> Self {
-        Generator { slice, tree, style, rng: Rng::with_seed(1), is_secret: false, room: 0 }
+    pub(super) fn new(slice: &'g Slice<'g>, tree: &'g InputTree<'g>, goal: Goal) -> Self {
+        let rng = Rng::with_seed(1);
+        Generator {
+            slice,
+            tree,
+            goal,
+            fill_chance: 0,
+            hint_chance: 0,
+            rng,
+            is_secret: false,
+            room: 0,
+        }
     }
 
     /// For the slice's variable at `position`; `None` leaves it at its default.
-    pub(super) fn input(&mut self, position: usize) -> Option<Value> {
+    pub(super) fn input(&mut self, position: usize, style: usize) -> Option<Value> {
+        (self.fill_chance, self.hint_chance) = STYLES[style % STYLES.len()];
         let (variable, node) = (self.slice.variable(position), &self.tree.nodes[position]);
-        if variable.default.is_some() && !self.chance(self.style.fill_chance) {
+        if variable.default.is_some() && !self.chance(self.fill_chance) {
             return (node.null == Risk::OnOmission).then_some(Value::NULL);
         }
         self.is_secret = self.slice.context.secrets.is_all_of(variable);
-        self.room = self.style.longest + 24;
+        self.room = self.longest() + 24;
         Some(self.value(&node.ty, Guide { node: Some(node), hints: &node.hints }))
     }
 
     fn value(&mut self, ty: &Type, guide: Guide<'g>) -> Value {
         let takes_null = guide.node.is_some_and(|node| {
             node.takes_explicit_null()
-                || self.style.has_any_null && node.null == Risk::OnExplicitNull
+                || self.goal == Goal::NullCrash && node.null == Risk::OnExplicitNull
         });
-        if takes_null && !self.chance(self.style.fill_chance) {
+        if takes_null && !self.chance(self.fill_chance) {
             return Value::NULL;
         }
         let element = self.inside(guide, &PathStep::AnyElement);
@@ -97,7 +112,7 @@ impl<'g> Generator<'g> {
                 for attribute in object.iter() {
                     let name = attribute.name.clone();
                     let is_read = self.tree.names.contains(&name);
-                    if is_read && (!attribute.optional || self.chance(self.style.fill_chance)) {
+                    if is_read && (!attribute.optional || self.chance(self.fill_chance)) {
                         let inside = self.inside(guide, &PathStep::Key(name.clone()));
                         entries.push((name, self.value(&attribute.ty, inside)));
                     } else if !attribute.optional {
@@ -125,17 +140,13 @@ impl<'g> Generator<'g> {
 
     /// For `any`, the type that the rule seems to expect.
     fn guess_type(&self, guide: Guide) -> Type {
-        let children = guide.node.iter().flat_map(|node| node.children.keys()).collect_vec();
-        let attributes = children.iter().filter_map(|step| match step {
-            PathStep::Key(name) => Some((name.clone(), Type::Dynamic)),
-            _ => None,
-        });
-        let attributes = attributes.collect_vec();
-        let has = |wanted: PathStep| children.contains(&&wanted);
+        let steps = guide.node.iter().flat_map(|node| node.children.keys()).collect_vec();
+        let attributes =
+            steps.iter().filter_map(|it| Some((it.name()?, Type::Dynamic))).collect_vec();
         match guide.hints.first() {
             _ if !attributes.is_empty() => Type::object(attributes),
-            _ if has(PathStep::AnyKey) => Type::map(Type::Dynamic),
-            _ if has(PathStep::AnyElement) => Type::list(Type::Dynamic),
+            _ if steps.contains(&&PathStep::AnyKey) => Type::map(Type::Dynamic),
+            _ if steps.contains(&&PathStep::AnyElement) => Type::list(Type::Dynamic),
             Some(Hint::Number(_)) => Type::Number,
             Some(Hint::Bool) => Type::Bool,
             _ => Type::String,
@@ -156,11 +167,11 @@ impl<'g> Generator<'g> {
 
     fn length(&mut self, guide: Guide) -> usize {
         let lengths = guide.hints.iter().filter_map(|hint| match hint {
-            Hint::Length(length) if *length < self.style.longest => Some(*length),
+            Hint::Length(length) if *length < self.longest() => Some(*length),
             _ => None,
         });
         let length = match self.rng.choice(lengths.collect_vec()) {
-            _ if !self.chance(self.style.fill_chance) => 0,
+            _ if !self.chance(self.fill_chance) => 0,
             Some(length) if self.rng.bool() => (length + self.rng.usize(..3)).saturating_sub(1),
             _ => [1, 1, 1, 2, 2, 3][self.rng.usize(..6)],
         };
@@ -195,7 +206,7 @@ impl<'g> Generator<'g> {
             Some(Hint::Sample(sample)) => SmolStr::new_static(sample),
             Some(Hint::Pattern(pattern)) => matching_text(&pattern.hir, &mut self.rng).into(),
             Some(Hint::Number(_)) => format_smolstr!("{}", self.number(guide)),
-            Some(Hint::Length(length)) if *length < self.style.longest * 10 => {
+            Some(Hint::Length(length)) if *length < self.longest() * 10 => {
                 WORD.repeat((length + self.rng.usize(..3)).saturating_sub(1)).into()
             }
             _ => SmolStr::new_static(WORDS[self.rng.usize(..WORDS.len())]),
@@ -205,10 +216,15 @@ impl<'g> Generator<'g> {
     fn hint<'h>(&mut self, guide: Guide<'h>) -> Option<&'h Hint> {
         let hint = self.rng.choice(guide.hints)?;
         let may_show_secret = self.is_secret && matches!(hint, Hint::Text(_) | Hint::Number(_));
-        if may_show_secret || !self.chance(self.style.hint_chance) {
+        if may_show_secret || !self.chance(self.hint_chance) {
             return None;
         }
         Some(hint)
+    }
+
+    /// The most elements in a collection, or tens of characters in a string.
+    fn longest(&self) -> usize {
+        if self.goal == Goal::Example { 300 } else { 8 }
     }
 
     fn chance(&mut self, percent: u8) -> bool {
@@ -227,9 +243,7 @@ pub(crate) fn plainest(ty: &Type) -> Value {
         Type::Tuple(types) => Value::tuple(types.iter().map(plainest)),
         Type::Object(object) => {
             let required = object.iter().filter(|attribute| !attribute.optional);
-            Value::object(
-                required.map(|attribute| (attribute.name.clone(), plainest(&attribute.ty))),
-            )
+            Value::object(required.map(|it| (it.name.clone(), plainest(&it.ty))))
         }
     }
 }

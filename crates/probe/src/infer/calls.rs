@@ -110,7 +110,7 @@ impl<'m> Inferrer<'m, '_> {
             ExprKind::Call(call) if call.function_name() == "regexall" => {
                 let explanation = "When nothing matches, regexall gives an empty list and no error, so \
                     can is true for any text. Use regex instead.";
-                let fix = Fix::correction(self.locate(call.name.range), "regex".into());
+                let fix = self.change(call.name.range, "regex".into());
                 self.mistake(expr.range, explanation.into(), Some(fix));
             }
             ExprKind::Call(call) if call.function_name() == "can" => {}
@@ -123,10 +123,7 @@ impl<'m> Inferrer<'m, '_> {
                 let text = if is_bare { text.to_owned() } else { format!("({text})") };
                 let explanation = "can only asks whether its argument raises an error, so it is true even \
                     when this test is false. Remove can.";
-                let fix = Fix {
-                    title: "Remove can".into(),
-                    ..Fix::correction(self.locate(expr.range), text)
-                };
+                let fix = Fix { title: "Remove can".into(), ..self.change(expr.range, text) };
                 self.mistake(expr.range, explanation.into(), Some(fix));
             }
             _ => {}

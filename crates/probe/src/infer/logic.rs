@@ -84,32 +84,19 @@ impl<'m> Inferrer<'m, '_> {
         if is_equality && let Some(is_equal) = self.equality(operand, other, sides) {
             return Formula::Fixed(Some(is_equal == (op == BinaryOp::Equal)));
         }
+        let Some(constant) = other.constant.clone() else { return Formula::Fixed(None) };
         let is_ordered = operand.ty == Type::Number || is_equality && operand.ty == Type::String;
-        match &other.constant {
-            Some(constant)
-                if self.is_in_rule
-                    && is_ordered
-                    && !constant.is_null()
-                    && operand.exact_type() == Some(&other.ty) =>
-            {
-                Formula::Comparison(Comparison {
-                    text: self.text(sides[varying].range),
-                    is_length: operand.is_length,
-                    may_be_null: !self.is_ruled_out(operand.null),
-                    op,
-                    constant: constant.clone(),
-                })
-            }
-            _ => Formula::Fixed(None),
+        let is_comparable =
+            is_ordered && !constant.is_null() && operand.exact_type() == Some(&other.ty);
+        if !self.is_in_rule || !is_comparable {
+            return Formula::Fixed(None);
         }
+        let text = self.text(sides[varying].range);
+        let (is_length, may_be_null) = (operand.is_length, !self.is_ruled_out(operand.null));
+        Formula::Comparison(Comparison { text, is_length, may_be_null, op, constant })
     }
 
-    fn equality(
-        &mut self,
-        operand: &Fact,
-        other: &Fact,
-        [left, right]: [&Expr; 2],
-    ) -> Option<bool> {
+    fn equality(&mut self, operand: &Fact, other: &Fact, sides: [&Expr; 2]) -> Option<bool> {
         if let (Some(operand), Some(other)) = (&operand.constant, &other.constant) {
             return operand.known_equals(other);
         }
@@ -126,32 +113,30 @@ impl<'m> Inferrer<'m, '_> {
             "This compares {one} with {another}, and values of different types are never equal. \
             Give both the same type."
         );
-        let literal = [left, right].into_iter().find(|side| is_literal(side));
+        let literal = sides.into_iter().find(|side| is_literal(side));
         let fix = literal.and_then(|literal| self.conversion(literal, other, &operand.ty));
-        self.mistake(left.range.cover(right.range), explanation, fix);
+        self.mistake(sides[0].range.cover(sides[1].range), explanation, fix);
         Some(false)
     }
 
     /// Wraps a literal in the function that gives it the type `ty`.
     fn conversion(&self, literal: &Expr, fact: &Fact, ty: &Type) -> Option<Fix> {
         let value = fact.constant.as_ref()?;
-        let change = |text: String| Fix {
-            title: format!("Change to {}", excerpt(&text)),
-            ..Fix::correction(self.locate(literal.range), text)
-        };
+
+        if ty.is_primitive() {
+            let text = convert(value, ty).ok()?.display().in_full().to_string();
+            return Some(self.change(literal.range, text));
+        }
         let (function, reached) = match ty {
             Type::List(_) => ("tolist", Type::list(Type::Dynamic)),
             Type::Set(_) => ("toset", Type::set(Type::Dynamic)),
             Type::Map(_) => ("tomap", Type::map(Type::Dynamic)),
-            _ if ty.is_primitive() => {
-                return Some(change(convert(value, ty).ok()?.display().in_full().to_string()));
-            }
             _ => return None,
         };
         if convert(value, &reached).ok()?.ty() != *ty {
             return None;
         }
-        Some(change(format!("{function}({})", self.text(literal.range))))
+        Some(self.change(literal.range, format!("{function}({})", self.text(literal.range))))
     }
 
     /// A value that is only compared with constants has few cases: each constant, and the gaps.
@@ -188,10 +173,8 @@ impl<'m> Inferrer<'m, '_> {
         }
         let meant = if *op == BinaryOp::Or { BinaryOp::And } else { BinaryOp::Or };
         let operator = operator_range(&self.slice.rule.block.site, *op, left, right)?;
-        Some(Fix {
-            title: format!("Change {} to {}", op.symbol(), meant.symbol()),
-            ..Fix::correction(self.locate(operator), meant.symbol().to_owned())
-        })
+        let title = format!("Change {} to {}", op.symbol(), meant.symbol());
+        Some(Fix { title, ..self.change(operator, meant.symbol().to_owned()) })
     }
 }
 

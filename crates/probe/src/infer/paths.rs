@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use tfcond_eval::closest_name;
-use tfcond_model::{Symbol, Target};
+use tfcond_model::{Code, Diagnostic, Symbol, Target};
 use tfcond_syntax::{Expr, ExprKind, Step, StepKind, TextRange};
 use tfcond_value::{PathStep, Type, Value, convert};
 
@@ -11,15 +11,6 @@ use super::{Inferrer, fact_of};
 use crate::fact::{Fact, Risk};
 use crate::input_tree::Hint;
 use tfcond_model::wording::{enumerate, excerpt};
-
-pub(crate) struct ImpossiblePath {
-    /// From the start of the reference to the step that cannot be taken; for `lookup`, the key.
-    pub(crate) range: TextRange,
-    pub(crate) summary: String,
-    pub(crate) explanation: String,
-    /// What was probably meant in place of `range`.
-    pub(crate) meant: Option<String>,
-}
 
 impl<'m> Inferrer<'m, '_> {
     pub(super) fn traversal(&mut self, source: &'m Expr, steps: &'m [Step]) -> Fact {
@@ -185,6 +176,8 @@ impl<'m> Inferrer<'m, '_> {
         }
     }
 
+    /// `range` runs from the start of the reference to the step that cannot be taken, and `meant` is
+    /// what should probably stand there. For `lookup`, both are just the key.
     pub(super) fn impossible(
         &mut self,
         whole: &Fact,
@@ -209,7 +202,13 @@ impl<'m> Inferrer<'m, '_> {
             ty => format!("It is {}.", ty.with_article()),
         };
         let summary = format!("{} has no {part}", excerpt(self.text(whole_range)));
-        self.impossible_paths.push(ImpossiblePath { range, summary, explanation, meant });
+        let advice = match &meant {
+            Some(meant) => format!("Did you mean {meant}?"),
+            None => "Correct the path or the type.".to_owned(),
+        };
+        let mut diagnostic = Diagnostic::new(Code::ImpossiblePath, self.locate(range), summary);
+        diagnostic.fixes.extend(meant.map(|meant| self.change(range, meant)));
+        self.impossible_paths.push(diagnostic.with_detail(format!("{explanation} {advice}")));
     }
 
     /// `before` covers the path without the step that gave `whole`.

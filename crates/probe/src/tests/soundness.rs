@@ -6,7 +6,7 @@ use tfcond_model::Status;
 use tfcond_syntax::parse_expression;
 
 use super::{load, module};
-use crate::context::Context;
+use crate::context::ModuleContext;
 use crate::fact::Risk;
 use crate::infer::{Domain, infer};
 use crate::sandbox::Sandbox;
@@ -125,11 +125,11 @@ fn inferences_hold_for_every_input() {
         let condition =
             format!("alltrue([for e in [var.x.n] : {}])", expand(&mut rng, "B", 1 + round % 3));
         let root = load(&module(DECLARATION, &condition));
-        let context = Context::new(&root.module, &root);
+        let context = ModuleContext::new(&root.module, &root);
         let slice = Slice::new(&context, &context.module.rules[0]).expect(&condition);
         let mut sandbox = Sandbox::new(&slice);
         for domain in [Domain::EveryInput, Domain::FullInputs] {
-            let inference = infer(&slice, &sandbox, domain);
+            let inference = infer(&sandbox, domain);
             proofs += usize::from(inference.truth.is_some());
             let is_full = domain == Domain::FullInputs;
             let is_safe = inference.crash <= if is_full { Risk::OnOmission } else { Risk::Never };
