@@ -84,5 +84,9 @@ codes! {
     EvaluationError = "evaluation-error", Error;
     UnreadableSource = "unreadable-source", Error;
     InvalidSetting = "invalid-setting", Error;
+    UnusedSetting = "unused-setting", Warning;
+    ModuleNotInstalled = "module-not-installed", Hint;
+    VarFileUnused = "var-file-unused", Hint;
+    InputsFromAnotherTool = "inputs-from-another-tool", Hint;
     LimitExceeded = "limit-exceeded", Error;
 }

@@ -50,7 +50,9 @@ pub use crate::resolver::SourceError;
 pub use crate::role::Role;
 pub use crate::root::Root;
 pub use crate::scenario::run::Run;
-pub use crate::scenario::{CommandInput, Input, InputSource, Layer, Scenario, ScenarioKind, Stage};
+pub use crate::scenario::{
+    Basis, CommandInput, Input, InputSource, Layer, Scenario, ScenarioKind, Stage,
+};
 pub use crate::source::{Located, Location, Site, SourceFile};
 pub use crate::system::{Changes, DirEntry, Entry, MAX_FILE_BYTES, MemorySystem, System, Walk};
 pub use crate::testing::Prediction;

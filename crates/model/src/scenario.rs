@@ -25,6 +25,18 @@ pub struct Scenario {
     pub layers: Vec<Arc<Layer>>,
     /// `None` when nobody chose one.
     pub workspace: Option<SmolStr>,
+    pub basis: Basis,
+}
+
+/// How sure it is that somebody plans with just these inputs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Basis {
+    /// The user said so, with options, in `tfcond.toml` or in a test.
+    Stated,
+    /// The layout of the repository shows it, though a pipeline may fill in the blanks.
+    Found,
+    /// Its last file is for this root, but may be passed along with others.
+    Guessed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -68,6 +80,7 @@ impl Scenario {
             stage,
             layers: Vec::new(),
             workspace: None,
+            basis: Basis::Found,
         }
     }
 
