@@ -1,5 +1,6 @@
 //! Which folders are roots, and which root a file belongs to.
 
+pub(crate) mod artefacts;
 pub(crate) mod test_files;
 
 use std::path::{Path, PathBuf};

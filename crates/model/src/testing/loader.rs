@@ -221,6 +221,7 @@ impl<'a> Loader<'a> {
             ]
             .concat(),
             workspace: self.base.workspace.clone(),
+            basis: crate::Basis::Stated,
         }
     }
 
