@@ -3,7 +3,7 @@
 mod silence;
 
 use tfcond_model::secrets::Mask;
-use tfcond_model::{Caveat, Code, Diagnostic, Root, Rule, Severity};
+use tfcond_model::{Caveat, Code, Diagnostic, Root, Rule, Severity, Silencer};
 
 pub(crate) use self::silence::{DIRECTIVE, applies as is_silenced};
 
@@ -64,15 +64,17 @@ pub(crate) fn apply(
             Treatment::Hide => return None,
         }
     }
-    if let Some(&chosen) = root.project.severities.get(&diagnostic.code) {
-        let chosen = chosen?;
-        // A hint stays one: it was lowered because Terraform would not report it.
-        if diagnostic.severity != Severity::Hint {
-            diagnostic.severity = chosen;
-        }
+    let chosen = root.project.severities.get(&diagnostic.code);
+    // A hint stays one: it was lowered because Terraform would not report it.
+    if let Some(&Some(severity)) = chosen
+        && diagnostic.severity != Severity::Hint
+    {
+        diagnostic.severity = severity;
     }
-    if root.project.excludes(&diagnostic.location.file.path) || is_silenced(&diagnostic, rule) {
-        return None;
+    if chosen == Some(&None) || root.project.excludes(&diagnostic.location.file.path) {
+        diagnostic.silenced_by = Some(Silencer::Settings);
+    } else if is_silenced(&diagnostic, rule) {
+        diagnostic.silenced_by = Some(Silencer::Comment);
     }
     Some(Diagnostic { rule: rule.map(|rule| rule.block.location()), ..diagnostic })
 }

@@ -28,6 +28,19 @@ pub struct Diagnostic {
     pub rule: Option<Location>,
     /// Empty if it holds whatever the inputs are.
     pub occurrences: Vec<Occurrence>,
+    /// How many things are wrong at this place, since one value may hold several bad elements.
+    pub fault_count: usize,
+    /// A silenced diagnostic is not shown, but reports count it.
+    pub silenced_by: Option<Silencer>,
+}
+
+/// How the user asked not to see a diagnostic.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Silencer {
+    Comment,
+    /// `exclude` in `tfcond.toml`, or a severity of `off`.
+    Settings,
+    Baseline,
 }
 
 /// A fact that makes a diagnostic matter less than its code says.
@@ -119,6 +132,8 @@ impl Diagnostic {
             fixes: Vec::new(),
             rule: None,
             occurrences: Vec::new(),
+            fault_count: 1,
+            silenced_by: None,
         }
     }
 

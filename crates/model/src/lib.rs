@@ -32,7 +32,7 @@ pub use tfcond_eval::Version;
 
 pub use crate::address::{Address, InstanceKey, ModuleAddress};
 pub use crate::code::{Code, Severity};
-pub use crate::diagnostic::{Caveat, Diagnostic, Edit, Fix, Occurrence, Related, Within};
+pub use crate::diagnostic::{Caveat, Diagnostic, Edit, Fix, Occurrence, Related, Silencer, Within};
 pub use crate::evaluation::{
     Binding, Cursor, Element, Environment, Evaluation, Frame, Instance, InstanceResult, Iteration,
     Key, Node, Origin, Outcome, Repetition, SavedVerdict, SharedSteps, Status, Supply, Verdict,

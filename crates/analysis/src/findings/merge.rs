@@ -11,7 +11,7 @@ const MOST_RELATED: usize = 20;
 /// In the order of their places.
 pub(crate) fn merge<'a>(diagnostics: impl Iterator<Item = &'a Diagnostic>) -> Vec<Diagnostic> {
     let mut groups: Table<_, Vec<&Diagnostic>> = Table::default();
-    for diagnostic in diagnostics {
+    for diagnostic in diagnostics.filter(|it| it.silenced_by.is_none()) {
         // A rule's message may differ from one instance to the next.
         let subject = diagnostic.rule.as_ref().ok_or(&diagnostic.summary);
         groups
