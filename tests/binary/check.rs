@@ -104,6 +104,9 @@ fn json_format() {
                   }
                 }
               ],
+              "scenarios": [
+                "default"
+              ],
               "severity": "error",
               "summary": "9 replicas are too many."
             },
@@ -141,6 +144,9 @@ fn json_format() {
                   }
                 }
               ],
+              "scenarios": [
+                "default"
+              ],
               "severity": "error",
               "summary": "9 replicas are too many."
             }
@@ -164,7 +170,8 @@ fn json_format() {
               ]
             }
           ],
-          "runs": []
+          "runs": [],
+          "unchecked": []
         }"#]]
     .assert_eq(&format!("{:#}", json(&failing(), &[])));
 }

@@ -67,10 +67,9 @@ fn codes_in(example: &str) -> Vec<String> {
         .output()
         .unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-    report["diagnostics"]
-        .as_array()
-        .unwrap()
+    ["diagnostics", "unchecked"]
         .iter()
+        .flat_map(|list| report[list].as_array().unwrap())
         .map(|it| it["code"].as_str().unwrap().to_owned())
         .collect()
 }

@@ -68,6 +68,9 @@ pub(crate) struct CheckArguments {
     /// Exit with 1 on a warning too
     #[arg(long)]
     pub(crate) deny_warnings: bool,
+    /// Exit with 1 if something could not be looked at, such as a module that is not installed
+    #[arg(long)]
+    pub(crate) deny_unchecked: bool,
     /// How to write the report
     #[arg(long, value_enum, default_value = "text")]
     pub(crate) format: CheckFormat,

@@ -44,7 +44,8 @@ pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
     terminal::print(|output| write(&report, output))?;
 
     let has_failed = report.count(Severity::Error) > 0
-        || arguments.deny_warnings && report.count(Severity::Warning) > 0;
+        || arguments.deny_warnings && report.count(Severity::Warning) > 0
+        || arguments.deny_unchecked && !report.unchecked.is_empty();
     // The process is about to end, which frees memory faster than we could.
     mem::forget(report);
     if fixer.has_refused() {
@@ -60,7 +61,7 @@ fn fix<'a>(
     mut report: Report<'a>,
 ) -> Result<Report<'a>> {
     for _ in 0..MAX_FIX_ROUNDS {
-        match fixer.apply_safe_fixes(&report.diagnostics) {
+        match fixer.apply_safe_fixes(&tfcond_analysis::diagnostics(&report.judgements)) {
             0 => break,
             applied => report = Report::new(selection, report.fixed + applied)?,
         }

@@ -4,6 +4,7 @@ pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod sarif;
 pub(crate) mod text;
+mod unchecked;
 
 use std::cell::RefCell;
 use std::ffi::OsString;
@@ -16,12 +17,14 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tfcond_analysis::{Diagnostic, Judgement, RuleResult, Severity, Status};
 
+use self::unchecked::{Unchecked, is_only_a_gap};
 use crate::selection::Selection;
 use crate::terminal::count;
 
 pub(crate) struct Report<'a> {
     pub(crate) judgements: Vec<Arc<Judgement>>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) unchecked: Vec<Unchecked>,
     /// How many fixes were applied on the way.
     pub(crate) fixed: usize,
     selection: &'a Selection,
@@ -32,8 +35,17 @@ pub(crate) struct Report<'a> {
 impl Report<'_> {
     pub(crate) fn new(selection: &Selection, fixed: usize) -> Result<Report<'_>> {
         let judgements = selection.judge()?;
-        let diagnostics = tfcond_analysis::diagnostics(&judgements);
-        Ok(Report { judgements, diagnostics, fixed, selection, names: RefCell::default() })
+        let mut diagnostics = tfcond_analysis::diagnostics(&judgements);
+        let unchecked = diagnostics.iter().filter_map(Unchecked::of).collect();
+        diagnostics.retain(|it| !is_only_a_gap(it));
+        Ok(Report {
+            judgements,
+            diagnostics,
+            unchecked,
+            fixed,
+            selection,
+            names: RefCell::default(),
+        })
     }
 
     pub(crate) fn count(&self, severity: Severity) -> usize {
@@ -58,8 +70,13 @@ impl Report<'_> {
         names.entry(path.into()).or_insert(self.selection.relative(path).into()).clone()
     }
 
+    /// The lines that end a report for people.
+    fn closing_lines(&self) -> String {
+        unchecked::lines(self).into_iter().chain([self.totals()]).join("\n")
+    }
+
     /// Such as `Checked 2 modules: 1 error. Verdicts: 9 passed, 1 failed, 3 unknown.`
-    fn summary(&self) -> String {
+    fn totals(&self) -> String {
         let severities = [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint];
         let found = severities.map(|severity| (self.count(severity), severity.name()));
         let found =

@@ -19,7 +19,13 @@ pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
         let message = escape(&message(report, diagnostic));
         writeln!(output, "::{command} {place},title=tfcond ({code})::{message}")?;
     }
-    writeln!(output, "{}", report.summary())
+    for unchecked in &report.unchecked {
+        let (place, reason) =
+            (place(report, &unchecked.diagnostic.location), unchecked.gap.reason());
+        let message = escape(&unchecked.message());
+        writeln!(output, "::notice {place},title=Not checked by tfcond ({reason})::{message}")?;
+    }
+    writeln!(output, "{}", report.closing_lines())
 }
 
 fn place(report: &Report, Location { file, range }: &Location) -> String {

@@ -3,11 +3,13 @@
 use std::io::{self, Write};
 use std::rc::Rc;
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use tfcond_analysis::{self as analysis, Judgement, Location, TextSize};
+use tfcond_model::{Scenario, Within};
 
-use super::Report;
+use super::{Report, unchecked};
 
 pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
     let runs = report.judgements.iter().flat_map(|judgement| &judgement.runs);
@@ -16,6 +18,7 @@ pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
         results: report.results().map(|(root, it)| RuleResult::new(report, root, it)).collect(),
         runs: runs.map(|run| Run::new(report, run)).collect(),
         diagnostics: report.diagnostics.iter().map(|it| Diagnostic::new(report, it)).collect(),
+        unchecked: report.unchecked.iter().map(|it| Unchecked::new(report, it)).collect(),
     };
     let mut text = serde_json::to_vec(&document)?;
     text.push(b'\n');
@@ -28,6 +31,7 @@ struct Document<'a> {
     results: Vec<RuleResult<'a>>,
     runs: Vec<Run<'a>>,
     diagnostics: Vec<Diagnostic<'a>>,
+    unchecked: Vec<Unchecked<'a>>,
 }
 
 #[derive(Serialize)]
@@ -94,6 +98,8 @@ struct Diagnostic<'a> {
     range: Range,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     related: Vec<Related<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scenarios: Vec<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     echo: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -109,6 +115,10 @@ struct Related<'a> {
 impl<'a> Diagnostic<'a> {
     fn new(report: &Report, diagnostic: &'a analysis::Diagnostic) -> Self {
         let related = diagnostic.related.iter();
+        let scenarios = diagnostic.occurrences.iter().map(|it| match &it.within {
+            Within::Scenario(name) | Within::Run(name) => name.as_str(),
+            Within::Caller(_) => Scenario::DEFAULT,
+        });
         Diagnostic {
             severity: diagnostic.severity.name(),
             code: diagnostic.code.name(),
@@ -118,8 +128,30 @@ impl<'a> Diagnostic<'a> {
             related: related
                 .map(|it| Related { message: &it.message, range: Range::new(report, &it.location) })
                 .collect(),
+            scenarios: scenarios.unique().collect(),
             echo: diagnostic.is_echo,
             witness: diagnostic.witness.as_deref().and_then(|json| serde_json::from_str(json).ok()),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Unchecked<'a> {
+    reason: &'static str,
+    code: &'static str,
+    summary: String,
+    detail: &'a str,
+    range: Range,
+}
+
+impl<'a> Unchecked<'a> {
+    fn new(report: &Report, unchecked: &'a unchecked::Unchecked) -> Self {
+        Unchecked {
+            reason: unchecked.gap.reason(),
+            code: unchecked.diagnostic.code.name(),
+            summary: unchecked.summary(),
+            detail: &unchecked.diagnostic.detail,
+            range: Range::new(report, &unchecked.diagnostic.location),
         }
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tfcond_analysis::{Code, Diagnostic, Location, Severity};
 
 use super::Report;
+use super::unchecked::Unchecked;
 
 const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -15,10 +16,13 @@ const ESCAPED_IN_URI: &AsciiSet =
 pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
     let rules = report.findings().map(|diagnostic| diagnostic.code).sorted().dedup().map(rule);
     let results = report.findings().map(|diagnostic| result(report, diagnostic));
+    let reasons = report.unchecked.iter().map(|it| it.gap.reason()).sorted().dedup();
+    let notifications = report.unchecked.iter().map(|it| notification(report, it));
     let driver = json!({
         "name": "tfcond",
         "version": env!("CARGO_PKG_VERSION"),
         "rules": rules.collect_vec(),
+        "notifications": reasons.map(|reason| json!({ "id": reason })).collect_vec(),
     });
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -26,6 +30,10 @@ pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
         "runs": [{
             "tool": { "driver": driver },
             "columnKind": "unicodeCodePoints",
+            "invocations": [{
+                "executionSuccessful": true,
+                "toolExecutionNotifications": notifications.collect_vec(),
+            }],
             "results": results.collect_vec(),
         }],
     });
@@ -57,6 +65,17 @@ fn result(report: &Report, diagnostic: &Diagnostic) -> Value {
         "message": message(&diagnostic.message()),
         "locations": [{ "physicalLocation": physical_location(report, &diagnostic.location) }],
         "relatedLocations": related.collect_vec(),
+    })
+}
+
+/// What was not looked at is a fact about the run, and no fault of the code.
+fn notification(report: &Report, unchecked: &Unchecked) -> Value {
+    let location = physical_location(report, &unchecked.diagnostic.location);
+    json!({
+        "descriptor": { "id": unchecked.gap.reason() },
+        "level": "warning",
+        "message": message(&unchecked.message()),
+        "locations": [{ "physicalLocation": location }],
     })
 }
 

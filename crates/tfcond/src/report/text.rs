@@ -14,7 +14,7 @@ pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
     for diagnostic in report.findings() {
         writeln!(output, "{}\n", renderer.render(&[group(report, &excerpts, diagnostic)]))?;
     }
-    writeln!(output, "{}", report.summary())
+    writeln!(output, "{}", report.closing_lines())
 }
 
 fn group(report: &Report, excerpts: &Excerpts, diagnostic: &Diagnostic) -> Group<'static> {
