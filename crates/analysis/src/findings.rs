@@ -1,16 +1,20 @@
 //! Turns what an evaluation found into the diagnostics that a person should read.
 
 mod blame;
+mod blanks;
 mod caveats;
+mod deployment;
 mod failure;
 mod influences;
 mod merge;
 mod occurrence;
 mod refusals;
+mod suppositions;
 
 use rustc_hash::FxHashMap;
 use tfcond_model::{
-    Caveat, Diagnostic, Evaluation, Frame, Module, Node, Prediction, Role, Root, Rule, Verdict,
+    Basis, Caveat, Code, Diagnostic, Evaluation, Frame, Module, Node, Prediction, Role, Root, Rule,
+    Verdict, fragments,
 };
 
 use self::caveats::Caveats;
@@ -24,12 +28,17 @@ const MOST_EXPLAINED: usize = 200;
 pub(crate) struct Findings<'a> {
     settings: &'a Settings,
     root: &'a Root,
+    /// The root's folder holds pieces of other modules, so it is no wonder if they do not add up.
+    is_fragments: bool,
     pub(crate) diagnostics: Vec<Diagnostic>,
 }
 
 impl<'a> Findings<'a> {
     pub(crate) fn new(settings: &'a Settings, root: &'a Root) -> Findings<'a> {
-        Findings { settings, root, diagnostics: Vec::new() }
+        let is_fragments = !settings.names(&root.dir)
+            && !root.module.keeps_state
+            && fragments::holds_fragments(&root.module, &root.boundary);
+        Findings { settings, root, is_fragments, diagnostics: Vec::new() }
     }
 
     /// Adds what holds whatever the inputs are.
@@ -73,6 +82,10 @@ impl<'a> Findings<'a> {
         }
         for (node, mut diagnostic) in faults {
             diagnostic.caveats.extend(caveats.of_fault(node, &diagnostic));
+            if evaluation.scenario.basis != Basis::Stated && blanks::marks_placeholder(&diagnostic)
+            {
+                diagnostic.caveats.push(Caveat::InvolvesBlank);
+            }
             diagnostic.location = blame::outside_installed(node.instance, diagnostic.location);
             let frame = (!evaluation.is_validation()).then(|| node.frame());
             self.add(diagnostic, None, frame);
@@ -86,9 +99,13 @@ impl<'a> Findings<'a> {
         diagnostics: Vec<Diagnostic>,
         mut caveat: Option<Caveat>,
     ) {
-        // What a data file holds is somebody's choice, whichever default it is compared with.
+        // What a data file holds is somebody's choice, whichever blank it is compared with.
         if diagnostics.iter().any(|it| it.location.file.role == Role::Data) {
-            caveat.take_if(|caveat| *caveat == Caveat::OwnDefaults);
+            caveat.take_if(|caveat| *caveat == Caveat::OnlyBlanks);
+        }
+        let scenario = verdict.frame.instance.evaluation.scenario;
+        if scenario.basis != Basis::Stated && diagnostics.iter().any(blanks::marks_placeholder) {
+            caveat.get_or_insert(Caveat::OnlyBlanks);
         }
         let frame = verdict.rule.refusal.is_none().then_some(verdict.frame);
         for mut diagnostic in diagnostics {
@@ -97,7 +114,19 @@ impl<'a> Findings<'a> {
         }
     }
 
-    fn add(&mut self, diagnostic: Diagnostic, rule: Option<&Rule>, frame: Option<Frame>) {
+    fn add(&mut self, mut diagnostic: Diagnostic, rule: Option<&Rule>, frame: Option<Frame>) {
+        let file = &diagnostic.location.file.path;
+        if self.is_fragments
+            && diagnostic.code != Code::SyntaxError
+            && file.parent() == Some(&self.root.dir)
+        {
+            let is_said = self.diagnostics.iter().any(|it| it.location.file.path == *file);
+            diagnostic.caveats.push(if is_said {
+                Caveat::FollowsFromAnother
+            } else {
+                Caveat::InFragment
+            });
+        }
         let Some(mut diagnostic) = policy::apply(diagnostic, rule, self.root) else { return };
         match frame {
             Some(frame) => {

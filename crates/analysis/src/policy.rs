@@ -10,6 +10,7 @@ pub(crate) use self::silence::{DIRECTIVE, applies as is_silenced};
 enum Treatment {
     Warn,
     /// With the reason for going easy on it.
+    WarnBecause(&'static str),
     Hint(String),
     Hide,
 }
@@ -22,15 +23,32 @@ fn treatment(caveat: &Caveat) -> Treatment {
         | Caveat::MayBeSupplied
         | Caveat::InOtherToolsFile
         | Caveat::CostsNoVerdict => Treatment::Warn,
-        Caveat::FailsOnPurpose => hint("No input changes this, and a test expects it."),
+        Caveat::FailsOnPurpose => hint("A test of this module expects this."),
         Caveat::WaitsForVariable(name) => {
             hint(&format!("Terraform gets to this rule only once {name} is valid."))
         }
         Caveat::WaitsForResource(name) => {
             hint(&format!("Terraform gets to this rule only once the conditions of {name} hold."))
         }
-        Caveat::OwnDefaults => {
-            hint("This is with the module's own defaults, which a caller can replace.")
+        Caveat::OnlyBlanks => {
+            hint("This is with an empty default or a placeholder, which a real plan would replace.")
+        }
+        Caveat::InvolvesBlank => Treatment::WarnBecause(
+            "This is with an empty default or a placeholder. If a real plan replaces it, say how \
+            with a [[scenario]] in tfcond.toml.",
+        ),
+        Caveat::OverriddenElsewhere => {
+            Treatment::WarnBecause("This is in a plan without any of the root's other var files.")
+        }
+        Caveat::GuessedLayers => Treatment::WarnBecause(
+            "Another var file may mend this. Say which go together with a [[scenario]] in tfcond.toml.",
+        ),
+        Caveat::InFragment => hint(
+            "This folder seems to hold pieces of other modules. Name it on the command line to have \
+            it checked as a module.",
+        ),
+        Caveat::InTemplate => {
+            hint("This file seems to be a template, so what it holds is unknown.")
         }
         Caveat::AssumedWorkspace => hint(
             "This assumes the default workspace. Set workspace in tfcond.toml to choose another.",
@@ -39,7 +57,9 @@ fn treatment(caveat: &Caveat) -> Treatment {
             hint(&format!("{name} reaches this module only if it is planned by itself."))
         }
         Caveat::MayBeNoRoot => hint("This matters only if the module is planned by itself."),
-        Caveat::Expected | Caveat::FollowsFromAnother | Caveat::IsNoRoot => Treatment::Hide,
+        Caveat::Expected | Caveat::FollowsFromAnother | Caveat::NotDeployed | Caveat::IsNoRoot => {
+            Treatment::Hide
+        }
     }
 }
 
@@ -57,6 +77,10 @@ pub(crate) fn apply(
     for caveat in diagnostic.caveats.clone() {
         match treatment(&caveat) {
             Treatment::Warn => diagnostic.severity = diagnostic.severity.max(Severity::Warning),
+            Treatment::WarnBecause(reason) => {
+                diagnostic.severity = diagnostic.severity.max(Severity::Warning);
+                diagnostic.add_line(reason);
+            }
             Treatment::Hint(reason) => {
                 diagnostic.severity = Severity::Hint;
                 diagnostic.add_line(&reason);

@@ -28,6 +28,11 @@ impl Settings {
         root.scenarios.iter().filter(move |it| only.is_none_or(|name| it.name == name))
     }
 
+    /// Whether the user asked for this very folder, and not just for one around it.
+    pub(crate) fn names(&self, dir: &Path) -> bool {
+        self.folders.iter().any(|folder| folder == dir)
+    }
+
     pub(crate) fn relative(&self, path: &Path) -> String {
         paths::relative(path, &self.working_dir)
     }

@@ -58,7 +58,7 @@ pub enum Caveat {
     CostsNoVerdict,
     /// The test expects it, or expects a failure that keeps Terraform from reaching it.
     Expected,
-    /// No input changes it, and a test of this module expects it.
+    /// Nobody chose its inputs, and a test of this module expects it.
     FailsOnPurpose,
     /// It only repeats another failure.
     FollowsFromAnother,
@@ -66,8 +66,20 @@ pub enum Caveat {
     WaitsForVariable(String),
     /// The rule also reads this resource, whose own conditions fail.
     WaitsForResource(String),
-    /// It comes from defaults that a caller is meant to replace.
-    OwnDefaults,
+    /// A rule refuses values that are yet to be set: empty defaults, or placeholders.
+    OnlyBlanks,
+    /// It might not happen once such values are set.
+    InvolvesBlank,
+    /// It is of the default scenario, and the root is planned with var files instead.
+    NotDeployed,
+    /// The same, but it rests on a value that somebody wrote for the default scenario.
+    OverriddenElsewhere,
+    /// A var file that we did not think to add may mend it.
+    GuessedLayers,
+    /// It is in a folder of pieces that are pasted or linked into modules.
+    InFragment,
+    /// It is in a file that a template engine is yet to render.
+    InTemplate,
     /// Nobody chose a workspace, and another one may not have it.
     AssumedWorkspace,
     /// It comes from this environment variable, which is probably meant for another module.

@@ -108,12 +108,16 @@ impl<'a> Evaluation<'a> {
 
     /// Has a plan reuse each module instance that passed for the same arguments before.
     pub fn reusing(self) -> Evaluation<'a> {
-        let fingerprint = (self.root.fingerprint_for_children(), &self.scenario.workspace);
+        let Scenario { workspace, basis, .. } = self.scenario;
+        let fingerprint = (self.root.fingerprint_for_children(), workspace, basis);
         Evaluation { root_fingerprint: Some(FxBuildHasher.hash_one(fingerprint)), ..self }
     }
 
     /// An evaluation of another scenario of the same root, with the same limits.
-    pub(crate) fn sibling(&self, scenario: &'a Scenario) -> Evaluation<'a> {
+    pub fn sibling<'s>(&self, scenario: &'s Scenario) -> Evaluation<'s>
+    where
+        'a: 's,
+    {
         Evaluation::with_steps(self.reader, self.root, scenario, self.base_steps)
     }
 

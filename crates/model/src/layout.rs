@@ -1,6 +1,7 @@
 //! Which folders are roots, and which root a file belongs to.
 
 pub(crate) mod artefacts;
+pub mod fragments;
 pub(crate) mod test_files;
 
 use std::path::{Path, PathBuf};

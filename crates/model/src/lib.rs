@@ -38,6 +38,7 @@ pub use crate::evaluation::{
     Key, Node, Origin, Outcome, Repetition, SavedVerdict, SharedSteps, Status, Supply, Verdict,
 };
 pub use crate::init::InitState;
+pub use crate::layout::fragments;
 pub use crate::memo::{Reader, Reads, Snapshot};
 pub use crate::module::{
     Module, ModuleCall, ModuleCall as Call, Output, Rejection, Repeat, Resource, Rule, RuleKind,

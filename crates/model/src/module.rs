@@ -30,7 +30,7 @@ use tfcond_syntax::{Attribute, Block, Step};
 
 pub use self::call::ModuleCall;
 pub(crate) use self::call::{as_local_path, local_path};
-pub(crate) use self::definition::{Definition, nested_type};
+pub(crate) use self::definition::{DUPLICATE, Definition, nested_type};
 pub use self::output::Output;
 pub use self::resolve::iterator_name;
 pub use self::resource::{Repeat, Resource};
@@ -61,6 +61,8 @@ pub struct Module {
     pub required_versions: Vec<Located<Attribute>>,
     /// It has a backend or a provider configuration, as only a root module should.
     pub is_deployable: bool,
+    /// It has a `cloud` block or a backend of any kind.
+    pub keeps_state: bool,
     /// Its state is kept elsewhere: it has a `cloud` block, or a backend other than a bare `local`.
     pub has_backend: bool,
     /// What it uses that not every release has.

@@ -38,7 +38,7 @@ pub struct Root {
     /// A backend or a state file may hold resources that exist already.
     pub(crate) may_have_state: bool,
     /// File functions read nothing outside this folder, apart from the modules in use.
-    pub(crate) boundary: PathBuf,
+    pub boundary: PathBuf,
 }
 
 impl Root {
@@ -176,7 +176,7 @@ impl Root {
             of_root,
             default_files,
             secrets,
-            scenario.kind,
+            (scenario.kind, scenario.basis, self.scenarios.len()),
             &scenario.workspace,
             texts.collect::<Vec<_>>(),
         ))

@@ -1,29 +1,23 @@
 //! Finds the facts that make a failure matter less: what it follows from, and who chose its inputs.
 
-use std::cell::OnceCell;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::{
-    Address, Caveat, Code, Diagnostic, Evaluation, Input, InputSource, InstanceKey, Location, Node,
-    Prediction, RuleKind, Scenario, Stage, Status, Supply, Symbol, Verdict,
+    Caveat, Code, Diagnostic, Evaluation, InstanceKey, Node, Prediction, RuleKind, Status, Symbol,
+    Verdict,
 };
-use tfcond_value::{Marks, Value};
+use tfcond_value::Marks;
 
+use super::deployment::{Deployment, Trouble};
 use super::influences::Influences;
+use super::suppositions::Failure;
 use crate::Settings;
-
-/// Tells a failure from the others of its scenario.
-type Failure = (Address, Location);
 
 pub(super) struct Caveats<'e> {
     evaluation: &'e Evaluation<'e>,
     prediction: Option<&'e Prediction<'e>>,
-    /// The user named this module's folder, so the environment is meant for it.
-    is_asked_for: bool,
+    deployment: Deployment<'e>,
     /// The instances of resources and outputs that fail a precondition.
     unplanned: FxHashSet<(Node<'e>, &'e InstanceKey)>,
-    /// What fails whatever the workspace is called. Worked out only if some failure reads its name.
-    in_any_workspace: OnceCell<FxHashSet<Failure>>,
     influences: FxHashMap<Node<'e>, Influences<'e>>,
 }
 
@@ -55,9 +49,8 @@ impl<'e> Caveats<'e> {
         Caveats {
             evaluation,
             prediction,
-            is_asked_for: settings.folders.iter().any(|it| **it == *evaluation.root.dir),
+            deployment: Deployment::new(evaluation, settings),
             unplanned,
-            in_any_workspace: OnceCell::new(),
             influences: Influences::of_all(starts, &invalid, &stopped),
         }
     }
@@ -82,17 +75,14 @@ impl<'e> Caveats<'e> {
         if let Some(wait) = self.by_earlier_failure(verdict, &influences) {
             return Some(if is_crash { Caveat::FollowsFromAnother } else { wait });
         }
-        if !is_crash && influences.inputs.is_empty() && self.fails_on_purpose(node) {
+        if !is_crash && self.fails_on_purpose(node, &influences) {
             return Some(Caveat::FailsOnPurpose);
         }
-        if self.depends_on_workspace(&influences, || failure_of(verdict)) {
-            return Some(Caveat::AssumedWorkspace);
-        }
-        // Nobody writes a validation to crash on purpose.
-        if is_crash && kind == RuleKind::Validation {
-            return None;
-        }
-        self.by_inputs(&influences, kind == RuleKind::Validation)
+        let trouble = match (is_crash, kind) {
+            (true, RuleKind::Validation) => Trouble::BrokenValidation,
+            _ => Trouble::Refusal,
+        };
+        self.deployment.caveat(&Failure::of_verdict(verdict), trouble, &influences)
     }
 
     pub(super) fn of_fault(&self, node: Node<'e>, fault: &Diagnostic) -> Option<Caveat> {
@@ -116,12 +106,7 @@ impl<'e> Caveats<'e> {
         {
             return Some(Caveat::FollowsFromAnother);
         }
-        if self
-            .depends_on_workspace(influences, || (node.frame().address(), fault.location.clone()))
-        {
-            return Some(Caveat::AssumedWorkspace);
-        }
-        self.by_inputs(influences, false)
+        self.deployment.caveat(&Failure::of_fault(node, fault), Trouble::Other, influences)
     }
 
     fn by_earlier_failure(
@@ -144,14 +129,11 @@ impl<'e> Caveats<'e> {
         Some(Caveat::WaitsForResource(node.instance.module().address(earlier.symbol)))
     }
 
-    /// Whether `node` belongs to a module that is only tested, and a test expects it to fail.
-    fn fails_on_purpose(&self, node: Node) -> bool {
-        let root = self.evaluation.root;
-        let mut runs = root.scenarios.iter().filter_map(Scenario::run);
+    fn fails_on_purpose(&self, node: Node, influences: &Influences) -> bool {
         self.prediction.is_none()
-            && !root.is_evident
             && node.instance.is_root()
-            && runs.any(|run| run.expects_failure_of(node.symbol, &root.module))
+            && !self.deployment.is_chosen(influences)
+            && self.deployment.is_expected_by_test(node.symbol)
     }
 
     /// For an output that is wrong only in a root module.
@@ -161,53 +143,12 @@ impl<'e> Caveats<'e> {
         if scenario.module.outputs[index].marks.contains(Marks::EPHEMERAL) {
             return (!root.module.is_deployable).then_some(Caveat::IsNoRoot);
         }
-        let is_root = root.is_evident || self.is_asked_for || scenario.run().is_some();
+        let is_root = root.is_evident || self.deployment.is_asked_for || scenario.run().is_some();
         (!is_root).then_some(Caveat::MayBeNoRoot)
-    }
-
-    /// Whether nobody chose a workspace, and another one may not have the failure.
-    fn depends_on_workspace(
-        &self,
-        influences: &Influences,
-        failure: impl FnOnce() -> Failure,
-    ) -> bool {
-        let scenario = self.evaluation.scenario;
-        let find_certain = || all_failures(&self.evaluation.in_any_workspace());
-        matches!(scenario.stage, Stage::Plan)
-            && scenario.workspace.is_none()
-            && influences.reads_workspace
-            && !self.in_any_workspace.get_or_init(find_certain).contains(&failure())
     }
 
     fn is_unplanned(&self, node: Node<'e>) -> bool {
         node.instance.frames(node.symbol).any(|frame| self.unplanned.contains(&(node, frame.key())))
-    }
-
-    /// For a failure that comes from inputs which nobody chose for this module.
-    fn by_inputs(&self, influences: &Influences, is_validation: bool) -> Option<Caveat> {
-        let root = self.evaluation.root_instance();
-        if !matches!(self.evaluation.scenario.stage, Stage::Plan) || self.evaluation.root.is_evident
-        {
-            return None;
-        }
-        let (mut defaults, mut is_chosen): (Vec<&Value>, bool) = (Vec::new(), false);
-        for &index in &influences.inputs {
-            let variable = &root.module().variables[index];
-            match root.supply(index) {
-                Supply::Input(Input {
-                    source: source @ (InputSource::Environment | InputSource::CliArgs),
-                    ..
-                }) if !self.is_asked_for => {
-                    return Some(Caveat::ForeignEnvironment(source.describe(&variable.name)));
-                }
-                Supply::Default => defaults.extend(&variable.default),
-                _ => is_chosen = true,
-            }
-        }
-        let breaks_own_rule = is_validation
-            && influences.inputs.len() == 1
-            && !defaults.iter().all(|it| is_blank(it));
-        (!is_chosen && !defaults.is_empty() && !breaks_own_rule).then_some(Caveat::OwnDefaults)
     }
 }
 
@@ -218,23 +159,4 @@ fn invalid_source<'e>(node: Node<'e>, influences: &Influences<'e>) -> Option<Nod
             && node.instance.module().dependents(node.symbol).contains(&it.symbol)
     };
     influences.invalid.iter().copied().find(|it| *it != node && !waits_for_node(it))
-}
-
-fn failure_of(verdict: &Verdict) -> Failure {
-    (verdict.frame.address(), verdict.rule.block.location())
-}
-
-fn all_failures(evaluation: &Evaluation) -> FxHashSet<Failure> {
-    let verdicts = evaluation.verdicts();
-    let failed = verdicts.iter().filter(|it| it.outcome.status().is_bad()).map(failure_of);
-    let faults = evaluation.faults().into_iter();
-    failed.chain(faults.map(|(node, fault)| (node.frame().address(), fault.location))).collect()
-}
-
-/// Whether a default means "not set yet".
-fn is_blank(value: &Value) -> bool {
-    match value.pairs() {
-        Some(mut parts) => parts.all(|(_, part)| value.as_entries().is_some() && is_blank(part)),
-        None => value.is_null() || value.as_str() == Some(""),
-    }
 }

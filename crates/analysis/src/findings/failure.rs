@@ -54,6 +54,7 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
         };
         let mut diagnostic = Diagnostic::new(rule.kind.failure_code(), location, summary)
             .with_detail(detail(causes, &values));
+        diagnostic.fault_count = causes.len().max(1);
         unwritten_inputs(verdict).for_each(|line| diagnostic.add_line(&line));
         if matches!(rule.owner, Symbol::Check(_))
             && verdict.frame.instance.evaluation.scenario.run().is_none()
@@ -191,15 +192,16 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
     let places = crash_places(verdict, &tested);
     let related =
         vec![Related::new(location, format!("The {} that cannot be evaluated", rule.kind.name()))];
-    let echo = |place: &Location| Diagnostic {
+    let on_value = |place: &Location| Diagnostic {
         location: place.clone(),
         related: related.clone(),
-        is_echo: true,
+        fixes: Vec::new(),
         ..main.clone()
     };
-    let echoes: Vec<Diagnostic> = places.iter().map(echo).collect();
+    let on_values: Vec<Diagnostic> = places.iter().map(on_value).collect();
+    main.is_echo = !places.is_empty();
     main.related = places.iter().map(value_source).collect();
-    echoes.into_iter().chain([main]).collect()
+    on_values.into_iter().chain([main]).collect()
 }
 
 /// The part of `whole` at fault, in the first turns of its `for` expressions that crash.

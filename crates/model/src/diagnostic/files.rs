@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use tfcond_syntax::TextRange;
+use tfcond_syntax::{TextRange, TextSize};
 
 use super::{Caveat, Diagnostic};
 use crate::{Code, Location, MAX_FILE_BYTES, SourceFile};
@@ -45,7 +45,11 @@ impl SourceFile {
             let code = if error.is_limit { Code::LimitExceeded } else { Code::SyntaxError };
             Diagnostic::new(code, self.site(item).locate(error.range), &error.message)
         });
-        problems.collect()
+        let problems: Vec<Diagnostic> = problems.collect();
+        match problems.iter().find(|it| is_at_template_tag(&it.location)) {
+            Some(first) => vec![first.clone().with_caveat(Caveat::InTemplate)],
+            None => problems,
+        }
     }
 
     pub(crate) fn misencoded(self: &Arc<Self>, code: Code, range: TextRange) -> Diagnostic {
@@ -63,4 +67,15 @@ impl SourceFile {
             || item.errors.iter().any(|error| error.range.contains_inclusive(offset))
             || (!self.is_json() && self.is_in_string(range.start()))
     }
+}
+
+/// Whether its line has a tag of Jinja, Go or ERB outside a string.
+fn is_at_template_tag(location: &Location) -> bool {
+    let (line, before) = location.line_and_before();
+    [("{%", "%}"), ("{{", "}}"), ("<%", "%>")].iter().any(|(opener, closer)| {
+        line.match_indices(opener).any(|(offset, _)| {
+            let start = TextSize::new((before.len() + offset) as u32);
+            line[offset..].contains(closer) && !location.file.is_in_string(start)
+        })
+    })
 }

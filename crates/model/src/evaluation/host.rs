@@ -11,8 +11,9 @@ use tfcond_eval::{FileError, Format, Host, Outline, StepBudget};
 use tfcond_value::{Cause, Reason};
 
 use super::Evaluation;
+use crate::layout::artefacts::why_made_later;
 use crate::paths::join;
-use crate::{MAX_FILE_BYTES, Role, SourceFile, System};
+use crate::{Basis, MAX_FILE_BYTES, Role, SourceFile, System};
 
 /// How many more entries `fileset` may come to again, by way of links, than it comes to once.
 /// Ends a loop of links.
@@ -21,7 +22,7 @@ const MOST_LISTED_AGAIN: usize = 5000;
 impl Host for Evaluation<'_> {
     fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
         let path = self.permitted(path)?;
-        let bytes = self.reader.read(&path).map_err(file_error)?;
+        let bytes = self.reader.read(&path).map_err(|error| self.file_error(&path, error))?;
         self.count_data(&path, bytes.len());
         Ok(bytes)
     }
@@ -32,7 +33,7 @@ impl Host for Evaluation<'_> {
             (Vec::new(), FxHashSet::default(), MOST_LISTED_AGAIN);
         let mut pending = vec![(self.permitted(dir)?, String::new(), 1)];
         while let Some((dir, prefix, depth)) = pending.pop() {
-            let entries = system.list(&dir).map_err(file_error)?;
+            let entries = system.list(&dir).map_err(|error| self.file_error(&dir, error))?;
             let real = system.canonicalize(&dir).map_err(file_error)?;
             self.count_data(&real, entries.len());
             if visited.insert(real) {
@@ -88,6 +89,19 @@ impl Evaluation<'_> {
         let file = self.reader.file(&self.permitted(path).ok()?, Role::Data).ok()?;
         let outline = Outline::new(&file.text, format)?;
         Some(Document { file, outline })
+    }
+
+    /// A missing file is unknown if it may yet be made, unless the user has said what is planned.
+    fn file_error(&self, path: &Path, error: io::Error) -> FileError {
+        let is_strict = self.scenario.basis == Basis::Stated && self.scenario.run().is_none();
+        if error.kind() == ErrorKind::NotFound
+            && !is_strict
+            && let Some(why) = why_made_later(self.reader, path)
+        {
+            let text = format!("it reads a file that may be made before a plan, since {why}");
+            return FileError::Unavailable(Reason::new(Cause::UnreadableFile, text));
+        }
+        file_error(error)
     }
 
     /// The absolute path, if it and its links stay inside the repository or a module in use.

@@ -4,7 +4,10 @@ use tfcond_syntax::Attribute;
 use tfcond_value::{Cause, PathStep, Reason, Value};
 
 use super::{Frame, Instance};
-use crate::{Cursor, Input, InputSource, Located, Location, Origin, Rejection, Stage, Symbol};
+use crate::{
+    Basis, Code, Cursor, Diagnostic, Input, InputSource, Located, Location, Origin, Rejection,
+    Stage, Symbol,
+};
 
 pub use VariableSource as Supply;
 
@@ -42,7 +45,23 @@ impl<'e> Instance<'e> {
         })
     }
 
+    /// Only where the user has said what is planned is a variable with no value a mistake.
+    fn report_if_required(self, index: usize) {
+        let (scenario, variable) = (self.evaluation.scenario, &self.module().variables[index]);
+        let is_stated = scenario.basis == Basis::Stated && matches!(scenario.stage, Stage::Plan);
+        if !is_stated || !self.is_root() || variable.default_attribute.is_some() {
+            return;
+        }
+        let summary = format!("No value for required variable {:?}", variable.name);
+        let detail = "Give it one. If the pipeline sets it, list it under `unknown` in a \
+            [[scenario]] of tfcond.toml.";
+        let problem =
+            Diagnostic::new(Code::MissingInput, variable.block.header_location(), summary);
+        self.report(Symbol::Variable(index), problem.with_detail(detail));
+    }
+
     fn unset_variable(self, index: usize) -> Value {
+        self.report_if_required(index);
         let variable = &self.module().variables[index];
         let cause = match self.evaluation.scenario.stage {
             Stage::Validate | Stage::Console => Cause::Inherent,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::paths::file_name;
+use crate::source::has_word;
 use crate::{Reader, System};
 
 /// The folders that tools download or build into.
@@ -25,6 +26,8 @@ const OUTPUT_FOLDERS: &[&str] = &[
     "tmp",
     "vendor",
 ];
+const BUILD_FILES: &[&str] =
+    &[".gitlab-ci.yml", "justfile", "makefile", "taskfile.yaml", "taskfile.yml"];
 const ARCHIVES: &[&str] = &["gz", "jar", "tar", "tgz", "war", "wasm", "whl", "zip"];
 /// What is added to a file's name for the one that it is copied or decrypted from.
 const ORIGINALS: &[&str] = &["age", "dist", "enc", "encrypted", "example", "gpg", "sample", "sops"];
@@ -40,6 +43,10 @@ pub(crate) fn why_made_later(reader: &Reader, path: &Path) -> Option<&'static st
 
     if neighbours.iter().any(|it| it.name == name) {
         return Some("it is behind a link whose target is missing");
+    }
+    let is_in_repository = |dir: &Path| reader.project(dir).repository.is_some();
+    if !is_in_repository(existing) && reader.folders().iter().any(|it| is_in_repository(it)) {
+        return Some("it is outside the repository");
     }
     if is_ignored(reader, existing, path) {
         return Some("Git ignores it");
@@ -59,7 +66,29 @@ pub(crate) fn why_made_later(reader: &Reader, path: &Path) -> Option<&'static st
     if neighbours.iter().any(|it| is_original(&it.name)) {
         return Some("a sample or an encrypted copy of it is there");
     }
-    None
+    is_named_by_script(reader, existing, name).then_some("a script names it")
+}
+
+/// Whether a workflow, or a script or makefile in `dir` or above it, has `name` as a word.
+fn is_named_by_script(reader: &Reader, dir: &Path, name: &str) -> bool {
+    let top = reader.boundary(dir);
+    let is_script =
+        |name: &str| name.ends_with(".sh") || BUILD_FILES.contains(&name.to_lowercase().as_str());
+    let mut scripts = Vec::new();
+    for folder in dir.ancestors().take_while(|it| it.starts_with(&top)) {
+        let entries = reader.list(folder).unwrap_or_default();
+        scripts.extend(
+            entries.iter().filter(|it| is_script(&it.name)).map(|it| folder.join(&it.name)),
+        );
+    }
+    let workflows = top.join(".github/workflows");
+    scripts.extend(
+        reader.list(&workflows).unwrap_or_default().iter().map(|it| workflows.join(&it.name)),
+    );
+    scripts.iter().any(|script| {
+        let bytes = reader.read(script).unwrap_or_default();
+        has_word(&String::from_utf8_lossy(&bytes), name)
+    })
 }
 
 /// Whether the nearest `.gitignore` that speaks of `path` ignores it, as a file or as a folder.

@@ -11,6 +11,8 @@ use super::language::CONFIGURATION;
 use super::schema::BodySchema;
 use super::{Module, RuleKind, Table};
 use crate::paths::file_name;
+
+pub(crate) const DUPLICATE: &str = "Duplicate declaration";
 use crate::role::is_override;
 use crate::{Code, Diagnostic, Located, Location, SourceFile};
 
@@ -206,7 +208,7 @@ pub(super) fn invalid(location: Location, summary: impl Into<String>) -> Diagnos
 pub(super) fn duplicate(location: Location, first: &Location) -> Diagnostic {
     let detail =
         format!("It is also declared at {}:{}.", file_name(&first.file.path), first.line());
-    invalid(location, "Duplicate declaration").with_detail(detail)
+    invalid(location, DUPLICATE).with_detail(detail)
 }
 
 pub(super) fn baseless(module: &Module, location: Location, name: &str) -> Option<Diagnostic> {

@@ -41,7 +41,7 @@ pub(super) fn read(module: &mut Module, checker: &mut Checker) {
         module.required_versions.extend(compatibility.filter_map(|it| it.attribute("opentofu")));
     }
     if let Some(backend) = &backend {
-        module.is_deployable = true;
+        (module.is_deployable, module.keeps_state) = (true, true);
         let is_local = backend.labels.first().is_some_and(|kind| kind.text == "local");
         module.has_backend = !is_local || !backend.body.attributes.is_empty();
         note_values_in_backend(backend, checker);

@@ -1,0 +1,147 @@
+//! Whether a plan that somebody really makes would have a failure, given where its inputs come from.
+
+use tfcond_model::{
+    Basis, Caveat, Evaluation, Input, InputSource, Scenario, ScenarioKind, Stage, Supply, Symbol,
+};
+
+use super::influences::Influences;
+use super::suppositions::{Failure, Supposition, Suppositions};
+use crate::Settings;
+
+/// What has gone wrong.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Trouble {
+    /// A rule is false, as its author meant it to be for such values.
+    Refusal,
+    /// A validation raises an error, which nobody writes one to do.
+    BrokenValidation,
+    Other,
+}
+
+pub(super) struct Deployment<'e> {
+    evaluation: &'e Evaluation<'e>,
+    suppositions: Suppositions<'e>,
+    /// The user named this module's folder, so the environment is meant for it.
+    pub(super) is_asked_for: bool,
+    /// It is the default scenario of a root that has var files or configured scenarios.
+    is_superseded: bool,
+}
+
+impl<'e> Deployment<'e> {
+    pub(super) fn new(evaluation: &'e Evaluation<'e>, settings: &Settings) -> Deployment<'e> {
+        let Evaluation { root, scenario, .. } = evaluation;
+        Deployment {
+            evaluation,
+            suppositions: Suppositions::new(evaluation),
+            is_asked_for: settings.names(&root.dir),
+            is_superseded: scenario.is_default()
+                && settings.scenarios(root).any(|it| supersedes(it, scenario)),
+        }
+    }
+
+    pub(super) fn caveat(
+        &self,
+        failure: &Failure,
+        trouble: Trouble,
+        influences: &Influences,
+    ) -> Option<Caveat> {
+        let scenario = self.evaluation.scenario;
+        if !matches!(scenario.stage, Stage::Plan) {
+            return None;
+        }
+        if scenario.workspace.is_none()
+            && influences.reads_workspace
+            && !self.suppositions.remains(failure, Supposition::AnyWorkspace)
+        {
+            return Some(Caveat::AssumedWorkspace);
+        }
+        if scenario.basis == Basis::Stated {
+            return None;
+        }
+        if self.is_superseded {
+            return Some(self.as_superseded(failure, influences));
+        }
+        self.by_foreign_environment(influences)
+            .or_else(|| self.by_blanks(failure, trouble, influences))
+            .or_else(|| self.by_guess(failure, influences))
+    }
+
+    /// Whether a var file, an option or the environment sets any of the influences.
+    pub(super) fn is_chosen(&self, influences: &Influences) -> bool {
+        let root = self.evaluation.root_instance();
+        influences.inputs.iter().any(|&index| matches!(root.supply(index), Supply::Input(_)))
+    }
+
+    /// Whether `symbol` is of a module that is only tested, and a test expects it to fail.
+    pub(super) fn is_expected_by_test(&self, symbol: Symbol) -> bool {
+        let root = self.evaluation.root;
+        let mut runs = root.scenarios.iter().filter_map(Scenario::run);
+        !root.is_evident && runs.any(|run| run.expects_failure_of(symbol, &root.module))
+    }
+
+    /// The other scenarios report whatever of it is real.
+    fn as_superseded(&self, failure: &Failure, influences: &Influences) -> Caveat {
+        if self.is_chosen(influences) && !self.involves_blank(failure, influences) {
+            return Caveat::OverriddenElsewhere;
+        }
+        Caveat::NotDeployed
+    }
+
+    fn by_foreign_environment(&self, influences: &Influences) -> Option<Caveat> {
+        if self.is_asked_for || self.evaluation.root.is_evident {
+            return None;
+        }
+        let root = self.evaluation.root_instance();
+        influences.inputs.iter().find_map(|&index| match root.supply(index) {
+            Supply::Input(Input {
+                source: source @ (InputSource::Environment | InputSource::CliArgs),
+                ..
+            }) => {
+                let name = &root.module().variables[index].name;
+                Some(Caveat::ForeignEnvironment(source.describe(name)))
+            }
+            _ => None,
+        })
+    }
+
+    fn by_blanks(
+        &self,
+        failure: &Failure,
+        trouble: Trouble,
+        influences: &Influences,
+    ) -> Option<Caveat> {
+        if !self.involves_blank(failure, influences) {
+            return None;
+        }
+        if trouble == Trouble::Other {
+            return Some(Caveat::InvolvesBlank);
+        }
+        // The defaults of a module that keeps no state are an offer to callers, and nobody's choice.
+        let is_any_chosen = self.is_chosen(influences) || self.evaluation.root.module.keeps_state;
+        if is_any_chosen && !self.suppositions.remains(failure, Supposition::OnlyBlanks) {
+            return None;
+        }
+        match trouble {
+            Trouble::BrokenValidation => Some(Caveat::InvolvesBlank),
+            _ => Some(Caveat::OnlyBlanks),
+        }
+    }
+
+    fn involves_blank(&self, failure: &Failure, influences: &Influences) -> bool {
+        influences.inputs.iter().any(|&index| self.suppositions.has_blank(index))
+            && !self.suppositions.remains(failure, Supposition::BlanksFilledIn)
+    }
+
+    fn by_guess(&self, failure: &Failure, influences: &Influences) -> Option<Caveat> {
+        let may_be_mended = self.evaluation.scenario.basis == Basis::Guessed
+            && !influences.inputs.iter().all(|&it| self.suppositions.is_set_by_last_file(it))
+            && !self.suppositions.remains(failure, Supposition::OnlyLastFile);
+        may_be_mended.then_some(Caveat::GuessedLayers)
+    }
+}
+
+/// A guess is not enough to set aside var files that Terraform loads unasked.
+fn supersedes(other: &Scenario, default: &Scenario) -> bool {
+    matches!(other.kind, ScenarioKind::VarFile | ScenarioKind::Configured)
+        && (other.basis != Basis::Guessed || default.files().next().is_none())
+}
