@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use tfcond_model::{Diagnostic, Input, InputSource, Instance, Role, Supply};
-use tfcond_value::{Cause, Reason, Value};
+use tfcond_value::{Cause, Reason, Value, Type};
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
@@ -37,8 +37,8 @@ pub(super) fn marks_placeholder(diagnostic: &Diagnostic) -> bool {
         && string.is_some_and(|it| !it.contains("${") && PLACEHOLDER.is_match(it))
 }
 
-pub(super) fn unknown_like(value: &Value) -> Value {
-    Value::unknown(value.ty(), Reason::new(Cause::NoInput, "it may be set otherwise"))
+pub(super) fn any_value() -> Value {
+    Value::unknown(Type::Dynamic, Reason::new(Cause::NoInput, "it may be set otherwise"))
 }
 
 fn is_blank_default(value: &Value) -> bool {
@@ -69,11 +69,19 @@ fn has_part(value: &Value, is_blank: fn(&Value) -> bool) -> bool {
     is_blank(value) || value.pairs().into_iter().flatten().any(|(_, part)| has_part(part, is_blank))
 }
 
+/// As a var file would give it, since a blank says nothing of the type of what will replace it.
 fn with_unknown_parts(value: &Value, is_blank: fn(&Value) -> bool) -> Value {
     if is_blank(value) {
-        return unknown_like(value);
+        return any_value();
     }
-    value.map_values(|part| with_unknown_parts(part, is_blank))
+    if let Some(entries) = value.as_entries() {
+        let entries = entries.iter().map(|(key, part)| (key.clone(), with_unknown_parts(part, is_blank)));
+        return Value::object(entries);
+    }
+    match value.as_elements() {
+        Some(elements) => Value::tuple(elements.iter().map(|it| with_unknown_parts(it, is_blank))),
+        None => value.clone(),
+    }
 }
 
 #[cfg(test)]

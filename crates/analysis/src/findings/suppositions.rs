@@ -74,16 +74,14 @@ impl<'e> Suppositions<'e> {
     }
 
     fn find(&self, supposition: Supposition) -> FxHashSet<Failure> {
-        let unknown =
-            |index| blanks::unknown_like(&self.evaluation.root_instance().variable(index));
         match supposition {
             Supposition::AnyWorkspace => all_failures(&self.evaluation.in_any_workspace()),
             Supposition::BlanksFilledIn => self.find_with(|index| self.filled_in(index).cloned()),
             Supposition::OnlyBlanks => {
-                self.find_with(|index| (!self.has_blank(index)).then(|| unknown(index)))
+                self.find_with(|index| (!self.has_blank(index)).then(blanks::any_value))
             }
             Supposition::OnlyLastFile => {
-                self.find_with(|index| (!self.is_set_by_last_file(index)).then(|| unknown(index)))
+                self.find_with(|index| (!self.is_set_by_last_file(index)).then(blanks::any_value))
             }
         }
     }

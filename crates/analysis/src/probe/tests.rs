@@ -66,11 +66,12 @@ fn a_crash_that_the_inputs_show_is_reported_once() {
     check_module(
         &module("type = number; default = null", "var.x > 0"),
         expect![[r#"
-        main.tf:5 error condition-error `var.x`: Invalid operand
-          Each operand of > must be a number, but this is null.
-          var.x is null
-          fix: Allow var.x to be null
-    "#]],
+            main.tf:5 warning condition-error `var.x`: Invalid operand
+              Each operand of > must be a number, but this is null.
+              var.x is null
+              This is with an empty default or a placeholder. If a real plan replaces it, say how with a [[scenario]] in tfcond.toml.
+              fix: Allow var.x to be null
+        "#]],
     );
 }
 

@@ -325,11 +325,11 @@ disks = [
 ]
 "#,
         expect![[r#"
-            main.tf:4 error condition-error `d.size`: Invalid operand
+            main.tf:4 echo condition-error `d.size`: Invalid operand
+            terraform.tfvars:3 error condition-error `{}`: Invalid operand
               Each operand of > must be a number, but this is null.
               This happens at var.disks[1].size.
               var.disks is [{ size = 1 }, { size = null }]
-            terraform.tfvars:3 echo condition-error `{}`: Invalid operand
         "#]],
     );
 }
@@ -353,10 +353,11 @@ variable "range" {
 }
 "#,
         expect![[r#"
-            main.tf:10 error condition-error `var.range`: Invalid function argument
+            main.tf:10 warning condition-error `var.range`: Invalid function argument
               The "prefix" argument of provider::is::cidr is invalid: it must not be null.
               Arguments are all evaluated before anytrue is called, so the first element guards nothing. Write a ? true : b in place of anytrue([a, b]).
               var.range is null
+              This is with an empty default or a placeholder. If a real plan replaces it, say how with a [[scenario]] in tfcond.toml.
         "#]],
     );
 }

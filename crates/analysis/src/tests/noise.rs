@@ -43,18 +43,18 @@ resource "terraform_data" "this" {
             main.tf:3 hint validation-failed `null`: No.
               var.name is null
               var.id is null
-              This is with the module's own defaults, which a caller can replace.
+              This is with an empty default or a placeholder, which a real plan would replace.
             main.tf:5 echo validation-failed `(var.name == null) != (var.id == null)`: No.
             main.tf:10 hint validation-failed `""`: No.
               var.zone is ""
-              This is with the module's own defaults, which a caller can replace.
+              This is with an empty default or a placeholder, which a real plan would replace.
             main.tf:12 echo validation-failed `var.zone != ""`: No.
             main.tf:17 error validation-failed `1`: No.
               var.size is 1, which is not > 5
             main.tf:19 echo validation-failed `var.size > 5`: No.
             main.tf:26 hint precondition-failed `var.id != null`: No.
               var.id is null
-              This is with the module's own defaults, which a caller can replace.
+              This is with an empty default or a placeholder, which a real plan would replace.
         "#]],
     );
 }
@@ -75,8 +75,9 @@ variable "zone" {
 }
 "#,
         expect![[r#"
-            main.tf:5 error validation-failed `""`: No.
+            main.tf:5 hint validation-failed `""`: No.
               var.zone is ""
+              This is with an empty default or a placeholder, which a real plan would replace.
             main.tf:7 echo validation-failed `var.zone != ""`: No.
         "#]],
     );
@@ -105,7 +106,7 @@ variable "name" {
             net/main.tf:3 hint validation-failed `null`: No.
               var.name is null
               var.id is null
-              This is with the module's own defaults, which a caller can replace.
+              This is with an empty default or a placeholder, which a real plan would replace.
             net/main.tf:5 echo validation-failed `(var.name == null) != (var.id == null)`: No.
         "#]],
     );
@@ -184,7 +185,7 @@ limit = 1
         expect![[r#"
             main.tf:6 error precondition-failed `count.index < 1`: Slot 1.
               count.index is 1, which is not < 1
-              For terraform_data.this[1] and terraform_data.this[2], in scenarios default and envs/a.tfvars.
+              For terraform_data.this[1] and terraform_data.this[2], in scenario envs/a.tfvars.
               For terraform_data.this[2] it says: Slot 2.
         "#]],
     );

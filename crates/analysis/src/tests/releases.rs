@@ -337,11 +337,7 @@ variable "zone" {
         expect![[r#"
             .: Terraform 1.9.8, the newest that required_version allows
             spared: Terraform 1.9.8, the newest that required_version allows
-            main.tf:6 error condition-error `var.zone`: Invalid function argument
-              The "value" argument of contains is invalid: it must not be null before Terraform 1.16, and the root is judged for Terraform 1.9.8, the newest that required_version allows. A guard by || or && needs Terraform 1.12. A conditional, test ? a : b, skips the error in every release.
-              var.zone is null
-              fix: Guard with ? : instead
-              fix: Raise required_version to ">= 1.12"
+            main.tf:6 echo condition-error `var.zone`: Invalid function argument
             spared/main.tf:6 warning requires-newer-version `var.zone`: A guard by || or && needs Terraform 1.12, but required_version allows 1.9.0
               This input makes it raise an error in older releases:
                 zone = null
@@ -349,7 +345,9 @@ variable "zone" {
               Those releases evaluate both sides of || and &&, even when one side decides. Guard with ? : instead, or raise required_version.
               fix: Guard with ? : instead
               fix: Raise required_version to ">= 1.12"
-            terraform.tfvars:1 echo condition-error `null`: Invalid function argument
+            terraform.tfvars:1 error condition-error `null`: Invalid function argument
+              The "value" argument of contains is invalid: it must not be null before Terraform 1.16, and the root is judged for Terraform 1.9.8, the newest that required_version allows. A guard by || or && needs Terraform 1.12. A conditional, test ? a : b, skips the error in every release.
+              var.zone is null
         "#]],
     );
 }

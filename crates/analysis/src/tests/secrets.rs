@@ -293,13 +293,12 @@ variable "second" { sensitive = true }
 "#,
     );
     expect![[r#"
-        main.tf:21 hint assertion-failed `length([var.env, var.password, var.users, local.opened]) == 0`: prod has (sensitive value).
+        main.tf:21 warning assertion-failed `length([var.env, var.password, var.users, local.opened]) == 0`: prod has (sensitive value).
           length([var.env, var.password, var.users, local.opened]) is 4, which is not 0
           local.opened is "open"
           var.env is "prod"
           var.password is sensitive
           var.users is { ann = { age = 9, word = (sensitive value) } }
-          This is with the module's own defaults, which a caller can replace.
     "#]].assert_eq(&render(&fixture.diagnostics()));
 }
 
