@@ -6,6 +6,7 @@ mod check;
 mod codes;
 mod commands;
 mod documents;
+mod fetch;
 mod fix;
 #[cfg(unix)]
 mod links;

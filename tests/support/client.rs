@@ -52,6 +52,7 @@ impl Client<'_> {
         let mut command = Command::new(binary());
         command.args(["lsp", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         command.env_remove("TFCOND_TERRAFORM_VERSION").env_remove("TFCOND_OPENTOFU_VERSION");
+        command.env("TFCOND_CACHE_DIR", folder.path(".cache"));
         let mut server = command.spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();

@@ -2,6 +2,7 @@
 
 mod case;
 mod configurations;
+mod fetch;
 mod fixes;
 mod generate;
 mod language;
@@ -9,6 +10,9 @@ mod oracle;
 mod replay;
 mod syntax;
 
+#[path = "../support/folder.rs"]
+#[allow(dead_code, reason = "other tests use the rest")]
+mod folder;
 #[path = "../support/program.rs"]
 mod program;
 #[path = "../support/cases.rs"]

@@ -37,9 +37,9 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tfcond_model::secrets::SharedSecrets;
 pub use tfcond_model::{
-    Changes, Code, CommandInput, Diagnostic, Edit, Entry, Fix, Location, MAX_FILE_BYTES,
-    MemorySystem, Related, RuleKind, SETTINGS_FILE, STACK_BYTES, Severity, SourceFile, Status,
-    System, Walk, paths, pool,
+    Changes, Code, CommandInput, Diagnostic, Dialect, Edit, Entry, Fix, Location, MAX_FILE_BYTES,
+    MemorySystem, ModuleCache, Package, Related, RuleKind, SETTINGS_FILE, STACK_BYTES, Severity,
+    SourceFile, Status, System, Walk, paths, pool,
 };
 use tfcond_model::{Reader, Root, Snapshot};
 pub use tfcond_probe::TestFile;
@@ -97,6 +97,13 @@ impl Analysis {
     /// The folder of the nearest module around `file`.
     pub fn root_of(&self, file: &Path) -> Option<PathBuf> {
         self.snapshot.reader().root_of(file)
+    }
+
+    /// The program that the module in `root` is meant for, and what it needs from the module cache.
+    pub fn remote_packages(&self, root: &Path) -> (Dialect, Vec<Package>) {
+        let reader = self.snapshot.reader();
+        let root = self.load(&reader, root);
+        (root.release.dialect, root.packages(&reader))
     }
 
     /// Judges every scenario of the module in `root`.

@@ -16,7 +16,7 @@ use tfcond_analysis::{Changes, Entry, System, Walk};
 type ByPath<T> = DashMap<PathBuf, T, FxBuildHasher>;
 type Answer<T> = Result<T, io::ErrorKind>;
 /// When a path was modified, its size and its permissions. `None` if it does not exist.
-type Stamp = Option<(SystemTime, u64, fs::Permissions)>;
+pub(crate) type Stamp = Option<(SystemTime, u64, fs::Permissions)>;
 
 pub(crate) struct DiskCache {
     disk: Arc<dyn System>,
@@ -163,7 +163,7 @@ impl System for DiskCache {
     }
 }
 
-fn stamp(path: &Path) -> Stamp {
+pub(crate) fn stamp(path: &Path) -> Stamp {
     let metadata = fs::metadata(path).ok()?;
     Some((metadata.modified().ok()?, metadata.len(), metadata.permissions()))
 }

@@ -4,6 +4,7 @@
 //! background thread, a root at a time, so that no keystroke waits for a root that nobody looks at.
 
 mod background;
+mod cache_watch;
 mod roots;
 
 use std::mem;
@@ -17,6 +18,7 @@ use tfcond_analysis::{Analysis, SETTINGS_FILE, STACK_BYTES};
 use tokio::sync::oneshot;
 
 use self::background::{Background, Outcome, Task};
+use self::cache_watch::CacheWatch;
 use self::roots::{Judged, Roots};
 use crate::disk_cache::DiskCache;
 use crate::progress::Progress;
@@ -62,6 +64,7 @@ pub(crate) fn spawn(
     let (sender, events) = mpsc::channel();
     let worker = Worker {
         session,
+        cache_watch: CacheWatch::new(disk.uncached()),
         disk,
         publisher,
         background: Background::spawn(sender.clone()),
@@ -81,6 +84,7 @@ pub(crate) fn spawn(
 struct Worker {
     session: Arc<Mutex<Session>>,
     disk: Arc<DiskCache>,
+    cache_watch: CacheWatch,
     publisher: Publisher,
     background: Background,
     roots: Roots,
@@ -98,7 +102,7 @@ struct Worker {
 
 impl Worker {
     fn run(mut self, events: &mpsc::Receiver<Event>) {
-        while let Ok(first) = events.recv() {
+        while let Some(first) = self.cache_watch.next_event(events) {
             for event in [first].into_iter().chain(events.try_iter()) {
                 match event {
                     Event::Stop => return,

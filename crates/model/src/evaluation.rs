@@ -14,6 +14,7 @@ mod key;
 mod limits;
 mod origin;
 mod output;
+mod packages;
 mod resource;
 mod result;
 mod search;

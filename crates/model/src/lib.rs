@@ -4,6 +4,7 @@
 //! finds around one, and an [`Evaluation`] of a scenario gives the [`Verdict`]s.
 
 mod address;
+mod cache;
 mod code;
 mod diagnostic;
 mod evaluation;
@@ -28,9 +29,10 @@ mod testing;
 mod version;
 pub mod wording;
 
-pub use tfcond_eval::Version;
+pub use tfcond_eval::{Dialect, Version};
 
 pub use crate::address::{Address, InstanceKey, ModuleAddress};
+pub use crate::cache::{CACHE_DIR_VARIABLE, CacheRecord, ModuleCache, Package, digest};
 pub use crate::code::{Code, Severity};
 pub use crate::diagnostic::{Caveat, Diagnostic, Edit, Fix, Occurrence, Related, Silencer, Within};
 pub use crate::evaluation::{

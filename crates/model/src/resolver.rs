@@ -1,19 +1,26 @@
 //! Finds the module that a `source` names, or says why it cannot be had.
 
 mod callers;
+mod error;
+mod fetched;
 mod tree;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tfcond_eval::Dialect;
+use tfcond_syntax::Block;
 
 pub(crate) use self::callers::callers_of;
+pub use self::error::SourceError;
+use self::fetched::PackageFolder;
+pub(crate) use self::fetched::init_folder_around;
 pub(crate) use self::tree::{CallTree, Follow};
+use crate::layout::artefacts::why_made_later;
 use crate::module::as_local_path;
 use crate::paths::{join, real};
 use crate::version::meets;
-use crate::{InitState, Module, Reader, System, Version};
+use crate::{InitState, Module, Package, Reader, System};
 
 #[derive(Clone, Copy)]
 pub(crate) struct SourceResolver<'a> {
@@ -37,50 +44,72 @@ pub(crate) struct ResolvedModule {
     pub(crate) module: Arc<Module>,
     /// It was fetched, so the user does not edit it.
     pub(crate) is_installed: bool,
+    /// The package that holds it, if it is in the cache of `tfcond fetch`.
+    pub(crate) fetched: Option<Package>,
 }
 
-#[derive(Debug)]
-pub enum SourceError {
-    NotInstalled {
-        source: String,
-        version: Option<String>,
-    },
-    /// The call no longer allows the installed version, whose rules may differ.
-    Outdated {
-        dir: PathBuf,
-        installed: Version,
-    },
-    NoSuchFolder,
-    NoFiles {
-        dir: PathBuf,
-    },
-}
+pub(crate) type Resolution = Result<ResolvedModule, SourceError>;
 
 impl SourceResolver<'_> {
-    pub(crate) fn resolve(&self, request: &ModuleRequest) -> Result<ResolvedModule, SourceError> {
-        let (dir, is_installed) = match as_local_path(request.source) {
-            Some(path) => (self.local_dir(request, &path), false),
-            None => (self.installed_dir(request)?, true),
-        };
-        let module = self.reader.module(&dir, self.dialect);
-        if !module.files.is_empty() {
-            return Ok(ResolvedModule { module, is_installed });
+    pub(crate) fn resolve(&self, request: &ModuleRequest) -> Resolution {
+        match as_local_path(request.source) {
+            Some(path) => self.local(self.local_dir(request, &path)),
+            None => self.remote(request),
         }
-        if !is_installed && self.reader.list(&dir).is_err() {
-            return Err(SourceError::NoSuchFolder);
-        }
-        Err(SourceError::NoFiles { dir })
     }
 
-    /// The module that a test run names in place of the one in `dir`.
-    pub(crate) fn resolve_for_run(
-        &self,
-        dir: &Path,
-        source: &str,
-    ) -> Result<ResolvedModule, SourceError> {
+    /// The module that a test run's `module` block names in place of the one in `dir`. `None` if it
+    /// has no source.
+    pub(crate) fn resolve_for_run(&self, dir: &Path, block: &Block) -> Option<Resolution> {
+        let text = |name| block.body.attribute(name)?.value.as_text();
+        let (source, version) = (text("source")?, text("version"));
         // The manifest lists a run's module under a key of its own making.
         let resolver = SourceResolver { init: None, ..*self };
-        resolver.resolve(&ModuleRequest { from: dir, key: "", source, version: None })
+        Some(resolver.resolve(&ModuleRequest { from: dir, key: "", source, version }))
+    }
+
+    fn local(&self, dir: PathBuf) -> Resolution {
+        let module = self.reader.module(&dir, self.dialect);
+        if !module.files.is_empty() {
+            let is_installed = init_folder_around(&dir).is_some();
+            return Ok(ResolvedModule { module, is_installed, fetched: None });
+        }
+        if self.reader.list(&dir).is_ok() {
+            return Err(SourceError::NoFiles { dir });
+        }
+        if let Some((package, folder)) = self.package_behind(&dir) {
+            return self.fetched(package, folder);
+        }
+        match why_made_later(self.reader, &dir) {
+            Some(why) => Err(SourceError::NotMadeYet(why)),
+            None => Err(SourceError::NoSuchFolder),
+        }
+    }
+
+    /// What `init` installed comes first, since that is what a plan here would use.
+    fn remote(&self, request: &ModuleRequest) -> Resolution {
+        let &ModuleRequest { key, source, version, .. } = request;
+        let mut outdated = None;
+        if let Some(listed) = self.init.and_then(|init| init.module(key, source))
+            && self.reader.list(&listed.dir).is_ok()
+        {
+            match (listed.version(), version) {
+                (Some(installed), Some(wanted)) if !meets(installed, wanted) => {
+                    outdated = Some((listed.dir.clone(), installed));
+                }
+                _ => {
+                    let module = self.reader.module(&listed.dir, self.dialect);
+                    return Ok(ResolvedModule { module, is_installed: true, fetched: None });
+                }
+            }
+        }
+        let (package, subdir) = Package::parse(source, version);
+        match (self.fetched(package, PackageFolder::FromModule(subdir)), outdated) {
+            (Err(SourceError::NotInstalled(package)), Some((dir, installed))) => {
+                Err(SourceError::Outdated { package, dir, installed })
+            }
+            (resolution, _) => resolution,
+        }
     }
 
     /// Terraform resolves the links in a called module's folder, so `..` leaves the real one.
@@ -91,18 +120,12 @@ impl SourceResolver<'_> {
         }
         join(request.from, path)
     }
+}
 
-    fn installed_dir(&self, request: &ModuleRequest) -> Result<PathBuf, SourceError> {
-        let &ModuleRequest { key, source, version, .. } = request;
-        let Some(module) = self.init.and_then(|init| init.module(key, source)) else {
-            let (source, version) = (source.to_owned(), version.map(str::to_owned));
-            return Err(SourceError::NotInstalled { source, version });
-        };
-        if let (Some(installed), Some(wanted)) = (module.version(), version)
-            && !meets(installed, wanted)
-        {
-            return Err(SourceError::Outdated { dir: module.dir.clone(), installed });
-        }
-        Ok(module.dir.clone())
+/// The package that it took from the cache, or looked for there.
+pub(crate) fn package_of(resolution: &Resolution) -> Option<&Package> {
+    match resolution {
+        Ok(resolved) => resolved.fetched.as_ref(),
+        Err(error) => error.package(),
     }
 }

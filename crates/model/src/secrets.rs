@@ -71,10 +71,7 @@ impl Configuration<'_> {
         let mut roots = vec![self.module.dir.clone()];
         for run in self.test_files.iter().flat_map(SourceFile::blocks) {
             for block in run.body.blocks_of("module") {
-                if let Some(source) =
-                    block.body.attribute("source").and_then(|it| it.value.as_text())
-                    && let Ok(resolved) = self.resolver.resolve_for_run(self.dir, source)
-                {
+                if let Some(Ok(resolved)) = self.resolver.resolve_for_run(self.dir, block) {
                     roots.push(resolved.module.dir.clone());
                 }
             }

@@ -16,6 +16,19 @@ pub(crate) enum Command {
         after_help = "Exits with 0 if there is no error, 1 if there is, and 2 if it could not check."
     )]
     Check(CheckArguments),
+    /// Download the remote modules that the roots call, so that their rules are judged
+    #[command(
+        after_help = "Runs your terraform or tofu, and writes only to your cache folder, or to \
+        TFCOND_CACHE_DIR. Exits with 1 if a module could not be fetched, and 2 if it could not try."
+    )]
+    Fetch {
+        /// Folders to search for modules, or files whose modules to fetch for
+        #[arg(value_name = "PATH", default_value = ".")]
+        paths: Vec<PathBuf>,
+        /// Fetch again what is already in the cache
+        #[arg(long)]
+        update: bool,
+    },
     /// Evaluate an expression in a module
     Eval(EvalArguments),
     /// Write a test file with a passing and a failing run for each validation

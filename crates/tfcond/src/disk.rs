@@ -3,13 +3,15 @@
 mod walk;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::SystemTime;
 use std::{env, fs, io};
 
+use etcetera::BaseStrategy;
 use itertools::Itertools;
-use tfcond_analysis::paths::Links;
+use tfcond_analysis::paths::{self, Links};
 use tfcond_analysis::{Entry, MAX_FILE_BYTES, System, Walk};
+use tfcond_model::CACHE_DIR_VARIABLE;
 
 #[derive(Default)]
 pub(crate) struct Disk {
@@ -54,6 +56,9 @@ impl System for Disk {
     }
 
     fn env(&self, name: &str) -> Option<String> {
+        if name == CACHE_DIR_VARIABLE {
+            return CACHE_DIR.clone();
+        }
         env::var(name).ok()
     }
 
@@ -61,3 +66,12 @@ impl System for Disk {
         SystemTime::now()
     }
 }
+
+/// With its links resolved, so that a file in it has one name.
+static CACHE_DIR: LazyLock<Option<String>> = LazyLock::new(|| {
+    let dir = match env::var_os(CACHE_DIR_VARIABLE) {
+        Some(dir) if !dir.is_empty() => paths::join(&env::current_dir().ok()?, dir),
+        _ => etcetera::choose_base_strategy().ok()?.cache_dir().join("tfcond"),
+    };
+    paths::real(&Disk::default(), &dir).into_os_string().into_string().ok()
+});

@@ -61,10 +61,9 @@ impl Selection {
         Analysis::new(self.disk.clone(), self.settings.clone())
     }
 
-    /// Reads the disk afresh. Fails if there is nothing to judge.
-    pub(crate) fn judge(&self) -> Result<Vec<Arc<Judgement>>> {
-        let analysis = self.analysis();
-        let named = self.named_roots(&analysis);
+    /// Fails if there is none.
+    pub(crate) fn roots(&self, analysis: &Analysis) -> Result<BTreeSet<PathBuf>> {
+        let named = self.named_roots(analysis);
         // A folder with no module, such as `envs`, stands for its files.
         let bare_dirs = self.dirs.iter().filter(|dir| !named.iter().any(|it| it.starts_with(dir)));
         let mut files = bare_dirs.flat_map(|dir| self.disk.walk(dir).files).collect_vec();
@@ -73,8 +72,21 @@ impl Selection {
         let mut roots = named;
         // Inputs are meant for the named roots alone.
         if !files.is_empty() && self.settings.inputs.is_empty() {
-            roots.extend(self.readers(&analysis, &files));
+            roots.extend(self.readers(analysis, &files));
         }
+        let given = self.dirs.iter().chain(&self.files).map(|path| self.relative(path));
+        ensure!(
+            !roots.is_empty(),
+            "nothing to check: no Terraform module is in or reads `{}`",
+            given.format("`, `")
+        );
+        Ok(roots)
+    }
+
+    /// Reads the disk afresh. Fails if there is nothing to judge.
+    pub(crate) fn judge(&self) -> Result<Vec<Arc<Judgement>>> {
+        let analysis = self.analysis();
+        let roots = self.roots(&analysis)?;
         let judge = |root: &Path| {
             let judgement = analysis.judge(root);
             analysis.probe(&judgement, &|| false);
@@ -84,13 +96,6 @@ impl Selection {
         let judgements = pool::map(&for_each_root(roots, judge), |it| judge(&it.root));
         // The process is about to end, which frees memory faster than we could.
         mem::forget(analysis);
-
-        let given = self.dirs.iter().chain(&self.files).map(|path| self.relative(path));
-        ensure!(
-            !judgements.is_empty(),
-            "nothing to check: no Terraform module is in or reads `{}`",
-            given.format("`, `")
-        );
         Ok(judgements)
     }
 

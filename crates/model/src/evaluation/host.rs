@@ -13,7 +13,7 @@ use tfcond_value::{Cause, Reason};
 use super::Evaluation;
 use crate::layout::artefacts::why_made_later;
 use crate::paths::join;
-use crate::{Basis, MAX_FILE_BYTES, Role, SourceFile, System};
+use crate::{Basis, MAX_FILE_BYTES, ModuleCache, Role, SourceFile, System};
 
 /// How many more entries `fileset` may come to again, by way of links, than it comes to once.
 /// Ends a loop of links.
@@ -113,7 +113,11 @@ impl Evaluation<'_> {
             .ancestors()
             .find_map(|ancestor| system.canonicalize(ancestor).ok())
             .unwrap_or_default();
-        let holds = |dir: &Path| system.canonicalize(dir).is_ok_and(|dir| real.starts_with(dir));
+        let holds = |dir: &Path| {
+            let package = ModuleCache::package_around(system, dir);
+            let dir = package.as_deref().unwrap_or(dir);
+            system.canonicalize(dir).is_ok_and(|dir| real.starts_with(dir))
+        };
         let modules = self.instances.iter().map(|instance| instance.placement.module.dir.as_path());
         if holds(&self.root.boundary) || modules.dedup().any(holds) {
             return Ok(path);

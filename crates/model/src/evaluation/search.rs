@@ -6,12 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::{Evaluation, Instance};
 use crate::paths::join;
-use crate::{Module, ModuleCall};
+use crate::resolver::init_folder_around;
+use crate::{Module, ModuleCache, ModuleCall};
 
 impl Evaluation<'_> {
     /// The instances of the module in `dir`.
     pub fn instances_of(&self, dir: &Path) -> Vec<Instance<'_>> {
-        let is_installed = self.root.initialized.has_module_in(dir);
+        let is_fetched = ModuleCache::package_around(self.reader, dir).is_some();
+        let is_installed = self.root.initialized.has_module_in(dir) || is_fetched;
         let mut search =
             CallerSearch { evaluation: self, wanted: dir, is_installed, answers: <_>::default() };
         let (mut found, mut pending) = (Vec::new(), vec![self.root_instance()]);
@@ -44,7 +46,7 @@ impl CallerSearch<'_> {
             return self.is_installed || is_computed;
         };
         let dir = join(&caller.dir, source);
-        if dir == self.wanted {
+        if dir == self.wanted || self.is_installed && init_folder_around(&dir).is_some() {
             return true;
         }
         if let Some(&answer) = self.answers.get(&dir) {

@@ -9,10 +9,10 @@ use tfcond_syntax::{Attribute, Step, TextRange};
 use tfcond_value::{Cause, Reason, Value};
 
 use super::{Evaluation, Frame, Instance};
-use crate::resolver::{ModuleRequest, ResolvedModule, callers_of};
+use crate::module::as_local_path;
+use crate::resolver::{ModuleRequest, Resolution, ResolvedModule, callers_of};
 use crate::{
-    Caveat, Code, Diagnostic, Located, Module, ModuleCall, SourceError, Symbol, System, Target,
-    Variable,
+    Caveat, Code, Diagnostic, Located, Module, ModuleCall, Symbol, System, Target, Variable,
 };
 
 impl Instance<'_> {
@@ -23,36 +23,60 @@ impl Instance<'_> {
             |cause, what: &str| Reason::new(cause, format!("module.{} {what}", call.name));
         let attribute =
             call.source.as_ref().ok_or_else(|| because(Cause::Mistake, "has no source"))?;
-        let refuse = |code, summary, detail| {
-            let problem = Diagnostic::new(code, attribute.value_location(), summary);
-            self.report(Symbol::Call(index), problem.with_detail(detail));
+        let Some((source, resolution)) = self.resolve(index) else {
+            self.report_unknown_source(index, attribute);
+            return Err(because(Cause::NoInput, "has a source or version that is not known"));
         };
-
-        let source = (self.constant_text(index, attribute))
-            .ok_or_else(|| because(Cause::NoInput, "has a source that is not known"))?;
-        let missing = |what: &str| Err(because(Cause::ModuleNotInstalled, what));
-        let ResolvedModule { module, is_installed } = match self.resolve(index, &source) {
+        let ResolvedModule { module, is_installed, .. } = match resolution {
             Ok(resolved) => resolved,
-            Err(SourceError::NotInstalled { .. }) => return missing("is not installed"),
-            Err(SourceError::Outdated { installed, .. }) => {
-                return missing(&format!(
-                    "is installed in version {installed}, which it no longer allows"
-                ));
-            }
-            Err(SourceError::NoFiles { .. }) => return missing("has no files"),
-            Err(SourceError::NoSuchFolder) => {
-                let detail = "A local source starts from the calling module's folder.";
-                refuse(Code::UnreadableSource, "There is no such folder", detail);
-                return missing("has no files");
+            Err(error) => {
+                self.report_unfollowed(
+                    index,
+                    error.diagnostic(&source, attribute.value_location()),
+                );
+                return Err(because(Cause::ModuleNotInstalled, &error.predicate()));
             }
         };
         if self.ancestors().any(|ancestor| ancestor.module().dir == module.dir) {
-            let detail = "Terraform would nest it without end.";
-            refuse(Code::ReferenceCycle, "This module calls itself", detail);
+            let summary = "This module calls itself";
+            let problem =
+                Diagnostic::new(Code::ReferenceCycle, attribute.value_location(), summary)
+                    .with_detail("Terraform would nest it without end.");
+            self.report(Symbol::Call(index), problem);
             return Err(because(Cause::Mistake, "calls itself"));
         }
         self.evaluation.count_module(&module);
         Ok((module, is_installed || self.is_installed()))
+    }
+
+    /// Nobody looks inside an installed module, so its calls are reported at the user's own.
+    fn report_unfollowed(self, index: usize, mut diagnostic: Diagnostic) {
+        let outermost = self.ancestors().take_while(|it| it.is_installed()).last();
+        if let Some((call, _)) = outermost.and_then(|it| it.caller())
+            && let Some(source) = &call.source
+        {
+            diagnostic.location = source.value_location();
+            let inner = &self.module().calls[index].name;
+            diagnostic.add_line(&format!("This module calls it, as module.{inner}."));
+        }
+        self.report(Symbol::Call(index), diagnostic);
+    }
+
+    fn report_unknown_source(self, index: usize, source: &Located<Attribute>) {
+        let Evaluation { root, scenario, .. } = self.evaluation;
+        // These have only the default inputs, and other scenarios may have the rest.
+        let has_other_plans = root.scenarios[1..].iter().any(|it| it.run().is_none());
+        if has_other_plans && (self.evaluation.is_validation() || scenario.is_default()) {
+            return;
+        }
+        let name = &self.module().calls[index].name;
+        let summary = format!("The source or version of module.{name} is not known");
+        let detail = "Its rules are not judged until a var file or a [[scenario]] gives the value.";
+        let diagnostic =
+            Diagnostic::new(Code::ModuleNotInstalled, source.value_location(), summary)
+                .with_detail(detail)
+                .with_caveat(Caveat::MayBeSupplied);
+        self.report_unfollowed(index, diagnostic);
     }
 
     pub(super) fn report_blocked_moves(self) {
@@ -70,21 +94,29 @@ impl Instance<'_> {
         }
     }
 
-    fn resolve(self, index: usize, source: &str) -> Result<ResolvedModule, SourceError> {
+    /// The source of a call, and what it leads to. `None` if the source or version is not known.
+    pub(super) fn resolve(self, index: usize) -> Option<(SmolStr, Resolution)> {
         let (evaluation, call) = (self.evaluation, &self.module().calls[index]);
-        let version = call.version.as_ref().and_then(|it| self.constant_text(index, it));
-        let is_version_unknown = call.version.is_some() && version.is_none();
+        let source = self.constant_text(index, call.source.as_ref()?)?;
+        let version = match &call.version {
+            Some(version) if as_local_path(&source).is_none() => {
+                Some(self.constant_text(index, version)?)
+            }
+            _ => None,
+        };
         // The manifest lists the calls of a run's own module under other keys.
         let is_module_of_run = evaluation.root.module.dir != evaluation.scenario.module.dir;
         let mut resolver = evaluation.root.resolver(evaluation.reader);
-        if is_version_unknown || is_module_of_run {
+        if is_module_of_run {
             resolver.init = None;
         }
         let outer: Vec<&ModuleCall> =
             self.ancestors().filter_map(|it| Some(it.caller()?.0)).collect();
         let key = outer.into_iter().rev().chain([call]).map(|call| &call.name).join(".");
         let (from, version) = (&self.module().dir, version.as_deref());
-        resolver.resolve(&ModuleRequest { from, key: &key, source, version })
+        let resolution =
+            resolver.resolve(&ModuleRequest { from, key: &key, source: &source, version });
+        Some((source, resolution))
     }
 
     /// The `source` or `version` of a call, which may be made from constant variables.

@@ -48,16 +48,18 @@ fn misfits(reader: &Reader, file: &Arc<SourceFile>, dir: &Path) -> usize {
     // OpenTofu loads the files of both dialects.
     let module = reader.module(dir, Dialect::OpenTofu);
     let resolver = SourceResolver { reader, dialect: Dialect::OpenTofu, init: None };
-    let is_missing = |source: &str| {
+    let is_missing = |block: &Block| {
         matches!(
-            resolver.resolve_for_run(dir, source),
-            Err(SourceError::NoSuchFolder | SourceError::NoFiles { .. })
+            resolver.resolve_for_run(dir, block),
+            Some(Err(SourceError::NoSuchFolder
+                | SourceError::NotMadeYet(_)
+                | SourceError::NoFiles { .. }))
         )
     };
     let mut count = 0;
     for block in file.blocks() {
-        count += match block.body.blocks_of("module").find_map(|it| it.body.attribute("source")) {
-            Some(source) => usize::from(source.value.as_text().is_some_and(is_missing)),
+        count += match block.body.blocks_of("module").next() {
+            Some(other) => usize::from(is_missing(other)),
             None => undeclared_names(&block, &module),
         };
     }

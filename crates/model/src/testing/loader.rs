@@ -318,11 +318,14 @@ impl<'a> Loader<'a> {
     fn other_module(&mut self, block: &Located<Block>) -> Option<Arc<Module>> {
         let source = block.attribute("source")?;
         let resolver = self.root.resolver(self.reader);
-        let resolved = resolver.resolve_for_run(&self.root.dir, source.value.as_text()?);
-        if let Err(SourceError::NoSuchFolder) = resolved {
-            self.report.add(no_such_folder(&source));
+        match resolver.resolve_for_run(&self.root.dir, block)? {
+            Ok(resolved) => return Some(resolved.module),
+            Err(SourceError::NoSuchFolder) => self.report.add(no_such_folder(&source)),
+            Err(error) => {
+                self.report.add(error.diagnostic(source.value.as_text()?, source.value_location()));
+            }
         }
-        Some(resolved.ok()?.module)
+        None
     }
 
     fn doubt_about(&self, run: &Block, module: &Module) -> Option<Reason> {

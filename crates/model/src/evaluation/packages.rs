@@ -1,0 +1,61 @@
+//! What a root needs to have downloaded.
+
+use itertools::Itertools;
+
+use super::Evaluation;
+use crate::resolver::package_of;
+use crate::{Package, Reader, Root, Scenario, SourceFile, Stage};
+
+impl Root {
+    /// The packages that it takes from the cache, or lacks. Those that a missing one calls are not
+    /// known yet.
+    pub fn packages(&self, reader: &Reader) -> Vec<Package> {
+        let mut packages = Vec::new();
+        let mut modules = vec![self.module.clone()];
+        let runs = self.test_files.iter().flat_map(|(file, _)| SourceFile::blocks(file));
+        for run in runs {
+            for block in run.body.blocks_of("module") {
+                let Some(outcome) = self.resolver(reader).resolve_for_run(&self.dir, block) else {
+                    continue;
+                };
+                packages.extend(package_of(&outcome).cloned());
+                modules.extend(outcome.map(|it| it.module));
+            }
+        }
+
+        // The validation pass enters every call, whatever its `count`.
+        let mut has_computed_source = false;
+        for module in modules.iter().unique_by(|it| &it.dir) {
+            let workspace = self.scenarios[0].workspace.clone();
+            let scenario = Scenario { workspace, ..Scenario::empty(module, Stage::Validate) };
+            let evaluation = Evaluation::new(reader, self, &scenario);
+            packages.extend(evaluation.packages());
+            has_computed_source |= evaluation.has_computed_source();
+        }
+        if has_computed_source {
+            for scenario in &self.scenarios {
+                packages.extend(Evaluation::new(reader, self, scenario).packages());
+            }
+        }
+        packages.into_iter().unique_by(Package::key).collect()
+    }
+}
+
+impl Evaluation<'_> {
+    fn packages(&self) -> Vec<Package> {
+        let mut packages = Vec::new();
+        for instance in self.instances() {
+            let calls = 0..instance.module().calls.len();
+            for (_source, outcome) in calls.filter_map(|call| instance.resolve(call)) {
+                packages.extend(package_of(&outcome).cloned());
+            }
+        }
+        packages
+    }
+
+    fn has_computed_source(&self) -> bool {
+        let calls = self.instances().flat_map(|instance| instance.module().calls.values());
+        let mut attributes = calls.flat_map(|call| [&call.source, &call.version]).flatten();
+        attributes.any(|attribute| attribute.value.as_text().is_none())
+    }
+}

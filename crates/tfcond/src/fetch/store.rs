@@ -1,0 +1,150 @@
+//! Writes the module cache. All is made in a scratch folder and then renamed into place, so a fetch
+//! that is interrupted, or that runs beside another, leaves nothing half-written.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result};
+use tempfile::{NamedTempFile, TempDir};
+use tfcond_model::{CACHE_DIR_VARIABLE, CacheRecord, ModuleCache, Package, digest, paths};
+use walkdir::WalkDir;
+
+use super::program::Download;
+use crate::disk::Disk;
+
+/// How long a branch or an open constraint is taken to stand still, and a fetch may take.
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Leaves room for the rest of a path on any file system.
+const LONGEST_LABEL: usize = 60;
+
+pub(super) struct Store {
+    cache: ModuleCache,
+    /// Nothing that was fetched earlier counts.
+    update: bool,
+}
+
+impl Store {
+    pub(super) fn new(cache: ModuleCache, update: bool) -> Store {
+        Store { cache, update }
+    }
+
+    pub(super) fn is_fresh(&self, package: &Package) -> bool {
+        let Some(record) = self.cache.record(&Disk::default(), package) else { return false };
+        let is_recent = seconds_now().abs_diff(record.fetched_at) < DAY.as_secs();
+        !self.update && (package.is_pinned() || is_recent)
+    }
+
+    /// Makes the folders, and clears away what interrupted fetches left in them.
+    pub(super) fn prepare(&self) -> Result<()> {
+        let prepare = || -> io::Result<()> {
+            for dir in [self.cache.index_dir(), self.cache.packages_dir(), self.scratch_dir()] {
+                fs::create_dir_all(dir)?;
+            }
+            // CI often keeps its caches in the checkout, where `check` would take them for roots.
+            self.write(&self.cache.dir.join(".gitignore"), b"*\n")?;
+            for entry in fs::read_dir(self.scratch_dir())?.flatten() {
+                let modified = entry.metadata().and_then(|it| it.modified());
+                if modified.is_ok_and(|it| it.elapsed().is_ok_and(|age| age > DAY)) {
+                    // Another fetch may be doing the same.
+                    _ = fs::remove_dir_all(entry.path());
+                }
+            }
+            Ok(())
+        };
+        prepare().with_context(|| {
+            let dir = self.cache.dir.display();
+            format!("cannot write to {dir}; set {CACHE_DIR_VARIABLE} to another folder")
+        })
+    }
+
+    /// It is private, since the generated file may hold credentials.
+    pub(super) fn scratch(&self) -> Result<TempDir> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        Ok(builder.tempdir_in(self.scratch_dir())?)
+    }
+
+    pub(super) fn add(&self, package: &Package, download: &Download) -> Result<CacheRecord> {
+        let Download { dir, subdir, version } = download;
+        let label = match version.clone().or_else(|| package.reference()) {
+            Some(version) => format!("{}-{version}", package.name()),
+            None => package.name(),
+        };
+        remove_history(dir)?;
+        let folder = format!("{}-{}", file_name(&label), contents_digest(dir)?);
+        let target = self.cache.packages_dir().join(&folder);
+        // A folder of this name has the same contents, whoever put it there.
+        if let Err(error) = fs::rename(dir, &target)
+            && !target.is_dir()
+        {
+            return Err(error).with_context(|| format!("cannot create {}", target.display()));
+        }
+
+        let (subdir, version) = (subdir.clone(), version.clone());
+        let record = CacheRecord { folder, subdir, version, fetched_at: seconds_now() };
+        let text = serde_json::to_vec(&record)?;
+        if let Some(version) = &record.version {
+            self.write(&self.cache.record_path(&package.at_version(version)), &text)?;
+        }
+        self.write(&self.cache.record_path(package), &text)?;
+        Ok(record)
+    }
+
+    fn write(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        let mut builder = tempfile::Builder::new();
+        // One user may fill the cache of an image that another runs.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut file: NamedTempFile = builder.tempfile_in(self.scratch_dir())?;
+        file.write_all(contents)?;
+        file.persist(path)?;
+        Ok(())
+    }
+
+    fn scratch_dir(&self) -> PathBuf {
+        self.cache.dir.join("scratch")
+    }
+}
+
+/// It is large, and holds the URL with its credentials.
+fn remove_history(package: &Path) -> io::Result<()> {
+    // The package of an absolute path is a link to the user's own folder.
+    if package.is_symlink() {
+        return Ok(());
+    }
+    for history in [".git", ".hg"].map(|name| package.join(name)) {
+        if history.is_dir() {
+            fs::remove_dir_all(history)?;
+        }
+    }
+    Ok(())
+}
+
+fn contents_digest(package: &Path) -> io::Result<String> {
+    let mut listing = String::new();
+    for entry in WalkDir::new(package).follow_root_links(false).sort_by_file_name() {
+        let entry = entry?;
+        let contents = if entry.path_is_symlink() {
+            fs::read_link(entry.path())?.into_os_string().into_encoded_bytes()
+        } else if entry.file_type().is_file() {
+            fs::read(entry.path())?
+        } else {
+            continue;
+        };
+        listing += &format!("{} {}\n", digest(&contents), paths::relative(entry.path(), package));
+    }
+    Ok(digest(listing.as_bytes()))
+}
+
+fn file_name(label: &str) -> String {
+    let plain = |it: char| if it.is_ascii_alphanumeric() || it == '.' { it } else { '-' };
+    label.chars().map(plain).take(LONGEST_LABEL).collect()
+}
+
+fn seconds_now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}
