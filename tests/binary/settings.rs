@@ -39,9 +39,12 @@ fn the_schema_is_up_to_date() {
                     "required": ["name"],
                     "properties": {
                         "name": text("\"default\" replaces the default scenario."),
-                        "root": text("The folder of the root module."),
+                        "root": text("The folder of the root module. A {name} here or in var_files matches a path segment or part of one, and has the same value throughout the entry."),
                         "var_files": texts("The weakest first."),
                         "workspace": text("The value of terraform.workspace in this scenario."),
+                        "vars": { "type": "object", "description": "Values of variables, as -var gives them." },
+                        "env": { "type": "object", "description": "Environment variables, such as TF_VAR_region." },
+                        "unknown": texts("The variables that the pipeline sets."),
                     },
                 },
             },

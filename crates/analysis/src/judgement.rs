@@ -33,6 +33,8 @@ pub struct ScenarioSummary {
     pub name: SmolStr,
     /// The weakest first.
     pub files: Vec<Arc<Path>>,
+    /// Why the files were taken to be for this root.
+    pub evidence: Vec<String>,
 }
 
 /// The diagnostics of all the judgements, merged, in the order of their places.
@@ -74,6 +76,7 @@ impl Judgement {
         let summarize = |it: &Scenario| ScenarioSummary {
             name: it.name.clone(),
             files: it.files().cloned().collect(),
+            evidence: it.evidence.clone(),
         };
         self.loaded.scenarios.iter().map(summarize)
     }
@@ -81,6 +84,11 @@ impl Judgement {
     /// Whether the probe has yet to finish on it.
     pub fn awaits_probe(&self) -> bool {
         !self.probe.is_settled()
+    }
+
+    /// False for a folder that holds only inputs that no module takes.
+    pub fn is_module(&self) -> bool {
+        !self.loaded.module.files.is_empty() || !self.runs.is_empty()
     }
 
     pub fn results(&self) -> impl Iterator<Item = &RuleResult> {

@@ -94,6 +94,16 @@ impl Analysis {
         self.snapshot.reader().roots_under(dir)
     }
 
+    /// The roots that take `file` as a var file.
+    pub fn roots_taking(&self, file: &Path) -> Vec<PathBuf> {
+        self.snapshot.reader().roots_taking(file)
+    }
+
+    /// Whether `dir` holds any configuration file.
+    pub fn is_module(&self, dir: &Path) -> bool {
+        self.snapshot.reader().is_module(dir)
+    }
+
     /// The folder of the nearest module around `file`.
     pub fn root_of(&self, file: &Path) -> Option<PathBuf> {
         self.snapshot.reader().root_of(file)

@@ -31,6 +31,11 @@ impl Reader<'_> {
         roots
     }
 
+    /// The roots that take `file` as a var file.
+    pub fn roots_taking(&self, file: &Path) -> Vec<PathBuf> {
+        Vec::from_iter(self.root_of(file))
+    }
+
     /// The folder of the nearest module around `file`.
     pub fn root_of(&self, file: &Path) -> Option<PathBuf> {
         let mut dirs = file.ancestors().skip(1).take(1 + MAX_VAR_FILE_DEPTH);

@@ -49,7 +49,7 @@ impl Reader<'_> {
     }
 
     /// Whether `dir` holds any configuration file.
-    pub(crate) fn is_module(&self, dir: &Path) -> bool {
+    pub fn is_module(&self, dir: &Path) -> bool {
         self.list(dir)
             .is_ok_and(|entries| entries.iter().any(|it| it.has_role(Role::Configuration)))
     }

@@ -142,6 +142,26 @@ impl Reader<'_> {
         self.find_or_add(key, fits, |outdated| self.record(|| compute(outdated)))
     }
 
+    /// The result of `extract`. The caller then depends on that result, and not on all that was read
+    /// for it. `extract` runs again in each snapshot, so what is costly in it must be memoized.
+    pub(crate) fn distill<V>(&self, extract: impl Fn(&Reader) -> V + Send + Sync + 'static) -> V
+    where
+        V: Clone + PartialEq + Send + Sync + 'static,
+    {
+        let (value, sources) = self.record(|| extract(self));
+        // Holding on to what it was last made from keeps that from being swept.
+        let (kept, sources) = (value.clone(), Mutex::new(sources));
+        let holds = Box::new(move |snapshot: &Snapshot| {
+            let reader = snapshot.reader();
+            let (value, reads) = reader.record(|| extract(&reader));
+            *sources.lock() = reads;
+            value == kept
+        });
+        let reads = Arc::new(Reads::of_extract(holds, self.snapshot.lasting_revision()));
+        self.parts.lock().insert(Arc::as_ptr(&reads).addr(), reads);
+        value
+    }
+
     /// The result of `work`, and what it read.
     pub fn record<T>(&self, work: impl FnOnce() -> T) -> (T, Arc<Reads>) {
         let outer = mem::take(&mut *self.parts.lock());

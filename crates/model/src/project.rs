@@ -1,17 +1,24 @@
 //! What surrounds a module: its repository, and the nearest `tfcond.toml`.
 
-use std::collections::BTreeMap;
+mod pattern;
+mod scenarios;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use itertools::Itertools;
 use serde::Deserialize;
 use tfcond_eval::Dialect;
 use tfcond_syntax::{TextRange, TextSize};
 use toml::Spanned;
 
+pub(crate) use self::scenarios::Assignment;
+pub use self::scenarios::ConfiguredScenario;
+use self::scenarios::{Expansion, ScenarioSettings};
 use crate::paths::join;
 use crate::{Code, Diagnostic, Location, Reader, Role, Severity, SourceFile, System};
 
@@ -27,19 +34,14 @@ pub struct Project {
     pub workspace: Option<String>,
     /// `None` turns a code off.
     pub severities: BTreeMap<Code, Option<Severity>>,
-    pub scenarios: Vec<ConfiguredScenario>,
+    /// By root.
+    scenarios: BTreeMap<PathBuf, Vec<ConfiguredScenario>>,
     pub problems: Vec<Diagnostic>,
     /// The folder of `tfcond.toml`, which its paths start from.
     dir: PathBuf,
     excludes: GlobSet,
-}
-
-#[derive(Debug, Clone)]
-pub struct ConfiguredScenario {
-    pub name: String,
-    pub root: PathBuf,
-    pub var_files: Vec<PathBuf>,
-    pub workspace: Option<String>,
+    /// Each pattern of `excludes`, and where it is written.
+    exclude_patterns: Vec<(String, Location)>,
 }
 
 #[derive(Deserialize)]
@@ -71,16 +73,6 @@ enum Level {
     Info,
     Hint,
     Off,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ScenarioSettings {
-    name: Spanned<String>,
-    root: Option<Spanned<String>>,
-    #[serde(default)]
-    var_files: Vec<Spanned<String>>,
-    workspace: Option<String>,
 }
 
 impl Reader<'_> {
@@ -139,16 +131,26 @@ impl Project {
     /// A scenario holds for its root from any `tfcond.toml` above that, and so does a mistake
     /// which may have cost one.
     fn inherit(&mut self, outer: &Project) {
-        for scenario in &outer.scenarios {
+        let inside = outer.scenarios.range(self.dir.clone()..);
+        let dir = self.dir.clone();
+        for scenario in inside.take_while(|(root, _)| root.starts_with(&dir)).flat_map(|it| it.1) {
             if !self.has_scenario(&scenario.root, &scenario.name) {
-                self.scenarios.push(scenario.clone());
+                self.add_scenario(scenario.clone());
             }
         }
         self.problems.extend(outer.problems.iter().cloned());
     }
 
+    pub fn scenarios_of(&self, root: &Path) -> &[ConfiguredScenario] {
+        self.scenarios.get(root).map_or(&[], Vec::as_slice)
+    }
+
     fn has_scenario(&self, root: &Path, name: &str) -> bool {
-        self.scenarios.iter().any(|it| it.name == name && it.root == root)
+        self.scenarios_of(root).iter().any(|it| it.name == name)
+    }
+
+    fn add_scenario(&mut self, scenario: ConfiguredScenario) {
+        self.scenarios.entry(scenario.root.clone()).or_default().push(scenario);
     }
 
     /// Whether `tfcond.toml` excludes `path` or a folder around it.
@@ -171,66 +173,63 @@ impl Project {
         for pattern in settings.exclude {
             let text = pattern.get_ref().trim_start_matches("./").trim_end_matches('/');
             match GlobBuilder::new(text).literal_separator(true).build() {
-                Ok(glob) => _ = excludes.add(glob),
+                Ok(glob) => {
+                    excludes.add(glob);
+                    self.exclude_patterns.push((text.to_owned(), locate(file, pattern.span())));
+                }
                 Err(error) => self.refuse(locate(file, pattern.span()), &error.to_string()),
             }
         }
         self.excludes = excludes.build().unwrap_or_default();
 
-        for scenario in settings.scenario {
-            self.add_scenario(scenario, file, reader);
+        for settings in &settings.scenario {
+            match (Expansion { reader, project: self, file, settings }).scenarios() {
+                Ok(scenarios) => scenarios.into_iter().for_each(|it| self.add_scenario(it)),
+                Err(problem) => self.problems.push(*problem),
+            }
         }
     }
 
-    fn add_scenario(
-        &mut self,
-        settings: ScenarioSettings,
-        file: &Arc<SourceFile>,
-        reader: &Reader,
-    ) {
-        let ScenarioSettings { name, root, var_files: written_files, workspace } = settings;
-        let written = root.unwrap_or_else(|| Spanned::new(name.span(), ".".to_owned()));
-        let root = join(&self.dir, written.get_ref());
-        if !reader.is_module(&root) {
-            let detail =
-                format!("The scenario's root, {:?}, holds no Terraform files.", written.get_ref());
-            return self.refuse(locate(file, written.span()), &detail);
+    /// A problem for each pattern under `exclude` that matches nothing.
+    pub(crate) fn unused_excludes(&self, reader: &Reader) -> Vec<Diagnostic> {
+        if self.exclude_patterns.is_empty() {
+            return Vec::new();
         }
-        if !root.starts_with(&self.dir) {
-            let detail = "The scenario's root is outside this folder. Move the scenario to a \
-                tfcond.toml at or above its root.";
-            return self.refuse(locate(file, written.span()), detail);
-        }
-        if self.has_scenario(&root, name.get_ref()) {
-            let detail = format!("This root already has a scenario named {:?}.", name.get_ref());
-            return self.refuse(locate(file, name.span()), &detail);
-        }
-        let mut var_files = Vec::new();
-        for written in written_files {
-            let path = join(&self.dir, written.get_ref());
-            if let Err(error) = reader.file(&path, Role::Variables) {
-                let detail = format!(
-                    "{:?} cannot be read: {error}. The path starts from the folder of this file.",
-                    written.get_ref()
-                );
-                self.refuse(locate(file, written.span()), &detail);
+        let dir = self.dir.clone();
+        let used = reader.distill(move |reader| reader.project(&dir).used_excludes(reader));
+        let mut problems = Vec::new();
+        for (index, (pattern, place)) in self.exclude_patterns.iter().enumerate() {
+            // The walk leaves out what is hidden or ignored.
+            if !used.contains(&index) && reader.canonicalize(&join(&self.dir, pattern)).is_err() {
+                let summary = format!("{pattern:?} excludes nothing");
+                let detail = "No file or folder that would be checked matches it. A pattern starts \
+                    from the folder of this file; begin it with **/ to match at any depth.";
+                let problem = Diagnostic::new(Code::UnusedSetting, place.clone(), summary);
+                problems.push(problem.with_detail(detail));
             }
-            var_files.push(path);
         }
-        self.scenarios.push(ConfiguredScenario {
-            name: name.into_inner(),
-            root,
-            var_files,
-            workspace,
-        });
+        problems
+    }
+
+    /// The indexes of the patterns that match something.
+    fn used_excludes(&self, reader: &Reader) -> Arc<BTreeSet<usize>> {
+        let patterns = self.exclude_patterns.iter().map(|(pattern, _)| pattern.clone());
+        reader.memoize((self.dir.clone(), patterns.collect_vec()), |_| {
+            let walk = reader.walk(&self.dir);
+            let found = walk.files.iter().chain(&walk.unreadable);
+            let found = found.filter_map(|path| path.strip_prefix(&self.dir).ok());
+            let paths = found.flat_map(Path::ancestors).unique();
+            Arc::new(paths.flat_map(|path| self.excludes.matches(path)).collect())
+        })
     }
 
     fn refuse(&mut self, location: Location, detail: &str) {
-        self.problems.push(
-            Diagnostic::new(Code::InvalidSetting, location, "Invalid setting")
-                .with_detail(detail.trim()),
-        );
+        self.problems.push(invalid(location, detail));
     }
+}
+
+pub(crate) fn invalid(location: Location, detail: &str) -> Diagnostic {
+    Diagnostic::new(Code::InvalidSetting, location, "Invalid setting").with_detail(detail.trim())
 }
 
 impl Level {

@@ -47,6 +47,7 @@ impl Root {
     pub fn load(reader: &Reader, dir: &Path, options: &[CommandInput], working_dir: &Path) -> Root {
         let project = reader.project(dir);
         let mut problems = project.problems.clone();
+        problems.extend(project.unused_excludes(reader));
         problems.extend(unreadable_folder(reader, dir));
         let init = InitState::load(reader, dir);
         let release = release::detect(reader, dir, &project, &init, &mut problems);
@@ -58,6 +59,7 @@ impl Root {
             module: &module,
             project: &project,
             release,
+            working_dir,
             problems: &mut problems,
         };
         let default = discovery.inputs_of("plan", options);
@@ -69,7 +71,7 @@ impl Root {
             test_files = discovery.test_files(of_test.as_ref().unwrap_or(&default));
             let taken: Vec<_> = test_files.iter().map(|(_, base)| base).chain([&default]).collect();
             scenarios.extend(discovery.configured(&default));
-            scenarios.extend(discovery.of_var_files(&default, &taken, working_dir));
+            scenarios.extend(discovery.of_var_files(&default, &taken));
         }
         // A scenario of tfcond.toml may take the place of the default one.
         let default = scenarios.extract_if(.., |it| it.is_default()).next().unwrap_or(default);
@@ -116,6 +118,7 @@ impl Root {
             dir: &self.dir,
             module: &self.module,
             default: &self.scenarios[0],
+            configured: self.project.scenarios_of(&self.dir),
             var_files: paths.filter_map(|path| reader.file(path, Role::Variables).ok()).collect(),
             test_files: tests.chain(mocks).collect(),
         }

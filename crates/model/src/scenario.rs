@@ -1,11 +1,13 @@
 //! One set of inputs to a root module.
 
 mod cli_args;
+mod configured;
 mod discover;
 mod layer;
 pub(crate) mod run;
 mod var_file;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,6 +28,10 @@ pub struct Scenario {
     /// `None` when nobody chose one.
     pub workspace: Option<SmolStr>,
     pub basis: Basis,
+    /// What `tfcond.toml` puts over the real environment.
+    pub env: Arc<BTreeMap<SmolStr, String>>,
+    /// Why its files were taken to be for this root, and to go together.
+    pub evidence: Vec<String>,
 }
 
 /// How sure it is that somebody plans with just these inputs.
@@ -81,6 +87,8 @@ impl Scenario {
             layers: Vec::new(),
             workspace: None,
             basis: Basis::Found,
+            env: Arc::default(),
+            evidence: Vec::new(),
         }
     }
 

@@ -33,7 +33,7 @@ pub use self::quote::Mask;
 use self::shared::Claims;
 pub use self::shared::SharedSecrets;
 use crate::resolver::{CallTree, Follow, SourceResolver};
-use crate::{Location, Module, Scenario, Site, SourceFile, Variable};
+use crate::{ConfiguredScenario, Location, Module, Scenario, Site, SourceFile, Variable};
 
 #[derive(Default)]
 pub struct Secrets {
@@ -60,6 +60,7 @@ pub(crate) struct Configuration<'a> {
     pub(crate) dir: &'a Path,
     pub(crate) module: &'a Module,
     pub(crate) default: &'a Scenario,
+    pub(crate) configured: &'a [ConfiguredScenario],
     pub(crate) var_files: Vec<Arc<SourceFile>>,
     /// With their mock files.
     pub(crate) test_files: Vec<Arc<SourceFile>>,

@@ -1,8 +1,13 @@
 //! Which sets of inputs are found, and what they give.
 
-use expect_test::expect;
+mod patterns;
+
+use std::path::Path;
+
+use expect_test::{Expect, expect};
 
 use super::{check, check_results};
+use crate::fixture::{Fixture, settings};
 
 #[test]
 fn var_files_are_paired_only_when_their_names_fit() {
@@ -391,4 +396,20 @@ module "service" {
         web/main.tf:4 echo validation-failed `var.port > 1024`: Too low.
     "#]],
     );
+}
+
+/// Each scenario but a bare default one, with its root, how sure it is, its files and its workspace.
+fn check_scenarios(fixture: &str, expected: Expect) {
+    let relative = |path: &Path| settings().relative(path);
+    let mut text = String::new();
+    for judgement in Fixture::new(fixture).judgements() {
+        for it in judgement.loaded.scenarios.iter().filter(|it| !it.is_default()) {
+            let (root, files) = (relative(&judgement.root), it.files().map(|it| relative(it)));
+            let files = files.collect::<Vec<_>>().join(" ");
+            let workspace = it.workspace.as_ref().map(|name| format!(" in {name}"));
+            let workspace = workspace.unwrap_or_default();
+            text += &format!("{root}: {} = {files} ({:?}){workspace}\n", it.name, it.basis);
+        }
+    }
+    expected.assert_eq(&text);
 }

@@ -19,12 +19,16 @@ pub struct Reads {
 
 enum Source {
     System(Question, PathBuf, Answer),
+    Extract(IsSame),
     /// An edit can change only what rests on some file's contents, so those parts are kept apart.
     Parts {
         with_contents: Vec<Arc<Reads>>,
         others: Vec<Arc<Reads>>,
     },
 }
+
+/// Whether a snapshot gives the value that was distilled from an earlier one.
+type IsSame = Box<dyn Fn(&Snapshot) -> bool + Send + Sync>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Question {
@@ -62,6 +66,10 @@ impl Reads {
         Reads::new(Source::System(question, path.to_owned(), answer), revision)
     }
 
+    pub(super) fn of_extract(is_same: IsSame, revision: Option<u64>) -> Reads {
+        Reads::new(Source::Extract(is_same), revision)
+    }
+
     pub(super) fn of_parts(
         parts: impl Iterator<Item = Arc<Reads>>,
         revision: Option<u64>,
@@ -78,6 +86,7 @@ impl Reads {
     pub fn include_any(&self, files: &FxHashSet<&Path>) -> bool {
         match &self.source {
             Source::System(_, path, _) => self.has_contents() && files.contains(path.as_path()),
+            Source::Extract(_) => false,
             Source::Parts { with_contents, .. } => {
                 with_contents.iter().any(|it| it.include_any(files))
             }
@@ -98,6 +107,7 @@ impl Reads {
                 let is_edited = || history.edited_at.get(path).is_some_and(|&at| held_before <= at);
                 !(is_all_suspect || is_edited()) || question.ask(&**system, path) == *answer
             }
+            Source::Extract(is_same) => is_same(snapshot),
             Source::Parts { with_contents, others } => {
                 let others = if is_all_suspect { &others[..] } else { &[] };
                 with_contents.iter().chain(others).all(|part| part.hold(snapshot))
@@ -113,6 +123,7 @@ impl Reads {
         match &self.source {
             Source::System(_, _, Answer::Error(io::ErrorKind::NotFound, _)) => false,
             Source::System(question, ..) => *question == Question::Contents,
+            Source::Extract(_) => true,
             Source::Parts { with_contents, .. } => !with_contents.is_empty(),
         }
     }

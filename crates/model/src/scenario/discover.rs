@@ -6,12 +6,17 @@ use std::sync::Arc;
 use tfcond_eval::{Dialect, Release};
 
 use super::{
-    CommandInput, Input, InputSource, Layer, Scenario, ScenarioKind, Stage, cli_args, var_file,
+    Basis, CommandInput, Input, InputSource, Layer, Scenario, ScenarioKind, Stage, cli_args,
+    var_file,
 };
 use crate::layout::{MAX_VAR_FILE_DEPTH, test_files};
 use crate::paths::relative;
 use crate::role::is_automatic;
-use crate::{Caveat, Code, Diagnostic, Module, Project, Reader, Role, SourceFile, System, Table};
+use crate::wording::enumerate;
+use crate::{
+    Caveat, Code, Diagnostic, Location, Module, Occurrence, Project, Reader, Role, SourceFile,
+    System, Table, Within,
+};
 
 pub(crate) struct Discovery<'a> {
     pub(crate) reader: &'a Reader<'a>,
@@ -20,6 +25,8 @@ pub(crate) struct Discovery<'a> {
     pub(crate) module: &'a Arc<Module>,
     pub(crate) project: &'a Project,
     pub(crate) release: Release,
+    /// Paths in names and messages start from it.
+    pub(crate) working_dir: &'a Path,
     pub(crate) problems: &'a mut Vec<Diagnostic>,
 }
 
@@ -28,6 +35,9 @@ impl Discovery<'_> {
     pub(crate) fn inputs_of(&mut self, command: &str, options: &[CommandInput]) -> Scenario {
         let mut scenario = Scenario::empty(self.module, Stage::Plan);
         scenario.workspace = self.workspace().map(Into::into);
+        if !options.is_empty() {
+            scenario.basis = Basis::Stated;
+        }
         // Terraform parses only the text that wins, so a fault counts only while its text stands.
         let mut faults = Table::default();
         let module = self.module;
@@ -63,43 +73,23 @@ impl Discovery<'_> {
         scenario
     }
 
-    /// The scenarios that `tfcond.toml` declares for this root.
-    pub(crate) fn configured(&mut self, default: &Scenario) -> Vec<Scenario> {
-        let mut scenarios = Vec::new();
-        let dir = self.dir;
-        for configured in self.project.scenarios.iter().filter(|it| it.root == dir) {
-            let mut scenario = default.clone();
-            if configured.name != Scenario::DEFAULT {
-                (scenario.kind, scenario.name) =
-                    (ScenarioKind::Configured, configured.name.as_str().into());
-            }
-            scenario.workspace =
-                configured.workspace.as_deref().map(Into::into).or(scenario.workspace);
-            for path in &configured.var_files {
-                match self.reader.read(path) {
-                    Ok(_) => self.add_file(&mut scenario, path),
-                    // The project reports it, where tfcond.toml names the file.
-                    Err(_) => scenario.layers.push(var_file::layer(self.reader, path)),
-                }
-            }
-            scenarios.push(scenario);
-        }
-        scenarios
-    }
-
     /// A scenario for each var file that fits the module, and that none of `taken` loads.
     pub(crate) fn of_var_files(
         &mut self,
         default: &Scenario,
         taken: &[&Scenario],
-        working_dir: &Path,
     ) -> Vec<Scenario> {
         let mut candidates = Vec::new();
         if !self.module.variables.is_empty() {
             self.find_var_files(self.dir, 0, &mut candidates);
         }
         candidates.retain(|path| {
-            let is_layer = self.project.scenarios.iter().any(|it| it.var_files.contains(path));
+            let is_layer = self
+                .project
+                .scenarios_of(self.dir)
+                .iter()
+                .flat_map(|it| &it.var_files)
+                .any(|it| it.0 == *path);
             !is_layer && !taken.iter().any(|it| it.loads(path)) && !self.project.excludes(path)
         });
         let layers =
@@ -108,7 +98,7 @@ impl Discovery<'_> {
         let mut scenarios = Vec::new();
         for (path, layer) in candidates.iter().zip(layers) {
             if self.fits(path) {
-                let (kind, name) = (ScenarioKind::VarFile, relative(path, working_dir).into());
+                let (kind, name) = (ScenarioKind::VarFile, relative(path, self.working_dir).into());
                 let mut scenario = Scenario { kind, name, ..default.clone() };
                 self.add_file(&mut scenario, path);
                 scenarios.push(scenario);
@@ -183,7 +173,7 @@ impl Discovery<'_> {
         names.iter().for_each(|name| self.add_file(scenario, &dir.join(name)));
     }
 
-    fn add_file(&mut self, scenario: &mut Scenario, path: &Path) {
+    pub(super) fn add_file(&mut self, scenario: &mut Scenario, path: &Path) {
         let layer = var_file::layer(self.reader, path);
         self.problems.extend(layer.problems.iter().cloned());
         for input in layer.inputs.values() {
@@ -192,6 +182,26 @@ impl Discovery<'_> {
             self.problems.extend(undeclared.map(|it| it.with_caveat(Caveat::TerraformWarns)));
         }
         scenario.layers.push(layer);
+    }
+
+    /// The problem with setting `name`, which none of the `roots` that are given it declares.
+    pub(super) fn undeclared(
+        &self,
+        name: &str,
+        place: Location,
+        roots: &[PathBuf],
+        scenario: &Scenario,
+    ) -> Diagnostic {
+        let roots: Vec<_> = roots.iter().map(|root| relative(root, self.working_dir)).collect();
+        let summary = match &roots[..] {
+            [only] if only == "." => format!("The root module has no variable {name:?}"),
+            [only] => format!("The module in {only} has no variable {name:?}"),
+            _ => format!("None of the modules in {} has a variable {name:?}", enumerate(&roots, 3)),
+        };
+        let mut problem = Diagnostic::new(Code::UndeclaredInput, place, summary);
+        let within = Within::Scenario(scenario.name.clone());
+        problem.occurrences.push(Occurrence { instance: String::new(), within, is_evident: false });
+        problem.suggesting(name, self.module.variables.keys().map(|name| name.as_str()))
     }
 
     /// A folder that is a module itself keeps its var files.

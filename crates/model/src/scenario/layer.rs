@@ -39,6 +39,7 @@ pub struct Input {
 #[derive(Clone)]
 pub enum InputSource {
     File(Located<Attribute>),
+    /// Where we cannot see: in text that cannot be read, or in a pipeline.
     Unreadable,
     Flag,
     Environment,
@@ -92,8 +93,11 @@ impl Input {
         let detail =
             format!("What {} gives is not a constant expression. {message}", source.describe(name));
         let summary = format!("Invalid value for var.{name}");
-        let problem =
-            Diagnostic::new(Code::InvalidValue, variable.block.header_location(), summary);
+        let location = match &source {
+            InputSource::File(attribute) => attribute.value_location(),
+            _ => variable.block.header_location(),
+        };
+        let problem = Diagnostic::new(Code::InvalidValue, location, summary);
         let reason = Reason::new(Cause::Mistake, format!("the value of var.{name} is not valid"));
         (
             Input { value: variable.unknown(reason), source },

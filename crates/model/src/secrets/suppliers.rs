@@ -32,6 +32,16 @@ impl Flow<'_> {
             suppliers.push((attribute.clone(), name));
         }
 
+        for scenario in self.root.configured {
+            for entry in scenario.vars.iter().chain(&scenario.env) {
+                let name = entry.attribute.name.text.trim_start_matches("TF_VAR_");
+                if !self.is_declared(name) && self.may_be_secret_input(name) {
+                    self.add_input(name, &[]);
+                }
+                suppliers.push((entry.attribute.clone(), name));
+            }
+        }
+
         // One input of a test may be made from another.
         let mut known = 0;
         while known < self.input_paths() {

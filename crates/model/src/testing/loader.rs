@@ -222,6 +222,7 @@ impl<'a> Loader<'a> {
             .concat(),
             workspace: self.base.workspace.clone(),
             basis: crate::Basis::Stated,
+            ..self.base.clone()
         }
     }
 

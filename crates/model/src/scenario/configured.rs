@@ -1,0 +1,115 @@
+//! The inputs of the scenarios that `tfcond.toml` declares.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+use tfcond_value::{Cause, Reason};
+
+use super::{Basis, Discovery, Input, InputSource, Layer, Scenario, ScenarioKind, var_file};
+use crate::project::{Assignment, invalid};
+use crate::{ConfiguredScenario, Location, System};
+
+impl Discovery<'_> {
+    /// The scenarios that `tfcond.toml` declares for this root.
+    pub(crate) fn configured(&mut self, default: &Scenario) -> Vec<Scenario> {
+        let declared = self.project.scenarios_of(self.dir);
+        declared.iter().map(|it| self.of_settings(it, default)).collect()
+    }
+
+    fn of_settings(&mut self, settings: &ConfiguredScenario, default: &Scenario) -> Scenario {
+        let mut scenario = Scenario { basis: Basis::Stated, ..default.clone() };
+        if settings.name != Scenario::DEFAULT {
+            scenario.kind = ScenarioKind::Configured;
+            scenario.name = settings.name.as_str().into();
+        }
+        if let Some(workspace) = &settings.workspace {
+            scenario.workspace = Some(workspace.into());
+        }
+        let entry = |it: &Assignment| (it.attribute.name.text.clone(), it.text.clone());
+        scenario.env = Arc::new(settings.env.iter().map(entry).collect());
+
+        // They take the place of the real environment's, which are the weakest of all.
+        let is_of_environment = |layer: &&Arc<Layer>| {
+            layer.inputs.values().any(|it| matches!(it.source, InputSource::Environment))
+        };
+        let after_environment = scenario.layers.iter().take_while(is_of_environment).count();
+        let of_env = settings
+            .env
+            .iter()
+            .filter_map(|it| Some((it.attribute.name.text.strip_prefix("TF_VAR_")?, it)));
+        scenario.layers.insert(after_environment, self.assigned(of_env));
+
+        for (path, place) in &settings.var_files {
+            self.add_listed_file(&mut scenario, path, place);
+        }
+        let vars = settings.vars.iter().map(|it| (it.attribute.name.text.as_str(), it));
+        scenario.layers.push(self.assigned(vars.clone()));
+        scenario.layers.push(self.unknown(&settings.unknown));
+
+        for (name, assignment) in vars {
+            self.check_declared(name, assignment.attribute.name_location(), settings, &scenario);
+        }
+        for (name, place) in &settings.unknown {
+            self.check_declared(name, place.clone(), settings, &scenario);
+        }
+        scenario
+    }
+
+    fn add_listed_file(&mut self, scenario: &mut Scenario, path: &Path, place: &Location) {
+        let Err(error) = self.reader.read(path) else { return self.add_file(scenario, path) };
+        let detail = format!(
+            "{} cannot be read: {error}. The path starts from the folder of this file.",
+            place.text()
+        );
+        self.problems.push(invalid(place.clone(), &detail));
+        scenario.layers.push(var_file::layer(self.reader, path));
+    }
+
+    fn assigned<'a>(
+        &mut self,
+        assignments: impl Iterator<Item = (&'a str, &'a Assignment)>,
+    ) -> Arc<Layer> {
+        let mut layer = Layer::default();
+        for (name, Assignment { text, attribute }) in assignments {
+            let Some(variable) = self.module.variables.get(name) else { continue };
+            let (input, fault) = Input::parse(variable, text, InputSource::File(attribute.clone()));
+            self.problems.extend(fault);
+            layer.inputs.insert(variable.name.clone(), input);
+        }
+        Arc::new(layer)
+    }
+
+    fn unknown(&self, names: &[(String, Location)]) -> Arc<Layer> {
+        let mut layer = Layer::default();
+        for variable in names.iter().filter_map(|(name, _)| self.module.variables.get(&**name)) {
+            let text = format!("tfcond.toml lists var.{} as unknown", variable.name);
+            let value = variable.unknown(Reason::new(Cause::NoInput, text));
+            let input = Input { value, source: InputSource::Unreadable };
+            layer.inputs.insert(variable.name.clone(), input);
+        }
+        Arc::new(layer)
+    }
+
+    /// An entry that stands for several roots may name what only some of them declare.
+    fn check_declared(
+        &mut self,
+        name: &str,
+        place: Location,
+        settings: &ConfiguredScenario,
+        scenario: &Scenario,
+    ) {
+        if self.module.variables.contains_key(name) || self.module.may_hide(name) {
+            return;
+        }
+        let roots = settings.roots_of_entry.clone();
+        let (reader, dialect, key) = (self.reader, self.release.dialect, SmolStr::new(name));
+        let is_declared = reader.distill(move |reader| {
+            roots.iter().any(|root| reader.module(root, dialect).variables.contains_key(&key))
+        });
+        if !is_declared {
+            let problem = self.undeclared(name, place, &settings.roots_of_entry, scenario);
+            self.problems.push(problem);
+        }
+    }
+}
