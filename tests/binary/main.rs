@@ -1,6 +1,7 @@
 //! The real binary, on real files: as a command, and as a language server over standard I/O.
 
 mod assistance;
+mod baseline;
 mod cases;
 mod check;
 mod codes;
@@ -13,6 +14,7 @@ mod links;
 mod missions;
 mod probe;
 mod protocol;
+mod reports;
 mod saved_files;
 mod secrets;
 mod settings;

@@ -14,16 +14,26 @@ pub struct Console<'e> {
 }
 
 impl Analysis {
+    /// In the scenario that the settings name, or else the default one.
     pub fn console<T>(&self, dir: &Path, session: impl FnOnce(&Console) -> T) -> T {
         let reader = self.snapshot.reader();
         let root = self.load(&reader, dir);
         let scenario = self.settings.scenarios(&root).next().unwrap_or(&root.scenarios[0]);
-        let scenario = Scenario { stage: Stage::Console, ..scenario.clone() };
+        let mut scenario = scenario.clone();
+        // A run's stage holds its mocks and overrides.
+        if scenario.run().is_none() {
+            scenario.stage = Stage::Console;
+        }
         session(&Console { evaluation: &Evaluation::new(&reader, &root, &scenario) })
     }
 }
 
 impl Console<'_> {
+    /// The names of all the scenarios of the root.
+    pub fn scenarios(&self) -> impl Iterator<Item = &str> {
+        self.evaluation.root.scenarios.iter().map(|scenario| scenario.name.as_str())
+    }
+
     pub fn evaluate(&self, text: &str) -> Result<Value, String> {
         let expr = parse_expression(text).map_err(|error| error.message)?;
         // A session may be of any length, so each expression has the whole budget.
@@ -44,15 +54,19 @@ impl Console<'_> {
     /// The errors in the module and this scenario's inputs, which leave some values unknown.
     pub fn problems(&self) -> Vec<Diagnostic> {
         let (root, instance) = (self.evaluation.root, self.evaluation.root_instance());
-        (0..root.module.variables.len()).for_each(|index| _ = instance.variable(index));
+        let module = instance.module();
+        (0..module.variables.len()).for_each(|index| _ = instance.variable(index));
         let faults = self.evaluation.faults().into_iter().map(|(_, fault)| fault);
-        let problems = root.module.problems.iter().chain(&root.problems).cloned().chain(faults);
+        let problems = module.problems.iter().chain(&root.problems).cloned().chain(faults);
         let is_elsewhere = |problem: &Diagnostic| {
             let path = &problem.location.file.path;
             let is_loaded_by = |scenario: &Scenario| scenario.loads(path);
-            Role::of(path) == Role::Test
-                || root.scenarios.iter().any(is_loaded_by)
-                    && !is_loaded_by(self.evaluation.scenario)
+            let scenario = self.evaluation.scenario;
+            if Role::of(path) == Role::Test {
+                let run = scenario.run();
+                return !run.is_some_and(|run| run.block.location().contains(&problem.location));
+            }
+            root.scenarios.iter().any(is_loaded_by) && !is_loaded_by(scenario)
         };
         problems
             .filter(|problem| problem.is_fatal() && !is_elsewhere(problem))

@@ -18,7 +18,7 @@ use tfcond_model::{
 };
 
 use self::caveats::Caveats;
-pub(crate) use self::merge::merge;
+pub use self::merge::{Sighting, merge};
 use crate::{Settings, policy};
 
 /// How many failures of one rule are explained, for each module call in a scenario. Those that have

@@ -8,14 +8,17 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
-use tfcond_model::{Code, Diagnostic, Reader, Reads, Root, Scenario, SharedSteps, Status};
+use tfcond_model::{
+    Code, Diagnostic, Reader, Reads, Role, Root, Scenario, ScenarioKind, SharedSteps, SourceFile,
+    Status,
+};
 use tfcond_value::{Cause, Reason};
 
 use self::scenario::{Judge, ScenarioJudgement};
 pub use self::scenario::{RuleResult, RunResult};
-use crate::Settings;
-use crate::findings::{self, Findings};
+use crate::findings::{self, Findings, Sighting};
 use crate::probe::ProbeFindings;
+use crate::{Settings, policy};
 
 pub struct Judgement {
     pub root: PathBuf,
@@ -31,16 +34,19 @@ pub struct Judgement {
 
 pub struct ScenarioSummary {
     pub name: SmolStr,
+    pub kind: ScenarioKind,
     /// The weakest first.
     pub files: Vec<Arc<Path>>,
     /// Why the files were taken to be for this root.
     pub evidence: Vec<String>,
 }
 
-/// The diagnostics of all the judgements, merged, in the order of their places.
+/// The diagnostics of all the judgements, merged, in the order of their places. A file has them
+/// under each name that it was read by, since an editor may open it by any.
 pub fn diagnostics(judgements: &[Arc<Judgement>]) -> Vec<Diagnostic> {
     let sorted = judgements.iter().sorted_by_key(|it| &it.root);
-    findings::merge(sorted.flat_map(|it| it.diagnostics.iter().chain(it.probe.diagnostics())))
+    let sightings = sorted.flat_map(|it| it.sightings());
+    findings::merge(sightings.filter(|it| it.diagnostic.silenced_by.is_none()), &Arc::clone)
 }
 
 impl Judgement {
@@ -50,13 +56,15 @@ impl Judgement {
         load: impl FnOnce() -> Root,
         earlier: Option<&Judgement>,
     ) -> Judgement {
-        let ((root, scenarios), reads) = reader.record(|| {
+        let ((root, scenarios, files), reads) = reader.record(|| {
             let root = load();
             let scenarios = judge_all(reader, settings, &root);
-            (root, scenarios)
+            let files = commented_files(reader, &root, &scenarios);
+            (root, scenarios, files)
         });
         let mut findings = Findings::new(settings, &root);
         findings.add_all(root.problems.iter().cloned());
+        findings.add_all(files.iter().flat_map(policy::useless_comments));
         let mut diagnostics = findings.diagnostics;
         diagnostics.extend(with_each_limit_once(&scenarios));
         Judgement {
@@ -75,6 +83,7 @@ impl Judgement {
     pub fn scenarios(&self) -> impl Iterator<Item = ScenarioSummary> {
         let summarize = |it: &Scenario| ScenarioSummary {
             name: it.name.clone(),
+            kind: it.kind,
             files: it.files().cloned().collect(),
             evidence: it.evidence.clone(),
         };
@@ -89,6 +98,16 @@ impl Judgement {
     /// False for a folder that holds only inputs that no module takes.
     pub fn is_module(&self) -> bool {
         !self.loaded.module.files.is_empty() || !self.runs.is_empty()
+    }
+
+    /// All its diagnostics, before they are merged. The silenced ones are among them.
+    pub fn sightings(&self) -> impl Iterator<Item = Sighting<'_>> {
+        let diagnostics = self.diagnostics.iter().chain(self.probe.diagnostics());
+        diagnostics.map(|diagnostic| Sighting {
+            diagnostic,
+            root: &self.loaded,
+            settings: &self.settings,
+        })
     }
 
     pub fn results(&self) -> impl Iterator<Item = &RuleResult> {
@@ -128,6 +147,23 @@ fn judge_all(reader: &Reader, settings: &Settings, root: &Root) -> Vec<Arc<Scena
     judged
 }
 
+/// The root's own files, and those others in which a comment has something to silence.
+fn commented_files(
+    reader: &Reader,
+    root: &Root,
+    judged: &[Arc<ScenarioJudgement>],
+) -> Vec<Arc<SourceFile>> {
+    let var_files = root.scenarios.iter().flat_map(Scenario::files).unique();
+    let var_files = var_files.filter_map(|path| reader.file(path, Role::Variables).ok());
+    let runs = root.scenarios.iter().filter_map(Scenario::run);
+    let diagnostics = judged.iter().flat_map(|scenario| &scenario.diagnostics);
+    let mut files = root.module.files.clone();
+    files.extend(var_files);
+    files.extend(runs.map(|run| run.block.site.file.clone()));
+    files.extend(diagnostics.map(|diagnostic| diagnostic.location.file.clone()));
+    files.into_iter().unique_by(|file| file.path.clone()).collect()
+}
+
 /// Terraform skips the rest of a test file after a run that ends in an error.
 fn runs(scenarios: &[Arc<ScenarioJudgement>]) -> Vec<RunResult> {
     let (mut runs, mut stopped_files) = (Vec::new(), FxHashSet::default());
@@ -154,7 +190,7 @@ fn with_each_limit_once(scenarios: &[Arc<ScenarioJudgement>]) -> Vec<Diagnostic>
     for (index, scenario) in scenarios.iter().enumerate() {
         let is_validation = index + 1 == scenarios.len();
         for diagnostic in &scenario.diagnostics {
-            if diagnostic.code == Code::LimitExceeded {
+            if diagnostic.code == Code::LimitExceeded && diagnostic.silenced_by.is_none() {
                 let repeats = |earlier: &&Diagnostic| {
                     earlier.severity <= diagnostic.severity
                         && (is_validation || earlier.detail == diagnostic.detail)

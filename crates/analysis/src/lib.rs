@@ -15,6 +15,7 @@ mod fixture;
 mod hover;
 mod inlay_hints;
 mod judgement;
+mod landmarks;
 mod markdown;
 mod policy;
 mod position;
@@ -37,23 +38,25 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tfcond_model::secrets::SharedSecrets;
 pub use tfcond_model::{
-    Changes, Code, CommandInput, Diagnostic, Dialect, Edit, Entry, Fix, Location, MAX_FILE_BYTES,
-    MemorySystem, ModuleCache, Package, Related, RuleKind, SETTINGS_FILE, STACK_BYTES, Severity,
-    SourceFile, Status, System, Walk, paths, pool,
+    Caveat, Changes, Code, CommandInput, Diagnostic, Dialect, Edit, Entry, Fix, Location,
+    MAX_FILE_BYTES, MemorySystem, ModuleCache, Package, Related, Role, RuleKind, SETTINGS_FILE,
+    STACK_BYTES, Scenario, ScenarioKind, Severity, Silencer, SourceFile, Status, System, Walk,
+    Within, paths, pool,
 };
 use tfcond_model::{Reader, Root, Snapshot};
 pub use tfcond_probe::TestFile;
 pub use tfcond_syntax::{TextRange, TextSize};
-pub use tfcond_value::Value;
+pub use tfcond_value::{Cause, Value};
 
 pub use crate::completion::{Completion, CompletionKind, Completions};
 pub use crate::console::Console;
 pub use crate::excerpt::{Excerpt, Excerpts};
+pub use crate::findings::{Sighting, merge};
 pub use crate::fixes::silencing_fix;
 pub use crate::hover::Hover;
 pub use crate::inlay_hints::InlayHint;
 pub use crate::judgement::{Judgement, RuleResult, RunResult, ScenarioSummary, diagnostics};
-
+pub use crate::landmarks::{Landmarks, RuleLandmark};
 pub use crate::settings::Settings;
 pub use crate::signature::SignatureHelp;
 pub use crate::values::ReferencedValue;

@@ -5,7 +5,7 @@ mod silence;
 use tfcond_model::secrets::Mask;
 use tfcond_model::{Caveat, Code, Diagnostic, Root, Rule, Severity, Silencer};
 
-pub(crate) use self::silence::{DIRECTIVE, applies as is_silenced};
+pub(crate) use self::silence::{DIRECTIVE, applies as is_silenced, useless_comments};
 
 enum Treatment {
     Warn,

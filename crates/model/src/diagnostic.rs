@@ -197,6 +197,16 @@ impl Diagnostic {
     }
 }
 
+impl Within {
+    /// The name of the scenario.
+    pub fn scenario(&self) -> &str {
+        match self {
+            Within::Scenario(name) | Within::Run(name) => name,
+            Within::Caller(_) => "default",
+        }
+    }
+}
+
 impl Related {
     pub fn new(location: Location, message: impl Into<String>) -> Related {
         Related { location, message: message.into() }

@@ -84,6 +84,15 @@ pub(crate) struct CheckArguments {
     /// Exit with 1 if something could not be looked at, such as a module that is not installed
     #[arg(long)]
     pub(crate) deny_unchecked: bool,
+    /// Leave out the diagnostics that this file records
+    #[arg(long, value_name = "FILE")]
+    pub(crate) baseline: Option<PathBuf>,
+    /// Record today's diagnostics in this file, and exit with 0
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    pub(crate) write_baseline: Option<PathBuf>,
+    /// Add a table of each scenario's verdicts, and the causes of the unknown ones
+    #[arg(long)]
+    pub(crate) summary: bool,
     /// How to write the report
     #[arg(long, value_enum, default_value = "text")]
     pub(crate) format: CheckFormat,
@@ -107,6 +116,9 @@ pub(crate) struct EvalArguments {
     pub(crate) dir: PathBuf,
     #[command(flatten)]
     pub(crate) inputs: Inputs,
+    /// Evaluate with this scenario's inputs (`tfcond scenarios` lists them)
+    #[arg(long, value_name = "NAME", conflicts_with_all = INPUT_OPTIONS)]
+    pub(crate) scenario: Option<String>,
     /// How to write values; only JSON shows sensitive ones
     #[arg(long, value_enum, default_value = "text")]
     pub(crate) format: EvalFormat,

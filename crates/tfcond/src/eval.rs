@@ -15,11 +15,21 @@ use crate::selection::Selection;
 use crate::terminal::{self, one_line, printable};
 
 pub(crate) fn run(arguments: &EvalArguments) -> Result<ExitCode> {
-    let selection = Selection::new(slice::from_ref(&arguments.dir), &arguments.inputs.0)?;
+    let mut selection = Selection::new(slice::from_ref(&arguments.dir), &arguments.inputs.0)?;
+    selection.settings.scenario =
+        arguments.scenario.as_deref().map(|name| selection.scenario_name(name));
     let [dir] = selection.dirs.as_slice() else {
         bail!("{} is not a folder", arguments.dir.display());
     };
     selection.analysis().console(dir, |console| {
+        if let Some(name) = &selection.settings.scenario {
+            ensure!(
+                console.scenarios().contains(name.as_str()),
+                "the module in `{}` has no scenario named {name:?}; it has {}",
+                selection.relative(dir),
+                console.scenarios().join(", ")
+            );
+        }
         let problems = console.problems();
         let described = problems.iter().map(|problem| {
             let (file, line) = (&problem.location.file.path, problem.location.line());

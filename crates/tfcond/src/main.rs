@@ -2,6 +2,7 @@
 //! semantics.
 
 mod arguments;
+mod baseline;
 mod check;
 mod disk;
 mod eval;
@@ -10,6 +11,7 @@ mod fetch;
 mod fix;
 mod gen_tests;
 mod progress;
+mod real_paths;
 mod report;
 mod scenarios;
 mod selection;

@@ -3,6 +3,7 @@
 pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod sarif;
+mod summary;
 pub(crate) mod text;
 mod unchecked;
 
@@ -12,44 +13,103 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tfcond_analysis::{Diagnostic, Judgement, RuleResult, Severity, Status};
+use tfcond_analysis::{
+    Diagnostic, Judgement, Location, ModuleCache, RuleResult, Severity, Sighting, Silencer, Status,
+    paths,
+};
 
+use self::summary::{Summary, Tally};
 use self::unchecked::{Unchecked, is_only_a_gap};
+use crate::baseline::Baseline;
+use crate::real_paths::RealPaths;
 use crate::selection::Selection;
 use crate::terminal::count;
 
 pub(crate) struct Report<'a> {
-    pub(crate) judgements: Vec<Arc<Judgement>>,
-    pub(crate) diagnostics: Vec<Diagnostic>,
+    judgements: &'a [Arc<Judgement>],
+    diagnostics: Vec<Diagnostic>,
+    /// Without their echoes.
+    silenced: Vec<Diagnostic>,
     pub(crate) unchecked: Vec<Unchecked>,
+    /// How many entries of the baseline, if there is one, match nothing any more.
+    stale_entries: Option<usize>,
+    summary: Option<Summary>,
     /// How many fixes were applied on the way.
     pub(crate) fixed: usize,
     selection: &'a Selection,
+    real_paths: RealPaths<'a>,
     /// Thousands of results share a few files.
     names: RefCell<FxHashMap<OsString, Rc<str>>>,
 }
 
-impl Report<'_> {
-    pub(crate) fn new(selection: &Selection, fixed: usize) -> Result<Report<'_>> {
-        let judgements = selection.judge()?;
-        let mut diagnostics = tfcond_analysis::diagnostics(&judgements);
-        let unchecked = diagnostics.iter().filter_map(Unchecked::of).collect();
-        diagnostics.retain(|it| !is_only_a_gap(it));
-        Ok(Report {
+/// What a baseline may record: all that is shown as a fault.
+pub(crate) fn faults(judgements: &[Arc<Judgement>]) -> Vec<Sighting<'_>> {
+    let is_fault = |it: &Diagnostic| it.silenced_by.is_none() && !is_only_a_gap(it);
+    sightings(judgements).filter(|it| is_fault(it.diagnostic)).collect()
+}
+
+fn sightings(judgements: &[Arc<Judgement>]) -> impl Iterator<Item = Sighting<'_>> {
+    judgements.iter().flat_map(|judgement| judgement.sightings())
+}
+
+impl<'a> Report<'a> {
+    pub(crate) fn new(
+        selection: &'a Selection,
+        judgements: &'a [Arc<Judgement>],
+        baseline: Option<&Baseline>,
+    ) -> Report<'a> {
+        let real_paths = RealPaths::new(selection);
+        let merge = |sightings: Vec<Sighting>| {
+            tfcond_analysis::merge(sightings.into_iter(), &|path| real_paths.of(path))
+        };
+
+        let mut shown = faults(judgements);
+        let is_silenced_by = |silencer| move |it: &Sighting| it.diagnostic.silenced_by == silencer;
+        let mut silenced = Vec::new();
+        for silencer in [Silencer::Comment, Silencer::Settings] {
+            silenced.extend(merge(
+                sightings(judgements).filter(is_silenced_by(Some(silencer))).collect(),
+            ));
+        }
+        let mut stale_entries = None;
+        if let Some(baseline) = baseline {
+            let comparison = baseline.compare(selection, judgements, shown);
+            let silenced_by = Some(Silencer::Baseline);
+            silenced.extend(
+                merge(comparison.known).into_iter().map(|it| Diagnostic { silenced_by, ..it }),
+            );
+            shown = comparison.new;
+            stale_entries = Some(comparison.stale_entries);
+        }
+        silenced.retain(|it| !it.is_echo);
+
+        let gaps = sightings(judgements).filter(|it| Unchecked::lists(it.diagnostic));
+        Report {
             judgements,
-            diagnostics,
-            unchecked,
-            fixed,
+            diagnostics: merge(shown),
+            silenced,
+            unchecked: merge(gaps.collect()).into_iter().filter_map(Unchecked::new).collect(),
+            stale_entries,
+            summary: None,
+            fixed: 0,
             selection,
+            real_paths,
             names: RefCell::default(),
-        })
+        }
+    }
+
+    pub(crate) fn add_summary(&mut self) {
+        self.summary = Some(Summary::new(self));
     }
 
     pub(crate) fn count(&self, severity: Severity) -> usize {
         self.findings().filter(|diagnostic| diagnostic.severity == severity).count()
+    }
+
+    fn count_silenced(&self, silencer: Silencer) -> usize {
+        self.silenced.iter().filter(|it| it.silenced_by == Some(silencer)).count()
     }
 
     /// The diagnostics without their echoes, for formats that show related places.
@@ -70,9 +130,51 @@ impl Report<'_> {
         names.entry(path.into()).or_insert(self.selection.relative(path).into()).clone()
     }
 
+    /// The name of the file that is to be edited, whichever link it was read by.
+    fn file_name(&self, location: &Location) -> Rc<str> {
+        self.name(&self.real_paths.of(&location.file.path))
+    }
+
+    /// The same for people, to whom the way to their cache folder is of no use.
+    fn file_label(&self, location: &Location) -> Rc<str> {
+        let packages = ModuleCache::find(&*self.selection.disk).map(|cache| cache.packages_dir());
+        match packages.filter(|dir| location.file.path.starts_with(dir)) {
+            Some(dir) => format!("[cache]/{}", paths::relative(&location.file.path, &dir)).into(),
+            None => self.file_name(location),
+        }
+    }
+
     /// The lines that end a report for people.
-    fn closing_lines(&self) -> String {
-        unchecked::lines(self).into_iter().chain([self.totals()]).join("\n")
+    pub(crate) fn closing_lines(&self) -> String {
+        let mut lines = Vec::from_iter(self.summary.as_ref().map(Summary::to_string));
+        lines.extend(unchecked::lines(self));
+        lines.extend(self.silenced_line());
+        match self.stale_entries {
+            None | Some(0) => {}
+            Some(1) => lines.push(
+                "1 entry of the baseline no longer matches; --write-baseline drops it.".to_owned(),
+            ),
+            Some(stale) => lines.push(format!(
+                "{stale} entries of the baseline no longer match; --write-baseline drops them."
+            )),
+        }
+        lines.push(self.totals());
+        lines.join("\n")
+    }
+
+    /// Such as `Silenced: 2 by comments, 30 by the baseline.`
+    fn silenced_line(&self) -> Option<String> {
+        if self.silenced.is_empty() {
+            return None;
+        }
+        let counts = [
+            (self.count_silenced(Silencer::Comment), "comments"),
+            (self.count_silenced(Silencer::Settings), "tfcond.toml"),
+            (self.count_silenced(Silencer::Baseline), "the baseline"),
+        ];
+        let counts = counts.iter().filter(|(number, _)| *number > 0);
+        let counts = counts.map(|(number, silencer)| format!("{number} by {silencer}"));
+        Some(format!("Silenced: {}.", counts.format(", ")))
     }
 
     /// Such as `Checked 2 modules: 1 error. Verdicts: 9 passed, 1 failed, 3 unknown.`
@@ -81,8 +183,9 @@ impl Report<'_> {
         let found = severities.map(|severity| (self.count(severity), severity.name()));
         let found =
             found.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| count(n, noun)).join(", ");
+        let modules = self.judgements.iter().filter(|judgement| judgement.is_module()).count();
         let found = if found.is_empty() { "no problems" } else { &found };
-        let mut summary = format!("Checked {}: {found}.", count(self.judgements.len(), "module"));
+        let mut summary = format!("Checked {}: {found}.", count(modules, "module"));
 
         let verdicts = self.results().map(|(_, result)| result.status);
         summary += &tally("Verdicts", verdicts).unwrap_or_else(|| " No rules to judge.".to_owned());
@@ -96,14 +199,7 @@ impl Report<'_> {
 }
 
 fn tally(title: &str, statuses: impl Iterator<Item = Status>) -> Option<String> {
-    let (mut passed, mut failed, mut unknown) = (0, 0, 0);
-    for status in statuses {
-        match status {
-            Status::Pass => passed += 1,
-            Status::Fail | Status::Error => failed += 1,
-            Status::Unknown => unknown += 1,
-        }
-    }
+    let Tally { passed, failed, unknown } = statuses.collect();
     (passed + failed + unknown > 0)
         .then(|| format!(" {title}: {passed} passed, {failed} failed, {unknown} unknown."))
 }

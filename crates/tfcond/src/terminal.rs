@@ -19,6 +19,11 @@ pub(crate) fn print_error(message: &str) {
     _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[report]));
 }
 
+/// On standard error, which suits every report format.
+pub(crate) fn print_note(text: &str) {
+    _ = writeln!(io::stderr(), "{}", printable(text));
+}
+
 /// In colour if standard output is a terminal, unless `NO_COLOR` or `CLICOLOR_FORCE` disagrees.
 pub(crate) fn renderer() -> Renderer {
     match AutoStream::auto(io::stdout()).current_choice() {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use tfcond_model::{Diagnostic, Input, InputSource, Instance, Role, Supply};
-use tfcond_value::{Cause, Reason, Value, Type};
+use tfcond_value::{Cause, Reason, Type, Value};
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
@@ -75,7 +75,8 @@ fn with_unknown_parts(value: &Value, is_blank: fn(&Value) -> bool) -> Value {
         return any_value();
     }
     if let Some(entries) = value.as_entries() {
-        let entries = entries.iter().map(|(key, part)| (key.clone(), with_unknown_parts(part, is_blank)));
+        let entries =
+            entries.iter().map(|(key, part)| (key.clone(), with_unknown_parts(part, is_blank)));
         return Value::object(entries);
     }
     match value.as_elements() {

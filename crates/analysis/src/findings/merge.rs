@@ -1,66 +1,134 @@
 //! Makes one diagnostic of the same failure in many instances, scenarios and roots.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use itertools::Itertools;
-use tfcond_model::{Code, Diagnostic, Table};
+use tfcond_model::{Code, Diagnostic, Occurrence, Root, Table, Within};
 
 use super::occurrence;
+use crate::Settings;
+use crate::wording::enumerate;
 
 const MOST_MESSAGES: usize = 3;
 const MOST_RELATED: usize = 20;
+const MOST_ROOTS: usize = 5;
 
-/// In the order of their places.
-pub(crate) fn merge<'a>(diagnostics: impl Iterator<Item = &'a Diagnostic>) -> Vec<Diagnostic> {
-    let mut groups: Table<_, Vec<&Diagnostic>> = Table::default();
-    for diagnostic in diagnostics.filter(|it| it.silenced_by.is_none()) {
-        // A rule's message may differ from one instance to the next.
-        let subject = diagnostic.rule.as_ref().ok_or(&diagnostic.summary);
-        groups
-            .entry((&diagnostic.location, diagnostic.code, subject))
-            .or_default()
-            .push(diagnostic);
-    }
-    groups.sort_unstable_keys();
-    let merged = groups.into_values().filter_map(merge_alike);
-    merged
-        .coalesce(|first, second| match foresees(&first, &second) || foresees(&second, &first) {
-            true => Ok(graver(first, second)),
-            false => Err((first, second)),
-        })
-        .collect()
+/// A diagnostic as one root found it, in one instance and scenario at most.
+#[derive(Clone, Copy)]
+pub struct Sighting<'a> {
+    pub diagnostic: &'a Diagnostic,
+    pub(crate) root: &'a Root,
+    pub(crate) settings: &'a Settings,
 }
 
-fn merge_alike(mut group: Vec<&Diagnostic>) -> Option<Diagnostic> {
-    let gravest = group.iter().map(|it| it.severity).min()?;
-    group.retain(|it| it.severity == gravest);
-    let mut merged = group[0].clone();
-    merged.is_echo = group.iter().all(|it| it.is_echo);
-    let related = group.iter().flat_map(|it| &it.related).unique_by(|related| &related.location);
+impl<'a> Sighting<'a> {
+    pub fn root_dir(self) -> &'a Path {
+        &self.root.dir
+    }
+
+    /// `None` if it holds whatever the inputs are.
+    pub fn occurrence(self) -> Option<&'a Occurrence> {
+        self.diagnostic.occurrences.first()
+    }
+
+    fn root_name(self) -> String {
+        self.settings.relative(&self.root.dir)
+    }
+}
+
+/// In the order of their places. Files to which `real_path` gives the same name count as one, and a
+/// diagnostic keeps the name that its first root knows the file by.
+pub fn merge<'a>(
+    sightings: impl Iterator<Item = Sighting<'a>>,
+    real_path: &dyn Fn(&Arc<Path>) -> Arc<Path>,
+) -> Vec<Diagnostic> {
+    let mut groups: Table<_, Vec<Sighting>> = Table::default();
+    for sighting in sightings {
+        let Diagnostic { location, code, rule, summary, .. } = sighting.diagnostic;
+        // A rule's message may differ from one instance to the next.
+        let rule = rule.as_ref().map(|rule| (real_path(&rule.file.path), rule.range.start()));
+        let (file, range) = (real_path(&location.file.path), location.range);
+        let key = (file, range.start(), range.end(), code, rule.ok_or(summary));
+        groups.entry(key).or_default().push(sighting);
+    }
+    groups.sort_unstable_keys();
+
+    let mut merged = Vec::new();
+    for (file, groups) in &groups.into_iter().chunk_by(|((file, ..), _)| file.clone()) {
+        let in_file = groups.filter_map(|(_, group)| merge_alike(group, &file, real_path));
+        merged.extend(in_file.coalesce(|first, second| {
+            if foresees(&first, &second) || foresees(&second, &first) {
+                Ok(graver(first, second))
+            } else {
+                Err((first, second))
+            }
+        }));
+    }
+    merged
+}
+
+fn merge_alike(
+    mut group: Vec<Sighting>,
+    file: &Path,
+    real_path: &dyn Fn(&Arc<Path>) -> Arc<Path>,
+) -> Option<Diagnostic> {
+    let gravest = group.iter().map(|it| it.diagnostic.severity).min()?;
+    group.retain(|it| it.diagnostic.severity == gravest);
+    let mut merged = group[0].diagnostic.clone();
+    merged.is_echo = group.iter().all(|it| it.diagnostic.is_echo);
+    let related = group.iter().flat_map(|it| &it.diagnostic.related);
+    let related = related.unique_by(|it| (real_path(&it.location.file.path), it.location.range));
     merged.related = related.take(MOST_RELATED).cloned().collect();
 
-    let occurrences: Option<Vec<_>> = group.iter().map(|it| it.occurrences.first()).collect();
-    merged.occurrences = occurrences.iter().flatten().copied().cloned().collect();
-    let Some(occurrences) = occurrences else { return Some(merged) };
+    let occurrences: Option<Vec<_>> = group.iter().map(|it| it.occurrence()).collect();
+    let occurrences = occurrences.unwrap_or_default();
+    merged.occurrences = occurrences.iter().copied().cloned().collect();
     occurrence::lines(&occurrences).iter().for_each(|line| merged.add_line(line));
-    let messages = group.iter().map(|it| &it.summary).zip(&occurrences);
-    for (message, other) in messages.unique_by(|it| it.0).skip(1).take(MOST_MESSAGES) {
-        merged.add_line(&format!(
-            "{} it says: {message}",
-            occurrence::difference(other, occurrences[0])
-        ));
+    if group.iter().any(|&it| leaves_root_unsaid(it, file)) {
+        let roots = group.iter().map(|it| it.root_name()).unique().collect_vec();
+        let plural = if roots.len() > 1 { "s" } else { "" };
+        merged.add_line(&format!("In root module{plural} {}.", enumerate(&roots, MOST_ROOTS)));
+    }
+    let others = group.iter().unique_by(|it| &it.diagnostic.summary).skip(1);
+    for &other in others.take(MOST_MESSAGES) {
+        if let Some(difference) = difference(other, group[0]) {
+            merged.add_line(&format!("{difference} it says: {}", other.diagnostic.summary));
+        }
     }
     Some(merged)
 }
 
+/// Whether neither the marked `file` nor the occurrence tells which root it was found in.
+fn leaves_root_unsaid(sighting: Sighting, file: &Path) -> bool {
+    if *sighting.diagnostic.location.file.path != *file {
+        return true;
+    }
+    let is_in_scenario =
+        sighting.occurrence().is_some_and(|it| matches!(it.within, Within::Scenario(_)));
+    let root = sighting.root_dir();
+    is_in_scenario && !file.starts_with(root) && root != sighting.settings.working_dir
+}
+
+/// What tells `sighting` from `other`, such as `In scenario prod.tfvars`.
+fn difference(sighting: Sighting, other: Sighting) -> Option<String> {
+    let (own, others) = (sighting.occurrence()?, other.occurrence()?);
+    if own.within == others.within && sighting.root_dir() != other.root_dir() {
+        return Some(format!("In root module {}", sighting.root_name()));
+    }
+    Some(occurrence::difference(own, others))
+}
+
 /// Whether `error`, which some scenario's values raise, is the crash that the probe warns of.
 fn foresees(warning: &Diagnostic, error: &Diagnostic) -> bool {
-    let overlaps =
-        warning.location.contains(&error.location) || error.location.contains(&warning.location);
+    let (warned, raised) = (warning.location.range, error.location.range);
+    let overlaps = warned.contains_range(raised) || raised.contains_range(warned);
     let is_about_crash = match warning.code {
         Code::ConditionCanCrash | Code::ImpossiblePath => true,
         Code::RequiresNewerVersion => warning.witness.is_some(),
         _ => false,
     };
-    is_about_crash && error.code == Code::ConditionError && overlaps
+    is_about_crash && error.code == Code::ConditionError && !error.is_echo && overlaps
 }
 
 /// Keeps the fixes of both.

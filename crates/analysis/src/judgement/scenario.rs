@@ -10,7 +10,7 @@ use tfcond_model::{
     Address, Diagnostic, Evaluation, Location, Outcome, Prediction, Reader, Root, RuleKind,
     SavedVerdict, Scenario, ScenarioKind, Status, Verdict,
 };
-use tfcond_value::Reason;
+use tfcond_value::{Cause, Reason};
 
 use crate::findings::Findings;
 use crate::{ReferencedValue, Settings, values};
@@ -39,6 +39,8 @@ pub struct RuleResult {
     pub address: Address,
     pub rule: Location,
     pub status: Status,
+    /// Why the status is unknown.
+    pub cause: Option<Cause>,
     /// The test expects it to fail, or expects a failure that keeps Terraform from reaching it.
     pub is_excused: bool,
     /// The rule's own message if it fails; else what went wrong, or what is not known.
@@ -202,6 +204,10 @@ impl RuleResult {
             address: verdict.address.clone(),
             rule: verdict.rule.clone(),
             status: verdict.outcome.status(),
+            cause: match &verdict.outcome {
+                Outcome::Unknown(reason) => Some(reason.cause),
+                Outcome::Pass | Outcome::Fail(_) | Outcome::Error(_) => None,
+            },
             is_excused: false,
             message: match &verdict.outcome {
                 Outcome::Pass => String::new(),

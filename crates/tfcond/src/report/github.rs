@@ -28,8 +28,9 @@ pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
     writeln!(output, "{}", report.closing_lines())
 }
 
-fn place(report: &Report, Location { file, range }: &Location) -> String {
-    let name = escape(&report.name(&file.path)).replace(':', "%3A").replace(',', "%2C");
+fn place(report: &Report, location: &Location) -> String {
+    let Location { file, range } = location;
+    let name = escape(&report.file_name(location)).replace(':', "%3A").replace(',', "%2C");
     let (line, column) = file.line_column(range.start());
     let (end_line, end_column) = file.line_column(range.end());
     let lines = format!("file={name},line={line},endLine={end_line}");
@@ -39,7 +40,7 @@ fn place(report: &Report, Location { file, range }: &Location) -> String {
 
 fn message(report: &Report, diagnostic: &Diagnostic) -> String {
     let related = diagnostic.related.iter().map(|related| {
-        let (file, line) = (report.name(&related.location.file.path), related.location.line());
+        let (file, line) = (report.file_label(&related.location), related.location.line());
         format!("{file}:{line}: {}", related.message)
     });
     let parts = [diagnostic.summary.clone(), diagnostic.detail.clone()].into_iter().chain(related);

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use tfcond_analysis::{self as analysis, Judgement, Location, TextSize};
-use tfcond_model::{Scenario, Within};
+use tfcond_analysis::{self as analysis, Judgement, Location, Silencer, TextSize};
 
+use super::summary::Summary;
 use super::{Report, unchecked};
 
 pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
@@ -19,6 +19,13 @@ pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
         runs: runs.map(|run| Run::new(report, run)).collect(),
         diagnostics: report.diagnostics.iter().map(|it| Diagnostic::new(report, it)).collect(),
         unchecked: report.unchecked.iter().map(|it| Unchecked::new(report, it)).collect(),
+        silenced: Silenced {
+            comments: report.count_silenced(Silencer::Comment),
+            settings: report.count_silenced(Silencer::Settings),
+            baseline: report.count_silenced(Silencer::Baseline),
+        },
+        stale_baseline_entries: report.stale_entries,
+        summary: report.summary.as_ref(),
     };
     let mut text = serde_json::to_vec(&document)?;
     text.push(b'\n');
@@ -32,6 +39,18 @@ struct Document<'a> {
     runs: Vec<Run<'a>>,
     diagnostics: Vec<Diagnostic<'a>>,
     unchecked: Vec<Unchecked<'a>>,
+    silenced: Silenced,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stale_baseline_entries: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary: Option<&'a Summary>,
+}
+
+#[derive(Serialize)]
+struct Silenced {
+    comments: usize,
+    settings: usize,
+    baseline: usize,
 }
 
 #[derive(Serialize)]
@@ -115,10 +134,7 @@ struct Related<'a> {
 impl<'a> Diagnostic<'a> {
     fn new(report: &Report, diagnostic: &'a analysis::Diagnostic) -> Self {
         let related = diagnostic.related.iter();
-        let scenarios = diagnostic.occurrences.iter().map(|it| match &it.within {
-            Within::Scenario(name) | Within::Run(name) => name.as_str(),
-            Within::Caller(_) => Scenario::DEFAULT,
-        });
+        let scenarios = diagnostic.occurrences.iter().map(|it| it.within.scenario());
         Diagnostic {
             severity: diagnostic.severity.name(),
             code: diagnostic.code.name(),
@@ -171,12 +187,13 @@ struct Position {
 }
 
 impl Range {
-    fn new(report: &Report, Location { file, range }: &Location) -> Range {
+    fn new(report: &Report, location: &Location) -> Range {
+        let Location { file, range } = location;
         let position = |offset: TextSize| {
             let (line, column) = file.line_column(offset);
             Position { line, column, byte: offset.into() }
         };
-        let filename = report.name(&file.path);
+        let filename = report.file_name(location);
         Range { filename, start: position(range.start()), end: position(range.end()) }
     }
 }

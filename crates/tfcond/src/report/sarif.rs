@@ -5,17 +5,23 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use tfcond_analysis::{Code, Diagnostic, Location, Severity};
+use tfcond_analysis::{Code, Diagnostic, Location, Severity, Silencer};
 
 use super::Report;
 use super::unchecked::Unchecked;
+use crate::baseline;
 
 const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
-    let rules = report.findings().map(|diagnostic| diagnostic.code).sorted().dedup().map(rule);
-    let results = report.findings().map(|diagnostic| result(report, diagnostic));
+    // What `tfcond.toml` turns off is as if it had never been looked for.
+    let suppressed = report.silenced.iter().filter(|it| it.silenced_by != Some(Silencer::Settings));
+    let mut listed = report.findings().chain(suppressed).collect_vec();
+    listed.sort_by_key(|it| (report.file_name(&it.location), it.location.range.start()));
+    let rules = listed.iter().map(|diagnostic| diagnostic.code).sorted().dedup().map(rule);
+    let fingerprints = baseline::fingerprints(report.selection, report.judgements, &listed);
+    let results = listed.iter().zip(fingerprints).map(|(it, print)| result(report, it, print));
     let reasons = report.unchecked.iter().map(|it| it.gap.reason()).sorted().dedup();
     let notifications = report.unchecked.iter().map(|it| notification(report, it));
     let driver = json!({
@@ -51,7 +57,7 @@ fn rule(code: Code) -> Value {
     })
 }
 
-fn result(report: &Report, diagnostic: &Diagnostic) -> Value {
+fn result(report: &Report, diagnostic: &Diagnostic, fingerprint: String) -> Value {
     let related = diagnostic.related.iter().enumerate().map(|(id, related)| {
         json!({
             "id": id,
@@ -59,12 +65,19 @@ fn result(report: &Report, diagnostic: &Diagnostic) -> Value {
             "message": message(&related.message),
         })
     });
+    let suppressions = match diagnostic.silenced_by {
+        None => json!([]),
+        Some(Silencer::Comment) => json!([{ "kind": "inSource" }]),
+        Some(Silencer::Settings | Silencer::Baseline) => json!([{ "kind": "external" }]),
+    };
     json!({
         "ruleId": diagnostic.code.name(),
         "level": level(diagnostic.severity),
         "message": message(&diagnostic.message()),
         "locations": [{ "physicalLocation": physical_location(report, &diagnostic.location) }],
         "relatedLocations": related.collect_vec(),
+        "partialFingerprints": { "tfcond/v1": fingerprint },
+        "suppressions": suppressions,
     })
 }
 
@@ -84,8 +97,9 @@ fn message(text: &str) -> Value {
     json!({ "text": text.replace("](", "] (") })
 }
 
-fn physical_location(report: &Report, Location { file, range }: &Location) -> Value {
-    let uri = utf8_percent_encode(&report.name(&file.path), ESCAPED_IN_URI).to_string();
+fn physical_location(report: &Report, location: &Location) -> Value {
+    let Location { file, range } = location;
+    let uri = utf8_percent_encode(&report.file_name(location), ESCAPED_IN_URI).to_string();
     let (start, end) = (file.line_column(range.start()), file.line_column(range.end()));
     json!({
         "artifactLocation": { "uri": uri },

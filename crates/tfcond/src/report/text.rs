@@ -10,7 +10,7 @@ use crate::terminal::{self, one_line, printable};
 
 pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
     let renderer = terminal::renderer();
-    let excerpts = Excerpts::new(&report.judgements);
+    let excerpts = Excerpts::new(report.judgements);
     for diagnostic in report.findings() {
         writeln!(output, "{}\n", renderer.render(&[group(report, &excerpts, diagnostic)]))?;
     }
@@ -26,7 +26,7 @@ fn group(report: &Report, excerpts: &Excerpts, diagnostic: &Diagnostic) -> Group
         let [before, marked, after] = [indent + &before, marked, after].map(|it| printable(&it));
         let span = before.len()..before.len() + marked.len();
         Snippet::<Annotation>::source(before + &marked + &after)
-            .path(one_line(&report.name(&location.file.path)))
+            .path(one_line(&report.file_label(location)))
             .line_start(line)
             .annotation(kind.span(span).label(label))
     };

@@ -1,8 +1,7 @@
 //! What could not be looked at, and how to mend that.
 
 use itertools::Itertools;
-use tfcond_analysis::{Code, Diagnostic, Severity};
-use tfcond_model::Caveat;
+use tfcond_analysis::{Caveat, Code, Diagnostic, Severity};
 
 use super::Report;
 use crate::terminal::{count, one_line};
@@ -18,7 +17,7 @@ pub(crate) struct Unchecked {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Gap {
     RemoteModule,
-    /// A local folder that is filled before a plan, so fetching does not help.
+    /// A folder that is filled before a plan, or a source that is not set. Fetching does not help.
     LocalModule,
     UnreadableInput,
     UnusedVarFile,
@@ -27,11 +26,12 @@ pub(super) enum Gap {
 }
 
 impl Unchecked {
-    pub(super) fn of(diagnostic: &Diagnostic) -> Option<Unchecked> {
-        if diagnostic.is_echo {
-            return None;
-        }
-        Some(Unchecked { gap: Gap::of(diagnostic)?, diagnostic: diagnostic.clone() })
+    pub(super) fn lists(diagnostic: &Diagnostic) -> bool {
+        Gap::of(diagnostic).is_some() && !diagnostic.is_echo && diagnostic.silenced_by.is_none()
+    }
+
+    pub(super) fn new(diagnostic: Diagnostic) -> Option<Unchecked> {
+        Some(Unchecked { gap: Gap::of(&diagnostic)?, diagnostic })
     }
 
     /// What was not looked at, and what to do.
@@ -45,7 +45,7 @@ impl Unchecked {
 }
 
 /// Whether it is no fault, and is a diagnostic only so that an editor can show it.
-pub(crate) fn is_only_a_gap(diagnostic: &Diagnostic) -> bool {
+pub(super) fn is_only_a_gap(diagnostic: &Diagnostic) -> bool {
     Gap::of(diagnostic).is_some()
         && diagnostic.code.severity() == Severity::Hint
         && diagnostic.severity == Severity::Hint
@@ -80,9 +80,9 @@ impl Gap {
     pub(super) fn mend(self) -> &'static str {
         match self {
             Gap::RemoteModule => "run tfcond fetch",
-            Gap::LocalModule => "run the step that fills the folder before tfcond check",
+            Gap::LocalModule => "fill the folder, or give the source a value, before tfcond check",
             Gap::UnreadableInput => {
-                "decrypt, build or restore before tfcond check, or use exclude in tfcond.toml"
+                "correct the path, decrypt or build the file first, or exclude it in tfcond.toml"
             }
             Gap::UnusedVarFile => "pair files and roots with a [[scenario]] in tfcond.toml",
             Gap::AnotherTool => "give the values in a [[scenario]] in tfcond.toml",
@@ -100,7 +100,7 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
 }
 
 fn line(report: &Report, gap: Gap, entries: &[&Unchecked]) -> String {
-    let files = entries.iter().map(|it| report.name(&it.diagnostic.location.file.path));
+    let files = entries.iter().map(|it| report.file_name(&it.diagnostic.location));
     let files = files.unique().collect_vec();
     let mut named = files.iter().take(MOST_NAMED).join(", ");
     if files.len() > MOST_NAMED {
@@ -114,7 +114,7 @@ fn line(report: &Report, gap: Gap, entries: &[&Unchecked]) -> String {
             format!("{} of {} {are} not installed", count(number, "call"), count(modules, "module"))
         }
         Gap::LocalModule => {
-            format!("{} {are} to a folder with no module yet (in {named})", count(number, "call"))
+            format!("there is no module yet for {} (in {named})", count(number, "call"))
         }
         Gap::UnreadableInput => format!("{} cannot be read (at {named})", count(number, "input")),
         Gap::UnusedVarFile => {
