@@ -171,6 +171,11 @@ fn json_format() {
             }
           ],
           "runs": [],
+          "silenced": {
+            "baseline": 0,
+            "comments": 0,
+            "settings": 0
+          },
           "unchecked": []
         }"#]]
     .assert_eq(&format!("{:#}", json(&failing(), &[])));
@@ -204,6 +209,9 @@ fn sarif_format() {
             "message": {
               "text": "9 replicas are too many.\nvar.replicas is 9, which is not <= 5"
             },
+            "partialFingerprints": {
+              "tfcond/v1": "2f427de327ae7735378bf5492eceeb26:1"
+            },
             "relatedLocations": [
               {
                 "id": 0,
@@ -223,7 +231,8 @@ fn sarif_format() {
                 }
               }
             ],
-            "ruleId": "validation-failed"
+            "ruleId": "validation-failed",
+            "suppressions": []
           }
         ]"#]]
     .assert_eq(&format!("{:#}", log["runs"][0]["results"]));
