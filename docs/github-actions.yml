@@ -22,4 +22,12 @@ jobs:
           key: tfcond-${{ runner.os }}-${{ runner.arch }}-${{ env.TFCOND_REV }}
       - if: steps.cache.outputs.cache-hit != 'true'
         run: cargo install --locked --git "$TFCOND_URL" --rev "$TFCOND_REV" tfcond
-      - run: tfcond check --format github
+      - uses: hashicorp/setup-terraform@v3 # It downloads the modules. OpenTofu serves as well.
+        with:
+          terraform_wrapper: false
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/tfcond
+          key: tfcond-modules-${{ hashFiles('**/*.tf', '**/*.tofu') }}
+          restore-keys: tfcond-modules-
+      - run: tfcond fetch && tfcond check --format github
