@@ -9,6 +9,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use tfcond_eval::Release;
 
+use crate::layout::other_tools;
 use crate::paths::join;
 use crate::resolver::SourceResolver;
 use crate::role::is_mock;
@@ -53,12 +54,15 @@ impl Root {
         let release = release::detect(reader, dir, &project, &init, &mut problems);
         let module = reader.module(dir, release.dialect);
 
+        // Options say what is planned, so no var files are looked for.
+        let inputs = if options.is_empty() { reader.inputs_for(dir) } else { Arc::default() };
         let mut discovery = Discovery {
             reader,
             dir,
             module: &module,
             project: &project,
             release,
+            inputs: &inputs,
             working_dir,
             problems: &mut problems,
         };
@@ -72,6 +76,7 @@ impl Root {
             let taken: Vec<_> = test_files.iter().map(|(_, base)| base).chain([&default]).collect();
             scenarios.extend(discovery.configured(&default));
             scenarios.extend(discovery.of_var_files(&default, &taken));
+            problems.extend(other_tools::problems(reader, dir));
         }
         // A scenario of tfcond.toml may take the place of the default one.
         let default = scenarios.extract_if(.., |it| it.is_default()).next().unwrap_or(default);

@@ -4,8 +4,10 @@ mod cli_args;
 mod configured;
 mod discover;
 mod layer;
+mod paired;
 pub(crate) mod run;
 mod var_file;
+mod workspace;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

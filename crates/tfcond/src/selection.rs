@@ -63,16 +63,12 @@ impl Selection {
 
     /// Fails if there is none.
     pub(crate) fn roots(&self, analysis: &Analysis) -> Result<BTreeSet<PathBuf>> {
-        let named = self.named_roots(analysis);
-        // A folder with no module, such as `envs`, stands for its files.
-        let bare_dirs = self.dirs.iter().filter(|dir| !named.iter().any(|it| it.starts_with(dir)));
-        let mut files = bare_dirs.flat_map(|dir| self.disk.walk(dir).files).collect_vec();
-        files.extend_from_slice(&self.files);
-
-        let mut roots = named;
+        let mut roots = self.named_roots(analysis);
         // Inputs are meant for the named roots alone.
-        if !files.is_empty() && self.settings.inputs.is_empty() {
-            roots.extend(self.readers(analysis, &files));
+        if self.settings.inputs.is_empty() {
+            roots.extend(self.users_of_files(analysis, &roots));
+        } else {
+            roots.retain(|root| analysis.is_module(root) || fs::read_dir(root).is_err());
         }
         let given = self.dirs.iter().chain(&self.files).map(|path| self.relative(path));
         ensure!(
@@ -122,11 +118,31 @@ impl Selection {
     fn named_roots(&self, analysis: &Analysis) -> BTreeSet<PathBuf> {
         let in_dir = |dir: &PathBuf| {
             let roots = analysis.roots_under(dir);
-            let takes_inputs = !self.settings.inputs.is_empty() && roots.contains(dir);
+            let takes_inputs =
+                !self.settings.inputs.is_empty() && roots.contains(dir) && analysis.is_module(dir);
             if takes_inputs { vec![dir.clone()] } else { roots }
         };
         let of_files = self.files.iter().filter_map(|file| self.root_of(analysis, file));
         self.dirs.iter().flat_map(in_dir).chain(of_files).collect()
+    }
+
+    /// The roots that take a var file among the given paths, or that read a given file.
+    fn users_of_files(&self, analysis: &Analysis, named: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
+        let takers = |file: &PathBuf| analysis.roots_taking(file);
+        let (mut users, mut files) = (Vec::new(), self.files.clone());
+        users.extend(self.files.iter().flat_map(takers));
+        for dir in &self.dirs {
+            let inside = self.disk.walk(dir).files;
+            users.extend(inside.iter().flat_map(takers));
+            // A folder with no module, such as `envs`, stands for its files.
+            if !named.iter().any(|root| root.starts_with(dir) && analysis.is_module(root)) {
+                files.extend(inside);
+            }
+        }
+        if !files.is_empty() {
+            users.extend(self.readers(analysis, &files));
+        }
+        users.iter().unique().map(|root| self.real(root)).collect()
     }
 
     fn root_of(&self, analysis: &Analysis, file: &Path) -> Option<PathBuf> {

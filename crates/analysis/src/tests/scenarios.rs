@@ -1,5 +1,6 @@
 //! Which sets of inputs are found, and what they give.
 
+mod layouts;
 mod patterns;
 
 use std::path::Path;
@@ -180,6 +181,8 @@ variable "name" {
             main.tf:3 error validation-failed `20`: Size 20.
               var.size is 20, which is not < 10
               For module.pool.
+            main.tf:5 hint module-not-installed `"acme/absent/cloud"`: The module acme/absent/cloud is not installed
+              Its rules are not judged until tfcond fetch or terraform init installs it.
         "#]],
     );
 }

@@ -99,7 +99,7 @@ impl Discovery<'_> {
         settings: &ConfiguredScenario,
         scenario: &Scenario,
     ) {
-        if self.module.variables.contains_key(name) || self.module.may_hide(name) {
+        if !self.lacks(name) {
             return;
         }
         let roots = settings.roots_of_entry.clone();

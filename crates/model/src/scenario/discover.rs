@@ -5,14 +5,10 @@ use std::sync::Arc;
 
 use tfcond_eval::{Dialect, Release};
 
-use super::{
-    Basis, CommandInput, Input, InputSource, Layer, Scenario, ScenarioKind, Stage, cli_args,
-    var_file,
-};
-use crate::layout::{MAX_VAR_FILE_DEPTH, test_files};
+use super::{Basis, CommandInput, Input, InputSource, Layer, Scenario, Stage, cli_args, var_file};
+use crate::layout::{FolderInputs, fits, test_files};
 use crate::paths::relative;
 use crate::role::is_automatic;
-use crate::wording::enumerate;
 use crate::{
     Caveat, Code, Diagnostic, Location, Module, Occurrence, Project, Reader, Role, SourceFile,
     System, Table, Within,
@@ -25,6 +21,7 @@ pub(crate) struct Discovery<'a> {
     pub(crate) module: &'a Arc<Module>,
     pub(crate) project: &'a Project,
     pub(crate) release: Release,
+    pub(crate) inputs: &'a FolderInputs,
     /// Paths in names and messages start from it.
     pub(crate) working_dir: &'a Path,
     pub(crate) problems: &'a mut Vec<Diagnostic>,
@@ -54,7 +51,10 @@ impl Discovery<'_> {
                 add_text(&mut scenario, name, &text, InputSource::Environment);
             }
         }
-        self.add_automatic(&mut scenario, self.dir);
+        // Terraform is not run in a folder that holds nothing but var files.
+        if !self.module.files.is_empty() || self.inputs.strays.is_empty() {
+            self.add_automatic(&mut scenario, self.dir);
+        }
         let of_environment = self.options_of_environment(command);
         let of_environment = of_environment.iter().map(|it| (it, InputSource::CliArgs));
         for (option, source) in
@@ -63,7 +63,7 @@ impl Discovery<'_> {
             match option {
                 CommandInput::File(path) => self.add_file(&mut scenario, path),
                 CommandInput::Variable { name, value } => {
-                    self.problems.extend(undeclared_option(module, name, &source));
+                    self.check_option(name, &source, &scenario);
                     add_text(&mut scenario, name, value, source);
                 }
             }
@@ -71,45 +71,6 @@ impl Discovery<'_> {
         faults.retain(|name, _| scenario.input(name).is_some_and(|it| it.source.is_unwritten()));
         self.problems.extend(faults.into_values().flatten());
         scenario
-    }
-
-    /// A scenario for each var file that fits the module, and that none of `taken` loads.
-    pub(crate) fn of_var_files(
-        &mut self,
-        default: &Scenario,
-        taken: &[&Scenario],
-    ) -> Vec<Scenario> {
-        let mut candidates = Vec::new();
-        if !self.module.variables.is_empty() {
-            self.find_var_files(self.dir, 0, &mut candidates);
-        }
-        candidates.retain(|path| {
-            let is_layer = self
-                .project
-                .scenarios_of(self.dir)
-                .iter()
-                .flat_map(|it| &it.var_files)
-                .any(|it| it.0 == *path);
-            !is_layer && !taken.iter().any(|it| it.loads(path)) && !self.project.excludes(path)
-        });
-        let layers =
-            self.reader.in_parallel(&candidates, |reader, path| var_file::layer(reader, path));
-
-        let mut scenarios = Vec::new();
-        for (path, layer) in candidates.iter().zip(layers) {
-            if self.fits(path) {
-                let (kind, name) = (ScenarioKind::VarFile, relative(path, self.working_dir).into());
-                let mut scenario = Scenario { kind, name, ..default.clone() };
-                self.add_file(&mut scenario, path);
-                scenarios.push(scenario);
-            } else {
-                // Whichever module it is for, Terraform cannot load it.
-                self.problems.extend(
-                    layer.problems.iter().filter(|it| it.code != Code::NotConstant).cloned(),
-                );
-            }
-        }
-        scenarios
     }
 
     /// Each test file, with the inputs that its runs start from.
@@ -153,14 +114,10 @@ impl Discovery<'_> {
                 CommandInput::Variable { name, .. } => {
                     self.module.variables.contains_key(name.as_str())
                 }
-                CommandInput::File(path) => self.fits(path),
+                CommandInput::File(path) => fits(self.reader, path, self.dir),
             });
         }
         options
-    }
-
-    fn fits(&self, path: &Path) -> bool {
-        self.reader.file(path, Role::Variables).is_ok_and(|file| var_file::fits(&file, self.module))
     }
 
     /// Adds `terraform.tfvars`, its JSON twin, and then the `*.auto.tfvars` files by name.
@@ -176,12 +133,36 @@ impl Discovery<'_> {
     pub(super) fn add_file(&mut self, scenario: &mut Scenario, path: &Path) {
         let layer = var_file::layer(self.reader, path);
         self.problems.extend(layer.problems.iter().cloned());
-        for input in layer.inputs.values() {
+        let (audience, alone) = (self.inputs.shared.get(path), [self.dir.to_owned()]);
+        let roots = audience.map_or(&alone[..], |it| &it.roots);
+        for (name, input) in &layer.inputs {
             let InputSource::File(attribute) = &input.source else { continue };
-            let undeclared = self.module.undeclared_input(attribute);
-            self.problems.extend(undeclared.map(|it| it.with_caveat(Caveat::TerraformWarns)));
+            let is_for_another_root = audience.is_some_and(|it| !it.undeclared.contains(name));
+            if self.lacks(name) && !is_for_another_root {
+                let problem = self.undeclared(name, attribute.name_location(), roots, scenario);
+                self.problems.push(problem.with_caveat(Caveat::TerraformWarns));
+            }
         }
         scenario.layers.push(layer);
+    }
+
+    fn check_option(&mut self, name: &str, source: &InputSource, scenario: &Scenario) {
+        if self.lacks(name)
+            && let Some(file) = self.module.files.first()
+        {
+            let start = file.locate(Default::default());
+            let mut problem = self.undeclared(name, start, &[self.dir.to_owned()], scenario);
+            problem.detail = format!("{} sets it. {}", source.describe(name), problem.detail)
+                .trim_end()
+                .to_owned();
+            self.problems.push(problem);
+        }
+    }
+
+    /// Whether the module certainly has no variable `name`.
+    pub(super) fn lacks(&self, name: &str) -> bool {
+        let module = self.module;
+        !module.files.is_empty() && !module.variables.contains_key(name) && !module.may_hide(name)
     }
 
     /// The problem with setting `name`, which none of the `roots` that are given it declares.
@@ -192,32 +173,19 @@ impl Discovery<'_> {
         roots: &[PathBuf],
         scenario: &Scenario,
     ) -> Diagnostic {
-        let roots: Vec<_> = roots.iter().map(|root| relative(root, self.working_dir)).collect();
-        let summary = match &roots[..] {
-            [only] if only == "." => format!("The root module has no variable {name:?}"),
-            [only] => format!("The module in {only} has no variable {name:?}"),
-            _ => format!("None of the modules in {} has a variable {name:?}", enumerate(&roots, 3)),
+        let first = relative(&roots[0], self.working_dir);
+        let summary = match roots.len() {
+            1 if first == "." => format!("The root module has no variable {name:?}"),
+            1 => format!("The module in {first} has no variable {name:?}"),
+            count => format!(
+                "No root that is given {name:?} has such a variable ({first} and {} more)",
+                count - 1
+            ),
         };
         let mut problem = Diagnostic::new(Code::UndeclaredInput, place, summary);
         let within = Within::Scenario(scenario.name.clone());
         problem.occurrences.push(Occurrence { instance: String::new(), within, is_evident: false });
         problem.suggesting(name, self.module.variables.keys().map(|name| name.as_str()))
-    }
-
-    /// A folder that is a module itself keeps its var files.
-    fn find_var_files(&self, dir: &Path, depth: usize, found: &mut Vec<PathBuf>) {
-        for entry in self.reader.list(dir).unwrap_or_default().iter() {
-            let is_searched =
-                entry.is_dir && !entry.name.starts_with('.') && entry.name != "node_modules";
-            if entry.has_role(Role::Variables) {
-                found.push(dir.join(&entry.name));
-            } else if is_searched
-                && depth < MAX_VAR_FILE_DEPTH
-                && !self.reader.is_module(&dir.join(&entry.name))
-            {
-                self.find_var_files(&dir.join(&entry.name), depth + 1, found);
-            }
-        }
     }
 
     fn workspace(&self) -> Option<String> {
@@ -226,21 +194,10 @@ impl Discovery<'_> {
                 self.reader.file(&self.dir.join(".terraform/environment"), Role::Data).ok()?;
             Some(file.text.trim().to_owned())
         };
-        let chosen = self.reader.env("TF_WORKSPACE").or_else(|| self.project.workspace.clone());
-        chosen.or_else(selected).filter(|name| !name.is_empty())
+        self.stated_workspace().or_else(selected).filter(|name| !name.is_empty())
     }
-}
 
-fn undeclared_option(module: &Module, name: &str, source: &InputSource) -> Option<Diagnostic> {
-    if module.variables.contains_key(name) || module.may_hide(name) {
-        return None;
+    pub(super) fn stated_workspace(&self) -> Option<String> {
+        self.reader.env("TF_WORKSPACE").or_else(|| self.project.workspace.clone())
     }
-    let start = module.files.first()?.locate(Default::default());
-    let problem = Diagnostic::new(
-        Code::UndeclaredInput,
-        start,
-        format!("The module has no variable {name:?}"),
-    )
-    .with_detail(format!("{} sets it.", source.describe(name)));
-    Some(problem.suggesting(name, module.variables.keys().map(|name| name.as_str())))
 }

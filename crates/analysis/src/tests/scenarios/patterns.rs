@@ -109,11 +109,11 @@ unknown = ["nodes", "password"]"#,
               Nothing gives {enw} a value. Use it in root or var_files too, or write {{enw}} for the text itself.
             tfcond.toml:14 error invalid-setting `"stacks/{a}{b}"`: Invalid setting
               Put some text between two names, to show where the first ends.
-            tfcond.toml:18 error undeclared-input `node`: None of the modules in stacks/api and stacks/web-app has a variable "node"
+            tfcond.toml:18 error undeclared-input `node`: None of the 2 modules that are given it, such as stacks/api, has a variable "node"
               Did you mean "nodes"?
               In scenario e.
               fix: Change to nodes
-            tfcond.toml:19 error undeclared-input `"password"`: None of the modules in stacks/api and stacks/web-app has a variable "password"
+            tfcond.toml:19 error undeclared-input `"password"`: None of the 2 modules that are given it, such as stacks/api, has a variable "password"
               In scenario e.
         "#]],
     );
