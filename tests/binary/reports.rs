@@ -38,6 +38,38 @@ fn every_format_says_what_was_not_checked() {
 }
 
 #[test]
+fn modules_that_are_not_installed_are_one_line_and_no_diagnostic() {
+    let call = |name, source| format!("module \"{name}\" {{ source = \"acme/{source}/aws\" }}\n");
+    let calls = [call("a", "net"), call("b", "net"), call("c", "disk")];
+    let folder = Folder::with(&[("main.tf", &calls.concat())]);
+    expect![[r#"
+        Not checked: 3 calls of 2 modules are not installed; run tfcond fetch.
+        Checked 1 module: no problems. No rules to judge.
+    "#]]
+    .assert_eq(&run(&folder, &["check"]).stdout);
+    let report = report(&folder, &["--format=json"]);
+    assert_eq!(report["diagnostics"], json!([]));
+    assert_eq!(report["unchecked"][2]["reason"], "module-not-installed");
+    assert_eq!(report["unchecked"][2]["range"]["start"]["line"], 3);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_name_commands_no_terminal_and_no_pipeline() {
+    let name = "::error::\x1b[2J\n::warning::##[group]";
+    let folder = Folder::with(&[
+        (&format!("{name}/main.tf"), REPLICAS),
+        (&format!("{name}/a.tfvars"), "\0GITCRYPT\0abc"),
+    ]);
+    for format in ["--format=text", "--format=github"] {
+        let text = run(&folder, &["check", "--summary", format]).stdout;
+        let (_, closing) = text.split_once(" Passed").unwrap();
+        assert!(!text.contains('\x1b') && !closing.contains("##["), "{text}");
+        assert!(closing.lines().all(|line| !line.trim_start().starts_with("::")), "{text}");
+    }
+}
+
+#[test]
 fn deny_unchecked_fails_only_if_something_was_not_checked() {
     let status = |folder: &Folder, option| run(folder, &["check", option]).status;
     assert_eq!(status(&with_encrypted_inputs(), "--no-probe"), 0);

@@ -39,6 +39,10 @@ impl Landmarks {
     /// Such as `module.web.ports[2]`. Empty for a place that is in no block or attribute.
     pub fn place(&mut self, sighting: Sighting) -> String {
         let location = &sighting.diagnostic.location;
+        // It is about the whole file, whatever stands first in it.
+        if location.range == TextRange::default() {
+            return String::new();
+        }
         if location.file.role != Role::Data {
             return render(&path_in_syntax(sighting, location));
         }

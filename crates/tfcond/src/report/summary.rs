@@ -96,7 +96,11 @@ fn explain(cause: Cause) -> Explanation {
             "only a provider or the state knows a value",
             "mock it in a test run, or leave it to the plan",
         ),
-        Cause::Mistake => ("mistake", "a value has an error", "mend the errors that are reported"),
+        Cause::Mistake => (
+            "mistake",
+            "a value cannot be evaluated",
+            "mend what is reported, or give the inputs that it needs",
+        ),
         Cause::Unsupported => {
             ("unsupported", "tfcond does not work out a value", "leave it to the plan")
         }
