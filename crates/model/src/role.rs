@@ -11,6 +11,8 @@ pub enum Role {
     Configuration,
     Variables,
     Test,
+    /// A file of a tool that runs Terraform, such as Terragrunt.
+    Wrapper,
     /// Anything else: read as text, and not parsed.
     Data,
 }
@@ -31,6 +33,8 @@ impl Role {
             Role::Variables
         } else if test_suffixes.iter().any(|suffix| name.ends_with(suffix)) {
             Role::Test
+        } else if name.ends_with(".hcl") && !is_mock(name) {
+            Role::Wrapper
         } else {
             Role::Data
         }

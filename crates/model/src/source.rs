@@ -75,7 +75,7 @@ impl SourceFile {
         })
     }
 
-    pub(crate) fn attributes(self: &Arc<Self>) -> impl Iterator<Item = Located<Attribute>> {
+    pub fn attributes(self: &Arc<Self>) -> impl Iterator<Item = Located<Attribute>> {
         self.syntax.items.iter().filter_map(|item| match &item.structure {
             Some(Structure::Attribute(attribute)) => Some(self.site(item).holding(attribute)),
             _ => None,
@@ -83,7 +83,7 @@ impl SourceFile {
     }
 
     /// Whether `name` occurs in text that was skipped, and so may be declared or set there.
-    pub(crate) fn may_hide(&self, name: &str) -> bool {
+    pub fn may_hide(&self, name: &str) -> bool {
         let hides = |item: &Item| match &item.structure {
             Some(Structure::Attribute(_)) => false,
             Some(Structure::Block(block)) => {

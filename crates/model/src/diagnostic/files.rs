@@ -10,7 +10,7 @@ use super::{Caveat, Diagnostic};
 use crate::{Code, Location, MAX_FILE_BYTES, SourceFile};
 
 impl Diagnostic {
-    pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
         let start = Location::start_of(path);
         match error.kind() {
             io::ErrorKind::FileTooLarge => {
@@ -32,7 +32,7 @@ impl Diagnostic {
 }
 
 impl SourceFile {
-    pub(crate) fn syntax_problems(self: &Arc<Self>) -> Vec<Diagnostic> {
+    pub fn syntax_problems(self: &Arc<Self>) -> Vec<Diagnostic> {
         if let Some(range) = self.replaced().find(|&range| self.needs_utf8_at(range)) {
             return vec![self.misencoded(Code::SyntaxError, range)];
         }

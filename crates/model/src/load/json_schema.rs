@@ -10,7 +10,7 @@ pub(crate) fn of(role: Role) -> &'static dyn json::Schema {
     match role {
         Role::Configuration => &CONFIGURATION,
         Role::Test => &TestOrMockFile,
-        Role::Variables | Role::Data => &Strings::Literal,
+        Role::Variables | Role::Wrapper | Role::Data => &Strings::Literal,
     }
 }
 

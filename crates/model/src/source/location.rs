@@ -94,7 +94,7 @@ impl Site {
         &self.file.text[range + self.start]
     }
 
-    pub(crate) fn holding<T>(&self, node: &Arc<T>) -> Located<T> {
+    pub fn holding<T>(&self, node: &Arc<T>) -> Located<T> {
         Located { site: self.clone(), node: node.clone() }
     }
 }
@@ -130,7 +130,7 @@ impl Located<Attribute> {
     }
 
     /// Where the part of the value at `path` is written out, or else the nearest part around it.
-    pub(crate) fn part_location(&self, path: &[PathStep]) -> Location {
+    pub fn part_location(&self, path: &[PathStep]) -> Location {
         let mut expr = &self.value;
         for step in path {
             let part = match (&expr.unwrapped().kind, step) {
@@ -157,7 +157,7 @@ impl Located<Block> {
         self.site.locate(self.header())
     }
 
-    pub(crate) fn attribute(&self, name: &str) -> Option<Located<Attribute>> {
+    pub fn attribute(&self, name: &str) -> Option<Located<Attribute>> {
         self.body.attribute(name).map(|attribute| self.site.holding(attribute))
     }
 
@@ -165,11 +165,11 @@ impl Located<Block> {
         self.body.attributes.iter().map(|attribute| self.site.holding(attribute))
     }
 
-    pub(crate) fn blocks(&self) -> impl Iterator<Item = Located<Block>> {
+    pub fn blocks(&self) -> impl Iterator<Item = Located<Block>> {
         self.body.blocks.iter().map(|block| self.site.holding(block))
     }
 
-    pub(crate) fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = Located<Block>> {
+    pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = Located<Block>> {
         self.body.blocks_of(kind).map(|block| self.site.holding(block))
     }
 }
