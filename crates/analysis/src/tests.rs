@@ -1,6 +1,7 @@
 //! What a user sees for a given workspace.
 
 mod declarations;
+mod deployments;
 mod explanations;
 mod incremental;
 mod inputs;

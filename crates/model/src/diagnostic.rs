@@ -70,6 +70,8 @@ pub enum Caveat {
     OnlyBlanks,
     /// It might not happen once such values are set.
     InvolvesBlank,
+    /// It comes from the defaults of a module that is only called, which a caller can replace.
+    OwnDefaults,
     /// It is of the default scenario, and the root is planned with var files instead.
     NotDeployed,
     /// The same, but it rests on a value that somebody wrote for the default scenario.

@@ -1,5 +1,6 @@
 //! Tells a value that somebody chose from one that is yet to be filled in.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -22,7 +23,9 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn filled_in(root: Instance, index: usize) -> Option<Value> {
     let (value, is_blank): (&Value, fn(&Value) -> bool) = match root.supply(index) {
         Supply::Default => (root.module().variables[index].default.as_ref()?, is_blank_default),
-        Supply::Input(input) if is_in_sample(input) => (&input.value, is_blank_in_sample),
+        Supply::Input(input) if is_in_sample(input, &root.evaluation.root.boundary) => {
+            (&input.value, is_blank_in_sample)
+        }
         Supply::Input(input) => (&input.value, is_placeholder),
         Supply::Argument(..) => return None,
     };
@@ -56,10 +59,10 @@ fn is_placeholder(value: &Value) -> bool {
     value.as_str().is_some_and(|text| PLACEHOLDER.is_match(text))
 }
 
-/// Whether its var file, or the folder of that, is named as one to copy and fill in.
-fn is_in_sample(input: &Input) -> bool {
+/// Whether its var file, or a folder between that and `top`, is named as one to copy and fill in.
+fn is_in_sample(input: &Input, top: &Path) -> bool {
     let InputSource::File(attribute) = &input.source else { return false };
-    attribute.site.file.path.iter().rev().take(2).any(|name| {
+    attribute.site.file.path.strip_prefix(top).into_iter().flatten().any(|name| {
         let name = name.to_string_lossy().to_lowercase();
         ["example", "sample", "template"].iter().any(|word| name.contains(word))
     })

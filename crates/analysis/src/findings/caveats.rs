@@ -98,6 +98,11 @@ impl<'e> Caveats<'e> {
         if fault.code == Code::InvalidRootOutput {
             return self.as_root(node);
         }
+        let reads_root_path =
+            ["path.root", "path.cwd"].iter().any(|it| fault.location.text().contains(it));
+        if reads_root_path && !self.deployment.is_planned_alone() {
+            return Some(Caveat::MayBeNoRoot);
+        }
         let influences = &self.influences[&node];
         let is_stopped = |it: &Node| *it != node || self.is_unplanned(node);
         if influences.is_stopped_in_other_module
@@ -143,8 +148,7 @@ impl<'e> Caveats<'e> {
         if scenario.module.outputs[index].marks.contains(Marks::EPHEMERAL) {
             return (!root.module.is_deployable).then_some(Caveat::IsNoRoot);
         }
-        let is_root = root.is_evident || self.deployment.is_asked_for || scenario.run().is_some();
-        (!is_root).then_some(Caveat::MayBeNoRoot)
+        (!self.deployment.is_planned_alone()).then_some(Caveat::MayBeNoRoot)
     }
 
     fn is_unplanned(&self, node: Node<'e>) -> bool {

@@ -22,7 +22,7 @@ pub(super) struct Deployment<'e> {
     evaluation: &'e Evaluation<'e>,
     suppositions: Suppositions<'e>,
     /// The user named this module's folder, so the environment is meant for it.
-    pub(super) is_asked_for: bool,
+    is_asked_for: bool,
     /// It is the default scenario of a root that has var files or configured scenarios.
     is_superseded: bool,
 }
@@ -64,6 +64,13 @@ impl<'e> Deployment<'e> {
         self.by_foreign_environment(influences)
             .or_else(|| self.by_blanks(failure, trouble, influences))
             .or_else(|| self.by_guess(failure, influences))
+            .or_else(|| self.by_own_defaults(trouble, influences))
+    }
+
+    /// Whether anything shows that this module is a root, and not only called by others.
+    pub(super) fn is_planned_alone(&self) -> bool {
+        let Evaluation { root, scenario, .. } = self.evaluation;
+        root.is_evident || self.is_asked_for || scenario.run().is_some()
     }
 
     /// Whether a var file, an option or the environment sets any of the influences.
@@ -88,7 +95,7 @@ impl<'e> Deployment<'e> {
     }
 
     fn by_foreign_environment(&self, influences: &Influences) -> Option<Caveat> {
-        if self.is_asked_for || self.evaluation.root.is_evident {
+        if self.is_planned_alone() {
             return None;
         }
         let root = self.evaluation.root_instance();
@@ -130,6 +137,14 @@ impl<'e> Deployment<'e> {
     fn involves_blank(&self, failure: &Failure, influences: &Influences) -> bool {
         influences.inputs.iter().any(|&index| self.suppositions.has_blank(index))
             && !self.suppositions.remains(failure, Supposition::BlanksFilledIn)
+    }
+
+    /// A default that breaks a rule is a mistake. One that breaks something else may be one that no
+    /// caller keeps.
+    fn by_own_defaults(&self, trouble: Trouble, influences: &Influences) -> Option<Caveat> {
+        let applies =
+            trouble == Trouble::Other && !self.is_planned_alone() && !influences.inputs.is_empty();
+        applies.then_some(Caveat::OwnDefaults)
     }
 
     fn by_guess(&self, failure: &Failure, influences: &Influences) -> Option<Caveat> {

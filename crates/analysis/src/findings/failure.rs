@@ -206,10 +206,13 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
 
 /// The part of `whole` at fault, in the first turns of its `for` expressions that crash.
 fn crashing_turns<'e>(whole: Cursor<'e>, error: &Error) -> Vec<(String, Cursor<'e>)> {
-    let mut turns = cursors_at(whole, error.range);
+    let mut turns = cursors_at(whole.clone(), error.range);
     if turns.len() > 1 {
+        // A bad argument or operand has a value of its own. It is what takes it that fails.
+        let taker = whole.expr.path_to(error.range).collect_vec().into_iter().rev().nth(1);
         turns.retain(|(_, cursor)| match cursor.value() {
-            Ok(value) => error.kind == ErrorKind::Null && value.is_null(),
+            Ok(value) if error.kind == ErrorKind::Null => value.is_null(),
+            Ok(_) => taker.is_some_and(|it| cursor.at(it).value().is_err()),
             Err(_) => true,
         });
     }

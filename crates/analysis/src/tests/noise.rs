@@ -60,30 +60,6 @@ resource "terraform_data" "this" {
 }
 
 #[test]
-fn defaults_of_an_evident_root_are_errors() {
-    check(
-        r#"
-terraform {
-  backend "local" {}
-}
-variable "zone" {
-  default = ""
-  validation {
-    condition     = var.zone != ""
-    error_message = "No."
-  }
-}
-"#,
-        expect![[r#"
-            main.tf:5 hint validation-failed `""`: No.
-              var.zone is ""
-              This is with an empty default or a placeholder, which a real plan would replace.
-            main.tf:7 echo validation-failed `var.zone != ""`: No.
-        "#]],
-    );
-}
-
-#[test]
 fn a_caller_that_sets_neither_is_blamed() {
     check(
         r#"

@@ -208,9 +208,9 @@ terraform { required_version = ">= 1.12" }
 1.9.8
 "#,
         expect![[r#"
-            .: Terraform 1.9.8, as .terraform-version says
-            main.tf:1 error invalid-declaration `">= 1.12"`: The module does not allow Terraform 1.9.8
-              The root is judged for Terraform 1.9.8, as .terraform-version says. Change one of the two.
+            .: Terraform 1.17
+            main.tf:1 warning invalid-declaration `">= 1.12"`: The module does not allow Terraform 1.9.8
+              The release would be Terraform 1.9.8, as .terraform-version says. That seems out of date, so it is passed over. Change one of the two.
         "#]],
     );
 }
@@ -338,6 +338,13 @@ variable "zone" {
             .: Terraform 1.9.8, the newest that required_version allows
             spared: Terraform 1.9.8, the newest that required_version allows
             main.tf:6 echo condition-error `var.zone`: Invalid function argument
+            main.tf:6 warning requires-newer-version `var.zone`: A guard by || or && needs Terraform 1.12, but required_version allows 1.9.0
+              This input makes it raise an error in older releases:
+                zone = null
+              Invalid function argument: The "value" argument of contains is invalid: it must not be null.
+              Those releases evaluate both sides of || and &&, even when one side decides. Guard with ? : instead, or raise required_version.
+              fix: Guard with ? : instead
+              fix: Raise required_version to ">= 1.12"
             spared/main.tf:6 warning requires-newer-version `var.zone`: A guard by || or && needs Terraform 1.12, but required_version allows 1.9.0
               This input makes it raise an error in older releases:
                 zone = null

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use tfcond_syntax::{TextRange, TextSize};
+use tfcond_syntax::TextRange;
 
 use super::{Caveat, Diagnostic};
 use crate::{Code, Location, MAX_FILE_BYTES, SourceFile};
@@ -71,11 +71,11 @@ impl SourceFile {
 
 /// Whether its line has a tag of Jinja, Go or ERB outside a string.
 fn is_at_template_tag(location: &Location) -> bool {
-    let (line, before) = location.line_and_before();
+    let (line, _) = location.line_and_before();
     [("{%", "%}"), ("{{", "}}"), ("<%", "%>")].iter().any(|(opener, closer)| {
         line.match_indices(opener).any(|(offset, _)| {
-            let start = TextSize::new((before.len() + offset) as u32);
-            line[offset..].contains(closer) && !location.file.is_in_string(start)
+            let is_in_string = line[..offset].matches('"').count() % 2 == 1;
+            line[offset..].contains(closer) && !is_in_string
         })
     })
 }

@@ -7,7 +7,7 @@ use crate::paths::file_name;
 use crate::resolver::CallTree;
 use crate::role::is_opentofu;
 use crate::version::newest_within;
-use crate::{Clause, Code, Diagnostic, Located, Module};
+use crate::{Caveat, Clause, Code, Diagnostic, Located, Module};
 
 /// A constraint on the release that parses.
 struct RequiredVersion<'m> {
@@ -70,6 +70,16 @@ pub(super) fn broken_by_pin(module: &Module, release: Release) -> Vec<Diagnostic
     let detail = format!("The root is judged for {}. Change one of the two.", release.with_basis());
     let unmet = constraints_of(module).filter(|it| it.refuses(release));
     unmet.map(|it| it.unmet(release, &detail)).collect()
+}
+
+/// A version manager's file that the root itself refuses cannot be what the root is planned with.
+pub(super) fn against_stale_pin(module: &Module, release: Release) -> Vec<Diagnostic> {
+    let detail = format!(
+        "The release would be {}. That seems out of date, so it is passed over. Change one of the two.",
+        release.with_basis()
+    );
+    let unmet = constraints_of(module).filter(|it| it.refuses(release));
+    unmet.map(|it| it.unmet(release, &detail).with_caveat(Caveat::InOtherToolsFile)).collect()
 }
 
 fn constraints_of(module: &Module) -> impl Iterator<Item = RequiredVersion<'_>> {

@@ -3,6 +3,7 @@
 use tfcond_eval::{Basis, Dialect, Release, Version};
 use tfcond_syntax::TextRange;
 
+use super::constraints;
 use super::folders::enclosing;
 use super::{Detector, managers};
 use crate::version::newest_within;
@@ -32,10 +33,18 @@ impl Detector<'_> {
         ];
         for (pin, caveat) in pins {
             let Some(pin) = pin.filter(|pin| !pin.is_floating()) else { continue };
-            if let Some(version) = pin.version(dialect) {
-                return Some(Release { dialect, version, basis: Basis::Pin(pin.source) });
+            let Some(version) = pin.version(dialect) else {
+                problems
+                    .push(Diagnostic { caveats: Vec::from_iter(caveat), ..pin.refusal(dialect) });
+                continue;
+            };
+            let release = Release { dialect, version, basis: Basis::Pin(pin.source) };
+            let conflicts = constraints::against_stale_pin(module, release);
+            let is_own = module.is_deployable || pin.location.file.path.parent() == Some(self.dir);
+            if caveat.is_none() || !is_own || conflicts.is_empty() {
+                return Some(release);
             }
-            problems.push(Diagnostic { caveats: Vec::from_iter(caveat), ..pin.refusal(dialect) });
+            problems.extend(conflicts);
         }
         None
     }
