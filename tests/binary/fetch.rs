@@ -1,5 +1,7 @@
 //! Reading what `tfcond fetch` left in the cache, and saying what is not there.
 
+use std::fs;
+
 use expect_test::{Expect, expect};
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -25,8 +27,8 @@ fn cache(folder: &Folder, source: &str, version: Option<&str>, files: &[(&str, &
     let record = json!({ "folder": name, "subdir": "", "fetched_at": 0 });
     folder.write(".cache/record", &record.to_string());
     let index = folder.path(".cache/modules-v1/index");
-    std::fs::create_dir_all(&index).unwrap();
-    std::fs::rename(folder.path(".cache/record"), index.join(package.key() + ".json")).unwrap();
+    fs::create_dir_all(&index).unwrap();
+    fs::rename(folder.path(".cache/record"), index.join(package.key() + ".json")).unwrap();
 }
 
 /// Runs in `repo`, which the cache is outside of.
@@ -59,7 +61,7 @@ fn a_failure_in_a_fetched_module_is_at_the_callers_argument() {
         3 |   replicas = 9
           |              ^
           |
-         ::: ../.cache/modules-v1/packages/pool/main.tf:5:21
+         ::: [cache]/pool/main.tf:5:21
           |
         5 |     condition     = var.replicas <= 5
           |                     ----------------- The validation that fails
@@ -219,4 +221,41 @@ fn the_server_notices_that_the_cache_fills() {
         client.wait_for(|it| it["params"]["diagnostics"][0]["code"] == "validation-failed");
         assert_eq!(client.codes("main.tf"), ["validation-failed"]);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_roots_own_program_starts_in_the_roots_folder() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let shim =
+        "#!/bin/sh\necho \"${0##*/} in ${PWD##*/}, prompts $GIT_TERMINAL_PROMPT\" >&2\nexit 1\n";
+    let folder = Folder::with(&[
+        ("bin/terraform", shim),
+        ("bin/tofu", shim),
+        ("repo/a/main.tf", &call("pool", "team/a/aws", "")),
+        ("repo/b/main.tofu", &call("pool", "team/b/aws", "")),
+    ]);
+    for name in ["bin/terraform", "bin/tofu"] {
+        fs::set_permissions(folder.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let said = |root: &str| {
+        let mut command = command(&folder, &["fetch", root]);
+        command.env("PATH", folder.path("bin")).env("TFCOND_CACHE_DIR", ".cache");
+        finish(&mut command, "").stderr
+    };
+    assert_contains(&said("repo/a"), "terraform in a, prompts 0");
+    assert_contains(&said("repo/b"), "tofu in b, prompts 0");
+    fs::remove_file(folder.path("bin/tofu")).unwrap();
+    assert_contains(&said("repo/b"), "terraform in b, prompts 0");
+}
+
+#[test]
+fn quoted_source_lines_withhold_credentials() {
+    let source = "git::https://bot:hunter2@example.invalid/pool//absent?ref=v1.0.0";
+    let folder = Folder::with(&[("repo/main.tf", &call("pool", source, ""))]);
+    cache(&folder, POOL, None, &[("main.tf", "")]);
+    let report = run(&folder, &["check"]).stdout;
+    assert_contains(&report, "source = (sensitive)");
+    assert!(!report.contains("hunter2"), "{report}");
 }

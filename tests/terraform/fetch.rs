@@ -147,7 +147,7 @@ fn a_failure_spares_the_others_and_shows_no_credentials() {
 }
 
 #[test]
-fn a_branch_is_fetched_again_after_a_day_or_on_request() {
+fn a_branch_is_fetched_again_after_an_hour_or_on_request() {
     let world = World::new("terraform");
     let source = world.publish("pool", "v1.0.0", &[("main.tf", &at_most(1))]);
     let pinned = call("pinned", &format!("{source}?ref=v1.0.0"), "replicas = 1");

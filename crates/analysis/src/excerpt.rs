@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tfcond_model::secrets::Mask;
-use tfcond_model::{Location, Role};
+use tfcond_model::{Location, Package, Role, SourceFile};
 use tfcond_syntax::{TextRange, TextSize};
 
 use crate::Judgement;
@@ -36,7 +36,8 @@ impl Excerpts<'_> {
         let rest = source[range.end().into()..].split(['\r', '\n']).next().unwrap_or_default();
         let first = (TextSize::of(earlier) + TextSize::of(mark)).min(range.start());
         let lines = TextRange::new(first, range.end() + TextSize::of(rest));
-        let masks = self.masks(location, lines);
+        let mut masks = self.masks(location, lines);
+        masks.extend(sources_with_credentials(&location.file));
 
         // A secret that the location only cuts into is marked as a whole.
         let is_cut = |mask: &&Mask| {
@@ -71,6 +72,15 @@ impl Excerpts<'_> {
         };
         by_root.iter().flatten().filter(is_kept).copied().collect()
     }
+}
+
+fn sources_with_credentials(file: &Arc<SourceFile>) -> Vec<Mask> {
+    let calls = file.blocks().filter(|block| block.kind.text == "module");
+    let sources = calls.filter_map(|call| Some(call.attribute("source")?.value_location()));
+    let has_credentials = |source: &Location| {
+        Package::parse(source.text().trim_matches('"'), None).0.has_credentials()
+    };
+    sources.filter(has_credentials).map(|source| Mask::secret(source.range)).collect()
 }
 
 /// Which call reads which file takes evaluating, so of a data file only the marked value and its

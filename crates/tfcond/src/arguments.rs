@@ -25,7 +25,7 @@ pub(crate) enum Command {
         /// Folders to search for modules, or files whose modules to fetch for
         #[arg(value_name = "PATH", default_value = ".")]
         paths: Vec<PathBuf>,
-        /// Fetch again what is already in the cache
+        /// Fetch branches and version ranges again, even within an hour of the last time
         #[arg(long)]
         update: bool,
     },

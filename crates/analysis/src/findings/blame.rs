@@ -142,10 +142,13 @@ fn to_caller(verdict: &Verdict, location: Location) -> Location {
 /// Moves a place inside an installed module to the call that brings that module in.
 pub(super) fn outside_installed(instance: Instance, location: Location) -> Location {
     let installed = || instance.ancestors().take_while(|it| it.is_installed());
-    if installed().any(|it| location.file.path.starts_with(&it.module().dir))
-        && let Some((call, _)) = installed().last().and_then(Instance::caller)
-    {
-        return call.block.header_location();
+    if !installed().any(|it| location.file.path.starts_with(&it.module().dir)) {
+        return location;
     }
-    location
+    match installed().last().and_then(Instance::caller) {
+        Some((call, _)) => call.block.header_location(),
+        None => {
+            instance.evaluation.scenario.run().map_or(location, |it| it.block.header_location())
+        }
+    }
 }

@@ -119,6 +119,10 @@ impl Package {
         digest(format!("{}?{parameters}#{constraint}", self.location()).as_bytes())
     }
 
+    pub fn has_credentials(&self) -> bool {
+        redaction::credentials(&self.address, &self.query).next().is_some()
+    }
+
     /// A program's `message` about it, without its credentials or those in any other URL.
     pub fn redact(&self, message: &str) -> String {
         redaction::message(message, &self.address, &self.query)

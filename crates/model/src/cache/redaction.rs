@@ -59,14 +59,18 @@ pub(super) fn message(text: &str, address: &str, query: &str) -> String {
     };
     let mut text = text.lines().map(|line| line.split(' ').map(word).join(" ")).join("\n");
 
-    let of_user = secret_user(address).into_iter().flat_map(|it| it.splitn(2, ':'));
-    let parameters = query.split('&').filter_map(|it| it.split_once('='));
-    let of_query = parameters.filter(|(name, _)| !HARMLESS.contains(name)).map(|(_, value)| value);
-    for secret in of_user.chain(of_query).filter(|it| it.len() >= SHORTEST_SEARCHED) {
+    for secret in credentials(address, query).filter(|it| it.len() >= SHORTEST_SEARCHED) {
         let decoded = percent_decode_str(secret).decode_utf8_lossy();
         text = text.replace(secret, WITHHELD).replace(&*decoded, WITHHELD);
     }
     text
+}
+
+pub(super) fn credentials<'a>(address: &'a str, query: &'a str) -> impl Iterator<Item = &'a str> {
+    let of_user = secret_user(address).into_iter().flat_map(|it| it.splitn(2, ':'));
+    let parameters = query.split('&').filter_map(|it| it.split_once('='));
+    let of_query = parameters.filter(|(name, _)| !HARMLESS.contains(name)).map(|(_, value)| value);
+    of_user.chain(of_query)
 }
 
 /// A token often stands in place of the user's name, so only the name that all share is shown.

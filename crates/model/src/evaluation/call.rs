@@ -145,8 +145,10 @@ impl<'e> Instance<'e> {
             }
         }
         if self.evaluation.is_validation() || is_unvalidated {
-            check_arguments(call, &module)
-                .for_each(|problem| self.report(Symbol::Call(index), problem));
+            for mut problem in check_arguments(call, &module) {
+                self.note_moving_source(index, &mut problem);
+                self.report(Symbol::Call(index), problem);
+            }
         }
         let path: SmolStr = relative(&module.dir, &self.evaluation.root.dir).into();
         let instances = &self.evaluation.instances;

@@ -15,7 +15,7 @@ use super::resource::ResourceState;
 use super::verdict::Stops;
 use super::{Evaluation, Frame, InstanceResult, Node, Repetition, Slot};
 use crate::paths::relative;
-use crate::{Call, Diagnostic, Module, ModuleAddress, Scenario, Symbol};
+use crate::{Call, Diagnostic, Module, ModuleAddress, ModuleCache, Reader, Scenario, Symbol};
 
 #[derive(Clone, Copy)]
 pub struct Instance<'e> {
@@ -61,9 +61,12 @@ pub(super) struct Caller {
 }
 
 impl InstanceState {
-    pub(super) fn root(scenario: &Scenario, working_dir: &Path) -> InstanceState {
+    pub(super) fn root(reader: &Reader, scenario: &Scenario, working_dir: &Path) -> InstanceState {
         let module = scenario.module.clone();
         let path = relative(&module.dir, working_dir).into();
+        // A test run may name a fetched module.
+        let is_installed =
+            module.dir != working_dir && ModuleCache::package_around(reader, &module.dir).is_some();
         let doubt = scenario.run().and_then(|run| run.doubt.clone());
         InstanceState::new(Placement {
             module,
@@ -71,7 +74,7 @@ impl InstanceState {
             address: ModuleAddress::default(),
             path,
             doubt,
-            is_installed: false,
+            is_installed,
         })
     }
 

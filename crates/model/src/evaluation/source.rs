@@ -49,6 +49,15 @@ impl Instance<'_> {
         Ok((module, is_installed || self.is_installed()))
     }
 
+    /// The call may be right for what its branch or range of versions holds by now.
+    pub(super) fn note_moving_source(self, index: usize, diagnostic: &mut Diagnostic) {
+        if let Some((_, Ok(ResolvedModule { fetched: Some(package), .. }))) = self.resolve(index)
+            && !package.is_pinned()
+        {
+            diagnostic.add_line("If the module has changed lately, run tfcond fetch --update.");
+        }
+    }
+
     /// Nobody looks inside an installed module, so its calls are reported at the user's own.
     fn report_unfollowed(self, index: usize, mut diagnostic: Diagnostic) {
         let outermost = self.ancestors().take_while(|it| it.is_installed()).last();

@@ -117,12 +117,20 @@ impl Attempt {
         Some(Download { dir, subdir, version })
     }
 
-    /// What the program said, without the lines about the generated file.
+    /// What the program said of a single package, without what refers to the generated file.
     pub(super) fn errors(&self) -> String {
         let start = self.errors.find("Error: ").unwrap_or(0);
         let paragraphs = self.errors[start..].split("\n\n");
         let of_cause = paragraphs.filter(|it| !it.trim_start().starts_with("on main.tf line"));
-        of_cause.map(str::trim).join("\n").trim_start_matches("Error: ").trim_end().to_owned()
+        let text = of_cause.map(|it| it.split_whitespace().join(" ")).join("\n");
+        let generated = [
+            format!("//{ABSENT_FOLDER}"),
+            format!(" \"{}\"", block_name(0)),
+            " (main.tf:1)".to_owned(),
+            " (from main.tf:1)".to_owned(),
+        ];
+        let text = generated.iter().fold(text, |text, it| text.replace(it, ""));
+        text.trim_start_matches("Error: ").trim_end().to_owned()
     }
 
     /// From `Downloading ADDRESS VERSION for NAME...`, which has a version only for a registry.

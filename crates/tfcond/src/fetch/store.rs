@@ -14,15 +14,18 @@ use walkdir::WalkDir;
 use super::program::Download;
 use crate::disk::Disk;
 
-/// How long a branch or an open constraint is taken to stand still, and a fetch may take.
-const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// How long a branch or a range of versions is taken to stand still.
+const FRESH_FOR: Duration = Duration::from_hours(1);
+
+/// No fetch that is still running has a scratch folder this old.
+const ABANDONED_AFTER: Duration = Duration::from_hours(24);
 
 /// Leaves room for the rest of a path on any file system.
 const LONGEST_LABEL: usize = 60;
 
 pub(super) struct Store {
     cache: ModuleCache,
-    /// Nothing that was fetched earlier counts.
+    /// What may have moved is fetched again, however recent it is.
     update: bool,
 }
 
@@ -33,8 +36,8 @@ impl Store {
 
     pub(super) fn is_fresh(&self, package: &Package) -> bool {
         let Some(record) = self.cache.record(&Disk::default(), package) else { return false };
-        let is_recent = seconds_now().abs_diff(record.fetched_at) < DAY.as_secs();
-        !self.update && (package.is_pinned() || is_recent)
+        let is_recent = seconds_now().abs_diff(record.fetched_at) < FRESH_FOR.as_secs();
+        package.is_pinned() || is_recent && !self.update
     }
 
     /// Makes the folders, and clears away what interrupted fetches left in them.
@@ -47,7 +50,7 @@ impl Store {
             self.write(&self.cache.dir.join(".gitignore"), b"*\n")?;
             for entry in fs::read_dir(self.scratch_dir())?.flatten() {
                 let modified = entry.metadata().and_then(|it| it.modified());
-                if modified.is_ok_and(|it| it.elapsed().is_ok_and(|age| age > DAY)) {
+                if modified.is_ok_and(|it| it.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)) {
                     // Another fetch may be doing the same.
                     _ = fs::remove_dir_all(entry.path());
                 }
