@@ -130,7 +130,6 @@ fn a_failure_spares_the_others_and_shows_no_credentials() {
         assert!(said.contains("Invalid module source address"), "{said}");
         let expected = [
             "main.tf:10 invalid-declaration",
-            "main.tf:10 module-not-installed",
             "main.tf:3 validation-failed",
             "main.tf:6 module-not-installed",
         ];

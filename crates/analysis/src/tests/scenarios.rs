@@ -201,7 +201,8 @@ module "a" {{
 #- .terraform/modules/a/main.tf
 locals {{}}"#
         );
-        !crate::fixture::Fixture::new(&fixture).diagnostics().is_empty()
+        let diagnostics = crate::fixture::Fixture::new(&fixture).diagnostics();
+        diagnostics.iter().any(|it| it.code == crate::Code::UndeclaredInput)
     };
     let registry = r#""Source": "registry.example/acme/pool/cloud", "Version": "5.1.2""#;
     let versions = [

@@ -60,6 +60,10 @@ impl Instance<'_> {
 
     /// Nobody looks inside an installed module, so its calls are reported at the user's own.
     fn report_unfollowed(self, index: usize, mut diagnostic: Diagnostic) {
+        let is_refused = self.module().problems.iter().any(|it| it.location == diagnostic.location);
+        if is_refused && !self.is_installed() {
+            return;
+        }
         let outermost = self.ancestors().take_while(|it| it.is_installed()).last();
         if let Some((call, _)) = outermost.and_then(|it| it.caller())
             && let Some(source) = &call.source
@@ -73,9 +77,10 @@ impl Instance<'_> {
 
     fn report_unknown_source(self, index: usize, source: &Located<Attribute>) {
         let Evaluation { root, scenario, .. } = self.evaluation;
-        // These have only the default inputs, and other scenarios may have the rest.
         let has_other_plans = root.scenarios[1..].iter().any(|it| it.run().is_none());
-        if has_other_plans && (self.evaluation.is_validation() || scenario.is_default()) {
+        let has_only_defaults = self.evaluation.is_validation() || scenario.is_default();
+        // Another scenario, or a caller, gives the value.
+        if has_only_defaults && (has_other_plans || self.evaluation.may_be_of_child()) {
             return;
         }
         let name = &self.module().calls[index].name;
@@ -89,14 +94,12 @@ impl Instance<'_> {
     }
 
     pub(super) fn report_blocked_moves(self) {
-        let Evaluation { reader, root, scenario, .. } = self.evaluation;
         if self.evaluation.is_validation() {
             return;
         }
         for mut problem in self.module().blocked_moves.iter().cloned() {
             // Its callers decide whether it ever has an instance.
-            let may_be_child = self.is_root() && !root.is_evident && scenario.run().is_none();
-            if may_be_child && !callers_of(reader, &root.dir).is_empty() {
+            if self.is_root() && self.evaluation.may_be_of_child() {
                 problem.caveats.push(Caveat::MayBeNoRoot);
             }
             self.report(Symbol::Console, problem);
@@ -142,6 +145,15 @@ impl Instance<'_> {
             return None;
         }
         value.as_smol_str().cloned()
+    }
+}
+
+impl Evaluation<'_> {
+    /// Whether other modules call its root, which nobody evidently plans by itself.
+    fn may_be_of_child(&self) -> bool {
+        !self.root.is_evident
+            && self.scenario.run().is_none()
+            && !callers_of(self.reader, &self.root.dir).is_empty()
     }
 }
 
