@@ -141,11 +141,11 @@ fn a_local_source_may_reach_into_the_package_of_another_call() {
     check(
         &folder,
         expect![[r#"
-        child/main.tf:3 validation-failed: 8 replicas are too many.
-        main.tf:7 validation-failed: 9 replicas are too many.
-        main.tf:10 unreadable-source: There is no such folder
-        main.tf:10 unreadable-source: There is no such folder; decrypt, build or restore before tfcond check, or use exclude in tfcond.toml.
-    "#]],
+            child/main.tf:3 validation-failed: 8 replicas are too many.
+            main.tf:7 validation-failed: 9 replicas are too many.
+            main.tf:10 unreadable-source: There is no such folder
+            main.tf:10 unreadable-source: There is no such folder; correct the path, decrypt or build the file first, or exclude it in tfcond.toml.
+        "#]],
     );
 }
 
@@ -170,14 +170,14 @@ fn every_call_that_is_not_followed_is_reported() {
     check(
         &folder,
         expect![[r#"
-        main.tf:18 unreadable-source: There is no such folder
-        main.tf:2 module-not-installed: The module team/none/aws is not installed; run tfcond fetch.
-        main.tf:6 module-not-installed: The module https://***@example.invalid/inner.zip?token=*** is not installed; run tfcond fetch.
-        main.tf:10 module-not-installed: The folder ./downloads/pool has no module yet; run the step that fills the folder before tfcond check.
-        main.tf:14 module-not-installed: The folder ./empty has no module yet; run the step that fills the folder before tfcond check.
-        main.tf:18 unreadable-source: There is no such folder; decrypt, build or restore before tfcond check, or use exclude in tfcond.toml.
-        main.tf:22 module-not-installed: The source or version of module.computed is not known; run the step that fills the folder before tfcond check.
-    "#]],
+            main.tf:18 unreadable-source: There is no such folder
+            main.tf:2 module-not-installed: The module team/none/aws is not installed; run tfcond fetch.
+            main.tf:6 module-not-installed: The module https://***@example.invalid/inner.zip?token=*** is not installed; run tfcond fetch.
+            main.tf:10 module-not-installed: The folder ./downloads/pool has no module yet; fill the folder, or give the source a value, before tfcond check.
+            main.tf:14 module-not-installed: The folder ./empty has no module yet; fill the folder, or give the source a value, before tfcond check.
+            main.tf:18 unreadable-source: There is no such folder; correct the path, decrypt or build the file first, or exclude it in tfcond.toml.
+            main.tf:22 module-not-installed: The source or version of module.computed is not known; fill the folder, or give the source a value, before tfcond check.
+        "#]],
     );
 }
 

@@ -548,6 +548,8 @@ variable "port" {
 "#,
         expect![[r#"
             web/deep/main.tf:3 echo validation-failed `var.port > 1024`: Too low.
+            web/main.tf:3 hint module-not-installed `"./${var.inner}"`: The source or version of module.inner is not known
+              Its rules are not judged until a var file or a [[scenario]] gives the value.
             web/main.tf:4 error validation-failed `80`: Too low.
               var.port is 80, which is not > 1024
               For module.service.module.inner.
