@@ -57,15 +57,21 @@ pub fn merge<'a>(
     let mut merged = Vec::new();
     for (file, groups) in &groups.into_iter().chunk_by(|((file, ..), _)| file.clone()) {
         let in_file = groups.filter_map(|(_, group)| merge_alike(group, &file, real_path));
-        merged.extend(in_file.coalesce(|first, second| {
-            if foresees(&first, &second) || foresees(&second, &first) {
-                Ok(graver(first, second))
-            } else {
-                Err((first, second))
-            }
-        }));
+        merged.extend(without_foreseen(in_file));
     }
     merged
+}
+
+/// Makes one of a crash and the warning of it. `diagnostics` are those of one file, in order.
+fn without_foreseen(diagnostics: impl Iterator<Item = Diagnostic>) -> Vec<Diagnostic> {
+    let mut kept: Vec<Diagnostic> = Vec::new();
+    for next in diagnostics {
+        match kept.pop_if(|last| foresees(last, &next) || foresees(&next, last)) {
+            Some(last) => kept.push(graver(last, next)),
+            None => kept.push(next),
+        }
+    }
+    kept
 }
 
 fn merge_alike(
