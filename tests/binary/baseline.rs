@@ -152,6 +152,32 @@ fn the_same_place_in_another_scenario_is_new() {
 }
 
 #[test]
+fn another_use_of_a_newer_feature_is_new_unless_it_is_silenced() {
+    let using = |name: &str, comment: &str| {
+        format!(
+            r#"variable "{name}" {{
+  type     = string
+  nullable = false
+  validation {{
+    condition     = startswith(var.{name}, "x") {comment}
+    error_message = "No x."
+  }}
+}}
+"#
+        )
+    };
+    let folder = recorded(Folder::with(&[
+        ("versions.tf", "terraform { required_version = \">= 1.2\" }\n"),
+        ("a.tf", &using("a", "")),
+    ]));
+    folder.write("b.tf", &using("b", ""));
+    assert_eq!(new_places(&folder).len(), 1);
+    folder.write("b.tf", &using("b", "# tfcond:ignore requires-newer-version"));
+    let checked = run(&folder, &["check", "--baseline=base.json"]).stdout;
+    assert!(checked.starts_with("Silenced: 1 by comments, 1 by the baseline."), "{checked}");
+}
+
+#[test]
 fn a_graver_severity_is_new_and_a_milder_one_is_not() {
     let lenient = "[severity]\nvalidation-failed = \"warning\"\n";
     let files = [("main.tf", REPLICAS), ("terraform.tfvars", "replicas = 9\n")];

@@ -55,7 +55,7 @@ impl RuleReport {
 }
 
 /// One line of `required_version` is behind all the uses of a feature, so they share a diagnostic.
-/// A use that `is_silenced` is left out of it.
+/// A use that `is_silenced` keeps its own.
 pub fn diagnostics<'m>(
     module: &Module,
     reports: Vec<(&'m Rule, RuleReport)>,
@@ -65,13 +65,18 @@ pub fn diagnostics<'m>(
     let mut by_feature: Table<String, Vec<_>> = Table::default();
     for (rule, report) in reports {
         diagnostics.extend(report.diagnostics.into_iter().map(|it| (rule, it)));
-        for (needed, it) in report.too_new.into_iter().filter(|(_, it)| !is_silenced(rule, it)) {
-            by_feature.entry(it.summary.clone()).or_default().push((rule, needed, it));
+        for (needed, it) in report.too_new {
+            if is_silenced(rule, &it) {
+                diagnostics.push((rule, it));
+            } else {
+                by_feature.entry(it.summary.clone()).or_default().push((rule, needed, it));
+            }
         }
     }
     let required_version = RequiredVersion::of(module);
     for mut uses in by_feature.into_values() {
         let (rule, needed, mut first) = uses.remove(0);
+        first.fault_count += uses.len();
         if let Some(required) = &required_version {
             let location = required.attribute.value_location();
             first.related.push(Related::new(location, "The releases that the module allows"));
