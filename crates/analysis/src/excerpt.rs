@@ -59,7 +59,7 @@ impl Excerpts<'_> {
         if file.role == Role::Data {
             return if self.has_secrets { in_data(location, lines) } else { Vec::new() };
         }
-        if !self.has_secrets && file.role != Role::Variables {
+        if !self.has_secrets && !matches!(file.role, Role::Variables | Role::Wrapper) {
             return Vec::new();
         }
         let readers = self.judgements.iter().filter(|judgement| judgement.reads(&file.path));

@@ -36,6 +36,7 @@ pub(crate) struct Findings<'a> {
 impl<'a> Findings<'a> {
     pub(crate) fn new(settings: &'a Settings, root: &'a Root) -> Findings<'a> {
         let is_fragments = !settings.names(&root.dir)
+            && root.working_folder.is_none()
             && !root.module.keeps_state
             && fragments::holds_fragments(&root.module, &root.boundary);
         Findings { settings, root, is_fragments, diagnostics: Vec::new() }

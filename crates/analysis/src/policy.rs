@@ -1,5 +1,6 @@
 //! The one place that decides whether a diagnostic is shown, and how gravely.
 
+mod place;
 mod silence;
 
 use tfcond_model::secrets::Mask;
@@ -10,15 +11,17 @@ pub(crate) use self::silence::{DIRECTIVE, applies as is_silenced, useless_commen
 enum Treatment {
     Warn,
     /// With the reason for going easy on it.
-    WarnBecause(&'static str),
+    WarnBecause(String),
     Hint(String),
     Hide,
 }
 
 fn treatment(caveat: &Caveat) -> Treatment {
+    let warn = |reason: &str| Treatment::WarnBecause(reason.to_owned());
     let hint = |reason: &str| Treatment::Hint(reason.to_owned());
     match caveat {
         Caveat::TerraformWarns
+        | Caveat::Ignored
         | Caveat::NotReachedYet
         | Caveat::MayBeSupplied
         | Caveat::InOtherToolsFile
@@ -33,7 +36,7 @@ fn treatment(caveat: &Caveat) -> Treatment {
         Caveat::OnlyBlanks => {
             hint("This is with an empty default or a placeholder, which a real plan would replace.")
         }
-        Caveat::InvolvesBlank => Treatment::WarnBecause(
+        Caveat::InvolvesBlank => warn(
             "This is with an empty default or a placeholder. If a real plan replaces it, say how \
             with a [[scenario]] in tfcond.toml.",
         ),
@@ -41,11 +44,15 @@ fn treatment(caveat: &Caveat) -> Treatment {
             "This is with the module's own defaults, which a caller can replace.",
         ),
         Caveat::OverriddenElsewhere => {
-            Treatment::WarnBecause("This is in a plan without any of the root's other var files.")
+            warn("This is in a plan without any of the root's other var files.")
         }
-        Caveat::GuessedLayers => Treatment::WarnBecause(
+        Caveat::GuessedLayers => warn(
             "Another var file may mend this. Say which go together with a [[scenario]] in tfcond.toml.",
         ),
+        Caveat::AssumedEnvironment(name) => Treatment::WarnBecause(format!(
+            "This assumes that {name} is not set. Set it, or give it under `env` in a [[scenario]] \
+            of tfcond.toml."
+        )),
         Caveat::InFragment => hint(
             "This folder seems to hold pieces of other modules. Name it on the command line to have \
             it checked as a module.",
@@ -73,16 +80,17 @@ pub(crate) fn hides(caveat: &Caveat) -> bool {
 
 /// The diagnostic as it is shown, after its caveats, `tfcond.toml` and the comments that silence it.
 pub(crate) fn apply(
-    mut diagnostic: Diagnostic,
+    diagnostic: Diagnostic,
     rule: Option<&Rule>,
     root: &Root,
 ) -> Option<Diagnostic> {
+    let mut diagnostic = place::in_editable_text(diagnostic, root)?;
     for caveat in diagnostic.caveats.clone() {
         match treatment(&caveat) {
             Treatment::Warn => diagnostic.severity = diagnostic.severity.max(Severity::Warning),
             Treatment::WarnBecause(reason) => {
                 diagnostic.severity = diagnostic.severity.max(Severity::Warning);
-                diagnostic.add_line(reason);
+                diagnostic.add_line(&reason);
             }
             Treatment::Hint(reason) => {
                 diagnostic.severity = Severity::Hint;

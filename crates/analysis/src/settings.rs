@@ -39,6 +39,7 @@ impl Settings {
 
     /// Such as `envs/prod.tfvars:3`.
     pub(crate) fn cite(&self, location: &Location) -> String {
+        let location = location.in_real_file();
         format!("{}:{}", self.relative(&location.file.path), location.line())
     }
 }

@@ -30,8 +30,9 @@ pub(crate) fn occurrence(frame: Frame, settings: &Settings) -> RowLabel {
     let evaluation = frame.instance.evaluation;
     let instance = instance_name(frame);
     let root = settings.relative(&evaluation.root.dir);
+    let is_one_of_many = !frame.instance.is_root() || evaluation.root.working_folder.is_some();
     let scenario = match evaluation.scenario.kind {
-        ScenarioKind::Default if !frame.instance.is_root() && root != "." => root,
+        ScenarioKind::Default if is_one_of_many && root != "." => root,
         ScenarioKind::Default if instance.is_empty() => return RowLabel::Plain,
         ScenarioKind::Default => return RowLabel::Named(instance),
         _ => evaluation.scenario.name.to_string(),

@@ -48,6 +48,8 @@ pub enum Silencer {
 pub enum Caveat {
     /// Terraform only warns of it.
     TerraformWarns,
+    /// It is ignored without a word, so the plan goes on without it.
+    Ignored,
     /// Terraform does not come to it with the configuration as it stands.
     NotReachedYet,
     /// Something outside the repository may settle it: a command line, a build step or a key.
@@ -84,6 +86,8 @@ pub enum Caveat {
     InTemplate,
     /// Nobody chose a workspace, and another one may not have it.
     AssumedWorkspace,
+    /// It rests on what stands in for this environment variable, which is not set here.
+    AssumedEnvironment(String),
     /// It comes from this environment variable, which is probably meant for another module.
     ForeignEnvironment(String),
     /// It is wrong only in a root module, and this module may be none.

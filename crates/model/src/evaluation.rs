@@ -95,7 +95,7 @@ impl<'a> Evaluation<'a> {
             budget: StepBudget::new(base_steps),
             base_steps,
             limits: Limits::default(),
-            instances: vec![Box::new(InstanceState::root(reader, scenario, &root.dir))].into(),
+            instances: vec![Box::new(InstanceState::root(reader, scenario, root))].into(),
             documents: FrozenMap::new(),
             faults: RefCell::default(),
             root_fingerprint: None,

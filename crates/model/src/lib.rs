@@ -28,6 +28,7 @@ mod system;
 mod testing;
 mod version;
 pub mod wording;
+mod working_folder;
 
 pub use tfcond_eval::{Dialect, Version};
 
@@ -49,14 +50,16 @@ pub use crate::module::{
 pub use crate::pool::STACK_BYTES;
 pub use crate::project::{ConfiguredScenario, Project, SETTINGS_FILE};
 pub use crate::reference::{ResourceAddress, ResourceMode, Target, attribute_name, range_through};
-pub use crate::resolver::SourceError;
+pub use crate::resolver::{SourceError, SourceFolder};
 pub use crate::role::Role;
 pub use crate::root::Root;
 pub use crate::scenario::run::Run;
 pub use crate::scenario::{
-    Basis, CommandInput, Input, InputSource, Layer, Scenario, ScenarioKind, Stage,
+    Basis, CommandInput, ComputedInput, Input, InputSource, Layer, PassedInputs, PassedOption,
+    Scenario, ScenarioEnv, ScenarioKind, Stage, Written,
 };
 pub use crate::source::{Located, Location, Site, SourceFile};
 pub use crate::system::{Changes, DirEntry, Entry, MAX_FILE_BYTES, MemorySystem, System, Walk};
 pub use crate::testing::Prediction;
 pub use crate::version::Clause;
+pub use crate::working_folder::{Contents, Download, GeneratedFile, WorkingFolder};

@@ -6,10 +6,11 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use smol_str::SmolStr;
 use tfcond_eval::Dialect;
 
-use crate::role::{is_opentofu, opentofu_twin};
-use crate::{Diagnostic, Module, Reader, Role, SourceFile, System};
+use crate::role::is_loaded_by;
+use crate::{Diagnostic, Location, Module, Reader, Role, SourceFile, System};
 
 impl Reader<'_> {
     pub fn file(&self, path: &Path, role: Role) -> io::Result<Arc<SourceFile>> {
@@ -29,8 +30,30 @@ impl Reader<'_> {
         }
     }
 
+    /// A file that is nowhere on disk. Its path is `name` under that of the file that writes it.
+    pub(crate) fn generated_file(
+        &self,
+        name: &str,
+        text: &SmolStr,
+        writer: &Location,
+    ) -> Arc<SourceFile> {
+        self.memoize((name.to_owned(), text.clone(), writer.clone()), |_| {
+            // It holds on to the writer's file, so it must not outlive that.
+            _ = self.read(&writer.file.path);
+            let path = writer.file.path.join(name);
+            let role = match Role::of(&path) {
+                Role::Configuration => Role::Configuration,
+                _ => Role::Variables,
+            };
+            let schema = json_schema::of(role);
+            let mut file = SourceFile::new(path.into(), role, text.as_bytes(), schema, None);
+            file.writer = Some(writer.clone());
+            Arc::new(file)
+        })
+    }
+
     /// The module that `dialect` makes of the files in `dir`.
-    pub(crate) fn module(&self, dir: &Path, dialect: Dialect) -> Arc<Module> {
+    pub fn module(&self, dir: &Path, dialect: Dialect) -> Arc<Module> {
         self.memoize((dir.to_owned(), dialect), |outdated: Option<Arc<Module>>| {
             let names = self.file_names(dir, Role::Configuration, dialect);
             let load = |reader: &Reader, name: &String| {
@@ -57,12 +80,8 @@ impl Reader<'_> {
     /// The sorted names of the files in `dir` that have `role`, and that `dialect` would load.
     pub(crate) fn file_names(&self, dir: &Path, role: Role, dialect: Dialect) -> Vec<String> {
         let entries = self.list(dir).unwrap_or_default();
-        let names: Vec<&String> =
-            entries.iter().filter(|it| it.has_role(role)).map(|it| &it.name).collect();
-        let is_loaded = |name: &&String| match dialect {
-            Dialect::Terraform => !is_opentofu(name),
-            Dialect::OpenTofu => opentofu_twin(name).is_none_or(|twin| !names.contains(&&twin)),
-        };
-        names.iter().copied().filter(is_loaded).cloned().collect()
+        let names: Vec<String> =
+            entries.iter().filter(|it| it.has_role(role)).map(|it| it.name.clone()).collect();
+        names.iter().filter(|name| is_loaded_by(dialect, name, &names)).cloned().collect()
     }
 }

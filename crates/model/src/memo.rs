@@ -144,7 +144,7 @@ impl Reader<'_> {
 
     /// The result of `extract`. The caller then depends on that result, and not on all that was read
     /// for it. `extract` runs again in each snapshot, so what is costly in it must be memoized.
-    pub(crate) fn distill<V>(&self, extract: impl Fn(&Reader) -> V + Send + Sync + 'static) -> V
+    pub fn distill<V>(&self, extract: impl Fn(&Reader) -> V + Send + Sync + 'static) -> V
     where
         V: Clone + PartialEq + Send + Sync + 'static,
     {
@@ -168,6 +168,11 @@ impl Reader<'_> {
         let result = work();
         let parts = mem::replace(&mut *self.parts.lock(), outer);
         (result, Arc::new(Reads::of_parts(parts.into_values(), self.snapshot.lasting_revision())))
+    }
+
+    /// Makes the computation under way depend on what another has read.
+    pub fn depend_on(&self, reads: &Arc<Reads>) {
+        self.parts.lock().insert(Arc::as_ptr(reads).addr(), reads.clone());
     }
 
     /// Does `work` for each item on the pool.

@@ -109,9 +109,27 @@ impl Module {
         files: Vec<Result<Arc<SourceFile>, Diagnostic>>,
         dialect: Dialect,
     ) -> Module {
+        Module::default().with_files(dir, files, dialect)
+    }
+
+    /// The same where there are more files, which may declare anything.
+    pub(crate) fn partial(
+        dir: &Path,
+        files: Vec<Result<Arc<SourceFile>, Diagnostic>>,
+        dialect: Dialect,
+    ) -> Module {
+        Module { has_unreadable_file: true, ..Module::default() }.with_files(dir, files, dialect)
+    }
+
+    fn with_files(
+        self,
+        dir: &Path,
+        files: Vec<Result<Arc<SourceFile>, Diagnostic>>,
+        dialect: Dialect,
+    ) -> Module {
         let (files, problems): (Vec<_>, Vec<_>) = files.into_iter().partition_result();
-        let mut module = Module { dir: dir.to_owned(), files, problems, ..Module::default() };
-        module.has_unreadable_file = !module.problems.is_empty();
+        let mut module = Module { dir: dir.to_owned(), files, problems, ..self };
+        module.has_unreadable_file |= !module.problems.is_empty();
         module.problems.extend(module.files.iter().flat_map(SourceFile::syntax_problems));
         let mut checker = Checker::default();
         module.files.iter().for_each(|file| checker.file(file, &language::CONFIGURATION));

@@ -76,12 +76,12 @@ enum Level {
 }
 
 impl Reader<'_> {
-    pub(crate) fn project(&self, dir: &Path) -> Arc<Project> {
+    pub fn project(&self, dir: &Path) -> Arc<Project> {
         self.memoize(dir.to_owned(), |_| Project::find(self, dir))
     }
 
     /// The top of the repository around `dir`, or else the outermost folder that the user opened.
-    pub(crate) fn boundary(&self, dir: &Path) -> PathBuf {
+    pub fn boundary(&self, dir: &Path) -> PathBuf {
         let opened = self.folders().iter().filter(|folder| dir.starts_with(folder)).min();
         self.project(dir).repository.as_ref().or(opened).map_or(dir, PathBuf::as_path).to_owned()
     }

@@ -19,11 +19,12 @@ use crate::{Code, Diagnostic, InitState, Location, Module, Project, Reader};
 pub(crate) fn detect(
     reader: &Reader,
     dir: &Path,
+    module_dir: &Path,
     project: &Project,
     init: &InitState,
     problems: &mut Vec<Diagnostic>,
 ) -> Release {
-    let detector = Detector { reader, dir, project, init };
+    let detector = Detector { reader, dir, module_dir, project, init };
     let mut choice = detector.choose();
     if let Some(release) = detector.release_of_a_caller(&choice) {
         return release;
@@ -36,6 +37,8 @@ pub(crate) fn detect(
 struct Detector<'a> {
     reader: &'a Reader<'a>,
     dir: &'a Path,
+    /// Differs from `dir` where a wrapper takes the module from elsewhere.
+    module_dir: &'a Path,
     project: &'a Project,
     init: &'a InitState,
 }
@@ -82,7 +85,7 @@ impl Detector<'_> {
 
     fn call_tree(&self, dialect: Dialect) -> CallTree {
         let resolver = SourceResolver { reader: self.reader, dialect, init: Some(self.init) };
-        CallTree::walk(resolver, [self.dir.to_owned()], Follow::Certain)
+        CallTree::walk(resolver, [self.reader.module(self.module_dir, dialect)], Follow::Certain)
     }
 
     /// Every module is judged as a root too, but a child need only suit the roots that call it.
@@ -96,7 +99,7 @@ impl Detector<'_> {
         let reader = self.reader;
         let release_of = |dir: &Path| {
             let (project, init) = (&reader.project(dir), &InitState::load(reader, dir));
-            Detector { reader, dir, project, init }.choose().release
+            Detector { reader, dir, module_dir: dir, project, init }.choose().release
         };
         callers_of(reader, self.dir).iter().map(|dir| release_of(dir)).find(|it| {
             self.project.dialect.is_none_or(|dialect| dialect == it.dialect)

@@ -4,6 +4,7 @@ mod callers;
 mod error;
 mod fetched;
 mod tree;
+mod wrapped;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,6 +17,7 @@ pub use self::error::SourceError;
 use self::fetched::PackageFolder;
 pub(crate) use self::fetched::init_folder_around;
 pub(crate) use self::tree::{CallTree, Follow};
+pub use self::wrapped::SourceFolder;
 use crate::layout::artefacts::why_made_later;
 use crate::module::as_local_path;
 use crate::paths::{join, real};

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use tfcond_eval::Dialect;
+
 use crate::DirEntry;
 use crate::paths::file_name;
 
@@ -55,6 +57,19 @@ pub(crate) fn is_override(name: &str) -> bool {
 /// Whether Terraform loads this var file unasked.
 pub(crate) fn is_automatic(name: &str) -> bool {
     without_json(name) == "terraform.tfvars" || without_json(name).ends_with(".auto.tfvars")
+}
+
+/// Terraform loads those of a lower rank first, and those of one rank by name.
+pub(crate) fn automatic_rank(name: &str) -> u8 {
+    u8::from(without_json(name) != "terraform.tfvars")
+}
+
+/// Whether `dialect` loads the file `name`, which is one of the `names` in a folder.
+pub(crate) fn is_loaded_by(dialect: Dialect, name: &str, names: &[String]) -> bool {
+    match dialect {
+        Dialect::Terraform => !is_opentofu(name),
+        Dialect::OpenTofu => opentofu_twin(name).is_none_or(|twin| !names.contains(&twin)),
+    }
 }
 
 pub(crate) fn is_mock(name: &str) -> bool {

@@ -1,12 +1,14 @@
 //! A module taken as the root of a configuration, with all that Terraform would find around it.
 
-use rustc_hash::FxBuildHasher;
+mod wrapped;
+
 use std::hash::BuildHasher;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 use tfcond_eval::Release;
 
 use crate::layout::other_tools;
@@ -16,12 +18,12 @@ use crate::role::is_mock;
 use crate::scenario::Discovery;
 use crate::secrets::{Configuration, Mask, Secrets, SharedSecrets};
 use crate::{
-    Code, CommandInput, Diagnostic, InitState, Location, Module, Project, Reader, Role, Scenario,
-    SourceFile, Stage, System, release,
+    Code, CommandInput, Diagnostic, InitState, Location, Module, Package, Project, Reader, Reads,
+    Role, Scenario, SourceFile, Stage, System, WorkingFolder, release,
 };
 
 pub struct Root {
-    /// Where Terraform runs. It names the root, and relative paths start from it.
+    /// Where Terraform or its wrapper is started. It names the root.
     pub dir: Arc<Path>,
     pub module: Arc<Module>,
     pub project: Arc<Project>,
@@ -40,6 +42,12 @@ pub struct Root {
     pub(crate) may_have_state: bool,
     /// File functions read nothing outside this folder, apart from the modules in use.
     pub boundary: PathBuf,
+    /// What a wrapper has Terraform run in, in place of `dir`.
+    pub working_folder: Option<WorkingFolder>,
+    /// What a wrapper downloads, whether or not that is at hand.
+    pub wrapper_packages: Vec<Package>,
+    /// What a wrapper's part in the root was made from.
+    pub wrapper_reads: Option<Arc<Reads>>,
 }
 
 impl Root {
@@ -51,7 +59,7 @@ impl Root {
         problems.extend(project.unused_excludes(reader));
         problems.extend(unreadable_folder(reader, dir));
         let init = InitState::load(reader, dir);
-        let release = release::detect(reader, dir, &project, &init, &mut problems);
+        let release = release::detect(reader, dir, dir, &project, &init, &mut problems);
         let module = reader.module(dir, release.dialect);
 
         // Options say what is planned, so no var files are looked for.
@@ -97,6 +105,9 @@ impl Root {
             test_files,
             problems,
             secrets: Secrets::default(),
+            working_folder: None,
+            wrapper_packages: Vec::new(),
+            wrapper_reads: None,
         };
         root.secrets = Secrets::find(&root.configuration(reader));
         root
@@ -120,12 +131,13 @@ impl Root {
         let mocks = self.mock_files(reader);
         Configuration {
             resolver: self.resolver(reader),
-            dir: &self.dir,
+            dir: &self.module.dir,
             module: &self.module,
             default: &self.scenarios[0],
             configured: self.project.scenarios_of(&self.dir),
             var_files: paths.filter_map(|path| reader.file(path, Role::Variables).ok()).collect(),
             test_files: tests.chain(mocks).collect(),
+            wrapper_files: self.working_folder.as_ref().map_or(&[], |it| &it.instructions),
         }
     }
 
@@ -153,7 +165,7 @@ impl Root {
     /// Stands for all that a child module's evaluation takes from the root, but for its arguments.
     pub(crate) fn fingerprint_for_children(&self) -> u64 {
         let secrets = self.secrets.fingerprint(|file| {
-            file.role == Role::Configuration && file.path.parent() != Some(&self.dir)
+            file.role == Role::Configuration && file.path.parent() != Some(&self.module.dir)
         });
         FxBuildHasher.hash_one((
             self.release,
@@ -175,6 +187,7 @@ impl Root {
             &self.boundary,
             self.may_have_state,
             self.is_evident,
+            self.module.files.len(),
             self.test_files.len(),
         );
         let texts = scenario.layers.iter().map(|layer| (&layer.file, layer.inputs.len()));
@@ -192,6 +205,9 @@ impl Root {
 
     /// Reads again all that `scenario` and the root are made from, so that a memo depends on it.
     pub fn note_sources(&self, reader: &Reader, scenario: &Scenario) {
+        if let Some(reads) = &self.wrapper_reads {
+            return reader.depend_on(reads);
+        }
         reader.project(&self.dir);
         reader.module(&self.dir, self.release.dialect);
         let tests = self.test_files.iter().map(|(file, _)| &file.path);

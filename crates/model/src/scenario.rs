@@ -8,6 +8,7 @@ mod paired;
 pub(crate) mod run;
 mod var_file;
 mod workspace;
+mod wrapped;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,8 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 pub(crate) use self::discover::Discovery;
-pub use self::layer::{Input, InputSource, Layer};
+pub use self::layer::{ComputedInput, Input, InputSource, Layer, Written};
+pub use self::wrapped::{PassedInputs, PassedOption};
 use crate::{Module, Run};
 
 #[derive(Clone)]
@@ -30,11 +32,13 @@ pub struct Scenario {
     /// `None` when nobody chose one.
     pub workspace: Option<SmolStr>,
     pub basis: Basis,
-    /// What `tfcond.toml` puts over the real environment.
-    pub env: Arc<BTreeMap<SmolStr, String>>,
+    pub env: ScenarioEnv,
     /// Why its files were taken to be for this root, and to go together.
     pub evidence: Vec<String>,
 }
+
+/// What `tfcond.toml` puts over the real environment.
+pub type ScenarioEnv = Arc<BTreeMap<SmolStr, String>>;
 
 /// How sure it is that somebody plans with just these inputs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -15,6 +15,7 @@ mod shared;
 mod sinks;
 mod strays;
 mod suppliers;
+mod wrapped;
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash};
@@ -45,6 +46,8 @@ pub struct Secrets {
     literals: BTreeSet<Location>,
     /// Expressions in which a literal or a file brings in a secret that has no mark yet.
     sources: FxHashSet<Location>,
+    /// The names under which a wrapper's files may set a part of a secret.
+    wrapper_names: FxHashSet<SmolStr>,
     /// Something is secret, or may have been meant to be.
     is_wary: bool,
     /// What this root finds secret in each file that it reads.
@@ -58,22 +61,23 @@ pub(crate) struct Configuration<'a> {
     pub(crate) resolver: SourceResolver<'a>,
     /// Where Terraform runs.
     pub(crate) dir: &'a Path,
-    pub(crate) module: &'a Module,
+    pub(crate) module: &'a Arc<Module>,
     pub(crate) default: &'a Scenario,
     pub(crate) configured: &'a [ConfiguredScenario],
     pub(crate) var_files: Vec<Arc<SourceFile>>,
     /// With their mock files.
     pub(crate) test_files: Vec<Arc<SourceFile>>,
+    pub(crate) wrapper_files: &'a [Arc<SourceFile>],
 }
 
 impl Configuration<'_> {
     /// Its roots are the modules whose variables var files and tests set.
     fn call_tree(&self) -> CallTree {
-        let mut roots = vec![self.module.dir.clone()];
+        let mut roots = vec![self.module.clone()];
         for run in self.test_files.iter().flat_map(SourceFile::blocks) {
             for block in run.body.blocks_of("module") {
                 if let Some(Ok(resolved)) = self.resolver.resolve_for_run(self.dir, block) {
-                    roots.push(resolved.module.dir.clone());
+                    roots.push(resolved.module);
                 }
             }
         }

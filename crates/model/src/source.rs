@@ -16,6 +16,8 @@ pub struct SourceFile {
     pub role: Role,
     pub text: String,
     pub syntax: syntax::File,
+    /// What generates it, if it is nowhere on disk.
+    pub writer: Option<Location>,
     /// The bytes were not UTF-8, so `text` has replacement characters in it.
     is_lossy: bool,
     line_starts: OnceLock<Vec<TextSize>>,
@@ -40,7 +42,15 @@ impl SourceFile {
             Some(previous) => syntax::reparse(&text, &previous.text, &previous.syntax),
             None => syntax::parse(&text),
         };
-        SourceFile { path, role, text, syntax, is_lossy, line_starts: OnceLock::new() }
+        SourceFile {
+            path,
+            role,
+            text,
+            syntax,
+            writer: None,
+            is_lossy,
+            line_starts: OnceLock::new(),
+        }
     }
 
     /// The line and column of `offset`, both from 1. Columns count characters.

@@ -145,7 +145,7 @@ pub(super) fn outside_installed(instance: Instance, location: Location) -> Locat
     if !installed().any(|it| location.file.path.starts_with(&it.module().dir)) {
         return location;
     }
-    match installed().last().and_then(Instance::caller) {
+    match installed().filter_map(Instance::caller).last() {
         Some((call, _)) => call.block.header_location(),
         None => {
             instance.evaluation.scenario.run().map_or(location, |it| it.block.header_location())

@@ -55,6 +55,9 @@ impl<'e> Deployment<'e> {
         {
             return Some(Caveat::AssumedWorkspace);
         }
+        if let Some(caveat) = self.by_assumption(failure, influences) {
+            return Some(caveat);
+        }
         if scenario.basis == Basis::Stated {
             return None;
         }
@@ -92,6 +95,14 @@ impl<'e> Deployment<'e> {
             return Caveat::OverriddenElsewhere;
         }
         Caveat::NotDeployed
+    }
+
+    fn by_assumption(&self, failure: &Failure, influences: &Influences) -> Option<Caveat> {
+        let name = influences.inputs.iter().find_map(|&it| self.suppositions.assumption(it))?;
+        if self.suppositions.remains(failure, Supposition::NothingAssumed) {
+            return None;
+        }
+        Some(Caveat::AssumedEnvironment(name.into()))
     }
 
     fn by_foreign_environment(&self, influences: &Influences) -> Option<Caveat> {

@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
 use tfcond_model::{
     Address, Diagnostic, Evaluation, Input, InputSource, Layer, Location, Node, Supply, Verdict,
 };
@@ -23,6 +24,8 @@ pub(super) enum Supposition {
     OnlyBlanks,
     /// Only what the scenario's last file sets stays as it is.
     OnlyLastFile,
+    /// The environment variables that a wrapper took to be unset may hold anything.
+    NothingAssumed,
 }
 
 /// Tells a failure from the others of its scenario.
@@ -31,7 +34,7 @@ pub(super) struct Failure(Address, Location);
 
 pub(super) struct Suppositions<'e> {
     evaluation: &'e Evaluation<'e>,
-    failures: [OnceCell<FxHashSet<Failure>>; 4],
+    failures: [OnceCell<FxHashSet<Failure>>; 5],
     /// For each variable of the root module, see [`blanks::filled_in`].
     filled_in: Vec<OnceCell<Option<Value>>>,
 }
@@ -68,6 +71,10 @@ impl<'e> Suppositions<'e> {
         self.evaluation.scenario.files().last() == Some(&attribute.site.file.path)
     }
 
+    pub(super) fn assumption(&self, variable: usize) -> Option<SmolStr> {
+        self.evaluation.root_instance().computed_input(variable)?.assumption()
+    }
+
     fn filled_in(&self, variable: usize) -> Option<&Value> {
         let find = || blanks::filled_in(self.evaluation.root_instance(), variable);
         self.filled_in[variable].get_or_init(find).as_ref()
@@ -77,6 +84,9 @@ impl<'e> Suppositions<'e> {
         match supposition {
             Supposition::AnyWorkspace => all_failures(&self.evaluation.in_any_workspace()),
             Supposition::BlanksFilledIn => self.find_with(|index| self.filled_in(index).cloned()),
+            Supposition::NothingAssumed => {
+                self.find_with(|index| self.assumption(index).map(|_| blanks::any_value()))
+            }
             Supposition::OnlyBlanks => {
                 self.find_with(|index| (!self.has_blank(index)).then(blanks::any_value))
             }

@@ -114,7 +114,8 @@ impl Judge<'_> {
                 None,
                 EXPLANATION_STEPS,
             );
-            let own = evaluation.instances().filter(|it| !it.is_installed()).map(|it| it.module());
+            let own = evaluation.instances().filter(|it| it.is_root() || !it.is_installed());
+            let own = own.map(|it| it.module());
             own.unique_by(|module| &module.dir).for_each(|module| findings.add_module(module));
 
             let listed = verdicts.iter().filter(|_| default.is_some());
@@ -202,7 +203,7 @@ impl RuleResult {
             input_file: scenario.files().last().cloned(),
             kind: verdict.kind,
             address: verdict.address.clone(),
-            rule: verdict.rule.clone(),
+            rule: verdict.rule.in_real_file(),
             status: verdict.outcome.status(),
             cause: match &verdict.outcome {
                 Outcome::Unknown(reason) => Some(reason.cause),

@@ -150,7 +150,7 @@ impl<'e> Instance<'e> {
                 self.report(Symbol::Call(index), problem);
             }
         }
-        let path: SmolStr = relative(&module.dir, &self.evaluation.root.dir).into();
+        let path: SmolStr = relative(&module.dir, &self.evaluation.root.module.dir).into();
         let instances = &self.evaluation.instances;
         let first = instances.len();
         for (position, repetition) in repetitions.iter().enumerate() {

@@ -11,7 +11,6 @@ impl Instance<'_> {
         const MOST_REPORTED: usize = 20;
         let variable = &self.module().variables[index];
         let Some(constraint) = &variable.constraint else { return };
-        let Some((_, supplier)) = self.supplier(index) else { return };
         if !variable.marks.is_empty() {
             return;
         }
@@ -21,7 +20,8 @@ impl Instance<'_> {
             else {
                 continue;
             };
-            let is_written_for_it = supplier.location().contains(&key);
+            let is_written_for_it =
+                self.supplier(index).is_some_and(|(_, it)| it.location().contains(&key));
             let diagnostic = dropped.diagnostic(variable, key);
             // A value made elsewhere often has more in it than this variable needs.
             if is_written_for_it || !diagnostic.fixes.is_empty() {

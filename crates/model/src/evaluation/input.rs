@@ -5,8 +5,8 @@ use tfcond_value::{Cause, PathStep, Reason, Value};
 
 use super::{Frame, Instance};
 use crate::{
-    Basis, Code, Cursor, Diagnostic, Input, InputSource, Located, Location, Origin, Rejection,
-    Stage, Symbol,
+    Basis, Code, ComputedInput, Cursor, Diagnostic, Input, InputSource, Located, Location, Origin,
+    Rejection, Stage, Symbol, Written,
 };
 
 pub use VariableSource as Supply;
@@ -97,8 +97,21 @@ impl<'e> Instance<'e> {
         Some((constant, Cursor::constant(constant, self.frame(Symbol::Variable(index)))))
     }
 
+    /// What a wrapper passes for a variable.
+    pub fn computed_input(self, index: usize) -> Option<&'e dyn ComputedInput> {
+        match self.supply(index) {
+            VariableSource::Input(Input { source: InputSource::Computed(input), .. }) => {
+                Some(&**input)
+            }
+            _ => None,
+        }
+    }
+
     /// Where a variable is set; its declaration if that is nowhere in a file.
     pub fn supply_location(self, index: usize) -> Location {
+        if let Some(input) = self.computed_input(index) {
+            return Origin::from(input.entry(self.evaluation.reader)).mark();
+        }
         match self.supplier(index) {
             Some((attribute, _)) => Origin::of(attribute).mark(),
             None => self.module().variables[index].block.header_location(),
@@ -112,7 +125,11 @@ impl<'e> Instance<'e> {
     }
 
     /// Where the part of a variable's value at `path` was written.
-    pub(super) fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin<'e>> {
+    pub fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin<'e>> {
+        if let Some(input) = self.computed_input(index) {
+            let variable = Some(self.node(Symbol::Variable(index)));
+            return Some(Origin { variable, ..input.origin(self.evaluation.reader, path).into() });
+        }
         let (attribute, cursor) = self.supplier(index)?;
         let mut origin = cursor.origin(path.iter().cloned());
         if origin.value == cursor.location() {
@@ -138,5 +155,11 @@ impl<'e> Instance<'e> {
             Cause::Mistake,
             format!("the value given to var.{} is not valid", variable.name),
         ))
+    }
+}
+
+impl From<Written> for Origin<'_> {
+    fn from(Written { value, key, is_exact }: Written) -> Self {
+        Origin { value, key, is_exact, variable: None }
     }
 }

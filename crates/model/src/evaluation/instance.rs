@@ -4,7 +4,6 @@ use std::cell::{Cell, OnceCell};
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::iter;
-use std::path::Path;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
@@ -15,7 +14,7 @@ use super::resource::ResourceState;
 use super::verdict::Stops;
 use super::{Evaluation, Frame, InstanceResult, Node, Repetition, Slot};
 use crate::paths::relative;
-use crate::{Call, Diagnostic, Module, ModuleAddress, ModuleCache, Reader, Scenario, Symbol};
+use crate::{Call, Diagnostic, Module, ModuleAddress, ModuleCache, Reader, Root, Scenario, Symbol};
 
 #[derive(Clone, Copy)]
 pub struct Instance<'e> {
@@ -61,12 +60,13 @@ pub(super) struct Caller {
 }
 
 impl InstanceState {
-    pub(super) fn root(reader: &Reader, scenario: &Scenario, working_dir: &Path) -> InstanceState {
+    pub(super) fn root(reader: &Reader, scenario: &Scenario, root: &Root) -> InstanceState {
         let module = scenario.module.clone();
-        let path = relative(&module.dir, working_dir).into();
+        let path = relative(&module.dir, &root.module.dir).into();
         // A test run may name a fetched module.
-        let is_installed =
-            module.dir != working_dir && ModuleCache::package_around(reader, &module.dir).is_some();
+        let is_installed = root.has_downloaded(&module.dir)
+            || *module.dir != *root.dir
+                && ModuleCache::package_around(reader, &module.dir).is_some();
         let doubt = scenario.run().and_then(|run| run.doubt.clone());
         InstanceState::new(Placement {
             module,

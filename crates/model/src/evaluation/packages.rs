@@ -10,7 +10,7 @@ impl Root {
     /// The packages that it takes from the cache, or lacks. Those that a missing one calls are not
     /// known yet.
     pub fn packages(&self, reader: &Reader) -> Vec<Package> {
-        let mut packages = Vec::new();
+        let mut packages = self.wrapper_packages.clone();
         let mut modules = vec![self.module.clone()];
         let runs = self.test_files.iter().flat_map(|(file, _)| SourceFile::blocks(file));
         for run in runs {

@@ -1,5 +1,6 @@
 //! Finds the module that a call names.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -10,9 +11,11 @@ use tfcond_value::{Cause, Reason, Value};
 
 use super::{Evaluation, Frame, Instance};
 use crate::module::as_local_path;
+use crate::paths::join;
 use crate::resolver::{ModuleRequest, Resolution, ResolvedModule, callers_of};
 use crate::{
     Caveat, Code, Diagnostic, Located, Module, ModuleCall, Symbol, System, Target, Variable,
+    WorkingFolder,
 };
 
 impl Instance<'_> {
@@ -125,10 +128,24 @@ impl Instance<'_> {
         let outer: Vec<&ModuleCall> =
             self.ancestors().filter_map(|it| Some(it.caller()?.0)).collect();
         let key = outer.into_iter().rev().chain([call]).map(|call| &call.name).join(".");
-        let (from, version) = (&self.module().dir, version.as_deref());
+        let (from, version) = (self.start_of(&source), version.as_deref());
         let resolution =
             resolver.resolve(&ModuleRequest { from, key: &key, source: &source, version });
         Some((source, resolution))
+    }
+
+    /// The folder that a local `source` starts from. A wrapper copies folders of its own too.
+    fn start_of(&self, source: &str) -> &Path {
+        match &self.evaluation.root.working_folder {
+            Some(WorkingFolder { own_dir, .. })
+                if self.is_root()
+                    && source.starts_with("./")
+                    && self.evaluation.reader.is_module(&join(own_dir, source)) =>
+            {
+                own_dir
+            }
+            _ => &self.module().dir,
+        }
     }
 
     /// The `source` or `version` of a call, which may be made from constant variables.

@@ -45,10 +45,11 @@ impl Detector<'_> {
             return Evidence::Firm(dialect);
         }
         let reader = self.reader;
-        let configuration = tofu_files(reader, self.dir, Role::Configuration);
-        let in_folders = TEST_FOLDERS.map(|it| tofu_tests_under(reader, &self.dir.join(it), 1));
+        let configuration = tofu_files(reader, self.module_dir, Role::Configuration);
+        let in_folders =
+            TEST_FOLDERS.map(|it| tofu_tests_under(reader, &self.module_dir.join(it), 1));
         let test_files =
-            in_folders.into_iter().fold(tofu_files(reader, self.dir, Role::Test), Ord::max);
+            in_folders.into_iter().fold(tofu_files(reader, self.module_dir, Role::Test), Ord::max);
         let files = configuration.max(test_files);
         if files == TofuFiles::Lone || self.init.is_opentofu || self.needs_opentofu() {
             return Evidence::Firm(Dialect::OpenTofu);
@@ -91,7 +92,7 @@ impl Detector<'_> {
 
     /// As when `versions.tofu` only gives OpenTofu its own `required_version`.
     fn differs_only_in_settings(&self) -> bool {
-        let module = self.reader.module(self.dir, Dialect::OpenTofu);
+        let module = self.reader.module(self.module_dir, Dialect::OpenTofu);
         let twins = module.files.iter().filter(|file| is_opentofu(file_name(&file.path)));
         let mut blocks = twins.flat_map(|file| file.blocks());
         blocks.all(|block| matches!(block.kind.text.as_str(), "terraform" | "language"))

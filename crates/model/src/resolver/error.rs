@@ -44,7 +44,7 @@ impl SourceError {
         }
     }
 
-    pub(crate) fn diagnostic(&self, source: &str, location: Location) -> Diagnostic {
+    pub fn diagnostic(&self, source: &str, location: Location) -> Diagnostic {
         let not_installed = |summary: String, detail: &str| {
             Diagnostic::new(Code::ModuleNotInstalled, location.clone(), summary).with_detail(detail)
         };

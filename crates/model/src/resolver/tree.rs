@@ -33,15 +33,18 @@ pub(crate) enum Follow {
 impl CallTree {
     pub(crate) fn walk(
         resolver: SourceResolver,
-        roots: impl IntoIterator<Item = PathBuf>,
+        roots: impl IntoIterator<Item = Arc<Module>>,
         follow: Follow,
     ) -> CallTree {
+        let roots: Table<PathBuf, Arc<Module>> =
+            roots.into_iter().map(|module| (module.dir.clone(), module)).collect();
         // Each folder, with how the keys of its calls start.
         let mut dirs: Table<PathBuf, String> =
-            roots.into_iter().map(|dir| (dir, String::new())).collect();
+            roots.keys().map(|dir| (dir.clone(), String::new())).collect();
         let (root_count, mut modules, mut calls) = (dirs.len(), Vec::new(), Table::default());
         while let Some((dir, prefix)) = dirs.get_index(modules.len()) {
-            let (module, prefix) = (resolver.reader.module(dir, resolver.dialect), prefix.clone());
+            let load = || resolver.reader.module(dir, resolver.dialect);
+            let (module, prefix) = (roots.get(dir).cloned().unwrap_or_else(load), prefix.clone());
             for (index, call) in module.calls.values().enumerate() {
                 let key = format!("{prefix}{}", call.name);
                 if dirs.len() < MOST_MODULES

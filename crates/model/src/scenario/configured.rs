@@ -6,7 +6,9 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 use tfcond_value::{Cause, Reason};
 
-use super::{Basis, Discovery, Input, InputSource, Layer, Scenario, ScenarioKind, var_file};
+use super::{
+    Basis, Discovery, Input, InputSource, Layer, Scenario, ScenarioEnv, ScenarioKind, var_file,
+};
 use crate::project::{Assignment, invalid};
 use crate::{ConfiguredScenario, Location, System};
 
@@ -17,7 +19,11 @@ impl Discovery<'_> {
         declared.iter().map(|it| self.of_settings(it, default)).collect()
     }
 
-    fn of_settings(&mut self, settings: &ConfiguredScenario, default: &Scenario) -> Scenario {
+    pub(super) fn of_settings(
+        &mut self,
+        settings: &ConfiguredScenario,
+        default: &Scenario,
+    ) -> Scenario {
         let mut scenario = Scenario { basis: Basis::Stated, ..default.clone() };
         if settings.name != Scenario::DEFAULT {
             scenario.kind = ScenarioKind::Configured;
@@ -26,8 +32,7 @@ impl Discovery<'_> {
         if let Some(workspace) = &settings.workspace {
             scenario.workspace = Some(workspace.into());
         }
-        let entry = |it: &Assignment| (it.attribute.name.text.clone(), it.text.clone());
-        scenario.env = Arc::new(settings.env.iter().map(entry).collect());
+        scenario.env = environment(settings);
 
         // They take the place of the real environment's, which are the weakest of all.
         let is_of_environment = |layer: &&Arc<Layer>| {
@@ -112,4 +117,9 @@ impl Discovery<'_> {
             self.problems.push(problem);
         }
     }
+}
+
+pub(super) fn environment(settings: &ConfiguredScenario) -> ScenarioEnv {
+    let entry = |it: &Assignment| (it.attribute.name.text.clone(), it.text.clone());
+    Arc::new(settings.env.iter().map(entry).collect())
 }

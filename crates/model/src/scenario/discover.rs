@@ -8,7 +8,7 @@ use tfcond_eval::{Dialect, Release};
 use super::{Basis, CommandInput, Input, InputSource, Layer, Scenario, Stage, cli_args, var_file};
 use crate::layout::{FolderInputs, fits, test_files};
 use crate::paths::relative;
-use crate::role::is_automatic;
+use crate::role::{automatic_rank, is_automatic};
 use crate::{
     Caveat, Code, Diagnostic, Location, Module, Occurrence, Project, Reader, Role, SourceFile,
     System, Table, Within,
@@ -30,6 +30,16 @@ pub(crate) struct Discovery<'a> {
 impl Discovery<'_> {
     /// What a command of Terraform's, such as `plan`, loads when given `options`.
     pub(crate) fn inputs_of(&mut self, command: &str, options: &[CommandInput]) -> Scenario {
+        self.inputs_around(command, options, |it, scenario| it.add_automatic(scenario, it.dir))
+    }
+
+    /// The environment, then what `add_files` adds, and then the options.
+    pub(super) fn inputs_around(
+        &mut self,
+        command: &str,
+        options: &[CommandInput],
+        add_files: impl FnOnce(&mut Self, &mut Scenario),
+    ) -> Scenario {
         let mut scenario = Scenario::empty(self.module, Stage::Plan);
         scenario.workspace = self.workspace().map(Into::into);
         if !options.is_empty() {
@@ -53,7 +63,7 @@ impl Discovery<'_> {
         }
         // Terraform is not run in a folder that holds nothing but var files.
         if !self.module.files.is_empty() || self.inputs.strays.is_empty() {
-            self.add_automatic(&mut scenario, self.dir);
+            add_files(self, &mut scenario);
         }
         let of_environment = self.options_of_environment(command);
         let of_environment = of_environment.iter().map(|it| (it, InputSource::CliArgs));
@@ -124,9 +134,7 @@ impl Discovery<'_> {
     fn add_automatic(&mut self, scenario: &mut Scenario, dir: &Path) {
         let mut names = self.reader.file_names(dir, Role::Variables, self.release.dialect);
         names.retain(|name| is_automatic(name));
-        names.sort_by_key(|name| {
-            !matches!(name.as_str(), "terraform.tfvars" | "terraform.tfvars.json")
-        });
+        names.sort_by_key(|name| automatic_rank(name));
         names.iter().for_each(|name| self.add_file(scenario, &dir.join(name)));
     }
 

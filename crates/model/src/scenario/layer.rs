@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tfcond_eval::evaluate_constant;
 use tfcond_syntax::{Attribute, parse_expression};
-use tfcond_value::{Cause, Reason, Type, Value};
+use tfcond_value::{Cause, PathStep, Reason, Type, Value};
 
 use crate::paths::file_name;
-use crate::{Code, Diagnostic, Located, SourceFile, Variable};
+use crate::{Code, Diagnostic, Located, Location, Reader, SourceFile, Variable};
 
 #[derive(Default)]
 pub struct Layer {
@@ -19,6 +19,8 @@ pub struct Layer {
     pub inputs: FxHashMap<SmolStr, Input>,
     /// What keeps Terraform from loading it, whatever the module is.
     pub(super) problems: Vec<Diagnostic>,
+    /// What is wrong with the text for a variable, which matters only if that text wins.
+    pub faults: Vec<(SmolStr, Diagnostic)>,
     lost: Option<Lost>,
 }
 
@@ -45,6 +47,28 @@ pub enum InputSource {
     Environment,
     /// A `-var` in `TF_CLI_ARGS` or its like.
     CliArgs,
+    /// A wrapper works it out from files in a language of its own.
+    Computed(Arc<dyn ComputedInput>),
+}
+
+/// Tells how a wrapper came by an input. That may take evaluating, so it is asked only when needed.
+pub trait ComputedInput: Send + Sync {
+    /// Where it is given its name.
+    fn entry(&self, reader: &Reader) -> Written;
+
+    /// Where the part of its value at `path` comes from.
+    fn origin(&self, reader: &Reader, path: &[PathStep]) -> Written;
+
+    /// The unset environment variable whose fallback it is made from.
+    fn assumption(&self) -> Option<SmolStr>;
+}
+
+/// Where a value is written.
+pub struct Written {
+    pub value: Location,
+    pub key: Option<Location>,
+    /// It is the value itself, and not something that holds it or computes it.
+    pub is_exact: bool,
 }
 
 impl Layer {
@@ -61,6 +85,13 @@ impl Layer {
         Layer { file: Some(path.into()), lost: Some(Lost { input, text }), ..Layer::default() }
     }
 
+    /// A layer that may set any variable, to a value that is unknown.
+    pub fn unknown(reason: Reason) -> Layer {
+        let input =
+            Input { value: Value::unknown(Type::Dynamic, reason), source: InputSource::Unreadable };
+        Layer { lost: Some(Lost { input, text: None }), ..Layer::default() }
+    }
+
     pub fn get(&self, name: &str) -> Option<&Input> {
         if let Some(input) = self.inputs.get(name) {
             return Some(input);
@@ -73,7 +104,7 @@ impl Layer {
 impl Input {
     /// From the text of an option or an environment variable. Unknown, with the reason, if that
     /// text is not valid.
-    pub(crate) fn parse(
+    pub fn parse(
         variable: &Variable,
         text: &str,
         source: InputSource,
@@ -119,6 +150,7 @@ impl InputSource {
             InputSource::Flag => "--var".to_owned(),
             InputSource::Environment => format!("TF_VAR_{variable}"),
             InputSource::CliArgs => "TF_CLI_ARGS".to_owned(),
+            InputSource::Computed(_) => "the input".to_owned(),
         }
     }
 }

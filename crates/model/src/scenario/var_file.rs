@@ -21,7 +21,7 @@ pub(super) fn layer(reader: &Reader, path: &Path) -> Arc<Layer> {
     })
 }
 
-fn parse(file: &Arc<SourceFile>) -> Layer {
+pub(super) fn parse(file: &Arc<SourceFile>) -> Layer {
     if is_encrypted(file) {
         let start = file.locate(TextRange::default());
         let problem = Diagnostic::new(Code::UnreadableSource, start, "This var file is encrypted")

@@ -83,6 +83,7 @@ impl<'a> Flow<'a> {
         flow.start_at_stray_text();
         flow.drain();
         flow.follow_into_suppliers();
+        flow.follow_into_wrapper();
         flow.claim_inputs();
         flow.claim_reads();
         flow.secrets.is_wary |=

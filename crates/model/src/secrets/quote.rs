@@ -67,6 +67,9 @@ impl Secrets {
         if file.role == Role::Variables {
             masks.extend(items.filter_map(|item| self.mask_input(root, file, item)));
         }
+        if file.role == Role::Wrapper {
+            masks.extend(self.mask_wrapper_lines(root, file, *range));
+        }
         for mask in &mut masks {
             mask.range = with_comment(file, mask.range);
         }

@@ -60,6 +60,7 @@ impl Flow<'_> {
         }
         let reader = self.root.resolver.reader;
         let files = self.root.var_files.iter().filter_map(|it| reader.canonicalize(&it.path).ok());
+        let files = files.chain(self.root.wrapper_files.iter().map(|it| it.path.to_path_buf()));
         let claims = files.chain([PathBuf::new()]).filter_map(|it| self.secrets.adopted.get(&it));
         for path in claims.flat_map(|parts| parts.0.clone()).collect::<Vec<_>>() {
             if let [Key(name), rest @ ..] = &path[..] {

@@ -27,6 +27,11 @@ impl Location {
         Arc::new(file).locate(TextRange::default())
     }
 
+    /// For a place in generated text, what generates that.
+    pub fn in_real_file(&self) -> Location {
+        self.file.writer.as_ref().unwrap_or(self).clone()
+    }
+
     pub fn text(&self) -> &str {
         &self.file.text[self.range]
     }

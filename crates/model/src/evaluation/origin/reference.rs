@@ -69,7 +69,10 @@ impl<'e> Tracer<'e> {
                     Some((attribute, cursor)) => {
                         Lead::Follow(cursor, Some(attribute.name_location()))
                     }
-                    None => Lead::Found(instance.supply_origin(index)),
+                    None => {
+                        let origin = instance.variable_origin(index, self.path.make_contiguous());
+                        Lead::Found(origin.unwrap_or_else(|| instance.supply_origin(index)))
+                    }
                 })
             }
             (_, Some(symbol @ Symbol::Local(index))) => {

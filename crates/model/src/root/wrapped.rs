@@ -1,0 +1,88 @@
+//! A root for which a wrapper, such as Terragrunt, runs Terraform.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Root, has_state_file};
+use crate::layout::FolderInputs;
+use crate::scenario::Discovery;
+use crate::secrets::Secrets;
+use crate::{
+    CommandInput, InitState, Module, PassedInputs, Reader, Scenario, ScenarioEnv, Stage,
+    WorkingFolder, release,
+};
+
+/// What a wrapper passes to a module, when these variables are put over the real environment.
+type Pass<'a> = &'a dyn Fn(&Module, &ScenarioEnv) -> PassedInputs;
+
+impl Root {
+    /// `dir` is where the wrapper runs, and names the root.
+    pub fn wrapped(
+        reader: &Reader,
+        dir: &Path,
+        folder: WorkingFolder,
+        pass: Pass,
+        options: &[CommandInput],
+        working_dir: &Path,
+    ) -> Root {
+        let project = reader.project(dir);
+        let mut problems = project.problems.clone();
+        problems.extend(project.unused_excludes(reader));
+        let init =
+            InitState::load(reader, folder.initialized_dir.as_ref().unwrap_or(&folder.own_dir));
+        let release =
+            release::detect(reader, dir, &folder.module_dir, &project, &init, &mut problems);
+        let module = folder.module(reader, release.dialect);
+
+        let mut discovery = Discovery {
+            reader,
+            dir,
+            module: &module,
+            project: &project,
+            release,
+            inputs: &FolderInputs::default(),
+            working_dir,
+            problems: &mut problems,
+        };
+        let scenarios = discovery.wrapped(&folder, &|env| pass(&module, env), options);
+        let mut root = Root {
+            dir: dir.into(),
+            release,
+            is_evident: true,
+            may_have_state: module.has_backend
+                || folder.is_partial
+                || folder.initialized_dir.is_some()
+                || has_state_file(reader, &folder.own_dir),
+            boundary: reader.boundary(dir),
+            module,
+            project,
+            initialized: init,
+            scenarios,
+            test_files: Vec::new(),
+            problems,
+            secrets: Secrets::default(),
+            working_folder: Some(folder),
+            wrapper_packages: Vec::new(),
+            wrapper_reads: None,
+        };
+        root.secrets = Secrets::find(&root.configuration(reader));
+        root
+    }
+
+    /// The same with nothing to judge, for a module that is judged only as a part of other roots.
+    pub fn emptied(self) -> Root {
+        let module = Arc::new(Module::new(&self.dir, Vec::new(), self.release.dialect));
+        Root {
+            scenarios: vec![Scenario::empty(&module, Stage::Plan)],
+            test_files: Vec::new(),
+            problems: self.project.problems.clone(),
+            module,
+            ..self
+        }
+    }
+
+    /// Whether the file at `path` came with a download that the wrapper makes.
+    pub fn has_downloaded(&self, path: &Path) -> bool {
+        self.working_folder.as_ref().is_some_and(|it| it.download_around(path).is_some())
+    }
+}
