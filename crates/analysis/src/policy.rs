@@ -40,9 +40,9 @@ fn treatment(caveat: &Caveat) -> Treatment {
             "This is with an empty default or a placeholder. If a real plan replaces it, say how \
             with a [[scenario]] in tfcond.toml.",
         ),
-        Caveat::OwnDefaults => Treatment::WarnBecause(
-            "This is with the module's own defaults, which a caller can replace.",
-        ),
+        Caveat::OwnDefaults => {
+            warn("This is with the module's own defaults, which a caller can replace.")
+        }
         Caveat::OverriddenElsewhere => {
             warn("This is in a plan without any of the root's other var files.")
         }
