@@ -555,3 +555,28 @@ variable "port" {
         "#]],
     );
 }
+
+#[test]
+fn a_move_is_blocked_only_in_a_module_that_has_an_instance() {
+    let workspace = |count: usize| {
+        let child =
+            "#- m/main.tf\nresource \"x_y\" \"a\" {}\nmoved {\n  from = x_y.a\n  to   = x_y.b\n}\n";
+        format!("module \"m\" {{\n  source = \"./m\"\n  count  = {count}\n}}\n{child}")
+    };
+    check(
+        &workspace(0),
+        expect![[r#"
+        m/main.tf:3 hint invalid-declaration `x_y.a`: x_y.a is still declared
+          Delete its block, or this moved block.
+          This matters only if the module is planned by itself.
+    "#]],
+    );
+    check(
+        &workspace(2),
+        expect![[r#"
+        m/main.tf:3 error invalid-declaration `x_y.a`: x_y.a is still declared
+          Delete its block, or this moved block.
+          For module.m[0] and module.m[1].
+    "#]],
+    );
+}

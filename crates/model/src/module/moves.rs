@@ -23,7 +23,6 @@ pub(super) fn read(module: &mut Module, checker: &mut Checker) {
         }
     }
     checker.problems.extend(removals.iter().filter_map(|block| still_declared(module, block)));
-    checker.problems.extend(module.blocked_moves.iter().cloned());
     imports.iter().for_each(|block| check_import(module, block, checker));
     module.imports = imports;
 }
