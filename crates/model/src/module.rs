@@ -29,7 +29,7 @@ use tfcond_eval::{Dialect, Feature};
 use tfcond_syntax::{Attribute, Block, Step};
 
 pub use self::call::ModuleCall;
-pub(crate) use self::call::{as_local_path, local_path};
+pub(crate) use self::call::local_path;
 pub(crate) use self::definition::{Definition, nested_type};
 pub use self::output::Output;
 pub use self::resolve::iterator_name;

@@ -10,7 +10,7 @@ use tfcond_eval::Dialect;
 
 pub(crate) use self::callers::callers_of;
 pub(crate) use self::tree::{CallTree, Follow};
-use crate::module::as_local_path;
+use crate::module::local_path;
 use crate::paths::{join, real};
 use crate::version::meets;
 use crate::{InitState, Module, Reader, System, Version};
@@ -58,7 +58,7 @@ pub enum SourceError {
 
 impl SourceResolver<'_> {
     pub(crate) fn resolve(&self, request: &ModuleRequest) -> Result<ResolvedModule, SourceError> {
-        let (dir, is_installed) = match as_local_path(request.source) {
+        let (dir, is_installed) = match local_path(request.source) {
             Some(path) => (self.local_dir(request, &path), false),
             None => (self.installed_dir(request)?, true),
         };

@@ -1,14 +1,16 @@
 //! Finds the module that a call names.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tfcond_eval::{Error, NestedScope, Scope, evaluate};
 use tfcond_syntax::{Attribute, Step, TextRange};
 use tfcond_value::{Cause, Reason, Value};
 
-use super::{Evaluation, Frame, Instance};
+use super::{Evaluation, Frame, Instance, Node};
 use crate::resolver::{ModuleRequest, ResolvedModule, callers_of};
 use crate::{
     Caveat, Code, Diagnostic, Located, Module, ModuleCall, SourceError, Symbol, System, Target,
@@ -95,7 +97,8 @@ impl Instance<'_> {
         let frame = self.frame(Symbol::Call(call));
         let mut value = frame.compute(attribute);
         if self.evaluation.is_validation() && !value.is_known() {
-            value = ConstantScope { frame, depth: 0 }.evaluate(attribute)?;
+            value = ConstantScope { frame, known: &RefCell::default(), depth: 0 }
+                .evaluate(attribute)?;
         }
         if value.marks().is_secret_to_terraform() {
             return None;
@@ -106,13 +109,14 @@ impl Instance<'_> {
 
 /// The validation pass knows no variable, yet Terraform has loaded every module by then. For
 /// sources alone, this gives it the values of the default scenario.
-struct ConstantScope<'e> {
+struct ConstantScope<'s, 'e> {
     frame: Frame<'e>,
+    /// `None` for one that has no value, or is being computed.
+    known: &'s RefCell<FxHashMap<Node<'e>, Option<Value>>>,
     depth: usize,
 }
 
-impl<'e> ConstantScope<'e> {
-    /// Ends a cycle of locals.
+impl<'e> ConstantScope<'_, 'e> {
     const MAX_DEPTH: usize = 100;
 
     /// An error is left for the plan to report.
@@ -124,12 +128,22 @@ impl<'e> ConstantScope<'e> {
         if self.depth == Self::MAX_DEPTH {
             return None;
         }
-        ConstantScope { frame, depth: self.depth + 1 }.evaluate(attribute)
+        ConstantScope { frame, depth: self.depth + 1, ..*self }.evaluate(attribute)
     }
 
     fn value_of(&self, target: &Target) -> Option<Value> {
-        let instance = self.frame.instance;
-        match instance.module().symbol(target)? {
+        let node = self.frame.instance.node(self.frame.instance.module().symbol(target)?);
+        if let Some(value) = self.known.borrow().get(&node) {
+            return value.clone();
+        }
+        self.known.borrow_mut().insert(node, None);
+        let value = self.compute(node);
+        self.known.borrow_mut().insert(node, value.clone());
+        value
+    }
+
+    fn compute(&self, Node { instance, symbol }: Node<'e>) -> Option<Value> {
+        match symbol {
             Symbol::Local(index) => self.follow(&instance.module().locals[index], self.frame),
             Symbol::Variable(index) => self.variable(&instance.module().variables[index]),
             Symbol::Workspace => {
@@ -158,7 +172,7 @@ impl<'e> ConstantScope<'e> {
     }
 }
 
-impl NestedScope for ConstantScope<'_> {
+impl NestedScope for ConstantScope<'_, '_> {
     fn outer(&self) -> &dyn Scope {
         &self.frame
     }

@@ -36,16 +36,12 @@ impl ModuleCall {
 
     /// The folder that the source names, unless it is one that `terraform init` must install.
     pub(crate) fn local_source(&self) -> Option<String> {
-        local_path(self.source.as_ref()?)
+        local_path(self.source.as_ref()?.value.as_text()?)
     }
 }
 
-pub(crate) fn local_path(source: &Attribute) -> Option<String> {
-    as_local_path(source.value.as_text()?)
-}
-
 /// `source` with forward slashes, if it names a folder and not something to install.
-pub(crate) fn as_local_path(source: &str) -> Option<String> {
+pub(crate) fn local_path(source: &str) -> Option<String> {
     let path = source.replace('\\', "/");
     (path.starts_with("./") || path.starts_with("../")).then_some(path)
 }
