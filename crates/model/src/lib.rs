@@ -4,6 +4,7 @@
 //! finds around one, and an [`Evaluation`] of a scenario gives the [`Verdict`]s.
 
 mod address;
+mod callers;
 mod code;
 mod diagnostic;
 mod evaluation;

@@ -12,7 +12,8 @@ use std::path::Path;
 use tfcond_eval::{Dialect, Feature, Release};
 
 use self::dialect::Evidence;
-use crate::resolver::{CallTree, Follow, SourceResolver, callers_of};
+use crate::callers::callers_of;
+use crate::resolver::{CallTree, Follow, SourceResolver};
 use crate::{Code, Diagnostic, InitState, Location, Module, Project, Reader};
 
 /// Also reports the settings that name no release.

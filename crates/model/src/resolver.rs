@@ -1,6 +1,5 @@
 //! Finds the module that a `source` names, or says why it cannot be had.
 
-mod callers;
 mod tree;
 
 use std::path::{Path, PathBuf};
@@ -8,7 +7,6 @@ use std::sync::Arc;
 
 use tfcond_eval::Dialect;
 
-pub(crate) use self::callers::callers_of;
 pub(crate) use self::tree::{CallTree, Follow};
 use crate::module::local_path;
 use crate::paths::{join, real};

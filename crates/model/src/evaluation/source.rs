@@ -11,7 +11,8 @@ use tfcond_syntax::{Attribute, Step, TextRange};
 use tfcond_value::{Cause, Reason, Value};
 
 use super::{Evaluation, Frame, Instance, Node};
-use crate::resolver::{ModuleRequest, ResolvedModule, callers_of};
+use crate::callers::callers_of;
+use crate::resolver::{ModuleRequest, ResolvedModule};
 use crate::{
     Caveat, Code, Diagnostic, Located, Module, ModuleCall, SourceError, Symbol, System, Target,
     Variable,
