@@ -128,9 +128,10 @@ fn to_collection(value: &Value, to: &Type, wanted: &Type) -> Converted {
     {
         return convert(&unknown.derive(value.ty()), to);
     }
-    let element = match is_structure && wanted.is_dynamic() {
-        true => element_type_for(&value.ty(), wanted),
-        false => Some(wanted.clone()),
+    let element = if is_structure && wanted.is_dynamic() {
+        element_type_for(&value.ty(), wanted)
+    } else {
+        Some(wanted.clone())
     };
     let Some(element) = element else { return no_common_type(value, to) };
     let mut parts = convert_parts(value, value.values().zip(std::iter::repeat(&element)))?;

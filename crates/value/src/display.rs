@@ -96,7 +96,7 @@ impl Printer {
             Data::Number(number) => self.number(number),
             Data::String(text) => self.string(text),
             Data::List(elements) | Data::Set(elements) | Data::Tuple(elements) => {
-                let indent = indent.filter(|_| !fits_inline(value));
+                let indent = if indent.is_none() || fits_inline(value) { None } else { indent };
                 self.items(['[', ']'], elements, indent, |this, element, indent| {
                     this.value(element, indent)?;
                     this.text.write_str(if indent.is_some() { "," } else { "" })
@@ -131,9 +131,10 @@ impl Printer {
 
     fn number(&mut self, number: &crate::Number) -> fmt::Result {
         let digits = number.to_string();
-        match digits.len() > self.room() {
-            true => write!(self.text, "{}…", number.format(crate::Notation::Compact, Some(16))),
-            false => self.text.write_str(&digits),
+        if digits.len() > self.room() {
+            write!(self.text, "{}…", number.format(crate::Notation::Compact, Some(16)))
+        } else {
+            self.text.write_str(&digits)
         }
     }
 
@@ -146,9 +147,10 @@ impl Printer {
 
     fn entries(&mut self, entries: &[(SmolStr, Value)], indent: Indent) -> fmt::Result {
         self.items(['{', '}'], entries, indent, |this, (key, value), indent| {
-            match key.len() > this.room() {
-                true => this.string(key)?,
-                false => write!(this.text, "{}", ObjectKey(key))?,
+            if key.len() > this.room() {
+                this.string(key)?
+            } else {
+                write!(this.text, "{}", ObjectKey(key))?
             }
             this.text += " = ";
             this.value(value, indent)
@@ -214,9 +216,10 @@ pub(crate) struct ObjectKey<'a>(pub(crate) &'a str);
 
 impl fmt::Display for ObjectKey<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match is_identifier(self.0) && self.0 != "for" {
-            true => f.write_str(self.0),
-            false => Quoted(self.0).fmt(f),
+        if is_identifier(self.0) && self.0 != "for" {
+            f.write_str(self.0)
+        } else {
+            Quoted(self.0).fmt(f)
         }
     }
 }

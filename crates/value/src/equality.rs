@@ -9,9 +9,10 @@ impl Value {
     /// A bool, perhaps unknown, with the marks of both sides. Nothing is converted.
     pub fn equals(&self, other: &Value) -> Value {
         // Whether a collection is null says nothing about its marked parts.
-        let marks = match self.is_null() != other.is_null() {
-            true => self.marks() | other.marks(),
-            false => self.deep_marks() | other.deep_marks(),
+        let marks = if self.is_null() != other.is_null() {
+            self.marks() | other.marks()
+        } else {
+            self.deep_marks() | other.deep_marks()
         };
         match compare(self, other) {
             Ok(equal) => Value::from(equal),
@@ -127,9 +128,10 @@ fn may_equal(unknown: &Unknown, other: &Value) -> bool {
     if !other.is_known() {
         return true;
     }
-    let types_match = match unknown.ty.has_dynamic() || other.has_unknown_type() {
-        true => may_match(&unknown.ty, &other.ty()),
-        false => unknown.ty == other.ty(),
+    let types_match = if unknown.ty.has_dynamic() || other.has_unknown_type() {
+        may_match(&unknown.ty, &other.ty())
+    } else {
+        unknown.ty == other.ty()
     };
     types_match
         && match (&unknown.refinement, other.data()) {
@@ -151,9 +153,10 @@ fn may_equal_loose(loose: &Value, other: &Value) -> bool {
         (Ok(left), Ok(right)) => left.known_equals(&right) != Some(false),
         _ => false,
     };
-    match other.is_untyped() {
-        true => [Type::String, Type::Number, Type::Bool].iter().any(equal_as),
-        false => !other.is_known() || equal_as(&other.ty()),
+    if other.is_untyped() {
+        [Type::String, Type::Number, Type::Bool].iter().any(equal_as)
+    } else {
+        !other.is_known() || equal_as(&other.ty())
     }
 }
 

@@ -63,7 +63,9 @@ fn write_json(value: &Value, style: JsonStyle, text: &mut String) -> Option<()> 
         Data::List(elements) | Data::Set(elements) | Data::Tuple(elements) => {
             text.push('[');
             for (index, element) in elements.iter().enumerate() {
-                text.extend((index > 0).then_some(','));
+                if index > 0 {
+                    text.push(',');
+                }
                 write_json(element, style, text)?;
             }
             text.push(']');
@@ -71,7 +73,9 @@ fn write_json(value: &Value, style: JsonStyle, text: &mut String) -> Option<()> 
         Data::Map(entries) | Data::Object(entries) => {
             text.push('{');
             for (index, (key, value)) in entries.iter().enumerate() {
-                text.extend((index > 0).then_some(','));
+                if index > 0 {
+                    text.push(',');
+                }
                 *text += &quote(key);
                 text.push(':');
                 write_json(value, style, text)?;

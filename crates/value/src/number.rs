@@ -179,7 +179,7 @@ impl Number {
     /// Unlike the other operations, this gains precision where the product needs it.
     pub fn multiply(&self, other: &Number) -> Result<Number, NumberError> {
         let product =
-            |left: i64, right| left.checked_mul(right).filter(|_| keeps_sign(left, right));
+            |left: i64, right| if keeps_sign(left, right) { left.checked_mul(right) } else { None };
         self.small_result(other, product).map(Ok).unwrap_or_else(|| {
             let product = self.float().multiply(&other.float(), FULL_PRECISION)?;
             let precision = self.joint_precision(other).max(product.significant_bits());
@@ -260,9 +260,10 @@ impl Number {
     }
 
     fn checked(float: Float) -> Result<Number, NumberError> {
-        match float.magnitude().abs() <= MAX_EXPONENT {
-            true => Ok(Number::exact(float)),
-            false => Err(NumberError::Limit),
+        if float.magnitude().abs() <= MAX_EXPONENT {
+            Ok(Number::exact(float))
+        } else {
+            Err(NumberError::Limit)
         }
     }
 

@@ -247,9 +247,10 @@ impl fmt::Display for Type {
 
 impl fmt::Display for AttributeType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.optional {
-            true => write!(f, "{} = optional({})", ObjectKey(&self.name), self.ty),
-            false => write!(f, "{} = {}", ObjectKey(&self.name), self.ty),
+        if self.optional {
+            write!(f, "{} = optional({})", ObjectKey(&self.name), self.ty)
+        } else {
+            write!(f, "{} = {}", ObjectKey(&self.name), self.ty)
         }
     }
 }

@@ -185,6 +185,7 @@ fn part(ty: &Type, index: usize) -> Option<&Type> {
     match ty {
         Type::Tuple(elements) => elements.get(index),
         Type::Object(attributes) => attributes.get(index).map(|it| &it.ty),
-        _ => ty.element().filter(|_| index == 0),
+        _ if index == 0 => ty.element(),
+        _ => None,
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use tfcond_eval::references;
 use tfcond_model::wording::{enumerate, excerpt};
-use tfcond_model::{Cursor, Origin, range_through};
+use tfcond_model::{Cursor, range_through};
 use tfcond_syntax::ExprKind;
 use tfcond_value::PathStep;
 
@@ -16,16 +16,6 @@ use crate::values::state;
 pub(crate) struct TestedValue<'e> {
     pub(crate) cursor: Cursor<'e>,
     pub(crate) path: Vec<PathStep>,
-}
-
-impl<'e> TestedValue<'e> {
-    pub(crate) fn origin(&self) -> Origin<'e> {
-        self.cursor.origin(self.path.iter().cloned())
-    }
-
-    pub(crate) fn is_secret(&self) -> bool {
-        self.cursor.is_secret_at(&self.path)
-    }
 }
 
 pub(super) fn has_references(cursor: &Cursor) -> bool {

@@ -34,8 +34,10 @@ pub(super) fn culprits(verdict: &Verdict, values: &[TestedValue]) -> Vec<Culprit
 }
 
 fn culprit(verdict: &Verdict, value: &TestedValue) -> Option<Culprit> {
-    let origin = if value.is_secret() { secret_origin(&value.cursor)? } else { value.origin() };
-    let is_tested = is_tested_by(verdict, &value.cursor);
+    let TestedValue { cursor, path } = value;
+    let origin =
+        if cursor.is_secret_at(path) { secret_origin(cursor)? } else { cursor.origin(path) };
+    let is_tested = is_tested_by(verdict, cursor);
     let supplied = if is_tested { Suspicion::SuppliedAndTested } else { Suspicion::Supplied };
     let suspicion = match origin.variable {
         _ if origin.value.file.role == Role::Data => supplied,

@@ -95,7 +95,7 @@ impl<'e> Instance<'e> {
     /// Where the part of a variable's value at `path` was written.
     pub(super) fn variable_origin(self, index: usize, path: &[PathStep]) -> Option<Origin<'e>> {
         let (attribute, cursor) = self.supplier(index)?;
-        let mut origin = cursor.origin(path.iter().cloned());
+        let mut origin = cursor.origin(path);
         if origin.value == cursor.location() {
             origin.key = Some(attribute.name_location());
         }

@@ -64,8 +64,8 @@ enum Lead<'e> {
 
 impl<'e> Cursor<'e> {
     /// Where the part of this expression's value at `path` was written.
-    pub fn origin(&self, path: impl IntoIterator<Item = PathStep>) -> Origin<'e> {
-        Tracer { path: path.into_iter().collect(), ..Tracer::new(self.clone()) }.run()
+    pub fn origin(&self, path: &[PathStep]) -> Origin<'e> {
+        Tracer { path: path.iter().cloned().collect(), ..Tracer::new(self.clone()) }.run()
     }
 
     /// Where the first `count` steps of this traversal lead.

@@ -97,9 +97,10 @@ impl Float {
     /// The value in units of `2^exponent`, rounded towards zero.
     fn scaled_to(&self, exponent: i64) -> IBig {
         let shift = self.exponent.abs_diff(exponent) as usize;
-        let scaled = IBig::from(match self.exponent >= exponent {
-            true => &self.mantissa << shift,
-            false => &self.mantissa >> shift,
+        let scaled = IBig::from(if self.exponent >= exponent {
+            &self.mantissa << shift
+        } else {
+            &self.mantissa >> shift
         });
         if self.negative { -scaled } else { scaled }
     }

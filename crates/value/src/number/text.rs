@@ -48,9 +48,10 @@ impl Number {
         let mantissa = digits.parse().map_err(|_| NumberError::Syntax)?;
         let scaled = Float::new(negative, mantissa, twos, u32::MAX);
         let power = Float::new(false, power_of_five(fives), 0, u32::MAX);
-        Number::checked(match fives < 0 {
-            true => scaled.divide(&power, FULL_PRECISION)?,
-            false => scaled.multiply(&power, FULL_PRECISION)?,
+        Number::checked(if fives < 0 {
+            scaled.divide(&power, FULL_PRECISION)?
+        } else {
+            scaled.multiply(&power, FULL_PRECISION)?
         })
     }
 
@@ -75,9 +76,10 @@ impl Number {
             Notation::Exponent => decimal.with_exponent(precision.unwrap_or(count - 1)),
             Notation::Compact => {
                 let threshold = precision.map_or(6, |it| it.max(1));
-                match (-4..threshold).contains(&(decimal.point - 1)) {
-                    true => decimal.fixed(count - decimal.point),
-                    false => decimal.with_exponent(count - 1),
+                if (-4..threshold).contains(&(decimal.point - 1)) {
+                    decimal.fixed(count - decimal.point)
+                } else {
+                    decimal.with_exponent(count - 1)
                 }
             }
         };
