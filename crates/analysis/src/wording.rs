@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-pub(crate) use tfcond_model::wording::{enumerate, excerpt};
+pub(crate) use tfcond_model::wording::enumerate;
 use tfcond_model::{Frame, Scenario, ScenarioKind, Status, Symbol};
 use tfcond_value::Type;
 
