@@ -13,23 +13,56 @@ mod state;
 mod validated;
 mod variables;
 
-use std::path::PathBuf;
+use std::path::Path;
+use std::sync::Arc;
 
-use smol_str::SmolStr;
-use tfcond_syntax::Attribute;
-
+use self::assertion::refused_assertions;
+use self::loader::Loader;
 pub use self::prediction::Prediction;
-use crate::{Code, Diagnostic, Located};
+use self::report::{BROKEN_MODULE, BROKEN_TEST_FILE, is_error};
+use crate::paths::relative;
+use crate::scenario::run::Standing;
+use crate::{Code, Reader, Role, Root, SharedSteps, Stage};
 
-/// Runs with the same key share a state.
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum StateKey {
-    /// By `state_key`. That of the root module is empty.
-    Named(SmolStr),
-    Module(PathBuf),
-}
+impl Root {
+    /// Adds a scenario for each run of the test files.
+    pub fn with_test_runs(mut self, reader: &Reader, working_dir: &Path) -> Root {
+        let (mut runs, mut problems, steps) = (Vec::new(), Vec::new(), SharedSteps::default());
+        for (file, base) in &self.test_files {
+            let loader = Loader::new(reader, &self, file, base, &mut problems);
+            runs.extend(loader.scenarios(&relative(&file.path, working_dir), &steps));
+        }
+        self.problems.extend(problems);
+        if let Some(obstacle) = self.obstacle_to_testing() {
+            for scenario in &mut runs {
+                if let Stage::Test(run) = &mut scenario.stage
+                    && run.standing != Standing::Refused
+                {
+                    Arc::make_mut(run).standing = obstacle;
+                }
+            }
+        }
+        self.scenarios.extend(runs);
+        self
+    }
 
-fn no_such_folder(source: &Located<Attribute>) -> Diagnostic {
-    Diagnostic::new(Code::UnreadableSource, source.value_location(), "There is no such folder")
-        .with_detail("In a test file, a path starts from the module under test, not from the file.")
+    /// Terraform loads all the files first, and starts no run if one of them has an error.
+    fn obstacle_to_testing(&self) -> Option<Standing> {
+        for problem in self.problems.iter().filter(|it| is_error(it)) {
+            let file = &problem.location.file;
+            let is_loaded = || self.test_files.iter().any(|(_, base)| base.loads(&file.path));
+            match (file.role, problem.code) {
+                (Role::Variables, code) if code != Code::InvalidValue && is_loaded() => {
+                    return Some(Standing::Uncertain("a var file has an error"));
+                }
+                // These come up only once a run has started.
+                (_, Code::EvaluationError | Code::InvalidReference | Code::InvalidValue) => {}
+                (Role::Test, _) => return Some(BROKEN_TEST_FILE),
+                (Role::Configuration, _) => return Some(BROKEN_MODULE),
+                _ => {}
+            }
+        }
+        let mut files = self.test_files.iter();
+        files.any(|(file, _)| !refused_assertions(file).is_empty()).then_some(BROKEN_TEST_FILE)
+    }
 }

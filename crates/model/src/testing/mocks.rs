@@ -3,21 +3,19 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
-use tfcond_eval::{Dialect, Feature, evaluate, references};
+use tfcond_eval::{Feature, references};
 use tfcond_syntax::{Attribute, Block, ExprKind};
 use tfcond_value::{Cause, Data, Reason, Type, Value};
 
-use super::report::{Report, invalid};
-use super::scope::TestScope;
-use crate::module::schema::Checker;
+use super::overrides::strays;
+use super::report::{Report, invalid, no_such_folder};
+use super::scope::Names;
 use crate::module::test_language::{MOCK_FILE, keyword};
 use crate::paths::join;
 use crate::role::is_mock;
 use crate::scenario::run::{Mock, MockProvider, Mocks, Overrides, ProviderName, passed_providers};
 use crate::{
-    Caveat, Code, Diagnostic, Frame, Located, Location, Module, ResourceMode, Role, SourceFile,
-    System,
+    Caveat, Code, Diagnostic, Frame, Located, Module, ResourceMode, Role, SourceFile, System,
 };
 
 /// What holds for all the runs of a file.
@@ -27,66 +25,63 @@ pub(super) struct FileMocks {
     providers: FxHashMap<ProviderName, Option<Arc<MockProvider>>>,
 }
 
-impl FileMocks {
-    pub(super) fn new(file: &Arc<SourceFile>, frame: Frame, report: &mut Report) -> FileMocks {
-        let mut providers = FxHashMap::default();
-        let mut places: FxHashMap<ProviderName, (Location, bool)> = FxHashMap::default();
+pub(super) struct MockLoader<'a, 'r> {
+    pub(super) frame: Frame<'a>,
+    pub(super) report: &'a mut Report<'r>,
+}
+
+impl MockLoader<'_, '_> {
+    pub(super) fn of_file(mut self, file: &Arc<SourceFile>) -> FileMocks {
+        let (mut providers, mut places) = (FxHashMap::default(), FxHashMap::default());
         for block in file.blocks() {
             let mock = match block.kind.text.as_str() {
                 "provider" => None,
-                "mock_provider" => Some(Arc::new(MockProvider::new(&block, frame, report))),
+                "mock_provider" => Some(Arc::new(self.provider(&block))),
                 _ => continue,
             };
             let Some(name) = ProviderName::of_block(&block) else { continue };
-            let (location, is_mock) = (block.header_location(), mock.is_some());
-            if let Some((first, was_mock)) =
-                places.insert(name.clone(), (location.clone(), is_mock))
+            let mocks_twice = mock.is_some() && matches!(providers.get(&name), Some(Some(_)));
+            if let Some(first) = places.insert(name.clone(), block.header_location())
                 && !block.body.has_gaps
-                && (report.release.dialect == Dialect::Terraform || is_mock && was_mock)
+                && (mocks_twice || !self.report.is_opentofu())
             {
-                report.duplicate(&format!("configuration of provider {name}"), location, &first);
+                let what = format!("configuration of provider {name}");
+                self.report.duplicate(&what, block.header_location(), &first);
             }
             providers.insert(name, mock);
         }
-        FileMocks {
-            overrides: Overrides::new(file.blocks(), false, frame, report).into(),
-            providers,
-        }
+        FileMocks { overrides: self.overrides(file.blocks(), false).into(), providers }
     }
-}
 
-impl Mocks {
-    pub(super) fn new(
+    pub(super) fn of_run(
+        mut self,
         file: &FileMocks,
         run: &Located<Block>,
         module: &Module,
-        frame: Frame,
-        report: &mut Report,
     ) -> Mocks {
-        let dialect = report.release.dialect;
-        let overrides = Overrides::new(run.blocks(), false, frame, report);
-        for stray in overrides.strays(&[module]) {
-            match dialect {
-                Dialect::Terraform => report.add(stray.with_caveat(Caveat::TerraformWarns)),
-                Dialect::OpenTofu => report.add(stray),
+        let overrides = [self.overrides(run.blocks(), false).into(), file.overrides.clone()];
+        if self.report.is_opentofu() {
+            // OpenTofu holds the file's overrides, too, to the module of each run.
+            for stray in overrides.iter().flat_map(|it| strays(it, &[module])) {
+                self.report.add(stray);
+            }
+        } else {
+            for stray in strays(&overrides[0], &[module]) {
+                self.report.add(stray.with_caveat(Caveat::TerraformWarns));
             }
         }
 
-        // OpenTofu holds the file's overrides to the module of each run.
-        if dialect == Dialect::OpenTofu {
-            file.overrides.strays(&[module]).into_iter().for_each(|stray| report.add(stray));
-        }
-
-        let mut served = FxHashMap::default();
+        let mut providers = FxHashMap::default();
         let listed = passed_providers(run);
         if listed.is_empty() {
+            let dialect = self.report.release.dialect;
             let handed = file.providers.iter().filter(|(it, _)| it.is_handed_to(module, dialect));
-            served.extend(handed.filter_map(|(name, mock)| Some((name.clone(), mock.clone()?))));
+            providers.extend(handed.filter_map(|(name, mock)| Some((name.clone(), mock.clone()?))));
         }
         let may_hide = |kind| run.site.file.may_hide(kind);
         for entry in listed {
             match file.providers.get(&entry.outer) {
-                Some(mock) => served.extend(mock.clone().map(|mock| (entry.inner, mock))),
+                Some(mock) => providers.extend(mock.clone().map(|mock| (entry.inner, mock))),
                 None if may_hide("provider") || may_hide("mock_provider") => {}
                 None => {
                     let location = run.site.locate(entry.outer_expr.range);
@@ -94,133 +89,120 @@ impl Mocks {
                     let summary = format!("The test file has no provider {written}");
                     let names: Vec<_> = file.providers.keys().map(ToString::to_string).collect();
                     let problem = Diagnostic::new(Code::InvalidReference, location, summary);
-                    report.add(problem.suggesting(&written, names.iter().map(String::as_str)));
+                    self.report.add(problem.suggesting(&written, names.iter().map(String::as_str)));
                 }
             }
         }
-        Mocks { overrides: [overrides.into(), file.overrides.clone()], providers: served }
+        Mocks { overrides, providers }
     }
-}
 
-impl MockProvider {
-    fn new(block: &Located<Block>, frame: Frame, report: &mut Report) -> MockProvider {
+    fn provider(&mut self, block: &Located<Block>) -> MockProvider {
         let is_during_plan = keyword(block, "override_during") == Some("plan");
         let mut provider = MockProvider::default();
-        // What the block itself says wins over the files in its source.
-        for blocks in [block.blocks().collect(), shared_blocks(block, frame, report)] {
-            let overrides = Overrides::new(blocks.iter().cloned(), is_during_plan, frame, report);
-            provider.overrides.fill_from(overrides);
-            provider.add_defaults(&blocks, is_during_plan, frame, report);
+        // What the block itself says comes first, and so wins over the files in its source.
+        for blocks in [block.blocks().collect(), self.shared_blocks(block)] {
+            for (target, more) in self.overrides(blocks.iter().cloned(), is_during_plan).by_target {
+                provider.overrides.by_target.entry(target).or_default().extend(more);
+            }
+            let mut places = FxHashMap::default();
+            for block in &blocks {
+                let (mode, kind) = match (block.kind.text.as_str(), block.labels.as_slice()) {
+                    ("mock_resource", [kind]) => (ResourceMode::Managed, &kind.text),
+                    ("mock_data", [kind]) => (ResourceMode::Data, &kind.text),
+                    _ => continue,
+                };
+                if let Some(first) = places.insert((mode, kind), block.header_location()) {
+                    self.report.duplicate(
+                        &format!("mock of {kind}"),
+                        block.header_location(),
+                        &first,
+                    );
+                }
+                let mock = self.mock(block, "defaults", is_during_plan);
+                provider.defaults.entry((mode, kind.clone())).or_insert(mock);
+            }
         }
         provider
     }
 
-    fn add_defaults(
-        &mut self,
-        blocks: &[Located<Block>],
-        is_during_plan: bool,
-        frame: Frame,
-        report: &mut Report,
-    ) {
-        let mut places = FxHashMap::default();
-        for block in blocks {
-            let (mode, kind) = match (block.kind.text.as_str(), block.labels.as_slice()) {
-                ("mock_resource", [kind]) => (ResourceMode::Managed, &kind.text),
-                ("mock_data", [kind]) => (ResourceMode::Data, &kind.text),
-                _ => continue,
-            };
-            if let Some(first) = places.insert((mode, kind), block.header_location()) {
-                report.duplicate(&format!("mock of {kind}"), block.header_location(), &first);
+    /// The blocks of the mock files in the provider's `source` folder.
+    fn shared_blocks(&mut self, provider: &Located<Block>) -> Vec<Located<Block>> {
+        let evaluation = self.frame.instance.evaluation;
+        let Some(source) = provider.attribute("source") else { return Vec::new() };
+        let Some(path) = source.value.as_text() else { return Vec::new() };
+        let dir = join(&evaluation.root.dir, path);
+        let Ok(entries) = evaluation.reader.list(&dir) else {
+            self.report.add(no_such_folder(&source));
+            return Vec::new();
+        };
+        let mut blocks = Vec::new();
+        for entry in entries.iter().filter(|entry| !entry.is_dir && is_mock(&entry.name)) {
+            let path = dir.join(&entry.name);
+            match evaluation.reader.file(&path, Role::Test) {
+                Ok(file) => {
+                    self.report.check(&file, &MOCK_FILE);
+                    blocks.extend(file.blocks());
+                }
+                Err(error) => self.report.add(Diagnostic::unreadable(&path, &error)),
             }
-            let mock = Mock::new(block, "defaults", is_during_plan, frame, report);
-            self.defaults.entry((mode, kind.clone())).or_insert(mock);
         }
+        blocks
     }
-}
 
-/// The blocks of the mock files in the provider's `source` folder.
-fn shared_blocks(
-    provider: &Located<Block>,
-    frame: Frame,
-    report: &mut Report,
-) -> Vec<Located<Block>> {
-    let evaluation = frame.instance.evaluation;
-    let Some(source) = provider.attribute("source") else { return Vec::new() };
-    let Some(path) = source.value.as_text() else { return Vec::new() };
-    let dir = join(&evaluation.root.dir, path);
-    let Ok(entries) = evaluation.reader.list(&dir) else {
-        report.add(super::no_such_folder(&source));
-        return Vec::new();
-    };
-    let mut blocks = Vec::new();
-    for entry in entries.iter().filter(|entry| !entry.is_dir && is_mock(&entry.name)) {
-        let path = dir.join(&entry.name);
-        match evaluation.reader.file(&path, Role::Test) {
-            Ok(file) => {
-                file.syntax_problems().into_iter().for_each(|problem| report.add(problem));
-                let mut checker = Checker::default();
-                checker.file(&file, &MOCK_FILE);
-                report.add_checked(checker);
-                blocks.extend(file.blocks());
-            }
-            Err(error) => report.add(Diagnostic::unreadable(&path, &error)),
-        }
-    }
-    blocks
-}
-
-impl Mock {
     /// The mock that `block` gives in its argument `name`.
-    pub(super) fn new(
+    pub(super) fn mock(
+        &mut self,
         block: &Located<Block>,
         name: &str,
         is_during_plan: bool,
-        frame: Frame,
-        report: &mut Report,
     ) -> Mock {
-        let is_misspelt = || {
-            let known = ["target", "override_during"];
-            block.body.attributes.iter().any(|it| !known.contains(&it.name.text.as_str()))
-        };
+        let is_misspelt =
+            |it: &Arc<Attribute>| !matches!(&*it.name.text, "target" | "override_during");
+        let body = &block.body;
         let values = match block.attribute(name) {
-            Some(attribute) => object(&attribute, frame, report),
-            None if block.body.has_gaps || !block.body.blocks.is_empty() || is_misspelt() => None,
-            None => Some(Value::object::<SmolStr>([])),
+            Some(attribute) => self.values(&attribute),
+            None if body.has_gaps
+                || !body.blocks.is_empty()
+                || body.attributes.iter().any(is_misspelt) =>
+            {
+                None
+            }
+            None => Some(Mock::default().values),
         };
+        let broken = Reason::new(Cause::Mistake, "its mock has an error");
         Mock {
-            values: values.unwrap_or_else(|| {
-                Value::unknown(Type::Dynamic, Reason::new(Cause::Mistake, "its mock has an error"))
-            }),
+            values: values.unwrap_or(Value::unknown(Type::Dynamic, broken)),
             is_during_plan: keyword(block, "override_during")
                 .map_or(is_during_plan, |it| it == "plan"),
         }
     }
-}
 
-fn object(attribute: &Located<Attribute>, frame: Frame, report: &mut Report) -> Option<Value> {
-    let (name, site) = (&attribute.name.text, &attribute.site);
-    if let Some(reference) = references(&attribute.value).first() {
-        let summary = format!("No reference is allowed in {name}");
+    fn values(&mut self, attribute: &Located<Attribute>) -> Option<Value> {
+        let (name, site, expr) = (&attribute.name.text, &attribute.site, &attribute.value);
+        if let Some(reference) = references(expr).first() {
+            let summary = format!("No reference is allowed in {name}");
+            let detail = "A mock cannot read variables or runs. Write the value out.";
+            let location = site.locate(reference.expr.range);
+            self.report
+                .add(Diagnostic::new(Code::NotConstant, location, summary).with_detail(detail));
+            return None;
+        }
+        if let Some(call) =
+            expr.descendants().iter().find(|it| matches!(it.kind, ExprKind::Call(_)))
+        {
+            self.report.require(Feature::TestMockFunctions, site.locate(call.range));
+        }
+        let secrets = &self.frame.instance.evaluation.root.secrets;
         let problem =
-            Diagnostic::new(Code::NotConstant, site.locate(reference.expr.range), summary);
-        report
-            .add(problem.with_detail("A mock cannot read variables or runs. Write the value out."));
-        return None;
+            match secrets.withhold(site, expr, Names::default().evaluate(expr, self.frame)) {
+                Ok(value) if matches!(value.data(), Data::Object(_) | Data::Unknown(_)) => {
+                    return Some(value);
+                }
+                Ok(_) => invalid(attribute.value_location(), format!("{name} must be an object"))
+                    .with_detail(format!("Write {name} = {{ NAME = VALUE }}.")),
+                Err(error) => Diagnostic::from_error(Code::EvaluationError, site, &error),
+            };
+        self.report.add(problem);
+        None
     }
-    let parts = attribute.value.descendants();
-    if let Some(call) = parts.iter().find(|it| matches!(it.kind, ExprKind::Call(_))) {
-        report.require(Feature::TestMockFunctions, site.locate(call.range));
-    }
-    let secrets = &frame.instance.evaluation.root.secrets;
-    let value = secrets
-        .withhold(site, &attribute.value, evaluate(&attribute.value, &TestScope::new(frame)))
-        .inspect_err(|error| report.add(Diagnostic::from_error(Code::EvaluationError, site, error)))
-        .ok()?;
-    if !matches!(value.data(), Data::Object(_) | Data::Unknown(_)) {
-        let detail = format!("Write {name} = {{ NAME = VALUE }}.");
-        let problem = invalid(attribute.value_location(), format!("{name} must be an object"));
-        report.add(problem.with_detail(detail));
-        return None;
-    }
-    Some(value)
 }

@@ -1,16 +1,17 @@
 //! The outputs of earlier runs, which later ones read as `run.NAME`.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_eval::{Dialect, references};
 use tfcond_syntax::{Block, Step};
 use tfcond_value::{Cause, Reason, Type, Value};
 
-use super::StateKey;
-use crate::Run;
+use super::state::StateKey;
 use crate::module::Table;
-use crate::scenario::run::as_withheld;
-use crate::{Code, Diagnostic, Evaluation, Located, Location, attribute_name};
+use crate::scenario::run::{Run, as_withheld};
+use crate::{Code, Diagnostic, Evaluation, Located, Location, SourceFile, attribute_name};
 
 pub(super) struct Outputs {
     dialect: Dialect,
@@ -32,16 +33,15 @@ enum Progress {
 }
 
 impl Outputs {
-    /// `blocks` are all the top-level blocks of the file.
-    pub(super) fn new(blocks: &[Located<Block>], dialect: Dialect) -> Outputs {
-        let runs = blocks.iter().filter(|block| block.kind.text == "run");
-        let names = runs.filter_map(|run| Some(run.labels.first()?.text.clone()));
+    pub(super) fn new(file: &Arc<SourceFile>, dialect: Dialect) -> Outputs {
         let mut wanted = FxHashSet::default();
-        blocks.iter().for_each(|block| add_runs_read_by(block, &mut wanted));
+        file.blocks().for_each(|block| add_runs_read_by(&block, &mut wanted));
         Outputs {
             dialect,
-            is_parallel: blocks.iter().any(|block| block.body.attribute("parallel").is_some()),
-            runs: names.map(|name| (name, Progress::NotStarted)).collect(),
+            is_parallel: file.blocks().any(|block| block.body.attribute("parallel").is_some()),
+            runs: named_runs(file)
+                .map(|run| (run.labels[0].text.clone(), Progress::NotStarted))
+                .collect(),
             wanted,
             latest: FxHashMap::default(),
         }
@@ -104,11 +104,15 @@ fn outputs_of(run: &Run, evaluation: &Evaluation) -> Value {
     Value::object(names.enumerate().map(|(index, name)| (name, root.asserted_output(index))))
 }
 
-pub(super) fn reads_later_run(blocks: &[Located<Block>]) -> bool {
+pub(super) fn named_runs(file: &Arc<SourceFile>) -> impl Iterator<Item = Located<Block>> {
+    file.blocks().filter(|block| block.kind.text == "run" && !block.labels.is_empty())
+}
+
+pub(super) fn reads_later_run(file: &Arc<SourceFile>) -> bool {
     let mut read = FxHashSet::default();
-    blocks.iter().filter(|block| block.kind.text == "run").any(|run| {
-        add_runs_read_by(run, &mut read);
-        run.labels.first().is_some_and(|name| read.contains(&name.text))
+    named_runs(file).any(|run| {
+        add_runs_read_by(&run, &mut read);
+        read.contains(&run.labels[0].text)
     })
 }
 
@@ -131,8 +135,9 @@ fn as_in_state(outputs: Value) -> Value {
 }
 
 fn unknown() -> Value {
-    Value::unknown(
-        Type::Dynamic,
-        Reason::new(Cause::Undetermined, "that run's outputs are not known"),
-    )
+    Value::unknown(Type::Dynamic, unknown_outputs())
+}
+
+pub(super) fn unknown_outputs() -> Reason {
+    Reason::new(Cause::Undetermined, "that run's outputs are not known")
 }

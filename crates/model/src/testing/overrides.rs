@@ -3,18 +3,18 @@
 use tfcond_eval::Feature;
 use tfcond_syntax::{Block, ExprKind};
 
+use super::mocks::MockLoader;
 use super::report::{Report, invalid};
 use crate::address::{ObjectAddress, WrittenAddress};
-use crate::scenario::run::{Mock, Override, Overrides};
-use crate::{Code, Diagnostic, Frame, Located, Location, Module, ResourceMode};
+use crate::scenario::run::{Override, Overrides};
+use crate::{Code, Diagnostic, Located, Location, Module, ResourceMode};
 
-impl Overrides {
+impl MockLoader<'_, '_> {
     /// Takes the overrides among `blocks`. Their values hold in a plan if `is_during_plan`.
-    pub(super) fn new(
+    pub(super) fn overrides(
+        &mut self,
         blocks: impl Iterator<Item = Located<Block>>,
         is_during_plan: bool,
-        frame: Frame,
-        report: &mut Report,
     ) -> Overrides {
         let mut overrides = Overrides::default();
         for block in blocks {
@@ -23,47 +23,42 @@ impl Overrides {
                 "override_module" => "outputs",
                 _ => continue,
             };
-            let mock = Mock::new(&block, values, is_during_plan, frame, report);
-            let Some((target, location)) = target(&block, report) else { continue };
+            let mock = self.mock(&block, values, is_during_plan);
+            let Some((target, location)) = target(&block, self.report) else { continue };
             overrides.has_modules |= matches!(target.object(), ObjectAddress::Call(_));
             let peers = overrides.by_target.entry(target.without_keys()).or_default();
             match peers.iter().find(|it| it.target == target) {
-                Some(first) => {
-                    report.duplicate(&format!("override of {target}"), location, &first.location)
-                }
+                Some(first) => self.report.duplicate(
+                    &format!("override of {target}"),
+                    location,
+                    &first.location,
+                ),
                 None => peers.push(Override { target, mock, location }),
             }
         }
         overrides
     }
+}
 
-    /// Adds those of `weaker` whose targets are new.
-    pub(super) fn fill_from(&mut self, weaker: Overrides) {
-        for (object, others) in weaker.by_target {
-            self.by_target.entry(object).or_default().extend(others);
+/// A problem for each target that starts with what none of `modules` declares.
+pub(super) fn strays(overrides: &Overrides, modules: &[&Module]) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    for it in overrides.by_target.values().flatten() {
+        let (first, _) = &it.target.0[0];
+        let may_declare = |module: &&Module| {
+            first.symbol_in(module).is_some()
+                || module.files.is_empty()
+                || module.may_hide(first.name())
+        };
+        if modules.iter().any(may_declare) {
+            continue;
         }
+        let summary = format!("The module has no {first} to override");
+        let problem = Diagnostic::new(Code::InvalidReference, it.location.clone(), summary);
+        let peers = modules.iter().flat_map(|module| first.peers_in(module));
+        problems.push(problem.suggesting(first.name(), peers));
     }
-
-    /// A problem for each target that starts with what none of `modules` declares.
-    pub(super) fn strays(&self, modules: &[&Module]) -> Vec<Diagnostic> {
-        let mut problems = Vec::new();
-        for it in self.by_target.values().flatten() {
-            let (first, _) = &it.target.0[0];
-            let may_declare = |module: &&Module| {
-                first.symbol_in(module).is_some()
-                    || module.files.is_empty()
-                    || module.may_hide(first.name())
-            };
-            if modules.iter().any(may_declare) {
-                continue;
-            }
-            let summary = format!("The module has no {first} to override");
-            let problem = Diagnostic::new(Code::InvalidReference, it.location.clone(), summary);
-            let peers = modules.iter().flat_map(|module| first.peers_in(module));
-            problems.push(problem.suggesting(first.name(), peers));
-        }
-        problems
-    }
+    problems
 }
 
 fn target(block: &Located<Block>, report: &mut Report) -> Option<(WrittenAddress, Location)> {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_eval::Dialect;
 use tfcond_value::{Cause, Reason};
 
-use super::validated::is_error;
+use super::report::is_error;
 use crate::scenario::run::{Run, Standing};
 use crate::{
     Code, Diagnostic, Evaluation, Instance, Node, Outcome, Scenario, Stage, Status, Symbol, Verdict,
@@ -24,6 +24,7 @@ pub struct Prediction<'e> {
     pub reason: Option<Reason>,
     pub problems: Vec<Diagnostic>,
     evaluation: &'e Evaluation<'e>,
+    run: &'e Run,
     /// By the calls that lead to a declaration: Terraform orders all its instances alike.
     blocked: RefCell<FxHashMap<Vec<Symbol>, bool>>,
 }
@@ -31,7 +32,7 @@ pub struct Prediction<'e> {
 impl<'e> Prediction<'e> {
     pub fn new(
         evaluation: &'e Evaluation<'e>,
-        run: &Run,
+        run: &'e Run,
         verdicts: &[Verdict<'e>],
         faults: &[(Node<'e>, Diagnostic)],
     ) -> Prediction<'e> {
@@ -42,36 +43,24 @@ impl<'e> Prediction<'e> {
             problems: Vec::new(),
             blocked: RefCell::default(),
             evaluation,
+            run,
         };
-        if run.standing == Standing::Refused {
-            prediction.stop();
-        } else if let Some(reason) = first_doubt(evaluation, run) {
-            prediction.doubt(reason);
-        }
-
+        prediction.check_start();
         let plan = run.is_apply.then(|| Scenario {
             stage: Stage::Test(Arc::new(run.planning())),
             ..evaluation.scenario.clone()
         });
         let plan = plan.as_ref().map(|it| evaluation.sibling(it));
         for expected in &run.expected_failures {
-            prediction.check_expected(evaluation, run, expected, verdicts, plan.as_ref());
+            prediction.check_expected(expected, verdicts, plan.as_ref());
         }
-        for (node, fault) in faults.iter().filter(|(_, fault)| fault.is_fatal()) {
-            match fault.code {
-                _ if prediction.blocks(*node) => {}
-                Code::LimitExceeded => {
-                    prediction.doubt(Reason::new(Cause::Limit, "a limit was reached"))
-                }
-                _ => prediction.stop(),
-            }
-        }
-        if let Some(plan) = &plan {
+        faults.iter().for_each(|(node, fault)| prediction.add_fault(*node, fault));
+        if let Some(plan) = &plan
+            && !evaluation.may_stop()
+        {
             prediction.check_expansions(plan, faults);
         }
-        for verdict in verdicts {
-            prediction.add_verdict(run, verdict);
-        }
+        verdicts.iter().for_each(|verdict| prediction.add_verdict(verdict));
         prediction
     }
 
@@ -84,8 +73,7 @@ impl<'e> Prediction<'e> {
             return self.blocks(verdict.node());
         }
         let is_stopped = |node: Node<'e>| node.may_stop() || self.blocks(node);
-        verdict.frame.instance.evaluation.may_stop()
-            && verdict.direct_sources().into_iter().any(is_stopped)
+        self.evaluation.may_stop() && verdict.direct_sources().into_iter().any(is_stopped)
     }
 
     /// Whether an override or an expected failure keeps Terraform from evaluating `node`.
@@ -106,6 +94,22 @@ impl<'e> Prediction<'e> {
         *is_blocked.or_insert_with(|| node.prerequisites().into_iter().any(Node::may_stop))
     }
 
+    /// Notes what keeps the run from passing, whatever its verdicts are.
+    fn check_start(&mut self) {
+        let instances = || self.evaluation.instances();
+        if self.run.standing == Standing::Refused {
+            self.stop();
+        } else if let Some(reason) = &self.run.doubt {
+            self.doubt(reason.clone());
+        } else if let Standing::Uncertain(text) = self.run.standing {
+            self.doubt_because(text);
+        } else if instances().any(|it| !it.module().problems.is_empty()) {
+            self.doubt_because("a module has an error");
+        } else if instances().any(Instance::has_missing_child) {
+            self.doubt_because("a module is not installed");
+        }
+    }
+
     /// An apply knows more than the plan before it, which must count the instances all the same.
     fn check_expansions(&mut self, plan: &Evaluation, known: &[(Node<'e>, Diagnostic)]) {
         for instance in plan.instances() {
@@ -115,68 +119,68 @@ impl<'e> Prediction<'e> {
         }
         let mut seen: FxHashSet<_> = known.iter().map(|(_, it)| it.location.clone()).collect();
         for (_, problem) in plan.faults() {
-            if is_error(&problem)
-                && !self.evaluation.may_stop()
-                && seen.insert(problem.location.clone())
-            {
-                self.problems.push(problem);
-                self.stop();
+            if is_error(&problem) && seen.insert(problem.location.clone()) {
+                self.stop_at(problem);
             }
         }
     }
 
-    fn add_verdict(&mut self, run: &Run, verdict: &Verdict<'e>) {
-        let is_assertion = verdict.rule.owner == Symbol::Run;
-        if is_assertion && verdict.rule.refusal.is_none() && self.excuses(verdict) {
-            return self.add_stopped_assertion(run, verdict);
+    fn add_fault(&mut self, node: Node<'e>, fault: &Diagnostic) {
+        if !fault.is_fatal() || self.blocks(node) {
+            return;
         }
-        match (verdict.status_in_terraform(), &verdict.outcome) {
-            (Status::Pass, _) => {}
-            _ if verdict.rule.refusal.is_none() && self.excuses(verdict) => {}
-            (Status::Fail, Outcome::Unknown(reason)) if run.doubt.is_none() => {
+        match fault.code {
+            Code::LimitExceeded => self.doubt(Reason::new(Cause::Limit, "a limit was reached")),
+            _ => self.stop(),
+        }
+    }
+
+    fn add_verdict(&mut self, verdict: &Verdict<'e>) {
+        let is_assertion = verdict.rule.owner == Symbol::Run;
+        let status = verdict.status_in_terraform();
+        if status == Status::Pass && !is_assertion {
+            return;
+        }
+        if verdict.rule.refusal.is_none() && self.excuses(verdict) {
+            if is_assertion {
+                self.add_stopped_assertion(verdict);
+            }
+            return;
+        }
+        match &verdict.outcome {
+            Outcome::Pass => {}
+            Outcome::Unknown(reason) if status == Status::Fail && self.run.doubt.is_none() => {
                 let advice = "Test what the configuration sets, or set command = apply.";
                 self.refuse_unknown(
                     verdict,
                     format!("This run only plans, and {reason}. {advice}"),
                 );
             }
-            (_, Outcome::Unknown(reason)) => self.doubt(reason.clone()),
-            (Status::Fail, _) if is_assertion => self.fail(),
-            _ => self.stop(),
+            Outcome::Unknown(reason) => self.doubt(reason.clone()),
+            Outcome::Fail(_) if is_assertion => self.fail(),
+            Outcome::Fail(_) | Outcome::Error(_) => self.stop(),
         }
     }
 
     /// An assertion that reads something downstream of an expected failure.
-    fn add_stopped_assertion(&mut self, run: &Run, verdict: &Verdict<'e>) {
-        if run.is_apply || run.doubt.is_some() {
-            return self.doubt(Reason::new(
-                Cause::Undetermined,
-                "an expected failure may stop the apply half-way",
-            ));
+    fn add_stopped_assertion(&mut self, verdict: &Verdict<'e>) {
+        if self.run.is_apply || self.run.doubt.is_some() {
+            return self.doubt_because("an expected failure may stop the apply half-way");
         }
-        let rule = verdict.rule;
-        match verdict.outcome.clone() {
+        let (site, location) = (&verdict.rule.block.site, verdict.rule.condition_location());
+        match &verdict.outcome {
             Outcome::Pass => {}
             Outcome::Unknown(reason) if reason.is_after_apply() => {
                 let advice = "Make this assertion in a run that expects no failure.";
                 self.refuse_unknown(verdict, format!("It is unknown, because {reason}. {advice}"));
             }
-            Outcome::Unknown(reason) => self.doubt(reason),
+            Outcome::Unknown(reason) => self.doubt(reason.clone()),
             Outcome::Fail(message) => {
-                self.problems.push(Diagnostic::new(
-                    Code::AssertionFailed,
-                    rule.condition_location(),
-                    message,
-                ));
+                self.problems.push(Diagnostic::new(Code::AssertionFailed, location, message));
                 self.fail();
             }
             Outcome::Error(error) => {
-                self.problems.push(Diagnostic::from_error(
-                    Code::ConditionError,
-                    &rule.block.site,
-                    &error,
-                ));
-                self.stop();
+                self.stop_at(Diagnostic::from_error(Code::ConditionError, site, error))
             }
         }
     }
@@ -184,8 +188,7 @@ impl<'e> Prediction<'e> {
     fn refuse_unknown(&mut self, verdict: &Verdict<'e>, detail: String) {
         let location = verdict.rule.condition_location();
         let problem = Diagnostic::new(Code::ConditionError, location, "Unknown condition value");
-        self.problems.push(problem.with_detail(detail));
-        self.stop();
+        self.stop_at(problem.with_detail(detail));
     }
 
     fn doubt(&mut self, reason: Reason) {
@@ -194,10 +197,8 @@ impl<'e> Prediction<'e> {
         }
     }
 
-    fn doubt_verdict(&mut self, verdict: &Verdict<'e>) {
-        if let Outcome::Unknown(reason) = &verdict.outcome {
-            self.doubt(reason.clone());
-        }
+    fn doubt_because(&mut self, text: &str) {
+        self.doubt(Reason::new(Cause::Undetermined, text));
     }
 
     fn fail(&mut self) {
@@ -208,20 +209,9 @@ impl<'e> Prediction<'e> {
         self.fail();
         self.stops_file = true;
     }
-}
 
-/// What keeps us from saying that the run passes, whatever its verdicts are.
-fn first_doubt(evaluation: &Evaluation, run: &Run) -> Option<Reason> {
-    let text = if run.doubt.is_some() {
-        return run.doubt.clone();
-    } else if let Standing::Uncertain(text) = run.standing {
-        text
-    } else if evaluation.instances().any(|it| !it.module().problems.is_empty()) {
-        "a module has an error"
-    } else if evaluation.instances().any(Instance::has_missing_child) {
-        "a module is not installed"
-    } else {
-        return None;
-    };
-    Some(Reason::new(Cause::Undetermined, text))
+    fn stop_at(&mut self, problem: Diagnostic) {
+        self.problems.push(problem);
+        self.stop();
+    }
 }

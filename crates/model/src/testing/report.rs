@@ -1,11 +1,17 @@
 //! What is wrong with a test file, and what that means for the run at hand.
 
-use tfcond_eval::{Feature, Release};
+use std::sync::Arc;
 
-use crate::module::schema::Checker;
+use tfcond_eval::{Dialect, Feature, Release};
+use tfcond_syntax::Attribute;
+
+use crate::module::schema::{Checker, Schema};
 use crate::paths::file_name;
 use crate::scenario::run::Standing;
-use crate::{Code, Diagnostic, Location, release};
+use crate::{Code, Diagnostic, Located, Location, SourceFile, release};
+
+pub(super) const BROKEN_TEST_FILE: Standing = Standing::Uncertain("a test file has an error");
+pub(super) const BROKEN_MODULE: Standing = Standing::Uncertain("a module has an error");
 
 pub(super) struct Report<'a> {
     pub(super) release: Release,
@@ -25,7 +31,15 @@ impl Report<'_> {
         self.standing = self.standing.max(standing);
     }
 
-    pub(super) fn add_checked(&mut self, checker: Checker) {
+    pub(super) fn is_opentofu(&self) -> bool {
+        self.release.dialect == Dialect::OpenTofu
+    }
+
+    /// Adds what `file` has that its language does not.
+    pub(super) fn check(&mut self, file: &Arc<SourceFile>, language: &'static Schema) {
+        file.syntax_problems().into_iter().for_each(|problem| self.add(problem));
+        let mut checker = Checker::default();
+        checker.file(file, language);
         checker.problems.into_iter().for_each(|problem| self.add(problem));
         for (feature, location) in checker.features {
             self.require(feature, location);
@@ -47,4 +61,14 @@ impl Report<'_> {
 
 pub(super) fn invalid(location: Location, summary: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::InvalidDeclaration, location, summary)
+}
+
+pub(super) fn no_such_folder(source: &Located<Attribute>) -> Diagnostic {
+    Diagnostic::new(Code::UnreadableSource, source.value_location(), "There is no such folder")
+        .with_detail("In a test file, a path starts from the module under test, not from the file.")
+}
+
+/// Whether Terraform has it as an error too.
+pub(super) fn is_error(problem: &Diagnostic) -> bool {
+    problem.is_fatal() && problem.code != Code::LimitExceeded
 }

@@ -1,50 +1,43 @@
 //! What the expressions of a test file see outside its assertions.
 
 use smol_str::SmolStr;
-use tfcond_eval::{Error, Host, Release, Scope};
-use tfcond_syntax::{Step, TextRange};
+use tfcond_eval::{Error, NestedScope, Scope, evaluate};
+use tfcond_syntax::{Expr, Step, TextRange};
 use tfcond_value::Value;
 
 use crate::Frame;
 use crate::module::Table;
 
-/// Holds the names that one expression reads, which are looked up before it is evaluated.
-pub(super) struct TestScope<'e> {
-    /// Lends its files and providers, but none of its names.
-    frame: Frame<'e>,
+/// The variables and runs that an expression reads, which are looked up before it is evaluated.
+#[derive(Default)]
+pub(super) struct Names {
     pub(super) variables: Table<SmolStr, Value>,
     pub(super) runs: Table<SmolStr, Value>,
 }
 
-impl<'e> TestScope<'e> {
-    pub(super) fn new(frame: Frame<'e>) -> TestScope<'e> {
-        TestScope { frame, variables: Table::default(), runs: Table::default() }
+impl Names {
+    /// `frame` lends its files and providers, but none of its names.
+    pub(super) fn evaluate(&self, expr: &Expr, frame: Frame) -> Result<Value, Error> {
+        evaluate(expr, &TestScope { names: self, frame })
     }
 }
 
-impl Scope for TestScope<'_> {
-    fn resolve(&self, root: &str, _: &[Step], range: TextRange) -> Result<(Value, usize), Error> {
-        let names = match root {
-            "var" => &self.variables,
-            "run" => &self.runs,
-            _ => {
-                let detail =
-                    "Outside an assert block, a test reads only var.NAME and run.NAME.OUTPUT.";
-                return Err(Error::new(range, "Invalid reference", detail));
-            }
-        };
-        Ok((Value::object(names.clone()), 0))
+struct TestScope<'a> {
+    names: &'a Names,
+    frame: Frame<'a>,
+}
+
+impl NestedScope for TestScope<'_> {
+    fn outer(&self) -> &dyn Scope {
+        &self.frame
     }
 
-    fn provider_source(&self, local_name: &str) -> Option<&str> {
-        self.frame.provider_source(local_name)
-    }
-
-    fn release(&self) -> Release {
-        self.frame.release()
-    }
-
-    fn host(&self) -> &dyn Host {
-        self.frame.host()
+    fn look_up(&self, root: &str, _: &[Step], range: TextRange) -> Result<(Value, usize), Error> {
+        let detail = "Outside an assert block, a test reads only var.NAME and run.NAME.OUTPUT.";
+        match root {
+            "var" => Ok((Value::object(self.names.variables.clone()), 0)),
+            "run" => Ok((Value::object(self.names.runs.clone()), 0)),
+            _ => Err(Error::new(range, "Invalid reference", detail)),
+        }
     }
 }

@@ -1,11 +1,38 @@
-//! Works out the state that a run leaves when it applies.
+//! Which runs share a state, and what a run leaves in it when it applies.
+
+use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfcond_value::Value;
+use smol_str::SmolStr;
+use tfcond_eval::evaluate_constant;
+use tfcond_syntax::Block;
+use tfcond_value::{Type, Value, convert};
 
 use crate::address::WrittenAddress;
+use crate::paths::join;
 use crate::scenario::run::{Applied, State};
 use crate::{Evaluation, Frame, Resource, ResourceMode, Run, Symbol};
+
+/// Runs with the same key share a state.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum StateKey {
+    /// By `state_key`. That of the root module is empty.
+    Named(SmolStr),
+    Module(PathBuf),
+}
+
+pub(super) fn state_key(run: &Block, root: &Path) -> StateKey {
+    let named = run.body.attribute("state_key").and_then(|it| evaluate_constant(&it.value).ok());
+    if let Some(name) =
+        named.and_then(|it| convert(&it, &Type::String).ok()?.as_smol_str().cloned())
+    {
+        return StateKey::Named(name);
+    }
+    match run.body.blocks_of("module").find_map(|it| it.body.attribute("source")) {
+        Some(source) => StateKey::Module(join(root, source.value.as_text().unwrap_or_default())),
+        None => StateKey::Named(SmolStr::default()),
+    }
+}
 
 pub(super) fn state_after(run: &Run, evaluation: &Evaluation) -> State {
     if !run.completes() {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use tfcond_eval::references;
 
+use super::report::is_error;
 use crate::{
     Code, Diagnostic, Evaluation, Location, Module, Node, Reader, Repeat, Root, Scenario, Stage,
     Symbol, Verdict,
@@ -58,9 +59,4 @@ fn is_in_enabled(node: Node, fault: &Diagnostic) -> bool {
         (Symbol::Resource(_), Repeat::Enabled(it)) => it.value_location().contains(&fault.location),
         _ => false,
     }
-}
-
-/// Whether Terraform has it as an error too.
-pub(super) fn is_error(problem: &Diagnostic) -> bool {
-    problem.is_fatal() && problem.code != Code::LimitExceeded
 }

@@ -4,37 +4,31 @@ use tfcond_eval::Feature;
 use tfcond_value::{Cause, Reason};
 
 use super::Prediction;
-use crate::scenario::run::{ExpectedFailure, Run};
-use crate::{Code, Diagnostic, Evaluation, InstanceKey, Status, Symbol, Verdict};
+use crate::scenario::run::ExpectedFailure;
+use crate::{Code, Diagnostic, Evaluation, InstanceKey, Outcome, Status, Symbol, Verdict};
 
 impl<'e> Prediction<'e> {
     /// `plan` is that which the run starts with, if it applies.
     pub(super) fn check_expected(
         &mut self,
-        evaluation: &Evaluation,
-        run: &Run,
         expected: &ExpectedFailure,
         verdicts: &[Verdict<'e>],
         plan: Option<&Evaluation>,
     ) {
-        let module = &evaluation.scenario.module;
+        let module = &self.evaluation.scenario.module;
         let Some(symbol) = expected.object.symbol_in(module) else {
             let name = expected.object.name();
             if module.files.is_empty() || module.may_hide(name) {
                 return self.doubt(Reason::new(Cause::UnreadableFile, "its module cannot be read"));
             }
             let problem = missing(expected, "does not fail", "The module does not declare it.");
-            return self.lack(
-                evaluation,
-                run,
-                problem.suggesting(name, expected.object.peers_in(module)),
-            );
+            return self.lack(problem.suggesting(name, expected.object.peers_in(module)));
         };
         let entry = (symbol, expected.key.clone());
         let is_named = |verdict: &&Verdict| {
             let may_be_any = matches!(verdict.frame.key(), InstanceKey::Unknown(_));
             verdict.expectation() == Some(&entry)
-                || may_be_any && verdict.node() == evaluation.root_instance().node(symbol)
+                || may_be_any && verdict.node() == self.evaluation.root_instance().node(symbol)
         };
         let named: Vec<&Verdict> = verdicts.iter().filter(is_named).collect();
         // A check's data source can fail too, and nothing here would know.
@@ -43,16 +37,20 @@ impl<'e> Prediction<'e> {
         let has_rules = module.rules.iter().any(|rule| rule.owner == symbol);
         let detail = match named.iter().map(|it| it.status_in_terraform()).min() {
             Some(Status::Error) => return,
-            Some(Status::Unknown) => return named.iter().for_each(|it| self.doubt_verdict(it)),
-            Some(Status::Fail) => {
-                return self.check_timing(evaluation, run, expected, &named, verdicts, plan);
+            Some(Status::Unknown) => {
+                for verdict in named {
+                    if let Outcome::Unknown(reason) = &verdict.outcome {
+                        self.doubt(reason.clone());
+                    }
+                }
+                return;
             }
-            _ if run.doubt.is_some() => return,
+            Some(Status::Fail) => {
+                return self.check_timing(expected, &named, verdicts, plan);
+            }
+            _ if self.run.doubt.is_some() => return,
             _ if has_data => {
-                return self.doubt(Reason::new(
-                    Cause::Undetermined,
-                    "the data source of a check may fail",
-                ));
+                return self.doubt_because("the data source of a check may fail");
             }
             None if has_rules => "No such instance fails.",
             None => "It has no rule to fail.",
@@ -61,14 +59,12 @@ impl<'e> Prediction<'e> {
             }
             Some(Status::Pass) => "Its rules all pass with this run's inputs.",
         };
-        self.lack(evaluation, run, missing(expected, "does not fail", detail));
+        self.lack(missing(expected, "does not fail", detail));
     }
 
     /// A failure counts only if Terraform gets to it, and not before the last stage of the run.
     fn check_timing(
         &mut self,
-        evaluation: &Evaluation,
-        run: &Run,
         expected: &ExpectedFailure,
         named: &[&Verdict<'e>],
         verdicts: &[Verdict<'e>],
@@ -80,16 +76,13 @@ impl<'e> Prediction<'e> {
             let is_cause =
                 |it: &&Verdict| it.outcome.status() == Status::Fail && before.contains(&it.node());
             let Some(cause) = verdicts.iter().find(is_cause) else {
-                return self.doubt(Reason::new(
-                    Cause::Undetermined,
-                    "one expected failure may stop the plan before another",
-                ));
+                return self.doubt_because("one expected failure may stop the plan before another");
             };
             let detail = format!(
                 "It waits for {}, which fails first. Expect each in a run of its own.",
                 cause.frame.address()
             );
-            return self.lack(evaluation, run, missing(expected, "is never reached", &detail));
+            return self.lack(missing(expected, "is never reached", &detail));
         }
         let Some(plan) = plan.filter(|_| !matches!(node.symbol, Symbol::Check(_))) else { return };
         let root = plan.root_instance();
@@ -99,22 +92,18 @@ impl<'e> Prediction<'e> {
             Some(Status::Fail) => {
                 let detail =
                     "The failure ends the plan, so there is nothing to apply. Set command = plan.";
-                self.problems.push(missing(expected, "fails too early", detail));
-                self.stop();
+                self.stop_at(missing(expected, "fails too early", detail));
             }
-            _ => self.doubt(Reason::new(
-                Cause::Undetermined,
-                "an expected failure may come before the apply",
-            )),
+            _ => self.doubt_because("an expected failure may come before the apply"),
         }
     }
 
     /// Notes an expected failure that does not come.
-    fn lack(&mut self, evaluation: &Evaluation, run: &Run, problem: Diagnostic) {
+    fn lack(&mut self, problem: Diagnostic) {
         self.problems.push(problem);
         self.fail();
-        self.stops_file |=
-            !(run.is_apply && evaluation.root.release.has(Feature::TestSurvivesMissingFailure));
+        self.stops_file |= !(self.run.is_apply
+            && self.evaluation.root.release.has(Feature::TestSurvivesMissingFailure));
     }
 }
 
