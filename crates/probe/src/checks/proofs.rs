@@ -22,7 +22,7 @@ pub(super) fn check(sandbox: &Sandbox, inference: &Inference) -> Vec<Diagnostic>
         }
         let first = paths.entry(&path.summary).or_insert(path.clone());
         if let Some(consequence) = &fixed_result {
-            first.add_line(&format!("{}.", consequence.summary));
+            first.add_line(&format!("As a result, {}.", consequence.summary.to_lowercase()));
         }
     }
     paths.into_values().collect()
