@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use serde_json::Value as Json;
-use tfcond_model::{MemorySystem, Reader, Root, Snapshot};
+use tfcond_model::{MemorySystem, Root, Snapshot};
 use walkdir::WalkDir;
 
 /// The release that the tests compare with.
@@ -31,7 +31,8 @@ impl Corpus {
         }
         let snapshot = Snapshot::new(Arc::new(system), dirs.as_slice().into());
         let load = |dir: PathBuf| Root::load(&snapshot.reader(), &dir, &[], &dir);
-        let roots = dirs.iter().flat_map(|dir| snapshot.roots_under(dir)).map(load).collect();
+        let roots =
+            dirs.iter().flat_map(|dir| snapshot.reader().roots_under(dir)).map(load).collect();
         Corpus { dirs, snapshot, roots }
     }
 }

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 use serde_json::Value as Json;
 use tfcond_eval::evaluate_constant;
-use tfcond_model::{Evaluation, Input, InputSource, Reader, Root, Rule, Status};
+use tfcond_model::{Evaluation, Input, InputSource, Layer, Root, Rule, Status};
 
 use crate::corpus::{Corpus, check, setting};
 use crate::excerpt::Excerpt;
@@ -79,9 +79,10 @@ fn crashes(corpus: &Corpus, root: &Root, excerpt: &Excerpt, inputs: &Inputs) -> 
         // JSON is a valid expression, apart from what would start a template.
         let text = json.to_string().replace("${", "$${").replace("%{", "%%{");
         let value = evaluate_constant(&tfcond_syntax::parse_expression(&text).unwrap()).unwrap();
-        scenario.inputs.insert(name.into(), Input { value, source: InputSource::Flag });
+        let input = (name.into(), Input { value, source: InputSource::Flag });
+        scenario.layers.push(Layer::new(None, [input].into_iter().collect()).into());
     }
-    let reader = Reader::new(&corpus.snapshot);
+    let reader = corpus.snapshot.reader();
     let evaluation = Evaluation::new(&reader, root, &scenario);
     let has = |rule, status| {
         evaluation.root_instance().verdicts(rule).any(|it| it.outcome.status() == status)
