@@ -8,6 +8,7 @@ mod commands;
 mod documents;
 mod fix;
 #[cfg(unix)]
+mod layers;
 mod links;
 mod missions;
 mod probe;

@@ -8,7 +8,7 @@ use std::ptr;
 
 use tfcond_eval::Error;
 use tfcond_model::{Cursor, Symbol};
-use tfcond_syntax::{BinaryOp, Call, ExprKind, UnaryOp};
+use tfcond_syntax::{BinaryOp, ExprKind, FunctionCall, UnaryOp};
 use tfcond_value::Value;
 
 use self::naming::inner_values;
@@ -96,7 +96,7 @@ impl<'e> Explainer<'e> {
         }
     }
 
-    fn call(&mut self, cursor: &Cursor<'e>, call: &'e Call, truth: bool) -> Option<()> {
+    fn call(&mut self, cursor: &Cursor<'e>, call: &'e FunctionCall, truth: bool) -> Option<()> {
         let before = self.explanations.len();
         match (call.function_name(), call.arguments.as_slice()) {
             ("alltrue" | "anytrue", [list]) => {

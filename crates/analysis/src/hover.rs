@@ -14,7 +14,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use tfcond_model::wording::enumerate;
-use tfcond_model::{Input, InputSource, Instance, Location, Role, Supply, Symbol};
+use tfcond_model::{Input, InputSource, Instance, Location, Role, Symbol, VariableSource};
 use tfcond_syntax::{Attribute, TextRange, TextSize};
 
 use self::value_rows::ValueRows;
@@ -135,8 +135,8 @@ impl Page<'_> {
             return;
         };
         // Another file may have the last word in this scenario.
-        if let Supply::Input(Input { source: InputSource::File(supplier), .. }) =
-            instance.supply(index)
+        if let VariableSource::Input(Input { source: InputSource::File(supplier), .. }) =
+            instance.variable_source(index)
             && supplier.name_location() == self.position.site.locate(input.name.range)
         {
             self.add_variable(instance, index);

@@ -37,7 +37,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tfcond_model::secrets::SharedSecrets;
 pub use tfcond_model::{
-    Changes, Code, CommandInput, Diagnostic, Edit, Entry, Fix, Location, MAX_FILE_BYTES,
+    Changes, Code, CommandInput, Diagnostic, DirEntry, Edit, Fix, Location, MAX_FILE_BYTES,
     MemorySystem, Related, RuleKind, SETTINGS_FILE, STACK_BYTES, Severity, SourceFile, Status,
     System, Walk, paths, pool,
 };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tfcond_eval::{Function, resolve_function};
-use tfcond_syntax::{Name, Prefix, TextRange, TextSize};
+use tfcond_syntax::{Name, PartialExpr, TextRange, TextSize};
 
 use crate::Analysis;
 
@@ -21,7 +21,7 @@ impl Analysis {
     pub fn signature_help(&self, file: &Path, offset: TextSize) -> Option<SignatureHelp> {
         let position = self.position_in_rule(file, offset)?;
         let typing = position.typing()?;
-        let prefix = Prefix::read(typing.before)?;
+        let prefix = PartialExpr::read(typing.before)?;
         // Outside a call, no module need be loaded.
         prefix.calls().next()?;
         self.ask(&position, |instance| {

@@ -3,7 +3,7 @@
 //! The text up to the cursor is parsed by itself, with whatever is open closed.
 
 use tfcond_model::Site;
-use tfcond_syntax::{Expr, ExprKind, Name, Prefix, TextRange, TextSize};
+use tfcond_syntax::{Expr, ExprKind, Name, PartialExpr, TextRange, TextSize};
 
 use crate::position::Position;
 
@@ -33,7 +33,7 @@ impl Position {
         let start = attribute.value.range.start().min(self.offset);
         let separator = self.site.text(TextRange::new(attribute.name.range.end(), start));
         let is_in_comment =
-            start < attribute.value.range.start() && Prefix::read(separator).is_none();
+            start < attribute.value.range.start() && PartialExpr::read(separator).is_none();
         if !separator.contains(['=', ':']) || is_in_comment {
             return None;
         }
@@ -62,7 +62,7 @@ impl Fragment {
     pub(crate) fn new(text: &str) -> Option<Fragment> {
         let last = TextSize::of(text.chars().next_back()?);
         let tip = TextRange::at(TextSize::of(text) - last, last);
-        Some(Fragment { expr: Prefix::read(text)?.expression()?, tip })
+        Some(Fragment { expr: PartialExpr::read(text)?.expression()?, tip })
     }
 
     /// The expressions around the tip, the outermost first.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use tfcond_syntax::Expr;
-use tfcond_value::{Bounds, Data, Type, Value, convert, unify};
+use tfcond_value::{Data, NumberRange, Type, Value, convert, unify};
 
 use crate::Error;
 use crate::error::{FirstError, placeholder};
@@ -114,7 +114,8 @@ fn either(test: &Value, yes: &Value, no: &Value, ty: Type) -> Value {
     }
     if ty == Type::Number {
         let (yes, no) = (yes.bounds(), no.bounds());
-        return result.with_bounds(Bounds { min: no.min.min(yes.min), max: yes.max.max(no.max) });
+        return result
+            .with_bounds(NumberRange { min: no.min.min(yes.min), max: yes.max.max(no.max) });
     }
     if ty.element().is_none() {
         return result;

@@ -11,7 +11,7 @@ use std::{fs, io};
 
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use tfcond_analysis::{Changes, Entry, System, Walk};
+use tfcond_analysis::{Changes, DirEntry, System, Walk};
 
 type ByPath<T> = DashMap<PathBuf, T, FxBuildHasher>;
 type Answer<T> = Result<T, io::ErrorKind>;
@@ -21,7 +21,7 @@ type Stamp = Option<(SystemTime, u64, fs::Permissions)>;
 pub(crate) struct DiskCache {
     disk: Arc<dyn System>,
     files: ByPath<Answer<Arc<[u8]>>>,
-    listings: ByPath<Answer<Arc<[Entry]>>>,
+    listings: ByPath<Answer<Arc<[DirEntry]>>>,
     links: ByPath<Answer<PathBuf>>,
     /// A walk is slow, so it happens outside the map's lock.
     walks: ByPath<Arc<OnceLock<Walk>>>,
@@ -141,7 +141,7 @@ impl System for DiskCache {
         self.remember(&self.files, path, || self.disk.read(path))
     }
 
-    fn list(&self, dir: &Path) -> io::Result<Arc<[Entry]>> {
+    fn list(&self, dir: &Path) -> io::Result<Arc<[DirEntry]>> {
         self.remember(&self.listings, dir, || self.disk.list(dir))
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use tfcond_analysis::paths::{self, Links};
-use tfcond_analysis::{Changes, Entry, MAX_FILE_BYTES, System, Walk};
+use tfcond_analysis::{Changes, DirEntry, MAX_FILE_BYTES, System, Walk};
 use tower_lsp::lsp_types::Url;
 
 use crate::disk_cache::DiskCache;
@@ -81,12 +81,12 @@ impl System for Overlay {
         }
     }
 
-    fn list(&self, dir: &Path) -> io::Result<Arc<[Entry]>> {
+    fn list(&self, dir: &Path) -> io::Result<Arc<[DirEntry]>> {
         let saved = self.disk.list(dir);
         let saved_entries = saved.as_deref().unwrap_or_default();
         let entry = |path: &Path| {
             let name = path.iter().next()?.to_str()?.to_owned();
-            Some(Entry { name, is_dir: path.iter().count() > 1 })
+            Some(DirEntry { name, is_dir: path.iter().count() > 1 })
         };
         let buffers = self.unsaved_under(dir).filter_map(entry);
         let mut entries: Vec<_> =

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tfcond_analysis::paths::Bounds;
+use tfcond_analysis::paths::WriteBounds;
 use tfcond_analysis::{Analysis, TextSize};
 use tower_lsp::lsp_types::{Position, Url};
 
@@ -42,7 +42,7 @@ impl Snapshot {
             |file: &&PathBuf| self.config.folders.real().any(|it| file.starts_with(it));
         let strays = self.files.documents.keys().filter(|file| !in_workspace(file));
         let folders = self.config.folders.real().chain(strays.filter_map(|file| file.parent()));
-        Bounds::around(&*self.files, folders).allow(&*self.files, path)
+        WriteBounds::around(&*self.files, folders).allow(&*self.files, path)
     }
 
     /// `None` for a file that is not open.

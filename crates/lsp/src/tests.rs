@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use std::{env, thread};
 
 use serde_json::{Value, json};
-use tfcond_analysis::{Entry, MemorySystem, System, Walk};
+use tfcond_analysis::{DirEntry, MemorySystem, System, Walk};
 use tower_lsp::lsp_types::Url;
 
 use crate::framing::{self, Incoming};
@@ -21,7 +21,7 @@ impl System for Faulty {
         self.0.read(path)
     }
 
-    fn list(&self, dir: &Path) -> io::Result<Arc<[Entry]>> {
+    fn list(&self, dir: &Path) -> io::Result<Arc<[DirEntry]>> {
         self.0.list(dir)
     }
 

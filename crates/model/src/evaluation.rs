@@ -10,7 +10,6 @@ mod host;
 mod input;
 mod instance;
 mod judge;
-mod key;
 mod limits;
 mod origin;
 mod output;
@@ -22,10 +21,10 @@ mod verdict;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::BuildHasher;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use elsa::{FrozenMap, FrozenVec};
+use elsa::FrozenVec;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use tfcond_eval::StepBudget;
@@ -35,11 +34,9 @@ pub use self::cursor::{Binding, Cursor, Element, Environment, Iteration};
 pub use self::dependencies::Node;
 pub use self::expansion::Repetition;
 pub use self::frame::Frame;
-use self::host::Document;
-pub use self::input::Supply;
+pub use self::input::VariableSource;
 pub use self::instance::Instance;
 use self::instance::InstanceState;
-pub use self::key::Key;
 use self::limits::Limits;
 pub use self::limits::SharedSteps;
 pub use self::origin::Origin;
@@ -59,8 +56,7 @@ pub struct Evaluation<'a> {
     base_steps: usize,
     limits: Limits,
     instances: FrozenVec<Box<InstanceState>>,
-    documents: FrozenMap<PathBuf, Box<Document>>,
-    faults: RefCell<Vec<FaultAt>>,
+    faults: RefCell<Vec<Fault>>,
     /// Set if the results of module instances go through the memo.
     root_fingerprint: Option<u64>,
     /// Counts the events that keep the instances under way from being reused.
@@ -70,7 +66,7 @@ pub struct Evaluation<'a> {
 }
 
 /// A diagnostic that arose while this symbol of this instance was evaluated.
-struct FaultAt {
+struct Fault {
     instance: usize,
     symbol: Symbol,
     diagnostic: Diagnostic,
@@ -95,7 +91,6 @@ impl<'a> Evaluation<'a> {
             base_steps,
             limits: Limits::default(),
             instances: vec![Box::new(InstanceState::root(scenario, &root.dir))].into(),
-            documents: FrozenMap::new(),
             faults: RefCell::default(),
             root_fingerprint: None,
             reuses_forbidden: Cell::new(0),
@@ -158,7 +153,7 @@ impl<'a> Evaluation<'a> {
     /// What has gone wrong so far outside the rules, each with what was being evaluated.
     pub fn faults(&self) -> Vec<(Node<'_>, Diagnostic)> {
         let with_node =
-            |it: &FaultAt| (self.instance(it.instance).node(it.symbol), it.diagnostic.clone());
+            |it: &Fault| (self.instance(it.instance).node(it.symbol), it.diagnostic.clone());
         self.faults.borrow().iter().map(with_node).collect()
     }
 
@@ -190,7 +185,7 @@ impl<'a> Evaluation<'a> {
     fn add_fault(&self, Node { instance, symbol }: Node, diagnostic: Diagnostic) {
         // It may mark text of the caller's, which can move while the arguments stay the same.
         self.forbid_reuse();
-        self.faults.borrow_mut().push(FaultAt { instance: instance.id, symbol, diagnostic });
+        self.faults.borrow_mut().push(Fault { instance: instance.id, symbol, diagnostic });
     }
 
     fn forbid_reuse(&self) {

@@ -36,13 +36,13 @@ pub use crate::code::{Code, Severity};
 pub use crate::diagnostic::{Caveat, Diagnostic, Edit, Fix, Occurrence, Related, Within};
 pub use crate::evaluation::{
     Binding, Cursor, Element, Environment, Evaluation, Frame, Instance, InstanceResult, Iteration,
-    Key, Node, Origin, Outcome, Repetition, SavedVerdict, SharedSteps, Status, Supply, Verdict,
+    Node, Origin, Outcome, Repetition, SavedVerdict, SharedSteps, Status, VariableSource, Verdict,
 };
 pub use crate::init::InitState;
 pub use crate::memo::{Reader, Reads, Snapshot};
 pub use crate::module::{
-    Module, ModuleCall, ModuleCall as Call, Output, Rejection, Repeat, Resource, Rule, RuleKind,
-    Symbol, Table, Variable, iterator_name,
+    Module, ModuleCall, Output, Rejection, Repeat, Resource, Rule, RuleKind, Symbol, Table,
+    Variable, iterator_name,
 };
 pub use crate::pool::STACK_BYTES;
 pub use crate::project::{ConfiguredScenario, Project, SETTINGS_FILE};
@@ -53,6 +53,6 @@ pub use crate::root::Root;
 pub use crate::scenario::run::Run;
 pub use crate::scenario::{CommandInput, Input, InputSource, Layer, Scenario, ScenarioKind, Stage};
 pub use crate::source::{Located, Location, Site, SourceFile};
-pub use crate::system::{Changes, DirEntry, Entry, MAX_FILE_BYTES, MemorySystem, System, Walk};
+pub use crate::system::{Changes, DirEntry, MAX_FILE_BYTES, MemorySystem, System, Walk};
 pub use crate::testing::Prediction;
 pub use crate::version::Clause;

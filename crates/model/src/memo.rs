@@ -23,7 +23,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use self::reads::Reads;
 use self::reads::{Answer, History, Question};
 use crate::pool;
-use crate::system::{Changes, Entry, System, Walk};
+use crate::system::{Changes, DirEntry, System, Walk};
 
 /// The workspace at one moment.
 pub struct Snapshot {
@@ -227,7 +227,7 @@ impl System for Reader<'_> {
         }
     }
 
-    fn list(&self, dir: &Path) -> io::Result<Arc<[Entry]>> {
+    fn list(&self, dir: &Path) -> io::Result<Arc<[DirEntry]>> {
         match self.ask(Question::Listing, dir) {
             Answer::Listing(entries) => Ok(entries),
             other => Err(other.into_error()),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
 
-pub use self::bounds::{WriteBounds, WriteBounds as Bounds, repository};
+pub use self::bounds::{WriteBounds, repository};
 pub use self::links::{Links, in_real_folder, real};
 
 /// `path` as seen from `base`, with `.` and `..` worked out.

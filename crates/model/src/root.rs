@@ -25,7 +25,7 @@ pub struct Root {
     pub module: Arc<Module>,
     pub project: Arc<Project>,
     pub release: Release,
-    pub initialized: InitState,
+    pub init: InitState,
     /// The default scenario comes first, and test runs last.
     pub scenarios: Vec<Scenario>,
     /// What is wrong with the var files, test files and settings.
@@ -85,7 +85,7 @@ impl Root {
             boundary: reader.boundary(dir),
             module,
             project,
-            initialized: init,
+            init: init,
             scenarios,
             test_files,
             problems,
@@ -139,7 +139,7 @@ impl Root {
     }
 
     pub(crate) fn resolver<'a>(&'a self, reader: &'a Reader) -> SourceResolver<'a> {
-        SourceResolver { reader, dialect: self.release.dialect, init: Some(&self.initialized) }
+        SourceResolver { reader, dialect: self.release.dialect, init: Some(&self.init) }
     }
 
     /// Stands for all that a child module's evaluation takes from the root, but for its arguments.
@@ -149,7 +149,7 @@ impl Root {
         });
         FxBuildHasher.hash_one((
             self.release,
-            &self.initialized,
+            &self.init,
             &self.boundary,
             self.may_have_state,
             secrets,
@@ -163,7 +163,7 @@ impl Root {
             .fingerprint(|file| file.role != Role::Variables || scenario.loads(&file.path));
         let of_root = (
             self.release,
-            &self.initialized,
+            &self.init,
             &self.boundary,
             self.may_have_state,
             self.is_evident,

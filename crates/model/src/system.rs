@@ -110,5 +110,3 @@ impl System for MemorySystem {
         SystemTime::UNIX_EPOCH
     }
 }
-
-pub use DirEntry as Entry;

@@ -9,7 +9,6 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use text_size::{TextRange, TextSize};
 
-pub use self::BodyGrammar as Schema;
 pub use self::value::{JsonKind, JsonString, JsonValue, Property, parse_first};
 use crate::scanner::{OffsetMap, Scanner};
 use crate::skeleton::Skeleton;

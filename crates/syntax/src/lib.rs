@@ -30,7 +30,6 @@ pub use crate::limits::{MAX_NESTING, MAX_OPERATORS};
 pub use crate::partial::PartialExpr;
 pub use crate::search::NodesAt;
 pub use crate::structure::{Attribute, Block, Body, File, Item, Name, Structure, SyntaxError};
-pub use crate::{FunctionCall as Call, PartialExpr as Prefix};
 
 use crate::scanner::Scanner;
 use crate::skeleton::Skeleton;

@@ -9,7 +9,7 @@ use std::{env, fs, io};
 
 use itertools::Itertools;
 use tfcond_analysis::paths::Links;
-use tfcond_analysis::{Entry, MAX_FILE_BYTES, System, Walk};
+use tfcond_analysis::{DirEntry, MAX_FILE_BYTES, System, Walk};
 
 #[derive(Default)]
 pub(crate) struct Disk {
@@ -34,13 +34,13 @@ impl System for Disk {
         Ok(fs::read(path)?.into())
     }
 
-    fn list(&self, dir: &Path) -> io::Result<Arc<[Entry]>> {
+    fn list(&self, dir: &Path) -> io::Result<Arc<[DirEntry]>> {
         let entries = fs::read_dir(dir)?.map(|entry| {
             let entry = entry?;
             let kind = entry.file_type()?;
             let is_dir = kind.is_dir() || kind.is_symlink() && entry.path().is_dir();
             // A name that is not Unicode is kept, so that the failure to read it gets reported.
-            Ok(Entry { name: entry.file_name().to_string_lossy().into_owned(), is_dir })
+            Ok(DirEntry { name: entry.file_name().to_string_lossy().into_owned(), is_dir })
         });
         entries.process_results(|entries| entries.sorted().collect())
     }

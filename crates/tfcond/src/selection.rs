@@ -7,7 +7,7 @@ use std::{env, fs, mem};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use tfcond_analysis::paths::{self, Bounds, Links};
+use tfcond_analysis::paths::{self, Links, WriteBounds};
 use tfcond_analysis::{Analysis, CommandInput, Judgement, Settings, System, pool};
 
 use crate::disk::Disk;
@@ -18,7 +18,7 @@ pub(crate) struct Selection {
     /// With their links resolved, since that is where Terraform's `..` starts from.
     pub(crate) dirs: Vec<PathBuf>,
     pub(crate) files: Vec<PathBuf>,
-    pub(crate) bounds: Bounds,
+    pub(crate) bounds: WriteBounds,
     pub(crate) disk: Arc<Disk>,
     pub(crate) links: Arc<Links>,
 }
@@ -51,7 +51,7 @@ impl Selection {
             disk.read(&absolute).with_context(|| cannot_read(path))?;
             *path = absolute;
         }
-        let bounds = Bounds::around(&*disk, chosen.iter().map(PathBuf::as_path));
+        let bounds = WriteBounds::around(&*disk, chosen.iter().map(PathBuf::as_path));
         let folders = [&working_dir].into_iter().chain(&dirs).unique().cloned().collect();
         let settings = Settings { folders, working_dir, inputs, ..Settings::default() };
         Ok(Selection { settings, dirs, files, bounds, disk, links })

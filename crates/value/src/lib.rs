@@ -29,5 +29,5 @@ pub use crate::path::PathStep;
 pub use crate::reason::{Cause, Reason};
 pub use crate::types::{AttributeType, ObjectType, TupleType, Type};
 pub use crate::unify::{is_convertible, unify};
-pub use crate::unknown::{NumberRange, NumberRange as Bounds, Refinement, Unknown};
+pub use crate::unknown::{NumberRange, Refinement, Unknown};
 pub use crate::value::{Data, Marks, Value, normalize};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tfcond_model::{Evaluation, Instance, Role, Scenario, Symbol};
-use tfcond_syntax::{Expr, ExprKind, Prefix, TextRange, TextSize, parse_expression};
+use tfcond_syntax::{Expr, ExprKind, PartialExpr, TextRange, TextSize, parse_expression};
 use tfcond_value::{PathStep, Value};
 
 use super::allowed;
@@ -66,7 +66,7 @@ fn receiver<'e>(position: &Position, instance: Instance<'e>) -> Option<Instance<
 /// What a value takes the place of: all of the one at the cursor, or the start of one.
 fn replaced(position: &Position, typing: &Typing) -> Option<TextRange> {
     let word = typing.word(|it| is_name_part(it) || it == '.');
-    let start = match Prefix::read(typing.before)?.string_start() {
+    let start = match PartialExpr::read(typing.before)?.string_start() {
         Some(start) if typing.before[start..].starts_with('"') => start.try_into().ok()?,
         Some(_heredoc) => return None,
         None => word.start(),
@@ -99,7 +99,8 @@ fn operand_end(position: &Position, typing: &Typing, start: TextSize) -> Option<
 fn string_end(typing: &Typing, start: TextSize) -> Option<TextSize> {
     let line = typing.site.file.text[(typing.site.start + start).into()..].lines().next()?;
     let through_line = typing.site.text(TextRange::up_to(start + TextSize::of(line)));
-    let is_left_open = Prefix::read(through_line).is_some_and(|it| it.string_start().is_some());
+    let is_left_open =
+        PartialExpr::read(through_line).is_some_and(|it| it.string_start().is_some());
     if !line.starts_with('"') || is_left_open {
         return None;
     }

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use tfcond_eval::references;
 use tfcond_model::{
-    Cursor, Instance, Location, Node, Origin, Role, RuleKind, Supply, Symbol, Target, Verdict,
+    Cursor, Instance, Location, Node, Origin, Role, RuleKind, Symbol, Target, VariableSource,
+    Verdict,
 };
 
 use crate::explain::TestedValue;
@@ -41,12 +42,14 @@ fn culprit(verdict: &Verdict, value: &TestedValue) -> Option<Culprit> {
     let supplied = if is_tested { Suspicion::SuppliedAndTested } else { Suspicion::Supplied };
     let suspicion = match origin.variable {
         _ if origin.value.file.role == Role::Data => supplied,
-        Some(Node { instance, symbol: Symbol::Variable(index) }) => match instance.supply(index) {
-            Supply::Default if is_tested && verdict.rule.kind == RuleKind::Validation => {
+        Some(Node { instance, symbol: Symbol::Variable(index) }) => match instance
+            .variable_source(index)
+        {
+            VariableSource::Default if is_tested && verdict.rule.kind == RuleKind::Validation => {
                 Suspicion::TestedDefault
             }
-            Supply::Default => return None,
-            Supply::Input(_) | Supply::Argument(..) => supplied,
+            VariableSource::Default => return None,
+            VariableSource::Input(_) | VariableSource::Argument(..) => supplied,
         },
         _ => return None,
     };
@@ -60,7 +63,7 @@ fn secret_origin<'e>(cursor: &Cursor<'e>) -> Option<Origin<'e>> {
     let instance = cursor.environment.frame.instance;
     let reference = *references(cursor.expr).first()?;
     match instance.module().referent(reference.root, reference.steps)? {
-        Symbol::Variable(index) => Some(instance.supply_origin(index)),
+        Symbol::Variable(index) => Some(instance.setting_origin(index)),
         _ => None,
     }
 }
@@ -90,7 +93,8 @@ fn is_tested_by(verdict: &Verdict, cursor: &Cursor) -> bool {
 /// The module argument that sets a validated variable.
 pub(super) fn argument(verdict: &Verdict) -> Option<Location> {
     let Symbol::Variable(index) = verdict.rule.owner else { return None };
-    let Supply::Argument(argument, caller) = verdict.frame.instance.supply(index) else {
+    let VariableSource::Argument(argument, caller) = verdict.frame.instance.variable_source(index)
+    else {
         return None;
     };
     if caller.instance.is_installed() {
@@ -109,10 +113,10 @@ pub(super) fn fallback(verdict: &Verdict) -> Option<Location> {
     let reads_inputs =
         || verdict.sources().iter().any(|source| matches!(source.symbol, Symbol::Variable(_)));
     let location = match verdict.rule.owner {
-        Symbol::Variable(index) => match (instance.supply(index), caller) {
+        Symbol::Variable(index) => match (instance.variable_source(index), caller) {
             // The default may fail only because of what the caller gave the other variables.
-            (Supply::Default, Some(caller)) if verdict.rule.reads.len() > 1 => caller,
-            _ => instance.supply_location(index),
+            (VariableSource::Default, Some(caller)) if verdict.rule.reads.len() > 1 => caller,
+            _ => instance.variable_location(index),
         },
         Symbol::Run => return None,
         _ if instance.is_installed() || reads_inputs() => caller?,
@@ -131,14 +135,15 @@ fn to_caller(verdict: &Verdict, location: Location) -> Location {
     if outermost.caller().is_none_or(|(call, _)| call.block.header_location() != outside) {
         return outside;
     }
-    let is_argument = |index| matches!(outermost.supply(index), Supply::Argument(..));
+    let is_argument =
+        |index| matches!(outermost.variable_source(index), VariableSource::Argument(..));
     let arguments = verdict.sources().into_iter().filter_map(|source| match source.symbol {
         Symbol::Variable(index) if source.instance == outermost && is_argument(index) => {
             Some(index)
         }
         _ => None,
     });
-    arguments.exactly_one().map_or(outside, |index| outermost.supply_location(index))
+    arguments.exactly_one().map_or(outside, |index| outermost.variable_location(index))
 }
 
 /// Moves a place inside an installed module to the call that brings that module in.

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::{
     Address, Caveat, Code, Diagnostic, Evaluation, Input, InputSource, InstanceKey, Location, Node,
-    Prediction, RuleKind, Scenario, Stage, Status, Supply, Symbol, Verdict,
+    Prediction, RuleKind, Scenario, Stage, Status, Symbol, VariableSource, Verdict,
 };
 use tfcond_value::{Marks, Value};
 
@@ -193,14 +193,14 @@ impl<'e> Caveats<'e> {
         let (mut defaults, mut is_chosen): (Vec<&Value>, bool) = (Vec::new(), false);
         for &index in &influences.inputs {
             let variable = &root.module().variables[index];
-            match root.supply(index) {
-                Supply::Input(Input {
+            match root.variable_source(index) {
+                VariableSource::Input(Input {
                     source: source @ (InputSource::Environment | InputSource::CliArgs),
                     ..
                 }) if !self.is_asked_for => {
                     return Some(Caveat::ForeignEnvironment(source.describe(&variable.name)));
                 }
-                Supply::Default => defaults.extend(&variable.default),
+                VariableSource::Default => defaults.extend(&variable.default),
                 _ => is_chosen = true,
             }
         }

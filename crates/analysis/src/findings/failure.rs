@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use tfcond_eval::{Error, ErrorKind};
 use tfcond_model::{
-    Caveat, Code, Cursor, Fix, Input, Location, Outcome, Role, Supply, Symbol, Table, Verdict,
+    Caveat, Code, Cursor, Fix, Input, Location, Outcome, Role, Symbol, Table, VariableSource,
+    Verdict,
 };
 use tfcond_value::Value;
 
@@ -232,7 +233,9 @@ fn unwritten_inputs(verdict: &Verdict) -> impl Iterator<Item = String> {
     let instance = verdict.frame.instance;
     verdict.rule.reads.iter().filter_map(move |&symbol| {
         let Symbol::Variable(index) = symbol else { return None };
-        let Supply::Input(Input { source, .. }) = instance.supply(index) else { return None };
+        let VariableSource::Input(Input { source, .. }) = instance.variable_source(index) else {
+            return None;
+        };
         let name = &instance.module().variables[index].name;
         source.is_unwritten().then(|| format!("var.{name} is set by {}.", source.describe(name)))
     })

@@ -9,7 +9,7 @@ pub(super) fn of(rule: &Rule, module: &Module, root: &Root) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     diagnostics.extend(self_in_precondition(rule, module));
     diagnostics.extend(validation_cycle(rule, module));
-    if let Some(version) = root.initialized.assert_version
+    if let Some(version) = root.init.assert_version
         && version < Version(0, 15, 0)
     {
         let parts = rule.expressions().flat_map(Expr::descendants);

@@ -3,10 +3,10 @@
 use tfcond_eval::{Function, find_function, references, resolve_function};
 use tfcond_model::wording::excerpt;
 use tfcond_model::{
-    Cursor, Environment, Frame, Input, InputSource, Instance, Node, Origin, Role, Supply, Symbol,
-    range_through,
+    Cursor, Environment, Frame, Input, InputSource, Instance, Node, Origin, Role, Symbol,
+    VariableSource, range_through,
 };
-use tfcond_syntax::{Call, ExprKind, TextRange};
+use tfcond_syntax::{ExprKind, FunctionCall, TextRange};
 use tfcond_value::{Marks, Value};
 
 use super::{Heading, Page};
@@ -137,7 +137,7 @@ fn heading(cursor: &Cursor, range: TextRange) -> Heading {
     Heading::value(range, &excerpt(&cursor.root().quote(&cursor.environment.site.locate(range))))
 }
 
-fn signature(call: &Call, function: &Function) -> Heading {
+fn signature(call: &FunctionCall, function: &Function) -> Heading {
     let markdown = format!("{}\n{}", markdown::block("hcl", &function.signature()), function.help);
     Heading { range: call.name.range, markdown, takes_type: false }
 }
@@ -164,11 +164,11 @@ pub(super) fn describe_origin(origin: &Origin, settings: &Settings) -> String {
     let Some(Node { instance, symbol: Symbol::Variable(index) }) = origin.variable else {
         return place;
     };
-    match instance.supply(index) {
-        Supply::Default if origin.value.file.role == Role::Configuration => {
+    match instance.variable_source(index) {
+        VariableSource::Default if origin.value.file.role == Role::Configuration => {
             format!("the default at {place}")
         }
-        Supply::Input(Input {
+        VariableSource::Input(Input {
             source: source @ (InputSource::Flag | InputSource::Environment | InputSource::CliArgs),
             ..
         }) => source.describe(&instance.module().variables[index].name),

@@ -57,7 +57,7 @@ impl Page<'_> {
         let value = instance.variable(index);
         let is_elsewhere = position.attribute.is_none() && value.is_known();
         self.values.add(label.clone(), &Ok(value), || {
-            is_elsewhere.then(|| describe_origin(&instance.supply_origin(index), settings))
+            is_elsewhere.then(|| describe_origin(&instance.setting_origin(index), settings))
         });
         for (number, rule) in instance.rules().filter(|rule| rule.owner == symbol).enumerate() {
             for verdict in instance.verdicts(rule) {

@@ -20,7 +20,7 @@ resource "terraform_data" "this" {
 "#,
         expect![[r#"
             main.tf:5 error self-in-precondition `self`: Terraform does not allow self in a precondition
-              tfcond judges the rule on the arguments as configured, but terraform plan will refuse it. Put the argument's expression in place of self, or make the rule a postcondition.
+              terraform plan will reject this, although tfcond can check it against the resource's arguments. Replace self with the argument's expression, or change the block to a postcondition.
               fix: Make it a postcondition
             main.tf:5 error precondition-failed `self.input < 5`: No.
               self.input is 9, which is not < 5
@@ -47,8 +47,8 @@ locals { long = [for name in var.names : name if length(name) > 3] }
               local.long is ["long"]
             main.tf:4 echo validation-failed `length(local.long) == 0`: No.
             main.tf:4 error validation-cycle `local.long`: Terraform refuses this as a cycle: var.names → local.long → var.names
-              Whatever reads var.names waits for its validations, so they cannot read it in turn. Write the locals' expressions out in the rule, or move it to a precondition.
-              fix: Write out the locals that read var.names
+              Terraform validates var.names before it evaluates anything that refers to it, so the validation cannot use such a value. Replace the locals with their expressions, or move the check to a precondition.
+              fix: Inline the locals that refer to var.names
         "#]],
     );
 }
@@ -74,9 +74,9 @@ variable "b" {
 "#,
         expect![[r#"
             main.tf:4 error validation-cycle `var.b`: Terraform refuses this as a cycle: var.a → var.b → var.a
-              Whatever reads var.a waits for its validations, so they cannot read it in turn. Move one of the rules on the cycle to a precondition.
+              Terraform validates var.a before it evaluates anything that refers to it, so the validation cannot use such a value. Move one of the validations in the cycle to a precondition.
             main.tf:11 error validation-cycle `var.a`: Terraform refuses this as a cycle: var.b → var.a → var.b
-              Whatever reads var.b waits for its validations, so they cannot read it in turn. Move one of the rules on the cycle to a precondition.
+              Terraform validates var.b before it evaluates anything that refers to it, so the validation cannot use such a value. Move one of the validations in the cycle to a precondition.
         "#]],
     );
 }
@@ -199,7 +199,7 @@ provider "registry.terraform.io/hashicorp/assert" {
 "#,
         expect![[r#"
             main.tf:8 warning outdated-assert-provider `provider::assert::not_null`: not_null is unreliable in hashicorp/assert 0.14.0
-              Before 0.15.0 it takes a typed null or an unknown for a value, so terraform plan may disagree with the verdict here. Upgrade the provider, or compare with null.
+              Before 0.15.0, it treats a null that has a type, or an unknown value, as not null, so terraform plan may give a different result. Upgrade the provider, or use == null or != null.
         "#]],
     );
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_value::{Bounds, Cause, Data, Equal, Number, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Data, Equal, Number, NumberRange, Reason, Type, Value, convert};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Arguments, CallError, CallResult, declare};
@@ -90,7 +90,9 @@ fn index(arguments: &Arguments<'_>) -> CallResult {
 fn length(arguments: &Arguments<'_>) -> CallResult {
     let value = &arguments[0];
     let between = |min: usize, max: Number| {
-        unknown_like(value, Type::Number).not_null().with_bounds(Bounds { min: min.into(), max })
+        unknown_like(value, Type::Number)
+            .not_null()
+            .with_bounds(NumberRange { min: min.into(), max })
     };
     let length = match value.data() {
         Data::String(text) => {

@@ -13,7 +13,7 @@ use super::{Frame, Instance, Repetition, Slot};
 use crate::paths::relative;
 use crate::reference::attribute_name;
 use crate::scenario::run::Mock;
-use crate::{Call, Code, Diagnostic, InstanceKey, Module, Repeat, Symbol};
+use crate::{Code, Diagnostic, InstanceKey, Module, ModuleCall, Repeat, Symbol};
 
 #[derive(Default)]
 pub(super) struct CallState {
@@ -135,7 +135,7 @@ impl<'e> Instance<'e> {
         })?;
         // Validation follows a computed source only as the default scenario has it.
         let is_computed =
-            |call: &Call| call.source.as_ref().is_some_and(|it| it.value.as_text().is_none());
+            |call: &ModuleCall| call.source.as_ref().is_some_and(|it| it.value.as_text().is_none());
         let mut outer = self.ancestors().filter_map(|it| Some(it.caller()?.0));
         let is_unvalidated =
             !self.evaluation.scenario.is_default() && (is_computed(call) || outer.any(is_computed));
@@ -195,7 +195,7 @@ impl<'e> Frame<'e> {
 }
 
 /// Arguments that the module does not take, and required ones that the call lacks.
-fn check_arguments(call: &Call, module: &Module) -> impl Iterator<Item = Diagnostic> {
+fn check_arguments(call: &ModuleCall, module: &Module) -> impl Iterator<Item = Diagnostic> {
     // Once an override file has touched a call, Terraform passes over what the module does not take.
     let checked = call.arguments.values().filter(|_| !call.is_overridden);
     let undeclared: Vec<Diagnostic> =

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use tfcond_eval::references;
 use tfcond_syntax::Expr;
 
-use super::{Evaluation, Frame, Instance, Supply, Verdict};
+use super::{Evaluation, Frame, Instance, VariableSource, Verdict};
 use crate::{Diagnostic, Symbol, Target};
 
 /// A declaration in one module instance.
@@ -31,11 +31,11 @@ impl<'e> Node<'e> {
     /// What its value is made from, one step back.
     pub fn direct_sources(self) -> Vec<Node<'e>> {
         match self.symbol {
-            Symbol::Variable(index) => match self.instance.supply(index) {
-                Supply::Argument(argument, frame) => {
+            Symbol::Variable(index) => match self.instance.variable_source(index) {
+                VariableSource::Argument(argument, frame) => {
                     frame.instance.named_in(Some(frame.owner), &argument.value)
                 }
-                Supply::Input(_) | Supply::Default => Vec::new(),
+                VariableSource::Input(_) | VariableSource::Default => Vec::new(),
             },
             Symbol::Call(index) => {
                 let outputs = self.instance.children(index).flat_map(|child| {

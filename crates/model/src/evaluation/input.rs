@@ -6,8 +6,6 @@ use tfcond_value::{Cause, PathStep, Reason, Value};
 use super::{Frame, Instance};
 use crate::{Cursor, Input, InputSource, Located, Location, Origin, Rejection, Stage, Symbol};
 
-pub use VariableSource as Supply;
-
 /// Who sets a variable.
 #[derive(Clone, Copy)]
 pub enum VariableSource<'e> {
@@ -24,7 +22,7 @@ impl<'e> Instance<'e> {
             let withhold = |value| self.evaluation.root.secrets.withhold_variable(variable, value);
             // The validation pass knows no variable of the root, not even by its default.
             let takes_default = !self.is_root() || !self.evaluation.is_validation();
-            let given = match (self.supply(index), &variable.default) {
+            let given = match (self.variable_source(index), &variable.default) {
                 (VariableSource::Input(input), _) => withhold(input.value.clone()),
                 (VariableSource::Argument(attribute, frame), _) => {
                     withhold(frame.compute_copy(attribute, 2))
@@ -54,7 +52,7 @@ impl<'e> Instance<'e> {
     }
 
     /// An explicit null counts as setting the variable.
-    pub fn supply(self, index: usize) -> VariableSource<'e> {
+    pub fn variable_source(self, index: usize) -> VariableSource<'e> {
         let name = &self.module().variables[index].name;
         let supply = match self.caller() {
             Some((call, frame)) => {
@@ -67,7 +65,7 @@ impl<'e> Instance<'e> {
 
     /// The attribute that a variable's value comes from, and a cursor at its expression.
     pub(crate) fn supplier(self, index: usize) -> Option<(&'e Located<Attribute>, Cursor<'e>)> {
-        let constant = match self.supply(index) {
+        let constant = match self.variable_source(index) {
             VariableSource::Argument(attribute, frame) => {
                 return Some((attribute, Cursor::attribute(attribute, frame)));
             }
@@ -79,7 +77,7 @@ impl<'e> Instance<'e> {
     }
 
     /// Where a variable is set; its declaration if that is nowhere in a file.
-    pub fn supply_location(self, index: usize) -> Location {
+    pub fn variable_location(self, index: usize) -> Location {
         match self.supplier(index) {
             Some((attribute, _)) => Origin::of(attribute).mark(),
             None => self.module().variables[index].block.header_location(),
@@ -87,9 +85,9 @@ impl<'e> Instance<'e> {
     }
 
     /// The origin of a variable's value, followed no further than to where it is set.
-    pub fn supply_origin(self, index: usize) -> Origin<'e> {
+    pub fn setting_origin(self, index: usize) -> Origin<'e> {
         let variable = Some(self.node(Symbol::Variable(index)));
-        Origin { value: self.supply_location(index), key: None, is_exact: false, variable }
+        Origin { value: self.variable_location(index), key: None, is_exact: false, variable }
     }
 
     /// Where the part of a variable's value at `path` was written.
@@ -113,7 +111,7 @@ impl<'e> Instance<'e> {
             }
             _ => None,
         };
-        let location = origin.map_or_else(|| self.supply_location(index), |origin| origin.mark());
+        let location = origin.map_or_else(|| self.variable_location(index), |origin| origin.mark());
         self.report(Symbol::Variable(index), variable.rejection_problem(rejection, location));
         variable.unknown(Reason::new(
             Cause::Mistake,

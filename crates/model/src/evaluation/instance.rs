@@ -15,7 +15,7 @@ use super::resource::ResourceState;
 use super::verdict::Stops;
 use super::{Evaluation, Frame, InstanceResult, Node, Repetition, Slot};
 use crate::paths::relative;
-use crate::{Call, Diagnostic, Module, ModuleAddress, Scenario, Symbol};
+use crate::{Diagnostic, Module, ModuleAddress, ModuleCall, Scenario, Symbol};
 
 #[derive(Clone, Copy)]
 pub struct Instance<'e> {
@@ -145,7 +145,7 @@ impl<'e> Instance<'e> {
     }
 
     /// The call that made this instance, and the frame of its arguments.
-    pub fn caller(self) -> Option<(&'e Call, Frame<'e>)> {
+    pub fn caller(self) -> Option<(&'e ModuleCall, Frame<'e>)> {
         let caller = self.state.placement.caller?;
         let parent = self.evaluation.instance(caller.instance);
         let repetition = parent.call_repetitions(caller.call).get(caller.repetition)?;

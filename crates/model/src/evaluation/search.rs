@@ -11,7 +11,7 @@ use crate::{Module, ModuleCall};
 impl Evaluation<'_> {
     /// The instances of the module in `dir`.
     pub fn instances_of(&self, dir: &Path) -> Vec<Instance<'_>> {
-        let is_installed = self.root.initialized.has_module_in(dir);
+        let is_installed = self.root.init.has_module_in(dir);
         let mut search =
             CallerSearch { evaluation: self, wanted: dir, is_installed, answers: <_>::default() };
         let (mut found, mut pending) = (Vec::new(), vec![self.root_instance()]);

@@ -6,7 +6,7 @@ use crate::Role;
 use crate::module::language::CONFIGURATION;
 use crate::module::test_language::{MOCK_FILE, TEST_FILE};
 
-pub(crate) fn of(role: Role) -> &'static dyn json::Schema {
+pub(crate) fn of(role: Role) -> &'static dyn json::BodyGrammar {
     match role {
         Role::Configuration => &CONFIGURATION,
         Role::Test => &TestOrMockFile,
@@ -17,8 +17,8 @@ pub(crate) fn of(role: Role) -> &'static dyn json::Schema {
 /// Both are loaded in the same role, and they agree on the blocks that they share.
 struct TestOrMockFile;
 
-impl json::Schema for TestOrMockFile {
-    fn block(&self, name: &str) -> Option<(usize, &dyn json::Schema)> {
+impl json::BodyGrammar for TestOrMockFile {
+    fn block(&self, name: &str) -> Option<(usize, &dyn json::BodyGrammar)> {
         MOCK_FILE.block(name).or_else(|| TEST_FILE.block(name))
     }
 

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::Snapshot;
-use crate::system::{Changes, Entry, System, Walk};
+use crate::system::{Changes, DirEntry, System, Walk};
 
 pub struct Reads {
     source: Source,
@@ -37,7 +37,7 @@ pub(super) enum Question {
 #[derive(Clone, PartialEq)]
 pub(super) enum Answer {
     Contents(Arc<[u8]>),
-    Listing(Arc<[Entry]>),
+    Listing(Arc<[DirEntry]>),
     RealPath(PathBuf),
     Walk(Arc<Walk>),
     Error(io::ErrorKind, SmolStr),

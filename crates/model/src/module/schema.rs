@@ -10,9 +10,6 @@ use tfcond_syntax::{Attribute, Block};
 pub(crate) use self::check::Checker;
 use crate::Located;
 
-// The names that others still use.
-pub(crate) use self::{BodySchema as Schema, Field as Entry};
-
 pub(crate) struct BodySchema {
     fields: &'static [Field],
     others: Others,

@@ -7,14 +7,15 @@ use tfcond_value::{Type, convert};
 use crate::Located;
 use crate::module::language::{RULE, VARIABLE};
 use crate::module::schema::{
-    Checker, Entry, Schema, Strings, UNCHECKED, argument, block, refused_argument, refused_block,
+    BodySchema, Checker, Field, Strings, UNCHECKED, argument, block, refused_argument,
+    refused_block,
 };
 
 const IN_A_RUN: &str = "Move it into a run block.";
 const IN_A_MOCK: &str = "Move it into a mock_provider block.";
 const AT_THE_TOP: &str = "Move it out of the run, to the top level of the file.";
 
-pub(crate) static TEST_FILE: Schema = Schema::closed(&[
+pub(crate) static TEST_FILE: BodySchema = BodySchema::closed(&[
     block("run", &["name"], &RUN),
     block("variables", &[], &VARIABLES).once(),
     block("variable", &["name"], &VARIABLE).needs(Feature::TestVariableBlocks),
@@ -33,7 +34,7 @@ pub(crate) static TEST_FILE: Schema = Schema::closed(&[
     refused_argument("expect_failures", IN_A_RUN),
 ]);
 
-pub(crate) static MOCK_FILE: Schema = Schema::closed(&[
+pub(crate) static MOCK_FILE: BodySchema = BodySchema::closed(&[
     block("mock_resource", &["type"], &MOCK),
     block("mock_data", &["type"], &MOCK),
     block("override_resource", &[], &OVERRIDE),
@@ -41,7 +42,7 @@ pub(crate) static MOCK_FILE: Schema = Schema::closed(&[
 ]);
 
 // Alpha builds take `backend` and `skip_cleanup`.
-static RUN: Schema = Schema::closed(&[
+static RUN: BodySchema = BodySchema::closed(&[
     naming("command").checked_by(plan_or_apply),
     naming("providers"),
     naming("expect_failures").checked_by(list),
@@ -61,29 +62,29 @@ static RUN: Schema = Schema::closed(&[
     refused_block("run", AT_THE_TOP),
 ]);
 
-static SETTINGS: Schema = Schema::closed(&[
+static SETTINGS: BodySchema = BodySchema::closed(&[
     argument("parallel").checked_by(flag),
     argument("skip_cleanup").checked_by(flag),
 ]);
 
-static VARIABLES: Schema = Schema::any_arguments(&[]);
+static VARIABLES: BodySchema = BodySchema::any_arguments(&[]);
 
-static PROVIDER: Schema = Schema::open(&[argument("alias").checked_by(text)]);
+static PROVIDER: BodySchema = BodySchema::open(&[argument("alias").checked_by(text)]);
 
-static MODULE: Schema = Schema::closed(&[
+static MODULE: BodySchema = BodySchema::closed(&[
     argument("source").required().checked_by(text),
     argument("version").checked_by(text),
 ])
 .literal();
 
-static PLAN_OPTIONS: Schema = Schema::closed(&[
+static PLAN_OPTIONS: BodySchema = BodySchema::closed(&[
     naming("mode").checked_by(planning_mode),
     argument("refresh").checked_by(flag),
     naming("replace").checked_by(list),
     naming("target").checked_by(list),
 ]);
 
-static MOCK_PROVIDER: Schema = Schema::closed(&[
+static MOCK_PROVIDER: BodySchema = BodySchema::closed(&[
     argument("alias").checked_by(text),
     argument("source").needs(Feature::TestMockSource).checked_by(text),
     argument("for_each").needs(Feature::TestMockForEach),
@@ -94,19 +95,19 @@ static MOCK_PROVIDER: Schema = Schema::closed(&[
     block("override_data", &[], &OVERRIDE).needs(Feature::TestOverrideInMock),
 ]);
 
-static MOCK: Schema = Schema::closed(&[argument("defaults"), OVERRIDE_DURING]);
+static MOCK: BodySchema = BodySchema::closed(&[argument("defaults"), OVERRIDE_DURING]);
 
-static OVERRIDE: Schema =
-    Schema::closed(&[naming("target").required(), argument("values"), OVERRIDE_DURING]);
+static OVERRIDE: BodySchema =
+    BodySchema::closed(&[naming("target").required(), argument("values"), OVERRIDE_DURING]);
 
-static OVERRIDE_MODULE: Schema =
-    Schema::closed(&[naming("target").required(), argument("outputs"), OVERRIDE_DURING]);
+static OVERRIDE_MODULE: BodySchema =
+    BodySchema::closed(&[naming("target").required(), argument("outputs"), OVERRIDE_DURING]);
 
-const OVERRIDE_DURING: Entry =
+const OVERRIDE_DURING: Field =
     naming("override_during").needs(Feature::TestOverrideDuring).checked_by(plan_or_apply);
 
 /// An argument that holds keywords or addresses, and is not evaluated.
-const fn naming(name: &'static str) -> Entry {
+const fn naming(name: &'static str) -> Field {
     argument(name).read_as(Strings::Expression)
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use tfcond_eval::{Feature, Release, find_function, references};
-use tfcond_syntax::{Body, Call, Expr, ExprKind, TextRange};
+use tfcond_syntax::{Body, Expr, ExprKind, FunctionCall, TextRange};
 
 use crate::resolver::CallTree;
 use crate::{Code, Location, Module, Rule, Symbol, Target, range_through};
@@ -91,7 +91,7 @@ fn add_needs_in(body: &Body, needs: &mut Vec<Feature>) {
     body.blocks.iter().for_each(|block| add_needs_in(&block.body, needs));
 }
 
-fn need_of(call: &Call) -> Option<Feature> {
+fn need_of(call: &FunctionCall) -> Option<Feature> {
     if call.name.text.starts_with("provider::") {
         return Some(Feature::ProviderFunctions);
     }

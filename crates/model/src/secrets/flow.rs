@@ -4,7 +4,7 @@ use itertools::Itertools;
 use petgraph::visit::{Dfs, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
-use tfcond_syntax::{Attribute, Call, Expr, ExprKind, For, Step, TemplatePart, TextRange};
+use tfcond_syntax::{Attribute, Expr, ExprKind, For, FunctionCall, Step, TemplatePart, TextRange};
 use tfcond_value::PathStep::{self, AnyElement, Decoded, Key};
 
 use super::doubt::{resembles, sounds_secret};
@@ -164,7 +164,7 @@ impl<'a> Flow<'a> {
         &mut self,
         scoped: &ScopedAttribute,
         expr: &Expr,
-        call: &Call,
+        call: &FunctionCall,
         path: &[PathStep],
     ) {
         let arguments = call.arguments.as_slice();
@@ -393,7 +393,7 @@ fn has_elements(expr: &Expr) -> bool {
 }
 
 /// Whether each part of the result stands at the same path in one of the arguments.
-pub(super) fn keeps_shape(call: &Call) -> bool {
+pub(super) fn keeps_shape(call: &FunctionCall) -> bool {
     matches!(
         call.function_name(),
         "coalesce"

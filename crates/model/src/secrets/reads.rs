@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tfcond_syntax::{Call, Expr, ExprKind, TextRange};
+use tfcond_syntax::{Expr, ExprKind, FunctionCall, TextRange};
 use tfcond_value::PathStep::{self, AnyElement};
 
 use super::flow::{Flow, ScopedAttribute, keeps_shape};
@@ -18,16 +18,16 @@ pub(super) struct FileRead {
     file: PathBuf,
 }
 
-pub(super) fn is_read(call: &Call) -> bool {
+pub(super) fn is_read(call: &FunctionCall) -> bool {
     matches!(call.function_name(), "file" | "filebase64" | "templatefile")
 }
 
-pub(super) fn is_decode(call: &Call) -> bool {
+pub(super) fn is_decode(call: &FunctionCall) -> bool {
     matches!(call.function_name(), "csvdecode" | "jsondecode" | "yamldecode")
 }
 
 impl Flow<'_> {
-    pub(super) fn add_read(&mut self, scoped: &ScopedAttribute, expr: &Expr, call: &Call) {
+    pub(super) fn add_read(&mut self, scoped: &ScopedAttribute, expr: &Expr, call: &FunctionCall) {
         let module = self.module(scoped.module.unwrap_or_default());
         if let Some(path) = call.arguments.first().and_then(|it| module.likely_text(it))
             && let Ok(file) = self.root.resolver.reader.canonicalize(&join(self.root.dir, path))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tfcond_eval::find_function;
-use tfcond_syntax::{Attribute, Block, Call, Expr, ExprKind};
+use tfcond_syntax::{Attribute, Block, Expr, ExprKind, FunctionCall};
 use tfcond_value::PathStep::Key;
 
 use super::doubt::{extent, has_flag, mentions_flag, resembles, sounds_secret};
@@ -134,7 +134,7 @@ impl Flow<'_> {
 }
 
 /// Whether it calls `sensitive`, or a function that does not exist and is spelt much like it.
-fn is_sensitive(call: &Call) -> bool {
+fn is_sensitive(call: &FunctionCall) -> bool {
     let name = call.function_name();
     name == "sensitive" || find_function(name).is_none() && resembles(name, "sensitive")
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tfcond_eval::{Accepts, Function, PatternError, parse_pattern, resolve_function};
 use tfcond_model::Fix;
-use tfcond_syntax::{Call, Expr, ExprKind};
+use tfcond_syntax::{Expr, ExprKind, FunctionCall};
 use tfcond_value::{PathStep, Type, Value};
 
 use super::logic::{different_types, listed_operands};
@@ -33,7 +33,7 @@ const TOTAL: &[&str] = &[
 ];
 
 impl<'m> Inferrer<'m, '_> {
-    pub(super) fn call(&mut self, expr: &'m Expr, call: &'m Call) -> Fact {
+    pub(super) fn call(&mut self, expr: &'m Expr, call: &'m FunctionCall) -> Fact {
         if listed_operands(expr).is_some() {
             return self.logic(expr);
         }
@@ -145,7 +145,13 @@ impl<'m> Inferrer<'m, '_> {
         }
     }
 
-    fn lookup(&mut self, call: &Call, map: &Fact, key: &Fact, default: Option<&Fact>) -> Fact {
+    fn lookup(
+        &mut self,
+        call: &FunctionCall,
+        map: &Fact,
+        key: &Fact,
+        default: Option<&Fact>,
+    ) -> Fact {
         let is_object = matches!(map.ty, Type::Object(_));
         match (self.part(map, key, false), default) {
             (Some(found), _) if is_object && map.is_exact && key.text().is_some() => {
@@ -191,7 +197,7 @@ impl<'m> Inferrer<'m, '_> {
         Fact::bool(Some(false), crash)
     }
 
-    fn regex(&mut self, call: &Call, pattern: &Fact, text: &Fact) -> Fact {
+    fn regex(&mut self, call: &FunctionCall, pattern: &Fact, text: &Fact) -> Fact {
         let crash = match pattern.text().map(parse_pattern) {
             Some(Err(PatternError::Invalid(problem))) => {
                 let explanation = format!(

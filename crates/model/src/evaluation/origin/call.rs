@@ -1,7 +1,7 @@
 //! Follows a value back through a function, into an argument or a data file.
 
 use tfcond_eval::Format;
-use tfcond_syntax::{Call, Expr, ExprKind};
+use tfcond_syntax::{Expr, ExprKind, FunctionCall};
 use tfcond_value::{PathStep, Value};
 
 use super::{Lead, Origin, Tracer};
@@ -11,7 +11,7 @@ use crate::Cursor;
 const SEARCH_DEPTH: usize = 3;
 
 impl<'e> Tracer<'e> {
-    pub(super) fn through_call(&mut self, call: &'e Call) -> Option<Lead<'e>> {
+    pub(super) fn through_call(&mut self, call: &'e FunctionCall) -> Option<Lead<'e>> {
         let first = call.arguments.first()?;
         match call.function_name() {
             "yamldecode" => self.through_file(self.cursor.at(first), Format::Yaml),
@@ -57,7 +57,7 @@ impl<'e> Tracer<'e> {
     }
 
     /// The last argument that has the key wins.
-    fn through_merge(&mut self, call: &'e Call) -> Option<Lead<'e>> {
+    fn through_merge(&mut self, call: &'e FunctionCall) -> Option<Lead<'e>> {
         let key = self.path.front()?.clone();
         for (position, argument) in call.arguments.iter().enumerate().rev() {
             let value = self.cursor.at(argument).value().ok()?;
@@ -76,7 +76,12 @@ impl<'e> Tracer<'e> {
     }
 
     /// These functions only pick and move elements, so an equal one in an argument is the source.
-    fn by_value(&mut self, call: &'e Call, wanted: &Value, skipped: usize) -> Option<Lead<'e>> {
+    fn by_value(
+        &mut self,
+        call: &'e FunctionCall,
+        wanted: &Value,
+        skipped: usize,
+    ) -> Option<Lead<'e>> {
         let mut found = Vec::new();
         for argument in &call.arguments {
             let mut paths = Vec::new();

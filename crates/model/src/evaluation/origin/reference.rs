@@ -69,7 +69,7 @@ impl<'e> Tracer<'e> {
                     Some((attribute, cursor)) => {
                         Lead::Follow(cursor, Some(attribute.name_location()))
                     }
-                    None => Lead::Found(instance.supply_origin(index)),
+                    None => Lead::Found(instance.setting_origin(index)),
                 })
             }
             (_, Some(symbol @ Symbol::Local(index))) => {
