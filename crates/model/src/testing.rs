@@ -28,12 +28,16 @@ impl Root {
     /// Adds a scenario for each run of the test files.
     pub fn with_test_runs(mut self, reader: &Reader, working_dir: &Path) -> Root {
         let (mut runs, mut problems, steps) = (Vec::new(), Vec::new(), SharedSteps::default());
+        let mut obstacle = None;
         for (file, base) in &self.test_files {
-            let loader = Loader::new(reader, &self, file, base, &mut problems);
+            let mut loader = Loader::new(reader, &self, file, base, &mut problems);
             runs.extend(loader.scenarios(&relative(&file.path, working_dir), &steps));
+            if loader.has_broken_module() {
+                obstacle = Some(BROKEN_MODULE);
+            }
         }
         self.problems.extend(problems);
-        if let Some(obstacle) = self.obstacle_to_testing() {
+        if let Some(obstacle) = self.obstacle_to_testing().or(obstacle) {
             for scenario in &mut runs {
                 if let Stage::Test(run) = &mut scenario.stage
                     && run.standing != Standing::Refused

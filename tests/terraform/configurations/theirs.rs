@@ -57,8 +57,9 @@ pub(super) fn ask(configuration: &Configuration, folder: &Path) -> Theirs {
     let mut theirs = Theirs::default();
     if configuration.has_modules() {
         // Whatever makes this fail makes the commands below fail too.
-        let errors = program::run(program, folder, &["get", "-no-color"]).stderr;
-        let errors = String::from_utf8_lossy(&errors);
+        let output = program::run(program, folder, &["get", "-no-color"]);
+        theirs.note_crash(&output);
+        let errors = String::from_utf8_lossy(&output.stderr);
         theirs.installation = errors.lines().filter(|it| it.starts_with("Error")).join("\n");
     }
     let options = configuration.options.iter().map(|it| format!("-{it}")).collect_vec();
@@ -81,12 +82,16 @@ pub(super) fn ask(configuration: &Configuration, folder: &Path) -> Theirs {
 }
 
 impl Theirs {
-    fn read(&mut self, configuration: &Configuration, output: &Output, scenario: Option<&str>) {
+    fn note_crash(&mut self, output: &Output) {
         if !matches!(output.status.code(), Some(0 | 1)) {
             let errors = String::from_utf8_lossy(&output.stderr);
             let panic = errors.lines().find(|it| it.starts_with("panic:"));
             self.crash = Some(panic.unwrap_or(&output.status.to_string()).to_owned());
         }
+    }
+
+    fn read(&mut self, configuration: &Configuration, output: &Output, scenario: Option<&str>) {
+        self.note_crash(output);
         for message in messages(output) {
             let run = message["@testrun"]
                 .as_str()

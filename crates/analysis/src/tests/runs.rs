@@ -1021,3 +1021,81 @@ fn an_unknown_run_says_what_the_release_may_do_to_its_input() {
     expect!["this release may lose the default of an ephemeral variable when a run applies"]
         .assert_eq(&reasons(ephemeral));
 }
+
+#[test]
+fn only_opentofu_evaluates_the_variables_of_an_overridden_instance() {
+    let call = |target: &str, size: &str| {
+        format!(
+            r#"
+variable "sizes" {{ default = [20] }}
+module "pool" {{
+  source = "./pool"
+  count  = 1
+  size   = {size}
+}}
+#- a.tftest.hcl
+run "overridden" {{
+  override_module {{ target = {target} }}
+}}
+#- pool/main.tf
+{LIMITED}"#
+        )
+    };
+    let status = |text: &str| {
+        let judgements = Fixture::new(text).judgements();
+        judgements.iter().flat_map(|it| &it.runs).map(|run| run.status.name()).join(" ")
+    };
+    assert_eq!(status(&call("module.pool[0]", "var.sizes[0]")), "pass");
+    assert_eq!(status(&call("module.pool[0]", "var.sizes[1]")), "pass");
+    assert_eq!(status(&call("module.pool[0]", "20")), "fail");
+    assert_eq!(status(&(call("module.pool", "var.sizes[0]") + OPENTOFU)), "fail");
+}
+
+#[test]
+fn no_run_passes_beside_one_whose_module_has_a_refused_rule() {
+    let rest = r#"
+#- setup/main.tf
+check "constant" {
+  assert true
+}
+#- a.tftest.hcl
+run "first" {}
+run "setup" {
+  module { source = "./setup" }
+}
+"#;
+    check_runs(
+        &[NAME, rest],
+        expect![[r#"
+            first: unknown
+            setup: fail
+            error `true`: Terraform refuses this condition | The condition reads nothing, so it always gives the same result.
+        "#]],
+    );
+}
+
+#[test]
+fn validation_knows_a_chosen_workspace() {
+    let rest = r#"
+resource "terraform_data" "none" {
+  count = 0
+  lifecycle {
+    precondition {
+      condition     = tonumber(terraform.workspace) > 0
+      error_message = "No."
+    }
+  }
+}
+#- a.tftest.hcl
+run "first" {}
+#- tfcond.toml
+workspace = "staging"
+"#;
+    check_runs(
+        &[rest],
+        expect![[r#"
+        first: fail
+        error `terraform.workspace`: Invalid function argument | The "value" argument of tonumber is invalid: a number is required, not the string "staging".
+    "#]],
+    );
+}

@@ -173,8 +173,7 @@ impl<'e> Instance<'e> {
             && self.caller().is_some_and(|(_, frame)| frame.module_override().is_some())
     }
 
-    /// Terraform does not enter a call that is overridden as a whole. It does validate the
-    /// variables of a single overridden instance, as OpenTofu does those of any.
+    /// Terraform does not enter a call that is overridden as a whole. OpenTofu validates its variables.
     fn skips(self, index: usize) -> bool {
         let is_terraform = self.evaluation.root.release.dialect == Dialect::Terraform;
         self.is_overridden()
@@ -183,6 +182,14 @@ impl<'e> Instance<'e> {
 }
 
 impl<'e> Frame<'e> {
+    /// Whether it holds the arguments of an overridden instance, which Terraform does not evaluate.
+    pub(super) fn is_of_skipped_arguments(self) -> bool {
+        matches!(self.owner, Symbol::Call(_))
+            && self.repetition.is_some()
+            && self.instance.evaluation.root.release.dialect == Dialect::Terraform
+            && self.module_override().is_some()
+    }
+
     /// What stands in for the instance of a module call that this frame is in.
     fn module_override(self) -> Option<&'e Mock> {
         let evaluation = self.instance.evaluation;

@@ -104,7 +104,7 @@ impl<'e> Frame<'e> {
     }
 
     pub(super) fn report(self, problem: Diagnostic) {
-        if self.doubt().is_none() {
+        if self.doubt().is_none() && !self.is_of_skipped_arguments() {
             self.instance.report(self.owner, problem);
         }
     }
@@ -148,7 +148,9 @@ impl<'e> Frame<'e> {
             (Target::WorkingDir, _) => {
                 Value::string(evaluation.root_dir().to_string_lossy().replace('\\', "/"))
             }
-            (Target::Workspace, _) if evaluation.is_validation() => {
+            (Target::Workspace, _)
+                if evaluation.is_validation() && evaluation.scenario.workspace.is_none() =>
+            {
                 Value::unknown(Type::String, before_plan())
             }
             (Target::Workspace, _) if evaluation.is_any_workspace => {

@@ -13,7 +13,7 @@ use super::expected::expected_failures;
 use super::mocks::{FileMocks, MockLoader};
 use super::outputs::{Outputs, named_runs, reads_later_run, unknown_outputs};
 use super::overrides::strays;
-use super::report::{BROKEN_MODULE, BROKEN_TEST_FILE, Report, invalid, no_such_folder};
+use super::report::{BROKEN_TEST_FILE, Report, invalid, no_such_folder};
 use super::scope::Names;
 use super::state::{StateKey, state_after, state_key};
 use super::validated::Validated;
@@ -84,7 +84,7 @@ impl<'a> Loader<'a> {
     }
 
     /// `path` is the file's, as the names of scenarios have it.
-    pub(super) fn scenarios(mut self, path: &str, steps: &SharedSteps) -> Vec<Scenario> {
+    pub(super) fn scenarios(&mut self, path: &str, steps: &SharedSteps) -> Vec<Scenario> {
         let runs: Vec<_> = named_runs(self.file).collect();
         let keys: Vec<_> = runs.iter().map(|run| state_key(run, &self.root.dir)).collect();
         let last_users: FxHashMap<_, _> = keys.iter().zip(0..).collect();
@@ -102,6 +102,11 @@ impl<'a> Loader<'a> {
         }
         self.check_what_no_run_uses();
         scenarios
+    }
+
+    /// Whether the root module, or one that a run has used, has an error in its text.
+    pub(super) fn has_broken_module(&self) -> bool {
+        self.modules.values().any(|it| !it.can_be_loaded)
     }
 
     fn scenario(&mut self, block: &Located<Block>, key: &StateKey, path: &str) -> Scenario {
@@ -146,7 +151,7 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn check_what_no_run_uses(mut self) {
+    fn check_what_no_run_uses(&mut self) {
         let (root, evaluation) = (self.root, Evaluation::new(self.reader, self.root, self.base));
         self.run_variables(&root.module, bare_frame(&evaluation)).settle_the_rest();
         if !self.report.is_opentofu() {
@@ -216,10 +221,6 @@ impl<'a> Loader<'a> {
         }
         if validated.is_refused {
             self.report.lower(Standing::Refused);
-        }
-        let has_refused_rule = self.root.module.rules.iter().any(|rule| rule.refusal.is_some());
-        if has_refused_rule || !self.modules[&self.root.module.dir].errors.is_empty() {
-            self.report.lower(BROKEN_MODULE);
         }
         module
     }

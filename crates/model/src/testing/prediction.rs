@@ -79,10 +79,7 @@ impl<'e> Prediction<'e> {
     /// Whether an override or an expected failure keeps Terraform from evaluating `node`.
     pub fn blocks(&self, node: Node<'e>) -> bool {
         let (instance, evaluation) = (node.instance, node.instance.evaluation);
-        if evaluation.root.release.dialect == Dialect::Terraform
-            && !matches!(node.symbol, Symbol::Variable(_))
-            && instance.is_overridden()
-        {
+        if evaluation.root.release.dialect == Dialect::Terraform && instance.is_overridden() {
             return true;
         }
         if !evaluation.may_stop() {

@@ -15,6 +15,7 @@ pub(super) struct Validated {
     pub(super) module: Arc<Module>,
     /// What is wrong with its text, and with that of the local modules that it calls.
     pub(super) errors: Vec<Diagnostic>,
+    pub(super) can_be_loaded: bool,
     /// The sources in it and below it that are not written out.
     pub(super) computed_sources: Vec<Location>,
     /// Terraform refuses it whatever the inputs are.
@@ -37,8 +38,10 @@ impl Validated {
             .iter()
             .any(|(node, fault)| is_error(fault) && !is_in_enabled(*node, fault));
         let own = evaluation.instances().filter(|it| !it.is_installed()).map(|it| it.module());
-        let problems = own.unique_by(|it| &it.dir).flat_map(|it| it.problems_in(root.release));
+        let own: Vec<_> = own.unique_by(|it| &it.dir).collect();
+        let problems = own.iter().flat_map(|it| it.problems_in(root.release));
         let errors: Vec<_> = problems.filter(is_error).collect();
+        let has_refused_rule = own.iter().flat_map(|it| &it.rules).any(|it| it.refusal.is_some());
         // A module that is being typed says nothing yet about its tests.
         let is_invalid = errors.iter().any(|problem| problem.code != Code::SyntaxError);
         let calls = evaluation.instances().flat_map(|it| it.module().calls.values());
@@ -47,6 +50,7 @@ impl Validated {
         Validated {
             computed_sources: computed.map(|it| it.value_location()).collect(),
             module: module.clone(),
+            can_be_loaded: errors.is_empty() && !has_refused_rule,
             errors,
             is_refused: breaks_rule || has_fault || is_invalid,
         }

@@ -4,7 +4,7 @@ use tfcond_eval::Dialect;
 use tfcond_syntax::Step;
 use tfcond_value::{Cause, Reason, Type, Value};
 
-use crate::{Instance, Symbol, Target, attribute_name};
+use crate::{Input, InputSource, Instance, Symbol, Target, attribute_name};
 
 pub(super) fn resolve(root: Instance, name: &str, steps: &[Step]) -> Option<(Value, usize)> {
     let (run, module) = (root.evaluation.scenario.run()?, root.module());
@@ -24,15 +24,20 @@ pub(super) fn resolve(root: Instance, name: &str, steps: &[Step]) -> Option<(Val
     Some((value, 1))
 }
 
-/// OpenTofu gives an assertion a primitive as it was written, not as the variable's type has it.
+/// OpenTofu gives an assertion a primitive or an option's text as it was written, whatever the
+/// variable's type is.
 fn unconverted_variable(root: Instance, name: &str) -> Option<Value> {
     if root.evaluation.root.release.dialect != Dialect::OpenTofu {
         return None;
     }
-    let given = &root.evaluation.scenario.input(name)?.value;
+    let Input { value: given, source } = root.evaluation.scenario.input(name)?;
     let converted = root.variable(root.module().variables.get_index_of(name)?);
-    let is_primitive = matches!(given.ty(), Type::String | Type::Number | Type::Bool);
-    if !is_primitive || given.is_null() || given.ty() == converted.ty() {
+    let written_type = match source {
+        InputSource::Flag | InputSource::Environment | InputSource::CliArgs => Type::String,
+        InputSource::File(_) | InputSource::Unreadable => given.ty(),
+    };
+    let is_primitive = matches!(written_type, Type::String | Type::Number | Type::Bool);
+    if !is_primitive || given.is_null() || written_type == converted.ty() {
         return None;
     }
     let reason = Reason::new(
