@@ -85,7 +85,7 @@ impl Root {
             boundary: reader.boundary(dir),
             module,
             project,
-            init: init,
+            init,
             scenarios,
             test_files,
             problems,

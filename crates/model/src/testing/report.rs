@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tfcond_eval::{Dialect, Feature, Release};
 use tfcond_syntax::Attribute;
 
-use crate::module::schema::{Checker, Schema};
+use crate::module::schema::{BodySchema, Checker};
 use crate::paths::file_name;
 use crate::scenario::run::Standing;
 use crate::{Code, Diagnostic, Located, Location, SourceFile, release};
@@ -36,7 +36,7 @@ impl Report<'_> {
     }
 
     /// Adds what `file` has that its language does not.
-    pub(super) fn check(&mut self, file: &Arc<SourceFile>, language: &'static Schema) {
+    pub(super) fn check(&mut self, file: &Arc<SourceFile>, language: &'static BodySchema) {
         file.syntax_problems().into_iter().for_each(|problem| self.add(problem));
         let mut checker = Checker::default();
         checker.file(file, language);
