@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use crate::fixture::{Fixture, ROOT, settings};
-use crate::{Analysis, Changes, MemorySystem};
+use crate::{Analysis, Changes, MemorySystem, Settings};
 
 const WORKSPACE: &str = r#"
 variable "size" {
@@ -80,15 +80,18 @@ const SPARE_NAMES: [&str; 6] =
 
 #[test]
 fn random_edits_creations_deletions_and_renames() {
-    for seed in 0..40 {
+    for seed in 0..60 {
         let mut rng = Rng::with_seed(seed);
-        let Fixture { mut system, mut analysis, .. } = Fixture::new(WORKSPACE);
+        // Module instances are reused only where no values are listed, as in the editor.
+        let settings = Settings { list_values: seed % 2 == 0, ..settings() };
+        let mut system = Fixture::new(WORKSPACE).system;
+        let mut analysis = Analysis::new(Arc::new(system.clone()), settings.clone());
         for step in 0..25 {
             let changes = change(&mut system, &mut rng);
             analysis = analysis.after(Arc::new(system.clone()), &changes);
             // Some snapshots are passed over, as when the user types quickly.
             if rng.u8(..4) > 0 {
-                let cold = Analysis::new(Arc::new(system.clone()), settings());
+                let cold = Analysis::new(Arc::new(system.clone()), settings.clone());
                 assert_eq!(everything(&analysis), everything(&cold), "seed {seed}, step {step}");
             }
         }
