@@ -1099,3 +1099,46 @@ workspace = "staging"
     "#]],
     );
 }
+
+#[test]
+fn only_opentofu_refuses_a_mock_of_an_argument() {
+    let tests = r#"
+#- a.tftest.hcl
+override_resource {
+  target = terraform_data.this
+  values = { input = "b" }
+}
+run "first" {}
+"#;
+    check_runs(
+        &[NAME, tests],
+        expect![[r#"
+        first: pass
+    "#]],
+    );
+    check_runs(
+        &[NAME, tests, OPENTOFU],
+        expect![[r#"
+        first: fail
+        error `resource "terraform_data" "this"`: A mock cannot give the input of terraform_data.this | OpenTofu mocks only what a provider computes. Remove it from the test's mock or override.
+    "#]],
+    );
+}
+
+#[test]
+fn opentofu_may_give_an_assertion_the_text_of_a_variable() {
+    let text = r#"
+variable "zones" { type = list(string) }
+#- a.tftest.hcl
+run "first" {
+  assert {
+    condition     = length(var.zones) == 1
+    error_message = "No."
+  }
+}
+"#;
+    let mut fixture = Fixture::new(&[text, OPENTOFU].concat());
+    fixture.system.env.insert("TF_VAR_zones".into(), r#"["a"]"#.into());
+    fixture.analysis = Analysis::new(Arc::new(fixture.system.clone()), settings());
+    assert_eq!(fixture.judgements()[0].runs[0].status.name(), "unknown");
+}

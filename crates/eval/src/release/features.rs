@@ -101,6 +101,7 @@ features! {
     TestFileVariableReferences: "A test file's top-level variable that reads a run or its neighbour", v(1, 13), NEVER;
     TestMockFunctions: "A function call in a mock or override", v(1, 15), NEVER;
     TestMockForEach: "for_each in a mock_provider block", NEVER, v(1, 11);
+    TestRefusesMockOfArgument: "Refusing a mock value for an argument", NEVER, v(1, 9);
 
     // Functions.
     Sum: "The function sum", v(0, 13), v(1, 6);

@@ -6,6 +6,7 @@ use tfcond_value::{Cause, Reason, Type, Value};
 use super::Attributes;
 use super::configured::Configured;
 use super::conform::whatever_the_schema;
+use super::mock::refuse_mocked_arguments;
 use crate::module::nested_type;
 use crate::scenario::run::{Mock, Prior};
 use crate::{Frame, Resource, ResourceMode, Symbol};
@@ -57,6 +58,9 @@ impl<'e> Filler<'e> {
                 (_, Prior::Unknown) => Computed::Unknown,
             },
         };
+        if let Computed::Mocked(mock) = computed {
+            refuse_mocked_arguments(frame, resource, mock, &configured.arguments);
+        }
         Filler { resource, prior, computed, is_apply, reason }
     }
 

@@ -1,7 +1,10 @@
 //! Which of a test's mocks stands in for the provider of a resource.
 
+use tfcond_eval::Feature;
+
+use super::Attributes;
 use crate::scenario::run::{Mock, ProviderName, passed_providers};
-use crate::{Frame, Instance, Resource};
+use crate::{Code, Diagnostic, Frame, Instance, Resource};
 
 impl<'e> Frame<'e> {
     /// The mock or override of the resource instance that this frame is in.
@@ -16,6 +19,30 @@ impl<'e> Frame<'e> {
         }
         let (provider, kind) = (provider?, (resource.address.mode, resource.address.kind.clone()));
         Some(provider.defaults.get(&kind).unwrap_or(&provider.blank))
+    }
+}
+
+/// OpenTofu refuses a mock's value for what the configuration sets, or only it can set.
+pub(super) fn refuse_mocked_arguments(
+    frame: Frame,
+    resource: &Resource,
+    mock: &Mock,
+    arguments: &Attributes,
+) {
+    if !frame.instance.evaluation.root.release.has(Feature::TestRefusesMockOfArgument) {
+        return;
+    }
+    for (name, _) in mock.entries() {
+        let is_set = arguments.get(name).is_some_and(|it| it.is_known() && !it.is_null());
+        let is_builtin =
+            resource.is_terraform_data() && (name == "input" || name == "triggers_replace");
+        if is_set || is_builtin {
+            let summary = format!("A mock cannot give the {name} of {}", resource.address);
+            let detail = "OpenTofu mocks only what a provider computes. Remove it from the test's mock or override.";
+            let problem =
+                Diagnostic::new(Code::InvalidValue, resource.block.header_location(), summary);
+            frame.report(problem.with_detail(detail));
+        }
     }
 }
 
