@@ -70,11 +70,8 @@ impl Address {
             }
             _ => return None,
         };
-        let calls = self
-            .instance
-            .0
-            .iter()
-            .map(|(call, key)| (ObjectAddress::Call(call.clone()), key.clone()));
+        let calls = self.instance.0.iter().cloned();
+        let calls = calls.map(|(call, key)| (ObjectAddress::Call(call), key));
         Some(WrittenAddress(calls.chain([(object, self.key.clone())]).collect()))
     }
 
@@ -99,11 +96,7 @@ impl Hash for Address {
 
 impl fmt::Display for ModuleAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let calls = self
-            .0
-            .iter()
-            .format_with(".", |(call, key), write| write(&format_args!("module.{call}{key}")));
-        write!(f, "{calls}")
+        self.0.iter().map(|(call, key)| format!("module.{call}{key}")).format(".").fmt(f)
     }
 }
 
@@ -214,24 +207,20 @@ impl ObjectAddress {
     /// The object that `words` start with, and the words after it.
     fn parse(words: &[Word]) -> Option<(ObjectAddress, &[Word])> {
         let [Word::Name(first), Word::Name(second), rest @ ..] = words else { return None };
-        let name = second.clone();
-        let mode = match first.as_str() {
-            "module" => return Some((ObjectAddress::Call(name), rest)),
-            "var" => return Some((ObjectAddress::Variable(name), rest)),
-            "local" => return Some((ObjectAddress::Local(name), rest)),
-            "output" => return Some((ObjectAddress::Output(name), rest)),
-            "check" => return Some((ObjectAddress::Check(name), rest)),
-            "resource" => ResourceMode::Managed,
-            "data" => ResourceMode::Data,
-            "ephemeral" => ResourceMode::Ephemeral,
-            _ => {
-                let (mode, kind) = (ResourceMode::Managed, first.clone());
-                return Some((ObjectAddress::Resource(ResourceAddress { mode, kind, name }), rest));
-            }
+        if let Some(mode) = ResourceMode::of_keyword(first) {
+            let [Word::Name(name), rest @ ..] = rest else { return None };
+            let address = ResourceAddress { mode, kind: second.clone(), name: name.clone() };
+            return Some((ObjectAddress::Resource(address), rest));
+        }
+        let object = match first.as_str() {
+            "module" => ObjectAddress::Call(second.clone()),
+            "var" => ObjectAddress::Variable(second.clone()),
+            "local" => ObjectAddress::Local(second.clone()),
+            "output" => ObjectAddress::Output(second.clone()),
+            "check" => ObjectAddress::Check(second.clone()),
+            kind => ObjectAddress::Resource(ResourceAddress::managed(kind, second)),
         };
-        let [Word::Name(name), rest @ ..] = rest else { return None };
-        let address = ResourceAddress { mode, kind: second.clone(), name: name.clone() };
-        Some((ObjectAddress::Resource(address), rest))
+        Some((object, rest))
     }
 
     pub(crate) fn name(&self) -> &SmolStr {
@@ -262,10 +251,7 @@ impl ObjectAddress {
     pub(crate) fn peers_in<'m>(&self, module: &'m Module) -> Vec<&'m str> {
         let names: Vec<&SmolStr> = match self {
             ObjectAddress::Call(_) => module.calls.keys().collect(),
-            ObjectAddress::Resource(address) => (module.resources.keys())
-                .filter(|it| it.mode == address.mode && it.kind == address.kind)
-                .map(|it| &it.name)
-                .collect(),
+            ObjectAddress::Resource(address) => module.resources_like(address).collect(),
             ObjectAddress::Variable(_) => module.variables.keys().collect(),
             ObjectAddress::Local(_) => module.locals.keys().collect(),
             ObjectAddress::Output(_) => module.outputs.keys().collect(),
@@ -290,10 +276,6 @@ impl fmt::Display for ObjectAddress {
 
 impl fmt::Display for WrittenAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = self
-            .0
-            .iter()
-            .format_with(".", |(object, key), write| write(&format_args!("{object}{key}")));
-        write!(f, "{parts}")
+        self.0.iter().map(|(object, key)| format!("{object}{key}")).format(".").fmt(f)
     }
 }

@@ -36,6 +36,7 @@ pub use self::resolve::iterator_name;
 pub use self::resource::{Repeat, Resource};
 pub use self::rule::{Rule, RuleKind};
 use self::schema::Checker;
+pub(crate) use self::secrecy::SECRECY_FLAGS;
 pub(crate) use self::variable::constant;
 pub use self::variable::{Rejection, Variable};
 use crate::source::has_word;
@@ -180,6 +181,15 @@ impl Module {
             Symbol::Call(index) => &self.calls[index].repeat,
             _ => &Repeat::Once,
         }
+    }
+
+    /// The names of the resources that have the mode and type of `address`.
+    pub(crate) fn resources_like(
+        &self,
+        address: &ResourceAddress,
+    ) -> impl Iterator<Item = &SmolStr> {
+        let is_like = |it: &&ResourceAddress| it.mode == address.mode && it.kind == address.kind;
+        self.resources.keys().filter(is_like).map(|it| &it.name)
     }
 
     /// About what it costs to keep an instance's values and verdicts, in steps of evaluation.

@@ -41,17 +41,12 @@ impl<'a> Target<'a> {
     /// The target, and how many of `steps` it takes to name it; or what is wrong with the name.
     pub fn parse(root: &str, steps: &'a [Step]) -> Result<(Target<'a>, usize), String> {
         let name = |index: usize| steps.get(index).and_then(attribute_name);
-        let resource = |mode, kind: Option<SmolStr>, length: usize| match kind
-            .zip(name(length - 1).cloned())
-        {
-            Some((kind, name)) => {
-                Ok((Target::Resource(ResourceAddress { mode, kind, name }), length))
-            }
-            None if length == 1 => {
-                Err(format!("{root} names nothing. Write var.{root}, local.{root} or \"{root}\"."))
-            }
-            None => Err(format!("Write {root}.TYPE.NAME.")),
-        };
+        if let Some(mode) = ResourceMode::of_keyword(root) {
+            let (Some(kind), Some(name)) = (name(0).cloned(), name(1).cloned()) else {
+                return Err(format!("Write {root}.TYPE.NAME."));
+            };
+            return Ok((Target::Resource(ResourceAddress { mode, kind, name }), 2));
+        }
         let target = match (root, name(0).map(SmolStr::as_str)) {
             ("var", Some(name)) => Target::Variable(name),
             ("local", Some(name)) => Target::Local(name),
@@ -73,10 +68,11 @@ impl<'a> Target<'a> {
             }
             ("self", _) => return Ok((Target::SelfObject, 0)),
             ("action" | "list" | "caller", _) => return Ok((Target::Other, 0)),
-            ("data", _) => return resource(ResourceMode::Data, name(0).cloned(), 2),
-            ("ephemeral", _) => return resource(ResourceMode::Ephemeral, name(0).cloned(), 2),
-            ("resource", _) => return resource(ResourceMode::Managed, name(0).cloned(), 2),
-            _ => return resource(ResourceMode::Managed, Some(root.into()), 1),
+            (kind, Some(name)) => Target::Resource(ResourceAddress::managed(kind, name)),
+            (_, None) => {
+                let advice = format!("Write var.{root}, local.{root} or \"{root}\".");
+                return Err(format!("{root} names nothing. {advice}"));
+            }
         };
         Ok((target, 1))
     }
@@ -99,14 +95,25 @@ pub fn range_through(expr: &Expr, count: usize) -> TextRange {
     }
 }
 
+impl ResourceMode {
+    /// By the word that starts its block, and may start a reference to it.
+    pub(crate) fn of_keyword(keyword: &str) -> Option<ResourceMode> {
+        match keyword {
+            "resource" => Some(ResourceMode::Managed),
+            "data" => Some(ResourceMode::Data),
+            "ephemeral" => Some(ResourceMode::Ephemeral),
+            _ => None,
+        }
+    }
+}
+
 impl ResourceAddress {
+    pub(crate) fn managed(kind: &str, name: &str) -> ResourceAddress {
+        ResourceAddress { mode: ResourceMode::Managed, kind: kind.into(), name: name.into() }
+    }
+
     pub fn of_block(block: &Block) -> Option<ResourceAddress> {
-        let mode = match block.kind.text.as_str() {
-            "resource" => ResourceMode::Managed,
-            "data" => ResourceMode::Data,
-            "ephemeral" => ResourceMode::Ephemeral,
-            _ => return None,
-        };
+        let mode = ResourceMode::of_keyword(&block.kind.text)?;
         let [kind, name] = block.labels.as_slice() else { return None };
         Some(ResourceAddress { mode, kind: kind.text.clone(), name: name.text.clone() })
     }

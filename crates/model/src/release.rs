@@ -69,14 +69,10 @@ impl Detector<'_> {
         let (tree, mut problems) = (self.call_tree(dialect), Vec::new());
         let pinned = self.pinned(dialect, tree.root(), &mut problems);
         let release = pinned.unwrap_or_else(|| tree.newest_allowed(dialect, &mut problems));
-        if release.has(Feature::Import) && !release.has(Feature::ImportInChildModule) {
-            for import in tree.modules[1..].iter().flat_map(|child| &child.imports) {
-                problems.push(refusal(
-                    Feature::ImportInChildModule,
-                    import.header_location(),
-                    release,
-                ));
-            }
+        let in_child = Feature::ImportInChildModule;
+        if release.has(Feature::Import) && !release.has(in_child) {
+            let imports = tree.modules[1..].iter().flat_map(|child| &child.imports);
+            problems.extend(imports.map(|it| refusal(in_child, it.header_location(), release)));
         }
         Candidate { release, tree, problems }
     }

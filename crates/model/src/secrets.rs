@@ -70,13 +70,10 @@ impl Configuration<'_> {
     fn call_tree(&self) -> CallTree {
         let mut roots = vec![self.module.dir.clone()];
         for run in self.test_files.iter().flat_map(SourceFile::blocks) {
-            for block in run.body.blocks_of("module") {
-                if let Some(source) =
-                    block.body.attribute("source").and_then(|it| it.value.as_text())
-                    && let Ok(resolved) = self.resolver.resolve_for_run(self.dir, source)
-                {
-                    roots.push(resolved.module.dir.clone());
-                }
+            let sources = run.body.blocks_of("module").filter_map(|it| it.body.attribute("source"));
+            for source in sources.filter_map(|it| it.value.as_text()) {
+                let resolved = self.resolver.resolve_for_run(self.dir, source);
+                roots.extend(resolved.map(|it| it.module.dir.clone()));
             }
         }
         CallTree::walk(self.resolver, roots, Follow::Likely)

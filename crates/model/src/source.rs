@@ -84,16 +84,21 @@ impl SourceFile {
 
     /// Whether `name` occurs in text that was skipped, and so may be declared or set there.
     pub(crate) fn may_hide(&self, name: &str) -> bool {
-        let hides = |item: &Item| match &item.structure {
+        let has_skipped_text = |item: &&Item| match &item.structure {
             Some(Structure::Attribute(_)) => false,
-            Some(Structure::Block(block)) => {
-                block.body.has_gaps && has_word(&self.text[item.range], name)
-            }
-            // One error loses all of a JSON file.
-            None if self.is_json() => has_word(&self.text, name),
-            None => has_word(&self.text[item.range], name),
+            Some(Structure::Block(block)) => block.body.has_gaps,
+            None => true,
         };
-        self.is_utf16() || self.syntax.items.iter().any(hides)
+        let mut skipped = self.syntax.items.iter().filter(has_skipped_text);
+        self.is_utf16() || skipped.any(|item| has_word(&self.text[self.extent(item)], name))
+    }
+
+    /// The text that an item stands for. One error loses all of a JSON file.
+    pub(crate) fn extent(&self, item: &Item) -> TextRange {
+        match item.structure {
+            None if self.is_json() => TextRange::up_to(TextSize::of(&self.text)),
+            _ => item.range,
+        }
     }
 
     pub fn is_json(&self) -> bool {

@@ -64,6 +64,23 @@ pub(super) fn find(module: &mut Module, waits: Waits) {
 }
 
 impl Module {
+    /// `symbol`, and all that waits for it.
+    pub fn dependents(&self, symbol: Symbol) -> FxHashSet<Symbol> {
+        let graph = Reversed(&self.graph);
+        Dfs::new(graph, symbol).iter(graph).collect()
+    }
+
+    /// Such as `var.a → local.b → var.a`, with the middle of a long path left out.
+    pub fn describe_path(&self, path: &[Symbol]) -> String {
+        const SHOWN_AT_EACH_END: usize = 5;
+        let join = |part: &[Symbol]| part.iter().map(|&symbol| self.address(symbol)).join(" → ");
+        if path.len() <= 2 * SHOWN_AT_EACH_END {
+            return join(path);
+        }
+        let (start, end) = (&path[..SHOWN_AT_EACH_END], &path[path.len() - SHOWN_AT_EACH_END..]);
+        format!("{} → … → {}", join(start), join(end))
+    }
+
     /// The cycles that go into a called module by an argument, and come out by an output.
     pub fn cycles_through_calls<'m>(
         &self,
@@ -74,7 +91,7 @@ impl Module {
         let readers = waits.output_reads.iter().map(|it| ((it.call, &it.output), it.reader));
         for ((call, output), readers) in readers.into_group_map().into_iter().sorted() {
             let Some(callee) = callee(call) else { continue };
-            let names = callee.variables_behind(output);
+            let names = callee.variables_behind(output).into_iter();
             for index in names.filter_map(|name| self.calls[call].arguments.get_index_of(name)) {
                 let argument = Wait::Argument { call, index };
                 crossings.extend(readers.iter().map(|&reader| (reader, argument)));
@@ -84,7 +101,7 @@ impl Module {
     }
 
     /// The variables that an output is sure to wait for. The way through a further call is left out.
-    fn variables_behind(&self, output: &str) -> impl Iterator<Item = &SmolStr> {
+    fn variables_behind(&self, output: &str) -> Vec<&SmolStr> {
         let mut pending = Vec::from_iter(self.outputs.get_index_of(output).map(Symbol::Output));
         let (mut seen, mut names) = (FxHashSet::default(), Vec::new());
         while let Some(symbol) = pending.pop() {
@@ -94,7 +111,7 @@ impl Module {
                 _ => pending.extend(self.graph.neighbors(symbol).filter(|&it| seen.insert(it))),
             }
         }
-        names.into_iter()
+        names
     }
 }
 
@@ -164,25 +181,6 @@ fn path_back<N: Copy + Ord + Hash>(
     let within = NodeFiltered::from_fn(graph, |node| cycle.contains(&node));
     let (_, rest) = astar(&within, first, |node| node == start, |_| 1, |_| 0)?;
     Some([vec![start], rest].concat())
-}
-
-impl Module {
-    /// `symbol`, and all that waits for it.
-    pub fn dependents(&self, symbol: Symbol) -> FxHashSet<Symbol> {
-        let graph = Reversed(&self.graph);
-        Dfs::new(graph, symbol).iter(graph).collect()
-    }
-
-    /// Such as `var.a → local.b → var.a`, with the middle of a long path left out.
-    pub fn describe_path(&self, path: &[Symbol]) -> String {
-        const SHOWN_AT_EACH_END: usize = 5;
-        let join = |part: &[Symbol]| part.iter().map(|&symbol| self.address(symbol)).join(" → ");
-        if path.len() <= 2 * SHOWN_AT_EACH_END {
-            return join(path);
-        }
-        let (start, end) = (&path[..SHOWN_AT_EACH_END], &path[path.len() - SHOWN_AT_EACH_END..]);
-        format!("{} → … → {}", join(start), join(end))
-    }
 }
 
 pub(super) fn call_order(module: &Module) -> Vec<usize> {

@@ -1,7 +1,7 @@
 //! The forms that a meta-argument must have, since Terraform reads it before it evaluates anything.
 
-use tfcond_eval::{Feature, evaluate_constant, references};
-use tfcond_syntax::{Attribute, Block, Expr, ExprKind, Step, StepKind, parse_expression};
+use tfcond_eval::{Feature, Reference, evaluate_constant, references};
+use tfcond_syntax::{Attribute, Block, Expr, ExprKind, Step, parse_expression};
 use tfcond_value::{Type, convert};
 
 use super::definition::invalid;
@@ -136,15 +136,13 @@ pub(super) fn ignore_changes(checker: &mut Checker, attribute: &Located<Attribut
 }
 
 pub(super) fn replace_triggered_by(checker: &mut Checker, attribute: &Located<Attribute>) {
+    let is_allowed = |reference: &Reference| {
+        let Ok((target, _)) = Target::parse(reference.root, reference.steps) else { return true };
+        matches!(target, Target::Resource(_) | Target::EachKey | Target::CountIndex)
+    };
     for element in elements(checker, attribute) {
-        let is_allowed = |root, steps| {
-            matches!(
-                Target::parse(root, steps),
-                Ok((Target::Resource(_) | Target::EachKey | Target::CountIndex, _)) | Err(_)
-            )
-        };
         let named = references(element);
-        if named.is_empty() || !named.iter().all(|it| is_allowed(it.root, it.steps)) {
+        if named.is_empty() || !named.iter().all(is_allowed) {
             let detail = "For any other value, name a terraform_data that has it as its input.";
             let location = attribute.site.locate(element.range);
             checker.refuse(location, "replace_triggered_by takes only resources", detail);
@@ -274,15 +272,7 @@ fn unquote(expr: &Expr) -> Option<Expr> {
 /// A name, and steps that compute nothing.
 fn static_path(expr: &Expr) -> Option<(&str, &[Step])> {
     let (source, steps) = expr.split();
-    if steps.iter().all(is_static_step) { Some((keyword(source)?, steps)) } else { None }
-}
-
-pub(super) fn is_static_step(step: &Step) -> bool {
-    match &step.kind {
-        StepKind::Attribute(_) => true,
-        StepKind::Index(key) => matches!(key.kind, ExprKind::String(_) | ExprKind::Number(_)),
-        StepKind::Splat(_) => false,
-    }
+    if steps.iter().all(Step::is_literal) { Some((keyword(source)?, steps)) } else { None }
 }
 
 /// Where a name is asked for, `null` is one: there is such a provider.

@@ -4,7 +4,7 @@ use tfcond_eval::Feature;
 
 use super::forms;
 use super::schema::{
-    BodySchema, Field, Strings, UNCHECKED, ValueCheck, argument, block, refused_argument,
+    BodySchema, Field, UNCHECKED, argument, block, constant, naming, refused_argument,
     refused_block,
 };
 
@@ -42,15 +42,6 @@ const RESERVED: &str = "Terraform keeps the name for itself.";
 
 static ARGUMENTS: BodySchema = BodySchema::any_arguments(&[]);
 static LITERALS: BodySchema = BodySchema::open(&[]).literal();
-
-/// An argument that names something, and that JSON writes without `${…}`.
-const fn naming(name: &'static str) -> Field {
-    argument(name).read_as(Strings::Expression)
-}
-
-const fn constant(name: &'static str, check: ValueCheck) -> Field {
-    argument(name).read_as(Strings::Literal).checked_by(check)
-}
 
 const fn rule(kind: &'static str) -> Field {
     block(kind, &[], &RULE)

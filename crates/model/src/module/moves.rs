@@ -38,11 +38,10 @@ fn still_declared(module: &Module, block: &Located<Block>) -> Option<Diagnostic>
 fn check_import(module: &Module, block: &Located<Block>, checker: &mut Checker) {
     let has_unknown = block.attributes().any(|it| !IMPORT.has_argument(&it.name.text));
     match (block.attribute("id"), block.attribute("identity")) {
-        (Some(_), Some(identity)) => checker.refuse(
-            identity.name_location(),
-            "An import block takes id or identity, not both",
-            "",
-        ),
+        (Some(_), Some(identity)) => {
+            let summary = "An import block takes id or identity, not both";
+            checker.refuse(identity.name_location(), summary, "")
+        }
         (None, None) if !has_unknown => {
             checker.refuse(block.header_location(), "An import block needs id = …", "")
         }

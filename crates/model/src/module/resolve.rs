@@ -8,7 +8,6 @@ use tfcond_syntax::{Attribute, Block, ExprKind, Step, TextRange};
 
 use super::cycles::{OutputRead, Wait, Waits};
 use super::definition::is_in_override;
-use super::forms::is_static_step;
 use super::schema::Checker;
 use super::{Module, Repeat, Resource, Rule, RuleKind, Symbol, nested_type};
 use crate::{
@@ -98,7 +97,7 @@ impl<'m> ReferenceChecker<'m> {
         self.attributes(context, &resource.arguments);
         self.attributes(Context { section: Section::Trigger, ..context }, &resource.triggers);
         for block in &resource.nested_blocks {
-            self.nested_block(context, &block.site, block, &mut Vec::new());
+            self.nested_block(context, block, &[]);
         }
 
         let context = Context { has_self: true, section: Section::Provisioner, ..context };
@@ -129,11 +128,9 @@ impl<'m> ReferenceChecker<'m> {
     /// `keywords` are the arguments that Terraform does not evaluate.
     fn body_without(&mut self, context: Context, block: &Located<Block>, keywords: [&str; 2]) {
         for attribute in block.attributes().filter(|it| !keywords.contains(&&*it.name.text)) {
-            self.attributes(context, [&attribute]);
+            self.attribute(context, &attribute, &[]);
         }
-        for nested in &block.body.blocks {
-            self.nested_block(context, &block.site, nested, &mut Vec::new());
-        }
+        block.blocks().for_each(|nested| self.nested_block(context, &nested, &[]));
     }
 
     /// Notes that Terraform meets the errors since `reported` only on `condition`.
@@ -151,40 +148,25 @@ impl<'m> ReferenceChecker<'m> {
         attributes: impl IntoIterator<Item = &'a Located<Attribute>>,
     ) {
         for attribute in attributes {
-            self.attribute(context, &attribute.site, attribute, &[]);
+            self.attribute(context, attribute, &[]);
         }
     }
 
-    fn nested_block<'a>(
-        &mut self,
-        context: Context,
-        site: &Site,
-        block: &'a Block,
-        iterators: &mut Vec<&'a str>,
-    ) {
-        let (outer, reported) = (iterators.len(), self.checker.problems.len());
+    /// `outer` has the iterators of the dynamic blocks around `block`.
+    fn nested_block(&mut self, context: Context, block: &Located<Block>, outer: &[&str]) {
+        let (mut iterators, reported) = (outer.to_vec(), self.checker.problems.len());
         if block.kind.text == "dynamic" {
             iterators.push(iterator_name(block));
         }
-        for attribute in &block.body.attributes {
-            self.attribute(context, site, attribute, iterators);
-        }
-        for block in &block.body.blocks {
-            self.nested_block(context, site, block, iterators);
-        }
-        iterators.truncate(outer);
-        if block.kind.text == "content" && outer > 0 {
+        block.attributes().for_each(|attribute| self.attribute(context, &attribute, &iterators));
+        block.blocks().for_each(|nested| self.nested_block(context, &nested, &iterators));
+        if block.kind.text == "content" && !outer.is_empty() {
             self.put_off(reported, "the dynamic block has an element");
         }
     }
 
-    fn attribute(
-        &mut self,
-        context: Context,
-        site: &Site,
-        attribute: &Attribute,
-        iterators: &[&str],
-    ) {
+    fn attribute(&mut self, context: Context, attribute: &Located<Attribute>, iterators: &[&str]) {
+        let site = &attribute.site;
         let references = references_in(&attribute.value);
         for reference in references.iter().filter(|it| !iterators.contains(&it.root)) {
             match self.module.resolve(context, reference) {
@@ -267,7 +249,7 @@ impl<'m> ReferenceChecker<'m> {
     }
 
     fn note_features(&mut self, site: &Site, reference: &Reference) {
-        let name = reference.steps.first().and_then(attribute_name).map(SmolStr::as_str);
+        let name = first_name(reference);
         let location = || site.locate(range_through(reference.expr, 1));
         if let ("tofu", Some("workspace" | "applying")) = (reference.root, name) {
             self.checker.uses(Feature::TofuObject, location());
@@ -294,20 +276,17 @@ impl Unresolved {
 impl Module {
     /// Checks a reference that stands outside any declaration.
     pub fn check_reference(&self, reference: &Reference) -> Result<(), Error> {
-        self.resolve(Context::plain(Symbol::Console), reference)
-            .map(drop)
-            .map_err(|unresolved| unresolved.error)
+        self.resolve(Context::plain(Symbol::Console), reference).map_err(|it| it.error)?;
+        Ok(())
     }
 
     /// Whether a resource of this module is sure to use the configuration in `block`.
     fn uses_provider(&self, block: &Block) -> bool {
         let alias = block.body.attribute("alias").map(|it| it.value.as_text().unwrap_or_default());
         let name = block.labels[0].text.as_str();
+        let is_named = |it: &Reference| it.root == name && first_name(it) == alias;
         self.resources.values().any(|resource| match &resource.provider {
-            Some(provider) => references_in(&provider.value).first().is_some_and(|it| {
-                it.root == name
-                    && it.steps.first().and_then(attribute_name).map(SmolStr::as_str) == alias
-            }),
+            Some(provider) => references_in(&provider.value).first().is_some_and(is_named),
             None => alias.is_none() && resource.address.kind.split('_').next() == Some(name),
         })
     }
@@ -326,10 +305,8 @@ impl Module {
             .map_err(|detail| invalid(reference.expr.range, &detail))?;
         let range = range_through(reference.expr, length);
         let is_hidden = |index: usize| {
-            let is_insider = |check| {
-                context.owner == Symbol::Check(check) || context.owner == Symbol::Resource(index)
-            };
-            self.resources[index].check.is_some_and(|check| !is_insider(check))
+            let Some(check) = self.resources[index].check else { return false };
+            context.owner != Symbol::Check(check) && context.owner != Symbol::Resource(index)
         };
         let misplaced = match (&target, self.symbol(&target)) {
             (_, Some(Symbol::Resource(index))) if is_hidden(index) => {
@@ -341,12 +318,10 @@ impl Module {
                     context.section != Section::DependsOn || attribute_name(step).is_none()
                 };
                 let step = reference.steps.get(length).filter(is_checked);
-                return match step.and_then(|step| self.resources[index].wrong_key(step)) {
-                    Some(detail) => {
-                        Err(invalid(range_through(reference.expr, length + 1), &detail))
-                    }
-                    None => Ok(Some(Symbol::Resource(index))),
-                };
+                if let Some(detail) = step.and_then(|step| self.resources[index].wrong_key(step)) {
+                    return Err(invalid(range_through(reference.expr, length + 1), &detail));
+                }
+                return Ok(Some(Symbol::Resource(index)));
             }
             (_, Some(symbol)) => return Ok(Some(symbol)),
             (Target::EachKey | Target::EachValue, _)
@@ -360,33 +335,27 @@ impl Module {
             (Target::SelfObject, _) if !context.has_self => {
                 "self exists only in the conditions and provisioners of a resource."
             }
-            _ => return self.undeclared(&target, range).map_or(Ok(None), Err),
+            _ => return self.undeclared(reference.root, &target, range).map_or(Ok(None), Err),
         };
         Err(invalid(range, misplaced))
     }
 
     /// `None` for a target that needs no declaration, or whose declaration may be half typed.
-    fn undeclared(&self, target: &Target, range: TextRange) -> Option<Unresolved> {
+    fn undeclared(&self, root: &str, target: &Target, range: TextRange) -> Option<Unresolved> {
         let (noun, name, candidates): (&str, &str, Vec<&SmolStr>) = match target {
             Target::Variable(name) => ("variable", name, self.variables.keys().collect()),
             Target::Local(name) => ("local value", name, self.locals.keys().collect()),
             Target::Call(name) => ("module call", name, self.calls.keys().collect()),
-            Target::Resource(ResourceAddress { mode, kind, name }) => {
-                let similar =
-                    self.resources.keys().filter(|it| it.mode == *mode && it.kind == *kind);
-                ("resource", name, similar.map(|it| &it.name).collect())
-            }
+            Target::Resource(it) => ("resource", &it.name, self.resources_like(it).collect()),
             _ => return None,
-        };
-        let prefix = match target {
-            Target::Variable(_) => "var.".to_owned(),
-            Target::Local(_) => "local.".to_owned(),
-            Target::Resource(it) => ResourceAddress { name: "".into(), ..it.clone() }.to_string(),
-            _ => "module.".to_owned(),
         };
         if self.may_hide(name) {
             return None;
         }
+        let prefix = match target {
+            Target::Resource(it) => ResourceAddress { name: "".into(), ..it.clone() }.to_string(),
+            _ => format!("{root}."),
+        };
         let meant = closest_name(name, candidates.into_iter().map(SmolStr::as_str))
             .map(|meant| format!("{prefix}{meant}"));
         let question =
@@ -406,10 +375,14 @@ fn invalid_reference(range: TextRange, detail: &str) -> Error {
     Error::new(range, "Invalid reference", detail)
 }
 
+fn first_name<'e>(reference: &Reference<'e>) -> Option<&'e str> {
+    reference.steps.first().and_then(attribute_name).map(SmolStr::as_str)
+}
+
 /// The output that a reference to a call names, with at most one constant key before it.
 fn output_name<'e>(reference: &Reference<'e>) -> Option<&'e SmolStr> {
     match reference.steps {
-        [_, key, output, ..] if attribute_name(key).is_none() && is_static_step(key) => {
+        [_, key, output, ..] if attribute_name(key).is_none() && key.is_literal() => {
             attribute_name(output)
         }
         [_, output, ..] => attribute_name(output),

@@ -5,7 +5,6 @@ use tfcond_syntax::{Attribute, Block, ExprKind, Step, StepKind};
 
 use super::Definition;
 use super::definition::{Contents, lifecycle};
-use super::forms::is_static_step;
 use super::language::{DATA, RESOURCE};
 use crate::{Located, ResourceAddress, ResourceMode};
 
@@ -82,7 +81,7 @@ impl Resource {
                 Some(format!("{address} has for_each, so name an instance: {address}[\"KEY\"]."))
             }
             (Repeat::Once, StepKind::Index(_))
-                if is_static_step(step) && !self.block.body.has_gaps =>
+                if step.is_literal() && !self.block.body.has_gaps =>
             {
                 Some(format!("{address} has neither count nor for_each, so it takes no key."))
             }

@@ -35,15 +35,8 @@ impl Rule {
     pub(crate) const STEPS_PER_VERDICT: usize = 30;
 
     pub(crate) fn new(kind: RuleKind, owner: Symbol, block: Located<Block>) -> Rule {
-        Rule {
-            kind,
-            owner,
-            refusal: missing_argument(kind, &block),
-            block,
-            reads: Vec::new(),
-            correction: None,
-            cycle: None,
-        }
+        let refusal = missing_argument(kind, &block);
+        Rule { kind, owner, block, refusal, reads: Vec::new(), correction: None, cycle: None }
     }
 
     /// The whole block, as written.

@@ -3,8 +3,7 @@
 mod check;
 
 use tfcond_eval::Feature;
-use tfcond_syntax::json;
-pub(crate) use tfcond_syntax::json::Strings;
+use tfcond_syntax::json::{self, Strings};
 use tfcond_syntax::{Attribute, Block};
 
 pub(crate) use self::check::Checker;
@@ -22,9 +21,8 @@ pub(crate) struct BodySchema {
 enum Others {
     Nothing,
     Arguments,
-    Anything,
     /// Any argument, and any block whose body keeps to this schema.
-    AnythingAround(&'static BodySchema),
+    Anything(&'static BodySchema),
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +47,7 @@ enum FieldKind {
     Block,
 }
 
-pub(crate) type ValueCheck = fn(&mut Checker, &Located<Attribute>);
+type ValueCheck = fn(&mut Checker, &Located<Attribute>);
 
 /// A body that is not checked at all.
 pub(crate) static UNCHECKED: BodySchema = BodySchema::open(&[]);
@@ -67,7 +65,7 @@ impl BodySchema {
 
     /// A body that takes any other argument and block too.
     pub(crate) const fn open(fields: &'static [Field]) -> BodySchema {
-        BodySchema { others: Others::Anything, ..BodySchema::closed(fields) }
+        BodySchema::open_around(fields, &UNCHECKED)
     }
 
     /// The same, with `nested` as the schema of those other blocks.
@@ -75,7 +73,7 @@ impl BodySchema {
         fields: &'static [Field],
         nested: &'static BodySchema,
     ) -> BodySchema {
-        BodySchema { others: Others::AnythingAround(nested), ..BodySchema::closed(fields) }
+        BodySchema { others: Others::Anything(nested), ..BodySchema::closed(fields) }
     }
 
     /// In JSON its strings are plain text, not templates.
@@ -124,14 +122,23 @@ impl json::BodyGrammar for BodySchema {
     }
 
     fn strings(&self, name: &str) -> Strings {
-        self.field(name, FieldKind::Argument)
-            .and_then(|field| field.strings)
-            .unwrap_or(self.strings)
+        let field = self.field(name, FieldKind::Argument);
+        field.and_then(|field| field.strings).unwrap_or(self.strings)
     }
 }
 
 pub(crate) const fn argument(name: &'static str) -> Field {
     Field::new(name, FieldKind::Argument)
+}
+
+/// An argument that holds keywords or addresses, which JSON writes without `${…}`.
+pub(crate) const fn naming(name: &'static str) -> Field {
+    Field { strings: Some(Strings::Expression), ..argument(name) }
+}
+
+/// An argument that Terraform reads before it evaluates anything.
+pub(crate) const fn constant(name: &'static str, check: ValueCheck) -> Field {
+    Field { strings: Some(Strings::Literal), ..argument(name).checked_by(check) }
 }
 
 pub(crate) const fn block(
@@ -179,11 +186,6 @@ impl Field {
     /// Only the releases that have `feature` take it.
     pub(crate) const fn needs(self, feature: Feature) -> Field {
         Field { feature: Some(feature), ..self }
-    }
-
-    /// How JSON reads the argument's strings.
-    pub(crate) const fn read_as(self, strings: Strings) -> Field {
-        Field { strings: Some(strings), ..self }
     }
 
     /// `check` is given the argument unless it is half typed.

@@ -8,7 +8,7 @@ use super::{Definition, Module};
 use crate::Located;
 use crate::source::has_word;
 
-const FLAGS: [&str; 2] = ["sensitive", "ephemeral"];
+pub(crate) const SECRECY_FLAGS: [&str; 2] = ["sensitive", "ephemeral"];
 
 pub(super) fn is_in_doubt(definition: &Definition, schema: &BodySchema) -> bool {
     let mut blocks = definition.layers().chain(&definition.duplicates);
@@ -18,7 +18,7 @@ pub(super) fn is_in_doubt(definition: &Definition, schema: &BodySchema) -> bool 
 
 /// Text that could not be read may declare a variable or output again, as sensitive.
 pub(super) fn doubt_redeclared(module: &mut Module) {
-    if !FLAGS.iter().any(|flag| module.may_hide(flag)) {
+    if !SECRECY_FLAGS.iter().any(|flag| module.may_hide(flag)) {
         return;
     }
     for index in 0..module.variables.len() {
@@ -39,19 +39,22 @@ fn may_hide_flag(block: &Located<Block>, schema: &BodySchema) -> bool {
     block.body.has_gaps
         || block.body.attributes.iter().any(|it| !schema.has_argument(&it.name.text))
         || block.body.blocks.iter().any(|nested| is_misplaced(nested))
-        || FLAGS.into_iter().any(is_unreadable)
+        || SECRECY_FLAGS.into_iter().any(is_unreadable)
         || is_broken_around_flag(block)
 }
 
 fn may_set_flag(block: &Block) -> bool {
-    FLAGS.iter().filter_map(|name| block.body.attribute(name)).any(|it| flag(it) != Some(false))
+    SECRECY_FLAGS
+        .iter()
+        .filter_map(|name| block.body.attribute(name))
+        .any(|it| flag(it) != Some(false))
 }
 
 /// The parser drops a repeated argument, and a broken value may swallow the next line.
 fn is_broken_around_flag(block: &Located<Block>) -> bool {
     let is_broken =
         block.site.file.item_at(block.site.start).is_some_and(|item| !item.errors.is_empty());
-    is_broken && FLAGS.iter().any(|flag| has_word(block.site.text(block.range), flag))
+    is_broken && SECRECY_FLAGS.iter().any(|flag| has_word(block.site.text(block.range), flag))
 }
 
 /// A brace too many leaves the rest of a block's arguments outside it.

@@ -69,11 +69,8 @@ fn refuse_repeats(blocks: &[Located<Block>], checker: &mut Checker) {
 }
 
 fn note_values_in_backend(backend: &Located<Block>, checker: &mut Checker) {
-    let mut attributes = backend.attributes().collect_vec();
-    for nested in backend.blocks() {
-        attributes.extend(nested.attributes());
-    }
-    for attribute in attributes {
+    let nested = backend.blocks().collect_vec();
+    for attribute in iter::once(backend).chain(&nested).flat_map(Located::attributes) {
         let reads = references(&attribute.value);
         if reads.iter().any(|it| matches!(it.root, "var" | "local")) {
             checker.uses(Feature::VariablesInBackend, attribute.value_location());

@@ -40,10 +40,10 @@ fn check_is_static(
 fn first_obstacle(module: &Module, expr: &Expr, dialect: Dialect) -> Option<String> {
     let (mut pending, mut seen) = (references(expr), FxHashSet::default());
     while let Some(reference) = pending.pop() {
-        let Ok((target, _)) = Target::parse(reference.root, reference.steps) else { continue };
-        let Some(symbol) = module.symbol(&target).filter(|&symbol| seen.insert(symbol)) else {
+        let Some(symbol) = module.referent(reference.root, reference.steps) else { continue };
+        if !seen.insert(symbol) {
             continue;
-        };
+        }
         let address = module.address(symbol);
         match (symbol, dialect) {
             (Symbol::Local(index), _) => pending.extend(references(&module.locals[index].value)),

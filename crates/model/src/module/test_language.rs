@@ -7,8 +7,7 @@ use tfcond_value::{Type, convert};
 use crate::Located;
 use crate::module::language::{RULE, VARIABLE};
 use crate::module::schema::{
-    BodySchema, Checker, Field, Strings, UNCHECKED, argument, block, refused_argument,
-    refused_block,
+    BodySchema, Checker, Field, UNCHECKED, argument, block, naming, refused_argument, refused_block,
 };
 
 const IN_A_RUN: &str = "Move it into a run block.";
@@ -105,11 +104,6 @@ static OVERRIDE_MODULE: BodySchema =
 
 const OVERRIDE_DURING: Field =
     naming("override_during").needs(Feature::TestOverrideDuring).checked_by(plan_or_apply);
-
-/// An argument that holds keywords or addresses, and is not evaluated.
-const fn naming(name: &'static str) -> Field {
-    argument(name).read_as(Strings::Expression)
-}
 
 pub(crate) fn is_apply(run: &Block) -> bool {
     run.body.attribute("command").is_none() || keyword(run, "command") == Some("apply")

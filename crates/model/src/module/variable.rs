@@ -122,9 +122,7 @@ impl Variable {
     }
 
     pub fn ty(&self) -> Type {
-        self.constraint
-            .as_ref()
-            .map_or(Type::Dynamic, |constraint| constraint.ty.without_optional())
+        self.constraint.as_ref().map_or(Type::Dynamic, |it| it.ty.without_optional())
     }
 
     pub(crate) fn rejection_problem(

@@ -68,7 +68,7 @@ impl Detector<'_> {
     /// Whether Terraform could not load some module of the call tree.
     fn needs_opentofu(&self) -> bool {
         self.call_tree(Dialect::Terraform).modules.iter().any(|module| {
-            ONLY_IN_OPENTOFU.iter().any(|feature| module.uses(*feature))
+            module.features.iter().any(|(feature, _)| ONLY_IN_OPENTOFU.contains(feature))
                 || module.files.is_empty()
                     && tofu_files(self.reader, &module.dir, Role::Configuration) == TofuFiles::Lone
         })

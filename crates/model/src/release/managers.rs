@@ -1,16 +1,15 @@
 //! The files of version managers: tfenv, tofuenv, tenv, tfswitch, asdf and mise.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use tfcond_eval::Dialect;
-use tfcond_syntax::{TextRange, TextSize};
+use tfcond_syntax::TextRange;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::folders::{entries, has_entry};
 use super::pin::Pin;
-use crate::{Reader, Role, SourceFile};
+use crate::{Reader, Role};
 
 /// A program, and its version as written.
 type ToolVersion = (Dialect, Spanned<String>);
@@ -42,15 +41,12 @@ pub(super) fn pins_in(reader: &Reader, dir: &Path) -> Vec<(Dialect, Pin)> {
         }
         let Ok(file) = reader.file(&dir.join(source), Role::Data) else { continue };
         for (dialect, value) in parse(&file.text) {
-            pins.push((dialect, pin(source, &file, value)));
+            let [start, end] = [value.span().start, value.span().end].map(|it| it as u32);
+            let location = file.locate(TextRange::new(start.into(), end.into()));
+            pins.push((dialect, Pin { source, value: value.into_inner(), location }));
         }
     }
     pins
-}
-
-fn pin(source: &'static str, file: &Arc<SourceFile>, value: Spanned<String>) -> Pin {
-    let [start, end] = [value.span().start, value.span().end].map(|it| TextSize::new(it as u32));
-    Pin { source, value: value.into_inner(), location: file.locate(TextRange::new(start, end)) }
 }
 
 /// The version, on the first line that has one.

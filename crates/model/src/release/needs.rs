@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use tfcond_eval::{Feature, Release, find_function, references};
-use tfcond_syntax::{Body, Expr, ExprKind, FunctionCall, TextRange};
+use tfcond_syntax::{Expr, ExprKind, TextRange};
 
 use crate::resolver::CallTree;
-use crate::{Code, Location, Module, Rule, Symbol, Target, range_through};
+use crate::{Code, Location, Module, Rule, SourceFile, Symbol, Target, range_through};
 
 impl CallTree {
     pub(super) fn needs(&self) -> impl Iterator<Item = Feature> {
@@ -28,10 +28,6 @@ impl CallTree {
 }
 
 impl Module {
-    pub(super) fn uses(&self, feature: Feature) -> bool {
-        self.features.iter().any(|(used, _)| *used == feature)
-    }
-
     fn needs(&self) -> impl Iterator<Item = Feature> {
         let find = || {
             let features = self.all_features().map(|(feature, _)| feature);
@@ -75,23 +71,16 @@ impl Module {
 /// What the function calls of `module` need. One that is never evaluated is no error, so these are
 /// not among its `features`.
 fn of_functions(module: &Module) -> Vec<Feature> {
+    let blocks = module.files.iter().flat_map(SourceFile::blocks);
     let mut needs = Vec::new();
-    for block in module.files.iter().flat_map(|file| file.blocks()) {
-        add_needs_in(&block.body, &mut needs);
+    for attribute in blocks.flat_map(|block| block.all_attributes()) {
+        needs.extend(attribute.value.descendants().into_iter().filter_map(need_of));
     }
     needs
 }
 
-fn add_needs_in(body: &Body, needs: &mut Vec<Feature>) {
-    for expr in body.attributes.iter().flat_map(|attribute| attribute.value.descendants()) {
-        if let ExprKind::Call(call) = &expr.kind {
-            needs.extend(need_of(call));
-        }
-    }
-    body.blocks.iter().for_each(|block| add_needs_in(&block.body, needs));
-}
-
-fn need_of(call: &FunctionCall) -> Option<Feature> {
+fn need_of(expr: &Expr) -> Option<Feature> {
+    let ExprKind::Call(call) = &expr.kind else { return None };
     if call.name.text.starts_with("provider::") {
         return Some(Feature::ProviderFunctions);
     }

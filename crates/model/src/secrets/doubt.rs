@@ -1,18 +1,16 @@
 //! Signs that something was meant to be secret, in text that is mistyped or does not say.
 
 use tfcond_eval::closest_name;
-use tfcond_syntax::{Block, ExprKind, Item, TextRange, TextSize};
+use tfcond_syntax::{Block, ExprKind};
 
-use crate::SourceFile;
-
-const FLAGS: [&str; 2] = ["sensitive", "ephemeral"];
+use crate::module::SECRECY_FLAGS;
 
 pub(super) fn resembles(word: &str, meant: &str) -> bool {
     word == meant || closest_name(word, [meant]).is_some()
 }
 
 fn is_flag(word: &str) -> bool {
-    closest_name(word, FLAGS).is_some() && !word.starts_with(['i', 'n'])
+    closest_name(word, SECRECY_FLAGS).is_some() && !word.starts_with(['i', 'n'])
 }
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -43,14 +41,6 @@ pub(super) fn sounds_secret(name: &str) -> bool {
     let forms = [name.as_str(), name.strip_suffix('s').unwrap_or(&name)];
     let mut stems = forms.into_iter().flat_map(|it| ENDINGS.map(|end| it.strip_suffix(end)));
     stems.any(|stem| stem.is_some_and(|stem| stem.is_empty() || stem.ends_with('_')))
-}
-
-/// The text that an item stands for. One error loses all of a JSON file.
-pub(super) fn extent(file: &SourceFile, item: &Item) -> TextRange {
-    match item.structure {
-        None if file.is_json() => TextRange::up_to(TextSize::of(&file.text)),
-        _ => item.range,
-    }
 }
 
 /// Whether the block has a flag that is not plainly off.

@@ -227,11 +227,8 @@ impl<'a> Flow<'a> {
     ) {
         if let Some(it) = scoped.binder(root, expr.range) {
             if it.value_name.text == root {
-                self.follow(
-                    scoped,
-                    &it.collection,
-                    &prefixed(AnyElement, &through_steps(steps, path)),
-                );
+                let path = prefixed(AnyElement, &through_steps(steps, path));
+                self.follow(scoped, &it.collection, &path);
             }
             return;
         }
@@ -242,12 +239,7 @@ impl<'a> Flow<'a> {
         self.follow_target(scoped, &target, &through_steps(&steps[length..], path));
     }
 
-    pub(super) fn follow_target(
-        &mut self,
-        scoped: &ScopedAttribute,
-        target: &Target,
-        path: &[PathStep],
-    ) {
+    fn follow_target(&mut self, scoped: &ScopedAttribute, target: &Target, path: &[PathStep]) {
         let Some(id) = scoped.module else {
             if let Target::Variable(name) = target {
                 self.add_input(name, path);
@@ -275,13 +267,8 @@ impl<'a> Flow<'a> {
                     self.mockable.entry(address.kind.clone()).or_default().add(path);
                 }
             }
-            (Target::EachValue, _) => {
-                if let Some(for_each) = &scoped.for_each {
-                    self.enter(
-                        ScopedAttribute::new(for_each, Some(id)),
-                        &prefixed(AnyElement, path),
-                    );
-                }
+            (Target::EachValue, _) if let Some(for_each) = &scoped.for_each => {
+                self.enter(ScopedAttribute::new(for_each, Some(id)), &prefixed(AnyElement, path));
             }
             (Target::Variable(name) | Target::Local(name), None) => {
                 self.add_namesake(id, name, path)
@@ -379,9 +366,8 @@ impl<'a> Flow<'a> {
     pub(super) fn add_source(&mut self, scoped: &ScopedAttribute, expr: &Expr) {
         let is_new = self.secrets.sources.insert(scoped.attribute.value_location());
         if is_new || matches!(expr.kind, ExprKind::Call(_)) {
-            self.secrets
-                .sources
-                .extend(scoped.attribute.value.path_to(expr.range).map(|it| scoped.locate(it)));
+            let around = scoped.attribute.value.path_to(expr.range);
+            self.secrets.sources.extend(around.map(|it| scoped.locate(it)));
         }
         self.secrets.sources.insert(scoped.locate(expr));
     }

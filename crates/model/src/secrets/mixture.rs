@@ -54,8 +54,8 @@ fn suspects(module: Option<&Module>, expr: &Expr, hops: usize) -> Vec<ValuePath>
         _ if expr.descendants().into_iter().any(|it| is_suspect(module, it)) => {
             vec![ValuePath::new()]
         }
-        _ => match (module, referent(module, expr), expr.split().1) {
-            (Some(module), Some(Symbol::Local(index)), [_]) if hops > 0 => {
+        _ => match (referent(module, expr), expr.split().1) {
+            (Some((module, Symbol::Local(index))), [_]) if hops > 0 => {
                 suspects(Some(module), &module.locals[index].value, hops - 1)
             }
             _ => Vec::new(),
@@ -68,7 +68,7 @@ fn is_suspect(module: Option<&Module>, expr: &Expr) -> bool {
         return is_read(call) || call.function_name() == "sensitive";
     }
     let has_secret_name = |step: &Step| attribute_name(step).is_some_and(|it| sounds_secret(it));
-    match module.zip(referent(module, expr)) {
+    match referent(module, expr) {
         Some((module, Symbol::Variable(index))) if !module.variables[index].marks.is_empty() => {
             true
         }
@@ -78,7 +78,7 @@ fn is_suspect(module: Option<&Module>, expr: &Expr) -> bool {
     }
 }
 
-fn referent(module: Option<&Module>, expr: &Expr) -> Option<Symbol> {
+fn referent<'m>(module: Option<&'m Module>, expr: &Expr) -> Option<(&'m Module, Symbol)> {
     let (Expr { kind: ExprKind::Variable(root), .. }, steps) = expr.split() else { return None };
-    module?.referent(root, steps)
+    module.zip(module?.referent(root, steps))
 }

@@ -1,12 +1,10 @@
 //! The one way to quote source: with what may be secret masked.
 
-use std::ops::Bound;
 use std::sync::Arc;
 
 use tfcond_syntax::{Item, Structure, TextRange, TextSize};
 
 use super::Secrets;
-use super::doubt::extent;
 use crate::{Location, Module, Role, SourceFile};
 
 /// Text that must not be quoted.
@@ -60,7 +58,7 @@ impl Secrets {
         let start = items.clone().next().map_or(range.start(), |item| item.range.start());
         let line = file.locate(TextRange::empty(start.min(range.start())));
         let from = file.locate(TextRange::empty(TextSize::of(line.line_and_before().1)));
-        let literals = self.literals.range((Bound::Included(&from), Bound::Unbounded));
+        let literals = self.literals.range(from..);
         let literals =
             literals.take_while(|it| it.file.path == file.path && it.range.start() <= range.end());
         let mut masks: Vec<Mask> = literals.map(|it| Mask::secret(it.range)).collect();
@@ -76,7 +74,7 @@ impl Secrets {
 
     /// Of a var file, only what is known to be plain is shown.
     fn mask_input(&self, root: &Module, file: &Arc<SourceFile>, item: &Item) -> Option<Mask> {
-        let extent = extent(file, item);
+        let extent = file.extent(item);
         let to_line_end = |start| TextRange::new(start, file.line_end(extent.end()));
         let Some(Structure::Attribute(attribute)) = &item.structure else {
             return self.is_wary.then(|| Mask::doubtful(to_line_end(extent.start())));

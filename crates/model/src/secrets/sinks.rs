@@ -6,7 +6,7 @@ use tfcond_eval::find_function;
 use tfcond_syntax::{Attribute, Block, Expr, ExprKind, FunctionCall};
 use tfcond_value::PathStep::Key;
 
-use super::doubt::{extent, has_flag, mentions_flag, resembles, sounds_secret};
+use super::doubt::{has_flag, mentions_flag, resembles, sounds_secret};
 use super::flow::{Flow, ModuleId, ScopedAttribute};
 use super::reads::is_read;
 use crate::{Located, Module, SourceFile};
@@ -53,7 +53,7 @@ impl Flow<'_> {
     /// Takes in the declarations that the module leaves out: repeated, misspelt or unreadable ones.
     fn start_at_doubtful_declarations(&mut self, id: ModuleId, file: &Arc<SourceFile>) {
         let mut broken = file.syntax.items.iter().filter(|item| !item.errors.is_empty());
-        self.secrets.is_wary |= broken.any(|item| mentions_flag(&file.text[extent(file, item)]));
+        self.secrets.is_wary |= broken.any(|item| mentions_flag(&file.text[file.extent(item)]));
         for block in file.blocks() {
             if block.labels.len() > 1 || block.kind.text == "locals" || !has_flag(&block) {
                 continue;

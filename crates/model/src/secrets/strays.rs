@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tfcond_syntax::{Attribute, Block, Item, Structure, TextRange, TextSize, is_identifier};
 
-use super::doubt::{extent, mentions_flag, resembles, sounds_secret, words};
+use super::doubt::{mentions_flag, resembles, sounds_secret, words};
 use super::flow::{Flow, ModuleId};
 use crate::{Located, Location, Module, SourceFile};
 
@@ -46,7 +46,7 @@ impl Flow<'_> {
     }
 
     fn is_near_secret(&self, id: Option<ModuleId>, file: &SourceFile, item: &Item) -> bool {
-        let text = &file.text[extent(file, item)];
+        let text = &file.text[file.extent(item)];
         if mentions_flag(text) || words(text).any(|word| self.names.contains(word)) {
             return true;
         }

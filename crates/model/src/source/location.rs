@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tfcond_syntax::json::Strings;
-use tfcond_syntax::{Attribute, Block, Expr, ExprKind, TextRange, TextSize};
+use tfcond_syntax::{Attribute, Block, ExprKind, TextRange, TextSize};
 use tfcond_value::PathStep;
 
 use super::SourceFile;
@@ -135,13 +135,12 @@ impl Located<Attribute> {
         for step in path {
             let part = match (&expr.unwrapped().kind, step) {
                 (ExprKind::Tuple(elements), PathStep::Index(index)) => elements.get(*index),
-                (ExprKind::Object(items), PathStep::Key(name)) => items
-                    .iter()
-                    .rfind(|item| item.key.as_text() == Some(name))
-                    .map(|item| &item.value),
+                (ExprKind::Object(items), PathStep::Key(name)) => {
+                    items.iter().rfind(|it| it.key.as_text() == Some(name)).map(|it| &it.value)
+                }
                 _ => None,
             };
-            let Some(part): Option<&Expr> = part else { break };
+            let Some(part) = part else { break };
             expr = part;
         }
         self.site.locate(expr.range)
@@ -163,6 +162,11 @@ impl Located<Block> {
 
     pub fn attributes(&self) -> impl Iterator<Item = Located<Attribute>> {
         self.body.attributes.iter().map(|attribute| self.site.holding(attribute))
+    }
+
+    /// Its own attributes, and then those of the blocks in it, at every depth.
+    pub(crate) fn all_attributes(&self) -> Vec<Located<Attribute>> {
+        self.attributes().chain(self.blocks().flat_map(|block| block.all_attributes())).collect()
     }
 
     pub(crate) fn blocks(&self) -> impl Iterator<Item = Located<Block>> {

@@ -97,14 +97,10 @@ impl Checker {
         let kind = block.kind.text.as_str();
         let keyword = || block.site.locate(block.kind.range);
         let Some(field) = schema.field(kind, FieldKind::Block) else {
-            match schema.others {
-                Others::Anything => {}
-                Others::AnythingAround(nested) => self.body(block, nested),
-                Others::Nothing | Others::Arguments => {
-                    self.problems.push(unknown(keyword(), kind, FieldKind::Block, schema))
-                }
-            }
-            return;
+            return match schema.others {
+                Others::Anything(nested) => self.body(block, nested),
+                _ => self.problems.push(unknown(keyword(), kind, FieldKind::Block, schema)),
+            };
         };
         let Some(body) = field.body else {
             let summary = format!("{} is not allowed here", a_block(kind));
