@@ -11,7 +11,8 @@ use crate::slice::Slice;
 
 /// `None` if the rule has no fault.
 pub(crate) fn run(slice: &Slice) -> Option<RuleReport> {
-    let mut report = RuleReport::new(slice.rule);
+    let rule = slice.rule.block.location();
+    let mut report = RuleReport { rule, diagnostics: Vec::new(), too_new: Vec::new() };
     versions::check(slice, &mut report);
     if !slice.variables.is_empty() {
         let mut sandbox = Sandbox::new(slice);
@@ -19,5 +20,5 @@ pub(crate) fn run(slice: &Slice) -> Option<RuleReport> {
         report.diagnostics.extend(proofs::check(&sandbox, &inference));
         crashes::check(&mut sandbox, &inference, &mut report);
     }
-    if report.is_empty() { None } else { Some(report) }
+    if report.diagnostics.is_empty() && report.too_new.is_empty() { None } else { Some(report) }
 }

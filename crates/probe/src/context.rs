@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
-
 use std::sync::OnceLock;
 
 use itertools::Itertools;
 use parking_lot::Mutex;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tfcond_eval::Release;
 use tfcond_model::secrets::Secrets;
@@ -25,13 +24,20 @@ pub(crate) struct ModuleContext<'m> {
     /// For each local that no variable bears on, its value once a rule has needed it. That is `None`
     /// for one with an error.
     pub(crate) constants: Vec<OnceLock<Option<Value>>>,
-    /// For each variable, the attribute paths in it that the module compares with null.
-    null_tests: FxHashMap<usize, BTreeSet<Vec<SmolStr>>>,
-    /// The variables whose kind of value the module tests, as in `can(keys(var.x))`.
-    shape_tests: FxHashSet<usize>,
+    /// For each variable.
+    pub(crate) tests: Vec<Tests>,
     rules: HashMap<Symbol, Vec<&'m Rule>>,
     settings_fingerprint: u64,
     fingerprints: Mutex<FxHashMap<Symbol, u64>>,
+}
+
+/// What the module tests of a variable, which tells what its callers may pass.
+#[derive(Clone, Default, Hash)]
+pub(crate) struct Tests {
+    /// The attribute paths in it that are compared with null.
+    pub(crate) for_null: BTreeSet<Vec<SmolStr>>,
+    /// Its kind of value is tested, as in `can(keys(var.x))`.
+    pub(crate) for_shape: bool,
 }
 
 impl<'m> ModuleContext<'m> {
@@ -46,8 +52,7 @@ impl<'m> ModuleContext<'m> {
             secrets: &root.secrets,
             required_version,
             constants: vec![OnceLock::new(); module.locals.len()],
-            null_tests: FxHashMap::default(),
-            shape_tests: FxHashSet::default(),
+            tests: vec![Tests::default(); module.variables.len()],
             rules: module.rules.iter().into_group_map_by(|rule| rule.owner),
             settings_fingerprint: fingerprint((&module.dir, release, oldest, providers)),
             fingerprints: Mutex::default(),
@@ -68,14 +73,6 @@ impl<'m> ModuleContext<'m> {
         self.rules_of(rule.owner).iter().take_while(|it| !std::ptr::eq(**it, rule)).count()
     }
 
-    pub(crate) fn null_tests(&self, variable: usize) -> impl Iterator<Item = &Vec<SmolStr>> {
-        self.null_tests.get(&variable).into_iter().flatten()
-    }
-
-    pub(crate) fn has_shape_test(&self, variable: usize) -> bool {
-        self.shape_tests.contains(&variable)
-    }
-
     /// Stands for all that a probe can learn from the declaration of `symbol`.
     pub(crate) fn fingerprint(&self, symbol: Symbol) -> u64 {
         let text = |attribute: &'m Located<Attribute>| attribute.site.text(attribute.value.range);
@@ -85,8 +82,7 @@ impl<'m> ModuleContext<'m> {
                 let texts =
                     [&it.type_attribute, &it.default_attribute].map(|it| it.as_ref().map(text));
                 let secrecy = (it.marks, self.secrets.is_in(it), self.secrets.is_all_of(it));
-                let tests = (self.null_tests.get(&index), self.has_shape_test(index));
-                fingerprint((&it.name, texts, it.is_nullable, secrecy, tests))
+                fingerprint((&it.name, texts, it.is_nullable, secrecy, &self.tests[index]))
             }
             Symbol::Local(index) => {
                 let local = &self.module.locals[index];
@@ -104,12 +100,10 @@ impl<'m> ModuleContext<'m> {
         for expr in body.attributes.iter().flat_map(|attribute| attribute.value.descendants()) {
             let input = |tested: Option<&Expr>| input_path(self.module, tested?);
             if let Some((variable, path)) = input(tested_for_null(expr)) {
-                self.null_tests.entry(variable).or_default().insert(path);
+                self.tests[variable].for_null.insert(path);
             }
-            if let Some((variable, path)) = input(tested_for_shape(expr))
-                && path.is_empty()
-            {
-                self.shape_tests.insert(variable);
+            if let Some((variable, path)) = input(tested_for_shape(expr)) {
+                self.tests[variable].for_shape |= path.is_empty();
             }
         }
         body.blocks.iter().for_each(|block| self.find_tests_in(&block.body));
@@ -118,7 +112,7 @@ impl<'m> ModuleContext<'m> {
 
 /// For `var.x.a.b`, the variable and the attributes.
 fn input_path(module: &Module, expr: &Expr) -> Option<(usize, Vec<SmolStr>)> {
-    let ExprKind::Traversal { source, steps } = &expr.kind else { return None };
+    let (source, steps) = expr.split();
     if !matches!(&source.kind, ExprKind::Variable(root) if root == "var") {
         return None;
     }
@@ -138,7 +132,7 @@ fn tested_for_shape(expr: &Expr) -> Option<&Expr> {
 }
 
 /// The `x` of `x == null` or `x != null`.
-pub(crate) fn tested_for_null(expr: &Expr) -> Option<&Expr> {
+pub fn tested_for_null(expr: &Expr) -> Option<&Expr> {
     let ExprKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right } = &expr.kind
     else {
         return None;

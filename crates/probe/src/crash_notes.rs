@@ -2,7 +2,9 @@
 
 use tfcond_eval::Error;
 use tfcond_model::Rule;
-use tfcond_syntax::{Expr, ExprKind};
+use tfcond_syntax::Expr;
+
+use crate::infer::listed_operands;
 
 /// The note for an `error` in a part of the rule's message.
 pub fn eager_message(rule: &Rule, error: &Error) -> Option<&'static str> {
@@ -13,26 +15,13 @@ pub fn eager_message(rule: &Rule, error: &Error) -> Option<&'static str> {
 
 /// The note for the innermost list in `expr` whose first element was meant to prevent `error`.
 pub fn failed_guard(expr: &Expr, error: &Error) -> Option<String> {
-    expr.path_to(error.range).filter_map(|it| guard_in_list(it, error)).last()
-}
-
-fn guard_in_list(expr: &Expr, error: &Error) -> Option<String> {
-    let ExprKind::Call(call) = &expr.kind else { return None };
-    let [Expr { kind: ExprKind::Tuple(elements), .. }] = call.arguments.as_slice() else {
-        return None;
-    };
-    let function = call.function_name();
-    let instead = match function {
-        "anytrue" => "a ? true : b",
-        "alltrue" => "a ? b : false",
-        _ => return None,
-    };
-    let is_past_first =
-        elements.iter().skip(1).any(|element| element.range.contains_range(error.range));
-    is_past_first.then(|| {
-        format!(
-            "Arguments are all evaluated before {function} is called, so the first element guards \
-            nothing. Write {instead} in place of {function}([a, b])."
-        )
-    })
+    let is_at_fault = |element: &Expr| element.range.contains_range(error.range);
+    let lists = expr.path_to(error.range).filter_map(listed_operands);
+    let (is_all, _) = lists.filter(|(_, list)| list.iter().skip(1).any(is_at_fault)).last()?;
+    let (function, instead) =
+        if is_all { ("alltrue", "a ? b : false") } else { ("anytrue", "a ? true : b") };
+    Some(format!(
+        "Arguments are all evaluated before {function} is called, so the first element guards \
+        nothing. Write {instead} in place of {function}([a, b])."
+    ))
 }

@@ -73,7 +73,9 @@ impl Fact {
         Fact { constant: truth.map(Value::from), ..Fact::of_type(Type::Bool, crash) }
     }
 
+    /// `crash` must cover that of the elements.
     pub(crate) fn sequence(element: Fact, crash: Risk) -> Fact {
+        let element = Fact { crash: Risk::Never, ..element };
         let sources = element.sources.clone();
         Fact { element: Some(Rc::new(element)), sources, ..Fact::of_type(Type::Dynamic, crash) }
     }

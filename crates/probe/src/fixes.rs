@@ -10,6 +10,7 @@ use tfcond_syntax::{BinaryOp, Expr, ExprKind, TextRange, TextSize, UnaryOp, pars
 
 use crate::context::tested_for_null;
 use crate::sandbox::Sandbox;
+
 /// The part of `whole` that is null, if that is what `error` is about.
 pub(crate) fn null_part(whole: &Expr, error: &Error) -> Option<TextRange> {
     if error.kind != ErrorKind::Null {
@@ -158,7 +159,7 @@ fn is_guarded(parent: &Expr, child: &Expr) -> bool {
     }
 }
 
-fn operator(expr: &Expr) -> Option<BinaryOp> {
+pub(crate) fn operator(expr: &Expr) -> Option<BinaryOp> {
     if let ExprKind::Binary { op, .. } = expr.kind { Some(op) } else { None }
 }
 

@@ -3,13 +3,14 @@
 mod generate;
 mod matching;
 
+use fastrand::Rng;
 use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_eval::Release;
 use tfcond_model::Outcome;
 use tfcond_value::{Data, Value};
 
-use self::generate::{Generator, WORD};
+use self::generate::WORD;
 pub(crate) use self::generate::{Goal, plainest};
 use crate::input_tree::InputTree;
 use crate::sandbox::{NotReached, Sandbox};
@@ -26,7 +27,9 @@ const MOST_REPAIRS: usize = 12;
 
 pub(crate) struct Fuzzer<'s, 'm> {
     sandbox: &'s mut Sandbox<'m>,
-    generator: Generator<'s>,
+    tree: &'s InputTree<'s>,
+    goal: Goal,
+    rng: Rng,
     release: Release,
     tried: usize,
     most_tries: usize,
@@ -45,9 +48,9 @@ impl<'s, 'm> Fuzzer<'s, 'm> {
             Goal::Example => MOST_TRIES,
             Goal::Crash | Goal::NullCrash => MOST_TRIES.min(TRIES_PER_CHOICE * (1 + choices)),
         };
-        let generator = Generator::new(sandbox.slice, tree, goal);
+        let rng = Rng::with_seed(1);
         let last_step = sandbox.steps() + MOST_STEPS;
-        Fuzzer { sandbox, generator, release, tried: 0, most_tries, last_step }
+        Fuzzer { sandbox, tree, goal, rng, release, tried: 0, most_tries, last_step }
     }
 
     /// The next inputs that are `wanted`. That may put more questions to the sandbox.
@@ -101,12 +104,12 @@ impl<'s, 'm> Fuzzer<'s, 'm> {
         self.tried += 1;
 
         let mut inputs: Inputs =
-            positions.map(|position| self.generator.input(position, style)).collect();
+            positions.map(|position| generate::input(self, position, style)).collect();
         for repair in 0..MOST_REPAIRS {
             match self.sandbox.judge(&inputs, self.release) {
                 Ok(outcome) => return Some((inputs, outcome)),
                 Err(NotReached::Variable(position)) if self.sandbox.steps() < self.last_step => {
-                    inputs[position] = self.generator.input(position, repair);
+                    inputs[position] = generate::input(self, position, repair);
                 }
                 Err(_) => break,
             }

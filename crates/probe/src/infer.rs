@@ -14,9 +14,9 @@ use tfcond_model::{Diagnostic, Fix, Location, Symbol};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, For, TemplatePart, TextRange, UnaryOp};
 use tfcond_value::{Type, Value};
 
-use crate::fact::{Fact, Risk};
-
+pub(crate) use self::logic::listed_operands;
 use crate::context::tested_for_null;
+use crate::fact::{Fact, Risk};
 use crate::input_tree::{Hint, InputTree};
 use crate::sandbox::Sandbox;
 use crate::slice::Slice;
@@ -120,8 +120,8 @@ impl<'m> Inferrer<'m, '_> {
         }
         match &expr.kind {
             ExprKind::Wrapped(inner) => self.expr(inner),
-            ExprKind::Variable(_) => self.traversal(expr, &[]),
-            ExprKind::Traversal { source, steps } => self.traversal(source, steps),
+            ExprKind::Variable(_) | ExprKind::Traversal { .. } => self.traversal(expr),
+            ExprKind::Call(_) if listed_operands(expr).is_some() => self.logic(expr),
             ExprKind::Call(call) => self.call(expr, call),
             ExprKind::For(it) => self.for_expr(it),
             ExprKind::Tuple(elements) => self.tuple(elements),
@@ -129,14 +129,13 @@ impl<'m> Inferrer<'m, '_> {
             ExprKind::Conditional { condition, then, otherwise } => {
                 self.conditional(condition, then, otherwise)
             }
-            ExprKind::Unary { op: UnaryOp::Not, .. } => self.logic(expr),
             ExprKind::Binary { op, left, right } if is_arithmetic(*op) => {
                 let operands = [self.expr(left), self.expr(right)];
                 self.share_constants(&operands);
                 let is_length = *op == BinaryOp::Add && operands.iter().all(|it| it.is_length);
                 Fact { is_length, ..Fact::of_type(Type::Number, Risk::Maybe).made_from(&operands) }
             }
-            ExprKind::Binary { .. } => self.logic(expr),
+            ExprKind::Binary { .. } | ExprKind::Unary { op: UnaryOp::Not, .. } => self.logic(expr),
             _ => {
                 let mut parts = Vec::new();
                 expr.for_each_child(&mut |child| parts.push(self.expr(child)));
@@ -184,8 +183,10 @@ impl<'m> Inferrer<'m, '_> {
         if key.is_some() {
             return Fact::unknown().made_from(key.iter().chain([&element]));
         }
-        let sequence = Fact::sequence(Fact { crash: Risk::Never, ..element }, crash);
-        Fact { is_filled: collection.is_filled && filter.is_none(), ..sequence }
+        Fact {
+            is_filled: collection.is_filled && filter.is_none(),
+            ..Fact::sequence(element, crash)
+        }
     }
 
     fn tuple(&mut self, elements: &'m [Expr]) -> Fact {
@@ -193,8 +194,11 @@ impl<'m> Inferrer<'m, '_> {
         let crash = facts.iter().map(|fact| fact.crash).max().unwrap_or(Risk::Never);
         let types: Option<Vec<Type>> = facts.iter().map(|it| it.exact_type().cloned()).collect();
         let element = facts.into_iter().reduce(Fact::or).unwrap_or_else(Fact::unknown);
-        let sequence = Fact::sequence(Fact { crash: Risk::Never, ..element }, crash);
-        Fact { ty: types.map_or(Type::Dynamic, Type::tuple), is_filled: true, ..sequence }
+        Fact {
+            ty: types.map_or(Type::Dynamic, Type::tuple),
+            is_filled: true,
+            ..Fact::sequence(element, crash)
+        }
     }
 
     fn template(&mut self, parts: &'m [TemplatePart]) -> Fact {
@@ -211,11 +215,7 @@ impl<'m> Inferrer<'m, '_> {
         self.tree.hint(&test.nodes, &Hint::Bool);
         // Branches of different types are converted, which can change a value or fail.
         let is_uniform = yes.exact_type().is_some() && yes.exact_type() == no.exact_type();
-        let taken = match test.truth() {
-            Some(true) => yes.constant.clone(),
-            Some(false) => no.constant.clone(),
-            None => None,
-        };
+        let taken = test.truth().and_then(|truth| if truth { &yes } else { &no }.constant.clone());
         let either = yes.or(no);
         let crash = test.risk_as(&Type::Bool).max(either.crash);
         if is_uniform {

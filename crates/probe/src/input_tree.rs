@@ -66,12 +66,11 @@ impl<'m> InputTree<'m> {
         let nodes = (0..slice.variables.len()).map(root).collect();
         let mut tree = InputTree { nodes, names: FxHashSet::default(), hints: Vec::new() };
         for (position, &variable) in slice.variables.iter().enumerate() {
-            tree.nodes[position].is_tested_for_shape = slice.context.has_shape_test(variable);
-            for path in slice.context.null_tests(variable) {
-                let step = |node, name: &SmolStr| tree.named(node, name);
-                if let Some(tested) = path.iter().try_fold(position, step) {
-                    tree.nodes[tested].is_tested_for_null = true;
-                }
+            let tests = &slice.context.tests[variable];
+            tree.nodes[position].is_tested_for_shape = tests.for_shape;
+            for path in &tests.for_null {
+                let tested = path.iter().try_fold(position, |node, name| tree.named(node, name));
+                tree.note_null_test(tested.as_slice());
             }
         }
         tree
@@ -99,7 +98,7 @@ impl<'m> InputTree<'m> {
 
     /// `None` if the type has no such part.
     pub(crate) fn child(&mut self, parent: usize, step: PathStep) -> Option<usize> {
-        if let Some(child) = self.nodes[parent].child(&step) {
+        if let Some(&child) = self.nodes[parent].children.get(&step) {
             return Some(child);
         }
         let InputNode { ty, defaults, .. } = &self.nodes[parent];
@@ -179,10 +178,6 @@ impl<'m> InputNode<'m> {
             children: Table::default(),
             defaults,
         }
-    }
-
-    pub(crate) fn child(&self, step: &PathStep) -> Option<usize> {
-        self.children.get(step).copied()
     }
 
     /// Whether only an explicit null makes it null, and the module tests for one.

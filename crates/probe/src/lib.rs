@@ -27,6 +27,7 @@ use tfcond_eval::cached;
 use tfcond_model::{Module, Root, Rule, pool};
 
 use crate::context::ModuleContext;
+pub use crate::context::tested_for_null;
 pub use crate::crash_notes::{eager_message, failed_guard};
 pub use crate::report::{RuleReport, diagnostics};
 use crate::slice::Slice;
@@ -59,7 +60,7 @@ pub fn probe<'r>(
 /// Inputs that pass and fail `rule`, as the text of a `.tfvars` file. Empty if none are found.
 pub fn examples(module: &Module, root: &Root, rule: &Rule) -> String {
     let context = ModuleContext::new(module, root);
-    match Slice::new(&context, rule) {
+    match Slice::new(&context, rule, &[]) {
         Some(slice) if slice.is_self_contained && !slice.variables.is_empty() => {
             cached(("examples", slice.key()), || examples::text(&slice), String::len)
         }
@@ -68,7 +69,7 @@ pub fn examples(module: &Module, root: &Root, rule: &Rule) -> String {
 }
 
 fn report_on(context: &ModuleContext, rule: &Rule) -> Option<RuleReport> {
-    let slice = Slice::new(context, rule)?;
+    let slice = Slice::new(context, rule, &[])?;
     // A report keeps alive the file that its rule was in when it was probed.
     let bytes =
         |report: &Option<RuleReport>| report.as_ref().map_or(0, |it| it.rule.file.text.len());

@@ -14,14 +14,6 @@ pub struct RuleReport {
 }
 
 impl RuleReport {
-    pub(crate) fn new(rule: &Rule) -> RuleReport {
-        RuleReport { rule: rule.block.location(), diagnostics: Vec::new(), too_new: Vec::new() }
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.diagnostics.is_empty() && self.too_new.is_empty()
-    }
-
     /// Whether `rule` is, to the letter, the one that was probed.
     pub fn is_about(&self, rule: &Rule) -> bool {
         self.rule.text() == rule.text()

@@ -33,20 +33,9 @@ pub(crate) struct Slice<'m> {
 }
 
 impl<'m> Slice<'m> {
-    /// `None` for a rule that Terraform refuses, or that reads too much.
-    pub(crate) fn new(context: &'m ModuleContext<'m>, rule: &'m Rule) -> Option<Slice<'m>> {
-        Slice::among(context, rule, &[])
-    }
-
-    /// Takes in what the owner's other rules read as well.
-    pub(crate) fn with_siblings(
-        context: &'m ModuleContext<'m>,
-        rule: &'m Rule,
-    ) -> Option<Slice<'m>> {
-        Slice::among(context, rule, context.rules_of(rule.owner))
-    }
-
-    fn among(
+    /// Takes in what `others` read as well. `None` for a rule that Terraform refuses, or that reads
+    /// too much.
+    pub(crate) fn new(
         context: &'m ModuleContext<'m>,
         rule: &'m Rule,
         others: &[&'m Rule],
@@ -64,10 +53,8 @@ impl<'m> Slice<'m> {
             is_self_contained: true,
             varies: FxHashMap::default(),
         };
-        for expr in rule.expressions().chain(slice.repeat()) {
-            slice.include(expr)?;
-        }
-        for expr in others.iter().flat_map(|other| other.expressions()) {
+        let of_others = others.iter().flat_map(|other| other.expressions());
+        for expr in rule.expressions().chain(slice.repeat()).chain(of_others) {
             slice.include(expr)?;
         }
         // This list grows while it is read.

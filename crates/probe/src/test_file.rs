@@ -81,7 +81,7 @@ struct TestWriter<'a> {
     common: Assignment,
 }
 
-impl TestWriter<'_> {
+impl<'a> TestWriter<'a> {
     /// Gives each required variable a value, then repairs one broken rule after another.
     fn find_common_inputs(&mut self) {
         let (module, given) = (self.context.module, &self.root.scenarios[0]);
@@ -97,7 +97,7 @@ impl TestWriter<'_> {
         let mut broken = self.broken_rules(&self.common);
         for attempt in 0..MOST_REPAIRS.min(2 * broken.len()) {
             let Some(&index) = broken.get(attempt % broken.len().max(1)) else { return };
-            let Some(slice) = Slice::with_siblings(self.context, &module.rules[index]) else {
+            let Some(slice) = self.slice(&module.rules[index]) else {
                 continue;
             };
             let is_progress = |inputs: &Inputs| {
@@ -121,17 +121,14 @@ impl TestWriter<'_> {
         for (name, _) in providers.sorted() {
             _ = write!(text, "\nmock_provider \"{name}\" {{}}\n");
         }
-        if !self.common.is_empty() {
-            _ = write!(text, "\n{}", variables_block(&self.common, ""));
-        }
-        text
+        text + &variables_block(&self.common, "")
     }
 
-    fn add_run(&self, file: &mut TestFile, rule: &Rule, status: Status) {
+    fn add_run(&self, file: &mut TestFile, rule: &'a Rule, status: Status) {
         let address = self.context.module.address(rule.owner);
         let (verb, adjective) =
             if status == Status::Pass { ("passes", "passing") } else { ("fails", "failing") };
-        let found = Slice::with_siblings(self.context, rule).and_then(|slice| {
+        let found = self.slice(rule).and_then(|slice| {
             let inputs = example(&slice, status, |it| {
                 self.would_pass(&self.with(&slice, it), rule, status)
             })?;
@@ -147,16 +144,17 @@ impl TestWriter<'_> {
         };
         let number = 1 + self.context.position_of(rule);
         let name = address.trim_start_matches("var.");
-        let mut parts = vec!["  command = plan\n".to_owned()];
-        if !inputs.is_empty() {
-            parts.push(variables_block(&inputs, "  "));
-        }
+        let mut body = "  command = plan\n".to_owned() + &variables_block(&inputs, "  ");
         if status == Status::Fail {
-            parts.push(format!("  expect_failures = [{address}]\n"));
+            _ = write!(body, "\n  expect_failures = [{address}]\n");
         }
-        let body = parts.join("\n");
         _ = write!(file.text, "\n# {condition}\nrun \"{name}_{number}_{verb}\" {{\n{body}}}\n");
         file.runs += 1;
+    }
+
+    /// A run is judged by all of the owner's rules, so the slice has them all.
+    fn slice(&self, rule: &'a Rule) -> Option<Slice<'a>> {
+        Slice::new(self.context, rule, self.context.rules_of(rule.owner))
     }
 
     fn with(&self, slice: &Slice, inputs: &Inputs) -> Assignment {
@@ -206,11 +204,13 @@ impl TestWriter<'_> {
     }
 }
 
-/// Laid out as `terraform fmt` would.
+/// After a blank line, and laid out as `terraform fmt` would. Empty if there are no inputs.
 fn variables_block(inputs: &Assignment, indent: &str) -> String {
-    let width = inputs.keys().map(|name| name.chars().count()).max().unwrap_or(0);
+    let Some(width) = inputs.keys().map(|name| name.chars().count()).max() else {
+        return String::new();
+    };
     let line = |(name, value): (&SmolStr, &Value)| {
         format!("{indent}  {name:width$} = {}\n", value.display().in_full())
     };
-    format!("{indent}variables {{\n{}{indent}}}\n", inputs.iter().map(line).join(""))
+    format!("\n{indent}variables {{\n{}{indent}}}\n", inputs.iter().map(line).join(""))
 }

@@ -327,7 +327,7 @@ fn a_rule_that_only_moved_is_not_probed_again() {
     let key = |text: &str| {
         let root = load(text);
         let context = ModuleContext::new(&root.module, &root);
-        Slice::new(&context, &root.module.rules[0]).unwrap().key()
+        Slice::new(&context, &root.module.rules[0], &[]).unwrap().key()
     };
     let moved = format!("locals {{ a = 1 }}\n{}", rule.replace("Sizes", "All the sizes"));
     assert_eq!(key(&rule), key(&moved));

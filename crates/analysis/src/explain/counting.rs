@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tfcond_model::Cursor;
+use tfcond_probe::tested_for_null;
 use tfcond_syntax::{BinaryOp, ExprKind};
 use tfcond_value::{PathStep, Value};
 
@@ -151,12 +152,12 @@ impl<'e> Explainer<'e> {
                 Some(vec![candidate])
             }
             ExprKind::Binary { op: BinaryOp::Add, left, right } => {
-                self.candidates_of_all([count.at(left), count.at(right)])
+                self.candidates_of_all(&[count.at(left), count.at(right)])
             }
             _ => {
                 if let Some(terms) = self.argument_of(&count, &["sum"]) {
                     let terms = self.elements(&terms)?;
-                    return self.candidates_of_all(terms);
+                    return self.candidates_of_all(&terms);
                 }
                 let list = self.argument_of(&count, &["length"])?;
                 self.candidates_in(&list)
@@ -180,11 +181,8 @@ impl<'e> Explainer<'e> {
         self.elements(&values)?.into_iter().map(Candidate::value).collect()
     }
 
-    fn candidates_of_all(
-        &mut self,
-        terms: impl IntoIterator<Item = Cursor<'e>>,
-    ) -> Option<Vec<Candidate<'e>>> {
-        let each: Option<Vec<_>> = terms.into_iter().map(|term| self.candidates(&term)).collect();
+    fn candidates_of_all(&mut self, terms: &[Cursor<'e>]) -> Option<Vec<Candidate<'e>>> {
+        let each: Option<Vec<_>> = terms.iter().map(|term| self.candidates(term)).collect();
         Some(each?.into_iter().flatten().collect())
     }
 
@@ -214,15 +212,11 @@ fn is_set(value: &Value) -> bool {
 
 /// The reference that `cursor` is, or that it tests for null.
 fn presence<'e>(cursor: &Cursor<'e>) -> Option<Cursor<'e>> {
-    let tested = match &cursor.expr.unwrapped().kind {
-        ExprKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right }
-            if right.kind == ExprKind::Null =>
-        {
-            left
-        }
+    let expr = cursor.expr.unwrapped();
+    let tested = match &expr.kind {
         ExprKind::Call(call) if is_null_test(call.function_name()) => call.arguments.first()?,
         ExprKind::Variable(_) | ExprKind::Traversal { .. } => cursor.expr,
-        _ => return None,
+        _ => tested_for_null(expr)?,
     };
     let tested = cursor.at(tested);
     if has_references(&tested) { Some(tested) } else { None }

@@ -632,3 +632,33 @@ keys  = { hunter4 = "hunter5", hunter6 = "1" }
     }
     assert!(shown > 50, "{shown}");
 }
+
+#[test]
+fn a_count_of_null_tests_is_explained_whichever_side_null_is_on() {
+    check(
+        r#"
+variable "a" { default = "x" }
+variable "b" {
+  default = "y"
+  validation {
+    condition     = (null != var.a ? 1 : 0) + (null == var.b ? 0 : 1) == 1
+    error_message = "No."
+  }
+}
+"#,
+        &["vari$0able \"b\""],
+        expect![[r#"
+            == vari$0able "b"
+            `var.b`: `string`
+            ```hcl
+            "y"  # from the default at main.tf:3
+            ```
+            ---
+            ✗ **fail**: `(null != var.a ? 1 : 0) + (null == var.b ? 0 : 1) == 1`
+            ```text
+            No.
+            2 of 2 are set, but the rule needs exactly 1: var.a is "x"; var.b is "y"
+            ```
+        "#]],
+    );
+}

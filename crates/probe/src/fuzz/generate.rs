@@ -5,10 +5,10 @@ use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
 use tfcond_value::{Number, PathStep, Type, Value};
 
+use super::Fuzzer;
 use super::matching::matching_text;
 use crate::fact::Risk;
 use crate::input_tree::{Hint, InputNode, InputTree};
-use crate::slice::Slice;
 
 /// The plainest string.
 pub(super) const WORD: &str = "a";
@@ -27,18 +27,25 @@ pub(crate) enum Goal {
     Example,
 }
 
-pub(super) struct Generator<'g> {
-    slice: &'g Slice<'g>,
+impl Goal {
+    /// The most elements in a collection, or tens of characters in a string.
+    fn longest(self) -> usize {
+        if self == Goal::Example { 300 } else { 8 }
+    }
+}
+
+/// Makes one input.
+struct Generator<'g> {
     tree: &'g InputTree<'g>,
     goal: Goal,
     /// The chance in 100 that something optional is given, and that a collection has elements.
     fill_chance: u8,
     /// The chance in 100 that a value follows a hint.
     hint_chance: u8,
-    rng: Rng,
+    rng: &'g mut Rng,
     /// The configuration's text may be what a secret is compared with.
     is_secret: bool,
-    /// How many more elements the current variable may get.
+    /// How many more elements the input may get.
     room: usize,
 }
 
@@ -49,33 +56,21 @@ struct Guide<'g> {
     hints: &'g [Hint],
 }
 
+/// For the slice's variable at `position`; `None` leaves it at its default.
+pub(super) fn input(fuzzer: &mut Fuzzer, position: usize, style: usize) -> Option<Value> {
+    let Fuzzer { ref sandbox, tree, goal, ref mut rng, .. } = *fuzzer;
+    let (variable, node) = (sandbox.slice.variable(position), &tree.nodes[position]);
+    let (fill_chance, hint_chance) = STYLES[style % STYLES.len()];
+    let is_secret = sandbox.slice.context.secrets.is_all_of(variable);
+    let room = goal.longest() + 24;
+    let mut generator = Generator { tree, goal, fill_chance, hint_chance, rng, is_secret, room };
+    if variable.default.is_some() && !generator.chance(fill_chance) {
+        return (node.null == Risk::OnOmission).then_some(Value::NULL);
+    }
+    Some(generator.value(&node.ty, Guide { node: Some(node), hints: &node.hints }))
+}
+
 impl<'g> Generator<'g> {
-    pub(super) fn new(slice: &'g Slice<'g>, tree: &'g InputTree<'g>, goal: Goal) -> Self {
-        let rng = Rng::with_seed(1);
-        Generator {
-            slice,
-            tree,
-            goal,
-            fill_chance: 0,
-            hint_chance: 0,
-            rng,
-            is_secret: false,
-            room: 0,
-        }
-    }
-
-    /// For the slice's variable at `position`; `None` leaves it at its default.
-    pub(super) fn input(&mut self, position: usize, style: usize) -> Option<Value> {
-        (self.fill_chance, self.hint_chance) = STYLES[style % STYLES.len()];
-        let (variable, node) = (self.slice.variable(position), &self.tree.nodes[position]);
-        if variable.default.is_some() && !self.chance(self.fill_chance) {
-            return (node.null == Risk::OnOmission).then_some(Value::NULL);
-        }
-        self.is_secret = self.slice.context.secrets.is_all_of(variable);
-        self.room = self.longest() + 24;
-        Some(self.value(&node.ty, Guide { node: Some(node), hints: &node.hints }))
-    }
-
     fn value(&mut self, ty: &Type, guide: Guide<'g>) -> Value {
         let takes_null = guide.node.is_some_and(|node| {
             node.takes_explicit_null()
@@ -155,7 +150,7 @@ impl<'g> Generator<'g> {
 
     /// A part without hints takes those of the whole, as in `contains(var.list, "a")`.
     fn inside(&self, whole: Guide<'g>, step: &PathStep) -> Guide<'g> {
-        let node = whole.node.and_then(|it| it.child(step)).map(|id| &self.tree.nodes[id]);
+        let node = whole.node.and_then(|it| it.children.get(step)).map(|&id| &self.tree.nodes[id]);
         let hints = match node {
             Some(node) if !node.hints.is_empty() => &node.hints,
             // The rule may reach this attribute in a way that inference does not follow.
@@ -167,7 +162,7 @@ impl<'g> Generator<'g> {
 
     fn length(&mut self, guide: Guide) -> usize {
         let lengths = guide.hints.iter().filter_map(|hint| match hint {
-            Hint::Length(length) if *length < self.longest() => Some(*length),
+            Hint::Length(length) if *length < self.goal.longest() => Some(*length),
             _ => None,
         });
         let length = match self.rng.choice(lengths.collect_vec()) {
@@ -204,9 +199,9 @@ impl<'g> Generator<'g> {
         match self.hint(guide) {
             Some(Hint::Text(text)) => text.clone(),
             Some(Hint::Sample(sample)) => SmolStr::new_static(sample),
-            Some(Hint::Pattern(pattern)) => matching_text(&pattern.hir, &mut self.rng).into(),
+            Some(Hint::Pattern(pattern)) => matching_text(&pattern.hir, self.rng).into(),
             Some(Hint::Number(_)) => format_smolstr!("{}", self.number(guide)),
-            Some(Hint::Length(length)) if *length < self.longest() * 10 => {
+            Some(Hint::Length(length)) if *length < self.goal.longest() * 10 => {
                 WORD.repeat((length + self.rng.usize(..3)).saturating_sub(1)).into()
             }
             _ => SmolStr::new_static(WORDS[self.rng.usize(..WORDS.len())]),
@@ -220,11 +215,6 @@ impl<'g> Generator<'g> {
             return None;
         }
         Some(hint)
-    }
-
-    /// The most elements in a collection, or tens of characters in a string.
-    fn longest(&self) -> usize {
-        if self.goal == Goal::Example { 300 } else { 8 }
     }
 
     fn chance(&mut self, percent: u8) -> bool {

@@ -7,11 +7,10 @@ use tfcond_model::Fix;
 use tfcond_syntax::{Expr, ExprKind, FunctionCall};
 use tfcond_value::{PathStep, Type, Value};
 
-use super::logic::{different_types, listed_operands};
+use super::logic::different_types;
 use super::paths::similar_attribute;
 use super::{Domain, Inferrer};
 use crate::fact::{Fact, Risk};
-
 use crate::input_tree::Hint;
 
 /// These give a result for all arguments of their parameters' types.
@@ -34,9 +33,6 @@ const TOTAL: &[&str] = &[
 
 impl<'m> Inferrer<'m, '_> {
     pub(super) fn call(&mut self, expr: &'m Expr, call: &'m FunctionCall) -> Fact {
-        if listed_operands(expr).is_some() {
-            return self.logic(expr);
-        }
         let arguments: Vec<Fact> = call.arguments.iter().map(|it| self.expr(it)).collect();
         let is_well_called = |function: &Function| {
             let (least, most) = function.arity();
@@ -198,6 +194,7 @@ impl<'m> Inferrer<'m, '_> {
     }
 
     fn regex(&mut self, call: &FunctionCall, pattern: &Fact, text: &Fact) -> Fact {
+        let finds_all = call.function_name() == "regexall";
         let crash = match pattern.text().map(parse_pattern) {
             Some(Err(PatternError::Invalid(problem))) => {
                 let explanation = format!(
@@ -208,19 +205,13 @@ impl<'m> Inferrer<'m, '_> {
                 Risk::Always
             }
             // Groups with names and without do not mix.
-            Some(Ok(pattern))
-                if call.function_name() == "regexall"
-                    && pattern.groups.iter().all(Option::is_none) =>
-            {
+            Some(Ok(pattern)) if finds_all && pattern.groups.iter().all(Option::is_none) => {
                 text.risk_as(&Type::String)
             }
             _ => text.crash.max(Risk::Maybe),
         };
-        let fact = match call.function_name() {
-            "regexall" => Fact::of_type(Type::list(Type::Dynamic), crash),
-            _ => Fact::of_type(Type::Dynamic, crash),
-        };
-        fact.made_from([text])
+        let ty = if finds_all { Type::list(Type::Dynamic) } else { Type::Dynamic };
+        Fact::of_type(ty, crash).made_from([text])
     }
 
     /// `alltrue` or `anytrue`, which differ in what they give `when_empty`.
@@ -230,11 +221,8 @@ impl<'m> Inferrer<'m, '_> {
         let crash =
             list.risk_unless(list.is_sequence() && element.exact_type() == Some(&Type::Bool));
         let has_element = list.is_filled && self.domain == Domain::FullInputs;
-        if has_element || element.truth() == Some(when_empty) {
-            Fact::bool(element.truth(), crash)
-        } else {
-            Fact::bool(None, crash)
-        }
+        let is_decided = has_element || element.truth() == Some(when_empty);
+        Fact::bool(if is_decided { element.truth() } else { None }, crash)
     }
 
     fn keys_or_values(&mut self, is_keys: bool, map: &Fact) -> Fact {

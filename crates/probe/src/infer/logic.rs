@@ -2,15 +2,14 @@
 
 use itertools::Itertools;
 use tfcond_model::Fix;
+use tfcond_model::wording::excerpt;
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 use tfcond_value::{Number, Type, Value, convert};
 
 use super::{Inferrer, is_arithmetic};
 use crate::fact::{Fact, Risk};
-
-use crate::fixes::operator_range;
+use crate::fixes::{operator, operator_range};
 use crate::input_tree::Hint;
-use tfcond_model::wording::excerpt;
 
 /// Trying every case takes the square of this.
 const MOST_COMPARISONS: usize = 32;
@@ -164,17 +163,16 @@ impl<'m> Inferrer<'m, '_> {
 
     fn swapped_operator(&self, expr: &Expr, comparisons: usize) -> Option<Fix> {
         let ExprKind::Binary { op, left, right } = &expr.kind else { return None };
-        let is_comparison = |side: &Expr| match side.unwrapped().kind {
-            ExprKind::Binary { op, .. } => !matches!(op, BinaryOp::And | BinaryOp::Or),
-            _ => false,
+        let is_comparison = |side: &Expr| {
+            !matches!(operator(side.unwrapped()), None | Some(BinaryOp::And | BinaryOp::Or))
         };
         if comparisons != 2 || !is_comparison(left) || !is_comparison(right) {
             return None;
         }
         let meant = if *op == BinaryOp::Or { BinaryOp::And } else { BinaryOp::Or };
-        let operator = operator_range(&self.slice.rule.block.site, *op, left, right)?;
+        let range = operator_range(&self.slice.rule.block.site, *op, left, right)?;
         let title = format!("Change {} to {}", op.symbol(), meant.symbol());
-        Some(Fix { title, ..self.change(operator, meant.symbol().to_owned()) })
+        Some(Fix { title, ..self.change(range, meant.symbol().to_owned()) })
     }
 }
 
@@ -193,14 +191,11 @@ pub(super) fn different_types(one: &Fact, other: &Fact) -> Option<[String; 2]> {
 }
 
 /// For `alltrue([a, b])` and `anytrue([a, b])`: whether it is the first, and the operands.
-pub(super) fn listed_operands(expr: &Expr) -> Option<(bool, &[Expr])> {
+pub(crate) fn listed_operands(expr: &Expr) -> Option<(bool, &[Expr])> {
     let ExprKind::Call(call) = &expr.kind else { return None };
-    match (call.function_name(), call.arguments.as_slice()) {
-        (name @ ("alltrue" | "anytrue"), [Expr { kind: ExprKind::Tuple(operands), .. }])
-            if !call.expands_last =>
-        {
-            Some((name == "alltrue", operands))
-        }
+    let [Expr { kind: ExprKind::Tuple(operands), .. }] = &call.arguments[..] else { return None };
+    match call.function_name() {
+        name @ ("alltrue" | "anytrue") if !call.expands_last => Some((name == "alltrue", operands)),
         _ => None,
     }
 }

@@ -1,25 +1,24 @@
 //! Following attributes and indexes through the declared types.
 
 use itertools::Itertools;
-
 use tfcond_eval::closest_name;
-use tfcond_model::{Code, Diagnostic, Symbol, Target};
+use tfcond_model::wording::{enumerate, excerpt};
+use tfcond_model::{Code, Diagnostic, Symbol, Target, range_through};
 use tfcond_syntax::{Expr, ExprKind, Step, StepKind, TextRange};
 use tfcond_value::{PathStep, Type, Value, convert};
 
 use super::{Inferrer, fact_of};
 use crate::fact::{Fact, Risk};
 use crate::input_tree::Hint;
-use tfcond_model::wording::{enumerate, excerpt};
 
 impl<'m> Inferrer<'m, '_> {
-    pub(super) fn traversal(&mut self, source: &'m Expr, steps: &'m [Step]) -> Fact {
+    pub(super) fn traversal(&mut self, expr: &'m Expr) -> Fact {
+        let (source, steps) = expr.split();
         let (fact, used) = match &source.kind {
             ExprKind::Variable(root) => self.name(root, steps).unwrap_or((Fact::unknown(), 0)),
             _ => (self.expr(source), 0),
         };
-        let start = steps[..used].iter().fold(source.range, |range, step| range.cover(step.range));
-        self.steps(fact, start, &steps[used..])
+        self.steps(fact, range_through(expr, used), &steps[used..])
     }
 
     fn name(&self, root: &str, steps: &[Step]) -> Option<(Fact, usize)> {
@@ -88,7 +87,7 @@ impl<'m> Inferrer<'m, '_> {
         let opener_end = inner.first().map_or(step.range.end(), |first| first.range.start());
         let element = self.steps(element, so_far.cover_offset(opener_end), inner);
         let crash = whole.risk_unless(whole.is_collection()).max(element.crash.min(Risk::Maybe));
-        Fact::sequence(Fact { crash: Risk::Never, ..element }, crash)
+        Fact::sequence(element, crash)
     }
 
     /// What `whole[key]` gives, or `None` if the type rules that out.

@@ -126,7 +126,7 @@ fn inferences_hold_for_every_input() {
             format!("alltrue([for e in [var.x.n] : {}])", expand(&mut rng, "B", 1 + round % 3));
         let root = load(&module(DECLARATION, &condition));
         let context = ModuleContext::new(&root.module, &root);
-        let slice = Slice::new(&context, &context.module.rules[0]).expect(&condition);
+        let slice = Slice::new(&context, &context.module.rules[0], &[]).expect(&condition);
         let mut sandbox = Sandbox::new(&slice);
         for domain in [Domain::EveryInput, Domain::FullInputs] {
             let inference = infer(&sandbox, domain);
