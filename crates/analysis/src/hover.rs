@@ -14,13 +14,15 @@ use std::path::Path;
 
 use itertools::Itertools;
 use tfcond_model::wording::enumerate;
-use tfcond_model::{Input, InputSource, Instance, Location, Role, Symbol, VariableSource};
+use tfcond_model::{
+    Input, InputSource, Instance, Location, Role, Scenario, Symbol, VariableSource,
+};
 use tfcond_syntax::{Attribute, TextRange, TextSize};
 
 use self::value_rows::ValueRows;
 use self::verdict_rows::VerdictRows;
 use crate::position::Position;
-use crate::wording::{RowLabel, occurrence};
+use crate::wording::occurrence;
 use crate::{Analysis, Settings, markdown};
 
 /// How many of the instances and scenarios that share a row it names.
@@ -156,7 +158,7 @@ impl Page<'_> {
     fn finish(self, is_cut: bool) -> Option<Hover> {
         let Heading { range, markdown: mut heading, takes_type } = self.heading?;
         if takes_type && let Some(ty) = self.values.shared_type() {
-            heading = format!("{heading}: {}", markdown::code(ty));
+            heading = format!("{heading}: {}", markdown::code(&ty));
         }
         let (mut values, verdicts) = (self.values.render(), self.verdicts.render());
         if values.is_empty() && (self.is_on_expression || verdicts.is_empty()) {
@@ -165,10 +167,7 @@ impl Page<'_> {
         let divider = if values.is_empty() || verdicts.is_empty() { "" } else { "---" };
         let rest = if is_cut { "Not all var files, test runs and callers are shown." } else { "" };
         let note = self.note.unwrap_or_default();
-        let examples = match self.examples.as_deref() {
-            None | Some("") => String::new(),
-            Some(text) => markdown::block("hcl", text),
-        };
+        let examples = markdown::block("hcl", &self.examples.unwrap_or_default());
         let parts = [&heading, &values, note, divider, &verdicts, rest, &examples];
         let markdown = parts.into_iter().filter(|part| !part.is_empty()).join("\n\n");
         Some(Hover { location: self.position.site.locate(range), markdown })
@@ -176,11 +175,12 @@ impl Page<'_> {
 }
 
 /// The instances and scenarios that share a row; `None` if there is no other than the plain one.
-fn name_labels(labels: &[RowLabel], has_peers: bool, format: fn(&str) -> String) -> Option<String> {
-    if !has_peers && labels.iter().all(|label| *label == RowLabel::Plain) {
+fn name_labels(labels: &[String], has_peers: bool, format: fn(&str) -> String) -> Option<String> {
+    if !has_peers && labels.iter().all(String::is_empty) {
         return None;
     }
-    let names: Vec<String> = labels.iter().unique().map(|it| format(&it.to_string())).collect();
+    let name = |label: &String| format(if label.is_empty() { Scenario::DEFAULT } else { label });
+    let names = labels.iter().unique().map(name).collect_vec();
     let list = enumerate(&names, MOST_LABELS);
     if list.len() > LONGEST_LIST && names.len() > 1 {
         return Some(format!("{} and {} more", names[0], names.len() - 1));

@@ -7,13 +7,14 @@ pub(crate) fn code(text: &str) -> String {
     format!("{fence}{padding}{}{padding}{fence}", text.replace(char::is_control, " "))
 }
 
-/// A block of code.
+/// A block of code. Empty for an empty text.
 pub(crate) fn block(language: &str, text: &str) -> String {
+    if text.is_empty() {
+        return String::new();
+    }
     let fence = fence(text, 3);
-    format!(
-        "{fence}{language}\n{}\n{fence}",
-        text.replace(|it: char| it.is_control() && it != '\n', " ")
-    )
+    let text = text.replace(|it: char| it.is_control() && it != '\n', " ");
+    format!("{fence}{language}\n{text}\n{fence}")
 }
 
 /// More backticks than `text` has in a row.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tfcond_model::{Evaluation, Instance, Reader, Root};
+use tfcond_model::{Evaluation, Instance};
 
 use crate::Analysis;
 use crate::position::Position;
@@ -16,16 +16,14 @@ impl Analysis {
         let dirs = self.roots_reading(file);
         let mut visited = 0;
         for dir in dirs.iter().take(MOST_ROOTS) {
-            let is_cut = self.with_root(dir, |reader, root| {
-                let mut scenarios = self.settings.scenarios(root);
-                for scenario in scenarios.by_ref().take(MOST_SCENARIOS - visited) {
-                    visited += 1;
-                    visit(&Evaluation::new(reader, root, scenario));
+            let reader = self.snapshot.reader();
+            let root = self.root(&reader, dir);
+            for scenario in self.settings.scenarios(&root) {
+                if visited == MOST_SCENARIOS {
+                    return true;
                 }
-                scenarios.next().is_some()
-            });
-            if is_cut {
-                return true;
+                visited += 1;
+                visit(&Evaluation::new(&reader, &root, scenario));
             }
         }
         dirs.len() > MOST_ROOTS
@@ -40,20 +38,14 @@ impl Analysis {
         const MOST_SCENARIOS: usize = 10;
         let file = &position.site.file.path;
         let dir = self.root_of(file).or_else(|| self.roots_reading(file).into_iter().next())?;
-        self.with_root(&dir, |reader, root| {
-            let evaluate = |scenario| Evaluation::new(reader, root, scenario);
-            let evaluations = self.settings.scenarios(root).map(evaluate);
-            let mut relevant =
-                evaluations.filter(|it| !position.instances(it).is_empty()).peekable();
-            if relevant.peek().is_none() {
-                return question(evaluate(root.scenarios.first()?).root_instance());
-            }
-            relevant.take(MOST_SCENARIOS).find_map(|it| question(*position.instances(&it).first()?))
-        })
-    }
-
-    fn with_root<T>(&self, dir: &Path, work: impl FnOnce(&Reader, &Root) -> T) -> T {
         let reader = self.snapshot.reader();
-        work(&reader, &self.root(&reader, dir))
+        let root = self.root(&reader, &dir);
+        let evaluate = |scenario| Evaluation::new(&reader, &root, scenario);
+        let evaluations = self.settings.scenarios(&root).map(evaluate);
+        let mut relevant = evaluations.filter(|it| !position.instances(it).is_empty()).peekable();
+        if relevant.peek().is_none() {
+            return question(evaluate(root.scenarios.first()?).root_instance());
+        }
+        relevant.take(MOST_SCENARIOS).find_map(|it| question(*position.instances(&it).first()?))
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use tfcond_eval::{Function, resolve_function};
+use itertools::Itertools;
+use tfcond_eval::resolve_function;
 use tfcond_syntax::{Name, PartialExpr, TextRange, TextSize};
 
 use crate::Analysis;
@@ -28,23 +29,14 @@ impl Analysis {
             let frame = position.any_frame(instance)?;
             prefix.calls().find_map(|(name, argument)| {
                 let name = Name { text: name.into(), range: TextRange::default() };
-                Some(SignatureHelp::new(resolve_function(&name, &frame).ok()??, argument))
+                let function = resolve_function(&name, &frame).ok()??;
+                let parameters = function.parameters.iter().map(ToString::to_string).collect_vec();
+                let active_parameter =
+                    function.parameter(argument).map(|_| argument.min(parameters.len() - 1));
+                let (signature, help) = (function.signature(), function.help);
+                Some(SignatureHelp { signature, parameters, active_parameter, help })
             })
         })
-    }
-}
-
-impl SignatureHelp {
-    fn new(function: &Function, argument: usize) -> SignatureHelp {
-        let parameters: Vec<String> = function.parameters.iter().map(ToString::to_string).collect();
-        SignatureHelp {
-            signature: function.signature(),
-            active_parameter: function
-                .parameter(argument)
-                .map(|_| argument.min(parameters.len() - 1)),
-            parameters,
-            help: function.help,
-        }
     }
 }
 

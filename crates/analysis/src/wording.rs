@@ -1,46 +1,28 @@
 //! Small pieces of English.
 
-use std::fmt;
-
+use itertools::Itertools;
 pub(crate) use tfcond_model::wording::enumerate;
-use tfcond_model::{Frame, Scenario, ScenarioKind, Status, Symbol};
+use tfcond_model::{Frame, ScenarioKind, Status, Symbol};
 use tfcond_value::Type;
 
 use crate::Settings;
 
-/// The instance and the scenario that a row of a hover is about.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum RowLabel {
-    /// A module by itself, with its default inputs and no repetition.
-    Plain,
-    Named(String),
-}
-
-impl fmt::Display for RowLabel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            RowLabel::Plain => f.write_str(Scenario::DEFAULT),
-            RowLabel::Named(name) => f.write_str(name),
-        }
-    }
-}
-
-/// Names an instance and its scenario, leaving out whichever is the plain case.
-pub(crate) fn occurrence(frame: Frame, settings: &Settings) -> RowLabel {
+/// Names an instance and its scenario, leaving out whichever is the plain case. Empty for a module
+/// by itself, with its default inputs and no repetition.
+pub(crate) fn occurrence(frame: Frame, settings: &Settings) -> String {
     let evaluation = frame.instance.evaluation;
-    let instance = instance_name(frame);
     let root = settings.relative(&evaluation.root.dir);
     let scenario = match evaluation.scenario.kind {
-        ScenarioKind::Default if !frame.instance.is_root() && root != "." => root,
-        ScenarioKind::Default if instance.is_empty() => return RowLabel::Plain,
-        ScenarioKind::Default => return RowLabel::Named(instance),
-        _ => evaluation.scenario.name.to_string(),
+        ScenarioKind::Default if frame.instance.is_root() || root == "." => "",
+        ScenarioKind::Default => &root,
+        _ => &evaluation.scenario.name,
     };
-    RowLabel::Named(if instance.is_empty() {
-        scenario
-    } else {
-        format!("{instance} in {scenario}")
-    })
+    within(&instance_name(frame), scenario)
+}
+
+/// Such as `a in b`, or the one of them that is not empty.
+pub(crate) fn within(inner: &str, outer: &str) -> String {
+    [inner, outer].iter().filter(|name| !name.is_empty()).join(" in ")
 }
 
 /// The repeated block or the module instance that `frame` is in. Empty for the plain root.

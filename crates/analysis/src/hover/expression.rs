@@ -11,7 +11,7 @@ use tfcond_value::{Marks, Value};
 
 use super::{Heading, Page};
 use crate::descent::any_cursor_at;
-use crate::wording::{RowLabel, occurrence};
+use crate::wording::{occurrence, within};
 use crate::{Settings, markdown};
 
 impl Page<'_> {
@@ -30,7 +30,9 @@ impl Page<'_> {
             return false;
         }
         self.is_on_expression = true;
-        if is_constant(any_frame) && !references(&attribute.value).is_empty() {
+        // This is in a variable's description or default.
+        let is_constant = matches!(any_frame, Frame { owner: Symbol::Variable(_), rule: None, .. });
+        if is_constant && !references(&attribute.value).is_empty() {
             self.note = Some(
                 "Terraform does not allow references here. If it did, this would be the value.",
             );
@@ -40,12 +42,7 @@ impl Page<'_> {
         for frame in position.frames(instance) {
             let occurrence = occurrence(frame, self.settings);
             for (turn, cursor) in position.cursors(frame) {
-                let label = match &occurrence {
-                    _ if turn.is_empty() => occurrence.clone(),
-                    RowLabel::Plain => RowLabel::Named(turn),
-                    RowLabel::Named(name) => RowLabel::Named(format!("{turn} in {name}")),
-                };
-                self.add_cursor(&cursor, label, |_| true);
+                self.add_cursor(&cursor, within(&turn, &occurrence), |_| true);
                 is_reached = true;
             }
         }
@@ -98,17 +95,12 @@ impl Page<'_> {
             _ => Marks::empty(),
         };
         let is_in_sensitive = attribute.value.path_to(cursor.expr.range).any(|expr| {
-            matches!(&expr.kind, ExprKind::Call(call) if call.name.text.trim_start_matches("core::") == "sensitive")
+            matches!(&expr.kind, ExprKind::Call(call) if call.function_name() == "sensitive")
         });
         if is_in_sensitive { declared | Marks::SENSITIVE } else { declared }
     }
 
-    fn add_cursor(
-        &mut self,
-        cursor: &Cursor,
-        label: RowLabel,
-        is_shown: fn(Option<&Value>) -> bool,
-    ) {
+    fn add_cursor(&mut self, cursor: &Cursor, label: String, is_shown: fn(Option<&Value>) -> bool) {
         let (offset, settings) = (self.position.offset, self.settings);
         let steps =
             cursor.expr.split().1.iter().take_while(|it| it.range.start() <= offset).count();
@@ -121,11 +113,6 @@ impl Page<'_> {
             self.values.add(label, &result, origin);
         }
     }
-}
-
-/// Whether this is in a variable's description or default.
-fn is_constant(frame: Frame) -> bool {
-    matches!(frame, Frame { owner: Symbol::Variable(_), rule: None, .. })
 }
 
 fn heading(cursor: &Cursor, range: TextRange) -> Heading {

@@ -6,7 +6,7 @@ use tfcond_value::{Data, Value};
 
 use super::{LONGEST_LIST, MOST_LABELS, name_labels};
 use crate::markdown;
-use crate::wording::{RowLabel, type_name};
+use crate::wording::type_name;
 
 const MOST_ROWS: usize = 10;
 /// About how many lines the rows have between them.
@@ -26,15 +26,14 @@ pub(super) struct ValueRows {
 struct Row {
     /// A value, or the text of an error.
     answer: Result<Value, String>,
-    ty: Option<String>,
-    labels: Vec<RowLabel>,
+    labels: Vec<String>,
     origins: Vec<String>,
 }
 
 impl ValueRows {
     pub(super) fn add(
         &mut self,
-        label: RowLabel,
+        label: String,
         result: &Result<Value, Error>,
         origin: impl FnOnce() -> Option<String>,
     ) {
@@ -45,15 +44,7 @@ impl ValueRows {
                 self.hidden += 1;
                 return;
             }
-            None => {
-                let ty = match &answer {
-                    Ok(value) if !value.is_untyped() && value.deep_marks().is_empty() => {
-                        Some(type_name(&value.ty()))
-                    }
-                    _ => None,
-                };
-                self.rows.push_mut(Row { answer, ty, labels: Vec::new(), origins: Vec::new() })
-            }
+            None => self.rows.push_mut(Row { answer, labels: Vec::new(), origins: Vec::new() }),
         };
         row.labels.push(label);
         if row.labels.len() <= MOST_LABELS
@@ -64,8 +55,8 @@ impl ValueRows {
         }
     }
 
-    pub(super) fn shared_type(&self) -> Option<&str> {
-        self.rows.iter().filter_map(|row| row.ty.as_deref()).all_equal_value().ok()
+    pub(super) fn shared_type(&self) -> Option<String> {
+        self.rows.iter().filter_map(Row::type_name).all_equal_value().ok()
     }
 
     pub(super) fn render(&self) -> String {
@@ -90,6 +81,11 @@ impl ValueRows {
 }
 
 impl Row {
+    fn type_name(&self) -> Option<String> {
+        let value = self.answer.as_ref().ok()?;
+        (!value.is_untyped() && value.deep_marks().is_empty()).then(|| type_name(&value.ty()))
+    }
+
     fn text(&self, most_lines: usize) -> String {
         let value = match &self.answer {
             Ok(value) => value,
@@ -117,7 +113,7 @@ impl Row {
             parts.extend(name_labels(&self.labels, has_peers, str::to_owned));
         }
         if with_type {
-            parts.extend(self.ty.clone());
+            parts.extend(self.type_name());
         }
         let origins = self.origins.join(", ");
         match self.origins.as_slice() {

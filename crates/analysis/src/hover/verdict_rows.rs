@@ -5,7 +5,7 @@ use tfcond_model::{Status, Table};
 
 use super::name_labels;
 use crate::markdown;
-use crate::wording::{RowLabel, symbol};
+use crate::wording::symbol;
 
 /// Both limits are for each status of each rule.
 const MOST_ROWS: usize = 3;
@@ -17,7 +17,7 @@ pub(super) struct VerdictRows(Table<(usize, String), Table<Status, Group>>);
 
 #[derive(Default)]
 struct Group {
-    labels_by_detail: Table<String, Vec<RowLabel>>,
+    labels_by_detail: Table<String, Vec<String>>,
     count: usize,
     /// How many verdicts got no row.
     hidden: usize,
@@ -29,7 +29,7 @@ impl VerdictRows {
         &mut self,
         rule: (usize, String),
         status: Status,
-        label: RowLabel,
+        label: String,
         detail: impl FnOnce() -> String,
     ) {
         let group = self.0.entry(rule).or_default().entry(status).or_default();
@@ -70,10 +70,7 @@ impl Group {
             let labels =
                 name_labels(labels, has_peers, markdown::code).map(|it| format!(" for {it}"));
             let line = format!("{verdict}{}{subject}", labels.unwrap_or_default());
-            match detail.as_str() {
-                "" => line,
-                _ => format!("{line}\n{}", markdown::block("text", detail)),
-            }
+            format!("{line}\n{}", markdown::block("text", detail)).trim_end().to_owned()
         });
         let rest =
             (self.hidden > 0).then(|| format!("{verdict} for {} more{subject}", self.hidden));
