@@ -1142,3 +1142,28 @@ run "first" {
     fixture.analysis = Analysis::new(Arc::new(fixture.system.clone()), settings());
     assert_eq!(fixture.judgements()[0].runs[0].status.name(), "unknown");
 }
+
+#[test]
+fn an_expected_failure_does_not_excuse_an_input_of_the_wrong_type() {
+    let rest = r#"
+variable "limit" {
+  type    = number
+  default = 1
+  validation {
+    condition     = var.limit <= var.size
+    error_message = "No."
+  }
+}
+#- a.tftest.hcl
+run "first" {
+  command         = plan
+  expect_failures = [var.size]
+  variables {
+    size  = 20
+    limit = {}
+  }
+}
+"#;
+    let judgements = Fixture::new(&[LIMITED, rest].concat()).judgements();
+    assert_eq!(judgements[0].runs[0].status.name(), "fail");
+}

@@ -70,14 +70,21 @@ impl<'e> Prediction<'e> {
             return true;
         }
         if verdict.rule.owner != Symbol::Run {
-            return self.blocks(verdict.node());
+            return self.is_left_out(verdict.node());
         }
-        let is_stopped = |node: Node<'e>| node.may_stop() || self.blocks(node);
+        let is_stopped = |node: Node<'e>| node.may_stop() || self.is_left_out(node);
         self.evaluation.may_stop() && verdict.direct_sources().into_iter().any(is_stopped)
     }
 
-    /// Whether an override or an expected failure keeps Terraform from evaluating `node`.
+    /// Whether Terraform never computes the value of `node`, and so misses an error in it.
     pub fn blocks(&self, node: Node<'e>) -> bool {
+        // An input is converted first, whatever its validations wait for.
+        let is_input = node.instance.is_root() && matches!(node.symbol, Symbol::Variable(_));
+        !is_input && self.is_left_out(node)
+    }
+
+    /// Whether an override or an expected failure keeps Terraform from the rules of `node`.
+    fn is_left_out(&self, node: Node<'e>) -> bool {
         let (instance, evaluation) = (node.instance, node.instance.evaluation);
         if evaluation.root.release.dialect == Dialect::Terraform && instance.is_overridden() {
             return true;

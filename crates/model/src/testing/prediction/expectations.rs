@@ -71,7 +71,7 @@ impl<'e> Prediction<'e> {
         plan: Option<&Evaluation>,
     ) {
         let node = named[0].node();
-        if self.blocks(node) {
+        if self.is_left_out(node) {
             let before = node.prerequisites();
             let is_cause =
                 |it: &&Verdict| it.outcome.status() == Status::Fail && before.contains(&it.node());
