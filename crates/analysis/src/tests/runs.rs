@@ -864,6 +864,16 @@ run "exact" {
 }
 "#;
     check_runs(&[rest, OPENTOFU], expect!["converted: unknown\nexact: pass\n"]);
+    let set = r#"
+variable "zones" { type = set(string) }
+#- terraform.tfvars
+zones = ["b", "a"]
+#- a.tftest.hcl
+run "order" {
+  assert join("", var.zones) == "ba"
+}
+"#;
+    check_runs(&[set, OPENTOFU], expect!["order: unknown\n"]);
 }
 
 #[test]

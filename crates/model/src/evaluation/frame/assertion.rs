@@ -24,8 +24,8 @@ pub(super) fn resolve(root: Instance, name: &str, steps: &[Step]) -> Option<(Val
     Some((value, 1))
 }
 
-/// OpenTofu gives an assertion a primitive or an option's text as it was written, whatever the
-/// variable's type is.
+/// OpenTofu gives an assertion a primitive, an option's text or the members of a set as they were
+/// written, whatever the variable's type is.
 fn unconverted_variable(root: Instance, name: &str) -> Option<Value> {
     if root.evaluation.root.release.dialect != Dialect::OpenTofu {
         return None;
@@ -37,7 +37,8 @@ fn unconverted_variable(root: Instance, name: &str) -> Option<Value> {
         InputSource::File(_) | InputSource::Unreadable => given.ty(),
     };
     let is_primitive = matches!(written_type, Type::String | Type::Number | Type::Bool);
-    if !is_primitive || given.is_null() || written_type == converted.ty() {
+    let becomes_set = matches!((&written_type, converted.ty()), (Type::Tuple(_), Type::Set(_)));
+    if !(is_primitive || becomes_set) || given.is_null() || written_type == converted.ty() {
         return None;
     }
     let reason = Reason::new(

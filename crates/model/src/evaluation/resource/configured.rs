@@ -32,7 +32,7 @@ impl Configured {
     pub(super) fn into_object(mut self, frame: Frame, reason: Reason) -> Value {
         // Only the schema tells a single nested block from a list of one, so go by how it is read.
         for (name, blocks) in &mut self.blocks {
-            if let Some([single]) = blocks.as_elements().map(|it| &it[..])
+            if let Some([single]) = blocks.as_elements()
                 && reads_attribute_of(frame, name)
             {
                 *blocks = single.clone();
