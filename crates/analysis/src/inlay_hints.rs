@@ -77,24 +77,21 @@ fn rules_of(file: &Arc<SourceFile>) -> Vec<TextRange> {
 }
 
 fn label(results: &[&RuleResult]) -> String {
+    let (excused, counted): (Vec<&RuleResult>, Vec<_>) =
+        results.iter().partition(|it| it.is_excused);
+    let groups = counted.into_iter().into_group_map_by(|it| it.status);
     let mut parts = Vec::new();
     for status in [Status::Pass, Status::Fail, Status::Error, Status::Unknown] {
-        let group = results
-            .iter()
-            .filter(|it| it.status == status && !it.is_excused)
-            .copied()
-            .collect_vec();
+        let Some(group) = groups.get(&status) else { continue };
         let what = match results {
-            _ if group.is_empty() => continue,
             [only] if !status.is_bad() || short_name(only).is_none() => status.name().to_owned(),
-            _ if status.is_bad() => names_or_count(&group),
+            _ if status.is_bad() => names_or_count(group),
             _ => group.len().to_string(),
         };
         parts.push(format!("{} {what}", symbol(status)));
     }
-    let excused = results.iter().filter(|it| it.is_excused).count();
-    if excused > 0 {
-        parts.push(format!("({excused} expected to fail)"));
+    if !excused.is_empty() {
+        parts.push(format!("({} expected to fail)", excused.len()));
     }
     if parts.is_empty() { "no instance".to_owned() } else { parts.join("  ") }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_eval::Pattern;
 use tfcond_model::Table;
-use tfcond_value::{Defaults, Number, PathStep, Type, Value};
+use tfcond_value::{Data, Defaults, Number, PathStep, Type, Value};
 
 use crate::fact::Risk;
 use crate::slice::Slice;
@@ -152,13 +152,10 @@ impl<'m> InputTree<'m> {
         for text in constant.as_smol_str().into_iter().chain(keys).take(MOST_HINTS) {
             self.hint(nodes, &Hint::Text(text.clone()));
         }
-        if let Some(number) = constant.as_number()
-            && !number.is_infinite()
-        {
-            self.hint(nodes, &Hint::Number(number.clone()));
-        }
-        if constant.as_bool().is_some() {
-            self.hint(nodes, &Hint::Bool);
+        match constant.data() {
+            Data::Number(it) if !it.is_infinite() => self.hint(nodes, &Hint::Number(it.clone())),
+            Data::Bool(_) => self.hint(nodes, &Hint::Bool),
+            _ => {}
         }
         for part in constant.values().filter(|part| part.depth() <= 1).take(MOST_HINTS) {
             self.hint_at(nodes, part);

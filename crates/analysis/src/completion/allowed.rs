@@ -151,10 +151,8 @@ impl CandidateFinder {
                     [left, right, ..],
                 ) => self.pair(&value(left), &value(right)),
                 ("regex" | "regexall", [pattern, text]) => {
-                    self.pair(
-                        &alternatives(value(pattern).as_str().unwrap_or_default()),
-                        &value(text),
-                    );
+                    let words = alternatives(value(pattern).as_str().unwrap_or_default());
+                    self.pair(&words, &value(text));
                 }
                 _ => {}
             },

@@ -6,8 +6,7 @@ use tfcond_model::{Evaluation, Instance, Role, Scenario, Symbol};
 use tfcond_syntax::{Expr, ExprKind, PartialExpr, TextRange, TextSize, parse_expression};
 use tfcond_value::{PathStep, Value};
 
-use super::allowed;
-use super::{Completion, CompletionKind, Completions, non_empty};
+use super::{Completion, CompletionKind, Completions, allowed, non_empty};
 use crate::Analysis;
 use crate::position::Position;
 use crate::typing::{Fragment, Typing, is_name_part};
@@ -117,19 +116,15 @@ fn path_of(fragment: &Fragment) -> Option<Vec<PathStep>> {
             ExprKind::Tuple(_) => path.push(PathStep::AnyElement),
             ExprKind::Object(items) => {
                 let item = items.last()?;
-                path.push(match &item.key.kind {
-                    _ if is_around(&item.key) => {
-                        return Some([path, vec![PathStep::AnyKey]].concat());
-                    }
-                    ExprKind::String(name) => PathStep::Key(name.clone()),
-                    _ => PathStep::Key("key".into()),
-                });
+                if is_around(&item.key) {
+                    return Some([path, vec![PathStep::AnyKey]].concat());
+                }
+                path.push(PathStep::Key(item.key.as_text().unwrap_or("key").into()));
             }
-            ExprKind::For(it) if is_around(&it.value) => {
-                path.push(
-                    it.key.as_ref().map_or(PathStep::AnyElement, |_| PathStep::Key("key".into())),
-                );
-            }
+            ExprKind::For(it) if is_around(&it.value) => path.push(match it.key {
+                Some(_) => PathStep::Key("key".into()),
+                None => PathStep::AnyElement,
+            }),
             ExprKind::Conditional { condition, .. } if !is_around(condition) => {}
             ExprKind::Call(call)
                 if matches!(

@@ -42,25 +42,21 @@ pub(crate) fn without_self(rule: &Rule, resource: &Resource) -> Vec<Fix> {
     if !reads_something {
         return vec![to_postcondition(true)];
     }
-    let inlined = inline(rule, resource).map(|edits| Fix {
-        title: "Replace self with the arguments' expressions".to_owned(),
-        is_safe: true,
-        edits,
-    });
+    let title = "Replace self with the arguments' expressions".to_owned();
+    let inlined = inline(rule, resource).map(|edits| Fix { title, is_safe: true, edits });
     inlined.into_iter().chain([to_postcondition(false)]).collect()
 }
 
 fn inline(rule: &Rule, resource: &Resource) -> Option<Vec<Edit>> {
     let mut edits = Vec::new();
     for host in rule.expressions() {
-        let replace = |reference: &Reference| {
+        let mut replacements = Vec::new();
+        for reference in references(host).iter().filter(|reference| reference.root == "self") {
             let (site, expr, steps) = written(reference, resource).ok()?;
             let range = range_through(reference.expr, steps);
-            Some(Replacement { range, text: extract(expr, site, &[]) })
-        };
-        let uses = references(host).into_iter().filter(|reference| reference.root == "self");
-        let replacements: Option<Vec<_>> = uses.map(|it| replace(&it)).collect();
-        edits.extend(substitute(host, &rule.block.site, &replacements?)?);
+            replacements.push(Replacement { range, text: extract(expr, site, &[]) });
+        }
+        edits.extend(substitute(host, &rule.block.site, &replacements)?);
     }
     Some(edits)
 }

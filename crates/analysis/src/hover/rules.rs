@@ -79,13 +79,10 @@ fn detail(verdict: &Verdict, with_values: bool) -> String {
         let all = explain::causes(&verdict.environment().at(condition));
         causes.extend(all.iter().map(|cause| cause.sentence()).unique().take(MOST_LINES));
     }
-    let values = if with_values { values::of(verdict) } else { Vec::new() };
-    let values = values
-        .iter()
-        .filter(|value| !value.is_given_in(&causes))
-        .map(ToString::to_string)
-        .take(MOST_LINES);
-    message(verdict).into_iter().chain(causes.iter().cloned()).chain(values).join("\n")
+    let mut values = if with_values { values::of(verdict) } else { Vec::new() };
+    values.retain(|value| !value.is_given_in(&causes));
+    let values = values.iter().map(ToString::to_string).take(MOST_LINES);
+    message(verdict).into_iter().chain(causes).chain(values).join("\n")
 }
 
 fn message(verdict: &Verdict) -> Vec<String> {
