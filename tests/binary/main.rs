@@ -10,6 +10,7 @@ mod documents;
 mod fetch;
 mod fix;
 #[cfg(unix)]
+mod layers;
 mod links;
 mod missions;
 mod probe;

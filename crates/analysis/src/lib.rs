@@ -38,7 +38,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tfcond_model::secrets::SharedSecrets;
 pub use tfcond_model::{
-    Caveat, Changes, Code, CommandInput, Diagnostic, Dialect, Edit, Entry, Fix, Location,
+    Caveat, Changes, Code, CommandInput, Diagnostic, Dialect, DirEntry, Edit, Fix, Location,
     MAX_FILE_BYTES, MemorySystem, ModuleCache, Package, Related, Role, RuleKind, SETTINGS_FILE,
     STACK_BYTES, Scenario, ScenarioKind, Severity, Silencer, SourceFile, Status, System, Walk,
     Within, paths, pool,

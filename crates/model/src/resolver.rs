@@ -1,6 +1,5 @@
 //! Finds the module that a `source` names, or says why it cannot be had.
 
-mod callers;
 mod error;
 mod fetched;
 mod tree;
@@ -12,14 +11,13 @@ use std::sync::Arc;
 use tfcond_eval::Dialect;
 use tfcond_syntax::Block;
 
-pub(crate) use self::callers::callers_of;
 pub use self::error::SourceError;
 use self::fetched::PackageFolder;
 pub(crate) use self::fetched::init_folder_around;
 pub(crate) use self::tree::{CallTree, Follow};
 pub use self::wrapped::SourceFolder;
 use crate::layout::artefacts::why_made_later;
-use crate::module::as_local_path;
+use crate::module::local_path;
 use crate::paths::{join, real};
 use crate::version::meets;
 use crate::{InitState, Module, Package, Reader, System};
@@ -54,7 +52,7 @@ pub(crate) type Resolution = Result<ResolvedModule, SourceError>;
 
 impl SourceResolver<'_> {
     pub(crate) fn resolve(&self, request: &ModuleRequest) -> Resolution {
-        match as_local_path(request.source) {
+        match local_path(request.source) {
             Some(path) => self.local(self.local_dir(request, &path)),
             None => self.remote(request),
         }

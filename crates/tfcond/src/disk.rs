@@ -10,7 +10,7 @@ use std::{env, fs, io};
 use etcetera::BaseStrategy;
 use itertools::Itertools;
 use tfcond_analysis::paths::{self, Links};
-use tfcond_analysis::{Entry, MAX_FILE_BYTES, System, Walk};
+use tfcond_analysis::{DirEntry, MAX_FILE_BYTES, System, Walk};
 use tfcond_model::CACHE_DIR_VARIABLE;
 
 #[derive(Default)]
@@ -36,13 +36,13 @@ impl System for Disk {
         Ok(fs::read(path)?.into())
     }
 
-    fn list(&self, dir: &Path) -> io::Result<Arc<[Entry]>> {
+    fn list(&self, dir: &Path) -> io::Result<Arc<[DirEntry]>> {
         let entries = fs::read_dir(dir)?.map(|entry| {
             let entry = entry?;
             let kind = entry.file_type()?;
             let is_dir = kind.is_dir() || kind.is_symlink() && entry.path().is_dir();
             // A name that is not Unicode is kept, so that the failure to read it gets reported.
-            Ok(Entry { name: entry.file_name().to_string_lossy().into_owned(), is_dir })
+            Ok(DirEntry { name: entry.file_name().to_string_lossy().into_owned(), is_dir })
         });
         entries.process_results(|entries| entries.sorted().collect())
     }

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use tfcond_model::{Evaluation, Instance, Role, Scenario, Symbol};
-use tfcond_syntax::{Expr, ExprKind, Prefix, TextRange, TextSize, parse_expression};
+use tfcond_syntax::{Expr, ExprKind, PartialExpr, TextRange, TextSize, parse_expression};
 use tfcond_value::{PathStep, Value};
 
-use super::allowed;
-use super::{Completion, CompletionKind, Completions, non_empty};
+use super::{Completion, CompletionKind, Completions, allowed, non_empty};
 use crate::Analysis;
 use crate::position::Position;
 use crate::typing::{Fragment, Typing, is_name_part};
@@ -66,7 +65,7 @@ fn receiver<'e>(position: &Position, instance: Instance<'e>) -> Option<Instance<
 /// What a value takes the place of: all of the one at the cursor, or the start of one.
 fn replaced(position: &Position, typing: &Typing) -> Option<TextRange> {
     let word = typing.word(|it| is_name_part(it) || it == '.');
-    let start = match Prefix::read(typing.before)?.string_start() {
+    let start = match PartialExpr::read(typing.before)?.string_start() {
         Some(start) if typing.before[start..].starts_with('"') => start.try_into().ok()?,
         Some(_heredoc) => return None,
         None => word.start(),
@@ -99,7 +98,8 @@ fn operand_end(position: &Position, typing: &Typing, start: TextSize) -> Option<
 fn string_end(typing: &Typing, start: TextSize) -> Option<TextSize> {
     let line = typing.site.file.text[(typing.site.start + start).into()..].lines().next()?;
     let through_line = typing.site.text(TextRange::up_to(start + TextSize::of(line)));
-    let is_left_open = Prefix::read(through_line).is_some_and(|it| it.string_start().is_some());
+    let is_left_open =
+        PartialExpr::read(through_line).is_some_and(|it| it.string_start().is_some());
     if !line.starts_with('"') || is_left_open {
         return None;
     }
@@ -116,19 +116,15 @@ fn path_of(fragment: &Fragment) -> Option<Vec<PathStep>> {
             ExprKind::Tuple(_) => path.push(PathStep::AnyElement),
             ExprKind::Object(items) => {
                 let item = items.last()?;
-                path.push(match &item.key.kind {
-                    _ if is_around(&item.key) => {
-                        return Some([path, vec![PathStep::AnyKey]].concat());
-                    }
-                    ExprKind::String(name) => PathStep::Key(name.clone()),
-                    _ => PathStep::Key("key".into()),
-                });
+                if is_around(&item.key) {
+                    return Some([path, vec![PathStep::AnyKey]].concat());
+                }
+                path.push(PathStep::Key(item.key.as_text().unwrap_or("key").into()));
             }
-            ExprKind::For(it) if is_around(&it.value) => {
-                path.push(
-                    it.key.as_ref().map_or(PathStep::AnyElement, |_| PathStep::Key("key".into())),
-                );
-            }
+            ExprKind::For(it) if is_around(&it.value) => path.push(match it.key {
+                Some(_) => PathStep::Key("key".into()),
+                None => PathStep::AnyElement,
+            }),
             ExprKind::Conditional { condition, .. } if !is_around(condition) => {}
             ExprKind::Call(call)
                 if matches!(

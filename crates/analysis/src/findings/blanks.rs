@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use tfcond_model::{Diagnostic, Input, InputSource, Instance, Role, Supply};
+use tfcond_model::{Diagnostic, Input, InputSource, Instance, Role, VariableSource};
 use tfcond_value::{Cause, Reason, Type, Value};
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
@@ -21,13 +21,15 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
 
 /// What a variable of the root module holds, with its blanks made unknown. `None` if it has none.
 pub(super) fn filled_in(root: Instance, index: usize) -> Option<Value> {
-    let (value, is_blank): (&Value, fn(&Value) -> bool) = match root.supply(index) {
-        Supply::Default => (root.module().variables[index].default.as_ref()?, is_blank_default),
-        Supply::Input(input) if is_in_sample(input, &root.evaluation.root.boundary) => {
+    let (value, is_blank): (&Value, fn(&Value) -> bool) = match root.variable_source(index) {
+        VariableSource::Default => {
+            (root.module().variables[index].default.as_ref()?, is_blank_default)
+        }
+        VariableSource::Input(input) if is_in_sample(input, &root.evaluation.root.boundary) => {
             (&input.value, is_blank_in_sample)
         }
-        Supply::Input(input) => (&input.value, is_placeholder),
-        Supply::Argument(..) => return None,
+        VariableSource::Input(input) => (&input.value, is_placeholder),
+        VariableSource::Argument(..) => return None,
     };
     has_part(value, is_blank).then(|| with_unknown_parts(value, is_blank))
 }

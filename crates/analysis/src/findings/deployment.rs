@@ -1,7 +1,8 @@
 //! Whether a plan that somebody really makes would have a failure, given where its inputs come from.
 
 use tfcond_model::{
-    Basis, Caveat, Evaluation, Input, InputSource, Scenario, ScenarioKind, Stage, Supply, Symbol,
+    Basis, Caveat, Evaluation, Input, InputSource, Scenario, ScenarioKind, Stage, Symbol,
+    VariableSource,
 };
 
 use super::influences::Influences;
@@ -79,7 +80,10 @@ impl<'e> Deployment<'e> {
     /// Whether a var file, an option or the environment sets any of the influences.
     pub(super) fn is_chosen(&self, influences: &Influences) -> bool {
         let root = self.evaluation.root_instance();
-        influences.inputs.iter().any(|&index| matches!(root.supply(index), Supply::Input(_)))
+        influences
+            .inputs
+            .iter()
+            .any(|&index| matches!(root.variable_source(index), VariableSource::Input(_)))
     }
 
     /// Whether `symbol` is of a module that is only tested, and a test expects it to fail.
@@ -110,8 +114,8 @@ impl<'e> Deployment<'e> {
             return None;
         }
         let root = self.evaluation.root_instance();
-        influences.inputs.iter().find_map(|&index| match root.supply(index) {
-            Supply::Input(Input {
+        influences.inputs.iter().find_map(|&index| match root.variable_source(index) {
+            VariableSource::Input(Input {
                 source: source @ (InputSource::Environment | InputSource::CliArgs),
                 ..
             }) => {

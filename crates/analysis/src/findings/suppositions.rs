@@ -9,7 +9,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_model::{
-    Address, Diagnostic, Evaluation, Input, InputSource, Layer, Location, Node, Supply, Verdict,
+    Address, Diagnostic, Evaluation, Input, InputSource, Layer, Location, Node, VariableSource,
+    Verdict,
 };
 use tfcond_value::Value;
 
@@ -64,8 +65,9 @@ impl<'e> Suppositions<'e> {
     }
 
     pub(super) fn is_set_by_last_file(&self, variable: usize) -> bool {
-        let supply = self.evaluation.root_instance().supply(variable);
-        let Supply::Input(Input { source: InputSource::File(attribute), .. }) = supply else {
+        let supply = self.evaluation.root_instance().variable_source(variable);
+        let VariableSource::Input(Input { source: InputSource::File(attribute), .. }) = supply
+        else {
             return false;
         };
         self.evaluation.scenario.files().last() == Some(&attribute.site.file.path)

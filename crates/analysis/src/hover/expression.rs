@@ -3,15 +3,15 @@
 use tfcond_eval::{Function, find_function, references, resolve_function};
 use tfcond_model::wording::excerpt;
 use tfcond_model::{
-    Cursor, Environment, Frame, Input, InputSource, Instance, Node, Origin, Role, Supply, Symbol,
-    range_through,
+    Cursor, Environment, Frame, Input, InputSource, Instance, Node, Origin, Role, Symbol,
+    VariableSource, range_through,
 };
-use tfcond_syntax::{Call, ExprKind, TextRange};
+use tfcond_syntax::{ExprKind, FunctionCall, TextRange};
 use tfcond_value::{Marks, Value};
 
 use super::{Heading, Page};
 use crate::descent::any_cursor_at;
-use crate::wording::{RowLabel, occurrence};
+use crate::wording::{occurrence, within};
 use crate::{Settings, markdown};
 
 impl Page<'_> {
@@ -30,7 +30,9 @@ impl Page<'_> {
             return false;
         }
         self.is_on_expression = true;
-        if is_constant(any_frame) && !references(&attribute.value).is_empty() {
+        // This is in a variable's description or default.
+        let is_constant = matches!(any_frame, Frame { owner: Symbol::Variable(_), rule: None, .. });
+        if is_constant && !references(&attribute.value).is_empty() {
             self.note = Some(
                 "Terraform does not allow references here. If it did, this would be the value.",
             );
@@ -40,12 +42,7 @@ impl Page<'_> {
         for frame in position.frames(instance) {
             let occurrence = occurrence(frame, self.settings);
             for (turn, cursor) in position.cursors(frame) {
-                let label = match &occurrence {
-                    _ if turn.is_empty() => occurrence.clone(),
-                    RowLabel::Plain => RowLabel::Named(turn),
-                    RowLabel::Named(name) => RowLabel::Named(format!("{turn} in {name}")),
-                };
-                self.add_cursor(&cursor, label, |_| true);
+                self.add_cursor(&cursor, within(&turn, &occurrence), |_| true);
                 is_reached = true;
             }
         }
@@ -98,17 +95,12 @@ impl Page<'_> {
             _ => Marks::empty(),
         };
         let is_in_sensitive = attribute.value.path_to(cursor.expr.range).any(|expr| {
-            matches!(&expr.kind, ExprKind::Call(call) if call.name.text.trim_start_matches("core::") == "sensitive")
+            matches!(&expr.kind, ExprKind::Call(call) if call.function_name() == "sensitive")
         });
         if is_in_sensitive { declared | Marks::SENSITIVE } else { declared }
     }
 
-    fn add_cursor(
-        &mut self,
-        cursor: &Cursor,
-        label: RowLabel,
-        is_shown: fn(Option<&Value>) -> bool,
-    ) {
+    fn add_cursor(&mut self, cursor: &Cursor, label: String, is_shown: fn(Option<&Value>) -> bool) {
         let (offset, settings) = (self.position.offset, self.settings);
         let steps =
             cursor.expr.split().1.iter().take_while(|it| it.range.start() <= offset).count();
@@ -123,11 +115,6 @@ impl Page<'_> {
     }
 }
 
-/// Whether this is in a variable's description or default.
-fn is_constant(frame: Frame) -> bool {
-    matches!(frame, Frame { owner: Symbol::Variable(_), rule: None, .. })
-}
-
 fn heading(cursor: &Cursor, range: TextRange) -> Heading {
     if let ExprKind::Call(call) = &cursor.expr.kind
         && let Ok(Some(function)) = resolve_function(&call.name, &cursor.environment)
@@ -137,7 +124,7 @@ fn heading(cursor: &Cursor, range: TextRange) -> Heading {
     Heading::value(range, &excerpt(&cursor.root().quote(&cursor.environment.site.locate(range))))
 }
 
-fn signature(call: &Call, function: &Function) -> Heading {
+fn signature(call: &FunctionCall, function: &Function) -> Heading {
     let markdown = format!("{}\n{}", markdown::block("hcl", &function.signature()), function.help);
     Heading { range: call.name.range, markdown, takes_type: false }
 }
@@ -164,11 +151,11 @@ pub(super) fn describe_origin(origin: &Origin, settings: &Settings) -> String {
     let Some(Node { instance, symbol: Symbol::Variable(index) }) = origin.variable else {
         return place;
     };
-    match instance.supply(index) {
-        Supply::Default if origin.value.file.role == Role::Configuration => {
+    match instance.variable_source(index) {
+        VariableSource::Default if origin.value.file.role == Role::Configuration => {
             format!("the default at {place}")
         }
-        Supply::Input(Input {
+        VariableSource::Input(Input {
             source: source @ (InputSource::Flag | InputSource::Environment | InputSource::CliArgs),
             ..
         }) => source.describe(&instance.module().variables[index].name),

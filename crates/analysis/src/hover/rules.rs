@@ -57,7 +57,7 @@ impl Page<'_> {
         let value = instance.variable(index);
         let is_elsewhere = position.attribute.is_none() && value.is_known();
         self.values.add(label.clone(), &Ok(value), || {
-            is_elsewhere.then(|| describe_origin(&instance.supply_origin(index), settings))
+            is_elsewhere.then(|| describe_origin(&instance.setting_origin(index), settings))
         });
         for (number, rule) in instance.rules().filter(|rule| rule.owner == symbol).enumerate() {
             for verdict in instance.verdicts(rule) {
@@ -79,13 +79,10 @@ fn detail(verdict: &Verdict, with_values: bool) -> String {
         let all = explain::causes(&verdict.environment().at(condition));
         causes.extend(all.iter().map(|cause| cause.sentence()).unique().take(MOST_LINES));
     }
-    let values = if with_values { values::of(verdict) } else { Vec::new() };
-    let values = values
-        .iter()
-        .filter(|value| !value.is_given_in(&causes))
-        .map(ToString::to_string)
-        .take(MOST_LINES);
-    message(verdict).into_iter().chain(causes.iter().cloned()).chain(values).join("\n")
+    let mut values = if with_values { values::of(verdict) } else { Vec::new() };
+    values.retain(|value| !value.is_given_in(&causes));
+    let values = values.iter().map(ToString::to_string).take(MOST_LINES);
+    message(verdict).into_iter().chain(causes).chain(values).join("\n")
 }
 
 fn message(verdict: &Verdict) -> Vec<String> {

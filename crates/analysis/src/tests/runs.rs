@@ -864,6 +864,16 @@ run "exact" {
 }
 "#;
     check_runs(&[rest, OPENTOFU], expect!["converted: unknown\nexact: pass\n"]);
+    let set = r#"
+variable "zones" { type = set(string) }
+#- terraform.tfvars
+zones = ["b", "a"]
+#- a.tftest.hcl
+run "order" {
+  assert join("", var.zones) == "ba"
+}
+"#;
+    check_runs(&[set, OPENTOFU], expect!["order: unknown\n"]);
 }
 
 #[test]
@@ -1020,4 +1030,150 @@ fn an_unknown_run_says_what_the_release_may_do_to_its_input() {
     let ephemeral = "terraform { required_version = \"~> 1.15.0\" }\nvariable \"a\" {\ndefault = 1\nephemeral = true\n}\n#- a.tftest.hcl\nrun \"a\" {}\n";
     expect!["this release may lose the default of an ephemeral variable when a run applies"]
         .assert_eq(&reasons(ephemeral));
+}
+
+#[test]
+fn only_opentofu_evaluates_the_variables_of_an_overridden_instance() {
+    let call = |target: &str, size: &str| {
+        format!(
+            r#"
+variable "sizes" {{ default = [20] }}
+module "pool" {{
+  source = "./pool"
+  count  = 1
+  size   = {size}
+}}
+#- a.tftest.hcl
+run "overridden" {{
+  override_module {{ target = {target} }}
+}}
+#- pool/main.tf
+{LIMITED}"#
+        )
+    };
+    let status = |text: &str| {
+        let judgements = Fixture::new(text).judgements();
+        judgements.iter().flat_map(|it| &it.runs).map(|run| run.status.name()).join(" ")
+    };
+    assert_eq!(status(&call("module.pool[0]", "var.sizes[0]")), "pass");
+    assert_eq!(status(&call("module.pool[0]", "var.sizes[1]")), "pass");
+    assert_eq!(status(&call("module.pool[0]", "20")), "fail");
+    assert_eq!(status(&(call("module.pool", "var.sizes[0]") + OPENTOFU)), "fail");
+}
+
+#[test]
+fn no_run_passes_beside_one_whose_module_has_a_refused_rule() {
+    let rest = r#"
+#- setup/main.tf
+check "constant" {
+  assert true
+}
+#- a.tftest.hcl
+run "first" {}
+run "setup" {
+  module { source = "./setup" }
+}
+"#;
+    check_runs(
+        &[NAME, rest],
+        expect![[r#"
+            first: unknown
+            setup: fail
+            error `true`: Terraform refuses this condition | The condition reads nothing, so it always gives the same result.
+        "#]],
+    );
+}
+
+#[test]
+fn validation_knows_a_chosen_workspace() {
+    let rest = r#"
+resource "terraform_data" "none" {
+  count = 0
+  lifecycle {
+    precondition {
+      condition     = tonumber(terraform.workspace) > 0
+      error_message = "No."
+    }
+  }
+}
+#- a.tftest.hcl
+run "first" {}
+#- tfcond.toml
+workspace = "staging"
+"#;
+    check_runs(
+        &[rest],
+        expect![[r#"
+        first: fail
+        error `terraform.workspace`: Invalid function argument | The "value" argument of tonumber is invalid: a number is required, not the string "staging".
+    "#]],
+    );
+}
+
+#[test]
+fn only_opentofu_refuses_a_mock_of_an_argument() {
+    let tests = r#"
+#- a.tftest.hcl
+override_resource {
+  target = terraform_data.this
+  values = { input = "b" }
+}
+run "first" {}
+"#;
+    check_runs(
+        &[NAME, tests],
+        expect![[r#"
+        first: pass
+    "#]],
+    );
+    check_runs(
+        &[NAME, tests, OPENTOFU],
+        expect![[r#"
+        first: fail
+        error `resource "terraform_data" "this"`: A mock cannot give the input of terraform_data.this | OpenTofu mocks only what a provider computes. Remove it from the test's mock or override.
+    "#]],
+    );
+}
+
+#[test]
+fn opentofu_may_give_an_assertion_the_text_of_a_variable() {
+    let text = r#"
+variable "zones" { type = list(string) }
+#- a.tftest.hcl
+run "first" {
+  assert {
+    condition     = length(var.zones) == 1
+    error_message = "No."
+  }
+}
+"#;
+    let mut fixture = Fixture::new(&[text, OPENTOFU].concat());
+    fixture.system.env.insert("TF_VAR_zones".into(), r#"["a"]"#.into());
+    fixture.analysis = Analysis::new(Arc::new(fixture.system.clone()), settings());
+    assert_eq!(fixture.judgements()[0].runs[0].status.name(), "unknown");
+}
+
+#[test]
+fn an_expected_failure_does_not_excuse_an_input_of_the_wrong_type() {
+    let rest = r#"
+variable "limit" {
+  type    = number
+  default = 1
+  validation {
+    condition     = var.limit <= var.size
+    error_message = "No."
+  }
+}
+#- a.tftest.hcl
+run "first" {
+  command         = plan
+  expect_failures = [var.size]
+  variables {
+    size  = 20
+    limit = {}
+  }
+}
+"#;
+    let judgements = Fixture::new(&[LIMITED, rest].concat()).judgements();
+    assert_eq!(judgements[0].runs[0].status.name(), "fail");
 }

@@ -13,7 +13,7 @@ use super::{Frame, Instance, Repetition, Slot};
 use crate::paths::relative;
 use crate::reference::attribute_name;
 use crate::scenario::run::Mock;
-use crate::{Call, Code, Diagnostic, InstanceKey, Module, Repeat, Symbol};
+use crate::{Code, Diagnostic, InstanceKey, Module, ModuleCall, Repeat, Symbol};
 
 #[derive(Default)]
 pub(super) struct CallState {
@@ -135,7 +135,7 @@ impl<'e> Instance<'e> {
         })?;
         // Validation follows a computed source only as the default scenario has it.
         let is_computed =
-            |call: &Call| call.source.as_ref().is_some_and(|it| it.value.as_text().is_none());
+            |call: &ModuleCall| call.source.as_ref().is_some_and(|it| it.value.as_text().is_none());
         let mut outer = self.ancestors().filter_map(|it| Some(it.caller()?.0));
         let is_unvalidated =
             !self.evaluation.scenario.is_default() && (is_computed(call) || outer.any(is_computed));
@@ -175,8 +175,7 @@ impl<'e> Instance<'e> {
             && self.caller().is_some_and(|(_, frame)| frame.module_override().is_some())
     }
 
-    /// Terraform does not enter a call that is overridden as a whole. It does validate the
-    /// variables of a single overridden instance, as OpenTofu does those of any.
+    /// Terraform does not enter a call that is overridden as a whole. OpenTofu validates its variables.
     fn skips(self, index: usize) -> bool {
         let is_terraform = self.evaluation.root.release.dialect == Dialect::Terraform;
         self.is_overridden()
@@ -185,6 +184,14 @@ impl<'e> Instance<'e> {
 }
 
 impl<'e> Frame<'e> {
+    /// Whether it holds the arguments of an overridden instance, which Terraform does not evaluate.
+    pub(super) fn is_of_skipped_arguments(self) -> bool {
+        matches!(self.owner, Symbol::Call(_))
+            && self.repetition.is_some()
+            && self.instance.evaluation.root.release.dialect == Dialect::Terraform
+            && self.module_override().is_some()
+    }
+
     /// What stands in for the instance of a module call that this frame is in.
     fn module_override(self) -> Option<&'e Mock> {
         let evaluation = self.instance.evaluation;
@@ -197,7 +204,7 @@ impl<'e> Frame<'e> {
 }
 
 /// Arguments that the module does not take, and required ones that the call lacks.
-fn check_arguments(call: &Call, module: &Module) -> impl Iterator<Item = Diagnostic> {
+fn check_arguments(call: &ModuleCall, module: &Module) -> impl Iterator<Item = Diagnostic> {
     // Once an override file has touched a call, Terraform passes over what the module does not take.
     let checked = call.arguments.values().filter(|_| !call.is_overridden);
     let undeclared: Vec<Diagnostic> =

@@ -9,8 +9,6 @@ use crate::{
     Rejection, Stage, Symbol, Written,
 };
 
-pub use VariableSource as Supply;
-
 /// Who sets a variable.
 #[derive(Clone, Copy)]
 pub enum VariableSource<'e> {
@@ -27,7 +25,7 @@ impl<'e> Instance<'e> {
             let withhold = |value| self.evaluation.root.secrets.withhold_variable(variable, value);
             // The validation pass knows no variable of the root, not even by its default.
             let takes_default = !self.is_root() || !self.evaluation.is_validation();
-            let given = match (self.supply(index), &variable.default) {
+            let given = match (self.variable_source(index), &variable.default) {
                 (VariableSource::Input(input), _) => withhold(input.value.clone()),
                 (VariableSource::Argument(attribute, frame), _) => {
                     withhold(frame.compute_copy(attribute, 2))
@@ -73,7 +71,7 @@ impl<'e> Instance<'e> {
     }
 
     /// An explicit null counts as setting the variable.
-    pub fn supply(self, index: usize) -> VariableSource<'e> {
+    pub fn variable_source(self, index: usize) -> VariableSource<'e> {
         let name = &self.module().variables[index].name;
         let supply = match self.caller() {
             Some((call, frame)) => {
@@ -86,7 +84,7 @@ impl<'e> Instance<'e> {
 
     /// The attribute that a variable's value comes from, and a cursor at its expression.
     pub(crate) fn supplier(self, index: usize) -> Option<(&'e Located<Attribute>, Cursor<'e>)> {
-        let constant = match self.supply(index) {
+        let constant = match self.variable_source(index) {
             VariableSource::Argument(attribute, frame) => {
                 return Some((attribute, Cursor::attribute(attribute, frame)));
             }
@@ -99,7 +97,7 @@ impl<'e> Instance<'e> {
 
     /// What a wrapper passes for a variable.
     pub fn computed_input(self, index: usize) -> Option<&'e dyn ComputedInput> {
-        match self.supply(index) {
+        match self.variable_source(index) {
             VariableSource::Input(Input { source: InputSource::Computed(input), .. }) => {
                 Some(&**input)
             }
@@ -108,7 +106,7 @@ impl<'e> Instance<'e> {
     }
 
     /// Where a variable is set; its declaration if that is nowhere in a file.
-    pub fn supply_location(self, index: usize) -> Location {
+    pub fn variable_location(self, index: usize) -> Location {
         if let Some(input) = self.computed_input(index) {
             return Origin::from(input.entry(self.evaluation.reader)).mark();
         }
@@ -119,9 +117,9 @@ impl<'e> Instance<'e> {
     }
 
     /// The origin of a variable's value, followed no further than to where it is set.
-    pub fn supply_origin(self, index: usize) -> Origin<'e> {
+    pub fn setting_origin(self, index: usize) -> Origin<'e> {
         let variable = Some(self.node(Symbol::Variable(index)));
-        Origin { value: self.supply_location(index), key: None, is_exact: false, variable }
+        Origin { value: self.variable_location(index), key: None, is_exact: false, variable }
     }
 
     /// Where the part of a variable's value at `path` was written.
@@ -131,7 +129,7 @@ impl<'e> Instance<'e> {
             return Some(Origin { variable, ..input.origin(self.evaluation.reader, path).into() });
         }
         let (attribute, cursor) = self.supplier(index)?;
-        let mut origin = cursor.origin(path.iter().cloned());
+        let mut origin = cursor.origin(path);
         if origin.value == cursor.location() {
             origin.key = Some(attribute.name_location());
         }
@@ -149,7 +147,7 @@ impl<'e> Instance<'e> {
             }
             _ => None,
         };
-        let location = origin.map_or_else(|| self.supply_location(index), |origin| origin.mark());
+        let location = origin.map_or_else(|| self.variable_location(index), |origin| origin.mark());
         self.report(Symbol::Variable(index), variable.rejection_problem(rejection, location));
         variable.unknown(Reason::new(
             Cause::Mistake,

@@ -13,7 +13,7 @@ impl Evaluation<'_> {
     /// The instances of the module in `dir`.
     pub fn instances_of(&self, dir: &Path) -> Vec<Instance<'_>> {
         let is_fetched = ModuleCache::package_around(self.reader, dir).is_some();
-        let is_installed = self.root.initialized.has_module_in(dir) || is_fetched;
+        let is_installed = self.root.init.has_module_in(dir) || is_fetched;
         let mut search =
             CallerSearch { evaluation: self, wanted: dir, is_installed, answers: <_>::default() };
         let (mut found, mut pending) = (Vec::new(), vec![self.root_instance()]);

@@ -6,7 +6,7 @@ use globset::Glob;
 use itertools::Itertools;
 
 use super::{Resolution, ResolvedModule, SourceError, SourceResolver};
-use crate::module::as_local_path;
+use crate::module::local_path;
 use crate::paths::join;
 use crate::{ModuleCache, Package, System};
 
@@ -60,7 +60,7 @@ impl SourceResolver<'_> {
         }
         let call = module.calls.get(last)?;
         let source = call.source.as_ref()?.value.as_text()?;
-        if as_local_path(source).is_some() {
+        if local_path(source).is_some() {
             return None;
         }
         let version = match &call.version {

@@ -56,7 +56,7 @@ impl Root {
             boundary: reader.boundary(dir),
             module,
             project,
-            initialized: init,
+            init: init,
             scenarios,
             test_files: Vec::new(),
             problems,

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use petgraph::visit::{Dfs, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
-use tfcond_syntax::{Attribute, Call, Expr, ExprKind, For, Step, TemplatePart, TextRange};
+use tfcond_syntax::{Attribute, Expr, ExprKind, For, FunctionCall, Step, TemplatePart, TextRange};
 use tfcond_value::PathStep::{self, AnyElement, Decoded, Key};
 
 use super::doubt::{resembles, sounds_secret};
@@ -165,7 +165,7 @@ impl<'a> Flow<'a> {
         &mut self,
         scoped: &ScopedAttribute,
         expr: &Expr,
-        call: &Call,
+        call: &FunctionCall,
         path: &[PathStep],
     ) {
         let arguments = call.arguments.as_slice();
@@ -228,11 +228,8 @@ impl<'a> Flow<'a> {
     ) {
         if let Some(it) = scoped.binder(root, expr.range) {
             if it.value_name.text == root {
-                self.follow(
-                    scoped,
-                    &it.collection,
-                    &prefixed(AnyElement, &through_steps(steps, path)),
-                );
+                let path = prefixed(AnyElement, &through_steps(steps, path));
+                self.follow(scoped, &it.collection, &path);
             }
             return;
         }
@@ -243,12 +240,7 @@ impl<'a> Flow<'a> {
         self.follow_target(scoped, &target, &through_steps(&steps[length..], path));
     }
 
-    pub(super) fn follow_target(
-        &mut self,
-        scoped: &ScopedAttribute,
-        target: &Target,
-        path: &[PathStep],
-    ) {
+    fn follow_target(&mut self, scoped: &ScopedAttribute, target: &Target, path: &[PathStep]) {
         let Some(id) = scoped.module else {
             if let Target::Variable(name) = target {
                 self.add_input(name, path);
@@ -276,13 +268,8 @@ impl<'a> Flow<'a> {
                     self.mockable.entry(address.kind.clone()).or_default().add(path);
                 }
             }
-            (Target::EachValue, _) => {
-                if let Some(for_each) = &scoped.for_each {
-                    self.enter(
-                        ScopedAttribute::new(for_each, Some(id)),
-                        &prefixed(AnyElement, path),
-                    );
-                }
+            (Target::EachValue, _) if let Some(for_each) = &scoped.for_each => {
+                self.enter(ScopedAttribute::new(for_each, Some(id)), &prefixed(AnyElement, path));
             }
             (Target::Variable(name) | Target::Local(name), None) => {
                 self.add_namesake(id, name, path)
@@ -380,9 +367,8 @@ impl<'a> Flow<'a> {
     pub(super) fn add_source(&mut self, scoped: &ScopedAttribute, expr: &Expr) {
         let is_new = self.secrets.sources.insert(scoped.attribute.value_location());
         if is_new || matches!(expr.kind, ExprKind::Call(_)) {
-            self.secrets
-                .sources
-                .extend(scoped.attribute.value.path_to(expr.range).map(|it| scoped.locate(it)));
+            let around = scoped.attribute.value.path_to(expr.range);
+            self.secrets.sources.extend(around.map(|it| scoped.locate(it)));
         }
         self.secrets.sources.insert(scoped.locate(expr));
     }
@@ -394,7 +380,7 @@ fn has_elements(expr: &Expr) -> bool {
 }
 
 /// Whether each part of the result stands at the same path in one of the arguments.
-pub(super) fn keeps_shape(call: &Call) -> bool {
+pub(super) fn keeps_shape(call: &FunctionCall) -> bool {
     matches!(
         call.function_name(),
         "coalesce"

@@ -71,7 +71,7 @@ impl<'e> Tracer<'e> {
                     }
                     None => {
                         let origin = instance.variable_origin(index, self.path.make_contiguous());
-                        Lead::Found(origin.unwrap_or_else(|| instance.supply_origin(index)))
+                        Lead::Found(origin.unwrap_or_else(|| instance.setting_origin(index)))
                     }
                 })
             }
