@@ -45,6 +45,8 @@ pub enum ErrorKind {
     MissingFile,
     UnknownFunction,
     Arity,
+    /// A name that means nothing, in a language where `try` can catch that.
+    UnknownName,
     Other,
 }
 
@@ -64,7 +66,7 @@ impl Error {
         }))
     }
 
-    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Error {
+    pub fn with_kind(mut self, kind: ErrorKind) -> Error {
         self.0.kind = kind;
         self
     }
@@ -74,7 +76,7 @@ impl Error {
         self
     }
 
-    pub(crate) fn with_misspelling(mut self, written: &str, meant: Option<&str>) -> Error {
+    pub fn with_misspelling(mut self, written: &str, meant: Option<&str>) -> Error {
         self.0.misspelling =
             meant.map(|meant| Misspelling { written: written.into(), meant: meant.into() });
         self

@@ -32,10 +32,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use tfcond_syntax::{FunctionCall, Name, TextRange};
 
-use self::arguments::{Arguments, CallError, CallResult};
-use self::declaration::declare;
+pub use self::arguments::{Arguments, CallError, CallResult};
 pub use self::declaration::{Accepts, Function, Parameter};
-use crate::{Error, ErrorKind, Feature, Release, Scope, closest_name};
+use crate::{Error, ErrorKind, Feature, Release, Scope, closest_name, declare};
 
 const FAMILIES: &[fn() -> Vec<Function>] = &[
     assumptions::of_opentofu,
@@ -92,7 +91,7 @@ pub fn resolve_function(
     }
     let function = match name.text.strip_prefix("provider::") {
         Some(qualified) => provided_function(name, qualified, scope)?,
-        None => Some(built_in_function(name, release)?),
+        None => Some(built_in_function(name, scope)?),
     };
     if let Some(Function { name: short, feature: Some(feature), .. }) = function
         && !release.has(*feature)
@@ -102,8 +101,10 @@ pub fn resolve_function(
     Ok(function)
 }
 
-fn built_in_function(written: &Name, release: Release) -> Result<&'static Function, Error> {
-    if let Some(function) = find_function(&written.text) {
+fn built_in_function(written: &Name, scope: &dyn Scope) -> Result<&'static Function, Error> {
+    let (release, of_host) = (scope.release(), scope.host().functions());
+    let hosted = of_host.iter().find(|it| it.name == written.text);
+    if let Some(function) = hosted.or_else(|| find_function(&written.text)) {
         return Ok(function);
     }
     let name = written.text.strip_prefix("core::").unwrap_or(&written.text);
@@ -115,7 +116,7 @@ fn built_in_function(written: &Name, release: Release) -> Result<&'static Functi
         return Err(unknown_function(written, detail));
     }
     let available = BUILT_IN.values().filter(|it| it.is_in(release)).map(|it| it.name);
-    let meant = closest_name(name, available);
+    let meant = closest_name(name, available.chain(of_host.iter().map(|it| it.name)));
     let question = meant.map(|it| format!(" Did you mean {it}?")).unwrap_or_default();
     let detail = format!("There is no function named {name}.{question}");
     Err(unknown_function(written, detail).with_misspelling(name, meant))

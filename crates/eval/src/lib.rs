@@ -28,7 +28,8 @@ pub use crate::evaluator::{apply_step, evaluate, evaluate_constant};
 pub use crate::formats::document::ElementRanges;
 pub use crate::formats::outline::{Format, Outline};
 pub use crate::functions::{
-    Accepts, Function, Parameter, find_function, functions, resolve_function,
+    Accepts, Arguments, CallError, CallResult, Function, Parameter, find_function, functions,
+    resolve_function,
 };
 pub use crate::references::{Reference, references};
 pub use crate::regex::{Pattern, PatternError, parse_pattern};

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use tfcond_syntax::{Step, TextRange};
 use tfcond_value::{Reason, Value};
 
-use crate::{Error, Release, StepBudget};
+use crate::{CallError, CallResult, Error, Function, Release, StepBudget};
 
 pub trait Scope {
     /// The value of a free name such as `var` or `aws_instance`, and how many of the following
@@ -102,6 +102,16 @@ pub trait Host {
     /// What evaluations against this host may spend together.
     fn budget(&self) -> Option<&StepBudget> {
         None
+    }
+
+    /// What it adds to the built-in functions, or puts in their place.
+    fn functions(&self) -> &'static [Function] {
+        &[]
+    }
+
+    /// Computes one of its own functions, which is declared with [`Function::BY_HOST`] as its body.
+    fn call(&self, name: &str, _arguments: &[Value]) -> CallResult {
+        Err(CallError::new(format!("{name} is not available here")))
     }
 }
 

@@ -23,10 +23,10 @@ mod verdict;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::BuildHasher;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use elsa::{FrozenMap, FrozenVec};
+use elsa::FrozenVec;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use tfcond_eval::StepBudget;
@@ -36,14 +36,13 @@ pub use self::cursor::{Binding, Cursor, Element, Environment, Iteration};
 pub use self::dependencies::Node;
 pub use self::expansion::Repetition;
 pub use self::frame::Frame;
-use self::host::Document;
 pub use self::input::Supply;
 pub use self::instance::Instance;
 use self::instance::InstanceState;
 pub use self::key::Key;
 use self::limits::Limits;
 pub use self::limits::SharedSteps;
-pub use self::origin::Origin;
+pub use self::origin::{Lead, Namespace, Origin, Tracer};
 pub use self::result::{InstanceResult, SavedVerdict};
 pub use self::verdict::{Outcome, Status, Verdict};
 use crate::{Diagnostic, Module, Reader, Root, Scenario, Stage, Symbol};
@@ -60,7 +59,6 @@ pub struct Evaluation<'a> {
     base_steps: usize,
     limits: Limits,
     instances: FrozenVec<Box<InstanceState>>,
-    documents: FrozenMap<PathBuf, Box<Document>>,
     faults: RefCell<Vec<FaultAt>>,
     /// Set if the results of module instances go through the memo.
     root_fingerprint: Option<u64>,
@@ -96,7 +94,6 @@ impl<'a> Evaluation<'a> {
             base_steps,
             limits: Limits::default(),
             instances: vec![Box::new(InstanceState::root(reader, scenario, root))].into(),
-            documents: FrozenMap::new(),
             faults: RefCell::default(),
             root_fingerprint: None,
             reuses_forbidden: Cell::new(0),

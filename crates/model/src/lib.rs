@@ -8,6 +8,7 @@ mod cache;
 mod code;
 mod diagnostic;
 mod evaluation;
+mod file_access;
 mod init;
 mod layout;
 mod load;
@@ -38,8 +39,10 @@ pub use crate::code::{Code, Severity};
 pub use crate::diagnostic::{Caveat, Diagnostic, Edit, Fix, Occurrence, Related, Silencer, Within};
 pub use crate::evaluation::{
     Binding, Cursor, Element, Environment, Evaluation, Frame, Instance, InstanceResult, Iteration,
-    Key, Node, Origin, Outcome, Repetition, SavedVerdict, SharedSteps, Status, Supply, Verdict,
+    Key, Lead, Namespace, Node, Origin, Outcome, Repetition, SavedVerdict, SharedSteps, Status,
+    Supply, Tracer, Verdict,
 };
+pub use crate::file_access::{Document, FileAccess};
 pub use crate::init::InitState;
 pub use crate::layout::fragments;
 pub use crate::memo::{Reader, Reads, Snapshot};

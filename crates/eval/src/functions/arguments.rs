@@ -9,17 +9,17 @@ use crate::expression_budget::ExpressionBudget;
 use crate::{Basis, ErrorKind, Feature, Scope};
 
 /// Dereferences to the values, converted to the types of their parameters.
-pub(super) struct Arguments<'a> {
+pub struct Arguments<'a> {
     pub(super) values: &'a [Value],
     pub(super) call: &'a FunctionCall,
     pub(super) scope: &'a dyn Scope,
     pub(super) budget: &'a ExpressionBudget,
 }
 
-pub(super) type CallResult = Result<Value, CallError>;
+pub type CallResult = Result<Value, CallError>;
 
 /// Why a body gives no value.
-pub(super) enum CallError {
+pub enum CallError {
     /// `message` is a clause, without capital or full stop. It may quote the arguments: the caller
     /// withholds it if any is marked.
     Error { argument: Option<usize>, message: String, kind: ErrorKind },
@@ -29,12 +29,12 @@ pub(super) enum CallError {
 
 impl CallError {
     /// Blames the call as a whole.
-    pub(super) fn new(message: impl Into<String>) -> CallError {
+    pub fn new(message: impl Into<String>) -> CallError {
         CallError::Error { argument: None, message: message.into(), kind: ErrorKind::Other }
     }
 
     /// Blames the argument at `index`.
-    pub(super) fn at(index: usize, message: impl Into<String>) -> CallError {
+    pub fn at(index: usize, message: impl Into<String>) -> CallError {
         CallError::Error { argument: Some(index), message: message.into(), kind: ErrorKind::Other }
     }
 

@@ -21,6 +21,7 @@ use crate::{Error, Feature, Release};
 ///
 /// In brackets is what the parameter [`Accepts`]. The body is a `fn(&Arguments) -> CallResult`, or
 /// after `=>` a function of the unevaluated call. What follows it are methods of [`Function`].
+#[macro_export]
 macro_rules! declare {
     ($(
         $(#[doc = $help:literal])+
@@ -32,31 +33,30 @@ macro_rules! declare {
     )*) => {
         pub(super) fn functions() -> Vec<$crate::Function> {
             vec![$(
-                $crate::Function::new(
+                $crate::declare!(@constructor $(eager $body)? $(lazy $lazy_body)?)(
                     stringify!($name),
                     concat!($($help),+),
                     vec![$($crate::Parameter {
                         name: stringify!($parameter),
-                        ty: declare!(@type $ty $(($($element)*))?),
+                        ty: $crate::declare!(@type $ty $(($($element)*))?),
                         accepts: $crate::Accepts::empty() $($(| $crate::Accepts::$accepts)*)?,
                     }),*],
-                    declare!(@type $returns $(($($returned_element)*))?),
-                    $($crate::functions::declaration::Implementation::Eager($body))?
-                    $($crate::functions::declaration::Implementation::Lazy($lazy_body))?
+                    $crate::declare!(@type $returns $(($($returned_element)*))?),
+                    $($body)? $($lazy_body)?
                 )$(.$option($($setting),*))*
             ),*]
         }
     };
+    (@constructor eager $body:expr) => { $crate::Function::eager };
+    (@constructor lazy $body:expr) => { $crate::Function::lazy };
     (@type any) => { tfcond_value::Type::Dynamic };
     (@type bool) => { tfcond_value::Type::Bool };
     (@type number) => { tfcond_value::Type::Number };
     (@type string) => { tfcond_value::Type::String };
     (@type $collection:ident($($element:tt)*)) => {
-        tfcond_value::Type::$collection(declare!(@type $($element)*))
+        tfcond_value::Type::$collection($crate::declare!(@type $($element)*))
     };
 }
-
-pub(super) use declare;
 
 pub struct Function {
     /// Without any `provider::` prefix.
@@ -107,14 +107,39 @@ bitflags::bitflags! {
 }
 
 pub(super) enum Implementation {
-    Eager(fn(&Arguments<'_>) -> CallResult),
-    Lazy(for<'e> fn(&mut Evaluator<'e, '_>, &'e FunctionCall) -> Result<Value, Error>),
+    Eager(EagerBody),
+    Lazy(LazyBody),
 }
 
+type EagerBody = fn(&Arguments<'_>) -> CallResult;
+type LazyBody = for<'e> fn(&mut Evaluator<'e, '_>, &'e FunctionCall) -> Result<Value, Error>;
 type ResultType = fn(&Arguments<'_>) -> Result<Type, CallError>;
 
 impl Function {
-    pub(super) fn new(
+    /// The body of a function that the [`Host`](crate::Host) computes.
+    pub const BY_HOST: EagerBody = |it| it.scope.host().call(it.call.function_name(), it.values);
+
+    pub fn eager(
+        name: &'static str,
+        help: &'static str,
+        parameters: Vec<Parameter>,
+        returns: Type,
+        body: EagerBody,
+    ) -> Function {
+        Function::new(name, help, parameters, returns, Implementation::Eager(body))
+    }
+
+    pub(super) fn lazy(
+        name: &'static str,
+        help: &'static str,
+        parameters: Vec<Parameter>,
+        returns: Type,
+        body: LazyBody,
+    ) -> Function {
+        Function::new(name, help, parameters, returns, Implementation::Lazy(body))
+    }
+
+    fn new(
         name: &'static str,
         help: &'static str,
         parameters: Vec<Parameter>,
@@ -149,7 +174,7 @@ impl Function {
     }
 
     /// An unknown result is not known to be non-null.
-    pub(super) fn may_be_null(self) -> Function {
+    pub fn may_be_null(self) -> Function {
         Function { may_be_null: true, ..self }
     }
 
@@ -160,10 +185,10 @@ impl Function {
     /// The least and the greatest number of arguments.
     pub fn arity(&self) -> (usize, usize) {
         let count = self.parameters.len();
-        match self.parameters.last().map(|it| it.accepts) {
-            Some(last) if last.contains(Accepts::VARIADIC) => (count - 1, usize::MAX),
-            Some(last) if last.contains(Accepts::OPTIONAL) => (count - 1, count),
-            _ => (count, count),
+        let counted = |what| self.parameters.iter().filter(|it| it.accepts.contains(what)).count();
+        match counted(Accepts::VARIADIC) {
+            0 => (count - counted(Accepts::OPTIONAL), count),
+            _ => (count - 1, usize::MAX),
         }
     }
 

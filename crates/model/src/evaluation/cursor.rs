@@ -10,60 +10,60 @@ use tfcond_eval::{Error, NestedScope, Scope, apply_step, evaluate, evaluate_cons
 use tfcond_syntax::{Attribute, Expr, ExprKind, For, Step, TextRange};
 use tfcond_value::{Cause, Data, PathStep, Reason, Type, Value, convert};
 
-use crate::{Frame, Located, Location, Root, Site, Target};
+use crate::{Frame, Located, Location, Namespace, Root, Site};
 
 /// An expression, ready to be evaluated.
 #[derive(Clone)]
-pub struct Cursor<'e> {
+pub struct Cursor<'e, N = Frame<'e>> {
     pub expr: &'e Expr,
-    pub environment: Environment<'e>,
+    pub environment: Environment<'e, N>,
 }
 
 /// A frame, with the names that enclosing `for` expressions and `dynamic` blocks add to it.
 #[derive(Clone)]
-pub struct Environment<'e> {
+pub struct Environment<'e, N = Frame<'e>> {
     pub site: &'e Site,
-    pub frame: Frame<'e>,
+    pub frame: N,
     /// False in a var file, a default or a test's variables, where the module's names mean nothing.
     pub sees_module: bool,
-    innermost: Option<Rc<Binding<'e>>>,
+    innermost: Option<Rc<Binding<'e, N>>>,
 }
 
-pub struct Binding<'e> {
+pub struct Binding<'e, N = Frame<'e>> {
     pub name: &'e str,
     pub value: Value,
     /// `None` when it stands for no element in particular, or is the iterator of a `dynamic` block.
-    pub element: Option<Element<'e>>,
-    outer: Option<Rc<Binding<'e>>>,
+    pub element: Option<Element<'e, N>>,
+    outer: Option<Rc<Binding<'e, N>>>,
 }
 
 /// The element of a collection that a `for` variable stands for.
 #[derive(Clone)]
-pub struct Element<'e> {
-    pub collection: Cursor<'e>,
+pub struct Element<'e, N = Frame<'e>> {
+    pub collection: Cursor<'e, N>,
     pub key: PathStep,
     /// The variable holds the element's key, not its value.
     pub is_key: bool,
 }
 
 /// One turn of a `for` expression.
-pub struct Iteration<'e> {
+pub struct Iteration<'e, N = Frame<'e>> {
     pub key: PathStep,
-    pub environment: Environment<'e>,
+    pub environment: Environment<'e, N>,
 }
 
-impl<'e> Cursor<'e> {
-    pub fn attribute(attribute: &'e Located<Attribute>, frame: Frame<'e>) -> Cursor<'e> {
+impl<'e, N: Namespace<'e>> Cursor<'e, N> {
+    pub fn attribute(attribute: &'e Located<Attribute>, frame: N) -> Cursor<'e, N> {
         Environment::new(&attribute.site, frame).at(&attribute.value)
     }
 
-    pub(crate) fn constant(attribute: &'e Located<Attribute>, frame: Frame<'e>) -> Cursor<'e> {
+    pub(crate) fn constant(attribute: &'e Located<Attribute>, frame: N) -> Cursor<'e, N> {
         Environment { sees_module: false, ..Environment::new(&attribute.site, frame) }
             .at(&attribute.value)
     }
 
     /// A part of this expression that sees the same names.
-    pub fn at(&self, expr: &'e Expr) -> Cursor<'e> {
+    pub fn at(&self, expr: &'e Expr) -> Cursor<'e, N> {
         self.environment.at(expr)
     }
 
@@ -73,7 +73,7 @@ impl<'e> Cursor<'e> {
         } else {
             evaluate_constant(self.expr)
         };
-        self.root().secrets.withhold(self.environment.site, self.expr, result)
+        self.environment.frame.withhold(self.environment.site, self.expr, result)
     }
 
     /// The value, unless it is secret as a whole. Its size and its keys may then be shown.
@@ -92,17 +92,13 @@ impl<'e> Cursor<'e> {
         reached.is_some_and(|(value, _)| !value.marks().is_empty())
     }
 
-    pub fn root(&self) -> &'e Root {
-        self.environment.frame.instance.evaluation.root
-    }
-
     /// The value as a condition, if it is known.
     pub fn truth(&self) -> Option<bool> {
         convert(&self.value().ok()?, &Type::Bool).ok()?.as_bool()
     }
 
     /// The branch that this conditional takes, if it is one and its condition is known.
-    pub fn taken_branch(&self) -> Option<Cursor<'e>> {
+    pub fn taken_branch(&self) -> Option<Cursor<'e, N>> {
         let ExprKind::Conditional { condition, then, otherwise } = &self.expr.kind else {
             return None;
         };
@@ -117,14 +113,14 @@ impl<'e> Cursor<'e> {
             return result;
         }
         let (site, value) = (self.environment.site, result.map(|(value, _)| value));
-        Ok((self.root().secrets.withhold(site, self.expr, value)?, used))
+        Ok((self.environment.frame.withhold(site, self.expr, value)?, used))
     }
 
     fn traverse(&self, count: usize) -> Result<(Value, usize), Error> {
         let (source, steps) = self.expr.split();
         let (mut value, used) = match &source.kind {
             ExprKind::Variable(root) => {
-                let name_length = Target::parse(root, steps).map_or(0, |(_, length)| length);
+                let name_length = N::name_length(root, steps);
                 let is_bound = self.environment.binding(root).is_some();
                 let visible = &steps[..if is_bound { count } else { count.max(name_length) }];
                 self.environment.resolve(root, visible, self.expr.range)?
@@ -138,7 +134,7 @@ impl<'e> Cursor<'e> {
     }
 
     /// The turns of a `for` expression, filtered or not. There are none if its collection is unknown.
-    pub fn iterations(&self, it: &'e For) -> impl Iterator<Item = Iteration<'e>> + use<'e> {
+    pub fn iterations(&self, it: &'e For) -> impl Iterator<Item = Iteration<'e, N>> + use<'e, N> {
         let source = self.at(&it.collection);
         let collection = source.value().unwrap_or(Value::NULL);
         let count = collection.values().len();
@@ -157,12 +153,15 @@ impl<'e> Cursor<'e> {
     }
 
     /// The turns of a `for` expression that its filter lets through.
-    pub fn kept_iterations(&self, it: &'e For) -> impl Iterator<Item = Iteration<'e>> + use<'e> {
+    pub fn kept_iterations(
+        &self,
+        it: &'e For,
+    ) -> impl Iterator<Item = Iteration<'e, N>> + use<'e, N> {
         self.iterations(it).filter(|turn| turn.is_kept(it))
     }
 
     /// What any turn of a `for` expression sees, going by its collection's type alone.
-    pub fn any_iteration(&self, it: &'e For, collection: &Value) -> Environment<'e> {
+    pub fn any_iteration(&self, it: &'e For, collection: &Value) -> Environment<'e, N> {
         let reason = match collection.as_unknown() {
             Some(unknown) => unknown.reason.clone(),
             None => Reason::new(Cause::Undetermined, "it differs from element to element"),
@@ -185,22 +184,28 @@ impl<'e> Cursor<'e> {
     }
 }
 
-impl<'e> Iteration<'e> {
+impl<'e> Cursor<'e> {
+    pub fn root(&self) -> &'e Root {
+        self.environment.frame.instance.evaluation.root
+    }
+}
+
+impl<'e, N: Namespace<'e>> Iteration<'e, N> {
     pub fn is_kept(&self, it: &'e For) -> bool {
         it.filter.as_ref().is_none_or(|filter| self.environment.at(filter).truth() == Some(true))
     }
 }
 
-impl<'e> Environment<'e> {
-    pub fn new(site: &'e Site, frame: Frame<'e>) -> Environment<'e> {
+impl<'e, N: Namespace<'e>> Environment<'e, N> {
+    pub fn new(site: &'e Site, frame: N) -> Environment<'e, N> {
         Environment { site, frame, sees_module: true, innermost: None }
     }
 
-    pub fn at(&self, expr: &'e Expr) -> Cursor<'e> {
+    pub fn at(&self, expr: &'e Expr) -> Cursor<'e, N> {
         Cursor { expr, environment: self.clone() }
     }
 
-    pub fn binding(&self, name: &str) -> Option<&Binding<'e>> {
+    pub fn binding(&self, name: &str) -> Option<&Binding<'e, N>> {
         iter::successors(self.innermost.as_deref(), |binding| binding.outer.as_deref())
             .find(|it| it.name == name)
     }
@@ -209,8 +214,8 @@ impl<'e> Environment<'e> {
         &self,
         name: &'e str,
         value: Value,
-        element: Option<Element<'e>>,
-    ) -> Environment<'e> {
+        element: Option<Element<'e, N>>,
+    ) -> Environment<'e, N> {
         let binding = Binding { name, value, element, outer: self.innermost.clone() };
         Environment { innermost: Some(Rc::new(binding)), ..*self }
     }
@@ -220,7 +225,7 @@ impl<'e> Environment<'e> {
         &self,
         iterator: &'e str,
         collection: &Value,
-    ) -> Result<impl Iterator<Item = Environment<'e>>, Reason> {
+    ) -> Result<impl Iterator<Item = Environment<'e, N>>, Reason> {
         let is_countable =
             collection.is_wholly_known() || !matches!(collection.data(), Data::Set(_));
         if collection.pairs().is_none() || !is_countable {
@@ -239,7 +244,7 @@ impl<'e> Environment<'e> {
     }
 }
 
-impl NestedScope for Environment<'_> {
+impl<'e, N: Namespace<'e>> NestedScope for Environment<'e, N> {
     fn outer(&self) -> &dyn Scope {
         &self.frame
     }

@@ -6,10 +6,11 @@ mod reference;
 use std::collections::VecDeque;
 
 use smol_str::SmolStr;
-use tfcond_syntax::{Attribute, Expr, ExprKind, For};
-use tfcond_value::{PathStep, Type, convert};
+use tfcond_eval::{Error, Format, Scope};
+use tfcond_syntax::{Attribute, Expr, ExprKind, For, FunctionCall, Step};
+use tfcond_value::{PathStep, Type, Value, convert};
 
-use crate::{Cursor, Located, Location, Node};
+use crate::{Cursor, Document, Frame, Located, Location, Node, Site};
 
 /// Ends the search in a cycle of references.
 const MOST_LEADS: usize = 1000;
@@ -27,13 +28,18 @@ pub struct Origin<'e> {
 }
 
 impl<'e> Origin<'e> {
-    pub(crate) fn of(attribute: &Located<Attribute>) -> Origin<'e> {
+    pub fn of(attribute: &Located<Attribute>) -> Origin<'e> {
         Origin {
             value: attribute.value_location(),
             key: Some(attribute.name_location()),
             is_exact: true,
             variable: None,
         }
+    }
+
+    /// Without the variable, so that it outlives its evaluation.
+    pub fn detached(self) -> Origin<'static> {
+        Origin { value: self.value, key: self.key, is_exact: self.is_exact, variable: None }
     }
 
     /// What to underline: the value if it fits on a line, else its key.
@@ -45,27 +51,92 @@ impl<'e> Origin<'e> {
     }
 }
 
+/// What a [`Cursor`] needs to know of the language that its expression is written in.
+pub trait Namespace<'e>: Scope + Copy + 'e {
+    /// How many of the steps after `root` are a part of the name.
+    fn name_length(root: &str, steps: &[Step]) -> usize;
+
+    /// Goes to what defines the free name `root`, and then through the first `count` of `steps`.
+    fn follow_name(
+        tracer: &mut Tracer<'e, Self>,
+        root: &'e str,
+        steps: &'e [Step],
+        count: usize,
+    ) -> Option<Lead<'e, Self>>;
+
+    /// Goes through a function that only this language has.
+    fn follow_call(_: &mut Tracer<'e, Self>, _: &'e FunctionCall) -> Option<Lead<'e, Self>> {
+        None
+    }
+
+    fn document(self, path: &str, format: Format) -> Option<Document>;
+
+    /// Marks what is written in `expr` and ends up in a secret.
+    fn withhold(self, _: &Site, _: &Expr, result: Result<Value, Error>) -> Result<Value, Error> {
+        result
+    }
+}
+
 /// A search under way: the part at `path` in the value of `cursor` is wanted.
-struct Tracer<'e> {
-    cursor: Cursor<'e>,
+pub struct Tracer<'e, N = Frame<'e>> {
+    pub cursor: Cursor<'e, N>,
     key: Option<Location>,
-    path: VecDeque<PathStep>,
+    pub path: VecDeque<PathStep>,
     /// It is the last key of the path that is wanted, rather than the value under it.
     wants_key: bool,
     variable: Option<Node<'e>>,
 }
 
 /// Where the trace goes from the current expression.
-enum Lead<'e> {
+pub enum Lead<'e, N = Frame<'e>> {
     /// To this expression, which stands under this key.
-    Follow(Cursor<'e>, Option<Location>),
+    Follow(Cursor<'e, N>, Option<Location>),
     Found(Origin<'e>),
 }
 
-impl<'e> Cursor<'e> {
+impl<'e, N: Namespace<'e>> Lead<'e, N> {
+    /// To the value of `attribute`.
+    pub fn into_attribute(attribute: &'e Located<Attribute>, frame: N) -> Lead<'e, N> {
+        Lead::Follow(Cursor::attribute(attribute, frame), Some(attribute.name_location()))
+    }
+
+    /// Where the part at `path` of what it leads to was written.
+    pub fn origin(self, path: impl IntoIterator<Item = PathStep>) -> Origin<'e> {
+        match self {
+            Lead::Follow(cursor, key) => {
+                Tracer { key, path: path.into_iter().collect(), ..Tracer::new(cursor) }.run()
+            }
+            Lead::Found(origin) => origin,
+        }
+    }
+
+    /// As `origin`, but it stops at the expression under the path's last key.
+    pub fn entry(mut self, path: impl IntoIterator<Item = PathStep>) -> Origin<'e> {
+        let mut path: VecDeque<PathStep> = path.into_iter().collect();
+        for _ in 0..MOST_LEADS {
+            let Lead::Follow(cursor, key) = self else { break };
+            let mut tracer = Tracer { key, path, ..Tracer::new(cursor) };
+            if tracer.path.is_empty() {
+                return tracer.here(true);
+            }
+            let Some(next) = tracer.next_lead() else { return tracer.here(false) };
+            (self, path) = (next, tracer.path);
+        }
+        self.origin(path)
+    }
+}
+
+impl<'e, N: Namespace<'e>> Cursor<'e, N> {
     /// Where the part of this expression's value at `path` was written.
     pub fn origin(&self, path: impl IntoIterator<Item = PathStep>) -> Origin<'e> {
-        Tracer { path: path.into_iter().collect(), ..Tracer::new(self.clone()) }.run()
+        Lead::Follow(self.clone(), None).origin(path)
+    }
+
+    /// The expression that makes this one's value, past any names and branches on the way.
+    pub fn source(&self) -> Cursor<'e, N> {
+        let mut tracer = Tracer::new(self.clone());
+        tracer.run();
+        tracer.cursor
     }
 
     /// Where the first `count` steps of this traversal lead.
@@ -79,8 +150,8 @@ impl<'e> Cursor<'e> {
     }
 }
 
-impl<'e> Tracer<'e> {
-    fn new(cursor: Cursor<'e>) -> Tracer<'e> {
+impl<'e, N: Namespace<'e>> Tracer<'e, N> {
+    fn new(cursor: Cursor<'e, N>) -> Tracer<'e, N> {
         Tracer { cursor, key: None, path: VecDeque::new(), wants_key: false, variable: None }
     }
 
@@ -107,7 +178,7 @@ impl<'e> Tracer<'e> {
     }
 
     /// `None` when the search can go no further.
-    fn next_lead(&mut self) -> Option<Lead<'e>> {
+    fn next_lead(&mut self) -> Option<Lead<'e, N>> {
         let cursor = self.cursor.clone();
         match &cursor.expr.kind {
             ExprKind::Wrapped(inner) => Some(self.continue_in(inner)),
@@ -123,12 +194,12 @@ impl<'e> Tracer<'e> {
             }
             ExprKind::For(it) => self.through_for(it),
             ExprKind::Variable(_) | ExprKind::Traversal { .. } => self.through_steps(usize::MAX),
-            ExprKind::Call(call) => self.through_call(call),
+            ExprKind::Call(call) => N::follow_call(self, call).or_else(|| self.through_call(call)),
             _ => None,
         }
     }
 
-    fn through_for(&mut self, it: &'e For) -> Option<Lead<'e>> {
+    fn through_for(&mut self, it: &'e For) -> Option<Lead<'e, N>> {
         let Some(key) = &it.key else {
             let turn = self.cursor.kept_iterations(it).nth(self.take_index()?)?;
             return Some(Lead::Follow(turn.environment.at(&it.value), None));
@@ -142,11 +213,11 @@ impl<'e> Tracer<'e> {
     }
 
     /// Goes on in a sub-expression that yields the same value.
-    fn continue_in(&self, expr: &'e Expr) -> Lead<'e> {
+    fn continue_in(&self, expr: &'e Expr) -> Lead<'e, N> {
         Lead::Follow(self.cursor.at(expr), self.key.clone())
     }
 
-    fn entry(&mut self, key: Cursor<'e>, value: Cursor<'e>) -> Lead<'e> {
+    fn entry(&mut self, key: Cursor<'e, N>, value: Cursor<'e, N>) -> Lead<'e, N> {
         if self.wants_key && self.path.is_empty() {
             self.wants_key = false;
             return Lead::Follow(key, None);
@@ -161,7 +232,7 @@ impl<'e> Tracer<'e> {
         }
     }
 
-    fn take_name(&mut self) -> Option<SmolStr> {
+    pub fn take_name(&mut self) -> Option<SmolStr> {
         self.path.pop_front()?.name()
     }
 
@@ -172,7 +243,7 @@ impl<'e> Tracer<'e> {
     }
 }
 
-fn has_name(key: &Cursor, name: &str) -> bool {
+fn has_name<'e>(key: &Cursor<'e, impl Namespace<'e>>, name: &str) -> bool {
     if let Some(text) = key.expr.as_text() {
         return text == name;
     }

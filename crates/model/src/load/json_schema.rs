@@ -9,8 +9,9 @@ use crate::module::test_language::{MOCK_FILE, TEST_FILE};
 pub(crate) fn of(role: Role) -> &'static dyn json::Schema {
     match role {
         Role::Configuration => &CONFIGURATION,
+        Role::Wrapper => &WrapperBody { depth: 0 },
         Role::Test => &TestOrMockFile,
-        Role::Variables | Role::Wrapper | Role::Data => &Strings::Literal,
+        Role::Variables | Role::Data => &Strings::Literal,
     }
 }
 
@@ -24,5 +25,29 @@ impl json::Schema for TestOrMockFile {
 
     fn strings(&self, name: &str) -> Strings {
         TEST_FILE.strings(name)
+    }
+}
+
+/// A body in `terragrunt.hcl.json`, inside this many blocks.
+struct WrapperBody {
+    depth: usize,
+}
+
+impl json::Schema for WrapperBody {
+    fn block(&self, name: &str) -> Option<(usize, &dyn json::Schema)> {
+        match (self.depth, name) {
+            (0, "catalog" | "engine" | "errors" | "locals") => Some((0, &Strings::Template)),
+            (0, "dependencies" | "exclude" | "include" | "remote_state" | "terraform") => {
+                Some((0, &WrapperBody { depth: 1 }))
+            }
+            (0, "dependency" | "feature" | "generate") | (1, "extra_arguments") => {
+                Some((1, &Strings::Template))
+            }
+            _ => None,
+        }
+    }
+
+    fn strings(&self, _: &str) -> Strings {
+        Strings::Template
     }
 }

@@ -115,7 +115,10 @@ fn is_worth_reporting(rule: &Rule, error: &Error, inference: &Inference) -> bool
     match error.kind {
         ErrorKind::Null | ErrorKind::BadIndex => true,
         ErrorKind::MissingAttribute | ErrorKind::Other => !is_guessed,
-        ErrorKind::MissingFile | ErrorKind::UnknownFunction | ErrorKind::Arity => false,
+        ErrorKind::MissingFile
+        | ErrorKind::UnknownFunction
+        | ErrorKind::UnknownName
+        | ErrorKind::Arity => false,
     }
 }
 

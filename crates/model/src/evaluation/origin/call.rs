@@ -2,16 +2,16 @@
 
 use tfcond_eval::Format;
 use tfcond_syntax::{Call, Expr, ExprKind};
-use tfcond_value::{PathStep, Value};
+use tfcond_value::{PathStep, Unknown, Value};
 
-use super::{Lead, Origin, Tracer};
+use super::{Lead, Namespace, Origin, Tracer};
 use crate::Cursor;
 
 /// How deep in an argument an element is looked for. Nested `flatten` inputs are the deepest.
 const SEARCH_DEPTH: usize = 3;
 
-impl<'e> Tracer<'e> {
-    pub(super) fn through_call(&mut self, call: &'e Call) -> Option<Lead<'e>> {
+impl<'e, N: Namespace<'e>> Tracer<'e, N> {
+    pub(super) fn through_call(&mut self, call: &'e Call) -> Option<Lead<'e, N>> {
         let first = call.arguments.first()?;
         match call.function_name() {
             "yamldecode" => self.through_file(self.cursor.at(first), Format::Yaml),
@@ -19,7 +19,7 @@ impl<'e> Tracer<'e> {
             "tolist" | "toset" | "tomap" | "tostring" | "tonumber" | "tobool" | "sensitive"
             | "nonsensitive" | "convert" => Some(self.continue_in(first)),
             "try" => {
-                let succeeds = |it: &&Expr| self.cursor.at(it).value().is_ok();
+                let succeeds = |it: &&'e Expr| self.cursor.at(it).value().is_ok();
                 Some(self.continue_in(call.arguments.iter().find(succeeds)?))
             }
             "lookup" => {
@@ -57,7 +57,7 @@ impl<'e> Tracer<'e> {
     }
 
     /// The last argument that has the key wins.
-    fn through_merge(&mut self, call: &'e Call) -> Option<Lead<'e>> {
+    fn through_merge(&mut self, call: &'e Call) -> Option<Lead<'e, N>> {
         let key = self.path.front()?.clone();
         for (position, argument) in call.arguments.iter().enumerate().rev() {
             let value = self.cursor.at(argument).value().ok()?;
@@ -68,7 +68,7 @@ impl<'e> Tracer<'e> {
                     self.path.push_front(value.step_to(index));
                     return Some(self.continue_in(argument));
                 }
-            } else if key.position_in(&value).is_some() {
+            } else if has_key(&value, &key) {
                 return Some(self.continue_in(argument));
             }
         }
@@ -76,7 +76,7 @@ impl<'e> Tracer<'e> {
     }
 
     /// These functions only pick and move elements, so an equal one in an argument is the source.
-    fn by_value(&mut self, call: &'e Call, wanted: &Value, skipped: usize) -> Option<Lead<'e>> {
+    fn by_value(&mut self, call: &'e Call, wanted: &Value, skipped: usize) -> Option<Lead<'e, N>> {
         let mut found = Vec::new();
         for argument in &call.arguments {
             let mut paths = Vec::new();
@@ -88,16 +88,14 @@ impl<'e> Tracer<'e> {
         Some(Lead::Follow(self.cursor.at(argument), None))
     }
 
-    fn through_file(&mut self, text: Cursor<'e>, format: Format) -> Option<Lead<'e>> {
-        let mut reader = Tracer::new(text);
-        reader.run();
-        let ExprKind::Call(call) = &reader.cursor.expr.kind else { return None };
+    fn through_file(&mut self, text: Cursor<'e, N>, format: Format) -> Option<Lead<'e, N>> {
+        let reader = text.source();
+        let ExprKind::Call(call) = &reader.expr.kind else { return None };
         let ("file", [path, ..]) = (call.function_name(), call.arguments.as_slice()) else {
             return None;
         };
-        let path = reader.cursor.at(path).value().ok()?;
-        let document =
-            reader.cursor.environment.frame.instance.evaluation.document(path.as_str()?, format)?;
+        let path = reader.at(path).value().ok()?;
+        let document = reader.environment.frame.document(path.as_str()?, format)?;
 
         let mut steps = Vec::new();
         let mut part = document.outline.value().clone();
@@ -118,6 +116,13 @@ impl<'e> Tracer<'e> {
             is_exact,
             variable: self.variable,
         }))
+    }
+}
+
+fn has_key(value: &Value, key: &PathStep) -> bool {
+    match value.as_unknown().and_then(Unknown::known_attributes) {
+        Some(known) => key.name().is_some_and(|name| known.get(&name).is_some()),
+        None => key.position_in(value).is_some(),
     }
 }
 

@@ -1,15 +1,19 @@
 //! Follows a reference to the expression that defines it.
 
-use tfcond_syntax::{Attribute, Block, ExprKind, Step, StepKind};
-use tfcond_value::PathStep;
+use tfcond_eval::{Error, Format};
+use tfcond_syntax::{Block, Expr, ExprKind, Step, StepKind};
+use tfcond_value::{PathStep, Value};
 
-use super::{Lead, Tracer};
+use super::{Lead, Namespace, Tracer};
 use crate::module::nested_type;
-use crate::{Cursor, Environment, Frame, Instance, InstanceKey, Located, Repeat, Symbol, Target};
+use crate::{
+    Cursor, Document, Environment, FileAccess, Frame, Instance, InstanceKey, Repeat, Site, Symbol,
+    Target,
+};
 
-impl<'e> Tracer<'e> {
+impl<'e, N: Namespace<'e>> Tracer<'e, N> {
     /// Follows the first `count` steps of the traversal at the cursor.
-    pub(super) fn through_steps(&mut self, count: usize) -> Option<Lead<'e>> {
+    pub(super) fn through_steps(&mut self, count: usize) -> Option<Lead<'e, N>> {
         let cursor = self.cursor.clone();
         let (source, steps) = cursor.expr.split();
         let visible = &steps[..count.min(steps.len())];
@@ -27,12 +31,11 @@ impl<'e> Tracer<'e> {
         if !cursor.environment.sees_module {
             return None;
         }
-        let (target, length) = Target::parse(root, steps).ok()?;
-        self.prepend_steps(visible, length)?;
-        self.definition(&target, cursor.environment.frame)
+        N::follow_name(self, root, steps, visible.len())
     }
 
-    fn prepend_steps(&mut self, steps: &'e [Step], skipped: usize) -> Option<()> {
+    /// Puts the steps of a traversal, but for the first `skipped`, in front of the path.
+    pub fn prepend_steps(&mut self, steps: &'e [Step], skipped: usize) -> Option<()> {
         let mut keys = Vec::new();
         let mut pending: Vec<(usize, &Step)> =
             steps.iter().enumerate().skip(skipped).rev().collect();
@@ -59,7 +62,39 @@ impl<'e> Tracer<'e> {
         self.prepend(keys);
         Some(())
     }
+}
 
+impl<'e> Namespace<'e> for Frame<'e> {
+    fn name_length(root: &str, steps: &[Step]) -> usize {
+        Target::parse(root, steps).map_or(0, |(_, length)| length)
+    }
+
+    fn follow_name(
+        tracer: &mut Tracer<'e>,
+        root: &'e str,
+        steps: &'e [Step],
+        count: usize,
+    ) -> Option<Lead<'e>> {
+        let (target, length) = Target::parse(root, steps).ok()?;
+        tracer.prepend_steps(&steps[..count], length)?;
+        tracer.definition(&target, tracer.cursor.environment.frame)
+    }
+
+    fn document(self, path: &str, format: Format) -> Option<Document> {
+        self.instance.evaluation.document(path, format)
+    }
+
+    fn withhold(
+        self,
+        site: &Site,
+        expr: &Expr,
+        result: Result<Value, Error>,
+    ) -> Result<Value, Error> {
+        self.instance.evaluation.root.secrets.withhold(site, expr, result)
+    }
+}
+
+impl<'e> Tracer<'e> {
     fn definition(&mut self, target: &Target, frame: Frame<'e>) -> Option<Lead<'e>> {
         let (instance, module) = (frame.instance, frame.instance.module());
         match (target, module.symbol(target)) {
@@ -76,7 +111,7 @@ impl<'e> Tracer<'e> {
                 })
             }
             (_, Some(symbol @ Symbol::Local(index))) => {
-                Some(enter(&module.locals[index], instance.frame(symbol)))
+                Some(Lead::into_attribute(&module.locals[index], instance.frame(symbol)))
             }
             (_, Some(symbol @ Symbol::Resource(_))) => {
                 let frame = self.take_instance(instance, symbol)?.1;
@@ -90,7 +125,10 @@ impl<'e> Tracer<'e> {
                 if child.is_installed() {
                     return None;
                 }
-                Some(enter(declaration.value.as_ref()?, child.frame(Symbol::Output(output))))
+                Some(Lead::into_attribute(
+                    declaration.value.as_ref()?,
+                    child.frame(Symbol::Output(output)),
+                ))
             }
             (Target::SelfObject, _) => self.argument(frame),
             (Target::EachKey | Target::EachValue, _) => {
@@ -133,7 +171,7 @@ impl<'e> Tracer<'e> {
         let frame = Frame { rule: None, ..frame };
         let mut name = self.take_name()?;
         if let Some(argument) = resource.argument(&name) {
-            return Some(enter(argument, frame));
+            return Some(Lead::into_attribute(argument, frame));
         }
 
         let site = &resource.nested_blocks.iter().find(|block| block.kind.text == name)?.site;
@@ -156,8 +194,4 @@ impl<'e> Tracer<'e> {
             blocks = block.body.blocks.iter().map(|it| &**it).collect();
         }
     }
-}
-
-fn enter<'e>(attribute: &'e Located<Attribute>, frame: Frame<'e>) -> Lead<'e> {
-    Lead::Follow(Cursor::attribute(attribute, frame), Some(attribute.name_location()))
 }
