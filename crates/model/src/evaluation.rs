@@ -40,7 +40,7 @@ pub use self::instance::Instance;
 use self::instance::InstanceState;
 use self::limits::Limits;
 pub use self::limits::SharedSteps;
-pub use self::origin::Origin;
+pub use self::origin::{Lead, Namespace, Origin, Tracer};
 pub use self::result::{InstanceResult, SavedVerdict};
 pub use self::verdict::{Outcome, Status, Verdict};
 use crate::{Diagnostic, Module, Reader, Root, Scenario, Stage, Symbol};

@@ -9,6 +9,7 @@ mod callers;
 mod code;
 mod diagnostic;
 mod evaluation;
+mod file_access;
 mod init;
 mod layout;
 mod load;
@@ -39,8 +40,10 @@ pub use crate::code::{Code, Severity};
 pub use crate::diagnostic::{Caveat, Diagnostic, Edit, Fix, Occurrence, Related, Silencer, Within};
 pub use crate::evaluation::{
     Binding, Cursor, Element, Environment, Evaluation, Frame, Instance, InstanceResult, Iteration,
-    Node, Origin, Outcome, Repetition, SavedVerdict, SharedSteps, Status, VariableSource, Verdict,
+    Lead, Namespace, Node, Origin, Outcome, Repetition, SavedVerdict, SharedSteps, Status, Tracer,
+    VariableSource, Verdict,
 };
+pub use crate::file_access::{Document, FileAccess};
 pub use crate::init::InitState;
 pub use crate::layout::fragments;
 pub use crate::memo::{Reader, Reads, Snapshot};
