@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_eval::Dialect;
 use tfcond_syntax::Step;
 use tfcond_value::{Cause, Marks, Reason, Type, Value, convert};
 
-use super::expansion::gather;
+use super::expansion::Expansion;
 use super::instance::{Caller, InstanceState, Placement};
+use super::output::outputs_object;
 use super::{Frame, Instance, Repetition, Slot};
 use crate::paths::relative;
 use crate::reference::attribute_name;
@@ -17,10 +19,9 @@ use crate::{Code, Diagnostic, InstanceKey, Module, ModuleCall, Repeat, Symbol};
 
 #[derive(Default)]
 pub(super) struct CallState {
-    pub(super) repetitions: Slot<Vec<Repetition>>,
+    pub(super) expansion: Expansion,
     /// The ids of the instances, one for each repetition; or why the module cannot be had.
     children: Slot<Result<Range<usize>, Reason>>,
-    value: Slot<Value>,
 }
 
 impl<'e> Instance<'e> {
@@ -40,13 +41,6 @@ impl<'e> Instance<'e> {
             .any(|call| self.child_ids(call).is_err() && !self.skips(call))
     }
 
-    pub(super) fn call_repetitions(self, index: usize) -> &'e [Repetition] {
-        let expand = || self.frame(Symbol::Call(index)).expand(&self.module().calls[index].repeat);
-        self.evaluation
-            .fill(&self.state.calls[index].repetitions, expand)
-            .map_or(&[], Vec::as_slice)
-    }
-
     /// The value of `module.NAME`, and how many of the steps after it that used up.
     pub(super) fn call_value(self, index: usize, rest: &[Step]) -> (Value, usize) {
         // Reading one output alone lets two modules feed each other, as Terraform does.
@@ -58,10 +52,9 @@ impl<'e> Instance<'e> {
         {
             return (child.output(output), 1);
         }
-        let value = self.value(&self.state.calls[index].value, || {
-            let (repetitions, children) = (self.call_repetitions(index), self.child_ids(index));
-            let all = gather(repeat, repetitions, |position| {
-                let frame = self.frame(Symbol::Call(index)).repeating(&repetitions[position]);
+        let value = self.value(&self.state.calls[index].expansion.value, || {
+            let children = self.child_ids(index);
+            let all = self.gather(Symbol::Call(index), |position, frame| {
                 match (frame.module_override(), &children) {
                     (Some(mock), _) => self.overridden_outputs(index, mock),
                     (None, Ok(ids)) => self.evaluation.instance(ids.start + position).outputs(),
@@ -79,15 +72,9 @@ impl<'e> Instance<'e> {
             Ok((module, _)) => module,
             Err(reason) => return Value::open_object(mock.entries().iter().cloned(), reason),
         };
-        let outputs = module.outputs.iter().map(|(name, output)| {
-            (name.clone(), mock.value(name).unwrap_or(Value::NULL).with_marks(output.marks))
-        });
-        if module.may_hide("output") {
-            let reason =
-                Reason::new(Cause::Mistake, "the module that it comes from has a syntax error");
-            return Value::open_object(outputs, reason);
-        }
-        Value::object(outputs)
+        outputs_object(&module, |index, name| {
+            mock.value(name).unwrap_or(Value::NULL).with_marks(module.outputs[index].marks)
+        })
     }
 
     /// Where every output declares its type, Terraform gives a list or map, not a tuple or object.
@@ -108,7 +95,7 @@ impl<'e> Instance<'e> {
     }
 
     fn child_ids(self, index: usize) -> Result<Range<usize>, Reason> {
-        let repetitions = self.call_repetitions(index);
+        let repetitions = self.repetitions(Symbol::Call(index));
         self.evaluation
             .fill(&self.state.calls[index].children, || self.instantiate(index, repetitions))?
             .clone()
@@ -117,10 +104,8 @@ impl<'e> Instance<'e> {
     fn instantiate(self, index: usize, repetitions: &[Repetition]) -> Result<Range<usize>, Reason> {
         let call = &self.module().calls[index];
         if self.skips(index) {
-            return Err(Reason::new(
-                Cause::Undetermined,
-                format!("module.{} is overridden by the test", call.name),
-            ));
+            let text = format!("module.{} is overridden by the test", call.name);
+            return Err(Reason::new(Cause::Undetermined, text));
         }
         let affordable = self.callee(index).and_then(|callee| {
             // Going up the callers takes longer with each level, and so does each address.
@@ -145,8 +130,9 @@ impl<'e> Instance<'e> {
             }
         }
         if self.evaluation.is_validation() || is_unvalidated {
-            check_arguments(call, &module)
-                .for_each(|problem| self.report(Symbol::Call(index), problem));
+            for problem in check_arguments(call, &module) {
+                self.report(Symbol::Call(index), problem);
+            }
         }
         let path: SmolStr = relative(&module.dir, &self.evaluation.root.dir).into();
         let instances = &self.evaluation.instances;
@@ -202,32 +188,21 @@ impl<'e> Frame<'e> {
 }
 
 /// Arguments that the module does not take, and required ones that the call lacks.
-fn check_arguments(call: &ModuleCall, module: &Module) -> impl Iterator<Item = Diagnostic> {
+fn check_arguments(call: &ModuleCall, module: &Module) -> Vec<Diagnostic> {
     // Once an override file has touched a call, Terraform passes over what the module does not take.
     let checked = call.arguments.values().filter(|_| !call.is_overridden);
-    let undeclared: Vec<Diagnostic> =
-        checked.filter_map(|it| module.undeclared_input(it)).collect();
-    let is_misspelt = |name: &str| {
-        undeclared
-            .iter()
-            .flat_map(|it| &it.fixes)
-            .flat_map(|fix| &fix.edits)
-            .any(|it| it.text == name)
-    };
-    let missing: Vec<&str> = (module.variables.values())
-        .filter(|variable| {
-            variable.default.is_none() && !variable.block.body.has_gaps && !call.block.body.has_gaps
-        })
+    let mut problems = checked.filter_map(|it| module.undeclared_input(it)).collect_vec();
+    let corrections = problems.iter().flat_map(|it| &it.fixes).flat_map(|fix| &fix.edits);
+    let is_misspelt = |name: &str| corrections.clone().any(|it| it.text == name);
+    let missing = (module.variables.values())
+        .filter(|variable| variable.default.is_none() && !variable.block.body.has_gaps)
         .map(|variable| variable.name.as_str())
         .filter(|&name| !call.arguments.contains_key(name) && !is_misspelt(name))
-        .collect();
-    let missing = (!missing.is_empty()).then(|| {
-        Diagnostic::new(
-            Code::MissingInput,
-            call.block.header_location(),
-            "Missing required argument",
-        )
-        .with_detail(format!("The module has no default for {}.", missing.join(", ")))
-    });
-    undeclared.into_iter().chain(missing)
+        .join(", ");
+    if !missing.is_empty() && !call.block.body.has_gaps {
+        let location = call.block.header_location();
+        let problem = Diagnostic::new(Code::MissingInput, location, "Missing required argument");
+        problems.push(problem.with_detail(format!("The module has no default for {missing}.")));
+    }
+    problems
 }

@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 use tfcond_value::{PathStep, Type, Value};
 
 use super::Instance;
-use crate::{Code, Diagnostic, Location, Origin, Symbol, Variable};
+use crate::{Code, Diagnostic, Origin, Symbol};
 
 impl Instance<'_> {
     pub(super) fn report_dropped_attributes(self, index: usize, given: &Value) {
@@ -15,14 +15,23 @@ impl Instance<'_> {
         if !variable.marks.is_empty() {
             return;
         }
-        for dropped in dropped_attributes(given, &constraint.ty).iter().take(MOST_REPORTED) {
+        let mut found = Vec::new();
+        find_dropped(given, &constraint.ty, &mut Vec::new(), &mut found);
+        for Dropped { path, name, unset } in found.iter().take(MOST_REPORTED) {
             let Some(Origin { key: Some(key), is_exact: true, .. }) =
-                self.variable_origin(index, &dropped.path)
+                self.variable_origin(index, path)
             else {
                 continue;
             };
             let is_written_for_it = supplier.location().contains(&key);
-            let diagnostic = dropped.diagnostic(variable, key);
+            let detail = format!(
+                "The type of var.{} has no such attribute, so Terraform drops it silently.",
+                variable.name
+            );
+            let diagnostic =
+                Diagnostic::new(Code::DroppedAttribute, key, format!("{name:?} has no effect"))
+                    .with_detail(detail)
+                    .suggesting(name, unset.iter().map(SmolStr::as_str));
             // A value made elsewhere often has more in it than this variable needs.
             if is_written_for_it || !diagnostic.fixes.is_empty() {
                 self.report(Symbol::Variable(index), diagnostic);
@@ -39,17 +48,8 @@ struct Dropped {
     unset: Vec<SmolStr>,
 }
 
-fn dropped_attributes(value: &Value, ty: &Type) -> Vec<Dropped> {
-    let mut found = Vec::new();
-    find_dropped(value, ty, &mut Vec::new(), &mut found);
-    found
-}
-
 fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut Vec<Dropped>) {
-    if value.values().len() == 0
-        || value.marks().is_secret_to_terraform()
-        || ty.element().is_some_and(Type::is_primitive)
-    {
+    if value.marks().is_secret_to_terraform() || ty.element().is_some_and(Type::is_primitive) {
         return;
     }
     for (index, part) in value.values().enumerate() {
@@ -68,16 +68,5 @@ fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut 
             find_dropped(part, element, path, found);
         }
         path.pop();
-    }
-}
-
-impl Dropped {
-    fn diagnostic(&self, variable: &Variable, key: Location) -> Diagnostic {
-        Diagnostic::new(Code::DroppedAttribute, key, format!("{:?} has no effect", self.name))
-            .with_detail(format!(
-                "The type of var.{} has no such attribute, so Terraform drops it silently.",
-                variable.name
-            ))
-            .suggesting(&self.name, self.unset.iter().map(SmolStr::as_str))
     }
 }

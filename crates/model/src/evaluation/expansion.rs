@@ -5,8 +5,8 @@ use tfcond_eval::Dialect;
 use tfcond_syntax::Attribute;
 use tfcond_value::{Cause, Data, Marks, Reason, Type, Value, convert};
 
-use super::{Frame, Slot};
-use crate::{Code, Diagnostic, InstanceKey, Repeat, Rule, Stage};
+use super::{Frame, Instance, Slot};
+use crate::{Code, Diagnostic, InstanceKey, Repeat, Rule, Stage, Symbol};
 
 /// About what it costs to keep an instance, in steps of evaluation.
 const STEPS_PER_INSTANCE: usize = 20;
@@ -20,8 +20,54 @@ pub struct Repetition {
     pub(super) planned_object: Slot<Value>,
 }
 
+/// The instances of a resource or module call, and the value of them all.
+#[derive(Default)]
+pub(super) struct Expansion {
+    pub(super) repetitions: Slot<Vec<Repetition>>,
+    pub(super) value: Slot<Value>,
+}
+
+impl<'e> Instance<'e> {
+    /// Only resources and module calls have any.
+    pub(super) fn repetitions(self, owner: Symbol) -> &'e [Repetition] {
+        let expansion = match owner {
+            Symbol::Resource(index) => &self.state.resources[index],
+            Symbol::Call(index) => &self.state.calls[index].expansion,
+            _ => return &[],
+        };
+        let expand = || self.frame(owner).expand();
+        self.evaluation.fill(&expansion.repetitions, expand).map_or(&[], Vec::as_slice)
+    }
+
+    /// What a reference to the whole block gives, from the value of the instance at each position.
+    pub(super) fn gather(
+        self,
+        owner: Symbol,
+        value_of: impl Fn(usize, Frame<'e>) -> Value,
+    ) -> Value {
+        let repetitions = self.repetitions(owner);
+        let name = |repetition: &Repetition| match &repetition.key {
+            InstanceKey::Name(name) => name.clone(),
+            _ => SmolStr::default(),
+        };
+        let mut values = self.frames(owner).enumerate().map(|(at, frame)| value_of(at, frame));
+        match (self.module().repeat(owner), repetitions) {
+            (_, [Repetition { key: InstanceKey::Unknown(reason), .. }]) => {
+                Value::unknown(Type::Dynamic, reason.clone())
+            }
+            (Repeat::Count(_), _) => Value::tuple(values),
+            (Repeat::ForEach(_), _) => Value::object(repetitions.iter().map(name).zip(values)),
+            (Repeat::Once | Repeat::Enabled(_), _) => values.next().unwrap_or(Value::NULL),
+        }
+    }
+}
+
 impl Frame<'_> {
-    pub(super) fn expand(self, repeat: &Repeat) -> Vec<Repetition> {
+    fn expand(self) -> Vec<Repetition> {
+        if matches!(self.owner, Symbol::Resource(_)) && self.instance.is_overridden() {
+            return Vec::new();
+        }
+        let repeat = self.instance.module().repeat(self.owner);
         let Some(attribute) = repeat.attribute() else {
             return vec![Repetition::new(InstanceKey::Only, None)];
         };
@@ -78,12 +124,6 @@ impl Frame<'_> {
     fn by_for_each(self, value: &Value) -> Result<Vec<Repetition>, Obstacle> {
         let invalid =
             || Obstacle::Invalid("a map, or a set of strings (toset makes one from a list)");
-        let named = |name: SmolStr, element: &Value| {
-            Repetition::new(
-                InstanceKey::Name(name),
-                Some(element.clone().with_marks(value.marks())),
-            )
-        };
         refuse_marks(value, Marks::SENSITIVE | Marks::EPHEMERAL)?;
         match value.data() {
             Data::Unknown(unknown) => match unknown.ty {
@@ -92,19 +132,18 @@ impl Frame<'_> {
                 }
                 _ => Err(invalid()),
             },
-            Data::Map(entries) | Data::Object(entries) => {
-                self.afford_instances(entries.len())?;
-                Ok(entries.iter().map(|(name, value)| named(name.clone(), value)).collect())
+            Data::Set(members)
+                if members.iter().any(|it| it.is_known() && it.as_str().is_none()) =>
+            {
+                Err(invalid())
             }
-            Data::Set(members) => {
-                if value.values().any(|it| it.as_unknown().is_none() && it.as_str().is_none()) {
-                    return Err(invalid());
-                }
-                self.afford_instances(members.len())?;
-                let set = known(value.clone())?;
-                set.values()
-                    .map(|it| Ok(named(it.as_str().ok_or_else(invalid)?.into(), it)))
-                    .collect()
+            Data::Set(_) | Data::Map(_) | Data::Object(_) => {
+                self.afford_instances(value.values().len())?;
+                let repetition = |(key, element): (Value, &Value)| {
+                    let key = InstanceKey::Name(known(key)?.as_str().ok_or_else(invalid)?.into());
+                    Ok(Repetition::new(key, Some(element.clone().with_marks(value.marks()))))
+                };
+                value.pairs().into_iter().flatten().map(repetition).collect()
             }
             _ => Err(invalid()),
         }
@@ -150,37 +189,15 @@ fn refuse_marks(value: &Value, refused: Marks) -> Result<(), Obstacle> {
 fn by_enabled(value: &Value) -> Result<Vec<Repetition>, Obstacle> {
     let invalid = || Obstacle::Invalid("true or false");
     refuse_marks(value, Marks::SENSITIVE | Marks::EPHEMERAL)?;
-    let enabled = known(convert(value, &Type::Bool).map_err(|_| invalid())?)?
-        .as_bool()
-        .ok_or_else(invalid)?;
-    Ok(enabled.then(|| Repetition::new(InstanceKey::Only, None)).into_iter().collect())
+    let enabled = known(convert(value, &Type::Bool).map_err(|_| invalid())?)?;
+    let is_enabled = enabled.as_bool().ok_or_else(invalid)?;
+    Ok(if is_enabled { vec![Repetition::new(InstanceKey::Only, None)] } else { Vec::new() })
 }
 
 fn known(value: Value) -> Result<Value, Obstacle> {
     match value.first_unknown() {
         Some(unknown) => Err(Obstacle::Unknown(unknown.reason.clone())),
         None => Ok(value),
-    }
-}
-
-/// What a reference to the whole block gives, from the value of each instance.
-pub(super) fn gather(
-    repeat: &Repeat,
-    repetitions: &[Repetition],
-    value_of: impl Fn(usize) -> Value,
-) -> Value {
-    let name = |repetition: &Repetition| match &repetition.key {
-        InstanceKey::Name(name) => name.clone(),
-        _ => SmolStr::default(),
-    };
-    let mut values = (0..repetitions.len()).map(value_of);
-    match (repeat, repetitions) {
-        (_, [Repetition { key: InstanceKey::Unknown(reason), .. }]) => {
-            Value::unknown(Type::Dynamic, reason.clone())
-        }
-        (Repeat::Count(_), _) => Value::tuple(values),
-        (Repeat::ForEach(_), _) => Value::object(repetitions.iter().map(name).zip(values)),
-        (Repeat::Once | Repeat::Enabled(_), _) => values.next().unwrap_or(Value::NULL),
     }
 }
 
@@ -197,23 +214,6 @@ impl Repetition {
             value,
             configured_object: Slot::default(),
             planned_object: Slot::default(),
-        }
-    }
-}
-
-impl InstanceKey {
-    /// What `count.index` or `each.key` is.
-    pub(super) fn value(&self, as_index: bool) -> Option<Value> {
-        match (self, as_index) {
-            (InstanceKey::Index(index), true) => Some(Value::from(*index)),
-            (InstanceKey::Name(name), false) => Some(Value::string(name.clone())),
-            (InstanceKey::Unknown(reason), true) => {
-                Some(Value::unknown(Type::Number, reason.clone()))
-            }
-            (InstanceKey::Unknown(reason), false) => {
-                Some(Value::unknown(Type::String, reason.clone()))
-            }
-            _ => None,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod assertion;
 
+use smol_str::SmolStr;
 use tfcond_eval::{Error, Host, Release, Scope, evaluate};
 use tfcond_syntax::{Attribute, Step, TextRange};
 use tfcond_value::{Cause, Reason, Type, Value};
@@ -89,10 +90,7 @@ impl<'e> Frame<'e> {
         let value = result.unwrap_or_else(|error| {
             self.report(Diagnostic::from_error(Code::EvaluationError, site, &error));
             let owner = self.instance.module().address(self.owner);
-            Value::unknown(
-                Type::Dynamic,
-                Reason::new(Cause::Mistake, format!("{owner} has an error")),
-            )
+            unknown_because(Cause::Mistake, format!("{owner} has an error"))
         });
         if let Some(unknown) = value.first_unknown() {
             let node = self.instance.node(self.owner);
@@ -133,9 +131,16 @@ impl<'e> Frame<'e> {
                 instance.resource(index)
             }
             (_, Some(Symbol::Call(index))) => return Some(instance.call_value(index, rest)),
-            (Target::EachKey | Target::CountIndex, _) => {
-                self.repetition?.key.value(target == &Target::CountIndex)?
-            }
+            (Target::CountIndex, _) => match self.key() {
+                InstanceKey::Index(index) => Value::from(*index),
+                InstanceKey::Unknown(reason) => Value::unknown(Type::Number, reason.clone()),
+                _ => return None,
+            },
+            (Target::EachKey, _) => match self.key() {
+                InstanceKey::Name(name) => Value::string(name.clone()),
+                InstanceKey::Unknown(reason) => Value::unknown(Type::String, reason.clone()),
+                _ => return None,
+            },
             (Target::EachValue, _) => self.repetition?.value.clone()?,
             (Target::SelfObject, _) if self.rule == Some(RuleKind::Precondition) => {
                 self.configured_object()?
@@ -160,10 +165,9 @@ impl<'e> Frame<'e> {
             (Target::Workspace, _) => {
                 Value::string(evaluation.scenario.workspace.as_deref().unwrap_or("default"))
             }
-            (Target::Other, _) => Value::unknown(
-                Type::Dynamic,
-                Reason::new(Cause::Undetermined, "only Terraform itself knows it"),
-            ),
+            (Target::Other, _) => {
+                unknown_because(Cause::Undetermined, "only Terraform itself knows it")
+            }
             _ => return None,
         };
         Some((value, 0))
@@ -182,7 +186,11 @@ impl Scope for Frame<'_> {
         {
             return Ok((value, length + more));
         }
-        Ok((undeclared(root, steps), 0))
+        let name = match steps.first().and_then(attribute_name) {
+            Some(name) => format!("{root}.{name}"),
+            None => root.to_owned(),
+        };
+        Ok((unknown_because(Cause::Mistake, format!("{name} is not declared here")), 0))
     }
 
     fn provider_source(&self, local_name: &str) -> Option<&str> {
@@ -200,15 +208,9 @@ impl Scope for Frame<'_> {
     }
 }
 
-fn undeclared(root: &str, steps: &[Step]) -> Value {
-    let name = match steps.first().and_then(attribute_name) {
-        Some(name) => format!("{root}.{name}"),
-        None => root.to_owned(),
-    };
-    Value::unknown(
-        Type::Dynamic,
-        Reason::new(Cause::Mistake, format!("{name} is not declared here")),
-    )
+/// A value of which not even the type is known.
+pub(super) fn unknown_because(cause: Cause, text: impl Into<SmolStr>) -> Value {
+    Value::unknown(Type::Dynamic, Reason::new(cause, text))
 }
 
 fn before_plan() -> Reason {

@@ -11,9 +11,9 @@ use smol_str::SmolStr;
 use tfcond_value::{Reason, Type, Value};
 
 use super::call::CallState;
-use super::resource::ResourceState;
+use super::expansion::Expansion;
 use super::verdict::Stops;
-use super::{Evaluation, Frame, InstanceResult, Node, Repetition, Slot};
+use super::{Evaluation, Frame, InstanceResult, Node, Slot};
 use crate::paths::relative;
 use crate::{Diagnostic, Module, ModuleAddress, ModuleCall, Scenario, Symbol};
 
@@ -28,7 +28,7 @@ pub struct Instance<'e> {
 pub(super) struct InstanceState {
     pub(super) placement: Placement,
     pub(super) variables: Box<[Slot<Value>]>,
-    pub(super) resources: Box<[ResourceState]>,
+    pub(super) resources: Box<[Expansion]>,
     pub(super) calls: Box<[CallState]>,
     locals: Box<[Slot<Value>]>,
     pub(super) outputs: Box<[Slot<Value>]>,
@@ -97,7 +97,7 @@ impl InstanceState {
     pub(super) fn is_untouched(&self) -> bool {
         !self.locals.iter().chain(&self.outputs).any(Slot::is_started)
             && !self.resources.iter().any(|it| it.repetitions.is_started())
-            && !self.calls.iter().any(|it| it.repetitions.is_started())
+            && !self.calls.iter().any(|it| it.expansion.repetitions.is_started())
     }
 }
 
@@ -148,11 +148,9 @@ impl<'e> Instance<'e> {
     pub fn caller(self) -> Option<(&'e ModuleCall, Frame<'e>)> {
         let caller = self.state.placement.caller?;
         let parent = self.evaluation.instance(caller.instance);
-        let repetition = parent.call_repetitions(caller.call).get(caller.repetition)?;
-        Some((
-            &parent.module().calls[caller.call],
-            parent.frame(Symbol::Call(caller.call)).repeating(repetition),
-        ))
+        let owner = Symbol::Call(caller.call);
+        let repetition = parent.repetitions(owner).get(caller.repetition)?;
+        Some((&parent.module().calls[caller.call], parent.frame(owner).repeating(repetition)))
     }
 
     /// This instance, the one that calls it, and so on up to the root.
@@ -169,15 +167,10 @@ impl<'e> Instance<'e> {
 
     /// One frame for each instance of `owner`.
     pub fn frames(self, owner: Symbol) -> impl Iterator<Item = Frame<'e>> {
-        let repetitions: Option<&[Repetition]> = match owner {
-            Symbol::Resource(index) => Some(self.resource_repetitions(index)),
-            Symbol::Call(index) => Some(self.call_repetitions(index)),
-            _ => None,
-        };
         let frame = self.frame(owner);
-        let repeated =
-            repetitions.into_iter().flatten().map(move |repetition| frame.repeating(repetition));
-        repeated.chain(repetitions.is_none().then_some(frame))
+        let repeated = self.repetitions(owner).iter().map(move |it| frame.repeating(it));
+        let is_single = !matches!(owner, Symbol::Resource(_) | Symbol::Call(_));
+        repeated.chain(is_single.then_some(frame))
     }
 
     pub fn node(self, symbol: Symbol) -> Node<'e> {
@@ -198,7 +191,7 @@ impl<'e> Instance<'e> {
         (0..module.locals.len()).for_each(|index| _ = self.local(index));
         let is_test = self.evaluation.scenario.run().is_some();
         for (index, resource) in module.resources.values().enumerate() {
-            self.resource_repetitions(index);
+            self.repetitions(Symbol::Resource(index));
             if is_test || resource.address.kind == "terraform_data" {
                 self.resource(index);
             }

@@ -21,45 +21,44 @@ impl Rule {
         };
         let result = evaluate(condition, scope)?;
         // Terraform evaluates the message even when the condition holds.
-        let message = self
-            .message()
-            .map(|expr| evaluate(expr, scope).map(|value| (expr, value)))
-            .transpose()?;
+        let message = self.message().map(|expr| evaluate(expr, scope)).transpose()?;
 
-        let holds = convert(&result, &Type::Bool).ok();
-        let outcome = match holds.as_ref().map(Value::data).unwrap_or(result.data()) {
-            Data::Unknown(unknown) => Some(Outcome::Unknown(unknown.reason.clone())),
-            Data::Bool(true) => Some(Outcome::Pass),
-            Data::Bool(false) => None,
+        let holds = convert(&result, &Type::Bool);
+        let mut outcome = match holds.as_ref().unwrap_or(&result).data() {
+            Data::Unknown(unknown) => Outcome::Unknown(unknown.reason.clone()),
+            Data::Bool(true) => Outcome::Pass,
+            Data::Bool(false) => Outcome::Fail(String::new()),
             _ => return Err(not_a_bool(condition, &result)),
         };
-        // Only a validation gets away with a message of the wrong kind for as long as it holds.
-        let is_checked = outcome.is_none() || self.kind != RuleKind::Validation;
-        let Some((expr, value)) = message.filter(|_| is_checked) else {
-            return Ok(outcome.unwrap_or(Outcome::Fail(String::new())));
-        };
-        let text = self.as_message(expr, &value)?;
-        Ok(outcome.unwrap_or_else(|| {
+        let Some((expr, value)) = self.message().zip(message) else { return Ok(outcome) };
+        if let Outcome::Fail(message) = &mut outcome {
+            let text = self.as_message(expr, &value)?;
             let text = shown(&text).map_or_else(|gap| with_gaps(expr, scope, gap), str::to_owned);
-            Outcome::Fail(text.trim().to_owned())
-        }))
+            *message = text.trim().to_owned();
+        } else if self.kind != RuleKind::Validation {
+            // Only a validation gets away with a message of the wrong kind for as long as it holds.
+            self.as_message(expr, &value)?;
+        }
+        Ok(outcome)
     }
 
     fn as_message(&self, expr: &Expr, value: &Value) -> Result<Value, Error> {
         let is_validation = self.kind == RuleKind::Validation;
-        let text = convert(value, &Type::String)
-            .ok()
-            .filter(|text| is_validation || !text.is_null())
-            .ok_or_else(|| {
+        let text = match convert(value, &Type::String) {
+            Ok(text) if is_validation || !text.is_null() => text,
+            _ => {
                 let detail = format!("It must be a string, but it is {}.", value.describe());
-                Error::new(expr.range, "Invalid error message", detail)
-            })?;
+                return Err(Error::new(expr.range, "Invalid error message", detail));
+            }
+        };
         if !is_validation || !text.marks().is_secret_to_terraform() || !text.is_known() {
             return Ok(text);
         }
-        let (kind, way_out) = match text.marks().contains(Marks::SENSITIVE) {
-            true => ("sensitive", "nonsensitive"),
-            false => ("ephemeral", "ephemeralasnull"),
+        let is_sensitive = text.marks().contains(Marks::SENSITIVE);
+        let (kind, way_out) = if is_sensitive {
+            ("sensitive", "nonsensitive")
+        } else {
+            ("ephemeral", "ephemeralasnull")
         };
         let detail = format!(
             "The condition is false, but Terraform will not show this message. Leave the value out \

@@ -1,22 +1,20 @@
 //! The values of a module instance's outputs, and what Terraform refuses in them.
 
 use itertools::Itertools;
-use tfcond_value::{Cause, Marks, Reason, Type, Value};
+use tfcond_value::{Cause, Marks, Reason, Value};
 
+use super::frame::unknown_because;
 use super::{Frame, Instance};
-use crate::{Code, Diagnostic, Output, Symbol};
+use crate::{Code, Diagnostic, Module, Output, Symbol};
 
 impl Instance<'_> {
     pub(crate) fn output(self, index: usize) -> Value {
         self.value(&self.state.outputs[index], || {
             let output = &self.module().outputs[index];
             let frame = self.frame(Symbol::Output(index));
-            let value = frame.output_value(output).unwrap_or_else(|| {
-                Value::unknown(
-                    Type::Dynamic,
-                    Reason::new(Cause::Mistake, "an output has no valid value"),
-                )
-            });
+            let value = frame
+                .output_value(output)
+                .unwrap_or_else(|| unknown_because(Cause::Mistake, "an output has no valid value"));
             frame.report_marks(output, certain_marks(&value));
             value.with_marks(output.marks)
         })
@@ -24,16 +22,19 @@ impl Instance<'_> {
 
     /// All the outputs, as an object.
     pub fn outputs(self) -> Value {
-        let module = self.module();
-        let names = module.outputs.keys().cloned();
-        let outputs = names.enumerate().map(|(index, name)| (name, self.output(index)));
-        if module.may_hide("output") {
-            let reason =
-                Reason::new(Cause::Mistake, "the module that it comes from has a syntax error");
-            return Value::open_object(outputs, reason);
-        }
-        Value::object(outputs)
+        outputs_object(self.module(), |index, _| self.output(index))
     }
+}
+
+/// What a caller sees of `module`, given the value of each output.
+pub(super) fn outputs_object(module: &Module, value_of: impl Fn(usize, &str) -> Value) -> Value {
+    let names = module.outputs.keys().enumerate();
+    let outputs = names.map(|(index, name)| (name.clone(), value_of(index, name)));
+    if module.may_hide("output") {
+        let text = "the module that it comes from has a syntax error";
+        return Value::open_object(outputs, Reason::new(Cause::Mistake, text));
+    }
+    Value::object(outputs)
 }
 
 impl Frame<'_> {

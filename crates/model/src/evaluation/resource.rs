@@ -11,48 +11,25 @@ mod fill;
 mod mock;
 
 use smol_str::SmolStr;
-use tfcond_value::{Cause, Marks, Reason, Type, Value};
+use tfcond_value::{Cause, Marks, Reason, Value};
 
 use self::configured::Configured;
 use self::conform::conform;
 use self::fill::Filler;
-use super::expansion::gather;
-use super::{Frame, Instance, Repetition, Slot};
+use super::frame::unknown_because;
+use super::{Frame, Instance, Slot};
 use crate::module::Table;
 use crate::{Resource, ResourceMode, Symbol};
 
 type Attributes = Table<SmolStr, Value>;
 
-#[derive(Default)]
-pub(super) struct ResourceState {
-    pub(super) repetitions: Slot<Vec<Repetition>>,
-    value: Slot<Value>,
-}
-
-impl<'e> Instance<'e> {
-    pub(super) fn resource_repetitions(self, index: usize) -> &'e [Repetition] {
-        let expand = || {
-            if self.is_overridden() {
-                return Vec::new();
-            }
-            self.frame(Symbol::Resource(index)).expand(&self.module().resources[index].repeat)
-        };
-        self.evaluation
-            .fill(&self.state.resources[index].repetitions, expand)
-            .map_or(&[], Vec::as_slice)
-    }
-
+impl Instance<'_> {
     pub(super) fn resource(self, index: usize) -> Value {
         self.value(&self.state.resources[index].value, || {
             if self.is_overridden() {
-                return Value::unknown(
-                    Type::Dynamic,
-                    Reason::new(Cause::Undetermined, "the test overrides its module"),
-                );
+                return unknown_because(Cause::Undetermined, "the test overrides its module");
             }
-            let repetitions = self.resource_repetitions(index);
-            gather(&self.module().resources[index].repeat, repetitions, |position| {
-                let frame = self.frame(Symbol::Resource(index)).repeating(&repetitions[position]);
+            self.gather(Symbol::Resource(index), |_, frame| {
                 frame.planned_object().unwrap_or(Value::NULL)
             })
         })

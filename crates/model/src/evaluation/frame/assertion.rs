@@ -2,8 +2,9 @@
 
 use tfcond_eval::Dialect;
 use tfcond_syntax::Step;
-use tfcond_value::{Cause, Reason, Type, Value};
+use tfcond_value::{Cause, Type, Value};
 
+use super::unknown_because;
 use crate::{Input, InputSource, Instance, Symbol, Target, attribute_name};
 
 pub(super) fn resolve(root: Instance, name: &str, steps: &[Step]) -> Option<(Value, usize)> {
@@ -36,16 +37,13 @@ fn unconverted_variable(root: Instance, name: &str) -> Option<Value> {
         InputSource::Flag | InputSource::Environment | InputSource::CliArgs => Type::String,
         InputSource::File(_) | InputSource::Unreadable => given.ty(),
     };
-    let is_primitive = matches!(written_type, Type::String | Type::Number | Type::Bool);
+    let is_primitive = written_type.is_primitive();
     let becomes_set = matches!((&written_type, converted.ty()), (Type::Tuple(_), Type::Set(_)));
     if !(is_primitive || becomes_set) || given.is_null() || written_type == converted.ty() {
         return None;
     }
-    let reason = Reason::new(
-        Cause::Undetermined,
-        "OpenTofu may give an assertion this variable unconverted",
-    );
-    Some(Value::unknown(Type::Dynamic, reason).with_marks(converted.marks()))
+    let text = "OpenTofu may give an assertion this variable unconverted";
+    Some(unknown_because(Cause::Undetermined, text).with_marks(converted.marks()))
 }
 
 impl Instance<'_> {
@@ -57,11 +55,8 @@ impl Instance<'_> {
         let value = self.output(index);
         let is_pending = value.first_unknown().is_some_and(|it| it.reason.is_after_apply());
         if is_pending && self.evaluation.root.release.dialect == Dialect::OpenTofu {
-            let reason = Reason::new(
-                Cause::Undetermined,
-                "OpenTofu reads an output that its plan does not know as null, or as it was",
-            );
-            return Value::unknown(Type::Dynamic, reason).with_marks(value.deep_marks());
+            let text = "OpenTofu reads an output that its plan does not know as null, or as it was";
+            return unknown_because(Cause::Undetermined, text).with_marks(value.deep_marks());
         }
         value
     }

@@ -25,7 +25,7 @@ impl Configured {
             arguments: arguments
                 .map(|it| (it.name.text.clone(), frame.compute_copy(it, 5)))
                 .collect(),
-            blocks: Nested { frame, reason }.by_type(blocks),
+            blocks: by_type(blocks, reason),
         }
     }
 
@@ -53,60 +53,47 @@ fn reads_attribute_of(frame: Frame, name: &str) -> bool {
     })
 }
 
-struct Nested<'e, 'r> {
-    frame: Frame<'e>,
-    reason: &'r Reason,
+/// For each type of block, a tuple of their objects; unknown if their number is.
+fn by_type<'e>(
+    blocks: impl Iterator<Item = (&'e Block, Environment<'e>)>,
+    reason: &Reason,
+) -> Attributes {
+    let mut groups: Table<SmolStr, Vec<_>> = Table::default();
+    for (block, environment) in blocks {
+        let group = groups.entry(nested_type(block).clone()).or_default();
+        group.push(objects(block, &environment, reason));
+    }
+    let tuple = |group: Vec<_>| match group.into_iter().collect::<Result<Vec<Vec<Value>>, _>>() {
+        Ok(objects) => Value::tuple(objects.into_iter().flatten()),
+        Err(reason) => Value::unknown(Type::Dynamic, reason),
+    };
+    groups.into_iter().map(|(name, group)| (name, tuple(group))).collect()
 }
 
-impl<'e> Nested<'e, '_> {
-    /// For each type of block, a tuple of their objects; unknown if their number is.
-    fn by_type(&self, blocks: impl Iterator<Item = (&'e Block, Environment<'e>)>) -> Attributes {
-        let mut groups: Table<SmolStr, Result<Vec<Value>, Reason>> = Table::default();
-        for (block, environment) in blocks {
-            let group = groups.entry(nested_type(block).clone()).or_insert(Ok(Vec::new()));
-            match (group.as_mut(), self.objects(block, &environment)) {
-                (Ok(objects), Ok(more)) => objects.extend(more),
-                (Ok(_), Err(reason)) => *group = Err(reason),
-                (Err(_), _) => {}
-            }
-        }
-        let tuple = |group: Result<_, _>| {
-            group.map_or_else(|reason| Value::unknown(Type::Dynamic, reason), Value::tuple)
-        };
-        groups.into_iter().map(|(name, group)| (name, tuple(group))).collect()
+fn objects<'e>(
+    block: &'e Block,
+    environment: &Environment<'e>,
+    reason: &Reason,
+) -> Result<Vec<Value>, Reason> {
+    if block.kind.text != "dynamic" {
+        return Ok(vec![object(block, environment, reason)]);
     }
+    let parts = block.body.attribute("for_each").zip(block.body.blocks_of("content").next());
+    let (for_each, content) =
+        parts.ok_or_else(|| Reason::new(Cause::Mistake, "a dynamic block is incomplete"))?;
+    let collection = compute(for_each, environment);
+    let elements = environment.dynamic_elements(iterator_name(block), &collection)?;
+    environment.frame.instance.evaluation.count_instances(collection.values().len())?;
+    Ok(elements.map(|it| object(content, &it, reason).with_marks(collection.marks())).collect())
+}
 
-    fn objects(
-        &self,
-        block: &'e Block,
-        environment: &Environment<'e>,
-    ) -> Result<Vec<Value>, Reason> {
-        if block.kind.text != "dynamic" {
-            return Ok(vec![self.object(block, environment)]);
-        }
-        let parts = block.body.attribute("for_each").zip(block.body.blocks_of("content").next());
-        let (for_each, content) =
-            parts.ok_or_else(|| Reason::new(Cause::Mistake, "a dynamic block is incomplete"))?;
-        let collection = self.compute(for_each, environment);
-        let elements = environment.dynamic_elements(iterator_name(block), &collection)?;
-        self.frame.instance.evaluation.count_instances(collection.values().len())?;
-        Ok(elements
-            .map(|inner| self.object(content, &inner).with_marks(collection.marks()))
-            .collect())
-    }
+fn object<'e>(block: &'e Block, environment: &Environment<'e>, reason: &Reason) -> Value {
+    let attributes = block.body.attributes.iter();
+    let attributes = attributes.map(|it| (it.name.text.clone(), compute(it, environment)));
+    let blocks = by_type(block.body.blocks.iter().map(|it| (&**it, environment.clone())), reason);
+    Value::open_object(attributes.chain(blocks), reason.clone())
+}
 
-    fn object(&self, block: &'e Block, environment: &Environment<'e>) -> Value {
-        let attributes = block
-            .body
-            .attributes
-            .iter()
-            .map(|it| (it.name.text.clone(), self.compute(it, environment)));
-        let blocks =
-            self.by_type(block.body.blocks.iter().map(|block| (&**block, environment.clone())));
-        Value::open_object(attributes.chain(blocks), self.reason.clone())
-    }
-
-    fn compute(&self, attribute: &Attribute, environment: &Environment<'e>) -> Value {
-        self.frame.settle(environment.site, attribute, evaluate(&attribute.value, environment))
-    }
+fn compute(attribute: &Attribute, environment: &Environment) -> Value {
+    environment.frame.settle(environment.site, attribute, evaluate(&attribute.value, environment))
 }
