@@ -53,6 +53,8 @@ struct Memoized {
 }
 
 /// A view of a snapshot that notes what is read through it.
+///
+/// Threads that shared one would mix up their reads, so use [`Reader::in_parallel`].
 pub struct Reader<'s> {
     snapshot: &'s Snapshot,
     /// What the innermost computation under way has read so far, by address.
@@ -98,8 +100,8 @@ impl Snapshot {
 }
 
 impl Memo {
-    /// Drops the results from which nothing that is still in use was made. Waiting until the table
-    /// has doubled keeps the cost of that constant for each result.
+    /// Drops the results from which no other was made; their own parts may stay until a later
+    /// sweep. Waiting until the table has doubled keeps the cost of that constant for each result.
     fn sweep(&self) {
         if self.table.len() > 2 * self.size_after_sweep.load(Ordering::Relaxed) {
             self.table.retain(|_, memoized| Arc::strong_count(&memoized.reads) > 1);
@@ -190,20 +192,21 @@ impl Reader<'_> {
         let own = find(&snapshot.own);
         let is_own = own.is_some();
         let earlier = own.or_else(|| find(&snapshot.shared.table));
+        let is_valid =
+            |(value, reads): &(V, Arc<Reads>)| fits(value) && (is_own || snapshot.confirms(reads));
+        let is_reused = earlier.as_ref().is_some_and(is_valid);
         let (value, reads) = match earlier {
-            Some((value, reads)) if fits(&value) && (is_own || snapshot.confirms(&reads)) => {
-                (value, reads)
-            }
+            Some(earlier) if is_reused => earlier,
             // No lock is held meanwhile, so two threads may both compute a value.
-            outdated => {
-                let (value, reads) = compute(outdated.map(|(value, _)| value));
-                let table =
-                    if snapshot.is_latest() { &snapshot.shared.table } else { &snapshot.own };
-                let key_and_value = Arc::new((key, value.clone()));
-                table.insert(hash, Memoized { key_and_value, reads: reads.clone() });
-                (value, reads)
-            }
+            outdated => compute(outdated.map(|(value, _)| value)),
         };
+        // An overtaken snapshot also keeps what it has confirmed, since the reads cannot note that.
+        let is_latest = snapshot.is_latest();
+        if !is_reused || !(is_latest || is_own) {
+            let table = if is_latest { &snapshot.shared.table } else { &snapshot.own };
+            let key_and_value = Arc::new((key, value.clone()));
+            table.insert(hash, Memoized { key_and_value, reads: reads.clone() });
+        }
         self.parts.lock().insert(Arc::as_ptr(&reads).addr(), reads);
         value
     }
@@ -248,11 +251,15 @@ impl System for Reader<'_> {
         }
     }
 
+    /// Not noted, since the environment stays as it is while tfcond runs.
     fn env(&self, name: &str) -> Option<String> {
         self.snapshot.system.env(name)
     }
 
     fn now(&self) -> SystemTime {
-        self.snapshot.system.now()
+        match self.ask(Question::Time, Path::new("")) {
+            Answer::Time(now) => now,
+            _ => self.snapshot.system.now(),
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, ToSmolStr};
@@ -19,9 +20,10 @@ pub struct Reads {
 
 enum Source {
     System(Question, PathBuf, Answer),
-    /// An edit can change only what rests on some file's contents, so those parts are kept apart.
+    /// Until files are rearranged, only contents and the time can change, so the parts that rest
+    /// on those are kept apart.
     Parts {
-        with_contents: Vec<Arc<Reads>>,
+        volatile: Vec<Arc<Reads>>,
         others: Vec<Arc<Reads>>,
     },
 }
@@ -31,6 +33,7 @@ pub(super) enum Question {
     Contents,
     Listing,
     RealPath,
+    Time,
     Walk,
 }
 
@@ -39,6 +42,7 @@ pub(super) enum Answer {
     Contents(Arc<[u8]>),
     Listing(Arc<[DirEntry]>),
     RealPath(PathBuf),
+    Time(SystemTime),
     Walk(Arc<Walk>),
     Error(io::ErrorKind, SmolStr),
 }
@@ -66,8 +70,8 @@ impl Reads {
         parts: impl Iterator<Item = Arc<Reads>>,
         revision: Option<u64>,
     ) -> Reads {
-        let (with_contents, others) = parts.partition(|part| part.has_contents());
-        Reads::new(Source::Parts { with_contents, others }, revision)
+        let (volatile, others) = parts.partition(|part| part.is_volatile());
+        Reads::new(Source::Parts { volatile, others }, revision)
     }
 
     fn new(source: Source, revision: Option<u64>) -> Reads {
@@ -76,12 +80,22 @@ impl Reads {
 
     /// Whether the contents of any of `files` are among them.
     pub fn include_any(&self, files: &FxHashSet<&Path>) -> bool {
-        match &self.source {
-            Source::System(_, path, _) => self.has_contents() && files.contains(path.as_path()),
-            Source::Parts { with_contents, .. } => {
-                with_contents.iter().any(|it| it.include_any(files))
+        // Many results share a part, which is looked at once.
+        let (mut pending, mut seen) = (vec![self], FxHashSet::default());
+        while let Some(reads) = pending.pop() {
+            match &reads.source {
+                Source::System(_, path, _) => {
+                    if reads.is_volatile() && files.contains(path.as_path()) {
+                        return true;
+                    }
+                }
+                Source::Parts { volatile, .. } => {
+                    let unseen = volatile.iter().filter(|part| seen.insert(Arc::as_ptr(part)));
+                    pending.extend(unseen.map(Arc::as_ref));
+                }
             }
         }
+        false
     }
 
     /// Asks `snapshot` again, but only what may have changed since they last held.
@@ -96,11 +110,12 @@ impl Reads {
         let holds = match &self.source {
             Source::System(question, path, answer) => {
                 let is_edited = || history.edited_at.get(path).is_some_and(|&at| held_before <= at);
-                !(is_all_suspect || is_edited()) || question.ask(&**system, path) == *answer
+                let is_suspect = is_all_suspect || *question == Question::Time || is_edited();
+                !is_suspect || question.ask(&**system, path) == *answer
             }
-            Source::Parts { with_contents, others } => {
+            Source::Parts { volatile, others } => {
                 let others = if is_all_suspect { &others[..] } else { &[] };
-                with_contents.iter().chain(others).all(|part| part.hold(snapshot))
+                volatile.iter().chain(others).all(|part| part.hold(snapshot))
             }
         };
         if holds && let Some(revision) = snapshot.lasting_revision() {
@@ -109,11 +124,11 @@ impl Reads {
         holds
     }
 
-    fn has_contents(&self) -> bool {
+    fn is_volatile(&self) -> bool {
         match &self.source {
             Source::System(_, _, Answer::Error(io::ErrorKind::NotFound, _)) => false,
-            Source::System(question, ..) => *question == Question::Contents,
-            Source::Parts { with_contents, .. } => !with_contents.is_empty(),
+            Source::System(question, ..) => matches!(question, Question::Contents | Question::Time),
+            Source::Parts { volatile, .. } => !volatile.is_empty(),
         }
     }
 }
@@ -124,6 +139,7 @@ impl Question {
             Question::Contents => system.read(path).map(Answer::Contents),
             Question::Listing => system.list(path).map(Answer::Listing),
             Question::RealPath => system.canonicalize(path).map(Answer::RealPath),
+            Question::Time => Ok(Answer::Time(system.now())),
             Question::Walk => Ok(Answer::Walk(system.walk(path).into())),
         };
         answer.unwrap_or_else(|error| Answer::Error(error.kind(), error.to_smolstr()))

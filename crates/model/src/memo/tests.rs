@@ -1,9 +1,11 @@
 use std::cell::Cell;
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use super::Snapshot;
-use crate::system::{Changes, MemorySystem, System};
+use crate::system::{Changes, DirEntry, MemorySystem, System, Walk};
 
 /// The texts in `/a`, and whether they had to be gathered anew.
 fn texts(snapshot: &Snapshot) -> (String, bool) {
@@ -67,4 +69,43 @@ fn results_that_nothing_uses_are_dropped() {
         snapshot = write(&snapshot, &mut system, "/b/1", "text");
     }
     assert!(snapshot.shared.table.len() < 10);
+}
+
+/// An empty system whose clock stands at this many seconds.
+struct Clock(u64);
+
+impl System for Clock {
+    fn read(&self, _: &Path) -> io::Result<Arc<[u8]>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    fn list(&self, _: &Path) -> io::Result<Arc<[DirEntry]>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    fn walk(&self, _: &Path) -> Walk {
+        Walk::default()
+    }
+
+    fn canonicalize(&self, _: &Path) -> io::Result<PathBuf> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    fn env(&self, _: &str) -> Option<String> {
+        None
+    }
+
+    fn now(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_secs(self.0)
+    }
+}
+
+#[test]
+fn a_result_that_read_the_clock_is_outdated_by_it() {
+    let first = Snapshot::new(Arc::new(Clock(1)), [].into());
+    let reader = first.reader();
+    let (_, reads) = reader.record(|| reader.memoize("time", |_| reader.now()));
+    let after = |seconds| first.after(Arc::new(Clock(seconds)), &Changes::default());
+    assert!(after(1).confirms(&reads));
+    assert!(!after(2).confirms(&reads));
 }
