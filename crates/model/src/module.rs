@@ -30,7 +30,7 @@ use tfcond_syntax::{Attribute, Block, Step};
 
 pub use self::call::ModuleCall;
 pub(crate) use self::call::local_path;
-pub(crate) use self::definition::{Definition, nested_type};
+pub(crate) use self::definition::{Definition, invalid, nested_type};
 pub use self::output::Output;
 pub use self::resolve::iterator_name;
 pub use self::resource::{Repeat, Resource};

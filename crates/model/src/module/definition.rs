@@ -199,7 +199,7 @@ pub(super) fn a_block(kind: &str) -> String {
     format!("{article} {kind} block")
 }
 
-pub(super) fn invalid(location: Location, summary: impl Into<String>) -> Diagnostic {
+pub(crate) fn invalid(location: Location, summary: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::InvalidDeclaration, location, summary)
 }
 

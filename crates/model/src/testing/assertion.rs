@@ -62,10 +62,10 @@ impl AssertionScope<'_> {
         };
         match reference.root {
             "output" => declared("output", module.outputs.keys().collect()),
-            "var" => declared(
-                "variable",
-                module.variables.keys().chain(self.names.variables.keys()).collect(),
-            ),
+            "var" => {
+                let names = module.variables.keys().chain(self.names.variables.keys());
+                declared("variable", names.collect())
+            }
             "run" if !self.release.has(Feature::TestRunsInAssertions) => {
                 let detail =
                     "In OpenTofu an assertion cannot read a run. Pass the output in a variable.";

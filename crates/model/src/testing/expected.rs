@@ -2,23 +2,20 @@
 
 use tfcond_syntax::{Block, Expr, ExprKind, parse_expression};
 
-use super::report::{Report, invalid};
+use super::report::Report;
 use crate::address::{ObjectAddress, WrittenAddress};
 use crate::scenario::run::ExpectedFailure;
 use crate::{Code, Diagnostic, InstanceKey, Located};
 
 pub(super) fn expected_failures(run: &Located<Block>, report: &mut Report) -> Vec<ExpectedFailure> {
-    let Some(ExprKind::Tuple(addresses)) =
-        run.body.attribute("expect_failures").map(|it| &it.value.kind)
-    else {
-        return Vec::new();
-    };
+    let list = run.body.attribute("expect_failures").map(|it| &it.value.kind);
+    let Some(ExprKind::Tuple(addresses)) = list else { return Vec::new() };
     let mut expected = Vec::new();
     for address in addresses {
         let location = run.site.locate(address.range);
         let Some((object, key)) = first_part(address) else {
             let detail = "Write one such as var.NAME, output.NAME, check.NAME or TYPE.NAME.";
-            report.add(invalid(location, "This is not an address").with_detail(detail));
+            report.refuse(location, "This is not an address", detail);
             continue;
         };
         let refuse = |detail: &str| {

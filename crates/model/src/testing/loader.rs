@@ -13,13 +13,13 @@ use super::expected::expected_failures;
 use super::mocks::{FileMocks, MockLoader};
 use super::outputs::{Outputs, named_runs, reads_later_run, unknown_outputs};
 use super::overrides::strays;
-use super::report::{BROKEN_TEST_FILE, Report, invalid, no_such_folder};
+use super::report::{BROKEN_TEST_FILE, Report, no_such_folder};
 use super::scope::Names;
 use super::state::{StateKey, state_after, state_key};
 use super::validated::Validated;
 use super::variables::{FileVariables, RunVariables};
-use crate::module::Table;
 use crate::module::test_language::{TEST_FILE, is_apply, keyword};
+use crate::module::{Table, invalid};
 use crate::scenario::run::{Run, Standing, State};
 use crate::{
     Caveat, Code, Diagnostic, Evaluation, Frame, Layer, Located, Location, Module, Reader, Root,
@@ -214,9 +214,8 @@ impl<'a> Loader<'a> {
                 let summary = "A module that a run names cannot compute a source";
                 let detail = "Terraform loads it with no values. Write the source out, or test this \
                     module from its own folder.";
-                self.report.add(
-                    Diagnostic::new(Code::NotConstant, source.clone(), summary).with_detail(detail),
-                );
+                let problem = Diagnostic::new(Code::NotConstant, source.clone(), summary);
+                self.report.add(problem.with_detail(detail));
             }
         }
         if validated.is_refused {
@@ -277,8 +276,7 @@ fn check_run_names(file: &Arc<SourceFile>, report: &mut Report) {
         // Releases before those with mocks took any name.
         if !is_identifier(&name.text) && report.release.has(Feature::TestMocks) {
             let detail = "Use letters, digits, _ and -, and start with a letter or _.";
-            report
-                .add(invalid(location.clone(), "A run cannot have this name").with_detail(detail));
+            report.refuse(location.clone(), "A run cannot have this name", detail);
         }
         if let Some(first) = places.insert(name.text.clone(), location.clone())
             && !report.is_opentofu()

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tfcond_eval::{Feature, references};
-use tfcond_syntax::{Attribute, Block, ExprKind};
+use tfcond_syntax::{Attribute, Block, Body, ExprKind};
 use tfcond_value::{Cause, Data, Reason, Type, Value};
 
 use super::overrides::strays;
-use super::report::{Report, invalid, no_such_folder};
+use super::report::{Report, no_such_folder};
 use super::scope::Names;
+use crate::module::invalid;
 use crate::module::test_language::{MOCK_FILE, keyword};
 use crate::paths::join;
 use crate::role::is_mock;
@@ -111,12 +112,9 @@ impl MockLoader<'_, '_> {
                     ("mock_data", [kind]) => (ResourceMode::Data, &kind.text),
                     _ => continue,
                 };
-                if let Some(first) = places.insert((mode, kind), block.header_location()) {
-                    self.report.duplicate(
-                        &format!("mock of {kind}"),
-                        block.header_location(),
-                        &first,
-                    );
+                let location = block.header_location();
+                if let Some(first) = places.insert((mode, kind), location.clone()) {
+                    self.report.duplicate(&format!("mock of {kind}"), location, &first);
                 }
                 let mock = self.mock(block, "defaults", is_during_plan);
                 provider.defaults.entry((mode, kind.clone())).or_insert(mock);
@@ -158,15 +156,11 @@ impl MockLoader<'_, '_> {
     ) -> Mock {
         let is_misspelt =
             |it: &Arc<Attribute>| !matches!(&*it.name.text, "target" | "override_during");
-        let body = &block.body;
+        let Body { attributes, blocks, has_gaps, .. } = &block.body;
+        let may_be_mistyped = *has_gaps || !blocks.is_empty() || attributes.iter().any(is_misspelt);
         let values = match block.attribute(name) {
             Some(attribute) => self.values(&attribute),
-            None if body.has_gaps
-                || !body.blocks.is_empty()
-                || body.attributes.iter().any(is_misspelt) =>
-            {
-                None
-            }
+            None if may_be_mistyped => None,
             None => Some(Mock::default().values),
         };
         let broken = Reason::new(Cause::Mistake, "its mock has an error");

@@ -34,15 +34,13 @@ enum Progress {
 
 impl Outputs {
     pub(super) fn new(file: &Arc<SourceFile>, dialect: Dialect) -> Outputs {
-        let mut wanted = FxHashSet::default();
-        file.blocks().for_each(|block| add_runs_read_by(&block, &mut wanted));
         Outputs {
             dialect,
             is_parallel: file.blocks().any(|block| block.body.attribute("parallel").is_some()),
             runs: named_runs(file)
                 .map(|run| (run.labels[0].text.clone(), Progress::NotStarted))
                 .collect(),
-            wanted,
+            wanted: file.blocks().flat_map(|block| runs_read_by(&block)).collect(),
             latest: FxHashMap::default(),
         }
     }
@@ -111,7 +109,7 @@ pub(super) fn named_runs(file: &Arc<SourceFile>) -> impl Iterator<Item = Located
 pub(super) fn reads_later_run(file: &Arc<SourceFile>) -> bool {
     let mut read = FxHashSet::default();
     named_runs(file).any(|run| {
-        add_runs_read_by(&run, &mut read);
+        read.extend(runs_read_by(&run));
         read.contains(&run.labels[0].text)
     })
 }
@@ -121,10 +119,10 @@ pub(super) fn first_name(steps: &[Step]) -> Option<&SmolStr> {
     steps.first().and_then(attribute_name)
 }
 
-fn add_runs_read_by(block: &Block, names: &mut FxHashSet<SmolStr>) {
-    let read = block.body.attributes.iter().flat_map(|it| references(&it.value));
-    names.extend(read.filter(|it| it.root == "run").filter_map(|it| first_name(it.steps)).cloned());
-    block.body.blocks.iter().for_each(|nested| add_runs_read_by(nested, names));
+fn runs_read_by(block: &Located<Block>) -> Vec<SmolStr> {
+    let attributes = block.all_attributes();
+    let read = attributes.iter().flat_map(|it| references(&it.value));
+    read.filter(|it| it.root == "run").filter_map(|it| first_name(it.steps)).cloned().collect()
 }
 
 /// A state has no null outputs, and its values have no marks.

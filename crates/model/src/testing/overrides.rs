@@ -4,7 +4,7 @@ use tfcond_eval::Feature;
 use tfcond_syntax::{Block, ExprKind};
 
 use super::mocks::MockLoader;
-use super::report::{Report, invalid};
+use super::report::Report;
 use crate::address::{ObjectAddress, WrittenAddress};
 use crate::scenario::run::{Override, Overrides};
 use crate::{Code, Diagnostic, Located, Location, Module, ResourceMode};
@@ -27,13 +27,10 @@ impl MockLoader<'_, '_> {
             let Some((target, location)) = target(&block, self.report) else { continue };
             overrides.has_modules |= matches!(target.object(), ObjectAddress::Call(_));
             let peers = overrides.by_target.entry(target.without_keys()).or_default();
-            match peers.iter().find(|it| it.target == target) {
-                Some(first) => self.report.duplicate(
-                    &format!("override of {target}"),
-                    location,
-                    &first.location,
-                ),
-                None => peers.push(Override { target, mock, location }),
+            if let Some(first) = peers.iter().find(|it| it.target == target) {
+                self.report.duplicate(&format!("override of {target}"), location, &first.location);
+            } else {
+                peers.push(Override { target, mock, location });
             }
         }
         overrides
@@ -69,7 +66,7 @@ fn target(block: &Located<Block>, report: &mut Report) -> Option<(WrittenAddress
     let location = attribute.value_location();
     let Some((path, true)) = WrittenAddress::parse(&attribute.value) else {
         let detail = "Write the address of a resource, data source or module, with no quotes.";
-        report.add(invalid(location, "This is not an address").with_detail(detail));
+        report.refuse(location, "This is not an address", detail);
         return None;
     };
     let (fitting, for_instance) = match path.object() {
@@ -82,14 +79,13 @@ fn target(block: &Located<Block>, report: &mut Report) -> Option<(WrittenAddress
         }
         _ => {
             let detail = "Only a resource, a data source or a module can.";
-            let summary = format!("{path} cannot be overridden");
-            report.add(invalid(location, summary).with_detail(detail));
+            report.refuse(location, format!("{path} cannot be overridden"), detail);
             return None;
         }
     };
     if block.kind.text != fitting {
         let summary = format!("{} cannot override {path}", block.kind.text);
-        report.add(invalid(location, summary).with_detail(format!("Use {fitting}.")));
+        report.refuse(location, summary, &format!("Use {fitting}."));
         return None;
     }
     if path.key_count() > 0 {

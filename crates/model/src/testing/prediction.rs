@@ -155,10 +155,8 @@ impl<'e> Prediction<'e> {
             Outcome::Pass => {}
             Outcome::Unknown(reason) if status == Status::Fail && self.run.doubt.is_none() => {
                 let advice = "Test what the configuration sets, or set command = apply.";
-                self.refuse_unknown(
-                    verdict,
-                    format!("This run only plans, and {reason}. {advice}"),
-                );
+                let detail = format!("This run only plans, and {reason}. {advice}");
+                self.refuse_unknown(verdict, detail);
             }
             Outcome::Unknown(reason) => self.doubt(reason.clone()),
             Outcome::Fail(_) if is_assertion => self.fail(),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tfcond_eval::{Dialect, Feature, Release};
 use tfcond_syntax::Attribute;
 
+use crate::module::invalid;
 use crate::module::schema::{BodySchema, Checker};
 use crate::paths::file_name;
 use crate::scenario::run::Standing;
@@ -25,6 +26,10 @@ impl Report<'_> {
             self.lower(Standing::Refused);
         }
         self.problems.push(problem);
+    }
+
+    pub(super) fn refuse(&mut self, location: Location, summary: impl Into<String>, detail: &str) {
+        self.add(invalid(location, summary).with_detail(detail));
     }
 
     pub(super) fn lower(&mut self, standing: Standing) {
@@ -55,12 +60,8 @@ impl Report<'_> {
     pub(super) fn duplicate(&mut self, what: &str, location: Location, first: &Location) {
         let detail =
             format!("There is another at {}:{}.", file_name(&first.file.path), first.line());
-        self.add(invalid(location, format!("Duplicate {what}")).with_detail(detail));
+        self.refuse(location, format!("Duplicate {what}"), &detail);
     }
-}
-
-pub(super) fn invalid(location: Location, summary: impl Into<String>) -> Diagnostic {
-    Diagnostic::new(Code::InvalidDeclaration, location, summary)
 }
 
 pub(super) fn no_such_folder(source: &Located<Attribute>) -> Diagnostic {

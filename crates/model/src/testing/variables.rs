@@ -30,7 +30,7 @@ const MAY_LOSE_DEFAULT: Standing = Standing::Uncertain(
 
 pub(super) struct FileVariables {
     declared: Table<SmolStr, Arc<Variable>>,
-    assigned: Table<SmolStr, Located<Attribute>>,
+    assigned: Assigned,
     /// Terraform evaluates each once, when a run first needs it.
     settled: FxHashMap<SmolStr, (Input, Standing)>,
     /// Those being evaluated, the outermost first.
@@ -39,10 +39,8 @@ pub(super) struct FileVariables {
 
 impl FileVariables {
     pub(super) fn new(file: &Arc<SourceFile>, report: &mut Report) -> FileVariables {
-        let mut assigned = Table::default();
-        for block in file.blocks().filter(|block| block.kind.text == "variables") {
-            assigned.extend(by_name(&block));
-        }
+        let blocks = file.blocks().filter(|block| block.kind.text == "variables");
+        let assigned: Assigned = blocks.flat_map(|block| by_name(&block)).collect();
         let mut declared: Table<SmolStr, Arc<Variable>> = Table::default();
         for block in file.blocks().filter(|it| it.kind.text == "variable" && it.labels.len() == 1) {
             let mut problems = Vec::new();
@@ -244,11 +242,8 @@ impl RunVariables<'_, '_> {
             "The test fails unless its command line or TF_VAR_{name} sets it. Set it in a variables block."
         );
         let summary = format!("The test has no value for var.{name}");
-        self.report.add(
-            Diagnostic::new(Code::MissingInput, location, summary)
-                .with_detail(detail)
-                .with_caveat(Caveat::MayBeSupplied),
-        );
+        let problem = Diagnostic::new(Code::MissingInput, location, summary).with_detail(detail);
+        self.report.add(problem.with_caveat(Caveat::MayBeSupplied));
     }
 
     fn secrets(&self) -> &Secrets {
@@ -269,8 +264,6 @@ fn variables_read_by(run: &Block) -> FxHashSet<SmolStr> {
 }
 
 fn unset(name: &str) -> Value {
-    Value::unknown(
-        Type::Dynamic,
-        Reason::new(Cause::NoInput, format!("the test has no value for {name}")),
-    )
+    let reason = Reason::new(Cause::NoInput, format!("the test has no value for {name}"));
+    Value::unknown(Type::Dynamic, reason)
 }

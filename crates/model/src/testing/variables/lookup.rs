@@ -68,9 +68,8 @@ impl RunVariables<'_, '_> {
             let summary = format!("var.{name} waits for itself");
             let detail = "A variable of the file's variables block cannot read itself. \
                 To take a value from outside, declare it in a variable block instead.";
-            return Err(Diagnostic::new(Code::ReferenceCycle, at, summary)
-                .with_detail(detail)
-                .into());
+            let problem = Diagnostic::new(Code::ReferenceCycle, at, summary);
+            return Err(problem.with_detail(detail).into());
         }
         if self.file.pending.len() >= MAX_CHAIN {
             let problem = Diagnostic::new(Code::LimitExceeded, at, "A limit was reached");
