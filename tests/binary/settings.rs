@@ -85,3 +85,40 @@ fn a_scenario_whose_var_file_is_missing_is_an_error_when_it_is_asked_for() {
     assert_contains(&run.stdout, "gone.tfvars");
     assert_eq!((run.status, run.stderr.as_str()), (1, ""));
 }
+
+#[test]
+fn a_var_file_beside_the_root_is_judged_whichever_path_is_named() {
+    let folder = Folder::with(&[
+        ("infra/main.tf", REPLICAS),
+        ("envs/prod.tfvars", "replicas = 9"),
+        ("envs/old.tfvars", "colour = 1"),
+    ]);
+    for path in [".", "infra", "infra/main.tf", "envs", "envs/prod.tfvars"] {
+        let run = run(&folder, &["check", "--format", "github", path]);
+        assert_contains(&run.stdout, "::error file=envs/prod.tfvars,line=1,");
+        assert_eq!(run.status, 1, "{path}");
+    }
+    assert_contains(&run(&folder, &["scenarios"]).stdout, "prod.tfvars fits no nearer root");
+}
+
+#[test]
+fn inputs_with_no_module_at_all_are_listed_as_not_checked() {
+    let folder = Folder::with(&[("prod.tfvars", "size = 1"), ("prod.tfdeploy.hcl", "")]);
+    let run = run(&folder, &["check", "--deny-unchecked", "--format", "json"]);
+    assert_contains(&run.stdout, "var-file-unused");
+    assert_contains(&run.stdout, "inputs-from-another-tool");
+    assert_eq!(run.status, 1);
+}
+
+#[test]
+fn a_sensitive_value_in_the_settings_is_withheld() {
+    let module = "variable \"pin\" {\n  sensitive = true\n  validation {\n    \
+        condition = length(var.pin) > 9\n    error_message = \"Too short.\"\n  }\n}\n";
+    let settings = "[[scenario]]\nname = \"a\"\nvars = { pin = \"hunter2\" }\n\
+        [[scenario]]\nname = \"b\"\nenv = { TF_VAR_pin = \"hunter3\" }\n";
+    let folder = Folder::with(&[("tfcond.toml", settings), ("main.tf", module)]);
+    let run = run(&folder, &["check"]);
+    assert_contains(&run.stdout, "tfcond.toml:3");
+    assert_contains(&run.stdout, "tfcond.toml:6");
+    assert!(!run.stdout.contains("hunter"), "{}", run.stdout);
+}

@@ -8,6 +8,7 @@ use std::path::Path;
 use expect_test::{Expect, expect};
 
 use super::{check, check_results};
+use crate::Code;
 use crate::fixture::{Fixture, settings};
 
 #[test]
@@ -201,8 +202,7 @@ module "a" {{
 #- .terraform/modules/a/main.tf
 locals {{}}"#
         );
-        let diagnostics = crate::fixture::Fixture::new(&fixture).diagnostics();
-        diagnostics.iter().any(|it| it.code == crate::Code::UndeclaredInput)
+        Fixture::new(&fixture).diagnostics().iter().any(|it| it.code == Code::UndeclaredInput)
     };
     let registry = r#""Source": "registry.example/acme/pool/cloud", "Version": "5.1.2""#;
     let versions = [
@@ -347,13 +347,14 @@ port = 80
     check(
         &format!("\n\n#- app/main.tf{PORT}{files}"),
         expect![[r#"
-        app/main.tf:4 echo validation-failed `var.port > 1024`: Too low.
-        tfcond.toml:4 error invalid-setting `"vars/gone.tfvars"`: Invalid setting
-          "vars/gone.tfvars" cannot be read: entity not found. The path starts from the folder of this file.
-        vars/low.tfvars:1 error validation-failed `80`: Too low.
-          var.port is 80, which is not > 1024
-          In scenario low.
-    "#]],
+            app/main.tf:4 echo validation-failed `var.port > 1024`: Too low.
+            tfcond.toml:4 error invalid-setting `"vars/gone.tfvars"`: Invalid setting
+              "vars/gone.tfvars" cannot be read: entity not found. The path starts from the folder of this file.
+            vars/low.tfvars:1 error validation-failed `80`: Too low.
+              var.port is 80, which is not > 1024
+              In scenario low.
+              In root module app.
+        "#]],
     );
 }
 

@@ -185,10 +185,7 @@ impl Discovery<'_> {
         let summary = match roots.len() {
             1 if first == "." => format!("The root module has no variable {name:?}"),
             1 => format!("The module in {first} has no variable {name:?}"),
-            count => format!(
-                "No root that is given {name:?} has such a variable ({first} and {} more)",
-                count - 1
-            ),
+            count => format!("None of the {count} roots that are given {name:?} declares it"),
         };
         let mut problem = Diagnostic::new(Code::UndeclaredInput, place, summary);
         let within = Within::Scenario(scenario.name.clone());

@@ -42,7 +42,10 @@ fn beside_and_above_the_root() {
             root("b/infra", &["port"]),
             file("b/dev.tfvars", &["port"]),
         ]),
-        expect![[""]],
+        expect![[r#"
+            a/infra: a/envs/prod.tfvars = a/envs/prod.tfvars (Found)
+            b/infra: b/dev.tfvars = b/dev.tfvars (Found)
+        "#]],
     );
 }
 
@@ -59,7 +62,12 @@ fn named_for_the_stack_over_the_common_file() {
             file("vars/dev/api/terraform.tfvars", &["size"]),
             file("vars/staging-web-app.tfvars", &["size"]),
         ]),
-        expect![[""]],
+        expect![[r#"
+            stacks/api: vars/dev/api/terraform.tfvars = vars/global.tfvars vars/dev/api/terraform.tfvars (Found)
+            stacks/api: vars/prod/api.tfvars = vars/global.tfvars vars/prod/common.tfvars vars/prod/api.tfvars (Found)
+            stacks/web-app: vars/prod/web_app.tfvars = vars/global.tfvars vars/prod/common.tfvars vars/prod/web_app.tfvars (Found)
+            stacks/web-app: vars/staging-web-app.tfvars = vars/global.tfvars vars/staging-web-app.tfvars (Found)
+        "#]],
     );
 }
 
@@ -72,7 +80,10 @@ fn a_common_file_stands_alone_where_nothing_goes_over_it() {
             file("common.tfvars", &["region"]),
             file("api/prod.tfvars", &["size"]),
         ]),
-        expect![[""]],
+        expect![[r#"
+            api: api/prod.tfvars = common.tfvars api/prod.tfvars (Found)
+            dns: common.tfvars = common.tfvars (Found)
+        "#]],
     );
 }
 
@@ -84,8 +95,21 @@ fn one_file_serves_several_roots() {
         root("parts/other", &["zone"]),
         file("envs/prod.tfvars", &["region", "size", "cidr", "colour"]),
     ]);
-    check_scenarios(&fixture, expect![[""]]);
-    check(&fixture, expect![[""]]);
+    check_scenarios(
+        &fixture,
+        expect![[r#"
+        parts/app: envs/prod.tfvars = envs/prod.tfvars (Guessed)
+        parts/net: envs/prod.tfvars = envs/prod.tfvars (Guessed)
+    "#]],
+    );
+    check(
+        &fixture,
+        expect![[r#"
+        envs/prod.tfvars:4 warning undeclared-input `colour`: No root that is given "colour" has such a variable (parts/app and 1 more)
+          In scenario envs/prod.tfvars.
+          In root modules parts/app and parts/net.
+    "#]],
+    );
 }
 
 #[test]
@@ -97,7 +121,10 @@ fn a_file_for_all_roots_goes_under_a_roots_own_of_that_name() {
             file("envs/prod.tfvars", &["region"]),
             file("app/prod.tfvars", &["size"]),
         ]),
-        expect![[""]],
+        expect![[r#"
+            app: app/prod.tfvars = envs/prod.tfvars app/prod.tfvars (Guessed)
+            net: envs/prod.tfvars = envs/prod.tfvars (Found)
+        "#]],
     );
 }
 
@@ -111,7 +138,13 @@ fn a_folder_with_only_a_backend_is_an_environment() {
         file("app/env/prod/backend.tfvars", &["region"]),
         file("backends/prod.tfvars", &["bucket", "key", "region"]),
     ]);
-    check_scenarios(&fixture, expect![[""]]);
+    check_scenarios(
+        &fixture,
+        expect![[r#"
+        app: app/env/dev/terraform.tfvars = app/env/dev/terraform.tfvars (Found)
+        app: app/env/prod/terraform.tfvars = app/env/prod/terraform.tfvars (Found)
+    "#]],
+    );
     check(&fixture, expect![[""]]);
 }
 
@@ -126,7 +159,13 @@ fn files_that_set_different_things_go_together() {
             file("app/envs/prod.tfvars", &["shelves"]),
             file("app/envs/prod-secrets.tfvars", &["token"]),
         ]),
-        expect![[""]],
+        expect![[r#"
+            app: app/demo/books.tfvars = app/demo/shelves.tfvars app/demo/books.tfvars (Guessed)
+            app: app/demo/shelves.tfvars = app/demo/books.tfvars app/demo/shelves.tfvars (Guessed)
+            app: app/envs/dev.tfvars = app/envs/dev.tfvars (Found)
+            app: app/envs/prod-secrets.tfvars = app/envs/prod.tfvars app/envs/prod-secrets.tfvars (Guessed)
+            app: app/envs/prod.tfvars = app/envs/prod-secrets.tfvars app/envs/prod.tfvars (Guessed)
+        "#]],
     );
 }
 
@@ -134,7 +173,11 @@ fn files_that_set_different_things_go_together() {
 fn a_bad_value_is_an_error_in_whichever_part_holds_it() {
     check(
         &format!("{PORT}\nvariable \"zone\" {{}}\n#- a.tfvars\nport = 80\n#- b.tfvars\nzone = 1"),
-        expect![[""]],
+        expect![[r#"
+            a.tfvars:1 error validation-failed `80`: Too low.
+              var.port is 80, which is not > 1024
+            main.tf:3 echo validation-failed `var.port > 1024`: Too low.
+        "#]],
     );
 }
 
@@ -148,8 +191,24 @@ fn a_called_module_or_a_library_is_not_the_root() {
 #- envs/web.tfvars\nport = 80
 #- envs/paint.tfvars\ncolour = 1"
     );
-    check_scenarios(&fixture, expect![[""]]);
-    check(&fixture, expect![[""]]);
+    check_scenarios(
+        &fixture,
+        expect![[r#"
+        live: envs/web.tfvars = envs/web.tfvars (Found)
+    "#]],
+    );
+    check(
+        &fixture,
+        expect![[r#"
+        envs/paint.tfvars:1 hint var-file-unused ``: No root takes this var file
+          Its values are not judged. List it under var_files of a [[scenario]] in tfcond.toml, or under exclude if nothing uses it.
+        envs/web.tfvars:1 error validation-failed `80`: Too low.
+          var.port is 80, which is not > 1024
+          For module.web.
+          In root module live.
+        web/main.tf:3 echo validation-failed `var.port > 1024`: Too low.
+    "#]],
+    );
 }
 
 #[test]
@@ -161,7 +220,9 @@ fn a_file_goes_to_the_root_of_its_environment() {
             file("vars/production/vpc.tfvars", &["cidr"]),
             file("tests/cases/small.tfvars", &["cidr"]),
         ]),
-        expect![[""]],
+        expect![[r#"
+            live/prod/vpc: vars/production/vpc.tfvars = vars/production/vpc.tfvars (Found)
+        "#]],
     );
 }
 
@@ -183,7 +244,12 @@ size = 1
 variable "size" {}
 #- other/workspaces/red.tfvars
 size = 1"#,
-        expect![[""]],
+        expect![[r#"
+            .: envs/blue.tfvars = envs/blue.tfvars (Found) in blue
+            .: envs/green.tfvars = envs/green.tfvars (Found)
+            .: workspaces/red.tfvars = workspaces/red.tfvars (Found) in red
+            other: other/workspaces/red.tfvars = other/workspaces/red.tfvars (Found)
+        "#]],
     );
 }
 
@@ -207,7 +273,18 @@ terramate {}
 stack {}
 #- unit/terragrunt.hcl
 inputs = {}"#,
-        expect![[""]],
+        expect![[r#"
+            a/b/c/d/e/prod.tfvars:1 hint var-file-unused ``: No root takes this var file
+              Its values are not judged. List it under var_files of a [[scenario]] in tfcond.toml, or under exclude if nothing uses it.
+            atmos.yaml:1 hint inputs-from-another-tool ``: The inputs that Atmos gives are not read
+              To have a component judged, write its var file with `atmos terraform generate varfile`, and pass that with --var-file.
+            mate/terramate.tm.hcl:1 hint inputs-from-another-tool ``: The inputs that Terramate gives are not read
+              Run `terramate generate` first: the Terraform files and var files that it writes are judged. Give other inputs in a [[scenario]] of tfcond.toml.
+            old/terraform.tfvars:1 hint var-file-unused ``: No root takes this var file
+              Its values are not judged. List it under var_files of a [[scenario]] in tfcond.toml, or under exclude if nothing uses it.
+            stack/prod.tfdeploy.hcl:1 hint inputs-from-another-tool ``: The inputs that Terraform Stacks gives are not read
+              To have a deployment judged, give its component's inputs as the vars of a [[scenario]] in tfcond.toml.
+        "#]],
     );
 }
 

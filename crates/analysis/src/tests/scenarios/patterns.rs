@@ -54,6 +54,7 @@ workspace = "{stack}-{env}""#;
               var.nodes is 2, which is not >= 3
               var.env is "live"
               In scenario live.
+              In root module stacks/web-app.
         "#]],
     );
 }
@@ -109,12 +110,14 @@ unknown = ["nodes", "password"]"#,
               Nothing gives {enw} a value. Use it in root or var_files too, or write {{enw}} for the text itself.
             tfcond.toml:14 error invalid-setting `"stacks/{a}{b}"`: Invalid setting
               Put some text between two names, to show where the first ends.
-            tfcond.toml:18 error undeclared-input `node`: None of the 2 modules that are given it, such as stacks/api, has a variable "node"
+            tfcond.toml:18 error undeclared-input `node`: No root that is given "node" has such a variable (stacks/api and 1 more)
               Did you mean "nodes"?
               In scenario e.
+              In root modules stacks/api and stacks/web-app.
               fix: Change to nodes
-            tfcond.toml:19 error undeclared-input `"password"`: None of the 2 modules that are given it, such as stacks/api, has a variable "password"
+            tfcond.toml:19 error undeclared-input `"password"`: No root that is given "password" has such a variable (stacks/api and 1 more)
               In scenario e.
+              In root modules stacks/api and stacks/web-app.
         "#]],
     );
 }
