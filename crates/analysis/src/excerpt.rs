@@ -57,7 +57,13 @@ impl Excerpts<'_> {
     fn masks(&self, location: &Location, lines: TextRange) -> Vec<Mask> {
         let file = &location.file;
         if file.role == Role::Data {
-            return if self.has_secrets { in_data(location, lines) } else { Vec::new() };
+            if !self.has_secrets {
+                return Vec::new();
+            }
+            // tfcond.toml is the one such file in which a secret itself may be marked.
+            let of_roots =
+                self.judgements.iter().flat_map(|it| it.loaded.masks(&file.locate(lines)));
+            return of_roots.chain(in_data(location, lines)).collect();
         }
         if !self.has_secrets && !matches!(file.role, Role::Variables | Role::Wrapper) {
             return Vec::new();
