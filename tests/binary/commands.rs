@@ -123,6 +123,8 @@ fn scenarios_are_listed_with_their_files() {
         app
           default: app/terraform.tfvars
           app/envs/prod.tfvars: app/terraform.tfvars, app/envs/prod.tfvars
+            prod.tfvars lies in or below this folder, and the root declares its names: 1 of 1.
+            Every required variable is set.
         bare
           default: no files
     "#]]

@@ -6,7 +6,7 @@ use expect_test::expect_file;
 use serde_json::json;
 use tfcond_analysis::Code;
 
-use crate::client::assert_contains;
+use crate::client::{Client, assert_contains};
 use crate::commands::run;
 use crate::folder::{Folder, REPLICAS, TFCOND};
 
@@ -121,4 +121,21 @@ fn a_sensitive_value_in_the_settings_is_withheld() {
     assert_contains(&run.stdout, "tfcond.toml:3");
     assert_contains(&run.stdout, "tfcond.toml:6");
     assert!(!run.stdout.contains("hunter"), "{}", run.stdout);
+}
+
+#[test]
+fn the_editor_pairs_a_var_file_as_it_is_typed() {
+    let folder = Folder::with(&[
+        ("infra/main.tf", REPLICAS),
+        ("envs/prod.tfvars", "colour = 9"),
+        ("stack/prod.tfdeploy.hcl", ""),
+    ]);
+    let mut client = Client::start(&folder);
+    assert_eq!(client.codes("stack/prod.tfdeploy.hcl"), ["inputs-from-another-tool"]);
+    assert_eq!(client.codes("envs/prod.tfvars"), ["var-file-unused"]);
+    client.open("envs/prod.tfvars");
+    client.replace("envs/prod.tfvars", "colour", "replicas");
+    assert_eq!(client.codes("envs/prod.tfvars"), ["validation-failed"]);
+    client.replace("envs/prod.tfvars", "replicas", "colour");
+    assert_eq!(client.codes("envs/prod.tfvars"), ["var-file-unused"]);
 }

@@ -164,9 +164,9 @@ fn may_take(module: &ListedModule, file: &ListedFile) -> bool {
 
 /// A sample's file sets names that many modules have, so those alone tie it to none far away.
 fn is_in_reach(module: &ListedModule, file: &ListedFile) -> bool {
-    file.samples
-        .as_ref()
-        .is_none_or(|it| module.dir.starts_with(it) || module.dir.parent() == it.parent())
+    let Some(samples) = &file.samples else { return true };
+    let near = [Some(file.folder()), file.folder().parent(), samples.parent()];
+    near.contains(&module.dir.parent())
 }
 
 /// Those of the sorted `modules` that are in or below `dir`.

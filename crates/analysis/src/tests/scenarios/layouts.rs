@@ -105,10 +105,10 @@ fn one_file_serves_several_roots() {
     check(
         &fixture,
         expect![[r#"
-        envs/prod.tfvars:4 warning undeclared-input `colour`: No root that is given "colour" has such a variable (parts/app and 1 more)
-          In scenario envs/prod.tfvars.
-          In root modules parts/app and parts/net.
-    "#]],
+            envs/prod.tfvars:4 warning undeclared-input `colour`: None of the 2 roots that are given "colour" declares it
+              In scenario envs/prod.tfvars.
+              In root modules parts/app and parts/net.
+        "#]],
     );
 }
 

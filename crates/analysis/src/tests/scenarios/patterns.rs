@@ -110,12 +110,12 @@ unknown = ["nodes", "password"]"#,
               Nothing gives {enw} a value. Use it in root or var_files too, or write {{enw}} for the text itself.
             tfcond.toml:14 error invalid-setting `"stacks/{a}{b}"`: Invalid setting
               Put some text between two names, to show where the first ends.
-            tfcond.toml:18 error undeclared-input `node`: No root that is given "node" has such a variable (stacks/api and 1 more)
+            tfcond.toml:18 error undeclared-input `node`: None of the 2 roots that are given "node" declares it
               Did you mean "nodes"?
               In scenario e.
               In root modules stacks/api and stacks/web-app.
               fix: Change to nodes
-            tfcond.toml:19 error undeclared-input `"password"`: No root that is given "password" has such a variable (stacks/api and 1 more)
+            tfcond.toml:19 error undeclared-input `"password"`: None of the 2 roots that are given "password" declares it
               In scenario e.
               In root modules stacks/api and stacks/web-app.
         "#]],
