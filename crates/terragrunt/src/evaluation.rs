@@ -20,9 +20,9 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tfcond_eval::{ErrorKind, StepBudget, evaluate};
 use tfcond_model::paths::file_name;
-use tfcond_model::{Caveat, Code, Diagnostic, Located, Reader, Site, SourceFile};
-use tfcond_syntax::{Attribute, Expr, ExprKind};
-use tfcond_value::{Cause, Reason, Type, Value};
+use tfcond_model::{Caveat, Code, Diagnostic, Located, Reader, Related, Site, SourceFile};
+use tfcond_syntax::{Attribute, Expr, ExprKind, ObjectItem};
+use tfcond_value::{Cause, Reason, Type, Value, convert};
 
 pub use self::functions::functions;
 pub(crate) use self::functions::unset_variable;
@@ -272,27 +272,41 @@ impl<'e> ConfigFrame<'e> {
             ErrorKind::UnknownName => Code::InvalidReference,
             _ => Code::EvaluationError,
         };
-        self.report(Diagnostic::from_error(code, site, &error));
+        let mut problem = Diagnostic::from_error(code, site, &error);
+        if let Some((_, section)) = self.generating_block() {
+            let header = section.block.header_location();
+            problem
+                .related
+                .push(Related::new(header, "This block generates it, with these values"));
+        }
+        self.report(problem);
         self.compute_by_parts(site, expr).unwrap_or_else(|| self.broken())
     }
 
     fn compute_by_parts(self, site: &Site, expr: &Expr) -> Option<Value> {
-        match &expr.unwrapped().kind {
-            ExprKind::Object(items) => {
-                let keys: Option<Vec<&str>> = items.iter().map(|it| it.key.as_text()).collect();
-                let keys = keys?;
-                let values = items.iter().map(|item| self.compute(site, &item.value));
-                Some(Value::object(keys.into_iter().zip(values)))
-            }
+        let parts: Vec<Value> = match &expr.unwrapped().kind {
+            ExprKind::Object(items) => items.iter().map(|it| self.compute_item(site, it)).collect(),
             ExprKind::Call(call) if call.name.text == "merge" && !call.expands_last => {
-                let mut merged = PartialMap::default();
-                for argument in &call.arguments {
-                    let upper = PartialMap::new(&self.compute(site, argument))?;
-                    merged = merged.merge(upper, Strategy::Shallow, &mut Vec::new());
-                }
-                Some(merged.into_value())
+                call.arguments.iter().map(|it| self.compute(site, it)).collect()
             }
-            _ => None,
+            _ => return None,
+        };
+        let mut merged = PartialMap::default();
+        for part in &parts {
+            merged = merged.merge(PartialMap::new(part)?, Strategy::Shallow, &mut Vec::new());
+        }
+        Some(merged.into_value())
+    }
+
+    /// An object of just this item.
+    fn compute_item(self, site: &Site, item: &ObjectItem) -> Value {
+        let (key, value) = (self.compute(site, &item.key), self.compute(site, &item.value));
+        if let Some(unknown) = key.as_unknown() {
+            return unknown.derive(Type::Dynamic);
+        }
+        match convert(&key, &Type::String).ok().and_then(|it| it.as_smol_str().cloned()) {
+            Some(name) => Value::object([(name, value)]).with_marks(key.marks()),
+            None => self.broken(),
         }
     }
 

@@ -10,6 +10,8 @@ mod generate;
 mod merge;
 mod setting;
 mod stack;
+#[cfg(test)]
+mod tests;
 mod unit;
 
 pub use crate::evaluation::{ConfigFrame, Env, functions};

@@ -59,8 +59,17 @@ impl<'e, N: Namespace<'e>> Tracer<'e, N> {
     /// The last argument that has the key wins.
     fn through_merge(&mut self, call: &'e FunctionCall) -> Option<Lead<'e, N>> {
         let key = self.path.front()?.clone();
+        let name = key.name();
         for (position, argument) in call.arguments.iter().enumerate().rev() {
-            let value = self.cursor.at(argument).value().ok()?;
+            // An object with a mistake in one item still shows where the others are.
+            if let ExprKind::Object(items) = &argument.kind
+                && items
+                    .iter()
+                    .any(|it| it.key.as_text().is_some_and(|it| Some(it) == name.as_deref()))
+            {
+                return Some(self.continue_in(argument));
+            }
+            let Ok(value) = self.cursor.at(argument).value() else { continue };
             if call.expands_last && position + 1 == call.arguments.len() {
                 if let Some(index) =
                     value.as_elements()?.iter().rposition(|part| key.position_in(part).is_some())
