@@ -78,7 +78,10 @@ pub(super) fn environment(path: &Path) -> Option<&'static str> {
 /// What a team calls the root in `dir`: `web` for both `stacks/web` and `web/terraform`.
 pub(super) fn stack(dir: &Path) -> Option<String> {
     let names = dir.ancestors().map(|it| plain(file_name(it)));
-    names.take(2).find(|name| !matches!(name.as_str(), "" | "terraform" | "tofu" | "tf" | "infra"))
+    let says_nothing = |name: &str| {
+        matches!(name, "" | "terraform" | "tofu" | "tf" | "infra") || is_for_samples(name)
+    };
+    names.take(2).find(|name| !says_nothing(name))
 }
 
 /// Each name of a stack that `file` may be named for: `prod`, `web` and `prod-web` for
