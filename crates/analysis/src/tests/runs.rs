@@ -1177,3 +1177,24 @@ run "first" {
     let judgements = Fixture::new(&[LIMITED, rest].concat()).judgements();
     assert_eq!(judgements[0].runs[0].status.name(), "fail");
 }
+
+#[test]
+fn an_output_that_fails_as_expected_is_not_evaluated() {
+    let text = r#"
+variable "sizes" { default = [1] }
+output "first" {
+  value = var.sizes[0]
+  precondition {
+    condition     = length(var.sizes) > 0
+    error_message = "No."
+  }
+}
+#- a.tftest.hcl
+run "empty" {
+  command         = plan
+  expect_failures = [output.first]
+  variables { sizes = [] }
+}
+"#;
+    check_runs(&[text], expect!["empty: pass\n"]);
+}

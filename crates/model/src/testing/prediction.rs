@@ -80,7 +80,9 @@ impl<'e> Prediction<'e> {
     pub fn blocks(&self, node: Node<'e>) -> bool {
         // An input is converted first, whatever its validations wait for.
         let is_input = node.instance.is_root() && matches!(node.symbol, Symbol::Variable(_));
-        !is_input && self.is_left_out(node)
+        // An output gets its value only once its preconditions hold.
+        let is_failed_output = matches!(node.symbol, Symbol::Output(_)) && node.may_stop();
+        is_failed_output || !is_input && self.is_left_out(node)
     }
 
     /// Whether an override or an expected failure keeps Terraform from the rules of `node`.
