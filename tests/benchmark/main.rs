@@ -9,6 +9,7 @@
 mod editing;
 mod real;
 mod timing;
+mod units;
 mod workload;
 
 #[path = "../support/client.rs"]
@@ -61,6 +62,11 @@ fn workload_groups() {
         let mut editor = Editor::open(&large, &workload::EDITS[2]);
         let median = editor.time_request("hover", ", var.sett", true).median();
         rows.at_most("hover, right after an edit", median, 0.5, "ms");
+    });
+    group("terragrunt N=1000", |rows| {
+        let folder = units::write(1000);
+        let (ours, theirs) = (units::check(&folder), units::validate(&folder));
+        rows.faster_than("hcl validate --all --inputs", "`check`", ours, theirs, 20.0);
     });
     group("endurance N=10", endurance);
     group("scale N=10000", |rows| scale(rows, &large, &workload::write(10_000), &workload::TFVARS));
@@ -165,8 +171,12 @@ impl Rows<'_> {
     }
 
     fn faster(&self, figure: &str, milliseconds: f64, plan: f64, target: f64) {
-        let ratio = plan / milliseconds;
-        let figure = format!("{figure}, {milliseconds:.1} ms against {plan:.0} ms for `plan`");
+        self.faster_than("plan", figure, milliseconds, plan, target);
+    }
+
+    fn faster_than(&self, command: &str, figure: &str, ours: f64, theirs: f64, target: f64) {
+        let ratio = theirs / ours;
+        let figure = format!("{figure}, {ours:.1} ms against {theirs:.0} ms for `{command}`");
         self.print(&format!("{figure} | {ratio:.0}x faster | {target}x"), ratio >= target);
     }
 

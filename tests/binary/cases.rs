@@ -1,6 +1,6 @@
 //! `tfcond check` gives the recorded answers.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use itertools::Itertools;
@@ -11,7 +11,16 @@ use crate::recorded_cases::{self, Expected, worst};
 
 #[test]
 fn every_case_gives_its_recorded_answers() {
-    let differences = recorded_cases::all().into_iter().flat_map(|(folder, expected)| {
+    check_all(recorded_cases::all());
+}
+
+#[test]
+fn every_terragrunt_case_gives_its_recorded_answers() {
+    check_all(recorded_cases::in_folder("units"));
+}
+
+fn check_all(cases: Vec<(PathBuf, Expected)>) {
+    let differences = cases.into_iter().flat_map(|(folder, expected)| {
         let name = folder.file_name().unwrap().to_string_lossy().into_owned();
         differences(&folder, &expected)
             .into_iter()
@@ -70,6 +79,18 @@ fn differences(folder: &Path, expected: &Expected) -> Vec<String> {
             .collect_vec();
         if status != rule.status || !rule.messages.is_empty() && messages != rule.messages {
             differences.push(format!("{rule:?}, but got {status} {messages:?}"));
+        }
+    }
+    for (root, status) in &expected.roots {
+        let results = list("results").filter(|it| it["root"] == *root);
+        let found = worst(results.map(|it| it["status"].as_str().unwrap()));
+        if found != status {
+            differences.push(format!("{root} should {status}, but got {found}"));
+        }
+    }
+    for unit in &expected.stopped {
+        if codes(&format!("{unit}/terragrunt.hcl"), (1, u64::MAX), &["error"]).is_empty() {
+            differences.push(format!("no error in {unit}"));
         }
     }
     for error in &expected.errors {

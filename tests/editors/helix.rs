@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::folder::Folder;
-use crate::{INPUTS, output_of, program, workspace};
+use crate::{INPUTS, ROOT, output_of, program, units, workspace};
 
 const LANGUAGES: &str = include_str!("../../editors/helix/languages.toml");
 
@@ -13,7 +13,7 @@ const LANGUAGES: &str = include_str!("../../editors/helix/languages.toml");
 fn helix() {
     let workspace = workspace();
     workspace.write("prod.tfvars", "replicas = 1\n");
-    let terminal = Terminal::start(&workspace);
+    let terminal = Terminal::start(&workspace, "main.tf");
 
     terminal.wait_until_shown("var.replicas <= 5");
     terminal.wait_until_shown("●");
@@ -45,12 +45,30 @@ fn helix() {
     assert_eq!(workspace.read("terraform.tfvars"), INPUTS);
 }
 
+#[test]
+fn helix_with_terragrunt() {
+    let workspace = units();
+    let terminal = Terminal::start(&workspace, "app/terragrunt.hcl");
+    terminal.wait_until_shown("●");
+    terminal.press(&["9G", "f", "*"]);
+    terminal.wait_until_shown("93 replicas are too many.");
+
+    terminal.press(&[":open root.hcl", "Enter"]);
+    terminal.wait_until_shown("factor = 31");
+    terminal.press(&["2G", "f", "3", ";", "d"]);
+    terminal.wait_until_shown("factor = 1");
+    terminal.wait_until_gone("●");
+    terminal.press(&["r", "7", ":open app/terragrunt.hcl", "Enter"]);
+    terminal.wait_until_shown("21 replicas are too many.");
+    assert_eq!(workspace.read("root.hcl"), ROOT);
+}
+
 struct Terminal {
     home: Folder,
 }
 
 impl Terminal {
-    fn start(workspace: &Folder) -> Terminal {
+    fn start(workspace: &Folder, file: &str) -> Terminal {
         let status_line = "[editor.statusline]\nright = [\"workspace-diagnostics\"]\n";
         let home = Folder::with(&[
             ("config/helix/languages.toml", LANGUAGES),
@@ -58,7 +76,7 @@ impl Terminal {
         ]);
         output_of(program("hx", &home).arg("--version"));
         let terminal = Terminal { home };
-        let session = ["new-session", "-d", "-x", "110", "-y", "30", "hx", "main.tf"];
+        let session = ["new-session", "-d", "-x", "110", "-y", "30", "hx", file];
         output_of(terminal.tmux().args(session).current_dir(&workspace.root));
         terminal
     }

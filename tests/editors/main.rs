@@ -1,5 +1,6 @@
 //! Real editors, set up as the manual says. Each opens a failing file, sees the diagnostic and a
-//! hover's value, edits without saving, and sees the diagnostic clear.
+//! hover's value, edits without saving, and sees the diagnostic clear. Each does the same for a
+//! Terragrunt unit, by editing the `root.hcl` that it includes.
 
 mod helix;
 
@@ -14,16 +15,29 @@ use crate::folder::{Folder, REPLICAS, SIZES, TFCOND};
 
 #[test]
 fn neovim() {
-    let (workspace, home) = (workspace(), Folder::with(&[]));
+    let workspace = workspace();
+    run_neovim(&workspace, "module");
+    assert_eq!(workspace.read("terraform.tfvars"), INPUTS);
+}
+
+#[test]
+fn neovim_with_terragrunt() {
+    let workspace = units();
+    run_neovim(&workspace, "terragrunt");
+    assert_eq!(workspace.read("root.hcl"), ROOT);
+}
+
+fn run_neovim(workspace: &Folder, test: &str) {
+    let home = Folder::with(&[]);
     output_of(
         program("nvim", &home)
             .args(["--clean", "--headless", "-n", "--cmd", "set runtimepath+=$TFCOND_PLUGIN"])
             .args(["--cmd", "lua vim.lsp.enable('tfcond')", "-S"])
             .arg(repository().join("tests/editors/neovim.lua"))
             .env("TFCOND_PLUGIN", repository().join("editors/neovim"))
+            .env("TFCOND_TEST", test)
             .current_dir(&workspace.root),
     );
-    assert_eq!(workspace.read("terraform.tfvars"), INPUTS);
 }
 
 #[test]
@@ -38,7 +52,10 @@ fn vs_code() {
     };
     output_of(npm().args(["run", "lint"]));
     output_of(npm().args(["run", "package", "--", TFCOND, "--out"]).arg(&vsix));
-    output_of(npm().arg("test").env("TFCOND_VSIX", &vsix).env("TFCOND_WORKSPACE", &workspace.root));
+    let units = units();
+    let folders = [("TFCOND_WORKSPACE", &workspace.root), ("TFCOND_UNITS", &units.root)];
+    output_of(npm().arg("test").env("TFCOND_VSIX", &vsix).envs(folders));
+    assert_eq!(units.read("root.hcl"), ROOT);
     assert_eq!(workspace.read("terraform.tfvars"), INPUTS);
 }
 
@@ -54,6 +71,24 @@ fn workspace() -> Folder {
         ("sizes.tf", SIZES),
         ("sizes.yaml", "count: 94\n"),
     ])
+}
+
+const ROOT: &str = "locals {\n  factor = 31\n}\n";
+const UNIT: &str = r#"include "root" {
+  path   = find_in_parent_folders("root.hcl")
+  expose = true
+}
+terraform {
+  source = "../module"
+}
+inputs = {
+  replicas = include.root.locals.factor * 3
+}
+"#;
+
+/// The mark is in the unit, and deleting the first digit in `root.hcl` mends it.
+fn units() -> Folder {
+    Folder::with(&[("root.hcl", ROOT), ("app/terragrunt.hcl", UNIT), ("module/main.tf", REPLICAS)])
 }
 
 fn repository() -> PathBuf {

@@ -41,7 +41,29 @@ local function hover(line, column)
   return text_of(vim.api.nvim_win_get_buf(vim.b.lsp_floating_preview))
 end
 
-local function test()
+local tests = {}
+
+function tests.terragrunt()
+  open("root.hcl")
+  local root = vim.api.nvim_get_current_buf()
+  open("app/terragrunt.hcl")
+  wait_for("the unit to fail", function()
+    return is_marked("93 replicas are too many.", 13)
+  end)
+  local shown = hover(9, 4)
+  assert(shown:find("var.replicas", 1, true) and shown:find("93"), shown)
+
+  vim.api.nvim_buf_set_text(root, 1, 11, 1, 12, {})
+  wait_for("the unit to clear", function()
+    return #vim.diagnostic.get() == 0
+  end)
+  vim.api.nvim_buf_set_text(root, 1, 11, 1, 12, { "7" })
+  wait_for("the unit to fail again", function()
+    return is_marked("21 replicas are too many.", 13)
+  end)
+end
+
+function tests.module()
   for name, filetype in pairs({ ["new.tf"] = "terraform", ["a.tofu"] = "terraform", ["a.tftest.hcl"] = "hcl" }) do
     assert(vim.filetype.match({ filename = name }) == filetype, name)
   end
@@ -80,7 +102,7 @@ local function test()
 end
 
 vim.schedule(function()
-  local passed, failure = xpcall(test, debug.traceback)
+  local passed, failure = xpcall(tests[vim.env.TFCOND_TEST], debug.traceback)
   if not passed then
     io.stderr:write(failure, "\n", vim.inspect(vim.diagnostic.get()), "\n")
   end

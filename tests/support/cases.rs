@@ -1,4 +1,4 @@
-//! The configurations in `tests/cases`, each with the answers that it should give.
+//! The configurations in `tests/cases` and `tests/units`, each with the answers that it should give.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -29,6 +29,15 @@ pub(crate) struct Expected {
     pub(crate) findings: Vec<Finding>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) runs: Vec<Run>,
+    /// The worst verdict of each Terragrunt unit.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) roots: BTreeMap<String, String>,
+    /// The units that cannot be planned, for an error that is no rule's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) stopped: Vec<String>,
+    /// The units that are applied before the others are planned.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) applied: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -67,8 +76,12 @@ pub(crate) struct Run {
 }
 
 pub(crate) fn all() -> Vec<(PathBuf, Expected)> {
-    let folders =
-        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases")).unwrap();
+    in_folder("cases")
+}
+
+pub(crate) fn in_folder(name: &str) -> Vec<(PathBuf, Expected)> {
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests");
+    let folders = fs::read_dir(tests.join(name)).unwrap();
     let read = |folder: PathBuf| {
         let expected =
             serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();

@@ -9,6 +9,7 @@ mod language;
 mod oracle;
 mod replay;
 mod syntax;
+mod units;
 
 #[path = "../support/folder.rs"]
 #[allow(dead_code, reason = "other tests use the rest")]

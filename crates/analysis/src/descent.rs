@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use tfcond_model::Cursor;
+use tfcond_model::{Cursor, Namespace};
 use tfcond_syntax::{ExprKind, TextRange};
 use tfcond_value::Value;
 
@@ -11,17 +11,20 @@ pub(crate) const MOST_TURNS: usize = 1000;
 
 /// The innermost expression of `cursor` around `range`, once for each turn of the `for`
 /// expressions on the way, with the keys of those turns.
-pub(crate) fn cursors_at(cursor: Cursor, range: TextRange) -> Vec<(String, Cursor)> {
+pub(crate) fn cursors_at<'e, N: Namespace<'e>>(
+    cursor: Cursor<'e, N>,
+    range: TextRange,
+) -> Vec<(String, Cursor<'e, N>)> {
     let mut found = Vec::new();
     descend(cursor, range, String::new(), &mut found);
     found
 }
 
-fn descend<'e>(
-    cursor: Cursor<'e>,
+fn descend<'e, N: Namespace<'e>>(
+    cursor: Cursor<'e, N>,
     range: TextRange,
     turn: String,
-    found: &mut Vec<(String, Cursor<'e>)>,
+    found: &mut Vec<(String, Cursor<'e, N>)>,
 ) {
     match (cursor.expr.child_at(range), &cursor.expr.kind) {
         (None, _) => found.push((turn, cursor)),

@@ -5,6 +5,7 @@
 
 mod expression;
 mod rules;
+mod terragrunt;
 #[cfg(test)]
 mod tests;
 mod value_rows;
@@ -101,6 +102,9 @@ impl Heading {
 impl Page<'_> {
     fn add(&mut self, instance: Instance) {
         let position = self.position;
+        if position.role() == Role::Wrapper {
+            return self.add_terragrunt(instance);
+        }
         let is_in_module = position.role() == Role::Configuration;
         if let Some(rule) = position.rule(instance) {
             self.add_expression(instance);

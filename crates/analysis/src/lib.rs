@@ -82,7 +82,11 @@ impl Analysis {
     /// The next snapshot, which reuses every result that read nothing changed.
     pub fn after(&self, system: Arc<dyn System>, changes: &Changes) -> Analysis {
         if changes.rearranged {
-            self.judgements.lock().retain(|root, _| system.list(root).is_ok());
+            self.judgements.lock().retain(|root, it| {
+                system
+                    .list(it.loaded.working_folder.as_ref().map_or(root, |it| &it.own_dir))
+                    .is_ok()
+            });
         }
         Analysis {
             snapshot: self.snapshot.after(system, changes),
@@ -92,9 +96,10 @@ impl Analysis {
         }
     }
 
-    /// The folders under `dir` that hold a module, sorted.
+    /// The folders under `dir` that hold a module or a Terragrunt unit, sorted.
     pub fn roots_under(&self, dir: &Path) -> Vec<PathBuf> {
-        self.snapshot.reader().roots_under(dir)
+        let reader = self.snapshot.reader();
+        tfcond_terragrunt::roots_under(&reader, dir, reader.roots_under(dir))
     }
 
     /// The roots that take `file` as a var file.
@@ -109,7 +114,8 @@ impl Analysis {
 
     /// The folder of the nearest module around `file`.
     pub fn root_of(&self, file: &Path) -> Option<PathBuf> {
-        self.snapshot.reader().root_of(file)
+        let reader = self.snapshot.reader();
+        tfcond_terragrunt::root_of(&reader, file).or_else(|| reader.root_of(file))
     }
 
     /// The program that the module in `root` is meant for, and what it needs from the module cache.
@@ -172,8 +178,8 @@ impl Analysis {
 
     fn load(&self, reader: &Reader, dir: &Path) -> Root {
         let Settings { inputs, working_dir, .. } = &*self.settings;
-        let mut root =
-            Root::load(reader, dir, inputs, working_dir).with_test_runs(reader, working_dir);
+        let mut root = tfcond_terragrunt::load_root(reader, dir, inputs, working_dir)
+            .with_test_runs(reader, working_dir);
         self.secrets.exchange(reader, &mut root);
         root
     }

@@ -79,6 +79,13 @@ impl Position {
     pub(crate) fn instances<'e>(&self, evaluation: &'e Evaluation) -> Vec<Instance<'e>> {
         let (root, dir) = (evaluation.root_instance(), self.site.file.path.parent());
         match self.role() {
+            Role::Wrapper if evaluation.root.working_folder.is_some() => vec![root],
+            // A wrapper takes a module's files from several folders.
+            Role::Configuration
+                if root.module().files.iter().any(|it| it.path == self.site.file.path) =>
+            {
+                vec![root]
+            }
             Role::Configuration => dir.map(|dir| evaluation.instances_of(dir)).unwrap_or_default(),
             _ if !evaluation.scenario.loads(&self.site.file.path) => Vec::new(),
             _ if self.blocks.first().is_some_and(|block| block.kind.text == "run") => {
@@ -90,6 +97,19 @@ impl Position {
             }
             _ => vec![root],
         }
+    }
+
+    /// The variable whose input has its name or its value here, in a wrapper's file, and that text.
+    pub(crate) fn wrapper_input(&self, root: Instance) -> Option<(usize, Location)> {
+        let (reader, here) = (root.evaluation.reader, self.location());
+        (0..root.module().variables.len()).find_map(|index| {
+            let input = root.computed_input(index)?;
+            let (entry, origin) = (input.entry(reader), input.origin(reader, &[]));
+            let origin =
+                if origin.is_exact { [origin.key, Some(origin.value)] } else { [None, None] };
+            let mut places = [entry.key, Some(entry.value)].into_iter().chain(origin).flatten();
+            Some((index, places.find(|it| it.contains(&here))?))
+        })
     }
 
     pub(crate) fn rule<'e>(&self, instance: Instance<'e>) -> Option<&'e Rule> {

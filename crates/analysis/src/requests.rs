@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-use tfcond_model::{Evaluation, Instance};
+use tfcond_model::{Evaluation, Instance, Role};
 
 use crate::Analysis;
 use crate::position::Position;
+
+const MOST_ROOTS: usize = 8;
 
 impl Analysis {
     /// Visits each scenario that `file` has a part in. Returns whether there were too many to
     /// visit them all.
     pub(crate) fn each_evaluation(&self, file: &Path, mut visit: impl FnMut(&Evaluation)) -> bool {
-        const MOST_ROOTS: usize = 8;
         const MOST_SCENARIOS: usize = 40;
         let dirs = self.roots_reading(file);
         let mut visited = 0;
@@ -35,11 +36,28 @@ impl Analysis {
         position: &Position,
         question: impl Fn(Instance) -> Option<T>,
     ) -> Option<T> {
-        const MOST_SCENARIOS: usize = 10;
         let file = &position.site.file.path;
+        // The units that share a wrapper's file have different modules.
+        if position.role() == Role::Wrapper {
+            let dirs = self.roots_reading(file);
+            return dirs
+                .iter()
+                .take(MOST_ROOTS)
+                .find_map(|it| self.ask_in(it, position, &question));
+        }
         let dir = self.root_of(file).or_else(|| self.roots_reading(file).into_iter().next())?;
+        self.ask_in(&dir, position, question)
+    }
+
+    fn ask_in<T>(
+        &self,
+        dir: &Path,
+        position: &Position,
+        question: impl Fn(Instance) -> Option<T>,
+    ) -> Option<T> {
+        const MOST_SCENARIOS: usize = 10;
         let reader = self.snapshot.reader();
-        let root = self.root(&reader, &dir);
+        let root = self.root(&reader, dir);
         let evaluate = |scenario| Evaluation::new(&reader, &root, scenario);
         let evaluations = self.settings.scenarios(&root).map(evaluate);
         let mut relevant = evaluations.filter(|it| !position.instances(it).is_empty()).peekable();

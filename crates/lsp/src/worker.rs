@@ -14,7 +14,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 use parking_lot::Mutex;
-use tfcond_analysis::{Analysis, SETTINGS_FILE, STACK_BYTES};
+use tfcond_analysis::{Analysis, Role, SETTINGS_FILE, STACK_BYTES};
 use tokio::sync::oneshot;
 
 use self::background::{Background, Outcome, Task};
@@ -150,8 +150,10 @@ impl Worker {
         }
         let (snapshot, changes) = self.session.lock().catch_up();
         if mem::replace(&mut self.revision, snapshot.revision) != snapshot.revision {
-            let may_exclude = changes.edited.iter().any(|path| path.ends_with(SETTINGS_FILE));
-            self.needs_search |= changes.rearranged || may_exclude;
+            // Settings can exclude a root, and a wrapper's files say which units there are.
+            let shapes_roots =
+                |path: &PathBuf| path.ends_with(SETTINGS_FILE) || Role::of(path) == Role::Wrapper;
+            self.needs_search |= changes.rearranged || changes.edited.iter().any(shapes_roots);
             self.background.interrupt();
             self.roots.invalidate(&snapshot.analysis);
             self.roots.follow_open_files(&snapshot);

@@ -76,12 +76,12 @@ impl WorkingFolder {
             return original.clone();
         }
         match moved(path, &self.module_dir, &self.own_dir) {
-            Some(own) if path != self.module_dir && reader.canonicalize(&own).is_ok() => own,
+            Some(own) if reader.canonicalize(&own).is_ok() && reader.list(path).is_err() => own,
             _ => path.to_owned(),
         }
     }
 
-    pub(crate) fn generated_at(&self, path: &Path) -> Option<&Contents> {
+    pub fn generated_at(&self, path: &Path) -> Option<&Contents> {
         let file = self.generated.iter().rfind(|it| join(&self.module_dir, &it.path) == path)?;
         Some(&file.contents)
     }
@@ -91,7 +91,7 @@ impl WorkingFolder {
     }
 
     /// Working folders that come to the same files share their module.
-    pub(crate) fn module(&self, reader: &Reader, dialect: Dialect) -> Arc<Module> {
+    pub fn module(&self, reader: &Reader, dialect: Dialect) -> Arc<Module> {
         let mut files = self.files(reader, Role::Configuration);
         let names: Vec<String> = files.keys().cloned().collect();
         files.retain(|name, _| is_loaded_by(dialect, name, &names));

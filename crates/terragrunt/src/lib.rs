@@ -8,6 +8,7 @@ mod file;
 mod folder;
 mod generate;
 mod merge;
+mod root;
 mod setting;
 mod stack;
 #[cfg(test)]
@@ -17,6 +18,7 @@ mod unit;
 pub use crate::evaluation::{ConfigFrame, Env, functions};
 pub use crate::folder::{Folder, MemberKind, STACK_FILE, UNIT_FILES, VALUES_FILE};
 pub use crate::generate::{Generate, IfExists};
+pub use crate::root::{load_root, root_of, roots_under, unit_in};
 pub use crate::setting::Setting;
 pub use crate::stack::{Member, Stack};
 pub use crate::unit::{ExtraArguments, Unit};

@@ -49,11 +49,12 @@ pub(crate) fn run(paths: &[PathBuf], update: bool) -> Result<ExitCode> {
         .with_context(|| format!("cannot find your cache folder; set {CACHE_DIR_VARIABLE}"))?;
     let store = Store::new(cache, update);
     let threads = ThreadPoolBuilder::new().num_threads(PARALLEL_DOWNLOADS).build()?;
-    let roots = Vec::from_iter(selection.roots(&selection.analysis())?);
 
     // What a module calls is known only once it is here, so each round goes one level deeper.
     let (mut seen, mut outcomes) = (BTreeSet::new(), Vec::new());
     loop {
+        // A stack's units are roots only once they are here.
+        let roots = Vec::from_iter(selection.roots(&selection.analysis())?);
         let mut needs = needs_of(&selection, &roots);
         needs.retain(|need| seen.insert(need.package.key()));
         if needs.is_empty() {

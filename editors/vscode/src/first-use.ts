@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
 
 /** Files go by name, since their language depends on which other extensions are installed. */
-const MODULE_FILES = "**/*.{tf,tofu,tf.json,tofu.json}";
+const MODULE_FILES = "**/{*.tf,*.tofu,*.tf.json,*.tofu.json,terragrunt.hcl,terragrunt.stack.hcl}";
 
 const MODULE_DOCUMENTS = [{ pattern: MODULE_FILES }, { language: "terraform" }, { language: "opentofu" }];
 
-/** Resolves once a file of a module is open or in the workspace, which may be long after the start. */
+/** Resolves once a file of a module or of Terragrunt is open or in the workspace, which may be long after the start. */
 export async function firstUse(context: vscode.ExtensionContext): Promise<void> {
   const watcher = vscode.workspace.createFileSystemWatcher(MODULE_FILES, false, true, true);
   const listeners: vscode.Disposable[] = [watcher];

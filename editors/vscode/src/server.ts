@@ -8,7 +8,7 @@ import { DidChangeConfigurationNotification, LanguageClient } from "vscode-langu
 
 /** Files go by name, since their language depends on which other extensions are installed. */
 const DOCUMENTS = [
-  { scheme: "file", pattern: "**/*.{tf,tofu,tfvars,tftest.hcl,tofutest.hcl,tfmock.hcl,json,yaml,yml}" },
+  { scheme: "file", pattern: "**/*.{tf,tofu,tfvars,hcl,json,yaml,yml}" },
   { scheme: "file", pattern: "**/tfcond.toml" },
   { scheme: "untitled", language: "terraform" },
   { scheme: "untitled", language: "opentofu" },

@@ -8,8 +8,8 @@ import { test } from "node:test";
 
 import { choose, moveCursor, openEditor, openFile, runCommand } from "./editor";
 
-const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder } = process.env;
-assert(vsix && folder, "run this through `cargo test --features real-programs --test editors`");
+const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder, TFCOND_UNITS: units } = process.env;
+assert(vsix && folder && units, "run this through `cargo test --features real-programs --test editors`");
 
 void test("a folder with no module yet", async (context) => {
   const empty = mkdtempSync(join(tmpdir(), "tfcond-empty-"));
@@ -26,6 +26,22 @@ void test("a folder with no module yet", async (context) => {
   await page.locator(".quick-input-box input").fill("main.tf");
   await choose(page, "main.tf");
   await page.locator(".squiggly-error").first().waitFor({ state: "attached" });
+});
+
+void test("an unsaved edit of root.hcl updates the unit under it", async (context) => {
+  const page = await openEditor(context, vsix, units);
+  await page.getByRole("treeitem", { name: "app" }).click();
+  await openFile(page, "terragrunt.hcl");
+  await page.locator(".squiggly-error").first().waitFor({ state: "attached" });
+  await moveCursor(page, 9, 15);
+  await runCommand(page, "Show or Focus Hover");
+  await page.locator(".monaco-hover:visible", { hasText: "93 replicas are too many." }).waitFor();
+  await page.keyboard.press("Escape");
+
+  await openFile(page, "root.hcl");
+  await moveCursor(page, 2, 12);
+  await page.keyboard.press("Delete");
+  await page.getByRole("button", { name: "No Problems" }).waitFor();
 });
 
 void test("the installed extension", async (context) => {

@@ -12,12 +12,17 @@ use crate::position::Position;
 use crate::typing::{Fragment, Typing, is_name_part};
 
 impl Analysis {
-    /// The values that a variable's rules allow: in a var file, a module call, a test or a default.
+    /// The values that a variable's rules allow: in a var file, a module call, a test, a default or
+    /// a Terragrunt file.
     pub fn complete_value(&self, file: &Path, offset: TextSize) -> Option<Completions> {
         let position = self.position(file, offset)?;
-        let (name, typing) = (variable_name(&position)?, position.typing()?);
+        let typing = position.typing()?;
         let replaced = replaced(&position, &typing)?;
         let path = path_of(&typing.with_hole(replaced)?)?;
+        let name = variable_name(&position);
+        if name.is_none() && position.role() != Role::Wrapper {
+            return None;
+        }
         let values = self.ask(&position, |instance| {
             // Validation enters every call, and takes no other variable's value as settled.
             let Evaluation { reader, root, scenario, .. } = instance.evaluation;
@@ -26,8 +31,11 @@ impl Analysis {
             let validation = Evaluation::new(reader, root, &validation);
             let general = receiver(&position, validation.root_instance())?;
             let actual = receiver(&position, instance).unwrap_or(general);
-            let index = general.module().variables.get_index_of(name)?;
-            non_empty(allowed::values(actual, general, index, &path))
+            let (index, path) = match name {
+                Some(name) => (general.module().variables.get_index_of(name)?, &path[..]),
+                None => wrapper_input(&position, instance, &path)?,
+            };
+            non_empty(allowed::values(actual, general, index, path))
         })?;
         let item = |value: &Value| {
             Completion::new(CompletionKind::Value, value.display().in_full().to_string())
@@ -50,6 +58,23 @@ fn variable_name(position: &Position) -> Option<&str> {
         (Role::Configuration, Some("variable")) if name == "default" => {
             Some(&block?.labels.first()?.text)
         }
+        _ => None,
+    }
+}
+
+/// The variable that is set at `position` in a Terragrunt file, and the rest of `path`.
+fn wrapper_input<'p>(
+    position: &Position,
+    root: Instance,
+    path: &'p [PathStep],
+) -> Option<(usize, &'p [PathStep])> {
+    let is_in_inputs =
+        position.blocks.is_empty() && position.attribute.as_ref()?.name.text == "inputs";
+    match path {
+        [PathStep::Key(name), rest @ ..] if is_in_inputs => {
+            Some((root.module().variables.get_index_of(name)?, rest))
+        }
+        [] => Some((position.wrapper_input(root)?.0, path)),
         _ => None,
     }
 }

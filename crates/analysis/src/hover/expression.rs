@@ -124,7 +124,7 @@ fn heading(cursor: &Cursor, range: TextRange) -> Heading {
     Heading::value(range, &excerpt(&cursor.root().quote(&cursor.environment.site.locate(range))))
 }
 
-fn signature(call: &FunctionCall, function: &Function) -> Heading {
+pub(super) fn signature(call: &FunctionCall, function: &Function) -> Heading {
     let markdown = format!("{}\n{}", markdown::block("hcl", &function.signature()), function.help);
     Heading { range: call.name.range, markdown, takes_type: false }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use tfcond_model::wording::excerpt;
-use tfcond_model::{Instance, Outcome, Rule, Status, Symbol, Verdict};
+use tfcond_model::{Instance, Origin, Outcome, Rule, Status, Symbol, Verdict};
 use tfcond_syntax::ExprKind;
 
 use super::expression::describe_origin;
@@ -45,7 +45,7 @@ impl Page<'_> {
     }
 
     pub(super) fn add_variable(&mut self, instance: Instance, index: usize) {
-        let (position, settings, symbol) = (self.position, self.settings, Symbol::Variable(index));
+        let (position, symbol) = (self.position, Symbol::Variable(index));
         let range = match (&position.attribute, position.value()) {
             (_, Some(attribute)) => attribute.value.range,
             (Some(attribute), None) => attribute.name.range,
@@ -53,11 +53,22 @@ impl Page<'_> {
         };
         self.head(|| Heading::value(range, &instance.module().address(symbol)));
 
+        let origin = position.attribute.is_none().then(|| instance.setting_origin(index));
+        self.add_value_and_verdicts(instance, index, origin);
+    }
+
+    pub(super) fn add_value_and_verdicts(
+        &mut self,
+        instance: Instance,
+        index: usize,
+        origin: Option<Origin>,
+    ) {
+        let (settings, symbol) = (self.settings, Symbol::Variable(index));
         let label = occurrence(instance.frame(symbol), settings);
         let value = instance.variable(index);
-        let is_elsewhere = position.attribute.is_none() && value.is_known();
+        let is_known = value.is_known();
         self.values.add(label.clone(), &Ok(value), || {
-            is_elsewhere.then(|| describe_origin(&instance.setting_origin(index), settings))
+            if is_known { Some(describe_origin(&origin?, settings)) } else { None }
         });
         for (number, rule) in instance.rules().filter(|rule| rule.owner == symbol).enumerate() {
             for verdict in instance.verdicts(rule) {

@@ -88,7 +88,7 @@ fn without_conflicts(object: Decoded) -> Result<Decoded> {
 }
 
 /// `None` if the value holds an infinity or an unknown.
-pub(crate) fn encode(value: &Value) -> Option<String> {
+pub fn encode(value: &Value) -> Option<String> {
     value.to_json_in(JsonStyle { quote, allows_infinity: false })
 }
 

@@ -6,22 +6,48 @@ use std::time::SystemTime;
 
 use itertools::Itertools;
 use tfcond_eval::{FileError, Host, StepBudget};
+use tfcond_value::{Cause, Reason};
 
 use super::Evaluation;
-use crate::paths::join;
-use crate::{Basis, FileAccess, Reader, System};
+use crate::paths::{join, moved, relative};
+use crate::{Basis, Contents, FileAccess, Reader, System};
 
 impl Host for Evaluation<'_> {
     fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
-        self.read_file(path)
+        let Some(folder) = &self.root.working_folder else { return self.read_file(path) };
+        let wanted = join(self.root_dir(), path);
+        match (folder.generated_at(&wanted), self.read_file(path)) {
+            (Some(Contents::Text { text, .. }), _) => Ok(text.as_bytes().into()),
+            (Some(Contents::Unknown), _) => Err(not_at_hand()),
+            // The copy that Terraform runs in has other folders around it.
+            (None, Err(FileError::NotFound))
+                if folder.is_partial || !wanted.starts_with(self.root_dir()) =>
+            {
+                Err(not_at_hand())
+            }
+            (_, result) => result,
+        }
     }
 
     fn files_under(&self, dir: &str, max_depth: Option<usize>) -> Result<Vec<String>, FileError> {
-        self.list_files(dir, max_depth)
+        let files = self.list_files(dir, max_depth);
+        let Some(folder) = &self.root.working_folder else { return files };
+        if folder.is_partial {
+            return Err(not_at_hand());
+        }
+        let wanted = join(self.root_dir(), dir);
+        let own = moved(&wanted, &folder.module_dir, &folder.own_dir);
+        let own = own.and_then(|it| self.list_files(it.to_str()?, max_depth).ok());
+        let generated = folder.generated.iter().filter_map(|file| {
+            let path = join(&folder.module_dir, &file.path);
+            path.starts_with(&wanted).then(|| relative(&path, &wanted))
+        });
+        let added = own.into_iter().flatten().chain(generated);
+        Ok(files?.into_iter().chain(added).unique().collect())
     }
 
     fn root_dir(&self) -> &Path {
-        &self.root.dir
+        &self.root.module.dir
     }
 
     fn home_dir(&self) -> Option<&Path> {
@@ -43,7 +69,11 @@ impl FileAccess for Evaluation<'_> {
     }
 
     fn absolute(&self, path: &Path) -> PathBuf {
-        join(self.root_dir(), path)
+        let path = join(self.root_dir(), path);
+        match &self.root.working_folder {
+            Some(folder) => folder.real_path(self.reader, &path),
+            None => path,
+        }
     }
 
     /// The repository, and the modules in use.
@@ -61,4 +91,9 @@ impl FileAccess for Evaluation<'_> {
     fn note_size(&self, path: &Path, size: usize) {
         self.count_data(path, size);
     }
+}
+
+fn not_at_hand() -> FileError {
+    let text = "it reads a file that only the working folder of a real run may have";
+    FileError::Unavailable(Reason::new(Cause::UnreadableFile, text))
 }

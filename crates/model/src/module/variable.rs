@@ -117,8 +117,13 @@ impl Variable {
     }
 
     /// An unknown of the variable's type.
-    pub(crate) fn unknown(&self, reason: Reason) -> Value {
+    pub fn unknown(&self, reason: Reason) -> Value {
         Value::unknown(self.ty(), reason).with_marks(self.marks)
+    }
+
+    /// Whether the text of an option or an environment variable is its value, and no expression.
+    pub fn takes_text(&self) -> bool {
+        self.type_attribute.is_none() || self.ty().is_primitive()
     }
 
     pub fn ty(&self) -> Type {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// What a wrapper passes to a module, when these variables are put over the real environment.
-type Pass<'a> = &'a dyn Fn(&Module, &ScenarioEnv) -> PassedInputs;
+type Pass<'a> = &'a dyn Fn(&Module, &WorkingFolder, &ScenarioEnv) -> PassedInputs;
 
 impl Root {
     /// `dir` is where the wrapper runs, and names the root.
@@ -44,7 +44,7 @@ impl Root {
             working_dir,
             problems: &mut problems,
         };
-        let scenarios = discovery.wrapped(&folder, &|env| pass(&module, env), options);
+        let scenarios = discovery.wrapped(&folder, &|env| pass(&module, &folder, env), options);
         let mut root = Root {
             dir: dir.into(),
             release,

@@ -85,11 +85,11 @@ impl Layer {
         Layer { file: Some(path.into()), lost: Some(Lost { input, text }), ..Layer::default() }
     }
 
-    /// A layer that may set any variable, to a value that is unknown.
-    pub fn unknown(reason: Reason) -> Layer {
+    /// Has it set every variable that it does not name, to a value that is unknown.
+    pub fn set_others_unknown(&mut self, reason: Reason) {
         let input =
             Input { value: Value::unknown(Type::Dynamic, reason), source: InputSource::Unreadable };
-        Layer { lost: Some(Lost { input, text: None }), ..Layer::default() }
+        self.lost = Some(Lost { input, text: None });
     }
 
     pub fn get(&self, name: &str) -> Option<&Input> {
@@ -109,7 +109,7 @@ impl Input {
         text: &str,
         source: InputSource,
     ) -> (Input, Option<Diagnostic>) {
-        if variable.type_attribute.is_none() || variable.ty().is_primitive() {
+        if variable.takes_text() {
             return (Input { value: Value::string(text), source }, None);
         }
         let parsed = parse_expression(text).map_err(|error| error.message);

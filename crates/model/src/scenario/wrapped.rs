@@ -8,7 +8,7 @@ use super::configured::environment;
 use super::{CommandInput, Discovery, Layer, Scenario, ScenarioEnv, var_file};
 use crate::paths::file_name;
 use crate::role::{automatic_rank, is_automatic};
-use crate::{Contents, Role, WorkingFolder};
+use crate::{Contents, Diagnostic, Role, WorkingFolder};
 
 /// What a wrapper passes to Terraform, the weakest first.
 #[derive(Default)]
@@ -19,6 +19,7 @@ pub struct PassedInputs {
     /// By the name of the var file that it writes them to, which says when they are loaded.
     pub automatic: Vec<(String, Layer)>,
     pub options: Vec<PassedOption>,
+    pub problems: Vec<Diagnostic>,
 }
 
 pub enum PassedOption {
@@ -59,6 +60,7 @@ impl Discovery<'_> {
         passed: PassedInputs,
         options: &[CommandInput],
     ) -> (Scenario, Layer) {
+        self.problems.extend(passed.problems);
         let scenario = self.inputs_around("plan", options, |discovery, scenario| {
             scenario.layers.extend(passed.over_environment.into_iter().map(Arc::new));
             discovery.add_automatic_of(scenario, folder, passed.automatic);

@@ -3,12 +3,22 @@ local M = {}
 
 M.own_filetypes = { "terraform", "terraform-vars", "opentofu", "opentofu-vars" }
 
--- Tests, data files and tfcond.toml. Most such files have nothing to do with Terraform.
+-- Tests, Terragrunt, data files and tfcond.toml. Most such files have nothing to do with Terraform.
 M.shared_filetypes = { "hcl", "yaml", "json", "toml" }
 
 local function is_configuration(name)
   local extension = name:gsub("%.json$", ""):match("%.(%w+)$")
   return extension == "tf" or extension == "tofu"
+end
+
+local function is_terragrunt(name)
+  return name == "terragrunt.hcl" or name == "terragrunt.stack.hcl" or name == "root.hcl"
+end
+
+--- Units include files from the folders around them.
+local function outermost_terragrunt_folder(path)
+  local found = vim.fs.find(is_terragrunt, { path = vim.fs.dirname(path), upward = true, limit = math.huge })
+  return #found > 0 and vim.fs.dirname(found[#found]) or nil
 end
 
 --- The folder to serve `buffer` from, or nil if it needs no server.
@@ -24,7 +34,7 @@ function M.root_of(buffer)
       return client.root_dir
     end
   end
-  local module = vim.fs.root(buffer, is_configuration)
+  local module = outermost_terragrunt_folder(path) or vim.fs.root(buffer, is_configuration)
   if module or vim.list_contains(M.own_filetypes, vim.bo[buffer].filetype) then
     return vim.fs.root(buffer, { ".git", "tfcond.toml" }) or module or vim.fs.dirname(path)
   end

@@ -1,0 +1,8 @@
+terraform {
+  source = "../module"
+  extra_arguments "more" {
+    commands = ["import"]
+    arguments = ["-var=size=9"]
+  }
+}
+inputs = { size = 1 }

@@ -1,0 +1,9 @@
+terraform {
+  source = "../module"
+}
+locals {
+  word = "swordfish"
+}
+inputs = {
+  login = local.word
+}

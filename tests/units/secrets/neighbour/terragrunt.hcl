@@ -1,0 +1,4 @@
+terraform {
+  source = "../module"
+}
+inputs = { region = "there", login = "opensesame, please" }

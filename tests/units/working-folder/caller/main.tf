@@ -1,0 +1,7 @@
+variable "size" {
+  type = number
+}
+module "inner" {
+  source = "../module"
+  size   = var.size
+}

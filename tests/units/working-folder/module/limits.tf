@@ -1,0 +1,3 @@
+locals {
+  most = tonumber(trimspace(file("${path.module}/most.txt")))
+}

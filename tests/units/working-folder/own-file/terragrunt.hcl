@@ -1,0 +1,4 @@
+terraform {
+  source = "../module"
+}
+inputs = { size = 9 }

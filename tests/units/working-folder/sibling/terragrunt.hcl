@@ -1,0 +1,6 @@
+terraform {
+  source = "..//caller"
+}
+inputs = {
+  size = 9
+}
