@@ -24,6 +24,8 @@ pub struct WorkingFolder {
     pub generated: Vec<GeneratedFile>,
     /// Some files may be missing, which can declare and set anything.
     pub is_partial: bool,
+    /// The wrapper says where the state is kept.
+    pub has_backend: bool,
     pub downloads: Vec<Download>,
     /// Where an earlier run left what `init` installs.
     pub initialized_dir: Option<PathBuf>,

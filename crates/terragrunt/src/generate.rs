@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use smol_str::SmolStr;
 use tfcond_model::{Code, Cursor, Diagnostic, FileAccess, Location};
 use tfcond_syntax::ExprKind;
-use tfcond_value::{Type, convert};
+use tfcond_value::{Type, Value, convert};
 
 use crate::evaluation::ConfigFrame;
 use crate::merge::PartialMap;
@@ -56,6 +56,7 @@ impl Generated {
             let field = |name: &str| Setting::new(frame, section.attribute(name));
             self.add(frame, &section.name, section.block.header_location(), field);
         }
+        self.add_backend(frame);
         let Some(all) = Setting::new(frame, frame.file().attribute("generate")) else { return };
         let map = PartialMap::new(&all.value).unwrap_or_default();
         self.is_incomplete |= map.rest.is_some();
@@ -63,6 +64,29 @@ impl Generated {
             let Some(block) = all.part(name) else { continue };
             self.add(frame, name, all.attribute.name_location(), |name| block.part(name));
         }
+    }
+
+    /// The file of `remote_state`, without the backend's settings, which no rule can read.
+    fn add_backend(&mut self, frame: ConfigFrame) {
+        const NAME: &str = "remote_state";
+        let Some(section) = frame.file().section(NAME, "") else { return };
+        self.files.retain(|earlier| earlier.name != NAME);
+        let field = |name| Setting::new(frame, section.attribute(name));
+        let (Some(generate), Some(backend)) = (field("generate"), field("backend")) else { return };
+        let is_json = generate
+            .part("path")
+            .is_some_and(|it| it.value.as_str().is_some_and(|it| it.ends_with(".json")));
+        let Some(kind) = backend.value.as_str() else { return };
+        let text = if is_json {
+            format!(r#"{{"terraform": {{"backend": {{{kind:?}: {{}}}}}}}}"#)
+        } else {
+            format!("terraform {{\n  backend {kind:?} {{}}\n}}\n")
+        };
+        let contents = Setting { value: Value::string(text), ..backend };
+        let field = |name: &str| {
+            if name == "contents" { Some(contents.clone()) } else { generate.part(name) }
+        };
+        self.add(frame, &NAME.into(), section.block.header_location(), field);
     }
 
     fn add(

@@ -65,7 +65,10 @@ pub fn load_root(
     });
     reader.depend_on(&reads);
     let mut root = match unit {
-        Some(root) => Root { wrapper_reads: Some(reads), ..root },
+        Some(mut root) => {
+            root.wrapper_reads = Some(reads);
+            root
+        }
         None => of_module(reader, dir, options, working_dir),
     };
     units::stack_findings(reader, dir).add_to(&mut root);
@@ -97,6 +100,5 @@ fn of_unit(reader: &Reader, site: Site, options: &[CommandInput], working_dir: &
     let mut root = Root::wrapped(reader, &site.folder.dir, folder, &pass, options, working_dir);
     findings.problems.extend(misspelt::inputs(reader, &unit, &root));
     findings.add_to(&mut root);
-    root.may_have_state |= unit.backend.is_some();
     root
 }

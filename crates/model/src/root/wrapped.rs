@@ -50,6 +50,7 @@ impl Root {
             release,
             is_evident: true,
             may_have_state: module.has_backend
+                || folder.has_backend
                 || folder.is_partial
                 || folder.initialized_dir.is_some()
                 || has_state_file(reader, &folder.own_dir),

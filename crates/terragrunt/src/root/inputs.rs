@@ -158,7 +158,7 @@ impl Passing<'_> {
 
     /// How it starts may show that it sets no variable, or which one.
     fn add_unknown_argument(&mut self, word: &Value) {
-        let start = word.prefix().trim_start_matches('-');
+        let start = known_start(word).trim_start_matches('-');
         if let Some((name, _)) = start.strip_prefix("var=").and_then(|it| it.split_once('=')) {
             return self.add_unknown_variable(name, word);
         }
@@ -170,7 +170,7 @@ impl Passing<'_> {
     /// For the `NAME=VALUE` of a `-var`.
     fn add_assignment(&mut self, assignment: &Value, given: Given) {
         let Some(text) = assignment.as_str() else {
-            return match assignment.prefix().split_once('=') {
+            return match known_start(assignment).split_once('=') {
                 Some((name, _)) => self.add_unknown_variable(name, assignment),
                 None => self.add_unknown(assignment),
             };
@@ -241,6 +241,10 @@ impl Passing<'_> {
     fn part_of(&self, setting: &Setting, step: PathStep) -> Given {
         Given { unit: self.unit.clone(), place: Place::PartOf(setting.clone(), step) }
     }
+}
+
+fn known_start(text: &Value) -> &str {
+    text.as_unknown().map_or("", |it| it.prefix())
 }
 
 /// A value that a unit passes.

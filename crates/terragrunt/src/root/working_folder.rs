@@ -20,6 +20,7 @@ pub(super) fn of(reader: &Reader, unit: &Unit, findings: &mut Findings) -> Worki
         module_dir: own_dir.clone(),
         own_dir: own_dir.clone(),
         is_partial: unit.is_incomplete,
+        has_backend: unit.backend.is_some(),
         instructions: unit.files.clone(),
         ..WorkingFolder::default()
     };
