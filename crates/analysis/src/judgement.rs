@@ -81,10 +81,12 @@ impl Judgement {
 
     /// All that the root has, whether or not they were judged.
     pub fn scenarios(&self) -> impl Iterator<Item = ScenarioSummary> {
-        let summarize = |it: &Scenario| ScenarioSummary {
+        let of_wrapper = self.loaded.working_folder.iter().flat_map(|it| &it.instructions);
+        let of_wrapper = of_wrapper.rev().map(|file| file.path.clone()).collect_vec();
+        let summarize = move |it: &Scenario| ScenarioSummary {
             name: it.name.clone(),
             kind: it.kind,
-            files: it.files().cloned().collect(),
+            files: of_wrapper.iter().chain(it.files()).cloned().collect(),
             evidence: it.evidence.clone(),
         };
         self.loaded.scenarios.iter().map(summarize)
@@ -159,6 +161,7 @@ fn commented_files(
     let diagnostics = judged.iter().flat_map(|scenario| &scenario.diagnostics);
     let mut files = root.module.files.clone();
     files.extend(var_files);
+    files.extend(root.working_folder.iter().flat_map(|it| it.instructions.clone()));
     files.extend(runs.map(|run| run.block.site.file.clone()));
     files.extend(diagnostics.map(|diagnostic| diagnostic.location.file.clone()));
     files.into_iter().unique_by(|file| file.path.clone()).collect()

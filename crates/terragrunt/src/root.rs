@@ -1,5 +1,6 @@
 //! Makes a root of each unit: the folder that Terragrunt would run Terraform in, and what it passes.
 
+mod alternative;
 mod cache_folder;
 mod encoding;
 mod inputs;

@@ -8,8 +8,8 @@ use crate::layout::FolderInputs;
 use crate::scenario::Discovery;
 use crate::secrets::Secrets;
 use crate::{
-    CommandInput, InitState, Module, PassedInputs, Reader, Scenario, ScenarioEnv, Stage,
-    WorkingFolder, release,
+    CommandInput, InitState, Module, PassedInputs, Reader, Scenario, ScenarioEnv, SourceFile,
+    Stage, WorkingFolder, release,
 };
 
 /// What a wrapper passes to a module, when these variables are put over the real environment.
@@ -70,13 +70,14 @@ impl Root {
         root
     }
 
-    /// The same with nothing to judge, for a module that is judged only as a part of other roots.
+    /// The same with only its syntax to judge, for a module that is judged only as a part of other roots.
     pub fn emptied(self) -> Root {
         let module = Arc::new(Module::new(&self.dir, Vec::new(), self.release.dialect));
+        let syntax_errors = self.module.files.iter().flat_map(SourceFile::syntax_problems);
         Root {
             scenarios: vec![Scenario::empty(&module, Stage::Plan)],
             test_files: Vec::new(),
-            problems: self.project.problems.clone(),
+            problems: self.project.problems.iter().cloned().chain(syntax_errors).collect(),
             module,
             ..self
         }

@@ -67,7 +67,7 @@ impl Secrets {
             let mut signs = line.match_indices(['=', ':']).map(|(offset, _)| offset);
             if let Some(sign) = signs.find(sets_secret) {
                 masks.push(Mask::secret(rest_from(sign + 1)));
-            } else if is_broken && self.is_wary {
+            } else if is_broken && self.is_wary && line.contains(char::is_alphanumeric) {
                 masks.push(Mask::doubtful(rest_from(line.find(" = ").map_or(0, |it| it + 2))));
             }
             start += TextSize::of(line);

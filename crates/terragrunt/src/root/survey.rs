@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfcond_model::paths::file_name;
-use tfcond_model::{Contents, Dialect, Reader, ScenarioEnv};
+use tfcond_model::paths::{file_name, join};
+use tfcond_model::{Contents, Dialect, Package, Reader, ScenarioEnv};
 
-use super::source::Findings;
+use super::source::{Findings, is_remote};
 use super::units::{self, Kind};
-use super::working_folder;
+use super::{alternative, working_folder};
 use crate::Unit;
 
 /// It loads every file that the other does, or a twin of it.
@@ -62,15 +62,16 @@ impl Survey {
         let all = reader.in_parallel(&candidates, |reader, folder| {
             let unit = Unit::read(reader, folder, &ScenarioEnv::default());
             let folder = working_folder::of(reader, &unit, &mut Findings::default());
-            (Kind::of_unit(reader, &unit), unit, folder)
+            let working_copy = working_copy(reader, &unit, top);
+            (Kind::of_unit(reader, &unit), unit, folder, working_copy)
         });
         let mut survey = Survey::default();
-        for file in all.iter().flat_map(|(_, unit, _)| &unit.included) {
+        for file in all.iter().flat_map(|(_, unit, ..)| &unit.included) {
             if units::is_unit_file(file_name(file)) {
                 survey.included.extend(file.parent().map(Path::to_owned));
             }
         }
-        for (kind, unit, folder) in all {
+        for (kind, unit, folder, working_copy) in all {
             let dir = &unit.folder.dir;
             if kind == Kind::NoUnit || kind != Kind::Unit && survey.included.contains(dir) {
                 continue;
@@ -79,8 +80,10 @@ impl Survey {
                 Contents::CopyOf(original) => original.parent(),
                 _ => None,
             });
-            let used: FxHashSet<&Path> =
-                copied.chain([&*folder.module_dir, &folder.own_dir]).collect();
+            let used: FxHashSet<&Path> = copied
+                .chain(working_copy.as_deref())
+                .chain([&*folder.module_dir, &folder.own_dir])
+                .collect();
             for used in used.into_iter().filter(|it| it != dir) {
                 survey.users.entry(used.to_owned()).or_default().push(dir.clone());
             }
@@ -88,4 +91,15 @@ impl Survey {
         }
         survey
     }
+}
+
+/// Where the repository at `top` has the module of which `unit` takes a release.
+fn working_copy(reader: &Reader, unit: &Unit, top: &Path) -> Option<PathBuf> {
+    let source = unit.source.as_ref()?.value.as_str().filter(|it| is_remote(it))?;
+    let (_, subdir) = Package::parse(source, None);
+    let same_path = join(top, &subdir);
+    if !subdir.is_empty() && reader.is_module(&same_path) {
+        return Some(same_path);
+    }
+    alternative::local_module(reader, unit)
 }

@@ -7,8 +7,8 @@ use tfcond_model::{
     Code, Contents, Diagnostic, Download, GeneratedFile, Reader, System, WorkingFolder,
 };
 
-use super::cache_folder;
 use super::source::{self, Findings, Found};
+use super::{alternative, cache_folder};
 use crate::{Generate, IfExists, Setting, Unit};
 
 /// Terragrunt ends the first line of a file that it generates with this.
@@ -59,6 +59,11 @@ fn find_source(
     source: &Setting,
     findings: &mut Findings,
 ) -> Option<Found> {
+    if !source.value.is_known()
+        && let Some(dir) = alternative::local_module(reader, unit)
+    {
+        return Some(Found { dir, download: None });
+    }
     let (dir, text) = (&unit.folder.dir, source.value.as_str().unwrap_or_default());
     let stays_inside = !source::is_remote(text) && join(dir, text).starts_with(dir);
     if source.value.is_known() && stays_inside {
