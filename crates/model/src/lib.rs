@@ -46,6 +46,7 @@ pub use crate::evaluation::{
 pub use crate::file_access::{Document, FileAccess};
 pub use crate::init::InitState;
 pub use crate::layout::fragments;
+pub use crate::layout::is_encrypted;
 pub use crate::memo::{Reader, Reads, Snapshot};
 pub use crate::module::{
     Module, ModuleCall, Output, Rejection, Repeat, Resource, Rule, RuleKind, Symbol, Table,

@@ -22,6 +22,11 @@ pub trait BodyGrammar {
     fn block(&self, name: &str) -> Option<(usize, &dyn BodyGrammar)>;
 
     fn strings(&self, attribute: &str) -> Strings;
+
+    /// For a body whose block may go without its label: an attribute that it always has.
+    fn telltale(&self) -> Option<&str> {
+        None
+    }
 }
 
 /// How the strings in an attribute's value are read.
@@ -125,8 +130,10 @@ fn find_blocks<'a>(
     entries: &mut UnreadItems<'a>,
 ) {
     keys.push(key);
-    if keys.len() <= label_count {
-        let labels = properties(value);
+    let labels = if keys.len() <= label_count { properties(value) } else { Vec::new() };
+    let is_unlabelled =
+        labels.iter().flatten().any(|it| schema.telltale() == Some(&it.key.decoded));
+    if keys.len() <= label_count && !is_unlabelled {
         if labels.is_empty() {
             let message =
                 format!("Expected a key that labels the `{}` block here.", keys[0].decoded);

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tfcond_eval::{ErrorKind, StepBudget, evaluate};
 use tfcond_model::paths::file_name;
-use tfcond_model::{Caveat, Code, Diagnostic, Located, Reader, Related, Site, SourceFile};
+use tfcond_model::{Caveat, Code, Diagnostic, Located, Reader, Related, Role, Site, SourceFile};
 use tfcond_syntax::{Attribute, Expr, ExprKind, ObjectItem};
 use tfcond_value::{Cause, Reason, Type, Value, convert};
 
@@ -81,8 +81,10 @@ enum Usage {
     /// The unit's or the stack's own file.
     Main,
     IncludedBy(ConfigId),
-    /// By a function, or for `values`.
+    /// By `read_terragrunt_config`, or for `values`.
     Read,
+    /// By `read_tfvars_file`.
+    VarFile,
 }
 
 /// Of the evaluation of all that a file holds.
@@ -139,11 +141,12 @@ impl<'r> Evaluation<'r> {
         self.frames().map(|it| it.source().clone()).unique_by(|it| it.path.clone()).collect()
     }
 
-    /// A file that is only there to be copied is not evaluated where it stands, so what it fails
+    /// A file that is only there to be copied or rendered is not evaluated where it stands, so what it fails
     /// to find there is no mistake.
     pub(crate) fn take_problems(&self) -> Vec<Diagnostic> {
         let mut problems = self.problems.take();
-        if self.lacks_values.get() {
+        let is_template = problems.iter().any(|it| it.caveats.contains(&Caveat::InTemplate));
+        if is_template || self.lacks_values.get() {
             problems
                 .retain(|it| !matches!(it.code, Code::EvaluationError | Code::UnreadableSource));
         }
@@ -162,7 +165,8 @@ impl<'r> Evaluation<'r> {
         if let Some(frame) = self.frames().find(|frame| is_same(frame.config)) {
             return Ok(frame);
         }
-        let file = ConfigFile::load(self.reader, &folder.real_path(path))?;
+        let role = if usage == Usage::VarFile { Role::Variables } else { Role::Wrapper };
+        let file = ConfigFile::load(self.reader, &folder.real_path(path), role)?;
         self.budget.add_code(file.source.text.len());
         file.problems.iter().for_each(|problem| self.report(problem.clone()));
         self.configs.push(Box::new(Config {
@@ -316,7 +320,11 @@ impl<'e> ConfigFrame<'e> {
     }
 
     pub(crate) fn mistake(self) -> Reason {
-        Reason::new(Cause::Mistake, format!("{} has an error", file_name(&self.config.path)))
+        let name = file_name(&self.config.path);
+        if self.file().is_encrypted {
+            return Reason::new(Cause::UnreadableFile, format!("{name} is encrypted"));
+        }
+        Reason::new(Cause::Mistake, format!("{name} has an error"))
     }
 }
 

@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tfcond_eval::closest_name;
 use tfcond_model::paths::file_name;
-use tfcond_model::{Caveat, Code, Diagnostic, Located, Location, Reader, Role, SourceFile};
+use tfcond_model::{
+    Caveat, Code, Diagnostic, Located, Location, Reader, Role, SourceFile, is_encrypted,
+};
 use tfcond_syntax::{Attribute, Block};
 
 use crate::folder::{STACK_FILE, VALUES_FILE};
@@ -22,6 +24,7 @@ pub(crate) struct ConfigFile {
     pub(crate) problems: Vec<Diagnostic>,
     /// Some text is left out or misnamed, so what seems absent may be meant to be there.
     pub(crate) has_gaps: bool,
+    pub(crate) is_encrypted: bool,
 }
 
 /// A block, with its parts located.
@@ -56,21 +59,25 @@ const UNIT: Grammar = Grammar {
 const STACK: Grammar = Grammar { attributes: &[], blocks: &["include", "locals", "stack", "unit"] };
 
 impl ConfigFile {
-    pub(crate) fn load(reader: &Reader, path: &Path) -> io::Result<Arc<ConfigFile>> {
-        let lower = |_| Some(Arc::new(ConfigFile::new(reader.file(path, Role::Wrapper).ok()?)));
-        match reader.memoize(path.to_owned(), lower) {
+    pub(crate) fn load(reader: &Reader, path: &Path, role: Role) -> io::Result<Arc<ConfigFile>> {
+        let lower = |_| Some(Arc::new(ConfigFile::new(reader.file(path, role).ok()?)));
+        match reader.memoize((path.to_owned(), role), lower) {
             Some(file) => Ok(file),
-            None => reader.file(path, Role::Wrapper).map(|it| Arc::new(ConfigFile::new(it))),
+            None => reader.file(path, role).map(|it| Arc::new(ConfigFile::new(it))),
         }
     }
 
     fn new(source: Arc<SourceFile>) -> ConfigFile {
+        if is_encrypted(&source) {
+            return ConfigFile::encrypted(source);
+        }
         let problems = source.syntax_problems();
         let mut file = ConfigFile {
             attributes: source.attributes().collect(),
             sections: source.blocks().map(Section::new).collect(),
             locals: FxHashMap::default(),
             has_gaps: !problems.is_empty(),
+            is_encrypted: false,
             problems,
             source,
         };
@@ -84,6 +91,18 @@ impl ConfigFile {
             file.problems.extend(mistakes);
         }
         file
+    }
+
+    fn encrypted(source: Arc<SourceFile>) -> ConfigFile {
+        ConfigFile {
+            source,
+            attributes: Vec::new(),
+            sections: Vec::new(),
+            locals: FxHashMap::default(),
+            problems: Vec::new(),
+            has_gaps: true,
+            is_encrypted: true,
+        }
     }
 
     pub(crate) fn attribute(&self, name: &str) -> Option<&Located<Attribute>> {
@@ -100,8 +119,7 @@ impl ConfigFile {
 
     /// Whether it only gives values to names.
     pub(crate) fn is_values(&self) -> bool {
-        let name = file_name(&self.source.path);
-        name == VALUES_FILE || name.trim_end_matches(".json").ends_with(".tfvars")
+        self.source.role == Role::Variables || file_name(&self.source.path) == VALUES_FILE
     }
 
     pub(crate) fn is_stack(&self) -> bool {

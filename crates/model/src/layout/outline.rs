@@ -136,7 +136,7 @@ pub(crate) fn fits(reader: &Reader, path: &Path, dir: &Path) -> bool {
 }
 
 /// Whether git-crypt, Ansible Vault or SOPS wrote it.
-pub(crate) fn is_encrypted(file: &SourceFile) -> bool {
+pub fn is_encrypted(file: &SourceFile) -> bool {
     #[derive(Deserialize)]
     struct Envelope {
         sops: Metadata,

@@ -37,9 +37,10 @@ impl json::BodyGrammar for WrapperBody {
     fn block(&self, name: &str) -> Option<(usize, &dyn json::BodyGrammar)> {
         match (self.depth, name) {
             (0, "catalog" | "engine" | "errors" | "locals") => Some((0, &Strings::Template)),
-            (0, "dependencies" | "exclude" | "include" | "remote_state" | "terraform") => {
+            (0, "dependencies" | "exclude" | "remote_state" | "terraform") => {
                 Some((0, &WrapperBody { depth: 1 }))
             }
+            (0, "include") => Some((1, &IncludeBody)),
             (0, "dependency" | "feature" | "generate") | (1, "extra_arguments") => {
                 Some((1, &Strings::Template))
             }
@@ -49,5 +50,21 @@ impl json::BodyGrammar for WrapperBody {
 
     fn strings(&self, _: &str) -> Strings {
         Strings::Template
+    }
+}
+
+struct IncludeBody;
+
+impl json::BodyGrammar for IncludeBody {
+    fn block(&self, _: &str) -> Option<(usize, &dyn json::BodyGrammar)> {
+        None
+    }
+
+    fn strings(&self, _: &str) -> Strings {
+        Strings::Template
+    }
+
+    fn telltale(&self) -> Option<&str> {
+        Some("path")
     }
 }

@@ -222,6 +222,10 @@ impl<'e> ConfigFrame<'e> {
             opened => opened,
         }
     }
+
+    pub(super) fn read_var_file(self, path: &str) -> Result<ConfigFrame<'e>, FileError> {
+        self.open(&join(self.terragrunt_dir(), path), Usage::VarFile)
+    }
 }
 
 fn read_config(frame: ConfigFrame, arguments: &[Value]) -> CallResult {
@@ -241,7 +245,7 @@ fn read_config(frame: ConfigFrame, arguments: &[Value]) -> CallResult {
 }
 
 fn read_variables(frame: ConfigFrame, arguments: &[Value]) -> CallResult {
-    let file = frame.read_config(text(arguments, 0).unwrap_or_default());
+    let file = frame.read_var_file(text(arguments, 0).unwrap_or_default());
     let variables = file.map_err(|error| unreadable(frame, arguments, error))?.export();
     if let Some(unknown) = variables.first_unknown() {
         return Err(CallError::Unknown(unknown.reason.clone()));

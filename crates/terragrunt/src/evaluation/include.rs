@@ -64,7 +64,7 @@ impl<'e> ConfigFrame<'e> {
     pub(super) fn includer(self) -> Option<ConfigFrame<'e>> {
         match self.config.usage {
             Usage::IncludedBy(id) => Some(self.evaluation.frame(id)),
-            Usage::Main | Usage::Read => None,
+            Usage::Main | Usage::Read | Usage::VarFile => None,
         }
     }
 

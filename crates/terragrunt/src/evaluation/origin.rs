@@ -49,21 +49,23 @@ impl<'e> Namespace<'e> for ConfigFrame<'e> {
         call: &'e FunctionCall,
     ) -> Option<Lead<'e, Self>> {
         let first = tracer.cursor.at(call.arguments.first()?);
-        let path = match call.function_name() {
-            "read_terragrunt_config" => first,
+        match call.function_name() {
+            "read_terragrunt_config" => {
+                match first.environment.frame.read_config(first.value().ok()?.as_str()?) {
+                    Ok(file) => file.follow_export(tracer),
+                    Err(_) => Some(Lead::Follow(first.at(call.arguments.get(1)?), None)),
+                }
+            }
             "jsondecode" => {
                 let text = first.source();
                 let ExprKind::Call(inner) = &text.expr.kind else { return None };
                 if inner.function_name() != "read_tfvars_file" {
                     return None;
                 }
-                text.at(inner.arguments.first()?)
+                let path = text.at(inner.arguments.first()?).value().ok()?;
+                text.environment.frame.read_var_file(path.as_str()?).ok()?.follow_export(tracer)
             }
-            _ => return None,
-        };
-        match path.environment.frame.read_config(path.value().ok()?.as_str()?) {
-            Ok(file) => file.follow_export(tracer),
-            Err(_) => Some(Lead::Follow(tracer.cursor.at(call.arguments.get(1)?), None)),
+            _ => None,
         }
     }
 

@@ -280,6 +280,50 @@ inputs = { tags = { a = 1, b = 1 }, zones = ["a"], size = 1, kept = true }
 }
 
 #[test]
+fn an_include_in_json_may_have_a_label() {
+    check(
+        r#"
+#- root.hcl
+locals { a = 1 }
+#- a/u/terragrunt.hcl.json
+{
+  "include": { "root": { "path": "../../root.hcl", "expose": true } },
+  "inputs": { "a": "${include.root.locals.a}" }
+}
+"#,
+        expect![[r#"
+            a = 1
+        "#]],
+    );
+}
+
+#[test]
+fn a_var_file_may_have_any_name() {
+    check(
+        r#"
+#- a/u/vars.json
+{ "locals": "${literal}" }
+#- a/u/terragrunt.hcl
+inputs = jsondecode(read_tfvars_file("vars.json"))
+"#,
+        expect![[r#"
+            locals = "$${literal}"
+        "#]],
+    );
+}
+
+#[test]
+fn an_encrypted_file_is_unknown() {
+    check(
+        "#- a/secrets.hcl\n\0GITCRYPT\0{=\n\
+         #- a/u/terragrunt.hcl\ninputs = { a = read_terragrunt_config(\"../secrets.hcl\").locals.a }",
+        expect![[r#"
+            a = unknown: secrets.hcl is encrypted
+        "#]],
+    );
+}
+
+#[test]
 fn values_come_from_the_file_beside_the_unit() {
     check(
         r#"
