@@ -26,6 +26,7 @@ fn treatment(caveat: &Caveat) -> Treatment {
         | Caveat::MayBeSupplied
         | Caveat::InOtherToolsFile
         | Caveat::CostsNoVerdict => Treatment::Warn,
+        Caveat::OnlyUnknown => hint("The rules that depend on it have no verdict."),
         Caveat::FailsOnPurpose => hint("A test of this module expects this."),
         Caveat::WaitsForVariable(name) => {
             hint(&format!("Terraform gets to this rule only once {name} is valid."))

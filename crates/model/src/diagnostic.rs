@@ -56,6 +56,8 @@ pub enum Caveat {
     MayBeSupplied,
     /// It is in the file of another tool, which may understand more than we do.
     InOtherToolsFile,
+    /// Nothing is known to be wrong. It says why a value is unknown.
+    OnlyUnknown,
     /// Every rule still has its verdict.
     CostsNoVerdict,
     /// The test expects it, or expects a failure that keeps Terraform from reaching it.
@@ -195,6 +197,11 @@ impl Diagnostic {
     /// Whether it leaves no plan to rely on, however the user has chosen to have it shown.
     pub fn is_fatal(&self) -> bool {
         self.code.severity() == Severity::Error && self.caveats.is_empty()
+    }
+
+    /// Whether it is about a name that is not declared, and is no slip for one that is.
+    pub(crate) fn is_about_stranger(&self) -> bool {
+        self.code == Code::InvalidReference && self.fixes.is_empty()
     }
 
     /// The summary and the detail, for a format that has one field for both.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use tfcond_eval::{FileError, Format, Outline};
 use tfcond_value::{Cause, Reason};
 
-use crate::layout::artefacts::why_made_later;
+use crate::artefacts::why_made_later;
 use crate::{MAX_FILE_BYTES, ModuleCache, Reader, Role, SourceFile, System};
 
 /// How many more entries `fileset` may come to again, by way of links, than it comes to once.
@@ -39,6 +39,10 @@ pub trait FileAccess {
     fn read_file(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
         let path = self.permitted(path)?;
         let bytes = self.reader().read(&path).map_err(|error| self.file_error(&path, error))?;
+        if self.reader().is_encrypted(&path) {
+            let reason = Reason::new(Cause::UnreadableFile, "it reads a file that is encrypted");
+            return Err(FileError::Unavailable(reason));
+        }
         self.note_size(&path, bytes.len());
         Ok(bytes)
     }

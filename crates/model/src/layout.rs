@@ -1,6 +1,5 @@
 //! Which folders are roots, and which root a file belongs to.
 
-pub(crate) mod artefacts;
 pub mod fragments;
 mod inventory;
 mod layering;
@@ -20,7 +19,6 @@ use self::inventory::Inventory;
 pub(crate) use self::naming::stem;
 use self::other_tools::Tool;
 pub(crate) use self::outline::fits;
-pub use self::outline::is_encrypted;
 use self::pairing::Pairings;
 pub(crate) use self::pairing::{Deployment, FolderInputs, Stray};
 use crate::{Reader, Role, System, Walk};

@@ -4,10 +4,12 @@
 //! finds around one, and an [`Evaluation`] of a scenario gives the [`Verdict`]s.
 
 mod address;
+mod artefacts;
 mod cache;
 mod callers;
 mod code;
 mod diagnostic;
+mod encryption;
 mod evaluation;
 mod file_access;
 mod init;
@@ -46,7 +48,6 @@ pub use crate::evaluation::{
 pub use crate::file_access::{Document, FileAccess};
 pub use crate::init::InitState;
 pub use crate::layout::fragments;
-pub use crate::layout::is_encrypted;
 pub use crate::memo::{Reader, Reads, Snapshot};
 pub use crate::module::{
     Module, ModuleCall, Output, Rejection, Repeat, Resource, Rule, RuleKind, Symbol, Table,

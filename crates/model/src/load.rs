@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use tfcond_eval::Dialect;
 
 use crate::role::is_loaded_by;
-use crate::{Diagnostic, Location, Module, Reader, Role, SourceFile, System};
+use crate::{Caveat, Diagnostic, Location, Module, Reader, Role, SourceFile, System, artefacts};
 
 impl Reader<'_> {
     pub fn file(&self, path: &Path, role: Role) -> io::Result<Arc<SourceFile>> {
@@ -58,6 +58,9 @@ impl Reader<'_> {
             let names = self.file_names(dir, Role::Configuration, dialect);
             let load = |reader: &Reader, name: &String| {
                 let path = dir.join(name);
+                if reader.is_encrypted(&path) {
+                    return Err(Diagnostic::encrypted(&path));
+                }
                 reader
                     .file(&path, Role::Configuration)
                     .map_err(|error| Diagnostic::unreadable(&path, &error))
@@ -67,7 +70,9 @@ impl Reader<'_> {
                 Some(_) => names.iter().map(|name| load(self, name)).collect(),
                 None => self.in_parallel(&names, load),
             };
-            Arc::new(Module::new(dir, files, dialect))
+            let mut module = Module::new(dir, files, dialect);
+            allow_for_generated_file(self, &mut module);
+            Arc::new(module)
         })
     }
 
@@ -83,5 +88,18 @@ impl Reader<'_> {
         let names: Vec<String> =
             entries.iter().filter(|it| it.has_role(role)).map(|it| it.name.clone()).collect();
         names.iter().filter(|name| is_loaded_by(dialect, name, &names)).cloned().collect()
+    }
+}
+
+/// A name that nothing declares may be declared in a file that a script writes before a plan.
+fn allow_for_generated_file(reader: &Reader, module: &mut Module) {
+    let mut strangers = module.problems.iter_mut().filter(|it| it.is_about_stranger()).peekable();
+    if strangers.peek().is_some()
+        && let Some(name) = artefacts::missing_configuration(reader, &module.dir)
+    {
+        for problem in strangers {
+            problem.caveats.push(Caveat::MayBeSupplied);
+            problem.add_line(&format!("It may be in {name}, which a script writes."));
+        }
     }
 }

@@ -16,7 +16,7 @@ use self::fetched::PackageFolder;
 pub(crate) use self::fetched::init_folder_around;
 pub(crate) use self::tree::{CallTree, Follow};
 pub use self::wrapped::SourceFolder;
-use crate::layout::artefacts::why_made_later;
+use crate::artefacts::why_made_later;
 use crate::module::local_path;
 use crate::paths::{join, real};
 use crate::version::meets;

@@ -9,9 +9,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tfcond_eval::closest_name;
 use tfcond_model::paths::file_name;
-use tfcond_model::{
-    Caveat, Code, Diagnostic, Located, Location, Reader, Role, SourceFile, is_encrypted,
-};
+use tfcond_model::{Caveat, Code, Diagnostic, Located, Location, Reader, Role, SourceFile};
 use tfcond_syntax::{Attribute, Block};
 
 use crate::folder::{STACK_FILE, VALUES_FILE};
@@ -60,15 +58,15 @@ const STACK: Grammar = Grammar { attributes: &[], blocks: &["include", "locals",
 
 impl ConfigFile {
     pub(crate) fn load(reader: &Reader, path: &Path, role: Role) -> io::Result<Arc<ConfigFile>> {
-        let lower = |_| Some(Arc::new(ConfigFile::new(reader.file(path, role).ok()?)));
+        let lower = |_| Some(Arc::new(ConfigFile::new(reader, reader.file(path, role).ok()?)));
         match reader.memoize((path.to_owned(), role), lower) {
             Some(file) => Ok(file),
-            None => reader.file(path, role).map(|it| Arc::new(ConfigFile::new(it))),
+            None => reader.file(path, role).map(|it| Arc::new(ConfigFile::new(reader, it))),
         }
     }
 
-    fn new(source: Arc<SourceFile>) -> ConfigFile {
-        if is_encrypted(&source) {
+    fn new(reader: &Reader, source: Arc<SourceFile>) -> ConfigFile {
+        if reader.is_encrypted(&source.path) {
             return ConfigFile::encrypted(source);
         }
         let problems = source.syntax_problems();

@@ -12,7 +12,8 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         // <your-team>, but no tag of a document and no group of a pattern.
         r"^[^<>()]*(<[\w .:@|-][\w ./:@|-]*>[^<>()]*)+$",
         r"(change|replace|fill|update)[ _-]?(me|this)\b|\b(replace|fill)[ _-]?(with|in)[ _-]",
-        r"\byour[ _-]|placeholder|x{4}|^(todo|tbd|fixme|\.\.\.)$",
+        r"\byour[ _-]([\w-]+[ _-])*(id|name|key|token|secret|password|project|account|domain|region|bucket|email|team|org|value|here)\b($|[^-])",
+        r"placeholder|x{4}|^(todo|tbd|fixme|\.\.\.)$",
         // What pipelines substitute: {{ name }}, ${NAME}, $(NAME), #{NAME}#, __NAME__ and @NAME@.
         r"\{\{[\w .-]+\}\}|^\$+[{(][\w.]+[})]$|#\{[\w.-]+\}|^__\w+__$|^@\w+@$",
     ];
@@ -61,10 +62,13 @@ fn is_placeholder(value: &Value) -> bool {
     value.as_str().is_some_and(|text| PLACEHOLDER.is_match(text))
 }
 
-/// Whether its var file, or a folder between that and `top`, is named as one to copy and fill in.
 fn is_in_sample(input: &Input, top: &Path) -> bool {
-    let InputSource::File(attribute) = &input.source else { return false };
-    attribute.site.file.path.strip_prefix(top).into_iter().flatten().any(|name| {
+    matches!(&input.source, InputSource::File(it) if is_sample(&it.site.file.path, top))
+}
+
+/// Whether a file, or a folder between it and `top`, is named as one to copy and fill in.
+pub(super) fn is_sample(file: &Path, top: &Path) -> bool {
+    file.strip_prefix(top).into_iter().flatten().any(|name| {
         let name = name.to_string_lossy().to_lowercase();
         ["example", "sample", "template"].iter().any(|word| name.contains(word))
     })
@@ -126,6 +130,7 @@ mod tests {
             "exchange-meter",
             "me@example.com",
             "yours",
+            "your-account-service",
             "café",
         ];
         for text in values {

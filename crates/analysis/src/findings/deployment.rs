@@ -1,10 +1,13 @@
 //! Whether a plan that somebody really makes would have a failure, given where its inputs come from.
 
+use std::path::Path;
+
 use tfcond_model::{
     Basis, Caveat, Evaluation, Input, InputSource, Scenario, ScenarioKind, Stage, Symbol,
     VariableSource,
 };
 
+use super::blanks;
 use super::influences::Influences;
 use super::suppositions::{Failure, Supposition, Suppositions};
 use crate::Settings;
@@ -36,7 +39,7 @@ impl<'e> Deployment<'e> {
             suppositions: Suppositions::new(evaluation),
             is_asked_for: settings.names(&root.dir),
             is_superseded: scenario.is_default()
-                && settings.scenarios(root).any(|it| supersedes(it, scenario)),
+                && settings.scenarios(root).any(|it| supersedes(it, scenario, &root.dir)),
         }
     }
 
@@ -138,8 +141,7 @@ impl<'e> Deployment<'e> {
         if trouble == Trouble::Other {
             return Some(Caveat::InvolvesBlank);
         }
-        // The defaults of a module that keeps no state are an offer to callers, and nobody's choice.
-        let is_any_chosen = self.is_chosen(influences) || self.evaluation.root.module.keeps_state;
+        let is_any_chosen = self.is_chosen(influences) || self.is_switched_on(influences);
         if is_any_chosen && !self.suppositions.remains(failure, Supposition::OnlyBlanks) {
             return None;
         }
@@ -147,6 +149,14 @@ impl<'e> Deployment<'e> {
             Trouble::BrokenValidation => Some(Caveat::InvolvesBlank),
             _ => Some(Caveat::OnlyBlanks),
         }
+    }
+
+    /// Whether a default of `true` takes part. In a module that keeps no state, that is an offer to
+    /// callers and nobody's choice.
+    fn is_switched_on(&self, influences: &Influences) -> bool {
+        let root = self.evaluation.root_instance();
+        root.module().keeps_state
+            && influences.inputs.iter().any(|&index| root.variable(index).as_bool() == Some(true))
     }
 
     fn involves_blank(&self, failure: &Failure, influences: &Influences) -> bool {
@@ -170,8 +180,18 @@ impl<'e> Deployment<'e> {
     }
 }
 
-/// A guess is not enough to set aside var files that Terraform loads unasked.
-fn supersedes(other: &Scenario, default: &Scenario) -> bool {
-    matches!(other.kind, ScenarioKind::VarFile | ScenarioKind::Configured)
-        && (other.basis != Basis::Guessed || default.files().next().is_none())
+fn supersedes(other: &Scenario, default: &Scenario, root: &Path) -> bool {
+    // Only the way from the root to the file counts, since the root may be an example itself.
+    let is_for_trying = |file: &Path| {
+        let shared = root.ancestors().find(|it| file.starts_with(it)).unwrap_or(root);
+        let mut folders = file.strip_prefix(shared).into_iter().flatten();
+        blanks::is_sample(file, shared) || folders.any(|it| it == "tests" || it == "fixtures")
+    };
+    match other.kind {
+        ScenarioKind::Configured => true,
+        ScenarioKind::VarFile if other.files().last().is_some_and(|it| is_for_trying(it)) => false,
+        // A guess is not enough to set aside var files that Terraform loads unasked.
+        ScenarioKind::VarFile => other.basis != Basis::Guessed || default.files().next().is_none(),
+        _ => false,
+    }
 }

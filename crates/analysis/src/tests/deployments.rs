@@ -139,10 +139,11 @@ unknown = ["token"]
     check(
         &[KEY, module],
         expect![[r#"
-        error validation-failed main.tf `null`
-        error missing-input main.tf `variable "password"`
-        error evaluation-error main.tf `"dist/bundle.zip"`
-    "#]],
+            error validation-failed main.tf `null`
+            error missing-input main.tf `variable "password"`
+            hint unreadable-source main.tf `digest`
+            error evaluation-error main.tf `"dist/bundle.zip"`
+        "#]],
     );
 }
 
@@ -212,6 +213,10 @@ people.json:
     check(
         &[module],
         expect![[r#"
+            hint unreadable-source main.tf `ignored`
+            hint unreadable-source main.tf `built`
+            hint unreadable-source main.tf `copied`
+            hint unreadable-source main.tf `scripted`
             error evaluation-error main.tf `"setings.yaml.example"`
             error evaluation-error main.tf `"kept.key"`
         "#]],
@@ -313,6 +318,83 @@ fn a_version_file_that_the_root_refuses_is_out_of_date() {
         &[module],
         expect![[r#"
         warning invalid-declaration main.tf `">= 1.13"`
+    "#]],
+    );
+}
+
+#[test]
+fn a_sample_or_a_fixture_sets_no_deployment_aside() {
+    let files = "#- terraform.tfvars\nteam = \"A\"\n#- example.tfvars\nteam = \"a\"\n#- tests/fixtures/b.tfvars\nteam = \"b\"";
+    check(
+        &[TEAM, files],
+        expect![[r#"
+        error validation-failed terraform.tfvars `"A"`
+    "#]],
+    );
+}
+
+#[test]
+fn a_default_beside_a_blank_is_nobodys_choice() {
+    let module = r#"
+variable "allowed" { default = ["dev", "prod"] }
+variable "env" {
+  default = ""
+  validation {
+    condition     = contains(var.allowed, var.env)
+    error_message = "No."
+  }
+}
+"#;
+    check(
+        &[BACKEND, module],
+        expect![[r#"
+        hint validation-failed main.tf `""`
+    "#]],
+    );
+}
+
+#[test]
+fn what_is_encrypted_is_unknown() {
+    let module = r#"
+locals { size = yamldecode(file("secrets.yaml")).size + var.hidden }
+#- secrets.yaml
+size: ENC[AES256_GCM,data:a,type:int]
+sops:
+  mac: ENC[AES256_GCM,data:b]
+#- secrets.tf
+"#;
+    check(
+        &[module, "\0GITCRYPT\0?"],
+        expect![[r#"
+        hint unreadable-source main.tf `size`
+        warning unreadable-source secrets.tf ``
+    "#]],
+    );
+}
+
+#[test]
+fn what_is_vendored_or_generated_is_no_error() {
+    let module = r#"
+module "shared" { source = "./shared/vpc" }
+module "dns" { source = "./modules/dns" }
+output "id" { value = local.generated }
+#- .gitmodules
+[submodule "shared"]
+  path = shared
+#- Terrafile
+dns:
+  version: v1
+#- .gitignore
+locals.tf
+#- build.sh
+./generate > locals.tf
+"#;
+    check(
+        &[module],
+        expect![[r#"
+        hint module-not-installed main.tf `"./shared/vpc"`
+        hint module-not-installed main.tf `"./modules/dns"`
+        warning invalid-reference main.tf `local.generated`
     "#]],
     );
 }

@@ -10,6 +10,12 @@ use super::{Caveat, Diagnostic};
 use crate::{Code, Location, MAX_FILE_BYTES, SourceFile};
 
 impl Diagnostic {
+    pub(crate) fn encrypted(path: &Path) -> Diagnostic {
+        Diagnostic::new(Code::UnreadableSource, Location::start_of(path), "This file is encrypted")
+            .with_detail("What it declares or sets is unknown. Decrypt it to have that judged.")
+            .with_caveat(Caveat::MayBeSupplied)
+    }
+
     pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
         let start = Location::start_of(path);
         match error.kind() {

@@ -4,12 +4,14 @@ mod assertion;
 
 use smol_str::SmolStr;
 use tfcond_eval::{Error, Host, Release, Scope, evaluate};
-use tfcond_syntax::{Attribute, Step, TextRange};
+use tfcond_syntax::{Attribute, Expr, ExprKind, Step, TextRange};
 use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::{Instance, Repetition};
 use crate::reference::attribute_name;
-use crate::{Address, Code, Diagnostic, InstanceKey, Located, RuleKind, Site, Symbol, Target};
+use crate::{
+    Address, Caveat, Code, Diagnostic, InstanceKey, Located, RuleKind, Site, Symbol, Target,
+};
 
 /// How much of a value one step of evaluation can make.
 const MOST_PARTS_PER_STEP: usize = 4;
@@ -97,6 +99,13 @@ impl<'e> Frame<'e> {
             self.instance
                 .evaluation
                 .report_limit(node, &unknown.reason, || site.locate(attribute.name.range));
+            if unknown.reason.cause == Cause::UnreadableFile && reads_file(&attribute.value) {
+                let location = site.locate(attribute.name.range);
+                let problem =
+                    Diagnostic::new(Code::UnreadableSource, location, "A file is not at hand")
+                        .with_detail(format!("This is unknown, because {}.", unknown.reason));
+                self.report(problem.with_caveat(Caveat::OnlyUnknown));
+            }
         }
         value
     }
@@ -215,4 +224,10 @@ pub(super) fn unknown_because(cause: Cause, text: impl Into<SmolStr>) -> Value {
 
 fn before_plan() -> Reason {
     Reason::new(Cause::Inherent, "Terraform validates before it has any values")
+}
+
+fn reads_file(expr: &Expr) -> bool {
+    let mut reads = matches!(&expr.kind, ExprKind::Call(call) if call.name.text.contains("file"));
+    expr.for_each_child(&mut |child| reads = reads || reads_file(child));
+    reads
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 
+use crate::Module;
 use crate::module::DUPLICATE;
-use crate::{Code, Diagnostic, Module};
 
 /// What people call a folder whose files are not meant to be planned where they are.
 const FOLDER_NAMES: &[&str] = &[
@@ -25,9 +25,8 @@ const FOLDER_NAMES: &[&str] = &[
 /// Whether the files of `module` do not add up, and show that they are not meant to. The names of
 /// the folders below `top` count as evidence.
 pub fn holds_fragments(module: &Module, top: &Path) -> bool {
-    // A name that is close to a declared one has a fix, and is a slip.
-    let is_stranger = |it: &&Diagnostic| it.code == Code::InvalidReference && it.fixes.is_empty();
-    let strangers = module.problems.iter().filter(is_stranger).unique_by(|it| &it.detail).count();
+    let strangers = module.problems.iter().filter(|it| it.is_about_stranger());
+    let strangers = strangers.unique_by(|it| &it.detail).count();
     if strangers > 1 && module.variables.is_empty() {
         return true;
     }

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Deserialize;
 use smol_str::SmolStr;
 use tfcond_eval::{Dialect, closest_name};
 
@@ -70,7 +69,7 @@ impl VarFileOutline {
         let path = path.to_owned();
         reader.distill(move |reader| {
             reader.memoize(path.clone(), |_| match reader.file(&path, Role::Variables) {
-                Ok(file) if !is_encrypted(&file) => Arc::new(VarFileOutline::new(&file)),
+                Ok(file) if !reader.is_encrypted(&path) => Arc::new(VarFileOutline::new(&file)),
                 _ => Arc::new(VarFileOutline { is_opaque: true, ..VarFileOutline::default() }),
             })
         })
@@ -133,20 +132,4 @@ impl VarFileOutline {
 /// Whether most of the names in the var file at `path` are variables of the module in `dir`.
 pub(crate) fn fits(reader: &Reader, path: &Path, dir: &Path) -> bool {
     VarFileOutline::read(reader, path).fits(&ModuleOutline::read(reader, dir).variables)
-}
-
-/// Whether git-crypt, Ansible Vault or SOPS wrote it.
-pub fn is_encrypted(file: &SourceFile) -> bool {
-    #[derive(Deserialize)]
-    struct Envelope {
-        sops: Metadata,
-    }
-    #[derive(Deserialize)]
-    struct Metadata {
-        mac: String,
-    }
-    let text = &file.text;
-    text.starts_with("\0GITCRYPT\0")
-        || text.starts_with("$ANSIBLE_VAULT;")
-        || serde_json::from_str(text).is_ok_and(|it: Envelope| it.sops.mac.starts_with("ENC["))
 }

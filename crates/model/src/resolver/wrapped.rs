@@ -6,7 +6,7 @@ use tfcond_eval::Dialect;
 
 use super::fetched::PackageFolder;
 use super::{SourceError, SourceResolver};
-use crate::layout::artefacts::why_made_later;
+use crate::artefacts::why_made_later;
 use crate::{ModuleCache, Package, Reader, System};
 
 pub struct SourceFolder {

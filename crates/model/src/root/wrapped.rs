@@ -57,7 +57,7 @@ impl Root {
             boundary: reader.boundary(dir),
             module,
             project,
-            init: init,
+            init,
             scenarios,
             test_files: Vec::new(),
             problems,

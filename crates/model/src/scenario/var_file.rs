@@ -3,15 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tfcond_syntax::{Block, TextRange};
+use tfcond_syntax::Block;
 
 use super::{Input, InputSource, Layer};
-use crate::layout::is_encrypted;
 use crate::module::constant;
-use crate::{Caveat, Code, Diagnostic, Located, Reader, Role, SourceFile};
+use crate::{Code, Diagnostic, Located, Reader, Role, SourceFile};
 
 pub(super) fn layer(reader: &Reader, path: &Path) -> Arc<Layer> {
     reader.memoize(path.to_owned(), |_| match reader.file(path, Role::Variables) {
+        Ok(_) if reader.is_encrypted(path) => {
+            let mut layer = Layer::unreadable(path, None);
+            layer.problems.push(Diagnostic::encrypted(path));
+            Arc::new(layer)
+        }
         Ok(file) => Arc::new(parse(&file)),
         Err(error) => {
             let mut layer = Layer::unreadable(path, None);
@@ -22,14 +26,6 @@ pub(super) fn layer(reader: &Reader, path: &Path) -> Arc<Layer> {
 }
 
 pub(super) fn parse(file: &Arc<SourceFile>) -> Layer {
-    if is_encrypted(file) {
-        let start = file.locate(TextRange::default());
-        let problem = Diagnostic::new(Code::UnreadableSource, start, "This var file is encrypted")
-            .with_detail("What it sets is unknown. Decrypt it to have its values judged.");
-        let mut layer = Layer::unreadable(&file.path, None);
-        layer.problems.push(problem.with_caveat(Caveat::MayBeSupplied));
-        return layer;
-    }
     let problems = problems(file);
     let mut layer = match problems.is_empty() {
         true => Layer::new(Some(file.path.clone()), Default::default()),

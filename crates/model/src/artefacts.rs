@@ -1,6 +1,6 @@
 //! Tells a missing path that is made before a plan from one that is misspelt.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -28,6 +28,7 @@ const OUTPUT_FOLDERS: &[&str] = &[
 ];
 const BUILD_FILES: &[&str] =
     &[".gitlab-ci.yml", "justfile", "makefile", "taskfile.yaml", "taskfile.yml"];
+const MANIFESTS: &[&str] = &[".gitmodules", "terrafile", "vendir.yml", "vendor.yaml"];
 const ARCHIVES: &[&str] = &["gz", "jar", "tar", "tgz", "war", "wasm", "whl", "zip"];
 /// What is added to a file's name for the one that it is copied or decrypted from.
 const ORIGINALS: &[&str] = &["age", "dist", "enc", "encrypted", "example", "gpg", "sample", "sops"];
@@ -66,29 +67,62 @@ pub(crate) fn why_made_later(reader: &Reader, path: &Path) -> Option<&'static st
     if neighbours.iter().any(|it| is_original(&it.name)) {
         return Some("a sample or an encrypted copy of it is there");
     }
+    let manifests = files_above(reader, existing, |name| MANIFESTS.contains(&name));
+    if missing.iter().any(|it| any_has_word(reader, &manifests, file_name(it))) {
+        return Some("it is listed as a submodule, or for vendoring");
+    }
     is_named_by_script(reader, existing, name).then_some("a script names it")
+}
+
+/// The name of a configuration file that `dir` lacks, that Git ignores and that a script names.
+pub(crate) fn missing_configuration(reader: &Reader, dir: &Path) -> Option<String> {
+    // These hold settings, and nothing to refer to.
+    const SETTINGS: &[&str] = &["backend", "override", "provider", "versions"];
+    let is_missing = |name: &&str| {
+        name.ends_with(".tf")
+            && !name.contains(['*', '!', '#'])
+            && !SETTINGS.iter().any(|word| name.contains(word))
+            && reader.read(&dir.join(name)).is_err()
+            && is_ignored(reader, dir, &dir.join(name))
+            && is_named_by_script(reader, dir, name)
+    };
+    files_above(reader, dir, |name| name == ".gitignore").iter().find_map(|path| {
+        let text = text_of(reader, path);
+        let mut names = text.lines().filter_map(|line| line.trim().rsplit('/').next());
+        names.find(is_missing).map(str::to_owned)
+    })
 }
 
 /// Whether a workflow, or a script or makefile in `dir` or above it, has `name` as a word.
 fn is_named_by_script(reader: &Reader, dir: &Path, name: &str) -> bool {
-    let top = reader.boundary(dir);
-    let is_script =
-        |name: &str| name.ends_with(".sh") || BUILD_FILES.contains(&name.to_lowercase().as_str());
-    let mut scripts = Vec::new();
-    for folder in dir.ancestors().take_while(|it| it.starts_with(&top)) {
-        let entries = reader.list(folder).unwrap_or_default();
-        scripts.extend(
-            entries.iter().filter(|it| is_script(&it.name)).map(|it| folder.join(&it.name)),
-        );
-    }
-    let workflows = top.join(".github/workflows");
+    let mut scripts =
+        files_above(reader, dir, |it| it.ends_with(".sh") || BUILD_FILES.contains(&it));
+    let workflows = reader.boundary(dir).join(".github/workflows");
     scripts.extend(
         reader.list(&workflows).unwrap_or_default().iter().map(|it| workflows.join(&it.name)),
     );
-    scripts.iter().any(|script| {
-        let bytes = reader.read(script).unwrap_or_default();
-        has_word(&String::from_utf8_lossy(&bytes), name)
-    })
+    any_has_word(reader, &scripts, name)
+}
+
+/// The files in `dir` and above it, within its repository, whose names in lower case are `wanted`.
+fn files_above(reader: &Reader, dir: &Path, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    let top = reader.boundary(dir);
+    let mut files = Vec::new();
+    for folder in dir.ancestors().take_while(|it| it.starts_with(&top)) {
+        let entries = reader.list(folder).unwrap_or_default();
+        let names = entries.iter().map(|it| &it.name).filter(|it| wanted(&it.to_lowercase()));
+        files.extend(names.map(|name| folder.join(name)));
+    }
+    files
+}
+
+fn any_has_word(reader: &Reader, files: &[PathBuf], word: &str) -> bool {
+    files.iter().any(|file| has_word(&text_of(reader, file), word))
+}
+
+fn text_of(reader: &Reader, path: &Path) -> String {
+    let bytes = reader.read(path).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()
 }
 
 /// Whether the nearest `.gitignore` that speaks of `path` ignores it, as a file or as a folder.
@@ -102,9 +136,8 @@ fn is_ignored(reader: &Reader, existing: &Path, path: &Path) -> bool {
 
 fn ignore_rules(reader: &Reader, dir: &Path) -> Arc<Gitignore> {
     reader.memoize(dir.to_owned(), |_| {
-        let bytes = reader.read(&dir.join(".gitignore")).unwrap_or_default();
         let mut rules = GitignoreBuilder::new(dir);
-        for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+        for line in text_of(reader, &dir.join(".gitignore")).lines() {
             // Git passes over a pattern that it cannot read.
             rules.add_line(None, line).ok();
         }
