@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use self::remote::{REGISTRY, World, text};
 use crate::folder::REPLICAS;
+use crate::program;
 
 const PROGRAMS: [&str; 2] = ["terraform", "tofu"];
 
@@ -221,4 +222,47 @@ fn an_absolute_source_is_left_as_it_is() {
     world.fetch(&[]);
     assert_eq!(world.findings(), ["main.tf:3 validation-failed"]);
     assert!(source.join(".git/HEAD").is_file());
+}
+
+#[test]
+fn fetches_the_sources_of_units_and_of_stacks() {
+    let world = World::new("terraform");
+    let unit = |source: &str, replicas: &str| {
+        format!("terraform {{\n  source = \"{source}\"\n}}\ninputs = {{ replicas = {replicas} }}\n")
+    };
+    let pool = world.publish("pool", "1.0.0", &[("published/main.tf", REPLICAS)]);
+    let module = format!("{pool}//published?ref=1.0.0");
+    let files = [("units/pool/terragrunt.hcl", &*unit(&module, "values.replicas"))];
+    let catalog = world.publish("catalog", "v1.0.0", &files);
+    world.write("git/terragrunt.hcl", &unit(&module, "9"));
+    let in_registry = format!("tfr://{REGISTRY}/team/pool/aws?version=1.0.0");
+    world.write("registry/terragrunt.hcl", &unit(&in_registry, "9"));
+    let source = format!("source = \"{catalog}//units/pool?ref=v1.0.0\"");
+    let stack = format!("unit \"a\" {{\n{source}\npath = \"a\"\nvalues = {{ replicas = 9 }}\n}}\n");
+    world.write("stack/terragrunt.stack.hcl", &stack);
+
+    let places = ["git/terragrunt.hcl", "registry/terragrunt.hcl", "stack/terragrunt.stack.hcl"];
+    assert_eq!(world.findings(), places.map(|it| format!("{it}:2 module-not-installed")));
+    assert_eq!(world.fetch(&[]), "3 modules: 3 fetched, 0 already in the cache, 0 failed.");
+    assert_eq!(world.findings(), places.map(|it| format!("{it}:4 validation-failed")));
+}
+
+#[test]
+fn a_source_that_terragrunt_has_downloaded_serves_until_the_unit_names_another() {
+    let world = World::new("terraform");
+    let pool = world.publish("pool", "v1.0.0", &[("a/main.tf", REPLICAS)]);
+    let write = |tag: &str| {
+        let source = format!("source = \"{pool}//a?ref={tag}\"");
+        world.write(
+            "terragrunt.hcl",
+            &format!("terraform {{\n{source}\n}}\ninputs = {{ replicas = 9 }}\n"),
+        );
+    };
+    write("v1.0.0");
+    let output =
+        program::run("terragrunt", &world.path("repo"), &["init", "--tf-path", "terraform"]);
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(world.findings(), ["terragrunt.hcl:4 validation-failed"]);
+    write("v2.0.0");
+    assert_eq!(world.findings(), ["terragrunt.hcl:2 module-not-installed"]);
 }

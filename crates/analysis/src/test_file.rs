@@ -21,6 +21,9 @@ impl Analysis {
             return None;
         }
         let root = self.root_of(file)?;
+        if file.parent() != Some(&root) {
+            return None;
+        }
         let has_tests = self.snapshot.reader().canonicalize(&TestFile::path_in(&root)).is_ok();
         if has_tests { None } else { Some(root) }
     }
@@ -28,6 +31,10 @@ impl Analysis {
     /// Fails with a sentence that says why there can be no such file.
     pub fn test_file(&self, dir: &Path) -> Result<TestFile, String> {
         let reader = self.snapshot.reader();
-        TestFile::generate(&reader, &self.root(&reader, dir))
+        let root = self.root(&reader, dir);
+        if root.module.dir != dir {
+            return Err("it is a Terragrunt unit; name the folder of its module".to_owned());
+        }
+        TestFile::generate(&reader, &root)
     }
 }

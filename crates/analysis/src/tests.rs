@@ -14,6 +14,7 @@ mod rules;
 mod runs;
 mod scenarios;
 mod secrets;
+mod units;
 
 use std::fmt::Write;
 

@@ -57,7 +57,7 @@ pub use crate::pool::STACK_BYTES;
 pub use crate::project::{ConfiguredScenario, Project, SETTINGS_FILE};
 pub use crate::reference::{ResourceAddress, ResourceMode, Target, attribute_name, range_through};
 pub use crate::resolver::{SourceError, SourceFolder};
-pub use crate::role::Role;
+pub use crate::role::{Role, is_automatic};
 pub use crate::root::Root;
 pub use crate::scenario::run::Run;
 pub use crate::scenario::{

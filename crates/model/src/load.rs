@@ -82,6 +82,12 @@ impl Reader<'_> {
             .is_ok_and(|entries| entries.iter().any(|it| it.has_role(Role::Configuration)))
     }
 
+    /// Whether `dir` holds a module, or a file of a wrapper that may bring one.
+    pub(crate) fn may_be_root(&self, dir: &Path) -> bool {
+        let entries = self.list(dir).unwrap_or_default();
+        entries.iter().any(|it| it.has_role(Role::Configuration) || it.has_role(Role::Wrapper))
+    }
+
     /// The sorted names of the files in `dir` that have `role`, and that `dialect` would load.
     pub(crate) fn file_names(&self, dir: &Path, role: Role, dialect: Dialect) -> Vec<String> {
         let entries = self.list(dir).unwrap_or_default();

@@ -55,7 +55,7 @@ pub(crate) fn is_override(name: &str) -> bool {
 }
 
 /// Whether Terraform loads this var file unasked.
-pub(crate) fn is_automatic(name: &str) -> bool {
+pub fn is_automatic(name: &str) -> bool {
     without_json(name) == "terraform.tfvars" || without_json(name).ends_with(".auto.tfvars")
 }
 

@@ -54,6 +54,17 @@ impl Root {
     /// With `options`, the one scenario is what `terraform plan` makes of them. The runs of its test
     /// files are yet to be added, since they take evaluating.
     pub fn load(reader: &Reader, dir: &Path, options: &[CommandInput], working_dir: &Path) -> Root {
+        Root::load_without(reader, dir, options, working_dir, &|_| false)
+    }
+
+    /// The same, but a var file for which `is_taken` holds is left to the wrapper that passes it.
+    pub fn load_without(
+        reader: &Reader,
+        dir: &Path,
+        options: &[CommandInput],
+        working_dir: &Path,
+        is_taken: &dyn Fn(&Path) -> bool,
+    ) -> Root {
         let project = reader.project(dir);
         let mut problems = project.problems.clone();
         problems.extend(project.unused_excludes(reader));
@@ -64,6 +75,9 @@ impl Root {
 
         // Options say what is planned, so no var files are looked for.
         let inputs = if options.is_empty() { reader.inputs_for(dir) } else { Arc::default() };
+        let mut inputs = Arc::unwrap_or_clone(inputs);
+        inputs.deployments.retain(|it| !is_taken(&it.file));
+        inputs.strays.retain(|it| !is_taken(&it.path));
         let mut discovery = Discovery {
             reader,
             dir,

@@ -34,11 +34,14 @@ pub fn roots_under(reader: &Reader, dir: &Path, modules: Vec<PathBuf>) -> Vec<Pa
     roots
 }
 
-/// The unit or stack that `file` defines, or else a unit that completes its module.
+/// The unit or stack that `file` defines, or else a unit that passes it or completes its module.
 pub fn root_of(reader: &Reader, file: &Path) -> Option<PathBuf> {
     let (dir, name) = (file.parent()?, file_name(file));
     if is_stack_file(name) || is_unit_file(name) && units::site_of(reader, dir).is_some() {
         return (!reader.project(dir).excludes(file)).then(|| dir.to_owned());
+    }
+    if Role::of(file) == Role::Variables {
+        return survey::units_passing(reader, file).into_iter().next();
     }
     if Role::of(file) == Role::Configuration
         && !reader.module(dir, survey::DIALECT).problems.is_empty()
@@ -77,7 +80,12 @@ pub fn load_root(
 }
 
 fn of_module(reader: &Reader, dir: &Path, options: &[CommandInput], working_dir: &Path) -> Root {
-    let root = Root::load(reader, dir, options, working_dir);
+    // A var file that a unit passes is judged there, with the unit's other inputs.
+    let is_taken = |file: &Path| {
+        let file = file.to_owned();
+        reader.distill(move |reader| !survey::units_passing(reader, &file).is_empty())
+    };
+    let root = Root::load_without(reader, dir, options, working_dir, &is_taken);
     if root.module.problems.is_empty() {
         return root;
     }

@@ -117,7 +117,7 @@ impl Expansion<'_> {
         let is_root = combinations[0].paths.is_empty();
         // A file or folder may have braces in its name.
         if pattern.names().next().is_none() || self.reader.canonicalize(&literal).is_ok() {
-            if is_root && !self.reader.is_module(&literal) {
+            if is_root && !self.reader.may_be_root(&literal) {
                 let detail = format!("The scenario's root, {text:?}, holds no Terraform files.");
                 return Err(self.refuse(written, &detail));
             }
@@ -133,7 +133,7 @@ impl Expansion<'_> {
         for combination in &combinations {
             for (path, bindings) in matching_paths(self.reader, dir, text, &combination.bindings) {
                 let is_left_out = self.project.excludes(&path) || self.repeats(combination, &path);
-                if !is_left_out && (!is_root || self.reader.is_module(&path)) {
+                if !is_left_out && (!is_root || self.reader.may_be_root(&path)) {
                     extended.push(combination.with(path, bindings));
                 }
             }

@@ -3,13 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use tfcond_eval::Release;
+
 use super::{Root, has_state_file};
 use crate::layout::FolderInputs;
 use crate::scenario::Discovery;
 use crate::secrets::Secrets;
 use crate::{
-    CommandInput, InitState, Module, PassedInputs, Reader, Scenario, ScenarioEnv, SourceFile,
-    Stage, WorkingFolder, release,
+    CommandInput, Diagnostic, DirEntry, InitState, Module, PassedInputs, Reader, Scenario,
+    ScenarioEnv, SourceFile, Stage, System, WorkingFolder, release,
 };
 
 /// What a wrapper passes to a module, when these variables are put over the real environment.
@@ -28,10 +30,7 @@ impl Root {
         let project = reader.project(dir);
         let mut problems = project.problems.clone();
         problems.extend(project.unused_excludes(reader));
-        let init =
-            InitState::load(reader, folder.initialized_dir.as_ref().unwrap_or(&folder.own_dir));
-        let release =
-            release::detect(reader, dir, &folder.module_dir, &project, &init, &mut problems);
+        let (init, release) = init_and_release(reader, dir, &folder, &mut problems);
         let module = folder.module(reader, release.dialect);
 
         let mut discovery = Discovery {
@@ -87,4 +86,43 @@ impl Root {
     pub fn has_downloaded(&self, path: &Path) -> bool {
         self.working_folder.as_ref().is_some_and(|it| it.download_around(path).is_some())
     }
+}
+
+/// Most folders that a wrapper runs in hold no tool's settings or state. Those with one parent and
+/// one module then have the same release, which is worked out once.
+fn init_and_release(
+    reader: &Reader,
+    dir: &Path,
+    folder: &WorkingFolder,
+    problems: &mut Vec<Diagnostic>,
+) -> (InitState, Release) {
+    let is_plain = |it: &DirEntry| !it.name.starts_with('.') && it.name.ends_with(".hcl");
+    let is_bare = reader.list(&folder.own_dir).is_ok_and(|it| it.iter().all(is_plain));
+    if is_bare
+        && folder.initialized_dir.is_none()
+        && let Some(parent) = dir.parent()
+    {
+        let (release, found) =
+            reader.memoize((parent.to_owned(), folder.module_dir.clone()), |_| {
+                let (project, init, mut found) =
+                    (reader.project(parent), InitState::default(), Vec::new());
+                (
+                    release::detect(
+                        reader,
+                        parent,
+                        &folder.module_dir,
+                        &project,
+                        &init,
+                        &mut found,
+                    ),
+                    found,
+                )
+            });
+        problems.extend(found);
+        return (InitState::default(), release);
+    }
+    let init = InitState::load(reader, folder.initialized_dir.as_ref().unwrap_or(&folder.own_dir));
+    let release =
+        release::detect(reader, dir, &folder.module_dir, &reader.project(dir), &init, problems);
+    (init, release)
 }

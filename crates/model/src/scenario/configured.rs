@@ -110,7 +110,11 @@ impl Discovery<'_> {
         let roots = settings.roots_of_entry.clone();
         let (reader, dialect, key) = (self.reader, self.release.dialect, SmolStr::new(name));
         let is_declared = reader.distill(move |reader| {
-            roots.iter().any(|root| reader.module(root, dialect).variables.contains_key(&key))
+            // Only its wrapper knows the module of a root that has none of its own.
+            let is_wrapped = |root: &Path| roots.len() > 1 && !reader.is_module(root);
+            roots.iter().any(|root| {
+                is_wrapped(root) || reader.module(root, dialect).variables.contains_key(&key)
+            })
         });
         if !is_declared {
             let problem = self.undeclared(name, place, &settings.roots_of_entry, scenario);

@@ -1,5 +1,6 @@
 //! What Terragrunt passes to Terraform: `inputs`, and the `extra_arguments` of a plan.
 
+use std::path::PathBuf;
 use std::slice;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use smol_str::SmolStr;
 use tfcond_model::paths::join;
 use tfcond_model::{
     Caveat, Code, ComputedInput, Diagnostic, Input, InputSource, Layer, Location, Module, Origin,
-    PassedInputs, PassedOption, Reader, System, Variable, WorkingFolder, Written,
+    PassedInputs, PassedOption, Reader, System, Variable, WorkingFolder, Written, is_automatic,
 };
 use tfcond_value::{Cause, PathStep, Reason, Value};
 
@@ -32,6 +33,19 @@ pub(super) fn passed(
         passing.passed.under_environment.set_others_unknown(reason);
     }
     passing.passed
+}
+
+/// The var files that a unit has Terraform load, but for those that come with its module.
+pub(super) fn var_files(reader: &Reader, unit: &Arc<Unit>, folder: &WorkingFolder) -> Vec<PathBuf> {
+    let entries = reader.list(&folder.own_dir).unwrap_or_default();
+    let own = entries.iter().filter(|it| is_automatic(&it.name));
+    let mut files: Vec<_> = own.map(|it| folder.own_dir.join(&it.name)).collect();
+    for option in passed(reader, unit, folder, &Module::default()).options {
+        if let PassedOption::File(path) = option {
+            files.push(folder.real_path(reader, &path));
+        }
+    }
+    files
 }
 
 struct Passing<'a> {

@@ -9,7 +9,7 @@ use tfcond_model::{Contents, Dialect, Package, Reader, ScenarioEnv};
 
 use super::source::{Findings, is_remote};
 use super::units::{self, Kind};
-use super::{alternative, working_folder};
+use super::{alternative, inputs, working_folder};
 use crate::Unit;
 
 /// It loads every file that the other does, or a twin of it.
@@ -23,6 +23,8 @@ struct Survey {
     included: FxHashSet<PathBuf>,
     /// The units that take Terraform files from each folder other than their own.
     users: FxHashMap<PathBuf, Vec<PathBuf>>,
+    /// The units that give each var file to Terraform.
+    passers: FxHashMap<PathBuf, Vec<PathBuf>>,
 }
 
 pub(super) fn is_included(reader: &Reader, dir: &Path) -> bool {
@@ -35,6 +37,11 @@ pub(super) fn units_completing(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
         Some(users) if !reader.module(dir, DIALECT).problems.is_empty() => users.clone(),
         _ => Vec::new(),
     }
+}
+
+pub(super) fn units_passing(reader: &Reader, var_file: &Path) -> Vec<PathBuf> {
+    let survey = around(reader, var_file.parent().unwrap_or(var_file));
+    survey.passers.get(var_file).cloned().unwrap_or_default()
 }
 
 /// Whether a unit near `dir` that reads `file` may have a variable called `name`.
@@ -86,6 +93,9 @@ impl Survey {
                 .collect();
             for used in used.into_iter().filter(|it| it != dir) {
                 survey.users.entry(used.to_owned()).or_default().push(dir.clone());
+            }
+            for file in inputs::var_files(reader, &unit, &folder) {
+                survey.passers.entry(file).or_default().push(dir.clone());
             }
             survey.units.push((unit, (!folder.is_partial).then_some(folder.module_dir)));
         }
