@@ -83,6 +83,16 @@ impl PartialMap {
     }
 }
 
+/// What a map holds under `key`, even if its other keys are not known.
+pub(crate) fn known_part(map: &Value, key: &str) -> Option<Value> {
+    match map.as_unknown() {
+        Some(unknown) => {
+            Some(unknown.known_attributes()?.get(key)?.clone().with_marks(map.marks()))
+        }
+        None => map.attribute(key),
+    }
+}
+
 fn merge_deeply(lower: &Value, upper: Value, clashes: &mut Vec<Vec<PathStep>>) -> Value {
     if lower.is_null() || upper.is_null() {
         return upper;
@@ -124,7 +134,7 @@ pub(crate) fn side_of(
         *step = upper.step_to(position - earlier.len());
         return Side::Upper;
     }
-    let part = |value: &Value| PartialMap::new(value)?.known.remove(&step.name()?);
+    let part = |value: &Value| known_part(value, &step.name()?);
     match (part(lower), part(upper)) {
         (Some(_), None) => Side::Lower,
         (Some(lower), Some(upper)) if strategy == Strategy::Deep => {

@@ -5,7 +5,7 @@ use tfcond_syntax::Attribute;
 use tfcond_value::{PathStep, Value};
 
 use crate::evaluation::ConfigFrame;
-use crate::merge::PartialMap;
+use crate::merge::known_part;
 
 #[derive(Debug, Clone)]
 pub struct Setting {
@@ -36,7 +36,7 @@ impl Setting {
 
     /// The attribute `name` of an object, if it is known to be set.
     pub(crate) fn part(&self, name: &str) -> Option<Setting> {
-        let value = PartialMap::new(&self.value)?.known.remove(name)?;
+        let value = known_part(&self.value, name)?;
         if value.is_null() {
             return None;
         }

@@ -163,27 +163,22 @@ fn unsupported(_: ConfigFrame, _: &[Value]) -> CallResult {
 }
 
 fn find_above(frame: ConfigFrame, arguments: &[Value]) -> CallResult {
-    let (name, start) = (text(arguments, 0).filter(|it| !it.is_empty()), frame.terragrunt_dir());
-    let candidate = |dir: &Path| match name {
-        Some(name) => join(dir, name.trim_start_matches('/')),
-        None => frame.config.folder.unit_file_in(frame.reader(), dir),
-    };
-    if let Some(found) = start.ancestors().skip(1).map(candidate).find(|it| frame.exists(it)) {
+    let name = text(arguments, 0).filter(|it| !it.is_empty());
+    if let Some(found) = frame.find_above(name) {
         return Ok(path_value(&found));
     }
     if let Some(fallback) = arguments.get(1) {
         return Ok(fallback.clone());
     }
-    let name = name.unwrap_or("terragrunt.hcl");
-    let boundary = frame.boundary();
-    for dir in start.ancestors().skip(1).take_while(|dir| dir.starts_with(&boundary)) {
-        if let Err(FileError::Unavailable(reason)) =
-            frame.read_file(&candidate(dir).to_string_lossy())
-        {
+    // It is no mistake if the file may yet be made in one of these folders.
+    let start = frame.terragrunt_dir();
+    for dir in start.ancestors().skip(1).take_while(|dir| dir.starts_with(frame.boundary())) {
+        let candidate = frame.candidate_in(dir, name);
+        if let Err(FileError::Unavailable(reason)) = frame.read_file(&candidate.to_string_lossy()) {
             return Err(CallError::Unknown(reason));
         }
     }
-    let start = frame.shown_path(start);
+    let (name, start) = (name.unwrap_or("terragrunt.hcl"), frame.shown_path(start));
     Err(CallError::new(format!("there is no {name} in any folder above {}", start.display())))
 }
 
@@ -204,8 +199,7 @@ fn included_dir<'e>(frame: ConfigFrame<'e>, arguments: &[Value]) -> Result<&'e P
 }
 
 fn repository_root(frame: ConfigFrame) -> Result<PathBuf, CallError> {
-    let boundary = frame.boundary();
-    let root = repository(frame.reader(), &boundary).ok_or_else(|| {
+    let root = repository(frame.reader(), frame.boundary()).ok_or_else(|| {
         CallError::Unknown(Reason::new(Cause::Undetermined, "the unit is in no Git repository"))
     })?;
     Ok(root.to_owned())

@@ -4,12 +4,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use smol_str::SmolStr;
 use tfcond_eval::{CallResult, FileError, Function, Host, StepBudget};
 use tfcond_model::paths::{join, relative, repository};
 use tfcond_model::{FileAccess, Reader, System};
 use tfcond_value::Value;
 
 use super::{ConfigFrame, Usage, functions};
+
+/// Units that are side by side find the same file.
+#[derive(PartialEq, Eq, Hash)]
+struct SearchAbove {
+    start: PathBuf,
+    name: Option<SmolStr>,
+}
 
 impl<'e> ConfigFrame<'e> {
     /// The folder of this file.
@@ -22,8 +30,25 @@ impl<'e> ConfigFrame<'e> {
         self.includer().unwrap_or(self).own_dir()
     }
 
-    pub(super) fn exists(self, path: &Path) -> bool {
-        self.evaluation.reader.canonicalize(&self.config.folder.real_path(path)).is_ok()
+    /// The nearest `name` in a folder above the unit. Without a name, the nearest unit's file.
+    pub(super) fn find_above(self, name: Option<&str>) -> Option<PathBuf> {
+        let (reader, folder) = (self.evaluation.reader, &self.config.folder);
+        let start = self.terragrunt_dir().parent()?;
+        let find = |_| {
+            let mut candidates = start.ancestors().map(|dir| self.candidate_in(dir, name));
+            candidates.find(|it| reader.canonicalize(&folder.real_path(it)).is_ok())
+        };
+        if folder.stack().is_some() {
+            return find(None);
+        }
+        reader.memoize(SearchAbove { start: start.to_owned(), name: name.map(SmolStr::new) }, find)
+    }
+
+    pub(super) fn candidate_in(self, dir: &Path, name: Option<&str>) -> PathBuf {
+        match name {
+            Some(name) => join(dir, name.trim_start_matches('/')),
+            None => self.config.folder.unit_file_in(self.evaluation.reader, dir),
+        }
     }
 
     /// Another Terragrunt file, for the same unit.
@@ -43,17 +68,17 @@ impl<'e> ConfigFrame<'e> {
     }
 
     /// The top of the repository, or else of what the user opened.
-    pub(super) fn boundary(self) -> PathBuf {
+    pub(super) fn boundary(self) -> &'e Path {
         let mut folder = &*self.config.folder;
         while let Some(stack) = folder.stack() {
             folder = stack;
         }
-        self.evaluation.reader.boundary(&folder.dir)
+        self.evaluation.boundary.get_or_init(|| self.evaluation.reader.boundary(&folder.dir))
     }
 
     /// For a message.
     pub(super) fn shown_path(self, path: &Path) -> Value {
-        relative(path, &self.boundary()).into()
+        relative(path, self.boundary()).into()
     }
 }
 
@@ -68,7 +93,7 @@ impl FileAccess for ConfigFrame<'_> {
 
     fn is_within_bounds(&self, real: &Path) -> bool {
         let holds = |dir: &Path| self.reader().holds(dir, real);
-        holds(&self.boundary()) || holds(&self.absolute(self.own_dir()))
+        holds(self.boundary()) || holds(&self.absolute(self.own_dir()))
     }
 
     fn may_files_be_made(&self) -> bool {

@@ -65,6 +65,8 @@ impl Program {
         let path = names.iter().find_map(|name| which::which(name).ok()).context(
             "neither `terraform` nor `tofu` is on PATH; install one, since it does the downloading",
         )?;
+        // The folder of a stack's unit is yet to be generated.
+        let root = root.ancestors().find(|dir| dir.is_dir()).unwrap_or(root);
         Ok(Program { path: std::path::absolute(path)?, root: root.to_owned() })
     }
 
