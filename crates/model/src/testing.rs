@@ -2,6 +2,7 @@
 
 mod assertion;
 mod expected;
+mod leftovers;
 mod loader;
 mod mocks;
 mod outputs;
@@ -16,7 +17,10 @@ mod variables;
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use self::assertion::refused_assertions;
+use self::leftovers::Leftovers;
 use self::loader::Loader;
 pub use self::prediction::Prediction;
 use self::report::{BROKEN_MODULE, BROKEN_TEST_FILE, is_error};
@@ -29,8 +33,11 @@ impl Root {
     pub fn with_test_runs(mut self, reader: &Reader, working_dir: &Path) -> Root {
         let (mut runs, mut problems, steps) = (Vec::new(), Vec::new(), SharedSteps::default());
         let mut obstacle = None;
-        for (file, base) in &self.test_files {
-            let mut loader = Loader::new(reader, &self, file, base, &mut problems);
+        let mut leftovers = Leftovers::default();
+        // The order in which they are run.
+        let files = self.test_files.iter().sorted_by_key(|(file, _)| file.path.as_os_str());
+        for (file, base) in files {
+            let mut loader = Loader::new(reader, &self, file, base, &mut leftovers, &mut problems);
             runs.extend(loader.scenarios(&relative(&file.path, working_dir), &steps));
             if loader.has_broken_module() {
                 obstacle = Some(BROKEN_MODULE);

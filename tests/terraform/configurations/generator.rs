@@ -57,6 +57,10 @@ impl Generator {
         if self.is_opentofu() {
             self.mark_as_opentofu();
         }
+        // tfcond is as strict as a real plan only once options or a scenario say what is planned.
+        if self.made.options.is_empty() {
+            self.append("tfcond.toml", "[[scenario]]\nname = \"default\"\n");
+        }
         if self.chance(5) {
             self.made.files.values_mut().for_each(|text| *text = text.replace('\n', "\r\n"));
         }

@@ -18,7 +18,7 @@ const AUTOMATIC_FILES: [&str; 8] = [
 ];
 
 impl Generator {
-    /// One file sets every required variable. It also shows tfcond that these inputs were chosen.
+    /// One file sets every required variable.
     pub(super) fn automatic_inputs(&mut self, root: &Module) {
         let mut filenames = AUTOMATIC_FILES;
         self.rng.shuffle(&mut filenames);

@@ -1051,14 +1051,110 @@ run "overridden" {{
 {LIMITED}"#
         )
     };
-    let status = |text: &str| {
-        let judgements = Fixture::new(text).judgements();
-        judgements.iter().flat_map(|it| &it.runs).map(|run| run.status.name()).join(" ")
+    assert_eq!(statuses(&call("module.pool[0]", "var.sizes[0]")), "pass");
+    assert_eq!(statuses(&call("module.pool[0]", "var.sizes[1]")), "pass");
+    assert_eq!(statuses(&call("module.pool[0]", "20")), "fail");
+    assert_eq!(statuses(&(call("module.pool", "var.sizes[0]") + OPENTOFU)), "fail");
+}
+
+fn statuses(text: &str) -> String {
+    let judgements = Fixture::new(text).judgements();
+    judgements.iter().flat_map(|it| &it.runs).map(|run| run.status.name()).join(" ")
+}
+
+#[test]
+fn only_opentofu_evaluates_the_modules_below_an_overridden_one() {
+    let below = |inner: &str| {
+        format!(
+            r#"
+module "outer" {{ source = "./outer" }}
+#- a.tftest.hcl
+run "overridden" {{
+  command = plan
+  override_module {{ target = module.outer }}
+}}
+#- outer/main.tf
+locals {{ sizes = [20] }}
+module "inner" {{
+  source = "./inner"
+  count  = 1
+  size   = local.sizes[count.index]
+}}
+#- outer/inner/main.tf
+{inner}
+"#
+        )
     };
-    assert_eq!(status(&call("module.pool[0]", "var.sizes[0]")), "pass");
-    assert_eq!(status(&call("module.pool[0]", "var.sizes[1]")), "pass");
-    assert_eq!(status(&call("module.pool[0]", "20")), "fail");
-    assert_eq!(status(&(call("module.pool", "var.sizes[0]") + OPENTOFU)), "fail");
+    let resource = "variable \"size\" {}\nresource \"terraform_data\" \"a\" { count = 1 }\n";
+    let reader = format!("{resource}output \"a\" {{ value = terraform_data.a[0].input }}");
+    for (inner, in_opentofu) in [(LIMITED, "fail"), (resource, "pass"), (&reader, "unknown")] {
+        assert_eq!(statuses(&below(inner)), "pass");
+        assert_eq!(statuses(&(below(inner) + OPENTOFU)), in_opentofu);
+    }
+}
+
+#[test]
+fn opentofu_keeps_the_module_override_of_an_earlier_file() {
+    let text = r#"
+module "pool" { source = "./pool" }
+#- pool/main.tf
+locals {}
+#- a.tftest.hcl
+run "before" {}
+#- tests/b.tftest.hcl
+override_module { target = module.pool }
+run "overridden" {}
+#- tests/c.tftest.hcl
+run "left_over" {}
+run "replaced" {
+  override_module { target = module.pool }
+}
+run "undone" {}
+"#;
+    assert_eq!(statuses(text), "pass pass pass pass pass");
+    assert_eq!(statuses(&(text.to_owned() + OPENTOFU)), "pass pass unknown pass pass");
+}
+
+#[test]
+fn opentofu_may_skip_the_runs_after_a_marked_input() {
+    let text = r#"
+variable "size" { default = 1 }
+#- a.tftest.hcl
+run "before" {}
+run "marked" {
+  variables { size = sensitive(5) }
+}
+run "after" {}
+#- b.tftest.hcl
+run "elsewhere" {}
+"#;
+    assert_eq!(statuses(text), "pass pass pass pass");
+    assert_eq!(statuses(&(text.to_owned() + OPENTOFU)), "pass unknown unknown pass");
+}
+
+#[test]
+fn no_run_passes_where_the_arguments_of_a_call_stop_init() {
+    let call = |arguments: &str| {
+        format!(
+            r#"
+module "pool" {{
+  source = "./pool"
+  {arguments}
+}}
+#- pool/main.tf
+variable "size" {{}}
+#- setup/main.tf
+locals {{}}
+#- a.tftest.hcl
+run "setup" {{
+  module {{ source = "./setup" }}
+}}
+"#
+        )
+    };
+    assert_eq!(statuses(&call("size = 1")), "pass");
+    assert_eq!(statuses(&call("")), "unknown");
+    assert_eq!(statuses(&call("size = 1\nextra = 2")), "unknown");
 }
 
 #[test]

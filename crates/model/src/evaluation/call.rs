@@ -160,11 +160,16 @@ impl<'e> Instance<'e> {
             && self.caller().is_some_and(|(_, frame)| frame.module_override().is_some())
     }
 
-    /// Terraform does not enter a call that is overridden as a whole. OpenTofu validates its variables.
+    /// Whether it has no resources, since it or an instance above it is overridden.
+    pub(crate) fn is_under_override(self) -> bool {
+        self.evaluation.scenario.run().is_some() && self.ancestors().any(Instance::is_overridden)
+    }
+
+    /// Terraform does not enter a call that is overridden as a whole, or any below an override.
+    /// OpenTofu enters them all, and leaves out only their resources.
     fn skips(self, index: usize) -> bool {
-        let is_terraform = self.evaluation.root.release.dialect == Dialect::Terraform;
-        self.is_overridden()
-            || is_terraform && self.frame(Symbol::Call(index)).module_override().is_some()
+        self.evaluation.root.release.dialect == Dialect::Terraform
+            && (self.is_overridden() || self.frame(Symbol::Call(index)).module_override().is_some())
     }
 }
 

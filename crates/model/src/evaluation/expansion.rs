@@ -64,7 +64,7 @@ impl<'e> Instance<'e> {
 
 impl Frame<'_> {
     fn expand(self) -> Vec<Repetition> {
-        if matches!(self.owner, Symbol::Resource(_)) && self.instance.is_overridden() {
+        if matches!(self.owner, Symbol::Resource(_)) && self.instance.is_under_override() {
             return Vec::new();
         }
         let repeat = self.instance.module().repeat(self.owner);

@@ -26,7 +26,7 @@ type Attributes = Table<SmolStr, Value>;
 impl Instance<'_> {
     pub(super) fn resource(self, index: usize) -> Value {
         self.value(&self.state.resources[index].value, || {
-            if self.is_overridden() {
+            if self.is_under_override() {
                 return unknown_because(Cause::Undetermined, "the test overrides its module");
             }
             self.gather(Symbol::Resource(index), |_, frame| {

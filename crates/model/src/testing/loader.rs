@@ -10,17 +10,18 @@ use tfcond_value::{Cause, Reason, Value};
 
 use super::assertion::{AssertionScope, refused_assertions};
 use super::expected::expected_failures;
+use super::leftovers::{Leftovers, UNDER_LEFTOVER};
 use super::mocks::{FileMocks, MockLoader};
 use super::outputs::{Outputs, named_runs, reads_later_run, unknown_outputs};
 use super::overrides::strays;
-use super::report::{BROKEN_TEST_FILE, Report, no_such_folder};
+use super::report::{AFTER_MARKED_INPUT, BROKEN_TEST_FILE, Report, no_such_folder};
 use super::scope::Names;
 use super::state::{StateKey, state_after, state_key};
 use super::validated::Validated;
 use super::variables::{FileVariables, RunVariables};
 use crate::module::test_language::{TEST_FILE, is_apply, keyword};
 use crate::module::{Table, invalid};
-use crate::scenario::run::{Run, Standing, State};
+use crate::scenario::run::{Mocks, Run, Standing, State};
 use crate::{
     Caveat, Code, Diagnostic, Evaluation, Frame, Layer, Located, Location, Module, Reader, Root,
     Scenario, ScenarioKind, SharedSteps, SourceError, SourceFile, Stage, Symbol,
@@ -38,6 +39,7 @@ pub(super) struct Loader<'a> {
     has_cycle: bool,
     variables: FileVariables,
     mocks: FileMocks,
+    leftovers: &'a mut Leftovers,
     outputs: Outputs,
     states: FxHashMap<StateKey, Arc<State>>,
     /// The root module, and each that a run has used.
@@ -51,10 +53,16 @@ impl<'a> Loader<'a> {
         root: &'a Root,
         file: &'a Arc<SourceFile>,
         base: &'a Scenario,
+        leftovers: &'a mut Leftovers,
         problems: &'a mut Vec<Diagnostic>,
     ) -> Loader<'a> {
         let reported = problems.len();
-        let mut report = Report { release: root.release, problems, standing: Standing::Sound };
+        let mut report = Report {
+            release: root.release,
+            problems,
+            standing: Standing::Sound,
+            has_marked_input: false,
+        };
         report.check(file, &TEST_FILE);
         check_run_names(file, &mut report);
         let variables = FileVariables::new(file, &mut report);
@@ -77,6 +85,7 @@ impl<'a> Loader<'a> {
             report,
             variables,
             mocks,
+            leftovers,
             outputs: Outputs::new(file, root.release.dialect),
             states: FxHashMap::default(),
             modules: FxHashMap::from_iter([(root.module.dir.clone(), validated)]),
@@ -120,8 +129,11 @@ impl<'a> Loader<'a> {
         let (outputs, release) = (&self.outputs, self.root.release);
         let mut scope = AssertionScope { module: &module, outputs, release, names: &mut names };
         let assertions = block.blocks_of("assert").map(|it| scope.rule(it)).collect();
-        let mocks =
+        let mut mocks =
             MockLoader { frame, report: &mut self.report }.of_run(&self.mocks, block, &module);
+        if self.report.is_opentofu() && block.body.blocks_of("module").next().is_none() {
+            self.carry_leftovers(&mut mocks);
+        }
         let expected_failures = expected_failures(block, &mut self.report);
         let run = Run {
             name: name.clone(),
@@ -150,6 +162,15 @@ impl<'a> Loader<'a> {
             workspace: self.base.workspace.clone(),
             basis: crate::Basis::Stated,
             ..self.base.clone()
+        }
+    }
+
+    fn carry_leftovers(&mut self, mocks: &mut Mocks) {
+        let folder = self.file.path.parent().unwrap_or(&self.root.dir);
+        self.leftovers.add_to(mocks, &[&self.root.dir, folder]);
+        self.leftovers.note_run(mocks);
+        if mocks.left_over.has_modules {
+            self.report.lower(UNDER_LEFTOVER);
         }
     }
 
@@ -187,8 +208,9 @@ impl<'a> Loader<'a> {
         });
         match self.faults.get(next) {
             Some(fault) if place.contains(fault) && !run.body.has_gaps => Standing::Refused,
-            _ if self.faults.is_empty() && !self.has_cycle => Standing::Sound,
-            _ => BROKEN_TEST_FILE,
+            _ if !self.faults.is_empty() || self.has_cycle => BROKEN_TEST_FILE,
+            _ if self.report.has_marked_input => AFTER_MARKED_INPUT,
+            _ => Standing::Sound,
         }
     }
 

@@ -94,7 +94,7 @@ impl MockLoader<'_, '_> {
                 }
             }
         }
-        Mocks { overrides, providers }
+        Mocks { overrides, left_over: Arc::default(), providers }
     }
 
     fn provider(&mut self, block: &Located<Block>) -> MockProvider {

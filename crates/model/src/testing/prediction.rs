@@ -113,6 +113,10 @@ impl<'e> Prediction<'e> {
             self.doubt_because("a module has an error");
         } else if instances().any(Instance::has_missing_child) {
             self.doubt_because("a module is not installed");
+        } else if self.evaluation.root.release.dialect == Dialect::OpenTofu
+            && instances().any(reads_missing_instances)
+        {
+            self.doubt_because("a resource has no instances, since the test overrides its module");
         }
     }
 
@@ -218,4 +222,20 @@ impl<'e> Prediction<'e> {
         self.problems.push(problem);
         self.stop();
     }
+}
+
+/// Under an override OpenTofu still evaluates all but resources. One with `count` or `for_each`
+/// is then empty, so that reading one of its instances is an error.
+fn reads_missing_instances(instance: Instance) -> bool {
+    if !instance.is_under_override() {
+        return false;
+    }
+    let module = instance.module();
+    let mut readers = Vec::from_iter((0..module.locals.len()).map(Symbol::Local));
+    readers.extend((0..module.calls.len()).map(Symbol::Call));
+    if !instance.is_overridden() {
+        readers.extend((0..module.outputs.len()).map(Symbol::Output));
+    }
+    let mut read = readers.into_iter().flat_map(|reader| module.graph.neighbors(reader));
+    read.any(|it| matches!(it, Symbol::Resource(_)) && module.repeat(it).attribute().is_some())
 }

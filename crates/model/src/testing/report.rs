@@ -13,11 +13,16 @@ use crate::{Code, Diagnostic, Located, Location, SourceFile, release};
 
 pub(super) const BROKEN_TEST_FILE: Standing = Standing::Uncertain("a test file has an error");
 pub(super) const BROKEN_MODULE: Standing = Standing::Uncertain("a module has an error");
+pub(super) const AFTER_MARKED_INPUT: Standing = Standing::Uncertain(
+    "OpenTofu may refuse a sensitive or ephemeral value in an earlier run, and skip this one",
+);
 
 pub(super) struct Report<'a> {
     pub(super) release: Release,
     pub(super) problems: &'a mut Vec<Diagnostic>,
     pub(super) standing: Standing,
+    /// OpenTofu may refuse an input of a run so far, and then skips the rest of the file.
+    pub(super) has_marked_input: bool,
 }
 
 impl Report<'_> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tfcond_eval::references;
+use tfcond_eval::{Dialect, references};
 
 use super::report::is_error;
 use crate::{
@@ -33,10 +33,10 @@ impl Validated {
         let scenario = Scenario { workspace, ..Scenario::empty(module, Stage::Validate) };
         let evaluation = Evaluation::new(reader, root, &scenario);
         let breaks_rule = evaluation.verdicts().iter().any(Verdict::fails_validation);
-        let has_fault = evaluation
-            .faults()
-            .iter()
-            .any(|(node, fault)| is_error(fault) && !is_in_enabled(*node, fault));
+        let mut faults = evaluation.faults();
+        faults.retain(|(node, fault)| is_error(fault) && !is_in_enabled(*node, fault));
+        let stops_init = root.release.dialect == Dialect::Terraform
+            && faults.iter().any(|(_, fault)| is_about_arguments(fault));
         let own = evaluation.instances().filter(|it| !it.is_installed()).map(|it| it.module());
         let own: Vec<_> = own.unique_by(|it| &it.dir).collect();
         let problems = own.iter().flat_map(|it| it.problems_in(root.release));
@@ -50,11 +50,16 @@ impl Validated {
         Validated {
             computed_sources: computed.map(|it| it.value_location()).collect(),
             module: module.clone(),
-            can_be_loaded: errors.is_empty() && !has_refused_rule,
+            can_be_loaded: errors.is_empty() && !has_refused_rule && !stops_init,
             errors,
-            is_refused: breaks_rule || has_fault || is_invalid,
+            is_refused: breaks_rule || !faults.is_empty() || is_invalid,
         }
     }
+}
+
+/// Terraform matches the arguments of a call with its module's variables as it installs the module.
+fn is_about_arguments(fault: &Diagnostic) -> bool {
+    matches!(fault.code, Code::MissingInput | Code::UndeclaredInput)
 }
 
 /// OpenTofu does not look at whether a resource is enabled until it plans.

@@ -17,6 +17,8 @@ use crate::{InstanceKey, Location, ResourceMode};
 pub(crate) struct Mocks {
     /// The run's, then the file's.
     pub(crate) overrides: [Arc<Overrides>; 2],
+    /// What an earlier file has left in force.
+    pub(crate) left_over: Arc<Overrides>,
     /// The mock behind each provider configuration of the module under test.
     pub(crate) providers: FxHashMap<ProviderName, Arc<MockProvider>>,
 }
@@ -51,7 +53,7 @@ pub(crate) struct Mock {
 
 impl Mocks {
     pub(crate) fn overrides_modules(&self) -> bool {
-        self.overrides.iter().any(|it| it.has_modules)
+        self.layers().any(|it| it.has_modules)
     }
 
     /// The override that names the instance most closely; of equals, the run's, then the file's.
@@ -61,11 +63,15 @@ impl Mocks {
         provider: Option<&'m MockProvider>,
         dialect: Dialect,
     ) -> Option<&'m Mock> {
-        let layers = self.overrides.iter().map(Arc::as_ref).chain(provider.map(|it| &it.overrides));
+        let layers = self.layers().chain(provider.map(|it| &it.overrides));
         let target = address.without_keys();
         let candidates = layers.filter_map(|layer| layer.by_target.get(&target)).flatten();
         let covering = candidates.filter(|it| it.covers(address, dialect));
         covering.min_by_key(|it| Reverse(it.target.key_count())).map(|it| &it.mock)
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &Overrides> {
+        self.overrides.iter().chain([&self.left_over]).map(Arc::as_ref)
     }
 }
 

@@ -39,6 +39,7 @@ impl RunVariables<'_, '_> {
         if self.report.is_opentofu() && value.deep_marks().is_secret_to_terraform() {
             let text = "OpenTofu may refuse a sensitive or ephemeral value in a test's variables";
             self.report.lower(Standing::Uncertain(text));
+            self.report.has_marked_input = true;
         }
         self.seen.variables.extend(names.variables);
         self.seen.runs.extend(names.runs);
