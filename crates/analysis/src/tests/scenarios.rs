@@ -322,13 +322,13 @@ port { number = 80 }
     check(
         &format!("{PORT}{files}"),
         expect![[r#"
-        a.tfvars:1 error syntax-error `:`: Expected `=` or `{` here.
-        b.tfvars.json:1 error syntax-error `"`: Expected a comma or `}` here.
-        c.tfvars:1 error invalid-declaration `port`: A var file cannot hold blocks
-          Set a variable with NAME = VALUE.
-        d.tfvars:1 warning unreadable-source ``: This var file is encrypted
-          What it sets is unknown. Decrypt it to have its values judged.
-    "#]],
+            a.tfvars:1 error syntax-error `:`: Expected `=` or `{` here.
+            b.tfvars.json:1 error syntax-error `"`: Expected a comma or `}` here.
+            c.tfvars:1 error invalid-declaration `port`: A var file cannot hold blocks
+              Set a variable with NAME = VALUE.
+            d.tfvars:1 warning unreadable-source ``: This file is encrypted
+              What it declares or sets is unknown. Decrypt it to have that judged.
+        "#]],
     );
 }
 
