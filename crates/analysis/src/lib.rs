@@ -107,9 +107,10 @@ impl Analysis {
         self.snapshot.reader().roots_taking(file)
     }
 
-    /// Whether `dir` holds any configuration file.
+    /// Whether `dir` holds any configuration file, or is a Terragrunt unit.
     pub fn is_module(&self, dir: &Path) -> bool {
-        self.snapshot.reader().is_module(dir)
+        let reader = self.snapshot.reader();
+        reader.is_module(dir) || tfcond_terragrunt::unit_in(&reader, dir, &Arc::default()).is_some()
     }
 
     /// The folder of the nearest module around `file`.

@@ -83,6 +83,8 @@ pub struct Module {
     /// Kept if the called modules decide whether there is a cycle.
     unsettled_waits: Option<cycles::Waits>,
     has_unreadable_file: bool,
+    /// A wrapper adds files that we do not have.
+    is_partial: bool,
     /// The top-level blocks whose header makes no sense.
     strays: Vec<Location>,
 }
@@ -119,7 +121,7 @@ impl Module {
         files: Vec<Result<Arc<SourceFile>, Diagnostic>>,
         dialect: Dialect,
     ) -> Module {
-        Module { has_unreadable_file: true, ..Module::default() }.with_files(dir, files, dialect)
+        Module { is_partial: true, ..Module::default() }.with_files(dir, files, dialect)
     }
 
     fn with_files(
@@ -130,7 +132,7 @@ impl Module {
     ) -> Module {
         let (files, problems): (Vec<_>, Vec<_>) = files.into_iter().partition_result();
         let mut module = Module { dir: dir.to_owned(), files, problems, ..self };
-        module.has_unreadable_file |= !module.problems.is_empty();
+        module.has_unreadable_file = !module.problems.is_empty();
         module.problems.extend(module.files.iter().flat_map(SourceFile::syntax_problems));
         let mut checker = Checker::default();
         module.files.iter().for_each(|file| checker.file(file, &language::CONFIGURATION));
@@ -224,6 +226,10 @@ impl Module {
 
     /// Whether `name` may be declared in text that could not be read.
     pub(crate) fn may_hide(&self, name: &str) -> bool {
+        self.is_partial || self.broken_text_may_hide(name)
+    }
+
+    fn broken_text_may_hide(&self, name: &str) -> bool {
         self.has_unreadable_file
             || self.files.iter().any(|file| file.may_hide(name))
             || self.strays.iter().any(|stray| has_word(stray.text(), name))

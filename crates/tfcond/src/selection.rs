@@ -35,7 +35,9 @@ impl Selection {
         let (mut dirs, mut files, mut chosen) = (Vec::new(), Vec::new(), BTreeSet::new());
         for path in given {
             let absolute = paths::join(&working_dir, path);
-            if fs::metadata(&absolute).with_context(|| cannot_read(path))?.is_dir() {
+            if !absolute.exists() && is_unit_of_stack(&disk, &working_dir, &absolute) {
+                dirs.push(absolute);
+            } else if fs::metadata(&absolute).with_context(|| cannot_read(path))?.is_dir() {
                 fs::read_dir(&absolute).with_context(|| cannot_read(path))?;
                 dirs.push(paths::real(&*disk, &absolute));
                 chosen.insert(absolute);
@@ -168,6 +170,12 @@ impl Selection {
             judgements.iter().filter(|it| it.reads_any(&names) || is_unreadable(&it.root));
         readers.map(|judgement| judgement.root.clone()).collect()
     }
+}
+
+/// Such a unit is named by a folder that is yet to be generated.
+fn is_unit_of_stack(disk: &Arc<Disk>, working_dir: &Path, dir: &Path) -> bool {
+    let settings = Settings { folders: vec![working_dir.to_owned()], ..Settings::default() };
+    Analysis::new(disk.clone(), settings).is_module(dir)
 }
 
 fn for_each_root<T: Send>(roots: BTreeSet<PathBuf>, work: impl Fn(&Path) -> T + Sync) -> Vec<T> {

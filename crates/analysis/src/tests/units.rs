@@ -108,6 +108,8 @@ locals {
   region = var.region
 }"#;
     check(&with_root(root), expect![""]);
+    let bad = with_root(&format!("inputs = {{ env = \"test\" }}\n{root}"));
+    assert!(render(&Fixture::new(&bad).diagnostics()).contains(r#"var.env is "test""#));
 }
 
 #[test]

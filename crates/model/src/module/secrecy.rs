@@ -18,15 +18,15 @@ pub(super) fn is_in_doubt(definition: &Definition, schema: &BodySchema) -> bool 
 
 /// Text that could not be read may declare a variable or output again, as sensitive.
 pub(super) fn doubt_redeclared(module: &mut Module) {
-    if !SECRECY_FLAGS.iter().any(|flag| module.may_hide(flag)) {
+    if !SECRECY_FLAGS.iter().any(|flag| module.broken_text_may_hide(flag)) {
         return;
     }
     for index in 0..module.variables.len() {
-        let is_named = module.may_hide(&module.variables[index].name);
+        let is_named = module.broken_text_may_hide(&module.variables[index].name);
         module.variables[index].may_be_secret |= is_named;
     }
     for index in 0..module.outputs.len() {
-        let is_named = module.may_hide(super::key(&module.outputs, index).as_str());
+        let is_named = module.broken_text_may_hide(super::key(&module.outputs, index).as_str());
         module.outputs[index].may_be_secret |= is_named;
     }
 }

@@ -52,6 +52,8 @@ impl Secrets {
         };
         let mut start = TextSize::of(file.locate(range).line_and_before().1);
         let lines = TextRange::new(start, file.line_end(range.end()).max(start));
+        // Without its module, there is no telling which inputs are secret.
+        let is_wary = self.is_wary || root.files.is_empty();
         let mut masks = Vec::new();
         for line in file.text[lines].split_inclusive('\n') {
             let rest_from = |offset: usize| {
@@ -67,7 +69,7 @@ impl Secrets {
             let mut signs = line.match_indices(['=', ':']).map(|(offset, _)| offset);
             if let Some(sign) = signs.find(sets_secret) {
                 masks.push(Mask::secret(rest_from(sign + 1)));
-            } else if is_broken && self.is_wary && line.contains(char::is_alphanumeric) {
+            } else if is_broken && is_wary && line.contains(char::is_alphanumeric) {
                 masks.push(Mask::doubtful(rest_from(line.find(" = ").map_or(0, |it| it + 2))));
             }
             start += TextSize::of(line);

@@ -42,11 +42,14 @@ pub(super) fn is_stack_file(name: &str) -> bool {
 
 /// The folders of the units and stacks under `dir`, sorted.
 pub(super) fn dirs_under(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
+    if reader.list(dir).is_err() {
+        return Vec::from_iter(in_stack(reader, dir).map(|it| it.folder.dir));
+    }
     let files = reader.walk(dir).files;
     let candidates = folders_with(&files, is_unit_file);
     let is_included = |it: &PathBuf| survey::is_included(reader, it);
-    // Units are read in parallel, and each thread would otherwise make a survey of its own.
     let kinds = reader.in_parallel(&candidates, |reader, dir| Kind::of(reader, dir));
+    // Only this thread asks for the survey, or each would make one of its own.
     let mut dirs = Vec::new();
     for (dir, kind) in candidates.into_iter().zip(kinds) {
         if kind == Kind::Unit || kind == Kind::UnitUnlessIncluded && !is_included(&dir) {

@@ -1,0 +1,43 @@
+//! The commands, aimed at Terragrunt units and their files.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::folder::TFCOND;
+
+/// The last line that a command prints in one of the cases.
+fn last_line(case: &str, arguments: &str) -> String {
+    let dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/units").join(case);
+    let output = Command::new(TFCOND).args(arguments.split(' ')).current_dir(dir).output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    text.lines().last().unwrap().trim().to_owned()
+}
+
+#[test]
+fn a_path_stands_for_the_units_that_read_it() {
+    for (case, arguments, start) in [
+        ("hierarchy", "check root.hcl", "Checked 3 modules: 2 errors."),
+        ("hierarchy", "check prod/env.hcl", "Checked 1 module: 1 error."),
+        ("hierarchy", "check dev/app/terragrunt.hcl", "Checked 1 module: no problems."),
+        ("hierarchy", "check dev/app --var env=test", "Checked 1 module: 1 error."),
+        ("generated-variables", "check aws", "Checked 2 modules: 1 error."),
+        ("stack-values", "check live/terragrunt.stack.hcl", "Checked 3 modules: 1 error."),
+        ("stack-values", "check live/.terragrunt-stack/small", "Checked 1 module: no problems."),
+    ] {
+        let line = last_line(case, arguments);
+        assert!(line.starts_with(start), "{arguments}: {line}");
+    }
+}
+
+#[test]
+fn eval_and_scenarios_see_what_a_unit_passes() {
+    assert_eq!(last_line("hierarchy", "eval --dir prod/app var.env"), r#""production""#);
+    assert_eq!(
+        last_line("stack-values", "eval --dir live/.terragrunt-stack/big var.memory"),
+        "1000"
+    );
+    assert_eq!(
+        last_line("precedence", "scenarios required-beats-var"),
+        "default: required-beats-var/terragrunt.hcl, shared.tfvars"
+    );
+}
