@@ -114,7 +114,7 @@ output "text" { value = "# tfcond:ignore" }
         ::warning file=main.tf,line=3,endLine=3,col=3,endColumn=32,title=tfcond (unused-setting)::No code is named "everything"%0Atfcond explain lists the codes.
         ::warning file=main.tf,line=4,endLine=4,col=3,endColumn=45,title=tfcond (unused-setting)::No code is named "no-such-thing"%0Atfcond explain lists the codes.
         ::warning file=main.tf,line=5,endLine=5,col=3,endColumn=76,title=tfcond (unused-setting)::No code is named "syntax-error:"%0Atfcond explain lists the codes. Did you mean "syntax-error"?
-        Checked 1 module: 6 warnings. Verdicts: 1 passed, 0 failed, 1 unknown.
+        Checked 1 module: 6 warnings. Verdicts: 1 passed, 0 failed, 0 unknown.
     "#]].assert_eq(&run(&folder, &["check", "--format=github"]).stdout);
     assert_eq!(Client::start(&folder).codes("a.tfvars"), ["unused-setting"]);
 }
@@ -140,16 +140,12 @@ fn the_summary_suits_each_format() {
     let text = run(&folder, &["check", "--summary"]).stdout;
     expect![[r#"
          Passed  Failed Unknown  Root   Scenario
-              0       0       1  app    default
               1       0       0  app    big
               1       0       0  app    app/prod.tfvars
               1       0       0  app    app/a.tftest.hcl::few
               0       0       0  empty  default
 
-        Unknown  Because
-              1  an input has no value; give it one in a var file, or in a [[scenario]] in tfcond.toml
-
-        Checked 2 modules: no problems. Verdicts: 3 passed, 0 failed, 1 unknown. Test runs: 1 passed, 0 failed, 0 unknown.
+        Checked 2 modules: no problems. Verdicts: 3 passed, 0 failed, 0 unknown. Test runs: 1 passed, 0 failed, 0 unknown.
     "#]].assert_eq(&text);
     assert_eq!(run(&folder, &["check", "--summary", "--format=github"]).stdout, text);
     assert_eq!(run(&folder, &["check", "--summary", "--format=sarif"]).stderr, text);

@@ -115,12 +115,21 @@ fn a_sensitive_value_in_the_settings_is_withheld() {
     let module = "variable \"pin\" {\n  sensitive = true\n  validation {\n    \
         condition = length(var.pin) > 9\n    error_message = \"Too short.\"\n  }\n}\n";
     let settings = "[[scenario]]\nname = \"a\"\nvars = { pin = \"hunter2\" }\n\
-        [[scenario]]\nname = \"b\"\nenv = { TF_VAR_pin = \"hunter3\" }\n";
+        [[scenario]]\nname = \"b\"\nenv = { TF_VAR_pin = \"hunter3\" }\n\
+        [[scenario]]\nname = \"c\"\n[scenario.vars]\npin = \"hunter4\"\n";
     let folder = Folder::with(&[("tfcond.toml", settings), ("main.tf", module)]);
     let run = run(&folder, &["check"]);
     assert_contains(&run.stdout, "tfcond.toml:3");
     assert_contains(&run.stdout, "tfcond.toml:6");
+    assert_contains(&run.stdout, "tfcond.toml:10");
     assert!(!run.stdout.contains("hunter"), "{}", run.stdout);
+}
+
+#[test]
+fn a_var_file_that_is_passed_may_hold_no_placeholder() {
+    let folder = Folder::with(&[("main.tf", REPLICAS), ("prod.tfvars", "replicas = __COUNT__")]);
+    assert_eq!(run(&folder, &["check"]).status, 0);
+    assert_eq!(run(&folder, &["check", "--var-file=prod.tfvars"]).status, 1);
 }
 
 #[test]

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use self::inventory::Inventory;
-pub(crate) use self::naming::stem;
+pub(crate) use self::naming::{is_sample, spellings_of, stem};
 use self::other_tools::Tool;
 pub(crate) use self::outline::fits;
 use self::pairing::Pairings;

@@ -5,6 +5,7 @@ mod configured;
 mod discover;
 mod layer;
 mod paired;
+mod placeholder;
 pub(crate) mod run;
 mod var_file;
 mod workspace;

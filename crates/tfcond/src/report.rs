@@ -16,8 +16,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tfcond_analysis::{
-    Diagnostic, Judgement, Location, ModuleCache, RuleResult, Severity, Sighting, Silencer, Status,
-    paths,
+    Cause, Diagnostic, Judgement, Location, ModuleCache, RuleResult, ScenarioKind, Severity,
+    Sighting, Silencer, Status, paths,
 };
 
 use self::summary::{Summary, Tally};
@@ -121,6 +121,29 @@ impl<'a> Report<'a> {
         self.judgements.iter().flat_map(|it| it.results().map(move |result| (&**it, result)))
     }
 
+    /// Whether `default` is only listed for `judgement`, whose root is planned with other inputs.
+    fn has_idle_default(&self, judgement: &Judgement) -> bool {
+        let is_deployment = |kind| matches!(kind, ScenarioKind::VarFile | ScenarioKind::Configured);
+        self.selection.settings.scenario.is_none()
+            && judgement.scenarios().any(|it| is_deployment(it.kind))
+    }
+
+    /// Its results, without those that only say that an idle `default` lacks inputs.
+    fn counted<'j>(
+        &self,
+        judgement: &'j Judgement,
+    ) -> impl Iterator<Item = &'j RuleResult> + use<'j> {
+        let is_idle = self.has_idle_default(judgement);
+        judgement.results().filter(move |it| {
+            let lacks_input = it.cause == Some(Cause::NoInput);
+            !(is_idle && it.scenario_kind == ScenarioKind::Default && lacks_input)
+        })
+    }
+
+    fn all_counted(&self) -> impl Iterator<Item = &RuleResult> {
+        self.judgements.iter().flat_map(|it| self.counted(it))
+    }
+
     /// The path from the working directory.
     fn name(&self, path: &Path) -> Rc<str> {
         let mut names = self.names.borrow_mut();
@@ -187,7 +210,7 @@ impl<'a> Report<'a> {
         let found = if found.is_empty() { "no problems" } else { &found };
         let mut summary = format!("Checked {}: {found}.", count(modules, "module"));
 
-        let verdicts = self.results().map(|(_, result)| result.status);
+        let verdicts = self.all_counted().map(|result| result.status);
         summary += &tally("Verdicts", verdicts).unwrap_or_else(|| " No rules to judge.".to_owned());
         let runs = self.judgements.iter().flat_map(|judgement| &judgement.runs);
         summary += &tally("Test runs", runs.map(|run| run.status)).unwrap_or_default();

@@ -44,11 +44,15 @@ pub fn merge<'a>(
     real_path: &dyn Fn(&Arc<Path>) -> Arc<Path>,
 ) -> Vec<Diagnostic> {
     let mut groups: Table<_, Vec<Sighting>> = Table::default();
+    let mut first_copies: Table<_, _> = Table::default();
     for sighting in sightings {
         let Diagnostic { location, code, rule, summary, .. } = sighting.diagnostic;
-        // A rule's message may differ from one instance to the next.
-        let rule = rule.as_ref().map(|rule| (real_path(&rule.file.path), rule.range.start()));
         let (file, range) = (real_path(&location.file.path), location.range);
+        // A rule's message may differ from one instance to the next, and roots may each have a copy.
+        let rule = rule.as_ref().map(|rule| {
+            let first = first_copies.entry((file.clone(), range, rule.text()));
+            first.or_insert_with(|| (real_path(&rule.file.path), rule.range.start())).clone()
+        });
         let key = (file, range.start(), range.end(), code, rule.ok_or(summary));
         groups.entry(key).or_default().push(sighting);
     }

@@ -50,7 +50,7 @@ variable "region" {}
 regoin = "east"
 "#,
         expect![[r#"
-            terraform.tfvars:1 warning undeclared-input `regoin`: The root module has no variable "regoin"
+            terraform.tfvars:1 warning undeclared-input `regoin`: The module in ./ has no variable "regoin"
               Did you mean "region"?
               In scenario default.
               fix: Change to region

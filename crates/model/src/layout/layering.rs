@@ -102,6 +102,19 @@ pub(super) fn complements<'a>(files: &ByFolder<'a>, file: &ListedFile) -> Vec<&'
     near.copied().filter(complements).collect()
 }
 
+/// Whether they may each be picked from a folder of choices, as `envs/prod.tfvars` and
+/// `regions/eu.tfvars` are. Samples in different folders each stand alone.
+pub(super) fn are_on_different_axes(file: &ListedFile, other: &ListedFile) -> bool {
+    let (names, others) = (&file.outline.names, &other.outline.names);
+    file.samples.is_none()
+        && other.samples.is_none()
+        && file.folder() != other.folder()
+        && file.environment.zip(other.environment).is_none_or(|(one, other)| one == other)
+        && !names.is_empty()
+        && !others.is_empty()
+        && names.is_disjoint(others)
+}
+
 /// Those of `complements` that no other one is an alternative to.
 pub(super) fn undisputed<'a>(complements: &[&'a ListedFile]) -> Vec<&'a ListedFile> {
     let counts = complements.iter().flat_map(|it| &it.outline.names).counts();

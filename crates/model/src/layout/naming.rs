@@ -48,25 +48,37 @@ pub(super) fn mentions_backend(file: &Path) -> bool {
     names.any(|word| word.starts_with("backend") || word == "state" || word == "tfstate")
 }
 
+/// Whether it is named as a file to copy and fill in, such as `prod.example.tfvars`.
+pub(crate) fn is_sample(file: &Path) -> bool {
+    words(stem(file)).iter().any(|word| ["example", "sample", "template"].contains(&word.as_str()))
+}
+
 /// Whether a folder with this name shows or tests a module.
 pub(super) fn is_for_samples(name: &str) -> bool {
     ["examples", "example", "samples", "tests", "fixtures", "testdata"].contains(&name)
 }
 
+/// Of each common environment, the usual one first.
+const SPELLINGS: &[&[&str]] = &[
+    &["preprod", "preproduction"],
+    &["nonprod", "nonproduction"],
+    &["prod", "production", "prd"],
+    &["dev", "development", "develop"],
+    &["staging", "stage", "stg"],
+    &["test", "testing", "tst"],
+    &["integration", "int"],
+    &["sandbox", "sbx"],
+    &["qa"],
+    &["uat"],
+];
+
+/// All the names of the environment that is called just `name`.
+pub(crate) fn spellings_of(name: &str) -> Option<&'static [&'static str]> {
+    SPELLINGS.iter().copied().find(|spellings| spellings.contains(&name))
+}
+
 /// The environment that `path` names, as near to its end as there is one.
 pub(super) fn environment(path: &Path) -> Option<&'static str> {
-    const SPELLINGS: &[&[&str]] = &[
-        &["preprod", "preproduction"],
-        &["nonprod", "nonproduction"],
-        &["prod", "production", "prd"],
-        &["dev", "development", "develop"],
-        &["staging", "stage", "stg"],
-        &["test", "testing", "tst"],
-        &["integration", "int"],
-        &["sandbox", "sbx"],
-        &["qa"],
-        &["uat"],
-    ];
     [stem(path)].into_iter().chain(folders(path)).find_map(|name| {
         let words =
             words(&plain(name).replace("pre-prod", "preprod").replace("non-prod", "nonprod"));

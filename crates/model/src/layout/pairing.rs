@@ -123,7 +123,9 @@ impl<'a> Pairer<'a> {
                     format!("The rest of its inputs seem to be in {}.", names(&companions));
                 deployment.evidence.push(evidence);
             }
-            let may_be_a_part = !complements.is_empty() || parts.contains(&file.path);
+            let may_be_a_part = !complements.is_empty()
+                || parts.contains(&file.path)
+                || files.iter().any(|(other, _)| layering::are_on_different_axes(file, other));
             if may_be_a_part && companions.is_empty() {
                 deployment.evidence.push("Files near it set other variables.".to_owned());
             }

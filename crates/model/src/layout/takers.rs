@@ -10,6 +10,9 @@ use super::naming;
 use super::outline::Names;
 use crate::paths::file_name;
 
+/// As from `envs` to `stacks/web`.
+const MOST_STEPS_TO_NEAR_ROOT: usize = 3;
+
 pub(super) struct Takers<'a> {
     pub(super) roots: Vec<&'a ListedModule>,
     pub(super) clue: Clue,
@@ -96,6 +99,7 @@ impl<'a> Search<'a> {
             .iter()
             .copied()
             .filter(|it| may_take(it, file) && is_in_reach(it, file))
+            .filter(|it| is_near(it, file) || !is_coincidence(it, file))
             .collect_vec();
 
         let mut roots = candidates.iter().copied().max_set_by_key(|it| {
@@ -167,6 +171,20 @@ fn is_in_reach(module: &ListedModule, file: &ListedFile) -> bool {
     let Some(samples) = &file.samples else { return true };
     let near = [Some(file.folder()), file.folder().parent(), samples.parent()];
     near.contains(&module.dir.parent())
+}
+
+fn is_near(module: &ListedModule, file: &ListedFile) -> bool {
+    let common =
+        module.dir.iter().zip(file.folder()).take_while(|(one, other)| one == other).count();
+    let (up, down) = (file.folder().iter().count() - common, module.dir.iter().count() - common);
+    up == 0 || up + down <= MOST_STEPS_TO_NEAR_ROOT
+}
+
+/// Whether `file` has only a name or two of `module`, and leaves out more that are required.
+fn is_coincidence(module: &ListedModule, file: &ListedFile) -> bool {
+    let required = &module.outline.required;
+    let (set, unset) = (file.count_in(module), required.len() - file.outline.count_in(required));
+    set <= 2 && unset > set
 }
 
 /// Those of the sorted `modules` that are in or below `dir`.

@@ -140,7 +140,13 @@ impl Discovery<'_> {
 
     pub(super) fn add_file(&mut self, scenario: &mut Scenario, path: &Path) {
         let layer = var_file::layer(self.reader, path);
-        self.problems.extend(layer.problems.iter().cloned());
+        for mut problem in layer.problems.iter().cloned() {
+            // The user says that it is passed as it is.
+            if scenario.basis == Basis::Stated {
+                problem.caveats.retain(|it| *it != Caveat::InTemplate);
+            }
+            self.problems.push(problem);
+        }
         let (audience, alone) = (self.inputs.shared.get(path), [self.dir.to_owned()]);
         let roots = audience.map_or(&alone[..], |it| &it.roots);
         for (name, input) in &layer.inputs {
@@ -183,7 +189,7 @@ impl Discovery<'_> {
     ) -> Diagnostic {
         let first = relative(&roots[0], self.working_dir);
         let summary = match roots.len() {
-            1 if first == "." => format!("The root module has no variable {name:?}"),
+            1 if first == "." => format!("The module in ./ has no variable {name:?}"),
             1 => format!("The module in {first} has no variable {name:?}"),
             count => format!("None of the {count} roots that are given {name:?} declares it"),
         };

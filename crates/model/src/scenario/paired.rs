@@ -4,7 +4,7 @@ use super::{Basis, Discovery, Scenario, ScenarioKind, var_file, workspace};
 use crate::layout::{Deployment, Stray};
 use crate::paths::relative;
 use crate::wording::enumerate;
-use crate::{Code, Diagnostic, Role};
+use crate::{Caveat, Code, Diagnostic, Role};
 
 impl Discovery<'_> {
     /// Leaves out the files that any of `taken` loads.
@@ -21,10 +21,17 @@ impl Discovery<'_> {
         let deployments: Vec<_> =
             inputs.deployments.iter().filter(|it| is_free(&it.file)).collect();
         self.reader.in_parallel(&deployments, |reader, it| var_file::layer(reader, &it.file));
-        deployments.into_iter().map(|it| self.of_deployment(it, default)).collect()
+        let workspaces = workspace::named_by_each(self.reader, &deployments, self.module);
+        let deployments = deployments.into_iter().zip(workspaces);
+        deployments.map(|(it, workspace)| self.of_deployment(it, workspace, default)).collect()
     }
 
-    fn of_deployment(&mut self, deployment: &Deployment, default: &Scenario) -> Scenario {
+    fn of_deployment(
+        &mut self,
+        deployment: &Deployment,
+        workspace: Option<&str>,
+        default: &Scenario,
+    ) -> Scenario {
         let Deployment { beneath, file, is_guess, evidence } = deployment;
         let mut scenario = Scenario {
             kind: ScenarioKind::VarFile,
@@ -50,7 +57,7 @@ impl Discovery<'_> {
                 .push("This is a guess, which a [[scenario]] would settle.".to_owned());
         }
         if self.stated_workspace().is_none()
-            && let Some(name) = workspace::named_by(self.reader, file, self.module)
+            && let Some(name) = workspace
         {
             scenario.evidence.push(format!("It is named for the workspace {name:?}."));
             scenario.workspace = Some(name.into());
@@ -64,6 +71,9 @@ impl Discovery<'_> {
         let is_near_module = !self.module.variables.is_empty();
         let mut problems = layer.problems.clone();
         problems.retain(|it| it.code != Code::NotConstant && (is_near_module || !it.is_fatal()));
+        for problem in problems.iter_mut().filter(|it| it.is_fatal()) {
+            problem.caveats.push(Caveat::NotReachedYet);
+        }
 
         if problems.is_empty()
             && *is_unused

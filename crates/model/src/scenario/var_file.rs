@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use tfcond_syntax::Block;
 
-use super::{Input, InputSource, Layer};
+use super::{Input, InputSource, Layer, placeholder};
 use crate::module::constant;
-use crate::{Code, Diagnostic, Located, Reader, Role, SourceFile};
+use crate::{Caveat, Code, Diagnostic, Located, Reader, Role, SourceFile};
 
 pub(super) fn layer(reader: &Reader, path: &Path) -> Arc<Layer> {
     reader.memoize(path.to_owned(), |_| match reader.file(path, Role::Variables) {
@@ -38,6 +38,11 @@ pub(super) fn parse(file: &Arc<SourceFile>) -> Layer {
             attribute.name.text.clone(),
             Input { value, source: InputSource::File(attribute) },
         );
+    }
+    for problem in &mut layer.problems {
+        if problem.caveats.is_empty() && placeholder::explains(problem) {
+            problem.caveats.push(Caveat::InTemplate);
+        }
     }
     layer
 }

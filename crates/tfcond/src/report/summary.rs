@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use serde::Serialize;
-use tfcond_analysis::{Cause, Status};
+use tfcond_analysis::{Cause, ScenarioKind, Status};
 
 use super::Report;
 use crate::terminal::one_line;
@@ -53,9 +53,13 @@ impl Summary {
         let chosen = report.selection.settings.scenario.as_deref();
         let mut scenarios = Vec::new();
         for judgement in report.judgements.iter().filter(|judgement| judgement.is_module()) {
-            let statuses = judgement.results().map(|it| (&it.scenario, it.status)).into_group_map();
+            let statuses =
+                report.counted(judgement).map(|it| (&it.scenario, it.status)).into_group_map();
             for scenario in judgement.scenarios() {
-                if chosen.is_none_or(|name| scenario.name == name) {
+                let is_idle = scenario.kind == ScenarioKind::Default
+                    && report.has_idle_default(judgement)
+                    && !statuses.contains_key(&scenario.name);
+                if !is_idle && chosen.is_none_or(|name| scenario.name == name) {
                     scenarios.push(Row {
                         root: report.name(&judgement.root),
                         scenario: scenario.name.to_string(),
@@ -69,7 +73,7 @@ impl Summary {
                 }
             }
         }
-        let counts = report.results().filter_map(|(_, result)| result.cause).counts_by(explain);
+        let counts = report.all_counted().filter_map(|result| result.cause).counts_by(explain);
         let unknowns = counts.into_iter().map(|(why, count)| Unknowns { count, why });
         let unknowns = unknowns.sorted_by_key(|it| (Reverse(it.count), it.why.cause)).collect();
         Summary { scenarios, unknowns }

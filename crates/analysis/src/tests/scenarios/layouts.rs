@@ -6,8 +6,8 @@ use std::sync::Arc;
 use expect_test::expect;
 
 use super::{check, check_scenarios};
-use crate::Changes;
 use crate::fixture::Fixture;
+use crate::{Changes, Severity};
 
 const BACKEND: &str = "terraform {\n  backend \"s3\" {}\n}";
 
@@ -162,7 +162,7 @@ fn files_that_set_different_things_go_together() {
         expect![[r#"
             app: app/demo/books.tfvars = app/demo/shelves.tfvars app/demo/books.tfvars (Guessed)
             app: app/demo/shelves.tfvars = app/demo/books.tfvars app/demo/shelves.tfvars (Guessed)
-            app: app/envs/dev.tfvars = app/envs/dev.tfvars (Found)
+            app: app/envs/dev.tfvars = app/envs/dev.tfvars (Guessed)
             app: app/envs/prod-secrets.tfvars = app/envs/prod.tfvars app/envs/prod-secrets.tfvars (Guessed)
             app: app/envs/prod.tfvars = app/envs/prod-secrets.tfvars app/envs/prod.tfvars (Guessed)
         "#]],
@@ -311,4 +311,95 @@ fn an_edit_of_a_value_leaves_other_roots_judged() {
     system.write(module, BACKEND);
     let changes = Changes { edited: vec![module.to_owned()], rearranged: false };
     assert!(!analysis.after(Arc::new(system), &changes).is_current(&web));
+}
+
+fn errors(fixture: &str) -> usize {
+    let diagnostics = Fixture::new(fixture).diagnostics();
+    diagnostics.iter().filter(|it| it.severity == Severity::Error && !it.is_echo).count()
+}
+
+#[test]
+fn a_name_or_two_tie_a_file_to_no_root_far_away() {
+    check_scenarios(
+        &repository(&[
+            root("e2e/setup", &["prefix", "region", "owner", "zone"]),
+            file("cases/project/no_prefix.tfvars", &["prefix"]),
+            file("cases/project/full.tfvars", &["prefix", "region", "owner"]),
+        ]),
+        expect![[r#"
+            e2e/setup: cases/project/full.tfvars = cases/project/full.tfvars (Found)
+        "#]],
+    );
+}
+
+#[test]
+fn a_placeholder_is_unknown_and_a_mistake_is_an_error() {
+    let errors_of = |name, value| errors(&format!("{PORT}\n#- {name}.tfvars\nport = {value}"));
+    let placeholders = [
+        "#{port}#",
+        "[#{port}#]",
+        "<your port>",
+        "__PORT__",
+        "\"${PORT}\"",
+        "${PORT}",
+        "$(port)",
+        "$PORT",
+        "@PORT@",
+    ];
+    for value in placeholders {
+        assert_eq!(errors_of("prod", value), 0, "{value}");
+    }
+    assert_eq!(errors_of("prod.example", "PORT"), 0);
+    for value in ["PORT", "http", "\"${var.x}\"", "${var.x}", "# <port>", "\"<port>\" 1"] {
+        assert_ne!(errors_of("prod", value), 0, "{value}");
+    }
+    assert_eq!(
+        errors(&format!("{PORT}\nvariable \"a\" {{}}\n#- prod.tfvars\na = <a>\nport = 80")),
+        1
+    );
+}
+
+#[test]
+fn a_broken_file_that_no_root_takes_is_no_error() {
+    assert_eq!(errors(&format!("{PORT}\n#- old.tfvars\ncolour = = 1")), 0);
+}
+
+#[test]
+fn a_file_from_another_folder_of_choices_may_be_passed_too() {
+    check_scenarios(
+        &repository(&[
+            root("app", &["zone", "region"]),
+            file("app/envs/prod.tfvars", &["zone"]),
+            file("app/regions/eu.tfvars", &["region"]),
+        ]),
+        expect![[r#"
+            app: app/envs/prod.tfvars = app/envs/prod.tfvars (Guessed)
+            app: app/regions/eu.tfvars = app/regions/eu.tfvars (Guessed)
+        "#]],
+    );
+}
+
+#[test]
+fn one_environment_that_is_a_workspace_speaks_for_the_others() {
+    let module = "variable \"size\" {}\nlocals {\n  is_small = contains([\"dev\", \"stg\"], terraform.workspace)\n}";
+    let files =
+        ["dev", "large", "prod", "staging"].map(|it| file(&format!("{it}.tfvars"), &["size"]));
+    check_scenarios(
+        &format!("{module}{}", files.concat()),
+        expect![[r#"
+            .: dev.tfvars = dev.tfvars (Found) in dev
+            .: large.tfvars = large.tfvars (Found)
+            .: prod.tfvars = prod.tfvars (Found) in prod
+            .: staging.tfvars = staging.tfvars (Found)
+        "#]],
+    );
+}
+
+#[test]
+fn one_value_that_copies_of_a_rule_refuse_is_one_error() {
+    let roots = ["a", "b", "c"].map(|dir| format!("\n#- {dir}/main.tf\n{BACKEND}\n{PORT}"));
+    assert_eq!(
+        errors(&format!("locals {{}}{}\n#- envs/prod.tfvars\nport = 80", roots.concat())),
+        1
+    );
 }
