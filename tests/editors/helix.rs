@@ -59,6 +59,8 @@ fn helix_with_terragrunt() {
     terminal.wait_until_shown("factor = 1");
     terminal.wait_until_gone("●");
     terminal.press(&["r", "7", ":open app/terragrunt.hcl", "Enter"]);
+    terminal.wait_until_shown("replicas = include");
+    terminal.press(&["9G", "f", "*"]);
     terminal.wait_until_shown("21 replicas are too many.");
     assert_eq!(workspace.read("root.hcl"), ROOT);
 }
