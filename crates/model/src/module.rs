@@ -244,13 +244,17 @@ impl Module {
         blocks
     }
 
-    /// The problem with setting `name`, if this module has no such variable.
-    pub(crate) fn undeclared_input(&self, attribute: &Located<Attribute>) -> Option<Diagnostic> {
+    /// The problem with setting `name`, if this module, which is shown as `label`, has no such variable.
+    pub(crate) fn undeclared_input(
+        &self,
+        attribute: &Located<Attribute>,
+        label: &str,
+    ) -> Option<Diagnostic> {
         let name = attribute.name.text.as_str();
         if self.variables.contains_key(name) || self.may_hide(name) {
             return None;
         }
-        let summary = format!("The module has no variable {name:?}");
+        let summary = format!("{label} has no variable {name:?}");
         let problem = Diagnostic::new(Code::UndeclaredInput, attribute.name_location(), summary);
         Some(problem.suggesting(name, self.variables.keys().map(SmolStr::as_str)))
     }

@@ -553,7 +553,7 @@ variable "port" {
             web/main.tf:4 error validation-failed `80`: Too low.
               var.port is 80, which is not > 1024
               For module.service.module.inner.
-            web/main.tf:5 error undeclared-input `spare`: The module has no variable "spare"
+            web/main.tf:5 error undeclared-input `spare`: module.inner has no variable "spare"
         "#]],
     );
 }

@@ -80,7 +80,7 @@ variable "name" { nullable = false }
         expect![[r#"
             main.tf:1 error missing-input `module "a"`: Missing required argument
               The module has no default for name.
-            main.tf:3 error undeclared-input `szie`: The module has no variable "szie"
+            main.tf:3 error undeclared-input `szie`: The module in ./pool has no variable "szie"
               Did you mean "size"?
               fix: Change to size
             main.tf:8 error invalid-value `"big"`: Invalid value for var.size

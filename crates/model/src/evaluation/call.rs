@@ -197,7 +197,11 @@ impl<'e> Frame<'e> {
 fn check_arguments(call: &ModuleCall, module: &Module) -> Vec<Diagnostic> {
     // Once an override file has touched a call, Terraform passes over what the module does not take.
     let checked = call.arguments.values().filter(|_| !call.is_overridden);
-    let mut problems = checked.filter_map(|it| module.undeclared_input(it)).collect_vec();
+    let label = match call.local_source() {
+        Some(dir) => format!("The module in {dir}"),
+        None => format!("module.{}", call.name),
+    };
+    let mut problems = checked.filter_map(|it| module.undeclared_input(it, &label)).collect_vec();
     let corrections = problems.iter().flat_map(|it| &it.fixes).flat_map(|fix| &fix.edits);
     let is_misspelt = |name: &str| corrections.clone().any(|it| it.text == name);
     let missing = (module.variables.values())

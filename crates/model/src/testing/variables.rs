@@ -87,7 +87,7 @@ impl RunVariables<'_, '_> {
             };
             if !module.files.is_empty()
                 && !read.contains(&name)
-                && let Some(problem) = module.undeclared_input(&attribute)
+                && let Some(problem) = module.undeclared_input(&attribute, "The module under test")
             {
                 self.report.add(problem.with_caveat(Caveat::TerraformWarns));
             }
