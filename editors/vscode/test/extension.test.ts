@@ -51,7 +51,8 @@ void test("the installed extension", async (context) => {
   const page = await openEditor(context, vsix, folder);
   const hover = (text: string) => page.locator(".monaco-hover:visible", { hasText: text });
   const status = (text: string) => page.locator(".statusbar-item", { hasText: `tfcond: ${text}` });
-  const squiggle = page.locator(".squiggly-error").first();
+  // Beside prod.tfvars, a failure with terraform.tfvars alone is a warning.
+  const squiggle = page.locator(".squiggly-error, .squiggly-warning").first();
 
   async function seeAndMend(file: string, line: number, column: number, message: string) {
     await openFile(page, file);
