@@ -1,7 +1,10 @@
 //! Source lines that are safe to print.
 
+use std::cell::OnceCell;
+use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use tfcond_model::secrets::Mask;
 use tfcond_model::{Location, Package, Role, SourceFile};
 use tfcond_syntax::{TextRange, TextSize};
@@ -18,13 +21,15 @@ pub struct Excerpt {
 pub struct Excerpts<'a> {
     judgements: &'a [Arc<Judgement>],
     has_secrets: bool,
+    readers_by_file: OnceCell<FxHashMap<&'a Path, Vec<&'a Judgement>>>,
 }
 
-impl Excerpts<'_> {
-    pub fn new(judgements: &[Arc<Judgement>]) -> Excerpts<'_> {
+impl<'a> Excerpts<'a> {
+    pub fn new(judgements: &'a [Arc<Judgement>]) -> Excerpts<'a> {
         Excerpts {
             judgements,
             has_secrets: judgements.iter().any(|it| it.loaded.secrets.is_wary()),
+            readers_by_file: OnceCell::new(),
         }
     }
 
@@ -54,6 +59,19 @@ impl Excerpts<'_> {
         }
     }
 
+    fn readers_of(&self, file: &Path) -> &[&'a Judgement] {
+        let readers_by_file = self.readers_by_file.get_or_init(|| {
+            let mut readers: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for judgement in self.judgements {
+                for file in judgement.reads.files() {
+                    readers.entry(file).or_default().push(&**judgement);
+                }
+            }
+            readers
+        });
+        readers_by_file.get(file).map_or(&[], Vec::as_slice)
+    }
+
     fn masks(&self, location: &Location, lines: TextRange) -> Vec<Mask> {
         let file = &location.file;
         if file.role == Role::Data {
@@ -68,7 +86,7 @@ impl Excerpts<'_> {
         if !self.has_secrets && !matches!(file.role, Role::Variables | Role::Wrapper) {
             return Vec::new();
         }
-        let readers = self.judgements.iter().filter(|judgement| judgement.reads(&file.path));
+        let readers = self.readers_of(&file.path).iter();
         let by_root: Vec<_> = readers.map(|it| it.loaded.masks(&file.locate(lines))).collect();
         // A root has its doubts about each input that is meant for another one.
         let is_kept = |mask: &&Mask| {

@@ -88,23 +88,28 @@ impl Reads {
 
     /// Whether the contents of any of `files` are among them.
     pub fn include_any(&self, files: &FxHashSet<&Path>) -> bool {
+        self.files().any(|file| files.contains(file))
+    }
+
+    /// The files whose contents were asked for.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
         // Many results share a part, which is looked at once.
         let (mut pending, mut seen) = (vec![self], FxHashSet::default());
-        while let Some(reads) = pending.pop() {
-            match &reads.source {
-                Source::System(_, path, _) => {
-                    if reads.is_volatile() && files.contains(path.as_path()) {
-                        return true;
+        std::iter::from_fn(move || {
+            loop {
+                let reads = pending.pop()?;
+                match &reads.source {
+                    Source::System(_, path, _) if reads.is_volatile() => {
+                        return Some(path.as_path());
                     }
-                }
-                Source::Extract(_) => {}
-                Source::Parts { volatile, .. } => {
-                    let unseen = volatile.iter().filter(|part| seen.insert(Arc::as_ptr(part)));
-                    pending.extend(unseen.map(Arc::as_ref));
+                    Source::Parts { volatile, .. } => {
+                        let unseen = volatile.iter().filter(|part| seen.insert(Arc::as_ptr(part)));
+                        pending.extend(unseen.map(Arc::as_ref));
+                    }
+                    Source::System(..) | Source::Extract(_) => {}
                 }
             }
-        }
-        false
+        })
     }
 
     /// Asks `snapshot` again, but only what may have changed since they last held.
