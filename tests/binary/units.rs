@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::folder::TFCOND;
+use crate::folder::{Folder, TFCOND};
 
 /// The last line that a command prints in one of the cases.
 fn last_line(case: &str, arguments: &str) -> String {
@@ -40,4 +40,22 @@ fn eval_and_scenarios_see_what_a_unit_passes() {
         last_line("precedence", "scenarios required-beats-var"),
         "default: required-beats-var/terragrunt.hcl, shared.tfvars"
     );
+}
+
+#[test]
+fn a_mistake_in_a_unit_is_reported_without_its_secret() {
+    let source = "terraform {\n  source = \"../module\"\n}\n";
+    for (text, said) in [
+        (format!("{source}inputs = [{{ pin = \"hunter2\" }}]"), "inputs must be a map"),
+        (format!("{source}inputs = {{\n  pasword = \"hunter2\"\n}}"), "Did you mean \"password\""),
+        ("terraform {\n  source = \"git::https://a:hunter2@example.invalid/b?ref=${local.c}\"\n}".into(), "local.c"),
+        (format!("{source}include {{\n  path = \"../root.hcl\"\n  merge_stratgy = \"deep\"\n}}"), "Unsupported argument"),
+        ("terraform {\n  sorce = \"../module\"\n}\ninputs = {}".into(), "Unsupported argument"),
+    ] {
+        let module = "variable \"password\" { sensitive = true }\nvariable \"pin\" { sensitive = true }";
+        let folder = Folder::with(&[("module/main.tf", module), ("root.hcl", ""), ("unit/terragrunt.hcl", &text)]);
+        let output = Command::new(TFCOND).arg("check").current_dir(&folder.root).output().unwrap();
+        let report = String::from_utf8(output.stdout).unwrap();
+        assert!(report.contains(said) && !report.contains("hunter2"), "{text}\n{report}");
+    }
 }

@@ -153,6 +153,9 @@ impl ConfigFile {
             let problem = refuse(format!("This file already has a block {}", header.text()));
             return Some(problem.with_detail("Terragrunt takes only one."));
         }
+        if let Some(slip) = section.misspelt_argument() {
+            return Some(slip);
+        }
         let required: &[&str] = match kind {
             "generate" => &["path", "if_exists", "contents"],
             "include" => &["path"],
@@ -193,6 +196,22 @@ impl Section {
             sections: block.blocks().map(Section::new).collect(),
             block,
         }
+    }
+
+    /// Only a near miss counts, since a newer Terragrunt may take more arguments.
+    fn misspelt_argument(&self) -> Option<Diagnostic> {
+        let known: &[&str] = match self.kind() {
+            "include" => &["expose", "merge_strategy", "path"],
+            "terraform" => &["source"],
+            _ => return None,
+        };
+        let slip = self.attributes.iter().find(|it| {
+            let name = it.name.text.as_str();
+            !known.contains(&name) && closest_name(name, known.iter().copied()).is_some()
+        })?;
+        let summary = format!("Unsupported argument {:?}", slip.name.text);
+        let problem = Diagnostic::new(Code::InvalidDeclaration, slip.name_location(), summary);
+        Some(problem.suggesting(&slip.name.text, known.iter().copied()))
     }
 
     pub(crate) fn kind(&self) -> &str {

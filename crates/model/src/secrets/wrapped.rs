@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+use tfcond_eval::closest_name;
 use tfcond_syntax::{TextRange, TextSize};
 use tfcond_value::PathStep::Key;
 
@@ -45,10 +47,12 @@ impl Secrets {
         file: &Arc<SourceFile>,
         range: TextRange,
     ) -> Vec<Mask> {
+        let is_slip =
+            |name: &str| closest_name(name, self.inputs.keys().map(SmolStr::as_str)).is_some();
         let is_secret = |name: &str| {
             self.inputs.contains_key(name)
                 || self.wrapper_names.contains(name)
-                || sounds_secret(name) && !root.variables.contains_key(name)
+                || !root.variables.contains_key(name) && (sounds_secret(name) || is_slip(name))
         };
         let mut start = TextSize::of(file.locate(range).line_and_before().1);
         let lines = TextRange::new(start, file.line_end(range.end()).max(start));
@@ -72,8 +76,18 @@ impl Secrets {
             } else if is_broken && is_wary && line.contains(char::is_alphanumeric) {
                 masks.push(Mask::doubtful(rest_from(line.find(" = ").map_or(0, |it| it + 2))));
             }
+            masks.extend(logins_in_urls(line).map(|login| Mask::secret(login + start)));
             start += TextSize::of(line);
         }
         masks
     }
+}
+
+/// Each `user:password` of a URL in `line`. The URL may be a template, which no parser takes.
+fn logins_in_urls(line: &str) -> impl Iterator<Item = TextRange> {
+    line.match_indices("://").filter_map(|(offset, scheme_end)| {
+        let (before, rest) = line.split_at(offset + scheme_end.len());
+        let (login, _) = rest.split(['/', ' ']).next()?.rsplit_once('@')?;
+        (login != "git").then(|| TextRange::at(TextSize::of(before), TextSize::of(login)))
+    })
 }

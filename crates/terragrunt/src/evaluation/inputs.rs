@@ -47,7 +47,8 @@ impl<'e> ConfigFrame<'e> {
         };
         let value = self.value(attribute);
         PartialMap::new(&value).unwrap_or_else(|| {
-            let summary = format!("inputs must be a map, but this is {}", value.describe());
+            let summary =
+                format!("inputs must be a map, not of type {}", value.ty().friendly_name());
             self.report(Diagnostic::new(
                 Code::InvalidDeclaration,
                 attribute.name_location(),

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tfcond_model::paths::file_name;
-use tfcond_model::{Download, Reader, Role, ScenarioEnv, System};
+use tfcond_model::{Diagnostic, Download, Reader, Role, ScenarioEnv, System};
 
 use super::source::{self, Findings};
 use super::survey;
+use crate::file::ConfigFile;
 use crate::{Folder, Member, MemberKind, STACK_FILE, Stack, UNIT_FILES, Unit};
 
 const STACK_FOLDER: &str = ".terragrunt-stack";
@@ -129,7 +130,10 @@ impl Kind {
             return Kind::Unit;
         }
         let has_module = unit.source.is_some() || reader.is_module(&unit.folder.files);
-        if has_module || !file.syntax_problems().is_empty() {
+        // A mistake may be all that hides its source.
+        let has_mistake = ConfigFile::load(reader, &unit.file, Role::Wrapper)
+            .is_ok_and(|it| it.problems.iter().any(Diagnostic::is_fatal));
+        if has_module || has_mistake {
             return Kind::UnitUnlessIncluded;
         }
         Kind::NoUnit
