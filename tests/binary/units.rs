@@ -59,3 +59,29 @@ fn a_mistake_in_a_unit_is_reported_without_its_secret() {
         assert!(report.contains(said) && !report.contains("hunter2"), "{text}\n{report}");
     }
 }
+
+#[test]
+fn rules_in_generated_text_that_is_withheld_are_listed_as_unchecked() {
+    let unit = r#"
+generate "rules" {
+  path      = "rules.tf"
+  if_exists = "overwrite"
+  contents  = <<-END
+    variable "region" {
+      default = "${get_env("REGION_OF_TEST")}"
+      validation {
+        condition     = var.region == "earth"
+        error_message = "No."
+      }
+    }
+  END
+}
+"#;
+    let folder = Folder::with(&[("main.tf", ""), ("terragrunt.hcl", unit)]);
+    let mut command = Command::new(TFCOND);
+    command.args(["check", "--deny-unchecked"]).env("REGION_OF_TEST", "mars");
+    let output = command.current_dir(&folder.root).output().unwrap();
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(output.status.code(), Some(1), "{report}");
+    assert!(report.contains("Not checked") && !report.contains("mars"), "{report}");
+}

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tfcond_model::paths::{join, relative};
 use tfcond_model::{
-    Code, Contents, Diagnostic, Download, GeneratedFile, Reader, System, WorkingFolder,
+    Caveat, Code, Contents, Diagnostic, Download, GeneratedFile, Reader, System, WorkingFolder,
 };
 
 use super::source::{self, Findings, Found};
@@ -105,9 +105,25 @@ fn add_generated(
         (_, Some(text)) if generate.contents.value.marks().is_empty() => {
             Contents::Text { text: text.clone(), writer: generate.location.clone() }
         }
-        _ => Contents::Unknown,
+        _ => {
+            findings.problems.extend(unjudged_rules(generate));
+            Contents::Unknown
+        }
     };
     folder.generated.push(GeneratedFile { path: relative(&path, &folder.module_dir), contents });
+}
+
+/// For contents that are unknown or withheld. Most of those only configure a provider.
+fn unjudged_rules(generate: &Generate) -> Option<Diagnostic> {
+    let known = generate.contents.value.as_str().unwrap_or_default();
+    let written = generate.contents.location();
+    if !known.contains("error_message") && !written.text().contains("error_message") {
+        return None;
+    }
+    let summary = "The generated text is not read";
+    let problem = Diagnostic::new(Code::UnreadableSource, generate.location.clone(), summary)
+        .with_detail("A part of it is unknown or withheld. Pass that part as an input instead.");
+    Some(problem.with_caveat(Caveat::OnlyUnknown))
 }
 
 fn conflict(generate: &Generate, path: &Path, folder: &WorkingFolder) -> Diagnostic {
