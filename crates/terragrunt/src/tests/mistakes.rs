@@ -222,7 +222,7 @@ region = "eu"
 inputs = [1]
 "#,
         expect![[r#"
-            a/u/terragrunt.hcl:1 `inputs` invalid-declaration: inputs must be a map, but this is the tuple [1]
+            a/u/terragrunt.hcl:1 `inputs` invalid-declaration: inputs must be a map, not of type tuple
             others: terragrunt.hcl has an error
         "#]],
     );
