@@ -106,9 +106,8 @@ fn is_named_by_script(reader: &Reader, dir: &Path, name: &str) -> bool {
 
 /// The files in `dir` and above it, within its repository, whose names in lower case are `wanted`.
 fn files_above(reader: &Reader, dir: &Path, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
-    let top = reader.boundary(dir);
     let mut files = Vec::new();
-    for folder in dir.ancestors().take_while(|it| it.starts_with(&top)) {
+    for folder in reader.enclosing(dir) {
         let entries = reader.list(folder).unwrap_or_default();
         let names = entries.iter().map(|it| &it.name).filter(|it| wanted(&it.to_lowercase()));
         files.extend(names.map(|name| folder.join(name)));
@@ -127,9 +126,8 @@ fn text_of(reader: &Reader, path: &Path) -> String {
 
 /// Whether the nearest `.gitignore` that speaks of `path` ignores it, as a file or as a folder.
 fn is_ignored(reader: &Reader, existing: &Path, path: &Path) -> bool {
-    let top = reader.boundary(existing);
-    let folders = existing.ancestors().take_while(|dir| dir.starts_with(&top));
-    let mut answers = folders
+    let mut answers = reader
+        .enclosing(existing)
         .map(|dir| ignore_rules(reader, dir).matched_path_or_any_parents(path, true).map(|_| ()));
     answers.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
 }

@@ -85,6 +85,12 @@ impl Reader<'_> {
         let opened = self.folders().iter().filter(|folder| dir.starts_with(folder)).min();
         self.project(dir).repository.as_ref().or(opened).map_or(dir, PathBuf::as_path).to_owned()
     }
+
+    /// `dir`, and then the folders around it up to the boundary.
+    pub(crate) fn enclosing<'d>(&self, dir: &'d Path) -> impl Iterator<Item = &'d Path> {
+        let top = self.boundary(dir);
+        dir.ancestors().take_while(move |it| it.starts_with(&top))
+    }
 }
 
 impl Project {

@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 use tfcond_eval::{Dialect, Feature};
 
-use super::folders::{enclosing, entries, has_entry};
+use super::folders::{entries, has_entry};
 use super::{Detector, managers};
 use crate::paths::file_name;
 use crate::role::{is_opentofu, opentofu_twin};
@@ -79,7 +79,7 @@ impl Detector<'_> {
     /// a module of OpenTofu's.
     fn outside_evidence(&self) -> Option<Evidence> {
         let reader = self.reader;
-        enclosing(reader, self.dir).find_map(|dir| {
+        reader.enclosing(self.dir).find_map(|dir| {
             let pins = managers::pins_in(reader, dir);
             if let Ok(dialect) = pins.iter().map(|(dialect, _)| *dialect).all_equal_value() {
                 return Some(Evidence::Firm(dialect));

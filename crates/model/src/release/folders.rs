@@ -5,12 +5,6 @@ use std::sync::Arc;
 
 use crate::{DirEntry, Reader, System};
 
-/// `dir`, and then the folders around it up to the boundary.
-pub(super) fn enclosing<'d>(reader: &Reader, dir: &'d Path) -> impl Iterator<Item = &'d Path> {
-    let top = reader.boundary(dir);
-    dir.ancestors().take_while(move |it| it.starts_with(&top))
-}
-
 /// The files in `dir`, sorted by name. Of its folders, which may be thousands, only those that can
 /// hold a tool's settings are kept.
 pub(super) fn entries(reader: &Reader, dir: &Path) -> Arc<[DirEntry]> {

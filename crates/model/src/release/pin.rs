@@ -4,7 +4,6 @@ use tfcond_eval::{Basis, Dialect, Release, Version};
 use tfcond_syntax::TextRange;
 
 use super::constraints;
-use super::folders::enclosing;
 use super::{Detector, managers};
 use crate::version::newest_within;
 use crate::{Caveat, Clause, Code, Diagnostic, Location, Module, SETTINGS_FILE, System};
@@ -73,7 +72,7 @@ impl Detector<'_> {
 
     fn in_version_manager(&self, dialect: Dialect) -> Option<Pin> {
         let mut pins =
-            enclosing(self.reader, self.dir).flat_map(|dir| managers::pins_in(self.reader, dir));
+            self.reader.enclosing(self.dir).flat_map(|dir| managers::pins_in(self.reader, dir));
         pins.find(|(named, _)| *named == dialect).map(|(_, pin)| pin)
     }
 }
