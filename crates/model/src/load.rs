@@ -12,6 +12,13 @@ use tfcond_eval::Dialect;
 use crate::role::is_loaded_by;
 use crate::{Caveat, Diagnostic, Location, Module, Reader, Role, SourceFile, System, artefacts};
 
+impl SourceFile {
+    /// The file that `text` would be if it were written to `path`.
+    pub fn draft(path: &Path, role: Role, text: &str) -> Arc<SourceFile> {
+        Arc::new(SourceFile::new(path.into(), role, text.as_bytes(), json_schema::of(role), None))
+    }
+}
+
 impl Reader<'_> {
     pub fn file(&self, path: &Path, role: Role) -> io::Result<Arc<SourceFile>> {
         let parse = |outdated: Option<Option<Arc<SourceFile>>>| {
