@@ -2,19 +2,31 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
+use smol_str::SmolStr;
 
 use crate::paths::join;
-use crate::{Reader, Role, System, Version};
+use crate::{Dialect, Reader, Role, System, Version};
 
 #[derive(Default, Hash)]
 pub struct InitState {
     /// The locked release of hashicorp/assert.
     pub assert_version: Option<Version>,
     pub(crate) is_opentofu: bool,
+    providers: Vec<LockedProvider>,
     /// By their call names, joined with dots.
     modules: BTreeMap<String, InstalledModule>,
+}
+
+/// An entry of the lock file.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct LockedProvider {
+    /// With its host.
+    pub address: SmolStr,
+    pub version: SmolStr,
+    pub file: Arc<Path>,
 }
 
 #[derive(Deserialize)]
@@ -51,13 +63,28 @@ impl InitState {
         for provider in lock_file.blocks() {
             let Some(source) = provider.labels.first() else { continue };
             init.is_opentofu |= source.text.starts_with("registry.opentofu.org/");
+            let version = provider.body.attribute("version").and_then(|it| it.value.as_text());
             if source.text.ends_with("/hashicorp/assert") {
-                let version =
-                    provider.body.attribute("version").and_then(|version| version.value.as_text());
                 init.assert_version = version.and_then(Version::parse);
             }
+            init.providers.push(LockedProvider {
+                address: source.text.to_lowercase().into(),
+                version: version.unwrap_or_default().into(),
+                file: lock_file.path.clone(),
+            });
         }
         init
+    }
+
+    /// `source` has no host if it is in a public registry. The dialect's own registry comes first.
+    pub(crate) fn lock(&self, source: &str, dialect: Dialect) -> Option<&LockedProvider> {
+        let prefixes = match dialect {
+            Dialect::Terraform => ["", "registry.terraform.io/", "registry.opentofu.org/"],
+            Dialect::OpenTofu => ["", "registry.opentofu.org/", "registry.terraform.io/"],
+        };
+        prefixes.iter().find_map(|prefix| {
+            self.providers.iter().find(|it| it.address.strip_prefix(prefix) == Some(source))
+        })
     }
 
     pub(crate) fn has_module_in(&self, dir: &Path) -> bool {

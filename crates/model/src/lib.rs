@@ -20,6 +20,7 @@ mod module;
 pub mod paths;
 pub mod pool;
 mod project;
+mod provider_schema;
 mod reference;
 mod release;
 mod resolver;
@@ -46,7 +47,7 @@ pub use crate::evaluation::{
     VariableSource, Verdict,
 };
 pub use crate::file_access::{Document, FileAccess};
-pub use crate::init::InitState;
+pub use crate::init::{InitState, LockedProvider};
 pub use crate::layout::fragments;
 pub use crate::memo::{Reader, Reads, Snapshot};
 pub use crate::module::{
@@ -55,6 +56,10 @@ pub use crate::module::{
 };
 pub use crate::pool::STACK_BYTES;
 pub use crate::project::{ConfiguredScenario, Project, SETTINGS_FILE};
+pub use crate::provider_schema::{
+    AttributeSchema, BlockSchema, NestedSchema, NestingMode, NoSchema, PrintedProvider,
+    ProviderRequirement, Providers, ResourceSchema, SchemaRecord,
+};
 pub use crate::reference::{ResourceAddress, ResourceMode, Target, attribute_name, range_through};
 pub use crate::resolver::{SourceError, SourceFolder};
 pub use crate::role::{Role, is_automatic};

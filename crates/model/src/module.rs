@@ -37,6 +37,7 @@ pub use self::resource::{Repeat, Resource};
 pub use self::rule::{Rule, RuleKind};
 use self::schema::Checker;
 pub(crate) use self::secrecy::SECRECY_FLAGS;
+pub(crate) use self::settings::BUILT_IN_PROVIDER;
 pub(crate) use self::variable::constant;
 pub use self::variable::{Rejection, Variable};
 use crate::source::has_word;
@@ -58,6 +59,10 @@ pub struct Module {
     pub rules: Vec<Rule>,
     /// The source of each required provider, by its local name.
     pub providers: FxHashMap<SmolStr, SmolStr>,
+    /// Each constraint on a provider's version, with the provider's local name.
+    pub(crate) provider_constraints: Vec<(SmolStr, SmolStr)>,
+    /// Each source that is written with its host, with the provider's local name.
+    pub(crate) hosted_providers: Vec<(SmolStr, SmolStr)>,
     /// Each `required_version`, and the `opentofu` of each `language` block.
     pub required_versions: Vec<Located<Attribute>>,
     /// It has a backend or a provider configuration, as only a root module should.

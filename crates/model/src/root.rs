@@ -18,8 +18,8 @@ use crate::role::is_mock;
 use crate::scenario::Discovery;
 use crate::secrets::{Configuration, Mask, Secrets, SharedSecrets};
 use crate::{
-    Code, CommandInput, Diagnostic, InitState, Location, Module, Package, Project, Reader, Reads,
-    Role, Scenario, SourceFile, Stage, System, WorkingFolder, release,
+    Code, CommandInput, Diagnostic, InitState, Location, Module, Package, Project, Providers,
+    Reader, Reads, Role, Scenario, SourceFile, Stage, System, WorkingFolder, release,
 };
 
 pub struct Root {
@@ -29,6 +29,7 @@ pub struct Root {
     pub project: Arc<Project>,
     pub release: Release,
     pub init: InitState,
+    pub providers: Providers,
     /// The default scenario comes first, and test runs last.
     pub scenarios: Vec<Scenario>,
     /// What is wrong with the var files, test files and settings.
@@ -115,6 +116,7 @@ impl Root {
             module,
             project,
             init,
+            providers: Providers::default(),
             scenarios,
             test_files,
             problems,
@@ -123,8 +125,15 @@ impl Root {
             wrapper_packages: Vec::new(),
             wrapper_reads: None,
         };
-        root.secrets = Secrets::find(&root.configuration(reader));
+        root.survey_modules(reader);
         root
+    }
+
+    /// Fills in what depends on all the modules that it calls.
+    fn survey_modules(&mut self, reader: &Reader) {
+        self.secrets = Secrets::find(&self.configuration(reader));
+        let test_files = self.test_files.iter().map(|(file, _)| file).collect_vec();
+        self.providers = Providers::find(self.resolver(reader), &self.module, &test_files);
     }
 
     /// The text at `location`, made safe to show.
@@ -183,7 +192,7 @@ impl Root {
         });
         FxBuildHasher.hash_one((
             self.release,
-            &self.init,
+            (&self.init, &self.providers),
             &self.boundary,
             self.may_have_state,
             secrets,
@@ -197,7 +206,7 @@ impl Root {
             .fingerprint(|file| file.role != Role::Variables || scenario.loads(&file.path));
         let of_root = (
             self.release,
-            &self.init,
+            (&self.init, &self.providers),
             &self.boundary,
             self.may_have_state,
             self.is_evident,

@@ -15,6 +15,35 @@ pub struct JsonStyle {
 }
 
 impl Type {
+    /// The reverse of [`Type::to_json`]. `None` if it is no type.
+    pub fn from_json(json: &serde_json::Value) -> Option<Type> {
+        if let Some(name) = json.as_str() {
+            return match name {
+                "dynamic" => Some(Type::Dynamic),
+                "bool" => Some(Type::Bool),
+                "number" => Some(Type::Number),
+                "string" => Some(Type::String),
+                _ => None,
+            };
+        }
+        let [kind, parts, ..] = json.as_array()?.as_slice() else { return None };
+        match kind.as_str()? {
+            "list" => Type::from_json(parts).map(Type::list),
+            "set" => Type::from_json(parts).map(Type::set),
+            "map" => Type::from_json(parts).map(Type::map),
+            "tuple" => {
+                let elements = parts.as_array()?.iter().map(Type::from_json);
+                elements.collect::<Option<Vec<_>>>().map(Type::tuple)
+            }
+            "object" => {
+                let attributes = parts.as_object()?.iter();
+                let attributes = attributes.map(|(name, it)| Some((name, Type::from_json(it)?)));
+                attributes.collect::<Option<Vec<_>>>().map(Type::object)
+            }
+            _ => None,
+        }
+    }
+
     /// As `terraform output -json` writes it.
     pub fn to_json(&self) -> serde_json::Value {
         match self {

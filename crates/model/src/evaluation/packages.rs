@@ -1,10 +1,12 @@
-//! What a root needs to have downloaded.
+//! What a root needs to have downloaded: packages and schemas.
 
 use itertools::Itertools;
 
-use super::Evaluation;
+use super::{Evaluation, Instance};
 use crate::resolver::package_of;
-use crate::{Package, Reader, Root, Scenario, SourceFile, Stage};
+use crate::{
+    NoSchema, Package, Reader, Resource, ResourceSchema, Root, Scenario, SourceFile, Stage,
+};
 
 impl Root {
     /// The packages that it takes from the cache, or lacks. Those that a missing one calls are not
@@ -38,6 +40,14 @@ impl Root {
             }
         }
         packages.into_iter().unique_by(Package::key).collect()
+    }
+}
+
+impl Instance<'_> {
+    /// The schema of one of its module's resources.
+    pub fn schema(self, resource: &Resource) -> Result<ResourceSchema, NoSchema> {
+        let Evaluation { reader, root, .. } = self.evaluation;
+        root.providers.schema(reader, self.module(), resource)
     }
 }
 

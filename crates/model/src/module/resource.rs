@@ -70,6 +70,15 @@ impl Resource {
         self.arguments.iter().find(|argument| argument.name.text == name)
     }
 
+    /// The local name of its provider. `None` if its `provider` argument makes no sense.
+    pub fn provider_name(&self) -> Option<&str> {
+        let Some(provider) = &self.provider else { return self.address.kind.split('_').next() };
+        match &provider.value.split().0.kind {
+            ExprKind::Variable(name) => Some(name),
+            _ => provider.value.as_text()?.split('.').next(),
+        }
+    }
+
     /// What is wrong with `step` straight after its name, which not even `try` hides.
     pub(crate) fn wrong_key(&self, step: &Step) -> Option<String> {
         let address = &self.address;

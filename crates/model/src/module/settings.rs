@@ -13,7 +13,7 @@ use super::schema::Checker;
 use super::{Module, forms};
 use crate::Located;
 
-pub(super) const BUILT_IN_PROVIDER: &str = "terraform.io/builtin/terraform";
+pub(crate) const BUILT_IN_PROVIDER: &str = "terraform.io/builtin/terraform";
 
 pub(super) fn read(module: &mut Module, checker: &mut Checker) {
     let blocks = module.blocks_of("terraform");
@@ -34,7 +34,7 @@ pub(super) fn read(module: &mut Module, checker: &mut Checker) {
     }
     for provider in nested(&blocks, &["required_providers"]).iter().flat_map(Located::attributes) {
         forms::requirement(checker, &provider);
-        module.providers.insert(provider.name.text.clone(), provider_source(&provider));
+        require(module, &provider);
     }
     for language in module.blocks_of("language") {
         let compatibility = language.blocks_of("compatible_with");
@@ -82,6 +82,9 @@ fn read_providers(module: &mut Module, checker: &mut Checker) {
     let mut declared: FxHashMap<(SmolStr, SmolStr), Located<Block>> = FxHashMap::default();
     for block in module.blocks_of("provider") {
         forms::provider_name(checker, &block.labels[0].text, block.header_location());
+        if let Some(version) = block.body.attribute("version").and_then(|it| it.value.as_text()) {
+            module.provider_constraints.push((block.labels[0].text.clone(), version.into()));
+        }
         // An empty provider block only says that the caller must pass one.
         module.is_deployable |= !block.body.blocks.is_empty()
             || block.body.attributes.iter().any(|it| it.name.text != "alias");
@@ -110,18 +113,47 @@ fn read_providers(module: &mut Module, checker: &mut Checker) {
     }
 }
 
+/// Takes an entry of `required_providers`, in place of any earlier one of its name.
+fn require(module: &mut Module, provider: &Attribute) {
+    let name = &provider.name.text;
+    let (source, version) = match &provider.value.kind {
+        ExprKind::Invalid => (Some(""), None),
+        ExprKind::Object(items) => {
+            let item = |key| items.iter().find(|item| item.key.as_text() == Some(key));
+            let source = item("source").map(|it| it.value.as_text().unwrap_or_default());
+            (source, item("version").and_then(|it| it.value.as_text()))
+        }
+        _ => (None, provider.value.as_text()),
+    };
+    let hosted = source.filter(|it| it.matches('/').count() == 2);
+    let lists =
+        [(&mut module.provider_constraints, version), (&mut module.hosted_providers, hosted)];
+    for (list, text) in lists {
+        list.retain(|(earlier, _)| earlier != name);
+        list.extend(text.map(|text| (name.clone(), text.into())));
+    }
+    module
+        .providers
+        .insert(name.clone(), source.map_or_else(|| implied_source(name), short_source));
+}
+
+impl Module {
+    /// The source of the provider that has this name here, whether or not it is declared.
+    pub fn provider_source(&self, local_name: &str) -> SmolStr {
+        match self.providers.get(local_name) {
+            Some(source) => source.clone(),
+            None if self.broken_text_may_hide("required_providers") => SmolStr::default(),
+            None => implied_source(local_name),
+        }
+    }
+}
+
+fn implied_source(local_name: &str) -> SmolStr {
+    short_source(if local_name == "terraform" { BUILT_IN_PROVIDER } else { local_name })
+}
+
 /// As `namespace/type`. Empty if it is still being typed.
-fn provider_source(provider: &Attribute) -> SmolStr {
-    let source = match &provider.value.kind {
-        ExprKind::Invalid => return SmolStr::default(),
-        ExprKind::Object(items) => items.iter().find(|item| item.key.as_text() == Some("source")),
-        _ => None,
-    };
-    let source = match source {
-        Some(item) => item.value.as_text().unwrap_or_default(),
-        None if provider.name.text == "terraform" => BUILT_IN_PROVIDER,
-        None => &provider.name.text,
-    };
+fn short_source(source: &str) -> SmolStr {
     match source.to_lowercase().split('/').collect::<Vec<_>>()[..] {
         [""] => SmolStr::default(),
         [kind] => format_smolstr!("hashicorp/{kind}"),

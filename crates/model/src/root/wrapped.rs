@@ -10,8 +10,8 @@ use crate::layout::FolderInputs;
 use crate::scenario::Discovery;
 use crate::secrets::Secrets;
 use crate::{
-    CommandInput, Diagnostic, DirEntry, InitState, Module, PassedInputs, Reader, Scenario,
-    ScenarioEnv, SourceFile, Stage, System, WorkingFolder, release,
+    CommandInput, Diagnostic, DirEntry, InitState, Module, PassedInputs, Providers, Reader,
+    Scenario, ScenarioEnv, SourceFile, Stage, System, WorkingFolder, release,
 };
 
 /// What a wrapper passes to a module, when these variables are put over the real environment.
@@ -57,6 +57,7 @@ impl Root {
             module,
             project,
             init,
+            providers: Providers::default(),
             scenarios,
             test_files: Vec::new(),
             problems,
@@ -65,7 +66,7 @@ impl Root {
             wrapper_packages: Vec::new(),
             wrapper_reads: None,
         };
-        root.secrets = Secrets::find(&root.configuration(reader));
+        root.survey_modules(reader);
         root
     }
 

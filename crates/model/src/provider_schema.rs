@@ -1,0 +1,115 @@
+//! The schemas of providers, which `tfcond fetch` keeps in the cache.
+//!
+//! [`Providers`] says which provider and which versions a configuration allows, and finds the
+//! [`BlockSchema`] of one resource type without reading any other.
+
+mod block;
+mod format;
+mod requirement;
+mod store;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+use tfcond_eval::Dialect;
+
+pub use self::block::{AttributeSchema, BlockSchema, NestedSchema, NestingMode};
+pub use self::format::PrintedProvider;
+pub use self::requirement::ProviderRequirement;
+pub use self::store::SchemaRecord;
+use crate::resolver::{CallTree, Follow, SourceResolver};
+use crate::{InitState, Module, ModuleCache, Reader, Resource, ResourceMode, SourceFile};
+
+/// What a configuration requires, by source. Like Terraform, it has one version of each provider.
+#[derive(Default, Hash)]
+pub struct Providers(BTreeMap<SmolStr, ProviderRequirement>);
+
+#[derive(Clone)]
+pub struct ResourceSchema {
+    pub block: Arc<BlockSchema>,
+    /// Such as `hashicorp/aws`.
+    pub provider: SmolStr,
+    pub version: SmolStr,
+    /// The lock file or a constraint names this very version.
+    pub is_pinned: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum NoSchema {
+    /// `tfcond fetch` would get it.
+    NotFetched { provider: SmolStr },
+    /// The provider is built in, its source is half typed, or its lock contradicts its constraints.
+    NotFetchable,
+    /// The provider's schema has no such type.
+    NoSuchType,
+}
+
+impl Providers {
+    /// For a module that is not loaded as a root. It takes the lock file in its own folder.
+    pub fn of_module(reader: &Reader, module: &Arc<Module>, dialect: Dialect) -> Providers {
+        let init = InitState::load(reader, &module.dir);
+        Providers::find(SourceResolver { reader, dialect, init: Some(&init) }, module, &[])
+    }
+
+    /// Those of `root`, of the modules that its tests run, and of all that these call.
+    pub(crate) fn find(
+        resolver: SourceResolver,
+        root: &Arc<Module>,
+        test_files: &[&Arc<SourceFile>],
+    ) -> Providers {
+        let mut tops = vec![root.clone()];
+        for run in test_files.iter().flat_map(|file| file.blocks()) {
+            let blocks = run.body.blocks_of("module");
+            let resolved = blocks.filter_map(|it| resolver.resolve_for_run(&root.dir, it)?.ok());
+            tops.extend(resolved.map(|it| it.module));
+        }
+        let tree = CallTree::walk(resolver, tops, Follow::Likely);
+        Providers(requirement::collect(&tree.modules, resolver))
+    }
+
+    /// Those that `tfcond fetch` can ask for.
+    pub fn requirements(&self) -> impl Iterator<Item = &ProviderRequirement> {
+        self.0.values()
+    }
+
+    /// The schema of a resource of `module`, which is any module of the configuration.
+    pub fn schema(
+        &self,
+        reader: &Reader,
+        module: &Module,
+        resource: &Resource,
+    ) -> Result<ResourceSchema, NoSchema> {
+        let address = &resource.address;
+        let local_name = resource.provider_name().ok_or(NoSchema::NotFetchable)?;
+        self.schema_of_type(
+            reader,
+            &module.provider_source(local_name),
+            address.mode,
+            &address.kind,
+        )
+    }
+
+    /// `source` is as [`Module::provider_source`] gives it.
+    pub fn schema_of_type(
+        &self,
+        reader: &Reader,
+        source: &str,
+        mode: ResourceMode,
+        kind: &str,
+    ) -> Result<ResourceSchema, NoSchema> {
+        let requirement = self.0.get(source).ok_or(NoSchema::NotFetchable)?;
+        if requirement.is_contradictory() {
+            return Err(NoSchema::NotFetchable);
+        }
+        reader.memoize((requirement.clone(), mode, SmolStr::new(kind)), |_| {
+            let not_fetched = || NoSchema::NotFetched { provider: source.into() };
+            let cache = ModuleCache::find(reader).ok_or_else(not_fetched)?;
+            let SchemaRecord { version, .. } =
+                cache.usable_schemas(reader, requirement).ok_or_else(not_fetched)?;
+            let block = store::load(reader, &cache.schema_dir(source, &version), mode, kind)?;
+            let (provider, version) = (source.into(), version.into());
+            Ok(ResourceSchema { block, provider, version, is_pinned: requirement.is_pinned() })
+        })
+    }
+}

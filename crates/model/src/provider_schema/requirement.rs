@@ -1,0 +1,101 @@
+//! Which versions of a provider a configuration allows.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use smol_str::SmolStr;
+
+use crate::init::LockedProvider;
+use crate::module::BUILT_IN_PROVIDER;
+use crate::resolver::SourceResolver;
+use crate::{Clause, Module, Version};
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct ProviderRequirement {
+    /// As `namespace/type`, after the host unless that is one of the two public registries.
+    pub source: SmolStr,
+    /// The source with its host, if any module writes one.
+    pub hosted_source: Option<SmolStr>,
+    /// The clauses of all the modules.
+    pub constraints: BTreeSet<SmolStr>,
+    pub lock: Option<LockedProvider>,
+}
+
+pub(super) fn collect(
+    modules: &[Arc<Module>],
+    resolver: SourceResolver,
+) -> BTreeMap<SmolStr, ProviderRequirement> {
+    let mut requirements: BTreeMap<SmolStr, ProviderRequirement> = BTreeMap::new();
+    for module in modules {
+        let used = module.resources.values().filter_map(|it| it.provider_name()).unique();
+        for name in used.chain(module.providers.keys().map(SmolStr::as_str)) {
+            requirements.entry(module.provider_source(name)).or_default();
+        }
+        for (name, constraints) in &module.provider_constraints {
+            let requirement = requirements.entry(module.provider_source(name)).or_default();
+            requirement.constraints.extend(constraints.split(',').map(|it| it.trim().into()));
+        }
+        for (name, hosted) in &module.hosted_providers {
+            let requirement = requirements.entry(module.provider_source(name)).or_default();
+            requirement.hosted_source = Some(hosted.clone());
+        }
+    }
+    requirements.retain(|source, _| !source.is_empty() && source != BUILT_IN_PROVIDER);
+    for (source, requirement) in &mut requirements {
+        requirement.source = source.clone();
+        requirement.constraints.remove("");
+        requirement.lock = resolver.init.and_then(|it| it.lock(source, resolver.dialect)).cloned();
+    }
+    requirements
+}
+
+impl ProviderRequirement {
+    /// The version that the lock file or an exact constraint names.
+    pub fn pinned_version(&self) -> Option<&str> {
+        if let Some(lock) = &self.lock {
+            return Some(&lock.version);
+        }
+        let mut versions = self.constraints.iter().map(|it| it.trim_start_matches(['=', ' ']));
+        versions.find(|it| it.starts_with(|first: char| first.is_ascii_digit()))
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.pinned_version().is_some()
+    }
+
+    /// Whether the constraints rule out the pinned version, so that `terraform init` fails.
+    pub fn is_contradictory(&self) -> bool {
+        self.pinned_version().is_some_and(|version| !self.allows(version))
+    }
+
+    pub fn allows(&self, version: &str) -> bool {
+        let Some(numbers) = Version::parse(version) else { return false };
+        let meets = |text: &SmolStr| match Clause::parse_all(text).as_deref() {
+            // For a provider, unlike a module, `~> 5` stops before 6.
+            Some([clause]) if clause.operator == "~>" && clause.version.0 != numbers.0 => false,
+            Some([clause]) => clause.allows(numbers),
+            _ => false,
+        };
+        let is_as_pinned = match self.pinned_version() {
+            Some(pinned) => pre_release(pinned) == pre_release(version),
+            None => pre_release(version).is_none(),
+        };
+        is_as_pinned
+            && self.lock.as_ref().is_none_or(|lock| lock.version == version)
+            && self.constraints.iter().all(meets)
+    }
+
+    /// All that decides which version `terraform init` takes, if it finds one. It takes the newest,
+    /// so a lower bound plays no part.
+    pub fn ceiling(&self) -> String {
+        match self.pinned_version() {
+            Some(version) => version.to_owned(),
+            None => self.constraints.iter().filter(|it| !it.starts_with('>')).join(", "),
+        }
+    }
+}
+
+fn pre_release(version: &str) -> Option<&str> {
+    Some(version.split_once('-')?.1)
+}
