@@ -1,0 +1,1 @@
+//! What Terraform has recorded of the objects that it manages.
