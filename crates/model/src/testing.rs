@@ -26,7 +26,7 @@ pub use self::prediction::Prediction;
 use self::report::{BROKEN_MODULE, BROKEN_TEST_FILE, is_error};
 use crate::paths::relative;
 use crate::scenario::run::Standing;
-use crate::{Code, Reader, Role, Root, SharedSteps, Stage};
+use crate::{Code, Reader, Role, Root, Scenario, SharedSteps, SourceFile, Stage};
 
 impl Root {
     /// Adds a scenario for each run of the test files.
@@ -55,6 +55,16 @@ impl Root {
         }
         self.scenarios.extend(runs);
         self
+    }
+
+    /// The runs of a test file that is not among the root's own, as if it were the only one.
+    pub fn runs_of_draft(&self, reader: &Reader, file: &Arc<SourceFile>) -> Vec<Scenario> {
+        let mut files = self.test_files.iter();
+        let neighbour = files.find(|(it, _)| it.path.parent() == file.path.parent());
+        let base = neighbour.map_or(&self.scenarios[0], |(_, base)| base);
+        let (mut leftovers, mut problems) = (Leftovers::default(), Vec::new());
+        Loader::new(reader, self, file, base, &mut leftovers, &mut problems)
+            .scenarios(&relative(&file.path, &self.dir), &SharedSteps::default())
     }
 
     /// Terraform loads all the files first, and starts no run if one of them has an error.
