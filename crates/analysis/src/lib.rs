@@ -57,7 +57,7 @@ pub use crate::hover::Hover;
 pub use crate::inlay_hints::InlayHint;
 pub use crate::judgement::{Judgement, RuleResult, RunResult, ScenarioSummary, diagnostics};
 pub use crate::landmarks::{Landmarks, RuleLandmark};
-pub use crate::settings::Settings;
+pub use crate::settings::{Scope, Settings};
 pub use crate::signature::SignatureHelp;
 pub use crate::values::ReferencedValue;
 

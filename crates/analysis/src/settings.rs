@@ -11,6 +11,7 @@ pub struct Settings {
     /// Paths in messages and scenario names are relative to this.
     pub working_dir: PathBuf,
     pub inputs: Vec<CommandInput>,
+    pub scope: Scope,
     /// The one scenario to judge.
     pub scenario: Option<String>,
     /// The one scenario to judge in the roots that have it. The others are judged in full.
@@ -21,11 +22,41 @@ pub struct Settings {
     pub list_values: bool,
 }
 
+/// Which sorts of scenario are looked for.
+#[derive(Debug, Clone, Default)]
+pub enum Scope {
+    #[default]
+    Everything,
+    /// Only the runs of the test files at or below these paths.
+    Tests(Vec<PathBuf>),
+}
+
+impl Scope {
+    pub fn is_tests(&self) -> bool {
+        matches!(self, Scope::Tests(_))
+    }
+
+    pub(crate) fn has_test_file(&self, file: &Path) -> bool {
+        match self {
+            Scope::Everything => true,
+            Scope::Tests(paths) => paths.iter().any(|path| file.starts_with(path)),
+        }
+    }
+
+    fn has(&self, scenario: &Scenario) -> bool {
+        match scenario.run() {
+            Some(run) => self.has_test_file(&run.block.site.file.path),
+            None => !self.is_tests(),
+        }
+    }
+}
+
 impl Settings {
     pub(crate) fn scenarios<'r>(&self, root: &'r Root) -> impl Iterator<Item = &'r Scenario> {
         let exists = |name: &&str| root.scenarios.iter().any(|scenario| scenario.name == *name);
         let only = self.scenario.as_deref().or(self.focus.as_deref().filter(exists));
-        root.scenarios.iter().filter(move |it| only.is_none_or(|name| it.name == name))
+        let in_scope = root.scenarios.iter().filter(|it| self.scope.has(it));
+        in_scope.filter(move |it| only.is_none_or(|name| it.name == name))
     }
 
     /// Whether the user asked for this very folder, and not just for one around it.

@@ -66,5 +66,7 @@ fn run(command: Command) -> Result<ExitCode> {
             terminal::print(|output| output.write_all(&script))?;
             Ok(ExitCode::SUCCESS)
         }
+        #[allow(unreachable_patterns)]
+        _ => anyhow::bail!("this command is not available yet"),
     }
 }
