@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use tfcond_eval::Release;
 
-use crate::layout::other_tools;
+use crate::layout::{FolderInputs, other_tools};
 use crate::paths::join;
 use crate::resolver::SourceResolver;
 use crate::role::is_mock;
@@ -36,7 +36,7 @@ pub struct Root {
     pub problems: Vec<Diagnostic>,
     pub secrets: Secrets,
     /// Each with the inputs that its runs start from.
-    pub(crate) test_files: Vec<(Arc<SourceFile>, Scenario)>,
+    pub test_files: Vec<(Arc<SourceFile>, Scenario)>,
     /// Someone evidently plans this module by itself, so its defaults are meant to work.
     pub is_evident: bool,
     /// A backend or a state file may hold resources that exist already.
@@ -49,6 +49,22 @@ pub struct Root {
     pub wrapper_packages: Vec<Package>,
     /// What a wrapper's part in the root was made from.
     pub wrapper_reads: Option<Arc<Reads>>,
+}
+
+/// The command of Terraform's whose inputs are loaded.
+#[derive(Clone, Copy, PartialEq)]
+enum Command {
+    Plan,
+    Test,
+}
+
+impl Command {
+    fn name(self) -> &'static str {
+        match self {
+            Command::Plan => "plan",
+            Command::Test => "test",
+        }
+    }
 }
 
 impl Root {
@@ -66,6 +82,32 @@ impl Root {
         working_dir: &Path,
         is_taken: &dyn Fn(&Path) -> bool,
     ) -> Root {
+        // Options say what is planned, so no var files are looked for.
+        let inputs = if options.is_empty() { reader.inputs_for(dir) } else { Arc::default() };
+        let mut inputs = Arc::unwrap_or_clone(inputs);
+        inputs.deployments.retain(|it| !is_taken(&it.file));
+        inputs.strays.retain(|it| !is_taken(&it.path));
+        Root::load_for(Command::Plan, reader, dir, options, working_dir, &inputs)
+    }
+
+    /// Only what `terraform test` loads when given `options`.
+    pub fn load_for_tests(
+        reader: &Reader,
+        dir: &Path,
+        options: &[CommandInput],
+        working_dir: &Path,
+    ) -> Root {
+        Root::load_for(Command::Test, reader, dir, options, working_dir, &FolderInputs::default())
+    }
+
+    fn load_for(
+        command: Command,
+        reader: &Reader,
+        dir: &Path,
+        options: &[CommandInput],
+        working_dir: &Path,
+        inputs: &FolderInputs,
+    ) -> Root {
         let project = reader.project(dir);
         let mut problems = project.problems.clone();
         problems.extend(project.unused_excludes(reader));
@@ -74,24 +116,21 @@ impl Root {
         let release = release::detect(reader, dir, dir, &project, &init, &mut problems);
         let module = reader.module(dir, release.dialect);
 
-        // Options say what is planned, so no var files are looked for.
-        let inputs = if options.is_empty() { reader.inputs_for(dir) } else { Arc::default() };
-        let mut inputs = Arc::unwrap_or_clone(inputs);
-        inputs.deployments.retain(|it| !is_taken(&it.file));
-        inputs.strays.retain(|it| !is_taken(&it.path));
         let mut discovery = Discovery {
             reader,
             dir,
             module: &module,
             project: &project,
             release,
-            inputs: &inputs,
+            inputs,
             working_dir,
             problems: &mut problems,
         };
-        let default = discovery.inputs_of("plan", options);
+        let default = discovery.inputs_of(command.name(), options);
         let (mut scenarios, mut test_files) = (Vec::new(), Vec::new());
-        if options.is_empty() {
+        if command == Command::Test {
+            test_files = discovery.test_files(&default);
+        } else if options.is_empty() {
             let has_own_options =
                 ["TF_CLI_ARGS_plan", "TF_CLI_ARGS_test"].iter().any(|it| reader.env(it).is_some());
             let of_test = has_own_options.then(|| discovery.inputs_of("test", &[]));
