@@ -1,5 +1,6 @@
 //! A module taken as the root of a configuration, with all that Terraform would find around it.
 
+mod callees;
 mod wrapped;
 
 use std::hash::BuildHasher;
@@ -13,7 +14,7 @@ use tfcond_eval::Release;
 
 use crate::layout::{FolderInputs, other_tools};
 use crate::paths::join;
-use crate::resolver::SourceResolver;
+use crate::resolver::{CallTree, SourceResolver};
 use crate::role::is_mock;
 use crate::scenario::Discovery;
 use crate::secrets::{Configuration, Mask, Secrets, SharedSecrets};
@@ -29,6 +30,7 @@ pub struct Root {
     pub project: Arc<Project>,
     pub release: Release,
     pub init: InitState,
+    call_tree: CallTree,
     pub providers: Providers,
     /// The default scenario comes first, and test runs last.
     pub scenarios: Vec<Scenario>,
@@ -152,6 +154,7 @@ impl Root {
             is_evident: module.is_deployable || has_inputs,
             may_have_state: module.has_backend || has_state_file(reader, dir),
             boundary: reader.boundary(dir),
+            call_tree: callees::find(reader, &module, release.dialect, &init),
             module,
             project,
             init,

@@ -54,6 +54,7 @@ impl Root {
                 || folder.initialized_dir.is_some()
                 || has_state_file(reader, &folder.own_dir),
             boundary: reader.boundary(dir),
+            call_tree: super::callees::find(reader, &module, release.dialect, &init),
             module,
             project,
             init,
