@@ -29,6 +29,7 @@ mod root;
 mod scenario;
 pub mod secrets;
 mod source;
+mod state;
 mod system;
 mod testing;
 mod version;
