@@ -27,7 +27,7 @@ pub(crate) fn measure(half: &Path, labels: &Path) -> Result<()> {
         };
         match label {
             "findable" => findable += 1,
-            "not-findable" | "no-fix" => continue,
+            "not-findable" | "no-fix" | "repeat" => continue,
             _ => bail!("unknown label: {line}"),
         }
         let dir = half.join(name);
