@@ -6,6 +6,7 @@ mod fetch;
 mod fixes;
 mod generate;
 mod language;
+mod mocked;
 mod oracle;
 mod replay;
 mod syntax;
