@@ -43,7 +43,7 @@ pub use tfcond_model::{
     STACK_BYTES, Scenario, ScenarioKind, Severity, Silencer, SourceFile, Status, System, Walk,
     Within, paths, pool,
 };
-use tfcond_model::{Reader, Root, Snapshot};
+use tfcond_model::{ProviderRequirement, Reader, Root, Snapshot};
 pub use tfcond_probe::TestFile;
 pub use tfcond_syntax::{TextRange, TextSize};
 pub use tfcond_value::{Cause, Value};
@@ -124,6 +124,12 @@ impl Analysis {
         let reader = self.snapshot.reader();
         let root = self.load(&reader, root);
         (root.release.dialect, root.packages(&reader))
+    }
+
+    /// The program that the module in `root` is meant for, and the providers that it requires.
+    pub fn required_providers(&self, root: &Path) -> (Dialect, Vec<ProviderRequirement>) {
+        let root = self.load(&self.snapshot.reader(), root);
+        (root.release.dialect, root.providers.requirements().cloned().collect())
     }
 
     /// Judges every scenario of the module in `root`.

@@ -49,7 +49,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Check(arguments) => check::run(&arguments),
-        Command::Fetch { paths, update } => fetch::run(&paths, update),
+        Command::Fetch { paths, update, .. } => fetch::run(&paths, update),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::GenTests { dir, output } => gen_tests::run(&dir, output.as_deref()),
         Command::Scenarios { paths } => scenarios::run(&paths),
