@@ -76,6 +76,11 @@ impl<'e> Prediction<'e> {
         self.evaluation.may_stop() && verdict.direct_sources().into_iter().any(is_stopped)
     }
 
+    /// Whether Terraform gets to the rule of `verdict`, for all the overrides and expected failures.
+    pub fn reaches(&self, verdict: &Verdict<'e>) -> bool {
+        verdict.rule.owner == Symbol::Run || !self.is_left_out(verdict.node())
+    }
+
     /// Whether Terraform never computes the value of `node`, and so misses an error in it.
     pub fn blocks(&self, node: Node<'e>) -> bool {
         // An input is converted first, whatever its validations wait for.

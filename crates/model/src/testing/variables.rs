@@ -198,17 +198,22 @@ impl RunVariables<'_, '_> {
         Input { value: as_withheld(value), source }
     }
 
-    /// From a var file or the environment, whose text is read as its `declaration` says.
+    /// From a var file, an option or the environment, whose text is read as its `declaration` says.
     fn global(&mut self, name: &str, declaration: Option<&Variable>) -> Option<Input> {
         let evaluation = self.frame.instance.evaluation;
-        if let Some(input) = evaluation.scenario.input(name)
-            && !matches!(input.source, InputSource::Environment)
-        {
-            return Some(input.clone());
-        }
-        let text = evaluation.reader.env(&format!("TF_VAR_{name}"))?;
+        let is_declared = evaluation.root.module.variables.contains_key(name);
+        let (text, source) = match evaluation.scenario.input(name) {
+            None | Some(Input { source: InputSource::Environment, .. }) => {
+                (evaluation.reader.env(&format!("TF_VAR_{name}"))?, InputSource::Environment)
+            }
+            // The root module had no declaration to read the option's text by.
+            Some(Input { value, source }) if source.is_unwritten() && !is_declared => {
+                (value.as_str()?.to_owned(), source.clone())
+            }
+            Some(input) => return Some(input.clone()),
+        };
         if let Some(variable) = declaration {
-            let (input, problem) = Input::parse(variable, &text, InputSource::Environment);
+            let (input, problem) = Input::parse(variable, &text, source);
             problem.into_iter().for_each(|problem| self.report.add(problem));
             return Some(input);
         }
@@ -218,7 +223,7 @@ impl RunVariables<'_, '_> {
             _ => Value::string(text),
         };
         // No declaration says whether it is a secret.
-        Some(Input { value: value.with_marks(Marks::WITHHELD), source: InputSource::Environment })
+        Some(Input { value: value.with_marks(Marks::WITHHELD), source })
     }
 
     /// As `evaluate`, for a variable that the module does not have: OpenTofu ignores its errors.
