@@ -1,6 +1,7 @@
 //! Which versions of a provider a configuration allows.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -92,6 +93,17 @@ impl ProviderRequirement {
         match self.pinned_version() {
             Some(version) => version.to_owned(),
             None => self.constraints.iter().filter(|it| !it.starts_with('>')).join(", "),
+        }
+    }
+}
+
+/// Such as `hashicorp/aws >= 6.0, < 7.0`.
+impl fmt::Display for ProviderRequirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.pinned_version() {
+            Some(version) => write!(f, "{} {version}", self.source),
+            None if self.constraints.is_empty() => f.write_str(&self.source),
+            None => write!(f, "{} {}", self.source, self.constraints.iter().format(", ")),
         }
     }
 }

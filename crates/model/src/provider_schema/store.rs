@@ -33,6 +33,10 @@ impl ModuleCache {
         self.schemas_dir().join(format!("{label}-{digest}"))
     }
 
+    pub fn has_schemas(&self, system: &dyn System, source: &str, version: &str) -> bool {
+        system.read(&self.schema_dir(source, version).join(MARKER_FILE)).is_ok()
+    }
+
     /// `ceiling` is as [`ProviderRequirement::ceiling`] gives it.
     pub fn schema_record_path(&self, source: &str, ceiling: &str) -> PathBuf {
         let key = digest(format!("{source} {ceiling}").as_bytes());
@@ -49,8 +53,9 @@ impl ModuleCache {
         let usable = |ceiling: &str| {
             let bytes = system.read(&self.schema_record_path(source, ceiling)).ok()?;
             let record: SchemaRecord = serde_json::from_slice(&bytes).ok()?;
-            system.read(&self.schema_dir(source, &record.version).join(MARKER_FILE)).ok()?;
-            requirement.allows(&record.version).then_some(record)
+            let version = &record.version;
+            (requirement.allows(version) && self.has_schemas(system, source, version))
+                .then_some(record)
         };
         // The newest of all versions is also the newest in any range that holds it.
         let records = [usable(""), usable(&requirement.ceiling())].into_iter().flatten();

@@ -1,4 +1,4 @@
-//! Writes the module cache. All is made in a scratch folder and then renamed into place, so a fetch
+//! Writes the cache. All is made in a scratch folder and then renamed into place, so a fetch
 //! that is interrupted, or that runs beside another, leaves nothing half-written.
 
 use std::fs;
@@ -8,7 +8,10 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use tempfile::{NamedTempFile, TempDir};
-use tfcond_model::{CACHE_DIR_VARIABLE, CacheRecord, ModuleCache, Package, digest, paths};
+use tfcond_model::{
+    CACHE_DIR_VARIABLE, CacheRecord, ModuleCache, Package, PrintedProvider, ProviderRequirement,
+    SchemaRecord, digest, paths,
+};
 use walkdir::WalkDir;
 
 use super::program::Download;
@@ -16,6 +19,9 @@ use crate::disk::Disk;
 
 /// How long a branch or a range of versions is taken to stand still.
 const FRESH_FOR: Duration = Duration::from_hours(1);
+
+/// The same for a provider, whose download can take minutes.
+const SCHEMAS_FRESH_FOR: Duration = Duration::from_hours(24);
 
 /// No fetch that is still running has a scratch folder this old.
 const ABANDONED_AFTER: Duration = Duration::from_hours(24);
@@ -40,10 +46,55 @@ impl Store {
         package.is_pinned() || is_recent && !self.update
     }
 
+    pub(super) fn has_fresh_schemas(&self, requirement: &ProviderRequirement) -> bool {
+        let Some(record) = self.cache.usable_schemas(&Disk::default(), requirement) else {
+            return false;
+        };
+        let is_recent = seconds_now().abs_diff(record.fetched_at) < SCHEMAS_FRESH_FOR.as_secs();
+        requirement.is_pinned() || is_recent && !self.update
+    }
+
+    pub(super) fn has_schemas(&self, source: &str, version: &str) -> bool {
+        self.cache.has_schemas(&Disk::default(), source, version)
+    }
+
+    pub(super) fn add_schemas(
+        &self,
+        source: &str,
+        version: &str,
+        printed: PrintedProvider,
+    ) -> Result<()> {
+        let scratch = self.scratch()?;
+        // The scratch folder is private, and what is in the cache is not.
+        let dir = scratch.path().join("schemas");
+        fs::create_dir(&dir)?;
+        for (name, text) in printed.into_files(source, version) {
+            fs::write(dir.join(name), text)?;
+        }
+        let target = self.cache.schema_dir(source, version);
+        if target.is_dir() && !self.has_schemas(source, version) {
+            fs::rename(&target, scratch.path().join("damaged"))?;
+        }
+        move_into_place(&dir, &target)
+    }
+
+    /// Notes that `version` is what `terraform init` takes for `requirement`.
+    pub(super) fn select(&self, requirement: &ProviderRequirement, version: &str) -> Result<()> {
+        let record = SchemaRecord { version: version.to_owned(), fetched_at: seconds_now() };
+        let text = serde_json::to_vec(&record)?;
+        for ceiling in [version, &requirement.ceiling()] {
+            self.write(&self.cache.schema_record_path(&requirement.source, ceiling), &text)?;
+        }
+        Ok(())
+    }
+
     /// Makes the folders, and clears away what interrupted fetches left in them.
     pub(super) fn prepare(&self) -> Result<()> {
         let prepare = || -> io::Result<()> {
-            for dir in [self.cache.index_dir(), self.cache.packages_dir(), self.scratch_dir()] {
+            let cache = &self.cache;
+            for dir in
+                [cache.index_dir(), cache.packages_dir(), cache.schemas_dir(), self.scratch_dir()]
+            {
                 fs::create_dir_all(dir)?;
             }
             // CI often keeps its caches in the checkout, where `check` would take them for roots.
@@ -79,13 +130,7 @@ impl Store {
         };
         remove_history(dir)?;
         let folder = format!("{}-{}", file_name(&label), contents_digest(dir)?);
-        let target = self.cache.packages_dir().join(&folder);
-        // A folder of this name has the same contents, whoever put it there.
-        if let Err(error) = fs::rename(dir, &target)
-            && !target.is_dir()
-        {
-            return Err(error).with_context(|| format!("cannot create {}", target.display()));
-        }
+        move_into_place(dir, &self.cache.packages_dir().join(&folder))?;
 
         let (subdir, version) = (subdir.clone(), version.clone());
         let record = CacheRecord { folder, subdir, version, fetched_at: seconds_now() };
@@ -111,6 +156,16 @@ impl Store {
     fn scratch_dir(&self) -> PathBuf {
         self.cache.dir.join("scratch")
     }
+}
+
+/// A folder of the name `target` has the same contents, whoever put it there.
+fn move_into_place(dir: &Path, target: &Path) -> Result<()> {
+    if let Err(error) = fs::rename(dir, target)
+        && !target.is_dir()
+    {
+        return Err(error).with_context(|| format!("cannot create {}", target.display()));
+    }
+    Ok(())
 }
 
 /// It is large, and holds the URL with its credentials.

@@ -1,0 +1,84 @@
+//! Has the program install one provider and print its schemas.
+//!
+//! The generated file has no backend and no provider block, so nothing asks for credentials.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use tempfile::TempDir;
+use tfcond_model::{PrintedProvider, ProviderRequirement};
+use tfcond_value::Quoted;
+
+use super::{Program, readable};
+
+/// Its files go when it is dropped.
+pub(in crate::fetch) struct InstalledProvider<'a> {
+    program: &'a Program,
+    scratch: TempDir,
+}
+
+#[derive(Deserialize)]
+struct PrintedVersions {
+    provider_selections: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+struct PrintedSchemas {
+    provider_schemas: BTreeMap<String, PrintedProvider>,
+}
+
+impl Program {
+    pub(in crate::fetch) fn install(
+        &self,
+        scratch: TempDir,
+        requirement: &ProviderRequirement,
+    ) -> Result<InstalledProvider<'_>> {
+        self.furnish(scratch.path(), &configuration(requirement))?;
+        // With its checksums, no program runs that the user's own `init` would refuse.
+        if let Some(lock) = &requirement.lock {
+            fs::write(scratch.path().join(".terraform.lock.hcl"), fs::read(&lock.file)?)?;
+        }
+        let installed = InstalledProvider { program: self, scratch };
+        installed.output_of(&["init", "-backend=false", "-input=false", "-no-color"])?;
+        Ok(installed)
+    }
+}
+
+impl InstalledProvider<'_> {
+    pub(in crate::fetch) fn version(&self) -> Result<String> {
+        let printed: PrintedVersions = self.json_of(&["version", "-json"])?;
+        printed.provider_selections.into_values().next().context("no version was installed")
+    }
+
+    pub(in crate::fetch) fn schemas(&self) -> Result<PrintedProvider> {
+        let printed: PrintedSchemas =
+            self.json_of(&["providers", "schema", "-json", "-no-color"])?;
+        printed.provider_schemas.into_values().next().context("no schema was printed")
+    }
+
+    fn json_of<T: DeserializeOwned>(&self, arguments: &[&str]) -> Result<T> {
+        serde_json::from_str(&self.output_of(arguments)?).with_context(|| {
+            let program = self.program.path.display();
+            format!("cannot read the output of `{program} {}`", arguments.join(" "))
+        })
+    }
+
+    fn output_of(&self, arguments: &[&str]) -> Result<String> {
+        let transcript = self.program.run(self.scratch.path(), arguments)?;
+        ensure!(transcript.has_succeeded, readable(&transcript.errors));
+        Ok(transcript.output)
+    }
+}
+
+fn configuration(requirement: &ProviderRequirement) -> String {
+    let source = requirement.hosted_source.as_ref().unwrap_or(&requirement.source);
+    let mut arguments = format!("source = {}", Quoted(source));
+    let ceiling = requirement.ceiling();
+    if !ceiling.is_empty() {
+        arguments += &format!(", version = {}", Quoted(&ceiling));
+    }
+    format!("terraform {{\n  required_providers {{\n    wanted = {{ {arguments} }}\n  }}\n}}\n")
+}
