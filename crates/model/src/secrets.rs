@@ -28,6 +28,7 @@ use tfcond_eval::Error;
 use tfcond_syntax::Expr;
 use tfcond_value::{Cause, PathStep, Reason, Type, Value};
 
+pub use self::doubt::sounds_secret;
 use self::flow::Flow;
 use self::parts::Parts;
 pub use self::quote::Mask;

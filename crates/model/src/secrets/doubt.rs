@@ -22,7 +22,7 @@ pub(super) fn mentions_flag(text: &str) -> bool {
 }
 
 /// Whether a name ends as those of secrets do. Decides only where no declaration can.
-pub(super) fn sounds_secret(name: &str) -> bool {
+pub fn sounds_secret(name: &str) -> bool {
     const ENDINGS: [&str; 12] = [
         "access_key",
         "api_key",
