@@ -30,6 +30,8 @@ pub struct Judgement {
     /// The validation pass comes last.
     scenarios: Vec<Arc<ScenarioJudgement>>,
     diagnostics: Vec<Diagnostic>,
+    /// How many of the diagnostics, from the first, come from loading the root.
+    loading_count: usize,
 }
 
 pub struct ScenarioSummary {
@@ -66,6 +68,7 @@ impl Judgement {
         findings.add_all(root.problems.iter().cloned());
         findings.add_all(files.iter().flat_map(policy::useless_comments));
         let mut diagnostics = findings.diagnostics;
+        let loading_count = diagnostics.len();
         diagnostics.extend(with_each_limit_once(&scenarios));
         Judgement {
             root: root.dir.to_path_buf(),
@@ -76,6 +79,7 @@ impl Judgement {
             reads,
             scenarios,
             diagnostics,
+            loading_count,
         }
     }
 
@@ -116,6 +120,20 @@ impl Judgement {
         self.scenarios.iter().flat_map(|scenario| &scenario.results)
     }
 
+    /// Each of `runs`, with its verdicts and the diagnostics of its evaluation.
+    pub(crate) fn judged_runs(
+        &self,
+    ) -> impl Iterator<Item = (&RunResult, &[RuleResult], &[Diagnostic])> {
+        let judged = self.scenarios.iter().filter(|it| it.run.is_some());
+        self.runs.iter().zip(judged).map(|(run, it)| (run, &*it.results, &*it.diagnostics))
+    }
+
+    /// The diagnostics that hold whatever the inputs are: those of loading and of the validation pass.
+    pub(crate) fn standing_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        let of_validation = self.scenarios.last().into_iter().flat_map(|it| &it.diagnostics);
+        self.diagnostics[..self.loading_count].iter().chain(of_validation)
+    }
+
     pub fn reads(&self, file: &Path) -> bool {
         self.reads_any(&FxHashSet::from_iter([file]))
     }
@@ -145,7 +163,14 @@ fn judge_all(reader: &Reader, settings: &Settings, root: &Root) -> Vec<Arc<Scena
         Some(first) if first.is_default() => Some(&*judged[0]),
         _ => None,
     };
-    judged.push(judge.validate(reader, default, steps.left()));
+    // Loading a run has validated its module, so a pass leaves nothing to explain.
+    let passes =
+        |it: &Arc<ScenarioJudgement>| it.run.as_ref().is_some_and(|it| it.status == Status::Pass);
+    if settings.scope.is_tests() && !judged.is_empty() && judged.iter().all(passes) {
+        judged.push(Arc::default());
+    } else {
+        judged.push(judge.validate(reader, default, steps.left()));
+    }
     judged
 }
 
@@ -175,7 +200,8 @@ fn runs(scenarios: &[Arc<ScenarioJudgement>]) -> Vec<RunResult> {
         if stopped_files.contains(file) {
             let reason =
                 Reason::new(Cause::Undetermined, "an earlier run's error makes Terraform skip it");
-            runs.push(RunResult { status: Status::Unknown, reason: Some(reason), ..run.clone() });
+            let (status, reason) = (Status::Unknown, Some(reason));
+            runs.push(RunResult { status, reason, is_skipped: true, ..run.clone() });
         } else {
             runs.push(run.clone());
         }

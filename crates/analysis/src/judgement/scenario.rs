@@ -43,6 +43,8 @@ pub struct RuleResult {
     pub cause: Option<Cause>,
     /// The test expects it to fail, or expects a failure that keeps Terraform from reaching it.
     pub is_excused: bool,
+    /// False if an override or an expected failure of the test keeps Terraform from it.
+    pub is_reached: bool,
     /// The rule's own message if it fails; else what went wrong, or what is not known.
     pub message: String,
     /// Empty unless the settings ask for them.
@@ -56,6 +58,8 @@ pub struct RunResult {
     pub status: Status,
     /// Why the status is unknown.
     pub reason: Option<Reason>,
+    /// An earlier run's error makes Terraform skip it, so its status is unknown.
+    pub is_skipped: bool,
     pub(super) stops_file: bool,
 }
 
@@ -170,6 +174,7 @@ impl Judge<'_> {
             name: run.name.clone(),
             status: prediction.status,
             reason: prediction.reason,
+            is_skipped: false,
             stops_file: prediction.stops_file,
         });
         ScenarioJudgement {
@@ -184,6 +189,7 @@ impl Judge<'_> {
         RuleResult {
             is_excused: verdict.outcome.status().is_bad()
                 && prediction.is_some_and(|it| it.excuses(verdict)),
+            is_reached: prediction.is_none_or(|it| it.reaches(verdict)),
             values: if self.settings.list_values { values::of(verdict) } else { Vec::new() },
             ..RuleResult::new(verdict.frame.instance.evaluation.scenario, &verdict.save())
         }
@@ -210,6 +216,7 @@ impl RuleResult {
                 Outcome::Pass | Outcome::Fail(_) | Outcome::Error(_) => None,
             },
             is_excused: false,
+            is_reached: true,
             message: match &verdict.outcome {
                 Outcome::Pass => String::new(),
                 Outcome::Fail(message) => message.clone(),
