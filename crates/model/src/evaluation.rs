@@ -63,6 +63,7 @@ pub struct Evaluation<'a> {
     /// Counts the events that keep the instances under way from being reused.
     reuses_forbidden: Cell<usize>,
     is_any_workspace: bool,
+    is_text_rewritten: bool,
     depth: Cell<usize>,
 }
 
@@ -96,6 +97,7 @@ impl<'a> Evaluation<'a> {
             root_fingerprint: None,
             reuses_forbidden: Cell::new(0),
             is_any_workspace: false,
+            is_text_rewritten: false,
             depth: Cell::new(0),
         };
         evaluation.count_inputs();
@@ -120,6 +122,11 @@ impl<'a> Evaluation<'a> {
     /// The same scenario, with nothing known of the workspace's name.
     pub fn in_any_workspace(&self) -> Evaluation<'a> {
         Evaluation { is_any_workspace: true, ..self.sibling(self.scenario) }
+    }
+
+    /// The same scenario, with nothing known of the text that real providers are given.
+    pub fn with_rewritten_text(&self) -> Evaluation<'a> {
+        Evaluation { is_text_rewritten: true, ..self.sibling(self.scenario) }
     }
 
     pub fn root_instance(&self) -> Instance<'_> {
