@@ -8,12 +8,11 @@ use expect_test::{Expect, expect};
 use itertools::Itertools;
 use tfcond_model::{Diagnostic, MemorySystem, Root, Snapshot};
 
-use crate::TestFile;
 use crate::context::ModuleContext;
 use crate::slice::Slice;
 
 /// A line such as `#- main.tofu` starts a file; text before the first is `main.tf`.
-fn with_root<T>(text: &str, ask: impl FnOnce(&Snapshot, Root) -> T) -> T {
+pub(crate) fn with_root<T>(text: &str, ask: impl FnOnce(&Snapshot, Root) -> T) -> T {
     let (mut system, dir) = (MemorySystem::default(), Path::new("/project"));
     for file in format!("main.tf\n{text}").split("\n#- ") {
         let (name, contents) = file.split_once('\n').unwrap();
@@ -69,58 +68,6 @@ fn check(preamble: &str, cases: &[(&str, &str)], expected: Expect) {
 const NUMBER: &str = "type = number; nullable = false";
 const STRING: &str = "type = string; nullable = false";
 const POOLS: &str = "type = map(object({ size = optional(number), tags = optional(list(string)), disk = optional(object({ kind = string })) }))";
-
-#[test]
-fn crashes_have_a_plain_witness_and_a_guard() {
-    check(
-        "",
-        &[
-            (POOLS, "alltrue([for p in var.x : p.size > 0 && p.size < 9])"),
-            (POOLS, "alltrue([for p in var.x : p.disk == null || p.size > 0])"),
-            (POOLS, "alltrue([for p in var.x : p.disk.kind != \"\"])"),
-            (POOLS, "alltrue(flatten([for p in var.x : [for t in p.tags : t != \"\"]]))"),
-            (POOLS, "anytrue([for p in var.x : p.size > 0])"),
-            ("type = list(number)", "var.x[0] > 0"),
-            (STRING, "startswith(var.x, \"v\") ? tonumber(substr(var.x, 1, -1)) > 0 : true"),
-            (NUMBER, "var.x == 4242 ? [][0] : true"),
-            ("type = string", "anytrue([var.x == null, length(var.x) > 0])"),
-        ],
-        expect![[r#"
-            == alltrue([for p in var.x : p.size > 0 && p.size < 9])
-            condition-can-crash `p.size`: The condition can crash
-              for {"x":{"a":{}}}
-              fix: condition = alltrue([for p in var.x : p.size == null ? true : p.size > 0 && p.size < 9])
-            == alltrue([for p in var.x : p.disk == null || p.size > 0])
-            condition-can-crash `p.size`: The condition can crash
-              for {"x":{"a":{"disk":{"kind":"a"}}}}
-              fix: condition = alltrue([for p in var.x : p.disk == null || (p.size == null ? true : p.size > 0)])
-            == alltrue([for p in var.x : p.disk.kind != ""])
-            condition-can-crash `.kind`: The condition can crash
-              for {"x":{"a":{}}}
-              fix: condition = alltrue([for p in var.x : p.disk == null ? true : p.disk.kind != ""])
-            == alltrue(flatten([for p in var.x : [for t in p.tags : t != ""]]))
-            condition-can-crash `p.tags`: The condition can crash
-              for {"x":{"a":{}}}
-              fix: condition = alltrue(flatten([for p in var.x : p.tags == null ? [] : [for t in p.tags : t != ""]]))
-            == anytrue([for p in var.x : p.size > 0])
-            condition-can-crash `p.size`: The condition can crash
-              for {"x":{"a":{}}}
-            == var.x[0] > 0
-            condition-can-crash `[0]`: The condition can crash
-              for {"x":[]}
-            == startswith(var.x, "v") ? tonumber(substr(var.x, 1, -1)) > 0 : true
-            condition-can-crash `substr(var.x, 1, -1)`: The condition can crash
-              for {"x":"v"}
-            == var.x == 4242 ? [][0] : true
-            condition-can-crash `[0]`: The condition can crash
-              for {"x":4242}
-            == anytrue([var.x == null, length(var.x) > 0])
-            condition-can-crash `var.x`: The condition can crash
-              for {"x":null}
-              fix: condition = var.x == null ? true : anytrue([var.x == null, length(var.x) > 0])
-        "#]],
-    );
-}
 
 #[test]
 fn sound_rules_stay_quiet() {
@@ -246,79 +193,6 @@ fn fixed_results_are_proved() {
               fix: condition = alltrue([for n in var.x : (n > 0)])
         "#]],
     );
-}
-
-#[test]
-fn features_need_their_releases() {
-    let cases = [
-        ("type = number; default = null", "var.x == null || var.x > 0"),
-        ("type = list(number)", "var.x != null && length(var.x) > 0 && var.x[0] > 0"),
-        (NUMBER, "var.x < 0 || var.x > 9"),
-        (STRING, "strcontains(var.x, path.module)"),
-    ];
-    check(
-        "terraform { required_version = \"~> 1.3, < 1.15\" }",
-        &cases,
-        expect![[r#"
-        == var.x == null || var.x > 0
-        requires-newer-version `var.x`: A guard by || or && needs Terraform 1.12, but required_version allows 1.3.0
-          for {"x":null}
-          fix: condition = var.x == null ? true : var.x > 0
-          fix: terraform { required_version = "~> 1.12, < 1.15" }
-        == var.x != null && length(var.x) > 0 && var.x[0] > 0
-        requires-newer-version `[0]`: A guard by || or && needs Terraform 1.12, but required_version allows 1.3.0
-          for {"x":[]}
-          fix: condition = var.x != null ? length(var.x) > 0 ? var.x[0] > 0 : false : false
-          fix: terraform { required_version = "~> 1.12, < 1.15" }
-        == var.x < 0 || var.x > 9
-        == strcontains(var.x, path.module)
-        requires-newer-version `strcontains`: The function strcontains needs Terraform 1.5, but required_version allows 1.3.0
-          fix: terraform { required_version = "~> 1.5, < 1.15" }
-        requires-newer-version `path.module`: A validation that reads more than its own variable needs Terraform 1.9, but required_version allows 1.3.0
-          fix: terraform { required_version = "~> 1.9, < 1.15" }
-    "#]],
-    );
-    let quiet = || {
-        expect![[r#"
-        == var.x == null || var.x > 0
-    "#]]
-    };
-    check("terraform { required_version = \">= 1.12.0\" }", &cases[..1], quiet());
-    check("terraform { required_version = \"< 2.0\" }", &cases[..1], quiet());
-    check(
-        "terraform { required_version = \">= 1.10\" }\n#- main.tofu\nterraform { required_version = \">= 1.10\" }",
-        &cases[..1],
-        quiet(),
-    );
-}
-
-#[test]
-fn a_test_file_names_what_it_could_not_cover() {
-    let fixture =
-        module(NUMBER, "var.x >= 0 || var.x <= 10") + "variable \"other\" { type = list(string) }";
-    let file = with_root(&fixture, |snapshot, root| TestFile::generate(&snapshot.reader(), &root))
-        .unwrap();
-    assert_eq!((file.runs, file.gaps.len()), (1, 1));
-    expect![[r##"
-        # Written by `tfcond gen-tests`, and yours to edit.
-
-        variables {
-          other = []
-          x     = 1
-        }
-
-        # var.x >= 0 || var.x <= 10
-        run "x_1_passes" {
-          command = plan
-
-          variables {
-            x = 1
-          }
-        }
-
-        # Found no failing run for var.x: var.x >= 0 || var.x <= 10
-    "##]]
-    .assert_eq(&file.text);
 }
 
 #[test]
