@@ -16,6 +16,12 @@ pub(crate) enum Command {
         after_help = "Exits with 0 if there is no error, 1 if there is, and 2 if it could not check."
     )]
     Check(CheckArguments),
+    /// Predict what `terraform test` will make of each run, with no provider
+    #[command(
+        after_help = "Exits with 0 if no run fails, 1 if one does or a file has an error, and 2 if \
+        it found no run or could not do its job."
+    )]
+    Test(TestArguments),
     /// Download the remote modules that the roots call, so that their rules are judged
     #[command(
         after_help = "Runs your terraform or tofu, and writes only to your cache folder, or to \
@@ -107,6 +113,24 @@ pub(crate) enum CheckFormat {
 }
 
 #[derive(Args)]
+pub(crate) struct TestArguments {
+    /// Folders to search for test files, or test files
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Only this test file, named from its module or from the working directory
+    #[arg(long = "filter", value_name = "FILE")]
+    pub(crate) filters: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) inputs: Inputs,
+    /// Write in LCOV format which rules the runs make pass and fail
+    #[arg(long, value_name = "FILE")]
+    pub(crate) coverage: Option<PathBuf>,
+    /// Exit with 1 on a run whose outcome is unknown too
+    #[arg(long)]
+    pub(crate) deny_unknown: bool,
+}
+
+#[derive(Args)]
 pub(crate) struct EvalArguments {
     /// Without it, each line of standard input is an expression
     #[arg(value_name = "EXPR", allow_hyphen_values = true)]
@@ -143,11 +167,11 @@ impl Args for Inputs {
         command.args([
             file.value_name("FILE")
                 .value_parser(PathBufValueParser::new().map(CommandInput::File))
-                .help("Load variables from a file, as `terraform plan` would"),
+                .help("Load variables from a file, as Terraform's -var-file does"),
             variable
                 .value_name("NAME=VALUE")
                 .value_parser(parse_variable)
-                .help("Set a variable, as `terraform plan` would"),
+                .help("Set a variable, as Terraform's -var does"),
         ])
     }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tfcond_eval::{Dialect, Release};
+use tfcond_value::{Marks, Value};
 
 use super::{Basis, CommandInput, Input, InputSource, Layer, Scenario, Stage, cli_args, var_file};
 use crate::layout::{FolderInputs, fits, test_files};
@@ -72,6 +73,12 @@ impl Discovery<'_> {
         {
             match option {
                 CommandInput::File(path) => self.add_file(&mut scenario, path),
+                // A test file may read it, or pass it to another module.
+                CommandInput::Variable { name, value } if command == "test" && self.lacks(name) => {
+                    let value = Value::string(value.as_str()).with_marks(Marks::WITHHELD);
+                    let inputs = [(name.into(), Input { value, source })].into_iter().collect();
+                    scenario.layers.push(Arc::new(Layer::new(None, inputs)));
+                }
                 CommandInput::Variable { name, value } => {
                     self.check_option(name, &source, &scenario);
                     add_text(&mut scenario, name, value, source);
