@@ -26,6 +26,10 @@ fn treatment(caveat: &Caveat) -> Treatment {
         | Caveat::MayBeSupplied
         | Caveat::InOtherToolsFile
         | Caveat::CostsNoVerdict => Treatment::Warn,
+        Caveat::MayBeRewritten => warn(
+            "This takes the provider to keep the value as it is written. It may rewrite it, which no \
+            schema tells.",
+        ),
         Caveat::OnlyUnknown => hint("The rules that depend on it have no verdict."),
         Caveat::FailsOnPurpose => hint("A test of this module expects this."),
         Caveat::WaitsForVariable(name) => {

@@ -54,6 +54,8 @@ pub enum Caveat {
     NotReachedYet,
     /// Something outside the repository may settle it: a command line, a build step or a key.
     MayBeSupplied,
+    /// It holds only if a real provider keeps a configured string as it is written.
+    MayBeRewritten,
     /// It is in the file of another tool, which may understand more than we do.
     InOtherToolsFile,
     /// Nothing is known to be wrong. It says why a value is unknown.
