@@ -1,1 +1,3 @@
 //! What Terraform has recorded of the objects that it manages.
+
+pub struct Recording;

@@ -8,11 +8,20 @@ use std::time::SystemTime;
 
 /// Larger files are not read.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_STATE_BYTES: u64 = 128 << 20;
+
+/// The most that a [`System`] reads of a file, which is more if its name may be that of a state.
+pub fn max_bytes_of(path: &Path) -> u64 {
+    match path.extension() {
+        Some(extension) if extension == "tfstate" || extension == "json" => MAX_STATE_BYTES,
+        _ => MAX_FILE_BYTES,
+    }
+}
 
 /// Files, environment and clock. Every path is absolute, with no `.` or `..` in it.
 pub trait System: Send + Sync {
     /// Fails with `InvalidInput` for anything but a regular file, and with `FileTooLarge` past
-    /// [`MAX_FILE_BYTES`].
+    /// [`max_bytes_of`] the file.
     fn read(&self, path: &Path) -> io::Result<Arc<[u8]>>;
 
     /// The files and folders directly in `dir`, sorted by name. A link counts as its target.
