@@ -23,7 +23,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use self::reads::Reads;
 use self::reads::{Answer, History, Question};
 use crate::pool;
-use crate::system::{Changes, DirEntry, System, Walk};
+use crate::system::{Changes, DirEntry, MAX_FILE_BYTES, System, Walk};
 
 /// The workspace at one moment.
 pub struct Snapshot {
@@ -118,6 +118,14 @@ impl Reader<'_> {
     /// False in a one-off check, where a result that is asked for only once is not worth keeping.
     pub fn follows_changes(&self) -> bool {
         self.snapshot.history.revision > 0
+    }
+
+    /// As [`System::read`], for a state, which may be larger than any other file.
+    pub(crate) fn read_large(&self, path: &Path) -> io::Result<Arc<[u8]>> {
+        match self.ask(Question::Contents, path) {
+            Answer::Contents(bytes) => Ok(bytes),
+            other => Err(other.into_error()),
+        }
     }
 
     /// The value for `key`. `compute` must depend on nothing but the key and this reader, and is
@@ -249,10 +257,11 @@ impl Reader<'_> {
 
 impl System for Reader<'_> {
     fn read(&self, path: &Path) -> io::Result<Arc<[u8]>> {
-        match self.ask(Question::Contents, path) {
-            Answer::Contents(bytes) => Ok(bytes),
-            other => Err(other.into_error()),
+        let bytes = self.read_large(path)?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
         }
+        Ok(bytes)
     }
 
     fn list(&self, dir: &Path) -> io::Result<Arc<[DirEntry]>> {
