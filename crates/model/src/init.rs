@@ -76,6 +76,10 @@ impl InitState {
         init
     }
 
+    pub(crate) fn has_locks(&self) -> bool {
+        !self.providers.is_empty()
+    }
+
     /// `source` has no host if it is in a public registry. The dialect's own registry comes first.
     pub(crate) fn lock(&self, source: &str, dialect: Dialect) -> Option<&LockedProvider> {
         let prefixes = match dialect {

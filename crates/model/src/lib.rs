@@ -59,7 +59,7 @@ pub use crate::pool::STACK_BYTES;
 pub use crate::project::{ConfiguredScenario, Project, SETTINGS_FILE};
 pub use crate::provider_schema::{
     AttributeSchema, BlockSchema, NestedSchema, NestingMode, NoSchema, PrintedProvider,
-    ProviderRequirement, Providers, ResourceSchema, SchemaRecord,
+    ProviderRequirement, Providers, ResourceSchema, SchemaRecord, VersionBasis,
 };
 pub use crate::reference::{ResourceAddress, ResourceMode, Target, attribute_name, range_through};
 pub use crate::resolver::{SourceError, SourceFolder};
@@ -71,7 +71,10 @@ pub use crate::scenario::{
     Scenario, ScenarioEnv, ScenarioKind, Stage, Written,
 };
 pub use crate::source::{Located, Location, Site, SourceFile};
-pub use crate::system::{Changes, DirEntry, MAX_FILE_BYTES, MemorySystem, System, Walk};
+pub use crate::state::Recording;
+pub use crate::system::{
+    Changes, DirEntry, MAX_FILE_BYTES, MemorySystem, System, Walk, max_bytes_of,
+};
 pub use crate::testing::Prediction;
 pub use crate::version::Clause;
 pub use crate::working_folder::{Contents, Download, GeneratedFile, WorkingFolder};

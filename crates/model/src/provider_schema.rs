@@ -23,7 +23,7 @@ use crate::{InitState, Module, ModuleCache, Reader, Resource, ResourceMode, Sour
 
 /// What a configuration requires, by source. Like Terraform, it has one version of each provider.
 #[derive(Default, Hash)]
-pub struct Providers(BTreeMap<SmolStr, ProviderRequirement>);
+pub struct Providers(BTreeMap<SmolStr, Arc<ProviderRequirement>>);
 
 #[derive(Clone)]
 pub struct ResourceSchema {
@@ -31,8 +31,20 @@ pub struct ResourceSchema {
     /// Such as `hashicorp/aws`.
     pub provider: SmolStr,
     pub version: SmolStr,
-    /// The lock file or a constraint names this very version.
-    pub is_pinned: bool,
+    pub basis: VersionBasis,
+}
+
+/// How sure it is that Terraform runs with the version that a schema is of.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum VersionBasis {
+    /// The lock file or a constraint names it.
+    Pinned,
+    /// It is the newest that is allowed, and no earlier major version is.
+    NewestOfMajor,
+    /// It is the newest that is allowed. A caller may choose one that differs in any way.
+    Newest,
+    /// A module or a file that is not at hand may rule it out.
+    Guessed,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -43,6 +55,8 @@ pub enum NoSchema {
     NotFetchable,
     /// The provider's schema has no such type.
     NoSuchType,
+    /// Terraform may run with a version of the provider that has another schema.
+    UnsureVersion,
 }
 
 impl Providers {
@@ -65,12 +79,13 @@ impl Providers {
             tops.extend(resolved.map(|it| it.module));
         }
         let tree = CallTree::walk(resolver, tops, Follow::Likely);
-        Providers(requirement::collect(&tree.modules, resolver))
+        let requirements = requirement::collect(&tree, resolver).into_iter();
+        Providers(requirements.map(|(source, it)| (source, Arc::new(it))).collect())
     }
 
     /// Those that `tfcond fetch` can ask for.
     pub fn requirements(&self) -> impl Iterator<Item = &ProviderRequirement> {
-        self.0.values()
+        self.0.values().map(Arc::as_ref)
     }
 
     /// The schema of a resource of `module`, which is any module of the configuration.
@@ -99,17 +114,17 @@ impl Providers {
         kind: &str,
     ) -> Result<ResourceSchema, NoSchema> {
         let requirement = self.0.get(source).ok_or(NoSchema::NotFetchable)?;
-        if requirement.is_contradictory() {
-            return Err(NoSchema::NotFetchable);
-        }
         reader.memoize((requirement.clone(), mode, SmolStr::new(kind)), |_| {
+            if requirement.is_contradictory() {
+                return Err(NoSchema::NotFetchable);
+            }
             let not_fetched = || NoSchema::NotFetched { provider: source.into() };
             let cache = ModuleCache::find(reader).ok_or_else(not_fetched)?;
             let SchemaRecord { version, .. } =
                 cache.usable_schemas(reader, requirement).ok_or_else(not_fetched)?;
             let block = store::load(reader, &cache.schema_dir(source, &version), mode, kind)?;
-            let (provider, version) = (source.into(), version.into());
-            Ok(ResourceSchema { block, provider, version, is_pinned: requirement.is_pinned() })
+            let basis = requirement.basis_of(&version);
+            Ok(ResourceSchema { block, provider: source.into(), version: version.into(), basis })
         })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
 use tfcond_eval::apply_step;
-use tfcond_model::{Cursor, Environment, Frame, Site, Symbol, Target};
+use tfcond_model::{Cursor, Environment, Frame, Repeat, Site, Symbol, Target};
 use tfcond_syntax::{ExprKind, Step, StepKind, is_identifier};
 use tfcond_value::{Cause, Reason, Type, Value};
 
@@ -30,7 +30,8 @@ pub(super) fn complete(
     let samples = samples.map(|(_, cursor)| cursor).take(MOST_SAMPLES);
 
     let mut attributes: BTreeMap<SmolStr, Type> = written_arguments(&general);
-    for value in samples.chain([general.clone()]).filter_map(|cursor| receiver(&cursor)) {
+    let values = samples.chain([general.clone()]).filter_map(|cursor| receiver(&cursor));
+    for value in values.chain(receiver_by_schema(&general)) {
         let entries = value.as_entries().or_else(|| value.as_unknown()?.known_attributes());
         match (entries, value.ty()) {
             (Some(entries), _) => {
@@ -77,6 +78,21 @@ fn receiver(cursor: &Cursor) -> Option<Value> {
         value = any(module.variables.get(name)?.ty());
     }
     through_all_but_last(value, steps.get(used..)?, cursor)
+}
+
+/// The same from a resource's schema, which needs no instance and tells no secret.
+fn receiver_by_schema(cursor: &Cursor) -> Option<Value> {
+    let frame = cursor.environment.frame;
+    let (source, steps) = cursor.expr.split();
+    let ExprKind::Variable(root) = &source.kind else { return None };
+    let (resource, steps) = frame.resource_in(root, steps)?;
+    let object = frame.instance.likely_schema(resource).ok()?.block.ty.clone();
+    let ty = match resource.repeat {
+        Repeat::Count(_) if root != "self" => Type::list(object),
+        Repeat::ForEach(_) if root != "self" => Type::map(object),
+        _ => object,
+    };
+    through_all_but_last(any(ty), steps, cursor)
 }
 
 fn through_all_but_last(mut value: Value, steps: &[Step], cursor: &Cursor) -> Option<Value> {

@@ -1,6 +1,7 @@
 //! The names that an expression sees, and their values.
 
 mod assertion;
+mod schema_check;
 
 use smol_str::SmolStr;
 use tfcond_eval::{Error, Host, Release, Scope, evaluate};
@@ -58,6 +59,11 @@ impl<'e> Frame<'e> {
 
     /// The value of an attribute. An error is reported, and leaves an unknown.
     pub(super) fn compute(self, attribute: &Located<Attribute>) -> Value {
+        if self.instance.evaluation.is_validation()
+            && let Some(mistake) = self.schema_mistake_in(&attribute.value)
+        {
+            return self.settle(&attribute.site, attribute, Err(mistake));
+        }
         let budget = &self.instance.evaluation.budget;
         let before = budget.left();
         let result = evaluate(&attribute.value, &self).map(|value| {
@@ -185,6 +191,9 @@ impl<'e> Frame<'e> {
 
 impl Scope for Frame<'_> {
     fn resolve(&self, root: &str, steps: &[Step], _: TextRange) -> Result<(Value, usize), Error> {
+        if let Some(mistake) = self.schema_mistake(root, steps) {
+            return Err(mistake);
+        }
         if self.owner == Symbol::Run
             && let Some(found) = assertion::resolve(self.instance, root, steps)
         {

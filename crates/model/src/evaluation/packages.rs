@@ -6,6 +6,7 @@ use super::{Evaluation, Instance};
 use crate::resolver::package_of;
 use crate::{
     NoSchema, Package, Reader, Resource, ResourceSchema, Root, Scenario, SourceFile, Stage,
+    VersionBasis,
 };
 
 impl Root {
@@ -44,14 +45,34 @@ impl Root {
 }
 
 impl Instance<'_> {
-    /// The schema of one of its module's resources.
+    /// The schema of one of its module's resources, if values and errors may rest on it.
     pub fn schema(self, resource: &Resource) -> Result<ResourceSchema, NoSchema> {
+        let schema = self.likely_schema(resource)?;
+        if self.evaluation.relies_on(&schema) { Ok(schema) } else { Err(NoSchema::UnsureVersion) }
+    }
+
+    /// The same, even if the module may well be planned with another version of the provider.
+    pub fn likely_schema(self, resource: &Resource) -> Result<ResourceSchema, NoSchema> {
         let Evaluation { reader, root, .. } = self.evaluation;
         root.providers.schema(reader, self.module(), resource)
     }
 }
 
 impl Evaluation<'_> {
+    /// Whether `schema` is of the version that Terraform would run with, or differs from it only by
+    /// additions. A module that is merely called gets the version that its caller chooses.
+    pub(super) fn relies_on(&self, schema: &ResourceSchema) -> bool {
+        let root = self.root;
+        match schema.basis {
+            _ if self.scenario.run().is_some() => true,
+            VersionBasis::Pinned | VersionBasis::NewestOfMajor => true,
+            VersionBasis::Newest => {
+                root.is_evident || !root.test_files.is_empty() || *root.dir == root.boundary
+            }
+            VersionBasis::Guessed => false,
+        }
+    }
+
     fn packages(&self) -> Vec<Package> {
         let mut packages = Vec::new();
         for instance in self.instances() {

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::sync::Arc;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
 
+use super::VersionBasis;
 use crate::init::LockedProvider;
 use crate::module::BUILT_IN_PROVIDER;
-use crate::resolver::SourceResolver;
-use crate::{Clause, Module, Version};
+use crate::resolver::{CallTree, SourceResolver};
+use crate::{Clause, InitState, Version};
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct ProviderRequirement {
@@ -21,14 +21,16 @@ pub struct ProviderRequirement {
     /// The clauses of all the modules.
     pub constraints: BTreeSet<SmolStr>,
     pub lock: Option<LockedProvider>,
+    /// A module or a file is not at hand, and may have more constraints.
+    is_incomplete: bool,
 }
 
 pub(super) fn collect(
-    modules: &[Arc<Module>],
+    tree: &CallTree,
     resolver: SourceResolver,
 ) -> BTreeMap<SmolStr, ProviderRequirement> {
     let mut requirements: BTreeMap<SmolStr, ProviderRequirement> = BTreeMap::new();
-    for module in modules {
+    for module in &tree.modules {
         let used = module.resources.values().filter_map(|it| it.provider_name()).unique();
         for name in used.chain(module.providers.keys().map(SmolStr::as_str)) {
             requirements.entry(module.provider_source(name)).or_default();
@@ -43,10 +45,18 @@ pub(super) fn collect(
         }
     }
     requirements.retain(|source, _| !source.is_empty() && source != BUILT_IN_PROVIDER);
+    let is_incomplete = tree.modules.iter().enumerate().any(|(index, module)| {
+        let mut calls = 0..module.calls.len();
+        module.may_hide("required_providers") || calls.any(|it| tree.callee(index, it).is_none())
+    });
+    // A wrapper copies the lock file of the module, unless it has one of its own.
+    let of_module = InitState::load(resolver.reader, &tree.root().dir);
+    let init = resolver.init.filter(|it| it.has_locks()).unwrap_or(&of_module);
     for (source, requirement) in &mut requirements {
+        requirement.is_incomplete = is_incomplete;
         requirement.source = source.clone();
         requirement.constraints.remove("");
-        requirement.lock = resolver.init.and_then(|it| it.lock(source, resolver.dialect)).cloned();
+        requirement.lock = init.lock(source, resolver.dialect).cloned();
     }
     requirements
 }
@@ -85,6 +95,23 @@ impl ProviderRequirement {
         is_as_pinned
             && self.lock.as_ref().is_none_or(|lock| lock.version == version)
             && self.constraints.iter().all(meets)
+    }
+
+    pub(super) fn basis_of(&self, version: &str) -> VersionBasis {
+        if self.is_pinned() {
+            return VersionBasis::Pinned;
+        }
+        if self.is_incomplete {
+            return VersionBasis::Guessed;
+        }
+        let clauses = self.constraints.iter().filter_map(|it| Clause::parse_all(it)).flatten();
+        let oldest = clauses.filter_map(|it| it.oldest()).max();
+        // Before 1.0, any minor version may break with the last.
+        let series = |Version(major, minor, _)| (major, if major == 0 { minor } else { 0 });
+        if oldest.map(series) == Version::parse(version).map(series) {
+            return VersionBasis::NewestOfMajor;
+        }
+        VersionBasis::Newest
     }
 
     /// All that decides which version `terraform init` takes, if it finds one. It takes the newest,

@@ -18,6 +18,7 @@ use super::{Program, readable};
 pub(in crate::fetch) struct InstalledProvider<'a> {
     program: &'a Program,
     scratch: TempDir,
+    source: &'a str,
 }
 
 #[derive(Deserialize)]
@@ -31,17 +32,17 @@ struct PrintedSchemas {
 }
 
 impl Program {
-    pub(in crate::fetch) fn install(
-        &self,
+    pub(in crate::fetch) fn install<'a>(
+        &'a self,
         scratch: TempDir,
-        requirement: &ProviderRequirement,
-    ) -> Result<InstalledProvider<'_>> {
+        requirement: &'a ProviderRequirement,
+    ) -> Result<InstalledProvider<'a>> {
         self.furnish(scratch.path(), &configuration(requirement))?;
         // With its checksums, no program runs that the user's own `init` would refuse.
         if let Some(lock) = &requirement.lock {
             fs::write(scratch.path().join(".terraform.lock.hcl"), fs::read(&lock.file)?)?;
         }
-        let installed = InstalledProvider { program: self, scratch };
+        let installed = InstalledProvider { program: self, scratch, source: &requirement.source };
         installed.output_of(&["init", "-backend=false", "-input=false", "-no-color"])?;
         Ok(installed)
     }
@@ -50,13 +51,18 @@ impl Program {
 impl InstalledProvider<'_> {
     pub(in crate::fetch) fn version(&self) -> Result<String> {
         let printed: PrintedVersions = self.json_of(&["version", "-json"])?;
-        printed.provider_selections.into_values().next().context("no version was installed")
+        self.own(printed.provider_selections).context("no version was installed")
     }
 
     pub(in crate::fetch) fn schemas(&self) -> Result<PrintedProvider> {
         let printed: PrintedSchemas =
             self.json_of(&["providers", "schema", "-json", "-no-color"])?;
-        printed.provider_schemas.into_values().next().context("no schema was printed")
+        self.own(printed.provider_schemas).context("no schema was printed")
+    }
+
+    fn own<T>(&self, by_address: BTreeMap<String, T>) -> Option<T> {
+        let mut entries = by_address.into_iter();
+        entries.find(|(address, _)| address.ends_with(self.source)).map(|(_, entry)| entry)
     }
 
     fn json_of<T: DeserializeOwned>(&self, arguments: &[&str]) -> Result<T> {
