@@ -1,5 +1,8 @@
 //! Reading what `tfcond fetch` left in the cache, and saying what is not there.
 
+#[cfg(unix)]
+mod schemas;
+
 use std::fs;
 
 use expect_test::{Expect, expect};

@@ -1,6 +1,7 @@
 //! `tfcond fetch` with the real programs, on local Git repositories and a registry on loopback.
 
 mod remote;
+mod schemas;
 
 use std::process::Stdio;
 use std::{fs, thread};
