@@ -2,12 +2,14 @@
 //!
 //! `cargo bench --bench benchmark -- WORD...` runs the groups whose name has all those words.
 //! `TFCOND_BINARY` names another binary to measure. The groups named `real` run only if
-//! `TFCOND_REAL_MODULES` names a folder with clones of the repositories in `real.rs`.
+//! `TFCOND_REAL_MODULES` names a folder with clones of the repositories in `real.rs`. Those
+//! named `test` run only if `TFCOND_SUITES` names a folder of modules with mocked tests.
 
 #![expect(clippy::print_stdout, reason = "the table is the result")]
 
 mod editing;
 mod real;
+mod suites;
 mod timing;
 mod units;
 mod workload;
@@ -28,6 +30,7 @@ use std::{env, thread};
 use crate::editing::{Edit, Editor, time_first_verdict};
 use crate::folder::Folder;
 use crate::real::{FABRIC, MODULES, Module};
+use crate::suites::Suite;
 use crate::timing::{check, plan};
 
 fn main() {
@@ -35,6 +38,26 @@ fn main() {
     workload_groups();
     if env::var_os("TFCOND_REAL_MODULES").is_some() {
         real_groups();
+    }
+    test_groups();
+}
+
+fn test_groups() {
+    let mut times = Vec::new();
+    for source in suites::all() {
+        group(&format!("test {}", source.file_name().unwrap().display()), |rows| {
+            let suite = Suite::prepare(&source);
+            let (ours, theirs) = (suite.time_tfcond(), suite.time_terraform());
+            let figure = format!("`{}` beside `{}`", ours.totals, theirs.totals);
+            let (ours, theirs) = (ours.milliseconds, theirs.milliseconds);
+            rows.faster_than("terraform test", &figure, ours, theirs, 100.0);
+            times.push((ours, theirs));
+        });
+    }
+    if times.len() > 1 {
+        let (ours, theirs) = (times.iter().map(|it| it.0).sum(), times.iter().map(|it| it.1).sum());
+        let figure = format!("all {} suites", times.len());
+        Rows { group: "test" }.faster_than("terraform test", &figure, ours, theirs, 100.0);
     }
 }
 

@@ -52,7 +52,7 @@ impl Module {
     }
 }
 
-fn copy(source: &Path, target: &Path) {
+pub(crate) fn copy(source: &Path, target: &Path) {
     for entry in WalkDir::new(source).into_iter().filter_entry(|it| it.file_name() != ".git") {
         let entry = entry.unwrap();
         let path = target.join(entry.path().strip_prefix(source).unwrap());

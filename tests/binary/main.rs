@@ -19,6 +19,7 @@ mod reports;
 mod saved_files;
 mod secrets;
 mod settings;
+mod test_command;
 mod units;
 mod walk;
 mod workspace;

@@ -4,6 +4,7 @@
 
 mod completion;
 mod console;
+mod coverage;
 mod definition;
 mod descent;
 mod excerpt;
@@ -21,6 +22,7 @@ mod policy;
 mod position;
 mod probe;
 mod requests;
+mod runs;
 mod settings;
 mod signature;
 mod test_file;
@@ -50,6 +52,7 @@ pub use tfcond_value::{Cause, Value};
 
 pub use crate::completion::{Completion, CompletionKind, Completions};
 pub use crate::console::Console;
+pub use crate::coverage::{Coverage, RuleCoverage};
 pub use crate::excerpt::{Excerpt, Excerpts};
 pub use crate::findings::{Sighting, merge};
 pub use crate::fixes::silencing_fix;
@@ -57,6 +60,7 @@ pub use crate::hover::Hover;
 pub use crate::inlay_hints::InlayHint;
 pub use crate::judgement::{Judgement, RuleResult, RunResult, ScenarioSummary, diagnostics};
 pub use crate::landmarks::{Landmarks, RuleLandmark};
+pub use crate::runs::{Doubt, RunOutcome, Suite, TestedFile, TestedRun};
 pub use crate::settings::{Scope, Settings};
 pub use crate::signature::SignatureHelp;
 pub use crate::values::ReferencedValue;
@@ -184,9 +188,12 @@ impl Analysis {
     }
 
     fn load(&self, reader: &Reader, dir: &Path) -> Root {
-        let Settings { inputs, working_dir, .. } = &*self.settings;
-        let mut root = tfcond_terragrunt::load_root(reader, dir, inputs, working_dir)
-            .with_test_runs(reader, working_dir);
+        let Settings { inputs, working_dir, scope, .. } = &*self.settings;
+        let root = match scope {
+            Scope::Everything => tfcond_terragrunt::load_root(reader, dir, inputs, working_dir),
+            Scope::Tests(_) => Root::load_for_tests(reader, dir, inputs, working_dir),
+        };
+        let mut root = root.with_test_runs(reader, working_dir);
         self.secrets.exchange(reader, &mut root);
         root
     }

@@ -10,12 +10,15 @@ mod explain;
 mod fetch;
 mod fix;
 mod gen_tests;
+mod output_file;
 mod progress;
 mod real_paths;
 mod report;
 mod scenarios;
 mod selection;
+mod snippets;
 mod terminal;
+mod test;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Test(arguments) => test::run(&arguments),
         Command::Fetch { paths, update, .. } => fetch::run(&paths, update),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::GenTests { dir, output } => gen_tests::run(&dir, output.as_deref()),
@@ -66,7 +70,5 @@ fn run(command: Command) -> Result<ExitCode> {
             terminal::print(|output| output.write_all(&script))?;
             Ok(ExitCode::SUCCESS)
         }
-        #[allow(unreachable_patterns)]
-        _ => anyhow::bail!("this command is not available yet"),
     }
 }

@@ -16,8 +16,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tfcond_analysis::{
-    Cause, Diagnostic, Judgement, Location, ModuleCache, RuleResult, ScenarioKind, Severity,
-    Sighting, Silencer, Status, paths,
+    Cause, Diagnostic, Judgement, Location, RuleResult, ScenarioKind, Severity, Sighting, Silencer,
+    Status,
 };
 
 use self::summary::{Summary, Tally};
@@ -158,13 +158,8 @@ impl<'a> Report<'a> {
         self.name(&self.real_paths.of(&location.file.path))
     }
 
-    /// The same for people, to whom the way to their cache folder is of no use.
-    fn file_label(&self, location: &Location) -> Rc<str> {
-        let packages = ModuleCache::find(&*self.selection.disk).map(|cache| cache.packages_dir());
-        match packages.filter(|dir| location.file.path.starts_with(dir)) {
-            Some(dir) => format!("[cache]/{}", paths::relative(&location.file.path, &dir)).into(),
-            None => self.file_name(location),
-        }
+    fn file_label(&self, location: &Location) -> String {
+        self.selection.label(&self.real_paths.of(&location.file.path))
     }
 
     /// The lines that end a report for people.

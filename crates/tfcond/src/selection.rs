@@ -8,7 +8,7 @@ use std::{env, fs, mem};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use tfcond_analysis::paths::{self, Links, WriteBounds};
-use tfcond_analysis::{Analysis, CommandInput, Judgement, Settings, System, pool};
+use tfcond_analysis::{Analysis, CommandInput, Judgement, ModuleCache, Settings, System, pool};
 
 use crate::disk::Disk;
 use crate::progress::Progress;
@@ -84,14 +84,7 @@ impl Selection {
     /// Reads the disk afresh. Fails if there is nothing to judge.
     pub(crate) fn judge(&self) -> Result<Vec<Arc<Judgement>>> {
         let analysis = self.analysis();
-        let roots = self.roots(&analysis)?;
-        let judge = |root: &Path| {
-            let judgement = analysis.judge(root);
-            analysis.probe(&judgement, &|| false);
-            judgement
-        };
-        // A root may tell of a secret that those before it have shown, so each is asked for again.
-        let judgements = pool::map(&for_each_root(roots, judge), |it| judge(&it.root));
+        let judgements = judge_roots(&analysis, self.roots(&analysis)?);
         // The process is about to end, which frees memory faster than we could.
         mem::forget(analysis);
         Ok(judgements)
@@ -99,6 +92,17 @@ impl Selection {
 
     pub(crate) fn relative(&self, path: &Path) -> String {
         paths::relative(path, &self.settings.working_dir)
+    }
+
+    /// The path for people, to whom the way to their cache folder is of no use.
+    pub(crate) fn label(&self, path: &Path) -> String {
+        let packages = ModuleCache::find(&*self.disk).map(|cache| cache.packages_dir());
+        match packages {
+            Some(dir) if path.starts_with(&dir) => {
+                format!("[cache]/{}", paths::relative(path, &dir))
+            }
+            _ => self.relative(path),
+        }
     }
 
     /// A scenario that is named by its file answers to any path to that file.
@@ -176,6 +180,16 @@ impl Selection {
 fn is_unit_of_stack(disk: &Arc<Disk>, working_dir: &Path, dir: &Path) -> bool {
     let settings = Settings { folders: vec![working_dir.to_owned()], ..Settings::default() };
     Analysis::new(disk.clone(), settings).is_module(dir)
+}
+
+pub(crate) fn judge_roots(analysis: &Analysis, roots: BTreeSet<PathBuf>) -> Vec<Arc<Judgement>> {
+    let judge = |root: &Path| {
+        let judgement = analysis.judge(root);
+        analysis.probe(&judgement, &|| false);
+        judgement
+    };
+    // A root may tell of a secret that those before it have shown, so each is asked for again.
+    pool::map(&for_each_root(roots, judge), |it| judge(&it.root))
 }
 
 fn for_each_root<T: Send>(roots: BTreeSet<PathBuf>, work: impl Fn(&Path) -> T + Sync) -> Vec<T> {

@@ -1,7 +1,9 @@
 //! Writing for people.
 
 use std::io::{self, BufWriter, Write};
+use std::sync::LazyLock;
 
+use annotate_snippets::renderer::AnsiColor;
 use annotate_snippets::{Group, Level, Renderer};
 use anstream::{AutoStream, ColorChoice};
 
@@ -24,12 +26,17 @@ pub(crate) fn print_note(text: &str) {
     _ = writeln!(io::stderr(), "{}", printable(text));
 }
 
-/// In colour if standard output is a terminal, unless `NO_COLOR` or `CLICOLOR_FORCE` disagrees.
+/// True if standard output is a terminal, unless `NO_COLOR` or `CLICOLOR_FORCE` disagrees.
+static HAS_COLOUR: LazyLock<bool> =
+    LazyLock::new(|| AutoStream::auto(io::stdout()).current_choice() != ColorChoice::Never);
+
 pub(crate) fn renderer() -> Renderer {
-    match AutoStream::auto(io::stdout()).current_choice() {
-        ColorChoice::Never => Renderer::plain(),
-        _ => Renderer::styled(),
-    }
+    if *HAS_COLOUR { Renderer::styled() } else { Renderer::plain() }
+}
+
+pub(crate) fn in_colour(text: &str, colour: AnsiColor) -> String {
+    let style = colour.on_default();
+    if *HAS_COLOUR { format!("{style}{text}{style:#}") } else { text.to_owned() }
 }
 
 /// `text` without the characters that would command a terminal or reorder what it shows.

@@ -1,0 +1,238 @@
+//! What becomes of each test run, and why.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use smol_str::SmolStr;
+use tfcond_model::{Code, Diagnostic, Location, Role, Run, Scenario, Status};
+use tfcond_value::{Cause, Reason};
+
+use crate::findings::{self, Sighting};
+use crate::position::Position;
+use crate::{Judgement, RuleResult, RunResult};
+
+/// The tests of one root.
+pub struct Suite {
+    /// In the order in which Terraform runs them.
+    pub files: Vec<TestedFile>,
+    /// The errors that belong to no one run, such as a syntax error in a test file.
+    pub errors: Vec<Diagnostic>,
+}
+
+pub struct TestedFile {
+    pub path: Arc<Path>,
+    pub runs: Vec<TestedRun>,
+}
+
+pub struct TestedRun {
+    pub name: SmolStr,
+    pub block: Location,
+    pub header: Location,
+    pub outcome: RunOutcome,
+}
+
+pub enum RunOutcome {
+    Pass {
+        assertions: usize,
+        /// The addresses of what fails as `expect_failures` says.
+        expected_failures: Vec<String>,
+    },
+    /// With the assertions and errors that decide it.
+    Fail(Vec<Diagnostic>),
+    Unknown(Doubt),
+    /// The error in this earlier run ends the file.
+    Skip {
+        after: SmolStr,
+    },
+}
+
+/// Why the outcome of a run is unknown.
+pub struct Doubt {
+    /// Completes "unknown, because ...".
+    pub reason: String,
+    /// A sentence that says how to get an answer.
+    pub mend: &'static str,
+    /// The condition that has no verdict, if it comes down to one.
+    pub condition: Option<Location>,
+}
+
+impl RunOutcome {
+    /// As Terraform has it, apart from `unknown`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            RunOutcome::Pass { .. } => "pass",
+            RunOutcome::Fail(_) => "fail",
+            RunOutcome::Unknown(_) => "unknown",
+            RunOutcome::Skip { .. } => "skip",
+        }
+    }
+}
+
+impl Judgement {
+    /// Whether the root has a test file, even an empty one.
+    pub fn has_tests(&self) -> bool {
+        !self.loaded.test_files.is_empty()
+    }
+
+    pub fn suite(&self) -> Suite {
+        let paths = self.loaded.test_files.iter().map(|(file, _)| &file.path);
+        let paths = paths.filter(|path| self.settings.scope.has_test_file(path));
+        let paths = paths.sorted_by_key(|path| path.as_os_str());
+        let files: Vec<_> =
+            paths.map(|it| TestedFile { path: it.clone(), runs: self.runs_in(it) }).collect();
+        Suite { errors: self.errors_beside(&files), files }
+    }
+
+    pub(crate) fn runs_in(&self, file: &Path) -> Vec<TestedRun> {
+        let runs = self.loaded.scenarios.iter().filter_map(Scenario::run);
+        let runs = runs.filter(|run| *run.block.site.file.path == *file);
+        let mut judged =
+            self.judged_runs().filter(|(it, ..)| *it.location.file.path == *file).peekable();
+        let mut last_started = SmolStr::default();
+        let mut tested = Vec::new();
+        for run in runs {
+            let header = run.block.header_location();
+            let outcome = match judged.next_if(|(it, ..)| it.location == header) {
+                None => RunOutcome::Unknown(Doubt::out_of_focus()),
+                Some((result, ..)) if result.is_skipped => {
+                    RunOutcome::Skip { after: last_started.clone() }
+                }
+                Some((result, verdicts, diagnostics)) => {
+                    last_started = run.name.clone();
+                    self.outcome(run, result, verdicts, diagnostics)
+                }
+            };
+            tested.push(TestedRun {
+                name: run.name.clone(),
+                block: run.block.location(),
+                header,
+                outcome,
+            });
+        }
+        tested
+    }
+
+    fn outcome(
+        &self,
+        run: &Run,
+        result: &RunResult,
+        verdicts: &[RuleResult],
+        diagnostics: &[Diagnostic],
+    ) -> RunOutcome {
+        if let Some(reason) = &result.reason {
+            return RunOutcome::Unknown(Doubt::new(reason, verdicts));
+        }
+        if result.status != Status::Pass {
+            return RunOutcome::Fail(self.merged(self.causes_of_failure(run, diagnostics)));
+        }
+        let expected = verdicts.iter().filter(|it| it.is_reached && it.status == Status::Fail);
+        RunOutcome::Pass {
+            assertions: run.assertions.len(),
+            expected_failures: expected.map(|it| it.address.to_string()).unique().collect(),
+        }
+    }
+
+    /// Its own errors. If it has none, Terraform refuses to start it for one around it.
+    fn causes_of_failure<'a>(&'a self, run: &Run, own: &'a [Diagnostic]) -> Vec<&'a Diagnostic> {
+        let block = run.block.location();
+        let in_block = self.standing_diagnostics().filter(|it| block.contains(&it.location));
+        let errors = in_block.chain(own).filter(|it| is_error(it)).collect_vec();
+        if !errors.is_empty() {
+            return errors;
+        }
+        let is_of_other_test = |it: &Diagnostic| {
+            let file = &it.location.file;
+            let mut runs = self.loaded.scenarios.iter().filter_map(Scenario::run);
+            Role::of(&file.path) == Role::Test && file.path != block.file.path
+                || runs.any(|run| run.block.location().contains(&it.location))
+        };
+        let around = self.standing_diagnostics().filter(|it| is_error(it) && !is_of_other_test(it));
+        let around = around.collect_vec();
+        // What the policy goes easy on can fail a run all the same.
+        if around.is_empty() { own.iter().collect() } else { around }
+    }
+
+    fn errors_beside(&self, files: &[TestedFile]) -> Vec<Diagnostic> {
+        let outcomes = || files.iter().flat_map(|file| &file.runs).map(|run| &run.outcome);
+        let has_doubt = outcomes().any(|it| matches!(it, RunOutcome::Unknown(_)));
+        // A file that was not asked for matters only if it keeps the others from starting.
+        let matters = |it: &Diagnostic| {
+            let path = &it.location.file.path;
+            has_doubt || Role::of(path) != Role::Test || self.settings.scope.has_test_file(path)
+        };
+        // A test file that is too large to read, or is a link to nothing, has no runs to say so.
+        let loses_file = |it: &Diagnostic| {
+            let file = &it.location.file;
+            Role::of(&file.path) == Role::Test && file.role != Role::Test
+        };
+        let errors = self
+            .standing_diagnostics()
+            .filter(|it| (is_error(it) || loses_file(it)) && matters(it));
+        let mut errors = self.merged(errors.collect());
+        for outcome in outcomes() {
+            if let RunOutcome::Fail(causes) = outcome {
+                errors.retain(|error| causes.iter().all(|it| it.location != error.location));
+            }
+        }
+        errors
+    }
+
+    /// Silenced ones stay, since no comment makes Terraform pass a run.
+    fn merged(&self, diagnostics: Vec<&Diagnostic>) -> Vec<Diagnostic> {
+        // The run is known, so only the instances are left to name.
+        let mut diagnostics =
+            diagnostics.into_iter().filter(|it| !it.is_echo).cloned().collect_vec();
+        diagnostics
+            .iter_mut()
+            .flat_map(|it| &mut it.occurrences)
+            .for_each(|it| it.is_evident = true);
+        let (root, settings) = (&*self.loaded, &*self.settings);
+        let sightings =
+            diagnostics.iter().map(|diagnostic| Sighting { diagnostic, root, settings });
+        findings::merge(sightings, &Arc::clone)
+    }
+}
+
+fn is_error(diagnostic: &Diagnostic) -> bool {
+    diagnostic.is_fatal() && diagnostic.code != Code::LimitExceeded
+}
+
+impl Doubt {
+    fn new(reason: &Reason, verdicts: &[RuleResult]) -> Doubt {
+        let has_reason = |it: &&RuleResult| {
+            it.is_reached && it.cause == Some(reason.cause) && it.message.contains(reason.as_str())
+        };
+        let condition = verdicts.iter().find(has_reason).and_then(|it| condition_of(&it.rule));
+        Doubt { reason: reason.to_string(), mend: mend(reason.cause), condition }
+    }
+
+    fn out_of_focus() -> Doubt {
+        let reason = "the focus is on another scenario".to_owned();
+        Doubt { reason, mend: "Clear the focus to have every run judged.", condition: None }
+    }
+}
+
+fn condition_of(rule: &Location) -> Option<Location> {
+    let position = Position::new(&rule.file, rule.range.start())?;
+    let condition = position.blocks.last()?.body.attribute("condition")?;
+    Some(position.site.locate(condition.value.range))
+}
+
+fn mend(cause: Cause) -> &'static str {
+    match cause {
+        Cause::NoInput => "Set it in a variables block of the test, in a var file, or with --var.",
+        Cause::UnreadableFile => "Correct the path, or decrypt or build the file first.",
+        Cause::ModuleNotInstalled => "Run tfcond fetch.",
+        Cause::Provider => {
+            "Give the value in a mock_provider or an override block. If the provider is mocked, \
+            tfcond fetch gets its schema."
+        }
+        Cause::AfterApply => "Give the value in a mock_provider or an override block.",
+        Cause::Mistake => "Correct the error that is reported.",
+        Cause::Limit | Cause::Runaway => "See tfcond explain limit-exceeded.",
+        Cause::Unsupported | Cause::Undetermined | Cause::Inherent => {
+            "Only running the test can tell."
+        }
+    }
+}
