@@ -20,6 +20,7 @@ mod saved_files;
 mod secrets;
 mod settings;
 mod test_command;
+mod test_runs;
 mod units;
 mod walk;
 mod workspace;

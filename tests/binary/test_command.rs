@@ -70,7 +70,7 @@ fn each_run_is_followed_by_what_decides_it() {
           run "later"... skip
         tests/a.tftest.hcl... fail
 
-        Coverage: some run makes each rule fail (1 rule).
+        Coverage: the runs make 1 of 1 rule fail.
 
         Failure! 1 passed, 2 failed, 1 skipped.
     "#]]
@@ -89,16 +89,16 @@ fn an_unknown_run_is_no_success() {
           run "random"... unknown
 
         unknown: it is for the provider of terraform_data.a to decide
-         --> a.tftest.hcl:3:3
+         --> a.tftest.hcl:4:21
           |
-        3 |   assert {
-          |   ^^^^^^^^
+        4 |     condition     = startswith(terraform_data.a.id, "a")
+          |                     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
           |
           = help: Give the value in a mock_provider or an override block. If the provider is mocked, tfcond fetch gets its schema.
 
         a.tftest.hcl... unknown
 
-        Coverage: no run makes 1 of 1 rule fail:
+        Coverage: the runs make 0 of 1 rule fail. No run makes these fail:
           main.tf:4: validation of var.replicas
 
         Undecided! 0 passed, 0 failed, 1 unknown.
@@ -236,15 +236,15 @@ module "unused" {
           run "large"... pass
         tests/a.tftest.hcl... pass
 
-        Coverage: no run makes 2 of 3 rules fail:
+        Coverage: the runs make 1 of 3 rules fail. No run makes these fail:
           child/main.tf:4: validation of var.replicas (no run reaches it)
           guarded.tf:3: precondition of terraform_data.a
 
         Success! 2 passed, 0 failed.
         TN:
         SF:child/main.tf
-        BRDA:4,0,passed,0
-        BRDA:4,0,failed,0
+        BRDA:4,0,0,0
+        BRDA:4,0,1,0
         BRF:2
         BRH:0
         DA:4,0
@@ -253,8 +253,8 @@ module "unused" {
         end_of_record
         TN:
         SF:guarded.tf
-        BRDA:3,0,passed,1
-        BRDA:3,0,failed,0
+        BRDA:3,0,0,1
+        BRDA:3,0,1,0
         BRF:2
         BRH:1
         DA:3,1
@@ -263,8 +263,8 @@ module "unused" {
         end_of_record
         TN:
         SF:main.tf
-        BRDA:4,0,passed,1
-        BRDA:4,0,failed,1
+        BRDA:4,0,0,1
+        BRDA:4,0,1,1
         BRF:2
         BRH:2
         DA:4,2

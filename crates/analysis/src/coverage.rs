@@ -29,6 +29,11 @@ pub struct RuleCoverage {
 }
 
 impl RuleCoverage {
+    /// Such as `validation of var.name`.
+    pub fn name(&self) -> String {
+        format!("{} of {}", self.kind.name(), self.owner)
+    }
+
     /// Zero if no run gets to it.
     pub fn hits(&self) -> usize {
         self.passed + self.failed + self.unknown

@@ -5,6 +5,7 @@
 
 mod expression;
 mod rules;
+mod run;
 mod terragrunt;
 #[cfg(test)]
 mod tests;
@@ -45,6 +46,9 @@ impl Analysis {
         let position = self.position(file, offset)?;
         if !is_on_text(&position) {
             return None;
+        }
+        if let Some(hover) = self.hover_on_run(&position) {
+            return Some(hover);
         }
         let mut page = Page {
             settings: &self.settings,

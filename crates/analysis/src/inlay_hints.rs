@@ -1,10 +1,12 @@
-//! A short summary of each rule's verdicts, such as `✓ 3  ✗ prod`.
+//! A short summary of each rule's verdicts, such as `✓ 3  ✗ prod`, and each run's outcome.
 
+use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tfcond_model::{Located, Location, RuleKind, ScenarioKind, SourceFile, Status};
+use rustc_hash::FxHashMap;
+use tfcond_model::{Located, Location, Role, RuleKind, ScenarioKind, SourceFile, Status};
 use tfcond_syntax::{Block, TextRange, TextSize};
 
 use crate::wording::symbol;
@@ -15,48 +17,77 @@ const LONGEST_NAME: usize = 24;
 
 #[derive(Debug, Clone)]
 pub struct InlayHint {
-    /// Right after the rule's opening brace.
+    /// Right after the block's opening brace.
     pub location: Location,
     pub label: String,
 }
 
 impl Analysis {
-    /// Judges nothing, so that it never has to wait. A judgement of an earlier version of the file
-    /// counts as long as that had as many rules.
+    /// Judges nothing, so that it never has to wait.
     pub fn inlay_hints(&self, path: &Path, judgements: &[Arc<Judgement>]) -> Vec<InlayHint> {
         let Some(file) = self.source(path) else { return Vec::new() };
-        let rules = rules_of(&file);
-        let mut results: Vec<Vec<&RuleResult>> = vec![Vec::new(); rules.len()];
-        let mut is_judged = false;
-        for judgement in judgements.iter().filter(|it| !rules.is_empty() && it.reads(path)) {
-            let is_here = |it: &&RuleResult| it.rule.file.path.as_os_str() == path.as_os_str();
-            let mut own = judgement.results().filter(is_here).peekable();
-            let earlier = match own.peek() {
-                Some(it) if !Arc::ptr_eq(&it.rule.file, &file) => Some(rules_of(&it.rule.file)),
-                _ => None,
-            };
-            let judged = earlier.as_ref().unwrap_or(&rules);
-            if judged.len() != rules.len() {
-                return Vec::new();
-            }
-            is_judged = true;
-            for result in own {
-                let start = result.rule.range.start();
-                if let Ok(index) = judged.binary_search_by_key(&start, |it| it.start()) {
-                    results[index].push(result);
-                }
-            }
+        let mut hints = of_rules(&file, judgements);
+        if file.role == Role::Test {
+            hints.extend(of_runs(&file, judgements));
+            hints.sort_by_key(|hint| hint.location.range.start());
         }
-        if !is_judged {
+        hints
+    }
+}
+
+impl InlayHint {
+    fn new(file: &Arc<SourceFile>, block: TextRange, label: String) -> Option<InlayHint> {
+        let (header, _) = file.text[block].split_once('{')?;
+        let end = block.start() + TextSize::of(header) + TextSize::of('{');
+        Some(InlayHint { location: file.locate(TextRange::empty(end)), label })
+    }
+}
+
+/// A judgement of an earlier version of the file counts for the runs that have kept their names.
+fn of_runs(file: &Arc<SourceFile>, judgements: &[Arc<Judgement>]) -> Vec<InlayHint> {
+    let judged = judgements.iter().flat_map(|it| it.runs_in(&file.path));
+    // OpenTofu lets runs share a name.
+    let mut by_name: FxHashMap<_, VecDeque<_>> = FxHashMap::default();
+    judged.for_each(|run| by_name.entry(run.name).or_default().push_back(run.outcome));
+    let hint = |block: Located<Block>| {
+        let outcome = by_name.get_mut(&block.labels.first()?.text)?.pop_front()?;
+        let gist = outcome.gist().map(|it| format!(": {it}")).unwrap_or_default();
+        let label = format!("{} {}{gist}", outcome.symbol(), outcome.name());
+        InlayHint::new(file, block.location().range, label)
+    };
+    file.blocks().filter(|block| block.kind.text == "run").filter_map(hint).collect()
+}
+
+/// A judgement of an earlier version of the file counts as long as that had as many rules.
+fn of_rules(file: &Arc<SourceFile>, judgements: &[Arc<Judgement>]) -> Vec<InlayHint> {
+    let path = &*file.path;
+    let rules = rules_of(file);
+    let mut results: Vec<Vec<&RuleResult>> = vec![Vec::new(); rules.len()];
+    let mut is_judged = false;
+    for judgement in judgements.iter().filter(|it| !rules.is_empty() && it.reads(path)) {
+        let is_here = |it: &&RuleResult| it.rule.file.path.as_os_str() == path.as_os_str();
+        let mut own = judgement.results().filter(is_here).peekable();
+        let earlier = match own.peek() {
+            Some(it) if !Arc::ptr_eq(&it.rule.file, file) => Some(rules_of(&it.rule.file)),
+            _ => None,
+        };
+        let judged = earlier.as_ref().unwrap_or(&rules);
+        if judged.len() != rules.len() {
             return Vec::new();
         }
-        let hint = |(rule, results): (&TextRange, Vec<_>)| {
-            let (header, _) = file.text[*rule].split_once('{')?;
-            let end = rule.start() + TextSize::of(header) + TextSize::of('{');
-            Some(InlayHint { location: file.locate(TextRange::empty(end)), label: label(&results) })
-        };
-        rules.iter().zip(results).filter_map(hint).collect()
+        is_judged = true;
+        for result in own {
+            let start = result.rule.range.start();
+            if let Ok(index) = judged.binary_search_by_key(&start, |it| it.start()) {
+                results[index].push(result);
+            }
+        }
     }
+    if !is_judged {
+        return Vec::new();
+    }
+    let hint = |(&rule, results): (_, Vec<_>)| InlayHint::new(file, rule, label(&results));
+    rules.iter().zip(results).filter_map(hint).collect()
 }
 
 /// In the order of the file.

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
+use tfcond_model::wording::excerpt;
 use tfcond_model::{Code, Diagnostic, Location, Role, Run, Scenario, Status};
 use tfcond_value::{Cause, Reason};
 
 use crate::findings::{self, Sighting};
 use crate::position::Position;
+use crate::wording::symbol;
 use crate::{Judgement, RuleResult, RunResult};
 
 /// The tests of one root.
@@ -65,6 +67,26 @@ impl RunOutcome {
             RunOutcome::Fail(_) => "fail",
             RunOutcome::Unknown(_) => "unknown",
             RunOutcome::Skip { .. } => "skip",
+        }
+    }
+
+    /// What decides it, in a few words.
+    pub fn gist(&self) -> Option<String> {
+        let gist = match self {
+            RunOutcome::Pass { .. } => return None,
+            RunOutcome::Fail(causes) => causes.first()?.summary.clone(),
+            RunOutcome::Unknown(doubt) => doubt.reason.clone(),
+            RunOutcome::Skip { after } => format!("run \"{after}\" ends in an error"),
+        };
+        Some(excerpt(&gist).replace(char::is_control, " "))
+    }
+
+    pub(crate) fn symbol(&self) -> char {
+        match self {
+            RunOutcome::Pass { .. } => symbol(Status::Pass),
+            RunOutcome::Fail(_) => symbol(Status::Fail),
+            RunOutcome::Unknown(_) => symbol(Status::Unknown),
+            RunOutcome::Skip { .. } => '–',
         }
     }
 }

@@ -19,6 +19,7 @@ mod server;
 mod session;
 mod snapshot;
 mod test_file;
+mod test_runs;
 mod to_protocol;
 mod transport;
 mod worker;

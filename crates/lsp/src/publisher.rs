@@ -14,6 +14,7 @@ use tower_lsp::lsp_types::{MessageType, PublishDiagnosticsParams, notification};
 use crate::hints::Hints;
 use crate::progress::Progress;
 use crate::snapshot::Snapshot;
+use crate::test_runs::{TestedRoots, TestsChanged};
 use crate::to_protocol::Converter;
 
 /// What the user sees.
@@ -21,6 +22,7 @@ use crate::to_protocol::Converter;
 pub(crate) struct Published {
     diagnostics: DashMap<Arc<Path>, Arc<[Diagnostic]>>,
     pub(crate) hints: Hints,
+    pub(crate) tests: TestedRoots,
 }
 
 impl Published {
@@ -84,13 +86,17 @@ impl Publisher {
         self.runtime.block_on(sending);
     }
 
-    /// Makes `judgements` the source of inlay hints. With `notify`, a change is announced.
+    /// Makes `judgements` the source of inlay hints and test runs. With `notify`, a change of
+    /// the hints is announced.
     pub(crate) fn publish_hints(
         &self,
         snapshot: &Snapshot,
         judgements: Arc<[Arc<Judgement>]>,
         notify: bool,
     ) {
+        if let Some(change) = self.published.tests.update(snapshot, &judgements) {
+            self.runtime.block_on(self.client.send_notification::<TestsChanged>(change));
+        }
         self.published.hints.set_judgements(judgements);
         if notify && self.published.hints.take_change(snapshot) {
             let client = self.client.clone();

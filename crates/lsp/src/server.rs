@@ -23,6 +23,7 @@ use crate::requests::{self, Scenarios};
 use crate::session::{Options, Session};
 use crate::snapshot::Snapshot;
 use crate::test_file;
+use crate::test_runs::{self, CoverageParams, RuleItem, TestFileItem, TestsParams};
 use crate::worker::{self, Event, WorkerHandle};
 
 /// Takes the name of a scenario, or nothing to judge all of them again.
@@ -31,6 +32,8 @@ const FOCUS_COMMAND: &str = "tfcond.focusScenario";
 pub(crate) fn service(disk: Arc<dyn System>) -> (LspService<Server>, ClientSocket) {
     LspService::build(|client| Server::new(client, disk))
         .custom_method("tfcond/scenarios", Server::scenarios)
+        .custom_method("tfcond/tests", Server::tests)
+        .custom_method("tfcond/coverage", Server::coverage)
         .custom_method("tfcond/waitUntilIdle", Server::wait_until_idle)
         .finish()
 }
@@ -113,6 +116,9 @@ impl LanguageServer for Server {
         if self.supports(|it| it.workspace.as_ref()?.did_change_watched_files?.dynamic_registration)
         {
             self.watch_files();
+        }
+        if self.supports(|it| it.experimental.as_ref()?.get(test_runs::CAPABILITY)?.as_bool()) {
+            self.published.tests.watch();
         }
         let shows_progress = self.supports(|it| it.window.as_ref()?.work_done_progress);
         let refreshes_hints =
@@ -234,6 +240,16 @@ impl Server {
 
     async fn scenarios(&self, document: TextDocumentIdentifier) -> Result<Scenarios> {
         self.answer(|snapshot| requests::scenarios(snapshot, document)).await
+    }
+
+    async fn tests(&self, params: TestsParams) -> Result<Vec<TestFileItem>> {
+        let published = self.published.clone();
+        self.answer(move |snapshot| test_runs::tests(snapshot, &published.tests, params)).await
+    }
+
+    async fn coverage(&self, params: CoverageParams) -> Result<Vec<RuleItem>> {
+        let published = self.published.clone();
+        self.answer(move |snapshot| test_runs::coverage(snapshot, &published.tests, params)).await
     }
 
     async fn generate_tests(&self, root: String) -> Result<Option<Value>> {

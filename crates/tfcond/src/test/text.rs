@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use annotate_snippets::renderer::AnsiColor;
 use itertools::Itertools;
-use tfcond_analysis::{Coverage, RuleCoverage, RunOutcome, Suite, TestedFile};
+use tfcond_analysis::{Coverage, RunOutcome, Suite, TestedFile};
 
 use super::Totals;
 use crate::selection::Selection;
@@ -83,14 +83,14 @@ pub(super) fn coverage(
     let rest = if uncovered.is_empty() { "" } else { " No run makes these fail:" };
     writeln!(output, "\nCoverage: the runs make {covered} of {} fail.{rest}", count(all, "rule"))?;
     for it in uncovered {
-        let RuleCoverage { rule, kind, owner, .. } = it;
+        let rule = &it.rule;
         let place = format!("{}:{}", line_start(&selection.relative(&rule.file.path)), rule.line());
         let remark = match (it.hits(), it.unknown) {
             (0, _) => " (no run reaches it)".to_owned(),
             (_, 0) => String::new(),
             (_, unknown) => format!(" (no verdict in {})", count(unknown, "run")),
         };
-        writeln!(output, "  {place}: {} of {}{remark}", kind.name(), one_line(owner))?;
+        writeln!(output, "  {place}: {}{remark}", one_line(&it.name()))?;
     }
     Ok(())
 }
