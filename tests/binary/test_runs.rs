@@ -72,7 +72,8 @@ fn hints_follow_an_unsaved_edit_of_the_module() {
         run "random" { ? unknown: it is for the provider of terraform_data.a to decide
         run "stops" { ✗ fail: 8 replicas are too many.
         run "later" { – skip: run "stops" ends in an error
-    "#]].assert_eq(&run_hints(&mut client));
+    "#]]
+    .assert_eq(&run_hints(&mut client));
 
     client.replace("outputs.tf", "* 2", "* 3");
     client.wait_for(is_refresh);

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::folder::Folder;
-use crate::{INPUTS, ROOT, output_of, program, units, workspace};
+use crate::{INPUTS, ROOT, output_of, program, tested, units, workspace};
 
 const LANGUAGES: &str = include_str!("../../editors/helix/languages.toml");
 
@@ -63,6 +63,27 @@ fn helix_with_terragrunt() {
     terminal.press(&["9G", "f", "*"]);
     terminal.wait_until_shown("21 replicas are too many.");
     assert_eq!(workspace.read("root.hcl"), ROOT);
+}
+
+#[test]
+fn helix_with_tests() {
+    let workspace = tested();
+    let terminal = Terminal::start(&workspace, "a.tftest.hcl");
+    terminal.wait_until_shown("●");
+    terminal.press(&[":set lsp.display-inlay-hints true", "Enter"]);
+    terminal.wait_until_shown("run \"double\" { ✗ fail: Not six.");
+    terminal.press(&["5G", "Space", "k"]);
+    terminal.wait_until_shown("From output.double == 6 at a.tftest.hcl:7");
+    terminal.press(&["Escape"]);
+    terminal.wait_until_gone("From output.double");
+
+    terminal.press(&[":hsplit outputs.tf", "Enter"]);
+    terminal.wait_until_shown("var.replicas * 2");
+    terminal.press(&["2G", "gl", "r", "3"]);
+    terminal.wait_until_gone("●");
+    // Helix asks for a file's hints again only once that file is edited or scrolled.
+    terminal.press(&["C-w", "w", "gg", "]", "Space"]);
+    terminal.wait_until_shown("run \"double\" { ✓ pass");
 }
 
 struct Terminal {

@@ -1,6 +1,7 @@
 //! Real editors, set up as the manual says. Each opens a failing file, sees the diagnostic and a
 //! hover's value, edits without saving, and sees the diagnostic clear. Each does the same for a
-//! Terragrunt unit, by editing the `root.hcl` that it includes.
+//! Terragrunt unit, by editing the `root.hcl` that it includes. Each also sees a test run's outcome,
+//! and sees it change with an edit of the module.
 
 mod helix;
 
@@ -25,6 +26,11 @@ fn neovim_with_terragrunt() {
     let workspace = units();
     run_neovim(&workspace, "terragrunt");
     assert_eq!(workspace.read("root.hcl"), ROOT);
+}
+
+#[test]
+fn neovim_with_tests() {
+    run_neovim(&tested(), "runs");
 }
 
 fn run_neovim(workspace: &Folder, test: &str) {
@@ -52,8 +58,12 @@ fn vs_code() {
     };
     output_of(npm().args(["run", "lint"]));
     output_of(npm().args(["run", "package", "--", TFCOND, "--out"]).arg(&vsix));
-    let units = units();
-    let folders = [("TFCOND_WORKSPACE", &workspace.root), ("TFCOND_UNITS", &units.root)];
+    let (units, tested) = (units(), tested());
+    let folders = [
+        ("TFCOND_WORKSPACE", &workspace.root),
+        ("TFCOND_UNITS", &units.root),
+        ("TFCOND_TESTED", &tested.root),
+    ];
     output_of(npm().arg("test").env("TFCOND_VSIX", &vsix).envs(folders));
     assert_eq!(units.read("root.hcl"), ROOT);
     assert_eq!(workspace.read("terraform.tfvars"), INPUTS);
@@ -89,6 +99,34 @@ inputs = {
 /// The mark is in the unit, and deleting the first digit in `root.hcl` mends it.
 fn units() -> Folder {
     Folder::with(&[("root.hcl", ROOT), ("app/terragrunt.hcl", UNIT), ("module/main.tf", REPLICAS)])
+}
+
+const OUTPUTS: &str = r#"output "double" {
+  value = var.replicas * 2
+}
+resource "terraform_data" "a" {}
+"#;
+const RUNS: &str = r#"variables {
+  replicas = 2
+}
+run "small" {}
+run "double" {
+  assert {
+    condition     = output.double == 6
+    error_message = "Not six."
+  }
+}
+run "random" {
+  assert {
+    condition     = startswith(terraform_data.a.id, "a")
+    error_message = "No."
+  }
+}
+"#;
+
+/// The run `double` fails until the 2 in `outputs.tf` is a 3.
+fn tested() -> Folder {
+    Folder::with(&[("main.tf", REPLICAS), ("outputs.tf", OUTPUTS), ("a.tftest.hcl", RUNS)])
 }
 
 fn repository() -> PathBuf {

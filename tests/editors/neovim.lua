@@ -63,6 +63,26 @@ function tests.terragrunt()
   end)
 end
 
+function tests.runs()
+  vim.lsp.inlay_hint.enable()
+  open("outputs.tf")
+  local module = vim.api.nvim_get_current_buf()
+  open("a.tftest.hcl")
+  local function wait_for_hint(label)
+    wait_for(label, function()
+      return vim.iter(vim.lsp.inlay_hint.get({ bufnr = 0 })):any(function(shown)
+        return shown.inlay_hint.position.line == 4 and shown.inlay_hint.label == label
+      end)
+    end)
+  end
+  wait_for_hint("✗ fail: Not six.")
+  local shown = hover(5, 6)
+  assert(shown:find("output.double is 4, which is not 6", 1, true), shown)
+
+  vim.api.nvim_buf_set_text(module, 1, 25, 1, 26, { "3" })
+  wait_for_hint("✓ pass")
+end
+
 function tests.module()
   for name, filetype in pairs({ ["new.tf"] = "terraform", ["a.tofu"] = "terraform", ["a.tftest.hcl"] = "hcl" }) do
     assert(vim.filetype.match({ filename = name }) == filetype, name)

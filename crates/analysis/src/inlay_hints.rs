@@ -139,6 +139,8 @@ fn short_name(result: &RuleResult) -> Option<String> {
         ScenarioKind::Default => result.address.instance_name()?,
         ScenarioKind::VarFile => environment_name(result.input_file.as_ref()?)?.to_owned(),
         ScenarioKind::Configured => result.scenario.to_string(),
+        // An assertion stands in its run.
+        ScenarioKind::TestRun if result.rule.file.role == Role::Test => return None,
         ScenarioKind::TestRun => result.run_name.as_ref()?.to_string(),
     };
     let mut name = name.replace(char::is_control, " ");

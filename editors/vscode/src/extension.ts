@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { firstUse } from "./first-use";
 import { ScenarioPicker } from "./scenarios";
 import { Server } from "./server";
+import { TestExplorer } from "./tests";
 
 let server: Server | undefined;
 
@@ -15,6 +16,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   context.subscriptions.push(
     picker,
+    new TestExplorer(current),
     vscode.commands.registerCommand("tfcond.restart", restart),
     vscode.commands.registerCommand("tfcond.selectScenario", () => picker.pick()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {

@@ -6,6 +6,8 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
 
+import { TEST_EXPLORER, TestsChangedNotification } from "./protocol";
+
 /** Files go by name, since their language depends on which other extensions are installed. */
 const DOCUMENTS = [
   { scheme: "file", pattern: "**/*.{tf,tofu,tfvars,hcl,json,yaml,yml}" },
@@ -22,10 +24,19 @@ export class Server {
   private readonly log = vscode.window.createOutputChannel("tfcond", { log: true });
   /** Restarts take turns, so that two of them cannot leave two servers running. */
   private turn = Promise.resolve();
+  private readonly testsChanged = new vscode.EventEmitter<string[]>();
+  private readonly stopped = new vscode.EventEmitter<void>();
+  /** Gives the roots whose tests have changed. */
+  readonly onTestsChanged = this.testsChanged.event;
+  readonly onStopped = this.stopped.event;
 
   constructor(private readonly context: vscode.ExtensionContext) {
-    context.subscriptions.push(this.log);
+    context.subscriptions.push(this.log, this.testsChanged, this.stopped);
   }
+
+  readonly warn = (failure: unknown): void => {
+    this.log.warn(String(failure));
+  };
 
   /** Waits for a restart that is under way. Undefined if the server could not start. */
   async running(): Promise<LanguageClient | undefined> {
@@ -41,9 +52,8 @@ export class Server {
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
-    await client?.dispose().catch((failure: unknown) => {
-      this.log.warn(String(failure));
-    });
+    await client?.dispose().catch(this.warn);
+    this.stopped.fire();
   }
 
   async sendSettings(): Promise<void> {
@@ -67,6 +77,10 @@ export class Server {
       { command, args: ["lsp"], options },
       { documentSelector: DOCUMENTS, initializationOptions: settings, outputChannel: this.log },
     );
+    client.registerFeature(TEST_EXPLORER);
+    client.onNotification(TestsChangedNotification, ({ roots }) => {
+      this.testsChanged.fire(roots);
+    });
     await client.start();
     this.client = client;
   }

@@ -8,8 +8,8 @@ import { test } from "node:test";
 
 import { choose, moveCursor, openEditor, openFile, runCommand } from "./editor";
 
-const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder, TFCOND_UNITS: units } = process.env;
-assert(vsix && folder && units, "run this through `cargo test --features real-programs --test editors`");
+const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder, TFCOND_UNITS: units, TFCOND_TESTED: tested } = process.env;
+assert(vsix && folder && units && tested, "run this through `cargo test --features real-programs --test editors`");
 
 void test("a folder with no module yet", async (context) => {
   const empty = mkdtempSync(join(tmpdir(), "tfcond-empty-"));
@@ -42,6 +42,46 @@ void test("an unsaved edit of root.hcl updates the unit under it", async (contex
   await moveCursor(page, 2, 12);
   await page.keyboard.press("Delete");
   await page.getByRole("button", { name: "No Problems" }).waitFor();
+});
+
+void test("test runs", async (context) => {
+  const page = await openEditor(context, vsix, tested);
+  const row = (text: string, state: string) =>
+    page.locator(".test-explorer").getByRole("treeitem", { name: `(${state})` }).filter({ hasText: text });
+
+  await context.test("have a hint and a hover on their header", async () => {
+    await openFile(page, "a.tftest.hcl");
+    await page.locator(".view-line", { hasText: /run\s"double"\s\{\s*✗\sfail:\sNot\ssix\./ }).waitFor();
+    await moveCursor(page, 5, 7);
+    await runCommand(page, "Show or Focus Hover");
+    await page.locator(".monaco-hover:visible", { hasText: "output.double is 4, which is not 6" }).waitFor();
+    await page.keyboard.press("Escape");
+  });
+
+  await context.test("are listed with their outcomes, which follow an unsaved edit of the module", async () => {
+    await openFile(page, "outputs.tf");
+    await runCommand(page, "Testing: Focus on Test Explorer View");
+    await row("a.tftest.hcl", "Failed").locator(".monaco-tl-twistie").click();
+    await row("small", "Passed").waitFor();
+    await row("double", "Failed").waitFor();
+    await row("random", "Skipped").getByText("unknown: ").waitFor();
+
+    await page.locator(".monaco-editor[data-uri$='outputs.tf']").click();
+    await moveCursor(page, 2, 26);
+    await page.keyboard.press("Delete");
+    await page.keyboard.type("3");
+    await row("double", "Passed").filter({ hasNotText: "Not six." }).waitFor();
+  });
+
+  await context.test("show which rules none of them makes fail", async () => {
+    await runCommand(page, "Test: Run All Tests with Coverage");
+    await page.getByRole("button", { name: "Trust Folder & Continue" }).click();
+    const file = page.getByRole("treeitem", { name: "main.tf coverage" }).filter({ hasText: /(?<!\d)0\.00%/ });
+    await file.click();
+    await page.locator(".coverage-deco-miss").first().waitFor({ state: "attached" });
+    await file.locator(".monaco-tl-twistie").click();
+    await page.getByRole("treeitem").filter({ hasText: "validation of var.replicas" }).waitFor();
+  });
 });
 
 void test("the installed extension", async (context) => {

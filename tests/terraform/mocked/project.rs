@@ -59,8 +59,7 @@ impl Project {
         let mut answers = Answers::new();
         for line in String::from_utf8_lossy(&run("test", "-json").stdout).lines() {
             let message: Value = serde_json::from_str(line).unwrap();
-            let (Some(file), Some(run)) =
-                (message["@testfile"].as_str(), message["@testrun"].as_str())
+            let (Some(file), Some(run)) = (message["@testfile"].as_str(), message["@testrun"].as_str())
             else {
                 continue;
             };
