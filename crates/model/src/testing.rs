@@ -1,5 +1,6 @@
 //! `.tftest.hcl` files: loads each run as a scenario, and predicts its outcome.
 
+mod arguments;
 mod assertion;
 mod expected;
 mod leftovers;
@@ -18,6 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use tfcond_value::Cause;
 
 use self::assertion::refused_assertions;
 use self::leftovers::Leftovers;
@@ -46,10 +48,8 @@ impl Root {
         self.problems.extend(problems);
         if let Some(obstacle) = self.obstacle_to_testing().or(obstacle) {
             for scenario in &mut runs {
-                if let Stage::Test(run) = &mut scenario.stage
-                    && run.standing != Standing::Refused
-                {
-                    Arc::make_mut(run).standing = obstacle;
+                if let Stage::Test(run) = &mut scenario.stage {
+                    Arc::make_mut(run).obstruct(obstacle);
                 }
             }
         }
@@ -74,7 +74,7 @@ impl Root {
             let is_loaded = || self.test_files.iter().any(|(_, base)| base.loads(&file.path));
             match (file.role, problem.code) {
                 (Role::Variables, code) if code != Code::InvalidValue && is_loaded() => {
-                    return Some(Standing::Uncertain("a var file has an error"));
+                    return Some(Standing::Uncertain(Cause::Mistake, "a var file has an error"));
                 }
                 // These come up only once a run has started.
                 (_, Code::EvaluationError | Code::InvalidReference | Code::InvalidValue) => {}

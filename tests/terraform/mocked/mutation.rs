@@ -84,7 +84,8 @@ impl<'a> Finder<'a> {
                 self.add("longer string", expr.range, format!("\"x{}", &written[1..]));
             }
             ExprKind::Binary { op, left, right } => {
-                let text = format!("{} {} {}", self.written(left), opposite(*op), self.written(right));
+                let text =
+                    format!("{} {} {}", self.written(left), opposite(*op), self.written(right));
                 self.add("other operator", expr.range, format!("({text})"));
             }
             ExprKind::Conditional { condition, .. } => {

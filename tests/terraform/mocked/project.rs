@@ -9,7 +9,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::folder::{Folder, TFCOND};
+use crate::folder::TFCOND;
 use crate::program;
 
 /// The text of each file, by its path.
@@ -19,10 +19,15 @@ pub(super) struct Project(pub(super) BTreeMap<String, String>);
 /// By `FILE::RUN`.
 pub(super) type Answers = BTreeMap<String, Answer>;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Answer {
     pub(super) status: String,
     pub(super) why: String,
+    /// Whether each assertion holds, by the line of its condition. Terraform lists only the others.
+    pub(super) conditions: BTreeMap<usize, bool>,
+    /// An error kept Terraform from the assertions.
+    pub(super) is_stopped_early: bool,
 }
 
 impl Project {
@@ -38,9 +43,17 @@ impl Project {
         Project(files.collect())
     }
 
-    pub(super) fn write(&self) -> Folder {
-        let folder = Folder::with(&[]);
-        self.0.iter().for_each(|(name, text)| folder.write(name, text));
+    pub(super) fn write_to(&self, folder: &Path) {
+        for (name, text) in &self.0 {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+    }
+
+    fn write(&self) -> TempDir {
+        let folder = TempDir::new().unwrap();
+        self.write_to(folder.path());
         folder
     }
 
@@ -49,7 +62,7 @@ impl Project {
         let folder = self.write();
         let run = |command: &str, option: &str| {
             let arguments = ["--map-root-user", "--net", program, command, option];
-            program::run("unshare", &folder.root, &arguments)
+            program::run("unshare", folder.path(), &arguments)
         };
         let init = run("init", "-no-color");
         let complaint = String::from_utf8_lossy(&init.stderr);
@@ -59,7 +72,8 @@ impl Project {
         let mut answers = Answers::new();
         for line in String::from_utf8_lossy(&run("test", "-json").stdout).lines() {
             let message: Value = serde_json::from_str(line).unwrap();
-            let (Some(file), Some(run)) = (message["@testfile"].as_str(), message["@testrun"].as_str())
+            let (Some(file), Some(run)) =
+                (message["@testfile"].as_str(), message["@testrun"].as_str())
             else {
                 continue;
             };
@@ -70,6 +84,15 @@ impl Project {
             let diagnostic = &message["diagnostic"];
             if diagnostic["severity"] == "error" {
                 answer.why += &format!("{}: {} ", diagnostic["summary"], diagnostic["detail"]);
+                let is_of_assertion = diagnostic["snippet"]["code"]
+                    .as_str()
+                    .is_some_and(|it| it.contains("condition ="));
+                match diagnostic["range"]["start"]["line"].as_u64() {
+                    Some(line) if is_of_assertion => {
+                        _ = answer.conditions.insert(line as usize, false)
+                    }
+                    _ => answer.is_stopped_early = true,
+                }
             }
         }
         answers.retain(|_, answer| answer.status != "skip");
@@ -86,16 +109,32 @@ impl Project {
         ]
         .map(|(name, value)| (name.to_owned(), value.to_owned()));
         let fetch = ["--map-root-user", "--net", TFCOND, "fetch"];
-        program::run_with("unshare", &folder.root, &fetch, &settings);
+        program::run_with("unshare", folder.path(), &fetch, &settings);
         let check = ["check", "--no-probe", "--format", "json"];
-        let output = program::run_with(TFCOND, &folder.root, &check, &settings);
+        let output = program::run_with(TFCOND, folder.path(), &check, &settings);
         let report: Value = serde_json::from_slice(&output.stdout).unwrap();
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let answer = |run: &Value| {
             let name = format!("{}::{}", text(&run["filename"]), text(&run["name"]));
-            (name, Answer { status: text(&run["status"]), why: text(&run["reason"]) })
+            let results = report["results"].as_array().unwrap().iter();
+            let decided = results.filter(|it| {
+                it["scenario"] == name
+                    && it["filename"] == run["filename"]
+                    && it["status"] != "unknown"
+            });
+            let condition =
+                |it: &Value| (it["line"].as_u64().unwrap() as usize + 1, it["status"] == "pass");
+            let conditions = decided.map(condition).collect();
+            let (status, why) = (text(&run["status"]), text(&run["reason"]));
+            (name, Answer { status, why, conditions, is_stopped_early: false })
         };
         report["runs"].as_array().unwrap().iter().map(answer).collect()
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:.300}", self.status, self.why)
     }
 }
 
@@ -121,7 +160,7 @@ impl Tally {
                 status if status != their.status => &mut self.wrong,
                 _ => continue,
             };
-            list.push(format!("{title}: {name}: Terraform {their:?}, tfcond {our:?}"));
+            list.push(format!("{title}: {name}: Terraform: {their}; tfcond: {our}"));
         }
         let unstarted = ours.iter().filter(|(name, _)| !theirs.contains_key(*name));
         self.passed_unstarted += unstarted.filter(|(_, our)| our.status == "pass").count();

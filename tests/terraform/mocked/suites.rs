@@ -37,14 +37,20 @@ fn published_suites_agree() {
     eprintln!("With {count} mutations:\n{changed}");
 
     assert!(unchanged.decided() * 100 >= unchanged.runs * 95, "too few runs are decided");
-    assert!(unchanged.wrong.is_empty() && changed.wrong.is_empty(), "some runs are decided wrongly");
+    assert!(
+        unchanged.wrong.is_empty() && changed.wrong.is_empty(),
+        "some runs are decided wrongly"
+    );
 }
 
 fn suites_in(folder: &Path) -> Vec<(String, Project)> {
-    let names = fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
+    let names =
+        fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
     let suite = |name: String| {
         let mut project = Project::read(&folder.join(&name));
-        project.0.retain(|name, text| !name.ends_with(".tftest.hcl") || text.contains("mock_provider"));
+        project
+            .0
+            .retain(|name, text| !name.ends_with(".tftest.hcl") || text.contains("mock_provider"));
         for (_, text) in project.0.iter_mut().filter(|(name, _)| name.ends_with(".tf")) {
             allow_any_provider_version(text);
         }
@@ -58,7 +64,9 @@ fn allow_any_provider_version(text: &mut String) {
     let mut versions = Vec::new();
     for item in tfcond_syntax::parse(text).items {
         let Some(Structure::Block(block)) = &item.structure else { continue };
-        for provider in block.body.blocks_of("required_providers").flat_map(|it| &it.body.attributes) {
+        for provider in
+            block.body.blocks_of("required_providers").flat_map(|it| &it.body.attributes)
+        {
             let ExprKind::Object(entries) = &provider.value.kind else { continue };
             let version = entries.iter().find(|it| it.key.as_text() == Some("version"));
             versions.extend(version.map(|it| it.value.range + item.range.start()));

@@ -82,7 +82,8 @@ impl<'e> Caveats<'e> {
             (true, RuleKind::Validation) => Trouble::BrokenValidation,
             _ => Trouble::Refusal,
         };
-        self.deployment.caveat(&Failure::of_verdict(verdict), trouble, &influences)
+        let caveat = self.deployment.caveat(&Failure::of_verdict(verdict), trouble, &influences);
+        caveat.or_else(|| verdict.rests_on_kept_text().then_some(Caveat::MayBeRewritten))
     }
 
     pub(super) fn of_fault(&self, node: Node<'e>, fault: &Diagnostic) -> Option<Caveat> {
@@ -111,7 +112,9 @@ impl<'e> Caveats<'e> {
         {
             return Some(Caveat::FollowsFromAnother);
         }
-        self.deployment.caveat(&Failure::of_fault(node, fault), Trouble::Other, influences)
+        let caveat =
+            self.deployment.caveat(&Failure::of_fault(node, fault), Trouble::Other, influences);
+        caveat.or_else(|| node.rests_on_kept_text(fault).then_some(Caveat::MayBeRewritten))
     }
 
     fn by_earlier_failure(

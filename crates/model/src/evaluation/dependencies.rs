@@ -124,6 +124,8 @@ impl<'e> Instance<'e> {
             Symbol::Local(index) => instance.local(index).first_hidden().is_none(),
             Symbol::Resource(index) => {
                 instance.module().resources[index].address.kind == "terraform_data"
+                    || instance.evaluation.scenario.run().is_some()
+                        && instance.resource(index).first_hidden().is_none()
             }
             Symbol::Call(index) => instance.children(index).next().is_some(),
             _ => true,

@@ -1,6 +1,6 @@
 //! One instance of a module, and the values of its locals.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::iter;
@@ -11,7 +11,8 @@ use tfcond_value::{Reason, Type, Value};
 
 use super::call::CallState;
 use super::expansion::Expansion;
-use super::verdict::Stops;
+use super::resource::FirmFailures;
+use super::verdict::{SampleOutcomes, Stops};
 use super::{Evaluation, Frame, InstanceResult, Node, Slot};
 use crate::paths::relative;
 use crate::{
@@ -35,6 +36,10 @@ pub(super) struct InstanceState {
     pub(super) outputs: Box<[Slot<Value>]>,
     /// Only the root of a test has any.
     pub(super) stops: OnceCell<Stops>,
+    /// Only the root has these two, which take another evaluation to find.
+    pub(super) sample_outcomes: OnceCell<SampleOutcomes>,
+    pub(super) firm_failures: OnceCell<FirmFailures>,
+    pub(super) provider_doubts: RefCell<Vec<(Symbol, Reason)>>,
     pub(super) result: OnceCell<Arc<InstanceResult>>,
     /// Its result and outputs come from the memo, so the rest has not been computed.
     pub(super) is_reused: Cell<bool>,
@@ -92,6 +97,9 @@ impl InstanceState {
             locals: blank(module.locals.len()),
             outputs: blank(module.outputs.len()),
             stops: OnceCell::new(),
+            sample_outcomes: OnceCell::new(),
+            firm_failures: OnceCell::new(),
+            provider_doubts: RefCell::default(),
             result: OnceCell::new(),
             is_reused: Cell::new(false),
             placement,

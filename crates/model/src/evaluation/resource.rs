@@ -1,14 +1,21 @@
 //! The value of a resource, in three steps.
 //!
 //! 1. `configured`: its arguments and nested blocks, as written.
-//! 2. `conform`: what is left of those under its schema, as far as we know that.
-//! 3. `fill`: what the provider, a mock or the state adds or keeps.
+//! 2. `typed`: what its schema makes of those; or `conform`, what is left of them under any schema.
+//! 3. What a provider adds or keeps: `real` or `mocked` with a schema, and `fill` without one.
 
 mod builtin;
 mod configured;
 mod conform;
 mod fill;
 mod mock;
+mod mocked;
+mod random;
+mod real;
+mod recorded;
+mod rewriting;
+mod typed;
+mod validators;
 
 use smol_str::SmolStr;
 use tfcond_value::{Cause, Marks, Reason, Value};
@@ -16,14 +23,25 @@ use tfcond_value::{Cause, Marks, Reason, Value};
 use self::configured::Configured;
 use self::conform::conform;
 use self::fill::Filler;
+use self::mocked::Mocking;
+use self::real::RealProvider;
+use self::recorded::Recorded;
+pub(super) use self::rewriting::FirmFailures;
+use self::typed::typed;
+use self::validators::provider_doubt;
 use super::frame::unknown_because;
 use super::{Frame, Instance, Slot};
 use crate::module::Table;
-use crate::{Resource, ResourceMode, Symbol};
+use crate::{NoSchema, Resource, ResourceMode, ResourceSchema, Symbol};
 
 type Attributes = Table<SmolStr, Value>;
 
 impl Instance<'_> {
+    /// Why a provider's own checks may refuse some of the resources that a test has evaluated.
+    pub(crate) fn provider_doubts(self) -> Vec<(Symbol, Reason)> {
+        self.state.provider_doubts.borrow().clone()
+    }
+
     pub(super) fn resource(self, index: usize) -> Value {
         self.value(&self.state.resources[index].value, || {
             if self.is_under_override() {
@@ -40,13 +58,46 @@ impl<'e> Frame<'e> {
     /// What holds for the object of this frame's resource instance once it is planned.
     pub(crate) fn planned_object(self) -> Option<Value> {
         self.object(&self.repetition?.planned_object, |frame, resource| {
-            let text = format!("it is for the provider of {} to decide", resource.address);
-            let reason = Reason::new(Cause::Provider, text);
+            let schema = frame.instance.schema(resource);
+            let reason = left_to_provider(frame, resource, schema.as_ref().err());
             let configured = Configured::new(frame, resource, &reason);
-            let filler = Filler::new(frame, resource, &configured, reason.clone());
-            let conformed = conform(frame, resource, configured, &reason);
-            Value::open_object(filler.fill_in(conformed), reason)
+            let recorded = Recorded::new(frame, resource, &configured);
+            let exact =
+                schema.ok().and_then(|it| frame.with_schema(resource, &configured, &it, &reason));
+            recorded.complete(exact.unwrap_or_else(|| {
+                let filler = Filler::new(frame, resource, &configured, reason.clone());
+                let conformed = conform(frame, resource, configured, &reason);
+                Value::open_object(filler.fill_in(conformed), reason)
+            }))
         })
+    }
+
+    /// `None` if the configuration does not fit the schema, which only a test is held to.
+    fn with_schema(
+        self,
+        resource: &'e Resource,
+        configured: &Configured,
+        schema: &ResourceSchema,
+        reason: &Reason,
+    ) -> Option<Value> {
+        let (evaluation, block) = (self.instance.evaluation, &*schema.block);
+        let run = evaluation.scenario.run();
+        let typed = match typed(configured, block) {
+            Ok(typed) => typed,
+            Err(misfit) => {
+                run.and(misfit.diagnostic(resource)).into_iter().for_each(|it| self.report(it));
+                return None;
+            }
+        };
+        evaluation.budget.spend(typed.values().len());
+        if let Some(doubt) = run.and_then(|run| provider_doubt(run, resource, schema, &typed)) {
+            self.instance.state.provider_doubts.borrow_mut().push((self.owner, doubt));
+        }
+        let object = match run.zip(self.resource_mock(resource)) {
+            Some((run, mock)) => Mocking { frame: self, resource, run, mock }.object(&typed, block),
+            None => RealProvider { frame: self, resource, reason }.object(&typed, schema),
+        };
+        Some(block.as_stored(&object))
     }
 
     /// The arguments and nested blocks as written: `self` in a precondition.
@@ -70,4 +121,15 @@ impl<'e> Frame<'e> {
         let frame = Frame { rule: None, ..self };
         Some(self.instance.value(slot, || make(frame, resource).with_marks(marks)))
     }
+}
+
+fn left_to_provider(frame: Frame, resource: &Resource, lack: Option<&NoSchema>) -> Reason {
+    let address = &resource.address;
+    let text = match lack {
+        Some(NoSchema::NotFetched { provider }) if frame.resource_mock(resource).is_some() => {
+            format!("the mock of {address} needs the schema of {provider}, which tfcond fetch gets")
+        }
+        _ => format!("it is for the provider of {address} to decide"),
+    };
+    Reason::new(Cause::Provider, text)
 }

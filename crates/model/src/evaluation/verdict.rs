@@ -1,10 +1,12 @@
 //! The verdict of one rule for one instance.
 
+mod samples;
 mod stops;
 
 use tfcond_eval::{Error, evaluate, references};
 use tfcond_value::{Cause, Reason};
 
+pub(super) use self::samples::SampleOutcomes;
 pub(super) use self::stops::Stops;
 use super::{Frame, Instance, Node};
 use crate::{Environment, Rule, Symbol};
@@ -70,7 +72,10 @@ impl Frame<'_> {
         {
             return Outcome::Unknown(reason);
         }
-        let outcome = rule.judge(&self);
+        let mut outcome = rule.judge(&self);
+        if matches!(&outcome, Outcome::Unknown(reason) if !reason.is_inherent()) {
+            outcome = self.outcome_in_samples(rule).unwrap_or(outcome);
+        }
         match self.doubt() {
             Some(doubt) if outcome.status().is_bad() => {
                 let is_gap = !doubt.is_inherent() && !doubt.is_shortfall();

@@ -2,6 +2,7 @@
 
 mod mocks;
 mod providers;
+mod sample;
 mod state;
 
 use std::sync::Arc;
@@ -9,14 +10,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_syntax::Block;
-use tfcond_value::{Marks, Reason, Value};
+use tfcond_value::{Cause, Marks, Reason, Value};
 
 pub(crate) use self::mocks::{Mock, MockProvider, Mocks, Override, Overrides};
 pub(crate) use self::providers::{ProviderName, passed_providers};
+pub(crate) use self::sample::Sample;
 pub(crate) use self::state::{Applied, Prior, State};
 use crate::address::ObjectAddress;
 use crate::module::Table;
-use crate::{InstanceKey, Located, Location, Module, Rule, Symbol};
+use crate::{InstanceKey, Located, Location, Module, Rule, Scenario, Stage, Symbol};
 
 #[derive(Clone)]
 pub struct Run {
@@ -37,6 +39,10 @@ pub struct Run {
     pub(crate) variables: Table<SmolStr, Value>,
     /// The outputs of the earlier runs that it reads.
     pub(crate) earlier: Value,
+    /// Which strings stand in for those that are made up at random. With none, they are unknown.
+    pub(crate) sample: Option<Sample>,
+    /// The same run with each sample, if it may have such strings.
+    pub(crate) samples: Vec<Scenario>,
 }
 
 /// Something in the module under test that must fail.
@@ -53,7 +59,7 @@ pub(crate) struct ExpectedFailure {
 pub(crate) enum Standing {
     Sound,
     /// Terraform may refuse it, or never get to it. The text says why.
-    Uncertain(&'static str),
+    Uncertain(Cause, &'static str),
     Refused,
 }
 
@@ -71,7 +77,20 @@ impl Run {
 
     /// The plan that an apply starts with.
     pub(crate) fn planning(&self) -> Run {
-        Run { is_apply: false, assertions: Arc::default(), ..self.clone() }
+        let assertions = Arc::default();
+        Run { is_apply: false, assertions, samples: Vec::new(), ..self.clone() }
+    }
+
+    /// Notes what keeps Terraform from starting any run.
+    pub(crate) fn obstruct(&mut self, obstacle: Standing) {
+        if self.standing != Standing::Refused {
+            self.standing = obstacle;
+        }
+        for sample in &mut self.samples {
+            if let Stage::Test(run) = &mut sample.stage {
+                Arc::make_mut(run).obstruct(obstacle);
+            }
+        }
     }
 }
 

@@ -12,12 +12,13 @@ use crate::paths::file_name;
 use crate::scenario::run::{Mock, Mocks, Override, Overrides, Standing};
 
 pub(super) const UNDER_LEFTOVER: Standing = Standing::Uncertain(
+    Cause::Undetermined,
     "a module is overridden by the test file before it, and OpenTofu does not undo that. Move \
     the override_module into that file's runs",
 );
 
 /// The module calls that stay overridden, each with the place that did it.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Leftovers(FxHashMap<WrittenAddress, Location>);
 
 impl Leftovers {
@@ -54,6 +55,6 @@ fn unknown_override(target: &WrittenAddress, location: &Location) -> Override {
         override_module into its runs"
     );
     let values = Value::unknown(Type::Dynamic, Reason::new(Cause::Undetermined, text));
-    let mock = Mock { values, is_during_plan: false };
+    let mock = Mock { values, ..Mock::default() };
     Override { target: target.clone(), mock, location: location.clone() }
 }

@@ -1,5 +1,6 @@
 //! Makes a scenario of each run of a test file, in order, since each builds on those before it.
 
+use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -21,7 +22,7 @@ use super::validated::Validated;
 use super::variables::{FileVariables, RunVariables};
 use crate::module::test_language::{TEST_FILE, is_apply, keyword};
 use crate::module::{Table, invalid};
-use crate::scenario::run::{Mocks, Run, Standing, State};
+use crate::scenario::run::{Mocks, Run, Sample, Standing, State};
 use crate::{
     Caveat, Code, Diagnostic, Evaluation, Frame, Layer, Located, Location, Module, Reader, Root,
     Scenario, ScenarioKind, SharedSteps, SourceError, SourceFile, Stage, Symbol,
@@ -44,6 +45,7 @@ pub(super) struct Loader<'a> {
     states: FxHashMap<StateKey, Arc<State>>,
     /// The root module, and each that a run has used.
     modules: FxHashMap<PathBuf, Validated>,
+    sample: Option<Sample>,
 }
 
 impl<'a> Loader<'a> {
@@ -74,7 +76,6 @@ impl<'a> Loader<'a> {
         let errors = report.problems[reported..].iter().filter(|it| it.is_fatal());
         faults.extend(errors.map(|problem| problem.location.clone()));
         faults.sort();
-        let validated = Validated::new(reader, root, &root.module, base);
         Loader {
             reader,
             root,
@@ -88,12 +89,42 @@ impl<'a> Loader<'a> {
             leftovers,
             outputs: Outputs::new(file, root.release.dialect),
             states: FxHashMap::default(),
-            modules: FxHashMap::from_iter([(root.module.dir.clone(), validated)]),
+            modules: FxHashMap::default(),
+            sample: None,
         }
     }
 
     /// `path` is the file's, as the names of scenarios have it.
     pub(super) fn scenarios(&mut self, path: &str, steps: &SharedSteps) -> Vec<Scenario> {
+        let leftovers = self.leftovers.clone();
+        self.validate(&self.root.module);
+        let mut scenarios = self.runs(path, steps);
+        self.check_what_no_run_uses();
+
+        let may_make_up_strings = |it: &Scenario| {
+            let (validated, dialect) = (&self.modules[&it.module.dir], self.root.release.dialect);
+            it.run().is_some_and(|run| validated.may_make_up_strings(run, dialect))
+        };
+        // Those after it may read what it leaves.
+        let Some(first) = scenarios.iter().position(may_make_up_strings) else { return scenarios };
+        for sample in Sample::ALL {
+            let (mut leftovers, mut problems) = (leftovers.clone(), Vec::new());
+            let Loader { reader, root, file, base, .. } = *self;
+            let loader = Loader::new(reader, root, file, base, &mut leftovers, &mut problems);
+            let mut loader =
+                Loader { modules: self.modules.clone(), sample: Some(sample), ..loader };
+            for (scenario, sampled) in
+                scenarios.iter_mut().zip(loader.runs(path, steps)).skip(first)
+            {
+                if let Stage::Test(run) = &mut scenario.stage {
+                    Arc::make_mut(run).samples.push(sampled);
+                }
+            }
+        }
+        scenarios
+    }
+
+    fn runs(&mut self, path: &str, steps: &SharedSteps) -> Vec<Scenario> {
         let runs: Vec<_> = named_runs(self.file).collect();
         let keys: Vec<_> = runs.iter().map(|run| state_key(run, &self.root.dir)).collect();
         let last_users: FxHashMap<_, _> = keys.iter().zip(0..).collect();
@@ -109,7 +140,6 @@ impl<'a> Loader<'a> {
             });
             scenarios.push(scenario);
         }
-        self.check_what_no_run_uses();
         scenarios
     }
 
@@ -150,6 +180,8 @@ impl<'a> Loader<'a> {
             standing: self.report.standing,
             variables: names.variables,
             earlier: Value::open_object(names.runs, unknown_outputs()),
+            sample: self.sample,
+            samples: Vec::new(),
         };
         let mut layers = self.base.layers.clone();
         layers.push(Layer::new(Some(self.file.path.clone()), inputs).into());
@@ -228,11 +260,8 @@ impl<'a> Loader<'a> {
                 self.root.module.clone()
             }
         };
-        let validated = self.modules.entry(module.dir.clone()).or_insert_with(|| {
-            let validated = Validated::new(self.reader, self.root, &module, self.base);
-            self.report.problems.extend(validated.errors.iter().cloned());
-            validated
-        });
+        self.validate(&module);
+        let validated = &self.modules[&module.dir];
         if run.body.blocks_of("module").next().is_some() && !self.report.is_opentofu() {
             for source in &validated.computed_sources {
                 let summary = "A module that a run names cannot compute a source";
@@ -242,10 +271,26 @@ impl<'a> Loader<'a> {
                 self.report.add(problem.with_detail(detail));
             }
         }
-        if validated.is_refused {
+        let is_refused = validated.is_refused;
+        // Reported once, and only if some run tests the module.
+        let misnamed = self.modules.get_mut(&module.dir).map(|it| mem::take(&mut it.misnamed));
+        self.report.problems.extend(misnamed.into_iter().flatten());
+        if is_refused {
             self.report.lower(Standing::Refused);
         }
         module
+    }
+
+    fn validate(&mut self, module: &Arc<Module>) {
+        if self.modules.contains_key(&module.dir) {
+            return;
+        }
+        let validated = Validated::new(self.reader, self.root, module, self.base);
+        // The root's own text is reported with the root.
+        if !Arc::ptr_eq(module, &self.root.module) {
+            self.report.problems.extend(validated.errors.iter().cloned());
+        }
+        self.modules.insert(module.dir.clone(), validated);
     }
 
     fn other_module(&mut self, block: &Located<Block>) -> Option<Arc<Module>> {

@@ -165,6 +165,7 @@ impl MockLoader<'_, '_> {
         };
         let broken = Reason::new(Cause::Mistake, "its mock has an error");
         Mock {
+            location: block.attribute(name).map(|it| it.value_location()),
             values: values.unwrap_or(Value::unknown(Type::Dynamic, broken)),
             is_during_plan: keyword(block, "override_during")
                 .map_or(is_during_plan, |it| it == "plan"),

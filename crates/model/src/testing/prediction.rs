@@ -1,6 +1,7 @@
 //! What `terraform test` will make of a run.
 
 mod expectations;
+mod samples;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -61,6 +62,8 @@ impl<'e> Prediction<'e> {
             prediction.check_expansions(plan, faults);
         }
         verdicts.iter().for_each(|verdict| prediction.add_verdict(verdict));
+        prediction.check_providers();
+        prediction.check_samples(verdicts);
         prediction
     }
 
@@ -112,12 +115,12 @@ impl<'e> Prediction<'e> {
             self.stop();
         } else if let Some(reason) = &self.run.doubt {
             self.doubt(reason.clone());
-        } else if let Standing::Uncertain(text) = self.run.standing {
-            self.doubt_because(text);
+        } else if let Standing::Uncertain(cause, text) = self.run.standing {
+            self.doubt(Reason::new(cause, text));
         } else if instances().any(|it| !it.module().problems.is_empty()) {
-            self.doubt_because("a module has an error");
+            self.doubt(Reason::new(Cause::Mistake, "a module has an error"));
         } else if instances().any(Instance::has_missing_child) {
-            self.doubt_because("a module is not installed");
+            self.doubt(Reason::new(Cause::ModuleNotInstalled, "a module is not installed"));
         } else if self.evaluation.root.release.dialect == Dialect::OpenTofu
             && instances().any(reads_missing_instances)
         {
@@ -140,12 +143,24 @@ impl<'e> Prediction<'e> {
         }
     }
 
+    /// A provider validates what it is given, even under a mock.
+    fn check_providers(&mut self) {
+        for instance in self.evaluation.instances() {
+            for (symbol, reason) in instance.provider_doubts() {
+                if !self.blocks(instance.node(symbol)) {
+                    self.doubt(reason);
+                }
+            }
+        }
+    }
+
     fn add_fault(&mut self, node: Node<'e>, fault: &Diagnostic) {
         if !fault.is_fatal() || self.blocks(node) {
             return;
         }
         match fault.code {
             Code::LimitExceeded => self.doubt(Reason::new(Cause::Limit, "a limit was reached")),
+            _ if node.rests_on_kept_text(fault) => self.doubt(may_be_rewritten()),
             _ => self.stop(),
         }
     }
@@ -170,6 +185,7 @@ impl<'e> Prediction<'e> {
                 self.refuse_unknown(verdict, detail);
             }
             Outcome::Unknown(reason) => self.doubt(reason.clone()),
+            _ if verdict.rests_on_kept_text() => self.doubt(may_be_rewritten()),
             Outcome::Fail(_) if is_assertion => self.fail(),
             Outcome::Fail(_) | Outcome::Error(_) => self.stop(),
         }
@@ -227,6 +243,10 @@ impl<'e> Prediction<'e> {
         self.problems.push(problem);
         self.stop();
     }
+}
+
+fn may_be_rewritten() -> Reason {
+    Reason::new(Cause::Provider, "it fails unless a provider rewrites a value that it is given")
 }
 
 /// Under an override OpenTofu still evaluates all but resources. One with `count` or `for_each`

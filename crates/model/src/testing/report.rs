@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tfcond_eval::{Dialect, Feature, Release};
 use tfcond_syntax::Attribute;
+use tfcond_value::Cause;
 
 use crate::module::invalid;
 use crate::module::schema::{BodySchema, Checker};
@@ -11,9 +12,12 @@ use crate::paths::file_name;
 use crate::scenario::run::Standing;
 use crate::{Code, Diagnostic, Located, Location, SourceFile, release};
 
-pub(super) const BROKEN_TEST_FILE: Standing = Standing::Uncertain("a test file has an error");
-pub(super) const BROKEN_MODULE: Standing = Standing::Uncertain("a module has an error");
+pub(super) const BROKEN_TEST_FILE: Standing =
+    Standing::Uncertain(Cause::Mistake, "a test file has an error");
+pub(super) const BROKEN_MODULE: Standing =
+    Standing::Uncertain(Cause::Mistake, "a module has an error");
 pub(super) const AFTER_MARKED_INPUT: Standing = Standing::Uncertain(
+    Cause::Undetermined,
     "OpenTofu may refuse a sensitive or ephemeral value in an earlier run, and skip this one",
 );
 

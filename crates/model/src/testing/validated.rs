@@ -3,23 +3,30 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use tfcond_eval::{Dialect, references};
 
+use super::arguments::check_names;
 use super::report::is_error;
 use crate::{
-    Code, Diagnostic, Evaluation, Location, Module, Node, Reader, Repeat, Root, Scenario, Stage,
-    Symbol, Verdict,
+    Code, Diagnostic, Evaluation, Location, Module, Node, Reader, Repeat, ResourceMode, Root, Run,
+    Scenario, Stage, Symbol, Verdict,
 };
 
+#[derive(Clone)]
 pub(super) struct Validated {
     pub(super) module: Arc<Module>,
     /// What is wrong with its text, and with that of the local modules that it calls.
     pub(super) errors: Vec<Diagnostic>,
+    /// The names in its resources that their schemas lack or require.
+    pub(super) misnamed: Vec<Diagnostic>,
     pub(super) can_be_loaded: bool,
     /// The sources in it and below it that are not written out.
     pub(super) computed_sources: Vec<Location>,
     /// Terraform refuses it whatever the inputs are.
     pub(super) is_refused: bool,
+    /// The modes of the resources, in it and below it, whose schemas are known.
+    modes_with_schema: FxHashSet<ResourceMode>,
 }
 
 impl Validated {
@@ -47,13 +54,34 @@ impl Validated {
         let calls = evaluation.instances().flat_map(|it| it.module().calls.values());
         let sources = calls.filter_map(|call| call.source.as_ref());
         let computed = sources.filter(|it| !references(&it.value).is_empty());
+        let can_be_loaded = errors.is_empty() && !has_refused_rule && !stops_init;
+        let mut modes_with_schema = FxHashSet::default();
+        let mut misnamed = Vec::new();
+        for instance in evaluation.instances().unique_by(|it| &it.module().dir) {
+            for resource in instance.module().resources.values() {
+                let Ok(schema) = instance.schema(resource) else { continue };
+                modes_with_schema.insert(resource.address.mode);
+                misnamed.extend(check_names(resource, &schema));
+            }
+        }
+        let is_invalid = is_invalid || !misnamed.is_empty();
         Validated {
+            modes_with_schema,
+            misnamed,
             computed_sources: computed.map(|it| it.value_location()).collect(),
             module: module.clone(),
-            can_be_loaded: errors.is_empty() && !has_refused_rule && !stops_init,
+            can_be_loaded,
             errors,
             is_refused: breaks_rule || !faults.is_empty() || is_invalid,
         }
+    }
+
+    /// Whether `run`, which tests this module, may get strings that are made up at random.
+    pub(super) fn may_make_up_strings(&self, run: &Run, dialect: Dialect) -> bool {
+        let fills_resources =
+            run.is_apply || dialect == Dialect::OpenTofu || run.mocks.act_during_plan();
+        let has = |mode| self.modes_with_schema.contains(&mode);
+        has(ResourceMode::Data) || fills_resources && has(ResourceMode::Managed)
     }
 }
 

@@ -23,8 +23,10 @@ use crate::{
     System, Variable,
 };
 
-const MAY_LACK_VALUE: Standing = Standing::Uncertain("it may lack a value for a variable");
+const MAY_LACK_VALUE: Standing =
+    Standing::Uncertain(Cause::NoInput, "it may lack a value for a variable");
 const MAY_LOSE_DEFAULT: Standing = Standing::Uncertain(
+    Cause::Undetermined,
     "this release may lose the default of an ephemeral variable when a run applies",
 );
 

@@ -1,12 +1,13 @@
 //! What the provider, a mock or the state adds to a resource's configuration, or keeps of the old.
 
 use tfcond_eval::Dialect;
-use tfcond_value::{Cause, Reason, Type, Value};
+use tfcond_value::{Reason, Type, Value};
 
 use super::Attributes;
 use super::configured::Configured;
 use super::conform::whatever_the_schema;
 use super::mock::refuse_mocked_arguments;
+use super::mocked::pending;
 use crate::module::nested_type;
 use crate::scenario::run::{Mock, Prior};
 use crate::{Frame, Resource, ResourceMode, Symbol};
@@ -117,13 +118,12 @@ impl<'e> Filler<'e> {
     }
 
     pub(super) fn pending(&self, ty: Type) -> Value {
-        let text = format!("the mock of {} takes effect only at apply", self.resource.address);
-        Value::unknown(ty, Reason::new(Cause::AfterApply, text))
+        Value::unknown(ty, pending(self.resource))
     }
 }
 
 /// What the state holds for the resource instance that `frame` is in.
-fn prior(frame: Frame, resource: &Resource) -> Prior {
+pub(super) fn prior(frame: Frame, resource: &Resource) -> Prior {
     let evaluation = frame.instance.evaluation;
     if resource.address.mode != ResourceMode::Managed || evaluation.starts_from_nothing() {
         return Prior::Absent;

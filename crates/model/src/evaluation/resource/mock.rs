@@ -47,7 +47,7 @@ pub(super) fn refuse_mocked_arguments(
 }
 
 /// The configuration of the root module that serves `resource`; `None` if a child has its own.
-fn root_provider(mut instance: Instance, resource: &Resource) -> Option<ProviderName> {
+pub(super) fn root_provider(mut instance: Instance, resource: &Resource) -> Option<ProviderName> {
     let mut provider = ProviderName::of_resource(resource)?;
     while let Some((call, caller)) = instance.caller() {
         if instance.module().is_deployable && provider.is_configured_in(instance.module()) {

@@ -49,11 +49,21 @@ pub(crate) struct Mock {
     /// An object, or unknown if it has an error.
     pub(crate) values: Value,
     pub(crate) is_during_plan: bool,
+    /// Where the values are written.
+    pub(crate) location: Option<Location>,
 }
 
 impl Mocks {
     pub(crate) fn overrides_modules(&self) -> bool {
         self.layers().any(|it| it.has_modules)
+    }
+
+    /// Whether any has `override_during = plan`.
+    pub(crate) fn act_during_plan(&self) -> bool {
+        let layers = self.layers().chain(self.providers.values().map(|it| &it.overrides));
+        let overrides = layers.flat_map(|it| it.by_target.values()).flatten().map(|it| &it.mock);
+        let defaults = self.providers.values().flat_map(|it| it.defaults.values());
+        overrides.chain(defaults).any(|it| it.is_during_plan)
     }
 
     /// The override that names the instance most closely; of equals, the run's, then the file's.
@@ -102,6 +112,6 @@ impl Mock {
 
 impl Default for Mock {
     fn default() -> Mock {
-        Mock { values: Value::object::<SmolStr>([]), is_during_plan: false }
+        Mock { values: Value::object::<SmolStr>([]), is_during_plan: false, location: None }
     }
 }

@@ -49,6 +49,6 @@ impl State {
 impl Prior {
     pub(crate) fn attribute(&self, name: &str) -> Option<Value> {
         let Prior::Applied(object) = self else { return None };
-        object.as_unknown()?.known_attributes()?.get(name).cloned()
+        object.as_entries().or_else(|| object.as_unknown()?.known_attributes())?.get(name).cloned()
     }
 }

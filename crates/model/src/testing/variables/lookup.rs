@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 use tfcond_eval::{Feature, Reference, references};
 use tfcond_syntax::{Attribute, StepKind};
-use tfcond_value::Value;
+use tfcond_value::{Cause, Value};
 
 use super::{RunVariables, unset};
 use crate::scenario::run::Standing;
@@ -38,7 +38,7 @@ impl RunVariables<'_, '_> {
         problems.into_iter().for_each(|problem| self.report.add(problem));
         if self.report.is_opentofu() && value.deep_marks().is_secret_to_terraform() {
             let text = "OpenTofu may refuse a sensitive or ephemeral value in a test's variables";
-            self.report.lower(Standing::Uncertain(text));
+            self.report.lower(Standing::Uncertain(Cause::Undetermined, text));
             self.report.has_marked_input = true;
         }
         self.seen.variables.extend(names.variables);
@@ -166,8 +166,10 @@ impl RunVariables<'_, '_> {
             return Err(Box::new(problem.with_detail(detail)));
         }
         if !self.outputs.is_applied(run) {
-            self.report
-                .lower(Standing::Uncertain("it reads an output that an earlier plan may not know"));
+            self.report.lower(Standing::Uncertain(
+                Cause::Undetermined,
+                "it reads an output that an earlier plan may not know",
+            ));
         }
         Ok(())
     }

@@ -1,0 +1,99 @@
+//! What a provider's own validators, which run under a mock too, are likely to refuse.
+//!
+//! No schema holds them, so this only keeps a run from being called a pass.
+
+use tfcond_value::{Cause, Data, Reason, Value};
+
+use crate::scenario::run::{Run, Sample};
+use crate::{Resource, ResourceSchema};
+
+/// The last words of the arguments that nearly always take any word.
+const FREE_TEXT: [&str; 24] = [
+    "ami",
+    "bucket",
+    "comment",
+    "content",
+    "description",
+    "group",
+    "groups",
+    "instance",
+    "key",
+    "location",
+    "name",
+    "names",
+    "network",
+    "password",
+    "prefix",
+    "project",
+    "secret",
+    "service",
+    "subnets",
+    "subnetwork",
+    "title",
+    "username",
+    "value",
+    "zone",
+];
+
+/// The providers that take any word for an ID, apart from the IDs that follow.
+const LAX_WITH_IDS: [&str; 2] = ["/aws", "/google"];
+const CHECKED_IDS: [&str; 4] = ["account_id", "catalog_id", "key_id", "owner_id"];
+
+pub(super) fn provider_doubt(
+    run: &Run,
+    resource: &Resource,
+    schema: &ResourceSchema,
+    configured: &Value,
+) -> Option<Reason> {
+    let search =
+        Search { provider: &schema.provider, has_signs: run.sample == Some(Sample::Letters) };
+    let (name, what) = search.in_value("", configured)?;
+    let text =
+        format!("the provider may refuse the {name} of {}, which has {what}", resource.address);
+    Some(Reason::new(Cause::Provider, text))
+}
+
+struct Search<'a> {
+    provider: &'a str,
+    /// Made-up strings show by [`Sample::SIGN`].
+    has_signs: bool,
+}
+
+impl Search<'_> {
+    /// The first doubtful argument in `value`, which is that of the argument `name`.
+    fn in_value<'v>(&self, name: &'v str, value: &'v Value) -> Option<(&'v str, &'static str)> {
+        match value.data() {
+            Data::Object(entries) => entries.iter().find_map(|(name, it)| self.in_value(name, it)),
+            Data::List(elements) | Data::Set(elements) | Data::Tuple(elements) => {
+                if elements.iter().any(Value::is_null) {
+                    return Some((name, "a null element"));
+                }
+                elements.iter().find_map(|it| self.in_value(name, it))
+            }
+            Data::String(text)
+                if self.has_signs && has_made_up_form(text) && !self.takes_any_word(name) =>
+            {
+                Some((name, "a string that a mock makes up"))
+            }
+            _ => None,
+        }
+    }
+
+    fn takes_any_word(&self, name: &str) -> bool {
+        let singular = name.strip_suffix('s').unwrap_or(name);
+        match name.rsplit('_').next().unwrap_or(name) {
+            "id" | "ids" => {
+                LAX_WITH_IDS.iter().any(|it| self.provider.ends_with(it))
+                    && !CHECKED_IDS.iter().any(|it| singular.ends_with(it))
+            }
+            word => FREE_TEXT.contains(&word),
+        }
+    }
+}
+
+/// Whether a made-up string is where a validator looks: at the start, or in the head of an ARN.
+/// Further on, the configuration has written the form around it.
+fn has_made_up_form(text: &str) -> bool {
+    let fields = if text.starts_with("arn:") { 5 } else { 1 };
+    text.split(':').take(fields).any(|it| it.starts_with(Sample::SIGN))
+}
