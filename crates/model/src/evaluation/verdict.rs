@@ -67,6 +67,11 @@ impl Frame<'_> {
         if let Some(refusal) = &rule.refusal {
             return Outcome::Error(refusal.clone());
         }
+        if self.instance.evaluation.is_validation()
+            && let Some(mistake) = rule.expressions().find_map(|it| self.schema_mistake_in(it))
+        {
+            return Outcome::Error(mistake);
+        }
         if rule.owner == Symbol::Run
             && let Some(reason) = self.instance.obstacle_to(rule)
         {
