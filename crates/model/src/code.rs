@@ -69,6 +69,14 @@ codes! {
     ImpossiblePath = "impossible-path", Warning;
     ConditionNeverFails = "condition-never-fails", Warning;
     ConditionNeverPasses = "condition-never-passes", Warning;
+    IneffectiveTest = "ineffective-test", Warning;
+    MistypedChoice = "mistyped-choice", Warning;
+    ConditionContradictsMessage = "condition-contradicts-message", Warning;
+    PatternTooLoose = "pattern-too-loose", Warning;
+    DefaultRefused = "default-refused", Warning;
+    WrongUnsetTest = "wrong-unset-test", Warning;
+    WrongVariable = "wrong-variable", Warning;
+    ImplicationAsAnd = "implication-as-and", Warning;
     RequiresNewerVersion = "requires-newer-version", Warning;
     OutdatedAssertProvider = "outdated-assert-provider", Warning;
     InvalidValue = "invalid-value", Error;

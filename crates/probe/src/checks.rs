@@ -1,9 +1,11 @@
 //! The kinds of fault that are looked for in a rule.
 
 mod crashes;
+mod intent;
 mod proofs;
 mod versions;
 
+pub(crate) use self::intent::key;
 use crate::infer::{Domain, infer};
 use crate::report::RuleReport;
 use crate::sandbox::Sandbox;
@@ -17,8 +19,12 @@ pub(crate) fn run(slice: &Slice) -> Option<RuleReport> {
     if !slice.variables.is_empty() {
         let mut sandbox = Sandbox::new(slice);
         let inference = infer(&sandbox, Domain::FullInputs);
-        report.diagnostics.extend(proofs::check(&sandbox, &inference));
+        report.diagnostics.extend(proofs::check(&mut sandbox, &inference));
+        let is_proved_wrong = !report.diagnostics.is_empty();
         crashes::check(&mut sandbox, &inference, &mut report);
+        if !is_proved_wrong {
+            report.diagnostics.extend(intent::check(&mut Sandbox::new(slice)));
+        }
     }
     if report.diagnostics.is_empty() && report.too_new.is_empty() { None } else { Some(report) }
 }

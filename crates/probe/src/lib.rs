@@ -14,6 +14,9 @@ mod fixes;
 mod fuzz;
 mod infer;
 mod input_tree;
+mod message;
+mod parts;
+mod pattern_texts;
 mod report;
 mod required_version;
 mod sandbox;
@@ -21,6 +24,7 @@ mod slice;
 mod test_file;
 #[cfg(test)]
 mod tests;
+mod trials;
 
 use itertools::Itertools;
 use tfcond_eval::cached;
@@ -73,6 +77,6 @@ fn report_on(context: &ModuleContext, rule: &Rule) -> Option<RuleReport> {
     // A report keeps alive the file that its rule was in when it was probed.
     let bytes =
         |report: &Option<RuleReport>| report.as_ref().map_or(0, |it| it.rule.file.text.len());
-    let report = cached(slice.key(), || checks::run(&slice), bytes)?;
+    let report = cached((slice.key(), checks::key(&slice)), || checks::run(&slice), bytes)?;
     Some(report.moved_to(rule))
 }

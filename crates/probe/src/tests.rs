@@ -27,20 +27,20 @@ fn load(text: &str) -> Root {
 }
 
 /// In the order of their places.
-fn probed(text: &str) -> Vec<Diagnostic> {
+pub(crate) fn probed(text: &str) -> Vec<Diagnostic> {
     let root = load(text);
     let reports = crate::probe(&root, &|| false).unwrap();
     let diagnostics = crate::diagnostics(&root.module, reports, |_, _| false);
     diagnostics.into_iter().map(|(_, it)| it).sorted_by_key(|it| it.location.clone()).collect()
 }
 
-fn module(declaration: &str, condition: &str) -> String {
+pub(crate) fn module(declaration: &str, condition: &str) -> String {
     let rule = format!("validation {{\ncondition = {condition}\nerror_message = \"No.\"\n}}");
     format!("variable \"x\" {{\n{}\n{rule}\n}}\n", declaration.replace("; ", "\n"))
 }
 
 /// The warnings for each declaration and condition, with the line that each fix leaves.
-fn check(preamble: &str, cases: &[(&str, &str)], expected: Expect) {
+pub(crate) fn check(preamble: &str, cases: &[(&str, &str)], expected: Expect) {
     let mut text = String::new();
     for (declaration, condition) in cases {
         let source = format!("{preamble}\n{}", module(declaration, condition));
@@ -65,9 +65,9 @@ fn check(preamble: &str, cases: &[(&str, &str)], expected: Expect) {
     expected.assert_eq(&text);
 }
 
-const NUMBER: &str = "type = number; nullable = false";
-const STRING: &str = "type = string; nullable = false";
-const POOLS: &str = "type = map(object({ size = optional(number), tags = optional(list(string)), disk = optional(object({ kind = string })) }))";
+pub(crate) const NUMBER: &str = "type = number; nullable = false";
+pub(crate) const STRING: &str = "type = string; nullable = false";
+pub(crate) const POOLS: &str = "type = map(object({ size = optional(number), tags = optional(list(string)), disk = optional(object({ kind = string })) }))";
 
 #[test]
 fn sound_rules_stay_quiet() {
@@ -76,14 +76,12 @@ fn sound_rules_stay_quiet() {
         ("type = string", "var.x != null"),
         ("type = string; default = null", "var.x == null"),
         ("type = string; default = null", "var.x == null || length(var.x) > 0"),
-        ("type = object({ a = optional(bool) })", "can(var.x.a)"),
         ("type = any", "length(merge(var.x, {})) > 0"),
         ("type = any", "try(var.x.a[0].b, 1) > 0"),
         ("type = map(string)", "try(var.x.anything, \"\") != \"a\""),
         (NUMBER, "var.x != 7919"),
         (NUMBER, "var.x < 1 || var.x > 1"),
         (NUMBER, "var.x > 1 && var.x < 2"),
-        (STRING, "can(tonumber(var.x) > 0)"),
         (STRING, "var.x != \"\" && timecmp(plantimestamp(), \"2001-01-01T00:00:00Z\") > 0"),
         (STRING, "fileexists(var.x)"),
         (POOLS, "alltrue([for p in var.x : try(p.size, 1) == null ? true : p.size > 0])"),
@@ -91,108 +89,6 @@ fn sound_rules_stay_quiet() {
     for (declaration, condition) in cases {
         assert_eq!(probed(&module(declaration, condition)), [], "{condition}");
     }
-}
-
-#[test]
-fn impossible_paths_suggest_the_one_meant() {
-    check(
-        "",
-        &[
-            (POOLS, "alltrue([for p in values(var.x) : try(p.kind, \"\") != \"a\"])"),
-            (
-                POOLS,
-                "alltrue([for p in var.x : try(p.disk.size > 1, true) && try(p.disk.size < 9, true)])",
-            ),
-            (POOLS, "alltrue([for p in var.x : lookup(p, \"sise\", 1) != 0])"),
-            (POOLS, "can([for p in coalesce(var.x, {}) : p.disk[0].kind])"),
-            ("type = list(object({ name = string }))", "can(var.x[*].nmae)"),
-            ("type = set(string)", "try(var.x[0], \"\") != \"a\""),
-        ],
-        expect![[r#"
-            == alltrue([for p in values(var.x) : try(p.kind, "") != "a"])
-            impossible-path `p.kind`: p has no attribute "kind"
-              fix: condition = alltrue([for p in values(var.x) : try(p.disk.kind, "") != "a"])
-            == alltrue([for p in var.x : try(p.disk.size > 1, true) && try(p.disk.size < 9, true)])
-            impossible-path `p.disk.size`: p.disk has no attribute "size"
-              fix: condition = alltrue([for p in var.x : try(p.size > 1, true) && try(p.size < 9, true)])
-            == alltrue([for p in var.x : lookup(p, "sise", 1) != 0])
-            impossible-path `"sise"`: p has no attribute "sise"
-              fix: condition = alltrue([for p in var.x : lookup(p, "size", 1) != 0])
-            == can([for p in coalesce(var.x, {}) : p.disk[0].kind])
-            impossible-path `p.disk[0]`: p.disk has no element 0
-              fix: condition = can([for p in coalesce(var.x, {}) : p.disk.kind])
-            == can(var.x[*].nmae)
-            impossible-path `var.x[*].nmae`: var.x[*] has no attribute "nmae"
-              fix: condition = can(var.x[*].name)
-            == try(var.x[0], "") != "a"
-            impossible-path `var.x[0]`: var.x has no element 0
-        "#]],
-    );
-}
-
-#[test]
-fn fixed_results_are_proved() {
-    check(
-        "",
-        &[
-            (NUMBER, "can(var.x > 0)"),
-            ("type = number", "can(var.x > 0)"),
-            (STRING, "can(regexall(\"^a\", var.x))"),
-            (NUMBER, "var.x >= 0 || var.x <= 10"),
-            (NUMBER, "var.x > 10 && 5 > var.x"),
-            (STRING, "var.x != \"a\" || var.x != \"b\""),
-            (STRING, "length(var.x) >= 0"),
-            (STRING, "var.x != null"),
-            ("type = object({ a = optional(number, 1) })", "var.x == null || var.x.a != null"),
-            (STRING, "contains([80, 443], var.x)"),
-            (NUMBER, "var.x == \"1\""),
-            ("type = set(string)", "var.x != []"),
-            ("type = list(string)", "var.x == [\"a\"]"),
-            ("type = string; default = null", "var.x == null || can(regex(\"(?=a)\", var.x))"),
-            ("type = list(number)", "alltrue([for n in var.x : can(n > 0)])"),
-        ],
-        expect![[r#"
-            == can(var.x > 0)
-            condition-never-fails `can(var.x > 0)`: The condition never fails
-              fix: condition = var.x > 0
-            == can(var.x > 0)
-            condition-never-fails `can(var.x > 0)`: The condition never fails, unless an input is null or empty
-              fix: condition = var.x > 0
-            == can(regexall("^a", var.x))
-            condition-never-fails `can(regexall("^a", var.x))`: The condition never fails
-              fix: condition = can(regex("^a", var.x))
-            == var.x >= 0 || var.x <= 10
-            condition-never-fails `var.x >= 0 || var.x <= 10`: The condition never fails
-              fix: condition = var.x >= 0 && var.x <= 10
-            == var.x > 10 && 5 > var.x
-            condition-never-passes `var.x > 10 && 5 > var.x`: The condition never passes
-              fix: condition = var.x > 10 || 5 > var.x
-            == var.x != "a" || var.x != "b"
-            condition-never-fails `var.x != "a" || var.x != "b"`: The condition never fails
-              fix: condition = var.x != "a" && var.x != "b"
-            == length(var.x) >= 0
-            condition-never-fails `length(var.x) >= 0`: The condition never fails
-            == var.x != null
-            condition-never-fails `var.x != null`: The condition never fails
-            == var.x == null || var.x.a != null
-            condition-never-fails `var.x == null || var.x.a != null`: The condition never fails
-            == contains([80, 443], var.x)
-            condition-never-passes `contains([80, 443], var.x)`: The condition never passes
-            == var.x == "1"
-            condition-never-passes `var.x == "1"`: The condition never passes
-              fix: condition = var.x == 1
-            == var.x != []
-            condition-never-fails `var.x != []`: The condition never fails
-            == var.x == ["a"]
-            condition-never-passes `var.x == ["a"]`: The condition never passes
-              fix: condition = var.x == tolist(["a"])
-            == var.x == null || can(regex("(?=a)", var.x))
-            condition-never-passes `"(?=a)"`: The condition never passes, unless an input is null or empty
-            == alltrue([for n in var.x : can(n > 0)])
-            condition-never-fails `can(n > 0)`: The condition never fails, unless an input is null or empty
-              fix: condition = alltrue([for n in var.x : (n > 0)])
-        "#]],
-    );
 }
 
 #[test]

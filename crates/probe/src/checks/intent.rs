@@ -1,0 +1,108 @@
+//! Rules that do not do what their author evidently meant. The evidence is the message, the
+//! declaration of the variable or the form of the rule, and a witness shows the difference.
+
+mod characters;
+mod choices;
+mod implication;
+mod limits;
+mod neighbours;
+mod patterns;
+mod relations;
+mod unset;
+
+use tfcond_model::{Code, Diagnostic, Edit, Fix, RuleKind, Status};
+use tfcond_syntax::{Expr, TextRange};
+use tfcond_value::Value;
+
+use crate::context::fingerprint;
+use crate::message::{Message, description};
+use crate::parts::parts;
+use crate::sandbox::Sandbox;
+use crate::slice::Slice;
+use crate::trials::{Bench, Witness};
+
+/// A rule with more parts has too many settings to say what it does in all of them.
+const MOST_PARTS: usize = 40;
+
+/// One mistake shows in several ways, so only the first is reported: the checks that name a cause
+/// come before those that see an effect.
+pub(super) fn check(sandbox: &mut Sandbox) -> Option<Diagnostic> {
+    let slice = sandbox.slice;
+    if !slice.is_self_contained || slice.rule.kind == RuleKind::Postcondition {
+        return None;
+    }
+    let parts = parts(sandbox);
+    if parts.len() > MOST_PARTS {
+        return None;
+    }
+    let message = Message::of(slice.rule);
+    let mut bench = Bench::new(sandbox, &parts);
+    let checks = [
+        neighbours::check,
+        implication::check,
+        unset::check,
+        relations::check,
+        patterns::check,
+        choices::check,
+        limits::check,
+        characters::check,
+        neighbours::check_message,
+    ];
+    checks.into_iter().find_map(|check: fn(&mut Bench, &Message) -> _| check(&mut bench, &message))
+}
+
+/// Stands for what these checks read beyond the slice.
+pub(crate) fn key(slice: &Slice) -> u64 {
+    let variables = (0..slice.variables.len()).map(|it| slice.variable(it));
+    let descriptions =
+        variables.map(|it| description(it).map(|text| it.block.site.text(text.range)));
+    fingerprint((descriptions.collect::<Vec<_>>(), neighbours::named_variable(slice)))
+}
+
+/// What each check has to say: what happens, on which input, and what to change.
+struct Finding<'e> {
+    code: Code,
+    at: &'e Expr,
+    summary: String,
+    witness: Witness,
+    advice: String,
+    /// Kept only if it changes the verdict on the witness.
+    fix: Option<Fix>,
+}
+
+impl Finding<'_> {
+    fn report(self, bench: &mut Bench) -> Diagnostic {
+        let Finding { code, at, summary, witness, advice, fix } = self;
+        let slice = bench.slice;
+        let mut diagnostic = Diagnostic::new(code, slice.rule.block.site.locate(at.range), summary);
+        let verdict = if witness.status == Status::Pass { "accepted" } else { "refused" };
+        let tfvars = slice.tfvars(&witness.inputs);
+        if tfvars.is_empty() {
+            diagnostic.add_line(&format!("The defaults are {verdict}."));
+        } else {
+            diagnostic.add_line(&format!("This input is {verdict}:"));
+            tfvars.lines().for_each(|line| diagnostic.add_line(&format!("  {line}")));
+        }
+        diagnostic.add_line(&advice);
+        diagnostic.witness = Value::object(slice.named(&witness.inputs)).to_json();
+        diagnostic.fixes.extend(fix.filter(|fix| bench.is_mended_by(&fix.edits, &witness)));
+        diagnostic
+    }
+}
+
+fn source<'m>(slice: &Slice<'m>, expr: &Expr) -> &'m str {
+    slice.rule.block.site.text(expr.range)
+}
+
+fn edit(slice: &Slice, range: TextRange, text: String) -> Edit {
+    Edit { location: slice.rule.block.site.locate(range), text }
+}
+
+fn fix(title: String, edits: Vec<Edit>) -> Fix {
+    Fix { title, is_safe: false, edits }
+}
+
+/// A value, short enough for a sentence.
+fn shown(value: &Value) -> String {
+    value.display().budget(60).to_string()
+}

@@ -1,0 +1,108 @@
+//! The characters that a message allows, against those that a pattern lets through.
+
+use itertools::Itertools;
+use tfcond_model::{Code, Diagnostic};
+
+use super::Finding;
+use crate::message::Message;
+use crate::message::characters::{Alphabet, End, EndClaim};
+use crate::trials::{Bench, Trials, Witness};
+
+/// How many places in a text a character is tried at.
+const MOST_PLACES: usize = 40;
+
+pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
+    let (ends, mut alphabet) = (message.end_claims(), message.alphabet());
+    if ends.is_empty() && alphabet.is_none() {
+        return None;
+    }
+    let part = bench.parts().filter(|it| it.patterns().next().is_some()).exactly_one().ok()?;
+    let (test, _) = part.patterns().next()?;
+    // A text that is trimmed or put in one case may have what the pattern lacks.
+    if let Some(alphabet) = &mut alphabet
+        && !test.subject.is_reference()
+    {
+        alphabet.forbidden.retain(|it| !" A".contains(it));
+    }
+    let mut trials = bench.trials(part);
+    let passing = trials.passing()?.as_str()?.chars().collect_vec();
+    if passing.is_empty() {
+        return None;
+    }
+    let (summary, witness) = ends
+        .iter()
+        .find_map(|claim| wrong_end(&mut trials, &passing, claim))
+        .or_else(|| wrong_character(&mut trials, &passing, &alphabet?))?;
+    let finding = Finding {
+        code: Code::ConditionContradictsMessage,
+        at: test.expr,
+        summary,
+        witness,
+        advice: "Make the pattern and the message allow the same characters.".into(),
+        fix: None,
+    };
+    Some(finding.report(bench))
+}
+
+fn wrong_end(trials: &mut Trials, passing: &[char], claim: &EndClaim) -> Option<(String, Witness)> {
+    let (at, verb) = match claim.end {
+        End::First => (0, "starts"),
+        End::Last => (passing.len() - 1, "ends"),
+    };
+    // A pattern that has a class of its own for this end says more exactly what the message means.
+    let mut is_kept_out = |it| {
+        trials.refused(Some(&with(passing, at, it).into())).is_some()
+            && trials.accepted(&with(passing, passing.len() / 2, it).into()).is_some()
+    };
+    if !claim.is_explicit && claim.forbidden.chars().any(&mut is_kept_out) {
+        return None;
+    }
+    claim.forbidden.chars().find_map(|it| {
+        let witness = trials.accepted(&with(passing, at, it).into())?;
+        let what = name(it);
+        Some((
+            format!("The rule accepts a value that {verb} with {what}, but the message forbids it"),
+            witness,
+        ))
+    })
+}
+
+fn wrong_character(
+    trials: &mut Trials,
+    passing: &[char],
+    alphabet: &Alphabet,
+) -> Option<(String, Witness)> {
+    let places = || (0..passing.len().min(MOST_PLACES)).rev();
+    for it in alphabet.allowed.chars() {
+        let refusals = places().map(|at| trials.refused(Some(&with(passing, at, it).into())));
+        // With fewer, there is no middle, where the most is allowed.
+        if passing.len() >= 3
+            && let Some(refusals) = refusals.collect::<Option<Vec<_>>>()
+        {
+            let summary = format!("The message allows {}, but the rule refuses it", name(it));
+            return Some((summary, refusals.into_iter().nth(1)?));
+        }
+    }
+    // A character that the pattern spells out, as in a prefix, is no slip.
+    alphabet.forbidden.chars().filter(|it| !passing.contains(it)).find_map(|it| {
+        let longer = format!("{}{it}", passing.iter().format(""));
+        let texts = [with(passing, passing.len() / 2, it), longer];
+        let witness = texts.into_iter().find_map(|text| trials.accepted(&text.into()))?;
+        Some((format!("The rule accepts {}, but the message does not allow it", name(it)), witness))
+    })
+}
+
+fn with(text: &[char], at: usize, replacement: char) -> String {
+    let mut text = text.to_vec();
+    text[at] = replacement;
+    text.into_iter().collect()
+}
+
+fn name(character: char) -> String {
+    match character {
+        'A' => "an uppercase letter".into(),
+
+        ' ' => "a space".into(),
+        _ => format!("\"{character}\""),
+    }
+}

@@ -1,0 +1,185 @@
+//! The values that a message lists or gives as examples, against those that the rule accepts.
+
+use itertools::Itertools;
+use tfcond_eval::closest_name;
+use tfcond_model::{Code, Diagnostic, Fix, Symbol};
+use tfcond_syntax::{ExprKind, TextRange};
+use tfcond_value::{Type, Value, convert};
+
+use super::{Finding, edit, fix, shown};
+use crate::message::lists::List;
+use crate::message::{Message, mentions};
+use crate::parts::{Part, Test, Use};
+use crate::pattern_texts;
+use crate::trials::Bench;
+
+pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
+    let choosers = bench.parts().map(|part| (part, choices(part))).filter(|(_, it)| !it.is_empty());
+    let choosers = choosers.collect_vec();
+    let finding = in_message(bench, &choosers, message)
+        .or_else(|| refused_example(bench, message))
+        .or_else(|| in_description(bench, &choosers))?;
+    Some(finding.report(bench))
+}
+
+/// A part, with the texts that the rule compares it with.
+type Chooser<'p, 'm> = (&'p Part<'m>, Vec<String>);
+
+fn in_message<'m>(
+    bench: &mut Bench<'_, 'm>,
+    choosers: &[Chooser<'_, 'm>],
+    message: &Message,
+) -> Option<Finding<'m>> {
+    if choosers.is_empty() {
+        return None;
+    }
+    message.lists().iter().find_map(|list| {
+        // A list is about the part whose constants it shares most.
+        let best = choosers.iter().max_set_by_key(|(_, choices)| shared(list, choices));
+        let [(part, choices)] = best[..] else { return None };
+        let is_word_of_prose = list.items.len() == 1 && !list.is_quoted;
+        let is_alike = shared(list, choices) * 2 >= list.items.len() && !is_word_of_prose;
+        // The message of another rule, copied along with its block.
+        let is_foreign = list.is_demanded
+            && list.items.len() > 1
+            && choices.len() > 1
+            && part.tests().all(|it| matches!(it, Test::OneOf(_) | Test::Null))
+            && bench.leaves().len() == 1
+            && !choices.iter().any(|it| mentions(&message.tokens, it));
+        if is_alike || is_foreign {
+            listed_but_refused(bench, part, choices, list, "message")
+        } else {
+            None
+        }
+    })
+}
+
+/// A description tells of much else, so only a list that is nearly the rule's own counts.
+fn in_description<'m>(
+    bench: &mut Bench<'_, 'm>,
+    choosers: &[Chooser<'_, 'm>],
+) -> Option<Finding<'m>> {
+    let [(part, choices)] = choosers else { return None };
+    let slice = bench.slice;
+    let is_own = slice.rule.owner == Symbol::Variable(slice.variables[part.place.variable]);
+    let variable = slice.variable(part.place.variable);
+    if !is_own || part.name != variable.name || bench.leaves().len() > 1 {
+        return None;
+    }
+    let is_alike = |list: &&List| {
+        let is_exact = |item: &&&str| choices.iter().any(|it| it == **item);
+        let shared = list.items.iter().filter(is_exact).count();
+        list.is_demanded && shared >= 2 && shared * 2 >= list.items.len()
+    };
+    let description = Message::describing(variable);
+    let lists = description.lists();
+    lists
+        .iter()
+        .filter(is_alike)
+        .find_map(|it| listed_but_refused(bench, part, choices, it, "description"))
+}
+
+/// The texts that the rule compares the part with.
+fn choices(part: &Part) -> Vec<String> {
+    let written = part.choices().filter_map(|it| convert(it, &Type::String).ok());
+    let written = written.filter_map(|it| it.as_str().map(str::to_owned));
+    let matched = part.patterns().filter_map(|(_, it)| pattern_texts::choices(&it.hir));
+    let matched = matched.filter(|texts| texts.len() > 1).flatten();
+    written.chain(matched).filter(|it| !it.is_empty()).unique().collect()
+}
+
+fn shared(list: &List, choices: &[String]) -> usize {
+    let is_choice = |item: &&&str| choices.iter().any(|it| it.eq_ignore_ascii_case(item));
+    list.items.iter().filter(is_choice).count()
+}
+
+fn listed_but_refused<'m>(
+    bench: &mut Bench<'_, 'm>,
+    part: &Part<'m>,
+    choices: &[String],
+    list: &List,
+    author: &str,
+) -> Option<Finding<'m>> {
+    let test = main_test(part)?;
+    // Without quotes, there is no telling where a choice of several words starts.
+    if !list.is_quoted && choices.iter().any(|it| it.contains(' ')) {
+        return None;
+    }
+    let mut trials = bench.trials(part);
+    let mut refused = Vec::new();
+    for &item in &list.items {
+        let Some(value) = typed(part, item) else { continue };
+        refused.extend(trials.refused(Some(&value)).map(|witness| (item, value, witness)));
+    }
+    // A list of what is forbidden has the rule's constants too.
+    let is_forbidden = |item: &str| choices.iter().any(|it| it == item);
+    let is_reversed = refused.iter().any(|(item, ..)| is_forbidden(item));
+    if is_reversed && !(list.is_demanded && list.items.len() > 1) {
+        return None;
+    }
+    let (item, value, witness) = refused.into_iter().next()?;
+    let unlisted = choices.iter().map(String::as_str).filter(|it| !list.items.contains(it));
+    let (advice, fix) = match closest_name(item, unlisted) {
+        _ if is_forbidden(item) => ("Check whether the test is the wrong way round.".into(), None),
+        Some(near) => (format!("The rule has {near:?}. Spell it the same way in both."), None),
+        None => (
+            format!("Add it to the rule, or take it out of the {author}."),
+            adding(bench, test, &value),
+        ),
+    };
+    let summary = format!("The {author} allows {}, but the rule refuses it", shown(&value));
+    Some(Finding {
+        code: Code::ConditionContradictsMessage,
+        at: test.expr,
+        summary,
+        witness,
+        advice,
+        fix,
+    })
+}
+
+fn refused_example<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {
+    let is_text = |it: &&Part| it.ty != Type::Bool && !it.tests().all(Test::is_for_presence);
+    let part = bench.leaves().into_iter().filter(is_text).exactly_one().ok()?;
+    let (test, pattern) = part.patterns().next()?;
+    let examples = message.examples();
+    if examples.is_empty() {
+        return None;
+    }
+    let mut trials = bench.trials(part);
+    // Beside a pattern of what is forbidden, an example may be a bad one.
+    trials.accepted(&pattern_texts::text_near(&pattern.hir, 4).into())?;
+    let refused = |example: &str| trials.refused(Some(&example.into()));
+    let witness = examples.into_iter().find_map(refused)?;
+    Some(Finding {
+        code: Code::ConditionContradictsMessage,
+        at: test.expr,
+        summary: "The rule refuses the message's own example".into(),
+        witness,
+        advice: "Change the pattern to take it, or correct the example.".into(),
+        fix: None,
+    })
+}
+
+/// The test that has most of the part's choices.
+fn main_test<'p, 'm>(part: &'p Part<'m>) -> Option<&'p Use<'m>> {
+    part.uses.iter().rev().max_by_key(|it| match &it.test {
+        Test::OneOf(values) => values.len(),
+        Test::Matches(_) => 2,
+        _ => 0,
+    })
+}
+
+/// `None` if no value of the part is written that way.
+fn typed(part: &Part, text: &str) -> Option<Value> {
+    let like = part.choices().next().map_or(Type::String, Value::ty);
+    let ty = if part.ty.is_dynamic() { &like } else { &part.ty };
+    convert(&text.into(), ty).ok()
+}
+
+fn adding(bench: &Bench, test: &Use, value: &Value) -> Option<Fix> {
+    let ExprKind::Tuple(elements) = &test.constant?.kind else { return None };
+    let end = TextRange::empty(elements.last()?.range.end());
+    let text = value.display().in_full().to_string();
+    Some(fix(format!("Allow {text}"), vec![edit(bench.slice, end, format!(", {text}"))]))
+}

@@ -1,0 +1,250 @@
+//! The range or the length that a message states, against the one that the rule keeps to.
+
+use itertools::Itertools;
+use tfcond_model::{Code, Diagnostic, Fix, Status};
+use tfcond_syntax::{BinaryOp, ExprKind};
+use tfcond_value::{Type, Value};
+
+use super::{Finding, edit, fix, source};
+use crate::message::limits::{Limit, Unit};
+use crate::message::{Message, has_any, mentions};
+use crate::parts::{Measure, Part, Use};
+use crate::pattern_texts::{lengths, text_near};
+use crate::trials::{Bench, Witness, measuring};
+
+/// With these, a length may be that of a piece of the text.
+const PIECES: &[&str] = &[
+    "segment",
+    "segments",
+    "label",
+    "labels",
+    "part",
+    "parts",
+    "component",
+    "followed",
+    "plus",
+    "after",
+    "excluding",
+    "combined",
+    "total",
+    "where",
+];
+/// How many numbers of a range are tried on a pattern.
+const MOST_NUMBERS: usize = 300;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Lower,
+    Upper,
+}
+
+/// A limit, with what it is about.
+struct Claim<'c, 'm> {
+    limit: &'c Limit<'c>,
+    part: &'c Part<'m>,
+    measure: Measure,
+}
+
+pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
+    let limits = message.limits();
+    let claims = limits.iter().filter_map(|limit| claim(bench, limit)).collect_vec();
+    for claim in &claims {
+        for side in [Side::Lower, Side::Upper] {
+            // Two limits on one side are for different cases, which we cannot tell apart.
+            let is_rival = |it: &&Claim| {
+                it.part.place == claim.part.place
+                    && it.measure == claim.measure
+                    && it.end(side).is_some()
+            };
+            if claims.iter().filter(is_rival).count() == 1
+                && let Some(finding) = claim.check_end(bench, message, side)
+            {
+                return Some(finding.report(bench));
+            }
+        }
+    }
+    let [only] = &claims[..] else { return None };
+    Some(only.check_every_number(bench)?.report(bench))
+}
+
+/// `None` unless it is clear which part the limit is about.
+fn claim<'c, 'm>(bench: &Bench<'c, 'm>, limit: &'c Limit<'c>) -> Option<Claim<'c, 'm>> {
+    let all = bench.parts().cartesian_product([Measure::Value, Measure::Length]);
+    let all = all.map(|(part, measure)| Claim { limit, part, measure });
+    let mut fitting = all.filter(Claim::fits).collect_vec();
+    if fitting.len() > 1 {
+        fitting.retain(|it| mentions(limit.before, &it.part.name));
+    }
+    fitting.into_iter().exactly_one().ok()
+}
+
+impl<'m> Claim<'_, 'm> {
+    fn fits(&self) -> bool {
+        let Claim { limit, part, measure } = *self;
+        let has_bound = part.bounds(measure).any(|(it, ..)| !it.test.is_for_empty());
+        let is_range = limit.least.is_some() && limit.most.is_some();
+        let has_pattern = part.patterns().next().is_some() && !has_any(limit.sentence, PIECES);
+        match (measure, limit.unit) {
+            (Measure::Value, Unit::Characters | Unit::Digits) => false,
+            (Measure::Value, _) => has_bound || is_range && is_number_by_pattern(part),
+            (Measure::Length, Unit::Characters) => {
+                part.ty == Type::String && (has_bound || has_pattern)
+            }
+            (Measure::Length, Unit::Digits) => has_pattern && is_number_by_pattern(part),
+            (Measure::Length, Unit::Unstated) => has_bound && part.is_collection(),
+            (Measure::Length, Unit::Measure) => false,
+        }
+    }
+
+    fn end(&self, side: Side) -> Option<i64> {
+        if side == Side::Lower { self.limit.least } else { self.limit.most }
+    }
+
+    /// The rule's comparisons on one side, each with the last number that it lets through.
+    fn bounds(&self, side: Side) -> Vec<(&Use<'m>, i64)> {
+        let last = |(it, op, bound): (_, _, i64)| match (op, side) {
+            (BinaryOp::Greater, Side::Lower) => Some((it, bound.saturating_add(1))),
+            (BinaryOp::Less, Side::Upper) => Some((it, bound.saturating_sub(1))),
+            (BinaryOp::GreaterOrEqual, Side::Lower) | (BinaryOp::LessOrEqual, Side::Upper) => {
+                Some((it, bound))
+            }
+            (BinaryOp::Equal, _) if bound != 0 => Some((it, bound)),
+            _ => None,
+        };
+        self.part.bounds(self.measure).filter_map(last).collect()
+    }
+
+    fn check_end(
+        &self,
+        bench: &mut Bench<'_, 'm>,
+        message: &Message,
+        side: Side,
+    ) -> Option<Finding<'m>> {
+        let end = self.end(side)?;
+        let bounds = self.bounds(side);
+        // The message may give the rule's number in another place, or say "less than" for "at most".
+        let is_stated = |last| {
+            let is_looser = if side == Side::Upper { last > end } else { last < end && last != 0 };
+            is_looser && message.has_number(last)
+        };
+        let agrees = |last| last == end || is_stated(last) || self.is_in_other_unit(end, last);
+        if bounds.iter().any(|&(_, last)| agrees(last)) {
+            return None;
+        }
+        if self.is_about_something_else(bench, end) {
+            return None;
+        }
+        let beyond = if side == Side::Lower { end - 1 } else { end + 1 };
+        let mut trials = bench.trials(self.part);
+        // "Between 0 and 1" often leaves out its ends.
+        let is_open = self.limit.least == Some(0) && (end == 0 || end == 1);
+        let has_cause = !bounds.is_empty() || self.is_ruled_out_by_pattern(end);
+        let refused =
+            if has_cause && !is_open { trials.refused(Some(&self.value(end)?)) } else { None };
+        let (number, witness) = match refused {
+            Some(witness) => (end, witness),
+            None if self.is_exception(beyond) => return None,
+            None => (beyond, trials.accepted(&self.value(beyond)?)?),
+        };
+        let bound = bounds.first().map(|(it, _)| *it);
+        let fix = bound.and_then(|it| moved_bound(bench, it, side, end));
+        self.finding(number, witness, bound, fix)
+    }
+
+    /// A pattern can have holes anywhere in a range.
+    fn check_every_number(&self, bench: &mut Bench<'_, 'm>) -> Option<Finding<'m>> {
+        if self.measure != Measure::Value || !is_number_by_pattern(self.part) {
+            return None;
+        }
+        let (least, most) = self.limit.least.zip(self.limit.most)?;
+        let stride = usize::try_from(most - least).ok()? / MOST_NUMBERS + 1;
+        let mut trials = bench.trials(self.part);
+        let refused = |number| Some((number, trials.refused(Some(&self.value(number)?))?));
+        let (number, witness) = (least..=most).step_by(stride).find_map(refused)?;
+        self.finding(number, witness, None, None)
+    }
+
+    fn value(&self, number: i64) -> Option<Value> {
+        if self.measure == Measure::Value && self.part.ty == Type::String {
+            return Some(format!("{number:0width$}", width = self.limit.width).into());
+        }
+        measuring(self.part, self.measure, number)
+    }
+
+    /// As with "7 days" and 604800.
+    fn is_in_other_unit(&self, stated: i64, written: i64) -> bool {
+        let (small, large) = (stated.min(written), stated.max(written));
+        self.limit.unit == Unit::Measure && small > 0 && large % small == 0 && large / small >= 7
+    }
+
+    /// Whether the condition has the number in a test of something else, such as a sum.
+    fn is_about_something_else(&self, bench: &Bench, end: i64) -> bool {
+        let is_own = |range| self.part.uses.iter().any(|it| it.expr.range.contains_range(range));
+        let exprs = bench.slice.rule.condition().into_iter().flat_map(|it| it.descendants());
+        exprs.filter(|it| !is_own(it.range)).any(|it| match &it.kind {
+            ExprKind::Number(digits) => {
+                digits.parse::<i64>().is_ok_and(|it| it != 0 && it.abs_diff(end) <= 1)
+            }
+            _ => false,
+        })
+    }
+
+    fn is_ruled_out_by_pattern(&self, number: i64) -> bool {
+        let mut spans = self.part.patterns().map(|(_, it)| lengths(&it.hir));
+        match (self.measure, usize::try_from(number)) {
+            (Measure::Length, Ok(length)) => {
+                spans.any(|(least, most)| length < least || length > most)
+            }
+            _ => is_number_by_pattern(self.part),
+        }
+    }
+
+    /// Whether the rule lets `number` through on purpose, as with 0 for "off".
+    fn is_exception(&self, number: i64) -> bool {
+        let value = self.value(number);
+        let mut bounds = self.part.bounds(self.measure);
+        bounds.any(|(_, op, it)| it == number && matches!(op, BinaryOp::Equal | BinaryOp::NotEqual))
+            || self.part.choices().any(|it| Some(it) == value.as_ref())
+            || self.part.default == value
+    }
+
+    fn finding(
+        &self,
+        number: i64,
+        witness: Witness,
+        bound: Option<&Use<'m>>,
+        fix: Option<Fix>,
+    ) -> Option<Finding<'m>> {
+        let verb = if witness.status == Status::Pass { "accepts" } else { "refuses" };
+        let what = match self.measure {
+            Measure::Value => number.to_string(),
+            Measure::Length => format!("a length of {number}"),
+        };
+        let pattern = self.part.patterns().next().map(|(it, _)| it);
+        let any_bound = self.part.bounds(self.measure).next().map(|(it, ..)| it);
+        debug_assert_eq!(self.limit.allows(number), witness.status == Status::Fail);
+        Some(Finding {
+            code: Code::ConditionContradictsMessage,
+            at: bound.or(pattern).or(any_bound)?.expr,
+            summary: format!("The message says {}, but the rule {verb} {what}", self.limit.text),
+            witness,
+            advice: "Give the rule and the message the same limit.".into(),
+            fix,
+        })
+    }
+}
+
+fn is_number_by_pattern(part: &Part) -> bool {
+    let is_number = |text: String| !text.is_empty() && text.chars().all(|it| it.is_ascii_digit());
+    part.patterns().any(|(_, it)| is_number(text_near(&it.hir, 40)))
+}
+
+fn moved_bound(bench: &Bench, bound: &Use, side: Side, end: i64) -> Option<Fix> {
+    let ExprKind::Binary { op, left, right } = &bound.expr.kind else { return None };
+    if *op == BinaryOp::Equal || !matches!(right.kind, ExprKind::Number(_)) {
+        return None;
+    }
+    let op = if side == Side::Lower { ">=" } else { "<=" };
+    let text = format!("{} {op} {end}", source(bench.slice, left));
+    Some(fix(format!("Change to {op} {end}"), vec![edit(bench.slice, bound.expr.range, text)]))
+}

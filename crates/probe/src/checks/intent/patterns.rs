@@ -1,0 +1,197 @@
+//! Patterns whose own form shows that they were meant to be stricter.
+
+use itertools::Itertools;
+use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind, Look};
+use tfcond_model::wording::excerpt;
+use tfcond_model::{Code, Diagnostic, Fix};
+use tfcond_syntax::Expr;
+use tfcond_value::Value;
+
+use super::{Finding, edit, fix, shown};
+use crate::message::Message;
+use crate::pattern_texts::{choices, lengths, readable, text_near};
+use crate::trials::Bench;
+
+/// With these, a message asks for no more than a piece of the text.
+const PIECES: &[&str] = &["contain", "includ", "start", "begin", "end", "prefix", "suffix"];
+
+/// A slip in a pattern, and the texts that it would let through.
+struct Slip {
+    texts: Vec<String>,
+    advice: &'static str,
+    /// The pattern without the slip.
+    mended: Option<String>,
+}
+
+pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
+    for part in bench.parts() {
+        for (test, pattern) in part.patterns() {
+            let Some(at) = test.constant else { continue };
+            let (hir, written) = (&pattern.hir, at.as_text());
+            let slip = written
+                .and_then(|it| split_anchors(hir, it).or_else(|| wide_range(hir, it)))
+                .or_else(|| choices_in_class(hir, written?))
+                .or_else(|| missing_anchors(hir, written, message))
+                .or_else(|| optional_end(hir));
+            let Some(Slip { texts, advice, mended }) = slip else { continue };
+            let mut trials = bench.trials(part);
+            // A pattern of what is forbidden errs the other way.
+            if trials.accepted(&text_near(hir, 4).into()).is_none() {
+                continue;
+            }
+            let accepted = |text: Value| Some((trials.accepted(&text)?, text));
+            let Some((witness, text)) = texts.into_iter().map(Value::from).find_map(accepted)
+            else {
+                continue;
+            };
+            let summary = format!("The pattern also accepts {}", shown(&text));
+            let fix = mended.map(|it| rewritten(bench, at, it));
+            let advice = advice.to_owned();
+            let finding =
+                Finding { code: Code::PatternTooLoose, at, summary, witness, advice, fix };
+            return Some(finding.report(bench));
+        }
+    }
+    None
+}
+
+/// `^a|b$`
+fn split_anchors(pattern: &Hir, written: &str) -> Option<Slip> {
+    let inner = written.strip_prefix('^')?.strip_suffix('$')?;
+    let HirKind::Alternation(branches) = pattern.kind() else { return None };
+    let texts = branches.iter().flat_map(|it| surrounded(it, &text_near(it, 0))).collect();
+    // Anchors inside the new group do no harm.
+    let mended = Some(format!("^(?:{inner})$"));
+    let advice =
+        "Each of ^ and $ belongs to one side of the |. Put the choices in a group, as in ^(a|b)$.";
+    Some(Slip { texts, advice, mended })
+}
+
+/// `[A-z]`
+fn wide_range(pattern: &Hir, written: &str) -> Option<Slip> {
+    if !classes(written).any(|it| it.contains("A-z")) {
+        return None;
+    }
+    Some(Slip {
+        texts: vec![text_near(pattern, 4).replacen('a', "^", 1)],
+        advice: "The range A-z takes in the six marks between Z and a. Write A-Za-z.",
+        mended: Some(written.replace("A-z", "A-Za-z")),
+    })
+}
+
+/// `[dev|prod]`
+fn choices_in_class(pattern: &Hir, written: &str) -> Option<Slip> {
+    let is_word = |it: &str| !it.is_empty() && it.chars().all(char::is_alphanumeric);
+    let class = classes(written).find(|it| it.contains('|') && it.split('|').all(is_word))?;
+    let text = text_near(pattern, 0);
+    let with_bar =
+        |(at, it): (usize, char)| format!("{}|{}", &text[..at], &text[at + it.len_utf8()..]);
+    Some(Slip {
+        texts: text.char_indices().map(with_bar).collect(),
+        advice: "Square brackets match any one of the characters in them. Put choices in ( ).",
+        mended: Some(written.replace(&format!("[{class}]"), &format!("({class})"))),
+    })
+}
+
+/// What stands between each `[` and the next `]`.
+fn classes(written: &str) -> impl Iterator<Item = &str> {
+    written.split('[').skip(1).filter_map(|it| Some(it.split_once(']')?.0))
+}
+
+/// `a|b`, `[0-9]{12}` or `[a-z]*`, which say what the whole text is.
+fn missing_anchors(pattern: &Hir, written: Option<&str>, message: &Message) -> Option<Slip> {
+    let (least, most) = lengths(pattern);
+    let is_list = choices(pattern).is_some_and(|texts| {
+        let is_word = |it: &String| {
+            it.starts_with(char::is_alphanumeric) && it.ends_with(char::is_alphanumeric)
+        };
+        texts.len() > 1 && texts.iter().all(|it| is_word(it) && message.text.contains(it))
+    });
+    let is_counted = matches!(sequence(pattern)[..], [it] if repeated_class(it).is_some())
+        && (2..usize::MAX).contains(&most);
+    let is_for_whole = least == 0 || (is_list || is_counted) && !message.says_stem(PIECES);
+    if !is_for_whole || most == 0 {
+        return None;
+    }
+    let bare = written.map(|it| it.trim_start_matches('^').trim_end_matches('$'));
+    let is_split = matches!(pattern.kind(), HirKind::Alternation(_));
+    Some(Slip {
+        texts: surrounded(pattern, &text_near(pattern, least.max(1))),
+        advice: "A pattern matches anywhere in the text, unless it starts with ^ and ends with $.",
+        mended: bare.map(|it| if is_split { format!("^(?:{it})$") } else { format!("^{it}$") }),
+    })
+}
+
+/// `^[a-z]?[a-z0-9-]*`, where the class beside the optional one takes what that leaves.
+fn optional_end(pattern: &Hir) -> Option<Slip> {
+    let parts = sequence(pattern);
+    let stray = |outer: &Hir, inner: &Hir| {
+        let ((narrow, 0, Some(1)), (wide, _, most)) =
+            (repeated_class(outer)?, repeated_class(inner)?)
+        else {
+            return None;
+        };
+        let (mut extra, mut own) = (wide.clone(), narrow.clone());
+        extra.difference(narrow);
+        own.difference(wide);
+        if own.ranges().is_empty() && most != Some(1) { readable(&extra) } else { None }
+    };
+    let mut text = text_near(pattern, 3).chars().collect_vec();
+    if let [outer, inner, ..] = parts[..]
+        && let Some(it) = stray(outer, inner)
+    {
+        *text.first_mut()? = it;
+    } else if let [.., inner, outer] = parts[..] {
+        *text.last_mut()? = stray(outer, inner)?;
+    } else {
+        return None;
+    }
+    Some(Slip {
+        texts: vec![text.into_iter().collect()],
+        advice: "The class at that end is optional, so the one beside it matches in its place. \
+            Remove the ?, or make it cover both, as in [a-z]([a-z-]*[a-z])?.",
+        mended: None,
+    })
+}
+
+/// The parts of a pattern in order, without its anchors.
+fn sequence(pattern: &Hir) -> Vec<&Hir> {
+    match pattern.kind() {
+        HirKind::Concat(parts) => parts.iter().flat_map(sequence).collect(),
+        HirKind::Capture(it) => sequence(&it.sub),
+        HirKind::Look(_) => Vec::new(),
+        _ => vec![pattern],
+    }
+}
+
+/// The class, and the fewest and most times that it stands.
+fn repeated_class(pattern: &Hir) -> Option<(&ClassUnicode, u32, Option<u32>)> {
+    let HirKind::Repetition(it) = pattern.kind() else { return None };
+    let HirKind::Class(Class::Unicode(class)) = it.sub.kind() else { return None };
+    Some((class, it.min, it.max))
+}
+
+/// `text` with something stray at each end where the pattern neither is anchored nor takes anything.
+fn surrounded(pattern: &Hir, text: &str) -> Vec<String> {
+    let takes_anything = |part: Option<&&Hir>| {
+        let class = part.and_then(|it| repeated_class(it));
+        class.is_some_and(|(class, _, most)| {
+            most.is_none() && class.iter().any(|it| it.end() == char::MAX)
+        })
+    };
+    let (parts, properties) = (sequence(pattern), pattern.properties());
+    let mut texts = Vec::new();
+    if !properties.look_set_prefix().contains(Look::Start) && !takes_anything(parts.first()) {
+        texts.push(format!("not {text}"));
+    }
+    if !properties.look_set_suffix().contains(Look::End) && !takes_anything(parts.last()) {
+        texts.push(format!("{text} or so"));
+    }
+    texts
+}
+
+fn rewritten(bench: &Bench, written: &Expr, pattern: String) -> Fix {
+    let text = Value::from(pattern).display().in_full().to_string();
+    let title = format!("Change to {}", excerpt(&text));
+    fix(title, vec![edit(bench.slice, written.range, text)])
+}

@@ -1,0 +1,202 @@
+//! Rules that mistake what a variable or an attribute is when it is left out.
+
+use itertools::Itertools;
+use tfcond_model::{Code, Diagnostic, Edit, Fix, Status, Symbol};
+use tfcond_syntax::{BinaryOp, ExprKind, TextRange};
+use tfcond_value::{Type, Value};
+
+use super::{Finding, edit, fix, shown, source};
+use crate::message::Message;
+use crate::message::relations::Implication;
+use crate::parts::{Part, Test, Use, is_empty};
+use crate::trials::Bench;
+
+/// With these, a message asks for a value on purpose.
+const DEMANDS: &[&str] = &[
+    "requir",
+    "mandatory",
+    "provid",
+    "specif",
+    "suppl",
+    "missing",
+    "defin",
+    "empty",
+    "non-empty",
+    "null",
+    "non-null",
+    "least",
+    "need",
+];
+
+pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
+    let finding = bench.parts().find_map(|part| {
+        wrong_test(bench, part, message)
+            .or_else(|| refused_default(bench, part, message))
+            .or_else(|| refused_offer(bench, part, message))
+    });
+    Some(finding?.report(bench))
+}
+
+/// A test for null where the default is empty, or the reverse.
+fn wrong_test<'m>(
+    bench: &mut Bench<'_, 'm>,
+    part: &Part<'m>,
+    message: &Message,
+) -> Option<Finding<'m>> {
+    let default = part.default.as_ref()?;
+    let tests = part.uses.iter().filter(|it| it.test.is_for_presence()).collect_vec();
+    let misses = |it: &&Use| match it.test {
+        _ if !it.subject.is_reference() => false,
+        Test::Null => is_empty(default),
+        Test::OneOf(_) => default.is_null() && part.ty == Type::String,
+        _ => false,
+    };
+    if tests.is_empty() || !tests.iter().all(misses) {
+        return None;
+    }
+    let edits: Vec<Edit> =
+        tests.iter().map(|it| widened(bench, part, it)).collect::<Option<_>>()?;
+    let mut witness = bench.changed_by(&edits, Status::Fail, Some(&part.place));
+    // By itself, such a test only keeps out a null or an empty value, and that is meant.
+    let is_demand = tests.len() == part.uses.len() && bench.leaves().len() > 1;
+    if witness.is_none()
+        && is_demand
+        && !message.says_stem(&["null", "non-null", "empty", "non-empty"])
+    {
+        witness = bench.changed_by(&edits, Status::Pass, Some(&part.place));
+    }
+    let (name, default) = (source(bench.slice, tests[0].subject), shown(default));
+    let tested = source(bench.slice, tests[0].constant?);
+    Some(Finding {
+        code: Code::WrongUnsetTest,
+        at: tests[0].expr,
+        summary: format!("When {name} is left out it is {default}, not {tested}"),
+        witness: witness?,
+        advice: format!("The rule takes it as set. Test for {default}, or change the default."),
+        fix: Some(fix(format!("Take {default} as not set"), edits)),
+    })
+}
+
+/// The test, made to hold of the default too.
+fn widened(bench: &Bench, part: &Part, test: &Use) -> Option<Edit> {
+    let ExprKind::Binary { op, .. } = test.expr.kind else { return None };
+    let (name, symbol) = (source(bench.slice, test.subject), op.symbol());
+    let is_whole = part.place.path.is_empty();
+    let can_be_null = is_whole && bench.slice.variable(part.place.variable).is_nullable
+        || part.default.as_ref()?.is_null();
+    let link = if op == BinaryOp::Equal { "||" } else { "&&" };
+    let text = match (part.ty == Type::String, can_be_null) {
+        (true, true) => format!("({name} {symbol} null {link} {name} {symbol} \"\")"),
+        (true, false) => format!("{name} {symbol} \"\""),
+        (false, _) if !part.is_collection() => return None,
+        (false, true) => format!("try(length({name}), 0) {symbol} 0"),
+        (false, false) => format!("length({name}) {symbol} 0"),
+    };
+    Some(edit(bench.slice, test.expr.range, text))
+}
+
+/// A test of the value's form, which forgets that there may be no value.
+fn refused_default<'m>(
+    bench: &mut Bench<'_, 'm>,
+    part: &Part<'m>,
+    message: &Message,
+) -> Option<Finding<'m>> {
+    let slice = bench.slice;
+    let default = part.default.as_ref()?;
+    let is_blank = default.is_null() || default.as_str() == Some("");
+    let is_own = slice.rule.owner == Symbol::Variable(slice.variables[part.place.variable]);
+    // Any other default of a variable that breaks its rule is a failed validation already.
+    let is_new = is_blank || !part.place.path.is_empty() && part.ty.is_primitive();
+    if !is_own || !is_new || is_blank && is_demanded(bench, part, message) {
+        return None;
+    }
+    // Under a condition on another part, the rule may be there to ask for this one.
+    let is_independent = |it: &&Part| it.place == part.place || is_test_of_form(it);
+    if !is_test_of_form(part) || !bench.leaves().iter().all(is_independent) {
+        return None;
+    }
+    if !is_blank && slice.context.secrets.is_in(slice.variable(part.place.variable)) {
+        return None;
+    }
+    let witness = bench.trials(part).refused(None)?;
+    let name = &part.name;
+    let (advice, fix) = match (is_blank, part.place.path.is_empty()) {
+        (true, true) => (
+            "Let the default pass, or remove it to make the variable required.",
+            guard(bench, part),
+        ),
+        (true, false) => ("Let the default pass, or remove optional() to make it required.", None),
+        (false, _) => ("Change the default, or let it pass.", None),
+    };
+    Some(Finding {
+        code: Code::DefaultRefused,
+        at: part.uses[0].expr,
+        summary: format!(
+            "{name} is optional, but the rule refuses its default, {}",
+            shown(default)
+        ),
+        witness,
+        advice: advice.into(),
+        fix,
+    })
+}
+
+/// Whether the author knows that the rule asks for a value, and keeps a default all the same.
+fn is_demanded(bench: &Bench, part: &Part, message: &Message) -> bool {
+    let is_tested =
+        |test: &Test| matches!(test, Test::Null | Test::OneOf(_)) && test.is_for_presence();
+    let is_asked_for =
+        part.tests().any(is_tested) || message.says_stem(DEMANDS) || message.says(&["set"]);
+    // As in "if set".
+    let supposes_a_value =
+        |it: &Implication| it.premise.0.len() <= 2 && it.premise.presence() == Some(true);
+    if message.says(&["optional"]) || message.implications().iter().any(supposes_a_value) {
+        return false;
+    }
+    let variable = bench.slice.variable(part.place.variable);
+    is_asked_for || part.place.path.is_empty() && Message::describing(variable).says(&["required"])
+}
+
+/// Whether the rule asks what the value is like, and does not just pick a case by it.
+fn is_test_of_form(part: &Part) -> bool {
+    part.ty != Type::Bool
+        && part.tests().any(|test| match test {
+            Test::OneOf(values) => values.len() > 1 || part.choices().count() > 1,
+            _ => !test.is_for_presence(),
+        })
+}
+
+/// "A CIDR or null", where null is refused.
+fn refused_offer<'m>(
+    bench: &mut Bench<'_, 'm>,
+    part: &Part<'m>,
+    message: &Message,
+) -> Option<Finding<'m>> {
+    let blank = match part.ty {
+        _ if message.offers("null") => Value::NULL,
+        Type::String
+            if message.offers("empty") && !part.default.as_ref().is_some_and(Value::is_null) =>
+        {
+            "".into()
+        }
+        _ => return None,
+    };
+    if bench.leaves().into_iter().exactly_one().ok()?.place != part.place {
+        return None;
+    }
+    Some(Finding {
+        code: Code::ConditionContradictsMessage,
+        at: part.uses[0].expr,
+        summary: format!("The message allows {}, but the rule refuses it", shown(&blank)),
+        witness: bench.trials(part).refused(Some(&blank))?,
+        advice: "Let it pass, or take it out of the message.".into(),
+        fix: None,
+    })
+}
+
+fn guard(bench: &Bench, part: &Part) -> Option<Fix> {
+    let start = TextRange::empty(bench.slice.rule.condition()?.range.start());
+    let (name, default) = (&part.name, shown(part.default.as_ref()?));
+    let edits = vec![edit(bench.slice, start, format!("var.{name} == {default} ? true : "))];
+    Some(fix(format!("Allow var.{name} to be {default}"), edits))
+}

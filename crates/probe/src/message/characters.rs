@@ -1,0 +1,152 @@
+//! Which characters a text may have, as in "only letters and hyphens" or "starts with a letter".
+
+use super::{Message, NEGATIONS, Token, TokenKind, has_any, is_supposed, last_clause};
+
+/// The start of each word that names characters, and one character of each kind that it names.
+const NAMES: &[(&str, &str)] = &[
+    ("alphanum", "aA1"),
+    ("alpha-num", "aA1"),
+    ("alpha", "aA"),
+    ("letter", "aA"),
+    ("lower", "a"),
+    ("upper", "A"),
+    ("capital", "A"),
+    ("digit", "1"),
+    ("num", "1"),
+    ("hyphen", "-"),
+    ("dash", "-"),
+    ("underscore", "_"),
+    ("period", "."),
+    ("dot", "."),
+    ("space", " "),
+    ("whitespace", " "),
+    ("slash", "/"),
+    ("colon", ":"),
+];
+/// These may stand between the names.
+const LINKS: &[&str] =
+    &["a", "an", "or", "and", ",", "either", "case", "character", "characters", "(", ")"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum End {
+    First,
+    Last,
+}
+
+/// What a message says of the first or the last character.
+pub(crate) struct EndClaim {
+    pub(crate) end: End,
+    /// One of each kind that may not stand there.
+    pub(crate) forbidden: String,
+    /// The message names them, and not those that may.
+    pub(crate) is_explicit: bool,
+}
+
+/// The characters that a text may be made of.
+pub(crate) struct Alphabet {
+    /// One of each kind that is certainly allowed.
+    pub(crate) allowed: String,
+    /// One of each kind that is certainly not.
+    pub(crate) forbidden: String,
+}
+
+impl Message {
+    pub(crate) fn end_claims(&self) -> Vec<EndClaim> {
+        let mut claims = Vec::new();
+        for sentence in self.sentences() {
+            for (at, token) in sentence.iter().enumerate() {
+                let Some(end) = end_named_by(token) else { continue };
+                let (before, after) = (&sentence[..at], &sentence[at + 1..]);
+                let is_verb = |it: &&Token| it.is_any(&["and", "or"]) || end_named_by(it).is_some();
+                let [with, rest @ ..] = &after[after.iter().take_while(is_verb).count()..] else {
+                    continue;
+                };
+                let length = rest.iter().take_while(|it| it.is_any(LINKS) || kinds(it).is_some());
+                let (names, rest) = rest.split_at(length.count());
+                let named = named_in(names);
+                // In "a letter or $", there is more to the list than we understand.
+                let is_cut_short = names.last().is_some_and(|it| it.is_any(&["or", "a", "an"]))
+                    && !rest.is_empty();
+                if !with.is_any(&["with", "in"]) || named.is_empty() || is_supposed(before) {
+                    continue;
+                }
+                let verbs = before.iter().rev().take_while(is_verb).count();
+                let clause = last_clause(&before[..before.len() - verbs]);
+                if has_any(clause, NEGATIONS) {
+                    claims.push(EndClaim { end, forbidden: named, is_explicit: true });
+                } else if !is_cut_short && !has_any(clause, &["can", "may", "optionally"]) {
+                    claims.push(EndClaim {
+                        end,
+                        forbidden: without("-_.1A", &named),
+                        is_explicit: false,
+                    });
+                }
+            }
+        }
+        claims
+    }
+
+    pub(crate) fn alphabet(&self) -> Option<Alphabet> {
+        let is_opening = |it: &Token| {
+            it.is_any(&["only", "form", "composed", "comprised"]) || it.has_stem("consist")
+        };
+        let is_opening = |it: &Token| is_opening(it) || it.is("be") && self.says(&["alphanumeric"]);
+        let sentence = self.sentences().find(|it| it.iter().any(is_opening))?;
+        let start = sentence.iter().position(is_opening)?;
+        let is_closing = |it: &Token| it.is_any(NEGATIONS) || end_named_by(it).is_some();
+        let listed = sentence[start..].split(is_closing).next()?;
+        let named = named_in(listed);
+        if !named.contains(['a', 'A']) || is_supposed(&sentence[..start]) {
+            return None;
+        }
+        // "Letters" may well mean those of one case.
+        let is_any_case = !listed.iter().any(|it| it.has_stem("upper") || it.has_stem("lower"));
+        let allowed = if is_any_case { without(&named, "aA") } else { named.clone() };
+        // A range may be short at either end.
+        let allowed = allowed.replace('1', "109").replace('a', "az").replace('A', "AZ");
+        if self.says_stem(&["special", "symbol", "punctuation", "printable"]) {
+            return Some(Alphabet { allowed, forbidden: String::new() });
+        }
+        // The message may allow more in another place, or by showing the character.
+        let mut mentioned = named + &without(&named_in(&self.tokens), "A");
+        let is_shown = |it: &&Token| !it.text.contains(char::is_alphanumeric) && !it.is(".");
+        mentioned.extend(self.tokens.iter().filter(is_shown).flat_map(|it| it.text.chars()));
+        if self.says_stem(&["upper", "capital"]) {
+            mentioned.push('A');
+        }
+        // A mark that the pattern lists is meant, even if the message has not kept up.
+        Some(Alphabet { allowed, forbidden: without("!^ A", &mentioned) })
+    }
+}
+
+fn end_named_by(token: &Token) -> Option<End> {
+    if token.is_any(&["start", "starts", "starting", "begin", "begins", "beginning"]) {
+        Some(End::First)
+    } else if token.is_any(&["end", "ends", "ending"]) {
+        Some(End::Last)
+    } else {
+        None
+    }
+}
+
+fn kinds(token: &Token) -> Option<&str> {
+    if token.kind == TokenKind::Quoted && ["-", "_", ".", "/"].contains(&&*token.text) {
+        return Some(&token.text);
+    }
+    NAMES.iter().find(|(stem, _)| token.has_stem(stem)).map(|(_, kinds)| *kinds)
+}
+
+/// One character of each kind that `tokens` name.
+fn named_in(tokens: &[Token]) -> String {
+    let named: String = tokens.iter().filter_map(kinds).collect();
+    let says = |stem| tokens.iter().any(|it| it.has_stem(stem));
+    match (says("lower"), says("upper") || says("capital")) {
+        (true, false) => without(&named, "A"),
+        (false, true) => without(&named, "a"),
+        _ => named,
+    }
+}
+
+fn without(all: &str, some: &str) -> String {
+    all.chars().filter(|it| !some.contains(*it)).collect()
+}

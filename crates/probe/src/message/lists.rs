@@ -1,0 +1,90 @@
+//! Lists of values, as in "must be 'a', 'b' or 'c'".
+
+use super::{
+    Message, NEGATIONS, Token, TokenKind, has_any, is_placeholder, is_supposed, last_clause,
+};
+
+const SEPARATORS: &[&str] = &[",", "or", "and", "|", "/"];
+/// These stand in a list without being values.
+const BLANKS: &[&str] = &[
+    "null",
+    "empty",
+    "unset",
+    "omitted",
+    "blank",
+    "undefined",
+    "etc",
+    "string",
+    "both",
+    "neither",
+];
+const DEMANDS: &[&str] =
+    &["must", "should", "valid", "allowed", "supported", "accepted", "possible", "one", "either"];
+
+pub(crate) struct List<'t> {
+    pub(crate) items: Vec<&'t str>,
+    pub(crate) is_quoted: bool,
+    /// The words before it say that these are the values to use.
+    pub(crate) is_demanded: bool,
+}
+
+impl Message {
+    /// Also each word that stands alone, as a list of one.
+    pub(crate) fn lists(&self) -> Vec<List<'_>> {
+        let mut lists = Vec::new();
+        for sentence in self.sentences() {
+            let mut start = 0;
+            while start < sentence.len() {
+                let (before, rest) = sentence.split_at(start);
+                let (items, length) = leading_items(rest);
+                start += length.max(1);
+                let clause = last_clause(before);
+                if items.is_empty() || is_supposed(before) || is_forbidding(clause) {
+                    continue;
+                }
+                let is_quoted = rest[0].kind == TokenKind::Quoted;
+                let is_demanded = has_any(before, DEMANDS) && !has_any(sentence, NEGATIONS);
+                lists.push(List { items, is_quoted, is_demanded });
+            }
+        }
+        lists
+    }
+}
+
+/// "Is not one of" describes the failure, and so still lists what is allowed.
+fn is_forbidding(clause: &[Token]) -> bool {
+    has_any(clause, NEGATIONS) && !has_any(clause, &["is", "valid", "supported"])
+}
+
+/// The items that `tokens` start with, all quoted or all bare, and how many tokens they take.
+fn leading_items(tokens: &[Token]) -> (Vec<&str>, usize) {
+    let kind = tokens[0].kind;
+    let (mut items, mut end) = (Vec::new(), 0);
+    let mut next = 0;
+    while let Some(item) = tokens.get(next) {
+        if item.kind != kind || kind == TokenKind::Punctuation || item.is_any(SEPARATORS) {
+            break;
+        }
+        let after = &tokens[next + 1..];
+        let separators = after.iter().take_while(|it| it.is_any(SEPARATORS)).count();
+        // In "a, b and must be short", the list ends before "must".
+        let goes_on_as_prose = separators == 0
+            && after.first().is_some_and(|it| {
+                it.kind != TokenKind::Punctuation && !it.is_any(super::CONDITIONS)
+            });
+        if goes_on_as_prose && (kind == TokenKind::Word || after[0].is_any(&["must", "is"])) {
+            break;
+        }
+        let is_blank = BLANKS.iter().any(|it| item.text.eq_ignore_ascii_case(it));
+        if !is_blank && !is_placeholder(&item.text) {
+            // A sentence's own mark may stand inside the quotes.
+            items.push(item.text.trim_end_matches(['.', ',']));
+        }
+        end = next + 1;
+        if separators == 0 {
+            break;
+        }
+        next = end + separators;
+    }
+    (items, end)
+}

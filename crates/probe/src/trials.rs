@@ -1,0 +1,371 @@
+//! Tries chosen values on one part of the inputs, in every setting of the other parts.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use itertools::Itertools;
+use smol_str::{SmolStr, format_smolstr};
+use tfcond_model::{Edit, Status};
+use tfcond_syntax::{Expr, parse_expression};
+use tfcond_value::{PathStep, Type, Value};
+
+use crate::fuzz::plainest;
+use crate::parts::{Measure, Part, Place, Test};
+use crate::pattern_texts::{LONGEST, text_near};
+use crate::sandbox::Sandbox;
+use crate::slice::{Inputs, Slice};
+
+/// For all the trials of one rule.
+const MOST_STEPS: usize = 100_000;
+const MOST_SETTINGS: usize = 48;
+const MOST_SAMPLES: usize = 12;
+const LARGEST_COLLECTION: usize = 130;
+
+/// Inputs, and what the rule makes of them.
+pub(crate) struct Witness {
+    pub(crate) inputs: Inputs,
+    /// `Pass` or `Fail`.
+    pub(crate) status: Status,
+}
+
+/// What one part is given.
+pub(crate) struct Given {
+    pub(crate) place: Place,
+    /// `None` leaves it out.
+    pub(crate) value: Option<Value>,
+}
+
+pub(crate) struct Bench<'b, 'm> {
+    sandbox: &'b mut Sandbox<'m>,
+    pub(crate) slice: &'m Slice<'m>,
+    parts: &'b [Part<'m>],
+    last_step: usize,
+}
+
+/// The trials of one part.
+pub(crate) struct Trials<'t, 'b, 'm> {
+    bench: &'t mut Bench<'b, 'm>,
+    part: &'t Part<'m>,
+    samples: Vec<Value>,
+    untried: std::vec::IntoIter<Inputs>,
+    /// The settings in which the part decides the verdict, each with a value that passes.
+    decisive: Vec<(Inputs, Value)>,
+}
+
+impl<'b, 'm> Bench<'b, 'm> {
+    pub(crate) fn new(sandbox: &'b mut Sandbox<'m>, parts: &'b [Part<'m>]) -> Self {
+        Bench { slice: sandbox.slice, last_step: sandbox.steps() + MOST_STEPS, sandbox, parts }
+    }
+
+    /// The parts that the condition itself reads.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &'b Part<'m>> + use<'b, 'm> {
+        self.parts.iter().filter(|part| !part.uses.is_empty())
+    }
+
+    /// Those of them that hold no other.
+    pub(crate) fn leaves(&self) -> Vec<&'b Part<'m>> {
+        let held = |part: &Part| self.parts().filter(|it| part.place.holds(&it.place)).count();
+        self.parts().filter(|part| held(part) == 1).collect()
+    }
+
+    pub(crate) fn trials<'t>(&'t mut self, part: &'t Part<'m>) -> Trials<'t, 'b, 'm> {
+        let untried = self.settings(&[&part.place]).into_iter();
+        Trials { bench: self, part, samples: samples(part), untried, decisive: Vec::new() }
+    }
+
+    /// Only if the rule gives `status` whatever the other parts are, and a pass is not undone by a
+    /// rule beside it.
+    pub(crate) fn always(&mut self, given: &[Given], status: Status) -> Option<Witness> {
+        let mut first = None;
+        for mut inputs in self.settings(&given.iter().map(|it| &it.place).collect_vec()) {
+            given.iter().for_each(|it| put(self.slice, &mut inputs, &it.place, it.value.as_ref()));
+            match self.judge(&inputs) {
+                Some(found) if found != status => return None,
+                Some(_) => _ = first.get_or_insert(inputs),
+                None => {}
+            }
+        }
+        let inputs = first?;
+        let is_stopped = status == Status::Pass && self.objections(&inputs).contains(&true);
+        (!is_stopped && !self.is_spent()).then_some(Witness { inputs, status })
+    }
+
+    /// Inputs that get `status` from the rule, and the other verdict once `edits` are made to its
+    /// condition. They leave out the part at `omitted`.
+    pub(crate) fn changed_by(
+        &mut self,
+        edits: &[Edit],
+        status: Status,
+        omitted: Option<&Place>,
+    ) -> Option<Witness> {
+        let edited = self.edited(edits)?;
+        for mut inputs in self.settings(omitted.as_slice()) {
+            if let Some(place) = omitted {
+                put(self.slice, &mut inputs, place, None);
+            }
+            if self.judge(&inputs) == Some(status) && self.is_overturned(&edited, status) {
+                return Some(Witness { inputs, status });
+            }
+        }
+        None
+    }
+
+    /// Whether `edits` to the condition give the witness the other verdict.
+    pub(crate) fn is_mended_by(&mut self, edits: &[Edit], witness: &Witness) -> bool {
+        let Some(edited) = self.edited(edits) else { return false };
+        self.judge(&witness.inputs).is_some() && self.is_overturned(&edited, witness.status)
+    }
+
+    fn is_overturned(&self, edited: &Expr, status: Status) -> bool {
+        let result = self.sandbox.evaluate(edited);
+        result.is_ok_and(|it| it.as_bool() == Some(status == Status::Fail))
+    }
+
+    fn edited(&self, edits: &[Edit]) -> Option<Expr> {
+        let whole = self.slice.rule.condition_location();
+        let mut text = format!("{}\n", whole.text());
+        for edit in edits.iter().sorted_by_key(|it| it.location.range.start()).rev() {
+            let range: Range<usize> = edit.location.range.checked_sub(whole.range.start())?.into();
+            text.get(range.clone())?;
+            text.replace_range(range, &edit.text);
+        }
+        parse_expression(&text).ok()
+    }
+
+    /// `None` if Terraform would not come to the rule, or if the steps are spent.
+    fn judge(&mut self, inputs: &Inputs) -> Option<Status> {
+        if self.is_spent() {
+            return None;
+        }
+        self.sandbox.judge(inputs, self.slice.context.release).ok().map(|it| it.status())
+    }
+
+    fn is_spent(&self) -> bool {
+        self.sandbox.steps() >= self.last_step
+    }
+
+    /// For each of the owner's rules, whether it stops `inputs`.
+    fn objections(&mut self, inputs: &Inputs) -> Vec<bool> {
+        self.judge(inputs);
+        let rules = self.slice.context.rules_of(self.slice.rule.owner);
+        rules.iter().map(|rule| self.sandbox.judge_rule(rule).status() <= Status::Fail).collect()
+    }
+
+    /// Ways to give the parts that have nothing to do with `subjects`, the plainest first.
+    fn settings(&self, subjects: &[&Place]) -> Vec<Inputs> {
+        let is_apart =
+            |it: &&Part| subjects.iter().all(|s| !s.holds(&it.place) && !it.place.holds(s));
+        let others = self.parts.iter().filter(is_apart).sorted_by_key(|it| it.place.path.len());
+        let options = others.map(|part| (&part.place, options(part))).collect_vec();
+        let counts = options.iter().map(|(_, values)| values.len());
+        let mut picks = vec![vec![0; options.len()]];
+        if counts.clone().fold(1, usize::saturating_mul) <= MOST_SETTINGS {
+            picks.extend(counts.map(|count| 0..count).multi_cartesian_product().skip(1));
+        } else {
+            let mut rng = Rng::with_seed(1);
+            let random = |_| counts.clone().map(|count| rng.usize(..count)).collect();
+            picks.extend((1..MOST_SETTINGS).map(random));
+        }
+        picks.sort_by_key(|pick| pick.iter().filter(|&&index| index > 0).count());
+
+        let variables = (0..self.slice.variables.len()).map(|it| self.slice.variable(it));
+        let least = variables.map(|it| it.default.is_none().then(|| plainest(declared_type(it))));
+        let least: Inputs = least.collect();
+        let setting = |pick: Vec<usize>| {
+            let mut inputs = least.clone();
+            for ((place, values), index) in options.iter().zip(pick) {
+                if let Some(value) = &values[index] {
+                    put(self.slice, &mut inputs, place, Some(value));
+                }
+            }
+            inputs
+        };
+        picks.into_iter().map(setting).collect()
+    }
+}
+
+impl Trials<'_, '_, '_> {
+    /// A value that the rule accepts.
+    pub(crate) fn passing(&mut self) -> Option<Value> {
+        self.setting(0).map(|(_, value)| value)
+    }
+
+    /// Only if the rule refuses `value` wherever the part decides. `None` leaves the part out.
+    pub(crate) fn refused(&mut self, value: Option<&Value>) -> Option<Witness> {
+        self.always(value, Status::Fail)
+    }
+
+    /// Only if the rule accepts `value` wherever the part decides, and no rule beside it objects.
+    pub(crate) fn accepted(&mut self, value: &Value) -> Option<Witness> {
+        let witness = self.always(Some(value), Status::Pass)?;
+        let (setting, passing) = self.setting(0)?;
+        let usual = self.bench.objections(&self.with(&setting, Some(&passing)));
+        let objections = self.bench.objections(&witness.inputs);
+        // In an object, another rule may object to an attribute that has nothing to do with this.
+        let is_whole = self.part.place.path.is_empty();
+        let is_stopped =
+            objections.iter().zip(usual).any(|(&now, usual)| now && (is_whole || !usual));
+        (!is_stopped && !self.bench.is_spent()).then_some(witness)
+    }
+
+    fn always(&mut self, value: Option<&Value>, status: Status) -> Option<Witness> {
+        let (mut first, mut index) = (None, 0);
+        while let Some((setting, _)) = self.setting(index) {
+            let inputs = self.with(&setting, value);
+            if self.bench.judge(&inputs)? != status {
+                return None;
+            }
+            first.get_or_insert(inputs);
+            index += 1;
+        }
+        if self.bench.is_spent() { None } else { Some(Witness { inputs: first?, status }) }
+    }
+
+    /// The decisive settings are found as they are needed, since most claims hold in the first.
+    fn setting(&mut self, index: usize) -> Option<(Inputs, Value)> {
+        let is_alone = self.bench.parts.len() == 1;
+        while self.decisive.len() <= index {
+            let setting = self.untried.next()?;
+            let (mut passing, mut can_fail) = (None, is_alone);
+            for sample in &self.samples {
+                match self.bench.judge(&self.with(&setting, Some(sample))) {
+                    Some(Status::Pass) => _ = passing.get_or_insert(sample),
+                    Some(Status::Fail) => can_fail = true,
+                    _ => {}
+                }
+                if let Some(passing) = passing
+                    && can_fail
+                {
+                    self.decisive.push((setting, passing.clone()));
+                    break;
+                }
+            }
+        }
+        Some(self.decisive[index].clone())
+    }
+
+    fn with(&self, setting: &Inputs, value: Option<&Value>) -> Inputs {
+        let mut inputs = setting.clone();
+        put(self.bench.slice, &mut inputs, &self.part.place, value);
+        inputs
+    }
+}
+
+/// What a part is given while another is tried. `None` leaves it alone.
+fn options(part: &Part) -> Vec<Option<Value>> {
+    let is_required = part.default.is_none() && part.ty.is_primitive();
+    let left_alone = if is_required { None } else { Some(None) };
+    left_alone.into_iter().chain(samples(part).into_iter().map(Some)).collect()
+}
+
+/// Values on both sides of each test of the part.
+pub(crate) fn samples(part: &Part) -> Vec<Value> {
+    let mut samples = Vec::new();
+    let mut blanks = Vec::new();
+    for test in part.tests().chain(&part.earlier_tests) {
+        match test {
+            _ if test.is_for_empty() => blanks.extend(of_length(part, 0)),
+            Test::OneOf(values) => samples.extend(values.iter().take(3).cloned()),
+            Test::Bound(measure, _, bound) => {
+                let around = [*bound, bound.saturating_add(1), bound.saturating_sub(1)];
+                samples.extend(around.into_iter().filter_map(|it| measuring(part, *measure, it)));
+            }
+            Test::Matches(pattern) => samples.push(text_near(&pattern.hir, 4).into()),
+            Test::Has(piece) => samples.push(piece.clone().into()),
+            Test::Null | Test::Other => {}
+        }
+    }
+    samples.retain(Value::is_not_null);
+    samples.truncate(MOST_SAMPLES);
+    match &part.ty {
+        Type::Bool => samples.extend([true.into(), false.into()]),
+        Type::Number => samples.extend([1.into(), 0.into()]),
+        _ if part.is_collection() => samples.extend(of_length(part, 1)),
+        ty => samples.push(plainest(ty)),
+    }
+    if part.patterns().next().is_some() {
+        samples.push("!".into());
+    }
+    samples.into_iter().chain(blanks).unique().collect()
+}
+
+/// A value of the part that has this size or this length.
+pub(crate) fn measuring(part: &Part, measure: Measure, number: i64) -> Option<Value> {
+    match measure {
+        Measure::Value if part.ty == Type::String => Some(number.to_string().into()),
+        Measure::Value => Some(number.into()),
+        Measure::Length => of_length(part, number.try_into().ok()?),
+    }
+}
+
+fn of_length(part: &Part, length: usize) -> Option<Value> {
+    let key = |index: usize| if index == 0 { "a".into() } else { format_smolstr!("a{index}") };
+    let element = |ty: &Type, index: usize| match ty {
+        Type::String => key(index).into(),
+        Type::Number => (index + 1).into(),
+        _ => plainest(ty),
+    };
+    match &part.ty {
+        Type::String if length <= LONGEST => Some(text_of_length(part, length).into()),
+        _ if length > LARGEST_COLLECTION => None,
+        // Equal members would count as one.
+        Type::Set(ty) if length > 1 && !matches!(**ty, Type::String | Type::Number) => None,
+        Type::List(ty) | Type::Set(ty) => Some(Value::tuple((0..length).map(|it| element(ty, it)))),
+        Type::Map(ty) => Some(Value::object((0..length).map(|it| (key(it), plainest(ty))))),
+        _ => None,
+    }
+}
+
+/// As like what the part's pattern asks for as the length allows.
+fn text_of_length(part: &Part, length: usize) -> String {
+    let start = part.tests().find_map(|test| match test {
+        Test::Matches(pattern) => Some(text_near(&pattern.hir, length)),
+        Test::Has(piece) => Some(piece.to_string()),
+        _ => None,
+    });
+    let start = start.unwrap_or_default();
+    let filler = start.chars().last().unwrap_or('a');
+    start.chars().chain(std::iter::repeat(filler)).take(length).collect()
+}
+
+fn declared_type(variable: &tfcond_model::Variable) -> &Type {
+    variable.constraint.as_ref().map_or(&Type::Dynamic, |it| &it.ty)
+}
+
+/// Gives the part at `place` a value, or leaves it out. Whatever holds it is made if need be.
+fn put(slice: &Slice, inputs: &mut Inputs, place: &Place, value: Option<&Value>) {
+    let whole = &mut inputs[place.variable];
+    *whole =
+        replaced(declared_type(slice.variable(place.variable)), whole.take(), &place.path, value);
+}
+
+fn replaced(
+    ty: &Type,
+    old: Option<Value>,
+    path: &[PathStep],
+    new: Option<&Value>,
+) -> Option<Value> {
+    let Some((step, rest)) = path.split_first() else { return new.cloned() };
+    let old = old.unwrap_or_else(|| plainest(ty));
+    let mut entries: Vec<(SmolStr, Value)> =
+        old.as_entries().map(|it| it.to_vec()).unwrap_or_default();
+    let inner = ty.part(step)?;
+    let first = old.values().next().cloned();
+    match step {
+        PathStep::Key(name) => {
+            entries.retain(|(key, _)| key != name);
+            let value = replaced(inner, old.attribute(name), rest, new);
+            entries.extend(value.map(|value| (name.clone(), value)));
+        }
+        PathStep::AnyKey => {
+            let value = first.unwrap_or_else(|| plainest(ty.element().unwrap_or(ty)));
+            entries = vec![(new?.as_smol_str()?.clone(), value)];
+        }
+        _ if matches!(ty, Type::Map(_)) || !entries.is_empty() => {
+            let key = entries.first().map_or("a".into(), |(key, _)| key.clone());
+            entries = vec![(key, replaced(inner, first, rest, new)?)];
+        }
+        _ => return Some(Value::tuple(replaced(inner, first, rest, new))),
+    }
+    Some(Value::object(entries))
+}
