@@ -19,6 +19,10 @@ mod numbers;
 mod paths;
 mod patterns;
 mod provider_assert;
+mod provider_aws;
+mod provider_azurerm;
+mod provider_google;
+mod provider_local;
 mod provider_terraform;
 mod retired;
 mod searches;
@@ -51,6 +55,10 @@ const FAMILIES: &[fn() -> Vec<Function>] = &[
     paths::functions,
     patterns::functions,
     provider_assert::provided,
+    provider_aws::provided,
+    provider_azurerm::provided,
+    provider_google::provided,
+    provider_local::provided,
     provider_terraform::provided,
     searches::functions,
     sets::functions,

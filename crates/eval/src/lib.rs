@@ -26,7 +26,7 @@ pub use crate::cache::cached;
 pub use crate::error::{Error, ErrorData, ErrorKind, Misspelling, closest_name};
 pub use crate::evaluator::{apply_step, evaluate, evaluate_constant};
 pub use crate::formats::document::ElementRanges;
-pub use crate::formats::json::encode as to_go_json;
+pub use crate::formats::json::{decode_value as from_json, encode as to_go_json};
 pub use crate::formats::outline::{Format, Outline};
 pub use crate::functions::{
     Accepts, Arguments, CallError, CallResult, Function, Parameter, find_function, functions,

@@ -29,6 +29,11 @@ pub(crate) fn decode(text: &str) -> Result<Decoded> {
     node(&first, 0)
 }
 
+/// What `jsondecode` gives; `None` if it fails, or gives up.
+pub fn decode_value(text: &str) -> Option<Value> {
+    decode(text).ok().map(|decoded| decoded.value)
+}
+
 fn node(written: &json::JsonValue, depth: usize) -> Result<Decoded> {
     if depth > MAX_DEPTH {
         return Err(DecodeError::too_deep());

@@ -3,6 +3,7 @@ mod dialects;
 mod limits;
 mod messages;
 mod provider_assert;
+mod providers;
 mod reference;
 mod releases;
 

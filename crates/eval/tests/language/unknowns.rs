@@ -34,7 +34,7 @@ fn reasons_reach_the_result() {
         try([var.s], 1) ⇒ (unknown), because s is unset
         lookup(var.m, "a", 1) ⇒ (unknown string), because m is unset
         upper(var.l[0]) ⇒ (unknown string), because l is unset
-        provider::aws::arn_parse("a") ⇒ (unknown), because only its provider can compute provider::aws::arn_parse
+        provider::aws::other("a") ⇒ (unknown), because only its provider can compute provider::aws::other
     "#]]);
 }
 

@@ -72,6 +72,8 @@ impl Scope for World {
         match local_name {
             "aws" => Some("hashicorp/aws"),
             "a" => Some("hashicorp/assert"),
+            "azure" => Some("hashicorp/azurerm"),
+            "gcp" => Some("hashicorp/google"),
             _ => None,
         }
     }
