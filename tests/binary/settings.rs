@@ -42,6 +42,7 @@ fn the_schema_is_up_to_date() {
                         "root": text("The folder of the root module. A {name} here or in var_files matches a path segment or part of one, and has the same value throughout the entry."),
                         "var_files": texts("The weakest first."),
                         "workspace": text("The value of terraform.workspace in this scenario."),
+                        "state": text("A state, or the JSON of a state or plan, to take resource values from."),
                         "vars": { "type": "object", "description": "Values of variables, as -var gives them." },
                         "env": { "type": "object", "description": "Environment variables, such as TF_VAR_region." },
                         "unknown": texts("The variables that the pipeline sets."),

@@ -9,6 +9,7 @@ mod influences;
 mod merge;
 mod occurrence;
 mod refusals;
+mod state;
 mod suppositions;
 
 use rustc_hash::FxHashMap;
@@ -19,6 +20,7 @@ use tfcond_model::{
 
 use self::caveats::Caveats;
 pub use self::merge::{Sighting, merge};
+use self::state::StateNotes;
 use crate::{Settings, policy};
 
 /// How many failures of one rule are explained, for each module call in a scenario. Those that have
@@ -66,6 +68,7 @@ impl<'a> Findings<'a> {
         mut steps: usize,
     ) {
         let caveats = Caveats::new(evaluation, verdicts, &faults, prediction, self.settings);
+        let state_notes = StateNotes::new(evaluation);
         let mut counts: FxHashMap<_, usize> = FxHashMap::default();
         for verdict in verdicts.iter().filter(|verdict| verdict.outcome.status().is_bad()) {
             let caveat = caveats.of_verdict(verdict);
@@ -79,10 +82,14 @@ impl<'a> Findings<'a> {
             let budget = &evaluation.budget;
             let explain =
                 || failure::diagnostics(verdict, *count <= MOST_EXPLAINED && !budget.is_spent());
-            self.add_failure(verdict, budget.draw_on(&mut steps, explain), caveat);
+            let mut diagnostics = budget.draw_on(&mut steps, explain);
+            let note = state_notes.of_verdict(verdict, self.settings);
+            diagnostics.iter_mut().for_each(|it| note.add_to(it));
+            self.add_failure(verdict, diagnostics, caveat);
         }
         for (node, mut diagnostic) in faults {
             diagnostic.caveats.extend(caveats.of_fault(node, &diagnostic));
+            state_notes.of_fault(node, &diagnostic, self.settings).add_to(&mut diagnostic);
             if evaluation.scenario.basis != Basis::Stated && blanks::marks_placeholder(&diagnostic)
             {
                 diagnostic.caveats.push(Caveat::InvolvesBlank);

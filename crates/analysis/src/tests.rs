@@ -13,7 +13,9 @@ mod resources;
 mod rules;
 mod runs;
 mod scenarios;
+mod schemas;
 mod secrets;
+mod states;
 mod units;
 
 use std::fmt::Write;

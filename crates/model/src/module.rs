@@ -78,6 +78,8 @@ pub struct Module {
     /// The indexes of its calls, each after those whose outputs it reads.
     pub(crate) call_order: Vec<usize>,
     pub imports: Vec<Located<Block>>,
+    pub(crate) moves: Vec<Located<Block>>,
+    pub(crate) provider_blocks: Vec<Located<Block>>,
     /// What is wrong whatever the inputs are.
     pub problems: Vec<Diagnostic>,
     /// Each `moved` block whose `from` is still declared. Terraform minds that only in an instance.
@@ -142,6 +144,7 @@ impl Module {
         let mut checker = Checker::default();
         module.files.iter().for_each(|file| checker.file(file, &language::CONFIGURATION));
         settings::read(&mut module, &mut checker);
+        module.provider_blocks = module.blocks_of("provider");
         for definition in definition::collect(&mut module, dialect) {
             lower::declare(&mut module, &definition, dialect, &mut checker);
         }
@@ -241,7 +244,7 @@ impl Module {
     }
 
     /// The well-formed top-level blocks of a kind, with those of override files last.
-    fn blocks_of(&self, kind: &str) -> Vec<Located<Block>> {
+    pub(crate) fn blocks_of(&self, kind: &str) -> Vec<Located<Block>> {
         let blocks = self.files.iter().flat_map(SourceFile::blocks);
         let mut blocks: Vec<_> =
             blocks.filter(|it| it.kind.text == kind && language::CONFIGURATION.takes(it)).collect();

@@ -85,7 +85,8 @@ impl Root {
         is_taken: &dyn Fn(&Path) -> bool,
     ) -> Root {
         // Options say what is planned, so no var files are looked for.
-        let inputs = if options.is_empty() { reader.inputs_for(dir) } else { Arc::default() };
+        let is_chosen = CommandInput::any_sets_variables(options);
+        let inputs = if is_chosen { Arc::default() } else { reader.inputs_for(dir) };
         let mut inputs = Arc::unwrap_or_clone(inputs);
         inputs.deployments.retain(|it| !is_taken(&it.file));
         inputs.strays.retain(|it| !is_taken(&it.path));
@@ -132,7 +133,7 @@ impl Root {
         let (mut scenarios, mut test_files) = (Vec::new(), Vec::new());
         if command == Command::Test {
             test_files = discovery.test_files(&default);
-        } else if options.is_empty() {
+        } else if !CommandInput::any_sets_variables(options) {
             let has_own_options =
                 ["TF_CLI_ARGS_plan", "TF_CLI_ARGS_test"].iter().any(|it| reader.env(it).is_some());
             let of_test = has_own_options.then(|| discovery.inputs_of("test", &[]));
@@ -140,19 +141,23 @@ impl Root {
             let taken: Vec<_> = test_files.iter().map(|(_, base)| base).chain([&default]).collect();
             scenarios.extend(discovery.configured(&default));
             scenarios.extend(discovery.of_var_files(&default, &taken));
-            problems.extend(other_tools::problems(reader, dir));
+            discovery.problems.extend(other_tools::problems(reader, dir));
         }
         // A scenario of tfcond.toml may take the place of the default one.
         let default = scenarios.extract_if(.., |it| it.is_default()).next().unwrap_or(default);
         let has_inputs =
             !options.is_empty() || !scenarios.is_empty() || default.files().next().is_some();
         scenarios.insert(0, default);
+        if command == Command::Plan {
+            discovery.add_named_states(&mut scenarios, options);
+            discovery.add_local_states(&mut scenarios);
+        }
 
         let mut root = Root {
             dir: dir.into(),
             release,
             is_evident: module.is_deployable || has_inputs,
-            may_have_state: module.has_backend || has_state_file(reader, dir),
+            may_have_state: module.has_backend || has_state(reader, dir, &scenarios),
             boundary: reader.boundary(dir),
             call_tree: callees::find(reader, &module, release.dialect, &init),
             module,
@@ -237,6 +242,10 @@ impl Root {
             (&self.init, &self.providers),
             &self.boundary,
             self.may_have_state,
+            self.scenarios
+                .iter()
+                .filter_map(|it| Some((&it.name, it.state.as_ref()?)))
+                .collect_vec(),
             secrets,
         ))
     }
@@ -263,7 +272,7 @@ impl Root {
             default_files,
             secrets,
             (scenario.kind, scenario.basis, self.scenarios.len()),
-            &scenario.workspace,
+            (&scenario.workspace, &scenario.state),
             texts.collect::<Vec<_>>(),
         ))
     }
@@ -313,7 +322,10 @@ fn unreadable_folder(reader: &Reader, dir: &Path) -> Option<Diagnostic> {
     )
 }
 
-fn has_state_file(reader: &Reader, dir: &Path) -> bool {
+fn has_state(reader: &Reader, dir: &Path, scenarios: &[Scenario]) -> bool {
+    if scenarios.iter().any(|it| it.state.is_some()) {
+        return true;
+    }
     let entries = reader.list(dir).unwrap_or_default();
     entries.iter().any(|it| matches!(it.name.as_str(), "terraform.tfstate" | "terraform.tfstate.d"))
 }

@@ -7,6 +7,7 @@ mod layer;
 mod paired;
 mod placeholder;
 pub(crate) mod run;
+mod state;
 mod var_file;
 mod workspace;
 mod wrapped;
@@ -19,6 +20,7 @@ use smol_str::SmolStr;
 
 pub(crate) use self::discover::Discovery;
 pub use self::layer::{ComputedInput, Input, InputSource, Layer, Written};
+pub(crate) use self::state::ScenarioState;
 pub use self::wrapped::{PassedInputs, PassedOption};
 use crate::{Module, Run};
 
@@ -32,6 +34,8 @@ pub struct Scenario {
     pub layers: Vec<Arc<Layer>>,
     /// `None` when nobody chose one.
     pub workspace: Option<SmolStr>,
+    /// A test run has none.
+    pub state: Option<ScenarioState>,
     pub basis: Basis,
     pub env: ScenarioEnv,
     /// Why its files were taken to be for this root, and to go together.
@@ -74,11 +78,19 @@ pub enum Stage {
     Test(Arc<Run>),
 }
 
-/// A `--var-file` or `--var` option.
+/// A `--var-file`, `--var` or `--state` option.
 #[derive(Debug, Clone)]
 pub enum CommandInput {
     File(PathBuf),
     Variable { name: String, value: String },
+    State(PathBuf),
+}
+
+impl CommandInput {
+    /// Whether any of `options` says what is planned. A state goes with whatever is.
+    pub(crate) fn any_sets_variables(options: &[CommandInput]) -> bool {
+        options.iter().any(|it| !matches!(it, CommandInput::State(_)))
+    }
 }
 
 impl Scenario {
@@ -93,6 +105,7 @@ impl Scenario {
             stage,
             layers: Vec::new(),
             workspace: None,
+            state: None,
             basis: Basis::Found,
             env: Arc::default(),
             evidence: Vec::new(),

@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::io;
 use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
@@ -22,18 +23,21 @@ pub(crate) enum Command {
         it found no run or could not do its job."
     )]
     Test(TestArguments),
-    /// Download the remote modules that the roots call, so that their rules are judged
+    /// Download the remote modules that the roots call, and the schemas of their providers
     #[command(
         after_help = "Runs your terraform or tofu, and writes only to your cache folder, or to \
-        TFCOND_CACHE_DIR. Exits with 1 if a module could not be fetched, and 2 if it could not try."
+        TFCOND_CACHE_DIR. Exits with 1 if a module or a schema could not be fetched, and 2 if it could not try."
     )]
     Fetch {
         /// Folders to search for modules, or files whose modules to fetch for
         #[arg(value_name = "PATH", default_value = ".")]
         paths: Vec<PathBuf>,
-        /// Fetch branches and version ranges again, even within an hour of the last time
+        /// Fetch branches and version ranges again, however recent the last time was
         #[arg(long)]
         update: bool,
+        /// Fetch only modules, and neither download nor start any provider
+        #[arg(long)]
+        no_schemas: bool,
     },
     /// Evaluate an expression in a module
     Eval(EvalArguments),
@@ -74,7 +78,7 @@ pub(crate) struct CheckArguments {
     #[arg(value_name = "PATH", default_value = ".")]
     pub(crate) paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub(crate) inputs: Inputs,
+    pub(crate) inputs: PlanInputs,
     /// Judge this scenario only (`tfcond scenarios` lists them)
     #[arg(long, value_name = "NAME")]
     pub(crate) scenario: Option<String>,
@@ -139,7 +143,7 @@ pub(crate) struct EvalArguments {
     #[arg(long, default_value = ".")]
     pub(crate) dir: PathBuf,
     #[command(flatten)]
-    pub(crate) inputs: Inputs,
+    pub(crate) inputs: PlanInputs,
     /// Evaluate with this scenario's inputs (`tfcond scenarios` lists them)
     #[arg(long, value_name = "NAME", conflicts_with_all = INPUT_OPTIONS)]
     pub(crate) scenario: Option<String>,
@@ -192,6 +196,45 @@ impl FromArgMatches for Inputs {
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         Inputs::from_arg_matches(matches).map(|inputs| *self = inputs)
     }
+}
+
+/// The same, and `--state`.
+pub(crate) struct PlanInputs(pub(crate) Vec<CommandInput>);
+
+impl Args for PlanInputs {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        let state = Arg::new("state")
+            .long("state")
+            .value_name("FILE")
+            .value_parser(PathBufValueParser::new().try_map(existing_state))
+            .help(
+                "Take resource values from a state, or `terraform show -json` of a state or plan",
+            );
+        Inputs::augment_args(command).arg(state)
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        PlanInputs::augment_args(command)
+    }
+}
+
+impl FromArgMatches for PlanInputs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<PlanInputs, clap::Error> {
+        let Inputs(mut inputs) = Inputs::from_arg_matches(matches)?;
+        inputs.extend(matches.get_one::<CommandInput>("state").cloned());
+        Ok(PlanInputs(inputs))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        PlanInputs::from_arg_matches(matches).map(|inputs| *self = inputs)
+    }
+}
+
+fn existing_state(path: PathBuf) -> io::Result<CommandInput> {
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    Ok(CommandInput::State(path))
 }
 
 fn parse_variable(assignment: &str) -> Result<CommandInput, &'static str> {

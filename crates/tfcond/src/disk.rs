@@ -10,8 +10,8 @@ use std::{env, fs, io};
 use etcetera::BaseStrategy;
 use itertools::Itertools;
 use tfcond_analysis::paths::{self, Links};
-use tfcond_analysis::{DirEntry, MAX_FILE_BYTES, System, Walk};
-use tfcond_model::CACHE_DIR_VARIABLE;
+use tfcond_analysis::{DirEntry, System, Walk};
+use tfcond_model::{CACHE_DIR_VARIABLE, max_bytes_of};
 
 #[derive(Default)]
 pub(crate) struct Disk {
@@ -29,8 +29,9 @@ impl System for Disk {
         if !metadata.is_file() {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
         }
-        if metadata.len() > MAX_FILE_BYTES {
-            let message = format!("larger than the limit of {} MB", MAX_FILE_BYTES >> 20);
+        let limit = max_bytes_of(path);
+        if metadata.len() > limit {
+            let message = format!("larger than the limit of {} MB", limit >> 20);
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
         }
         Ok(fs::read(path)?.into())

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_model::{
-    Address, Diagnostic, Evaluation, Input, InputSource, Layer, Location, Node, VariableSource,
-    Verdict,
+    Address, Diagnostic, Evaluation, Input, InputSource, Layer, Location, Node, Scenario,
+    VariableSource, Verdict,
 };
 use tfcond_value::Value;
 
@@ -27,6 +27,7 @@ pub(super) enum Supposition {
     OnlyLastFile,
     /// The environment variables that a wrapper took to be unset may hold anything.
     NothingAssumed,
+    NoState,
 }
 
 /// Tells a failure from the others of its scenario.
@@ -35,7 +36,7 @@ pub(super) struct Failure(Address, Location);
 
 pub(super) struct Suppositions<'e> {
     evaluation: &'e Evaluation<'e>,
-    failures: [OnceCell<FxHashSet<Failure>>; 5],
+    failures: [OnceCell<FxHashSet<Failure>>; 6],
     /// For each variable of the root module, see [`blanks::filled_in`].
     filled_in: Vec<OnceCell<Option<Value>>>,
 }
@@ -88,6 +89,10 @@ impl<'e> Suppositions<'e> {
             Supposition::BlanksFilledIn => self.find_with(|index| self.filled_in(index).cloned()),
             Supposition::NothingAssumed => {
                 self.find_with(|index| self.assumption(index).map(|_| blanks::any_value()))
+            }
+            Supposition::NoState => {
+                let scenario = Scenario { state: None, ..self.evaluation.scenario.clone() };
+                all_failures(&self.evaluation.sibling(&scenario))
             }
             Supposition::OnlyBlanks => {
                 self.find_with(|index| (!self.has_blank(index)).then(blanks::any_value))

@@ -137,6 +137,10 @@ fn provenance(cursor: &Cursor, steps: usize, value: &Value, settings: &Settings)
         return Some(settings.cite(&instance.module().repeat(owner).attribute()?.name_location()));
     }
     let origin = cursor.origin_through(steps);
+    let has_content = value.as_unknown().is_none_or(|it| it.known_attributes().is_some());
+    if has_content && let Some(recording) = cursor.recording_through(steps) {
+        return Some(format!("{} ({})", settings.relative(&recording.file), recording.address));
+    }
     let (here, there) = (cursor.location(), origin.mark());
     let is_in_sight = here.file.path == there.file.path && here.line() == there.line();
     if is_in_sight || !value.is_known() {

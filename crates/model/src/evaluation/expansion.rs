@@ -1,11 +1,14 @@
 //! `count`, `for_each` and `enabled`: which instances a block has.
 
+use std::cell::OnceCell;
+
 use smol_str::SmolStr;
 use tfcond_eval::Dialect;
 use tfcond_syntax::Attribute;
 use tfcond_value::{Cause, Data, Marks, Reason, Type, Value, convert};
 
 use super::{Frame, Instance, Slot};
+use crate::state::Recording;
 use crate::{Code, Diagnostic, InstanceKey, Repeat, Rule, Stage, Symbol};
 
 /// About what it costs to keep an instance, in steps of evaluation.
@@ -18,6 +21,7 @@ pub struct Repetition {
     pub value: Option<Value>,
     pub(super) configured_object: Slot<Value>,
     pub(super) planned_object: Slot<Value>,
+    recording: OnceCell<Box<Recording>>,
 }
 
 /// The instances of a resource or module call, and the value of them all.
@@ -58,6 +62,19 @@ impl<'e> Instance<'e> {
             (Repeat::Count(_), _) => Value::tuple(values),
             (Repeat::ForEach(_), _) => Value::object(repetitions.iter().map(name).zip(values)),
             (Repeat::Once | Repeat::Enabled(_), _) => values.next().unwrap_or(Value::NULL),
+        }
+    }
+}
+
+impl<'e> Frame<'e> {
+    /// What this resource instance has taken from a state, once its value has been asked for.
+    pub fn recording(self) -> Option<&'e Recording> {
+        self.repetition?.recording.get().map(Box::as_ref)
+    }
+
+    pub(super) fn note_recording(self, recording: Recording) {
+        if let Some(repetition) = self.repetition {
+            repetition.recording.get_or_init(|| Box::new(recording));
         }
     }
 }
@@ -214,6 +231,7 @@ impl Repetition {
             value,
             configured_object: Slot::default(),
             planned_object: Slot::default(),
+            recording: OnceCell::new(),
         }
     }
 }

@@ -10,6 +10,7 @@ use tfcond_eval::{Error, Format, Scope};
 use tfcond_syntax::{Attribute, Expr, ExprKind, For, FunctionCall, Step};
 use tfcond_value::{PathStep, Type, Value, convert};
 
+use crate::state::Recording;
 use crate::{Cursor, Document, Frame, Located, Location, Node, Site};
 
 /// Ends the search in a cycle of references.
@@ -85,6 +86,8 @@ pub struct Tracer<'e, N = Frame<'e>> {
     /// It is the last key of the path that is wanted, rather than the value under it.
     wants_key: bool,
     variable: Option<Node<'e>>,
+    /// Set if the trace has ended at a value that a state supplies.
+    recording: Option<&'e Recording>,
 }
 
 /// Where the trace goes from the current expression.
@@ -141,18 +144,36 @@ impl<'e, N: Namespace<'e>> Cursor<'e, N> {
 
     /// Where the first `count` steps of this traversal lead.
     pub fn origin_through(&self, count: usize) -> Origin<'e> {
+        Tracer::new(self.clone()).run_through(count)
+    }
+
+    /// The state that the first `count` steps of this traversal lead to, if they lead to one.
+    pub fn recording_through(&self, count: usize) -> Option<&'e Recording> {
         let mut tracer = Tracer::new(self.clone());
-        match tracer.through_steps(count) {
-            Some(Lead::Follow(cursor, key)) => Tracer { cursor, key, ..tracer }.run(),
-            Some(Lead::Found(origin)) => origin,
-            None => tracer.here(false),
-        }
+        tracer.run_through(count);
+        tracer.recording
     }
 }
 
 impl<'e, N: Namespace<'e>> Tracer<'e, N> {
     fn new(cursor: Cursor<'e, N>) -> Tracer<'e, N> {
-        Tracer { cursor, key: None, path: VecDeque::new(), wants_key: false, variable: None }
+        Tracer {
+            cursor,
+            key: None,
+            path: VecDeque::new(),
+            wants_key: false,
+            variable: None,
+            recording: None,
+        }
+    }
+
+    fn run_through(&mut self, count: usize) -> Origin<'e> {
+        match self.through_steps(count) {
+            Some(Lead::Follow(cursor, key)) => (self.cursor, self.key) = (cursor, key),
+            Some(Lead::Found(origin)) => return origin,
+            None => return self.here(false),
+        }
+        self.run()
     }
 
     /// Follows leads until there is none, and leaves the cursor at the last expression on the way.

@@ -15,16 +15,16 @@ pub(super) fn read(module: &mut Module, checker: &mut Checker) {
     };
     let (moves, removals, imports) =
         (blocks_of("moved"), blocks_of("removed"), blocks_of("import"));
-    for block in moves {
+    for block in &moves {
         // With a key on either side, only one instance moves, and its block may stay.
         let to = block.attribute("to");
         if to.as_deref().and_then(address).is_some_and(|(_, rest)| rest.is_empty()) {
-            module.blocked_moves.extend(still_declared(module, &block));
+            module.blocked_moves.extend(still_declared(module, block));
         }
     }
     checker.problems.extend(removals.iter().filter_map(|block| still_declared(module, block)));
     imports.iter().for_each(|block| check_import(module, block, checker));
-    module.imports = imports;
+    (module.imports, module.moves) = (imports, moves);
 }
 
 fn still_declared(module: &Module, block: &Located<Block>) -> Option<Diagnostic> {

@@ -1,7 +1,7 @@
 //! A managed resource, data source or ephemeral resource.
 
 use tfcond_eval::references;
-use tfcond_syntax::{Attribute, Block, ExprKind, Step, StepKind};
+use tfcond_syntax::{Attribute, Block, Expr, ExprKind, Step, StepKind};
 
 use super::Definition;
 use super::definition::{Contents, lifecycle};
@@ -20,7 +20,7 @@ pub struct Resource {
     /// The check block that alone can see it.
     pub(crate) check: Option<usize>,
     /// Its `replace_triggered_by`.
-    pub(super) triggers: Option<Located<Attribute>>,
+    pub(crate) triggers: Option<Located<Attribute>>,
     pub(super) provisioners: Vec<Located<Block>>,
     pub(super) connection: Option<Located<Block>>,
     ignore_changes: Option<Located<Attribute>>,
@@ -96,6 +96,22 @@ impl Resource {
             }
             _ => None,
         }
+    }
+
+    pub fn is_remote_state(&self) -> bool {
+        self.address.mode == ResourceMode::Data && self.address.kind == "terraform_remote_state"
+    }
+
+    /// Whether a plan keeps the whole value in the state, and not only some of its parts.
+    pub(crate) fn ignores_all_of(&self, name: &str) -> bool {
+        let is_word = |expr: &Expr, word: &str| match &expr.kind {
+            ExprKind::Variable(it) => it == word,
+            _ => expr.as_text() == Some(word),
+        };
+        self.ignore_changes.as_ref().is_some_and(|attribute| match &attribute.value.kind {
+            ExprKind::Tuple(paths) => paths.iter().any(|path| is_word(path, name)),
+            _ => is_word(&attribute.value, "all"),
+        })
     }
 
     /// Whether a plan may keep the value in the state instead of the configured one.

@@ -25,6 +25,8 @@ pub struct ConfiguredScenario {
     /// Each with the place that names it.
     pub var_files: Vec<(PathBuf, Location)>,
     pub workspace: Option<String>,
+    /// With the place that names it.
+    pub state: Option<(PathBuf, Location)>,
     pub vars: Vec<Assignment>,
     pub env: Vec<Assignment>,
     /// The variables that the pipeline sets, each with the place that names it.
@@ -48,6 +50,7 @@ pub(super) struct ScenarioSettings {
     #[serde(default)]
     var_files: Vec<Spanned<String>>,
     workspace: Option<Spanned<String>>,
+    state: Option<Spanned<String>>,
     #[serde(default)]
     vars: Values,
     #[serde(default)]
@@ -156,7 +159,8 @@ impl Expansion<'_> {
         combination: &Combination,
         roots: &Arc<[PathBuf]>,
     ) -> Result<ConfiguredScenario, Box<Diagnostic>> {
-        let ScenarioSettings { name, var_files, workspace, vars, env, unknown, .. } = self.settings;
+        let ScenarioSettings { name, var_files, workspace, state, vars, env, unknown, .. } =
+            self.settings;
         let Combination { paths, bindings } = combination;
         if !paths[0].starts_with(&self.project.dir) {
             let detail = "The scenario's root is outside this folder. Move the scenario to a \
@@ -172,12 +176,15 @@ impl Expansion<'_> {
             values.iter().map(|(name, value)| self.assignment(name, value, bindings)).collect()
         };
         let place = |written: &Spanned<String>| locate(self.file, written.span());
+        let state_path =
+            state.as_ref().map(fill).transpose()?.map(|it| join(&self.project.dir, it));
         Ok(ConfiguredScenario {
             name: fill(name)?,
             root: paths[0].clone(),
             roots_of_entry: roots.clone(),
             var_files: paths[1..].iter().cloned().zip(var_files.iter().map(place)).collect(),
             workspace: workspace.as_ref().map(fill).transpose()?,
+            state: state_path.zip(state.as_ref().map(place)),
             vars: assignments(vars)?,
             env: assignments(env)?,
             unknown: unknown.iter().map(|it| (it.get_ref().clone(), place(it))).collect(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tfcond_eval::Release;
 
-use super::{Root, has_state_file};
+use super::{Root, has_state};
 use crate::layout::FolderInputs;
 use crate::scenario::Discovery;
 use crate::secrets::Secrets;
@@ -52,7 +52,7 @@ impl Root {
                 || folder.has_backend
                 || folder.is_partial
                 || folder.initialized_dir.is_some()
-                || has_state_file(reader, &folder.own_dir),
+                || has_state(reader, &folder.own_dir, &scenarios),
             boundary: reader.boundary(dir),
             call_tree: super::callees::find(reader, &module, release.dialect, &init),
             module,

@@ -43,7 +43,7 @@ impl Discovery<'_> {
     ) -> Scenario {
         let mut scenario = Scenario::empty(self.module, Stage::Plan);
         scenario.workspace = self.workspace().map(Into::into);
-        if !options.is_empty() {
+        if CommandInput::any_sets_variables(options) {
             scenario.basis = Basis::Stated;
         }
         // Terraform parses only the text that wins, so a fault counts only while its text stands.
@@ -83,6 +83,7 @@ impl Discovery<'_> {
                     self.check_option(name, &source, &scenario);
                     add_text(&mut scenario, name, value, source);
                 }
+                CommandInput::State(_) => {}
             }
         }
         faults.retain(|name, _| scenario.input(name).is_some_and(|it| it.source.is_unwritten()));
@@ -132,6 +133,7 @@ impl Discovery<'_> {
                     self.module.variables.contains_key(name.as_str())
                 }
                 CommandInput::File(path) => fits(self.reader, path, self.dir),
+                CommandInput::State(_) => false,
             });
         }
         options

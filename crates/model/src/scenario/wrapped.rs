@@ -38,7 +38,8 @@ impl Discovery<'_> {
         pass: Pass,
         options: &[CommandInput],
     ) -> Vec<Scenario> {
-        let configured = if options.is_empty() { self.project.scenarios_of(self.dir) } else { &[] };
+        let is_chosen = CommandInput::any_sets_variables(options);
+        let configured = if is_chosen { &[] } else { self.project.scenarios_of(self.dir) };
         let mut scenarios = Vec::new();
         if !configured.iter().any(|it| it.name == Scenario::DEFAULT) {
             let (scenario, weakest) = self.passed(folder, pass(&Arc::default()), options);
@@ -50,6 +51,7 @@ impl Discovery<'_> {
             scenarios.push(self.complete(scenario, weakest));
         }
         scenarios.sort_by_key(|it| !it.is_default());
+        self.add_named_states(&mut scenarios, options);
         scenarios
     }
 

@@ -7,8 +7,8 @@ use tfcond_value::{PathStep, Value};
 use super::{Lead, Namespace, Tracer};
 use crate::module::nested_type;
 use crate::{
-    Cursor, Document, Environment, FileAccess, Frame, Instance, InstanceKey, Repeat, Site, Symbol,
-    Target,
+    Cursor, Document, Environment, FileAccess, Frame, Instance, InstanceKey, Repeat, Resource,
+    Site, Symbol, Target,
 };
 
 impl<'e, N: Namespace<'e>> Tracer<'e, N> {
@@ -115,7 +115,7 @@ impl<'e> Tracer<'e> {
             }
             (_, Some(symbol @ Symbol::Resource(_))) => {
                 let frame = self.take_instance(instance, symbol)?.1;
-                self.argument(frame)
+                self.attribute(frame)
             }
             (_, Some(symbol @ Symbol::Call(index))) => {
                 let child =
@@ -130,7 +130,7 @@ impl<'e> Tracer<'e> {
                     child.frame(Symbol::Output(output)),
                 ))
             }
-            (Target::SelfObject, _) => self.argument(frame),
+            (Target::SelfObject, _) => self.attribute(frame),
             (Target::EachKey | Target::EachValue, _) => {
                 let (Repeat::ForEach(attribute), InstanceKey::Name(name)) =
                     (module.repeat(frame.owner), frame.key())
@@ -165,9 +165,24 @@ impl<'e> Tracer<'e> {
         instance.frames(symbol).enumerate().find(|(_, frame)| *frame.key() == key)
     }
 
-    fn argument(&mut self, frame: Frame<'e>) -> Option<Lead<'e>> {
+    /// What the configuration does not decide may come from a state.
+    fn attribute(&mut self, frame: Frame<'e>) -> Option<Lead<'e>> {
         let Symbol::Resource(index) = frame.owner else { return None };
         let resource = &frame.instance.module().resources[index];
+        let name = self.path.front().and_then(PathStep::name);
+        let Some(recording) = frame.recording().filter(|it| it.supplies(name.as_deref())) else {
+            return self.argument(frame, resource);
+        };
+        if !name.is_some_and(|it| resource.ignores_all_of(&it))
+            && let Some(lead) = self.argument(frame, resource)
+        {
+            return Some(lead);
+        }
+        self.recording = Some(recording);
+        None
+    }
+
+    fn argument(&mut self, frame: Frame<'e>, resource: &'e Resource) -> Option<Lead<'e>> {
         let frame = Frame { rule: None, ..frame };
         let mut name = self.take_name()?;
         if let Some(argument) = resource.argument(&name) {
