@@ -1,42 +1,57 @@
-//! Writes a `.tftest.hcl` with a passing and a failing run for each validation.
+//! Writes a `.tftest.hcl` with the runs that a module's validations lack.
+//!
+//! `samples` gathers inputs that people have written, and `mocks` stands in for the providers.
+//! `search` looks for each run's inputs, `realism` makes them fit for a provider, and `trial` keeps
+//! only those with which the run is predicted to pass.
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
+mod arguments;
+mod forms;
+mod hcl;
+mod leaves;
+mod mocks;
+mod realism;
+mod runs;
+mod samples;
+mod search;
+mod secrecy;
+#[cfg(test)]
+mod tests;
+mod trial;
+mod vocabulary;
+
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use smol_str::SmolStr;
-use tfcond_model::wording::excerpt;
-use tfcond_model::{
-    Evaluation, Input, InputSource, Layer, Location, Node, Outcome, Reader, Root, Rule, RuleKind,
-    Status, Symbol, Verdict,
-};
-use tfcond_value::Value;
+use tfcond_model::{Reader, Root, Rule, Status};
 
+use self::hcl::Body;
+use self::mocks::{Mocks, write_variables};
+use self::realism::Realism;
+pub use self::runs::MissingRun;
+use self::runs::Runs;
+use self::search::Search;
+use self::secrecy::SecretTexts;
+use self::trial::{Aim, Bench, validations};
+use self::vocabulary::Vocabulary;
 use crate::context::ModuleContext;
-use crate::examples::example;
-use crate::fuzz::plainest;
-use crate::slice::{Inputs, Slice};
 
 /// Each run is tried on the whole module, so the work grows with the square of this.
 const MOST_VALIDATIONS: usize = 500;
-/// How many rules that the defaults break can be given other inputs.
-const MOST_REPAIRS: usize = 100;
 
+#[derive(Default)]
 pub struct TestFile {
-    pub path: PathBuf,
     pub text: String,
     pub runs: usize,
+    /// How many validations the module has.
+    validations: usize,
+    /// How many of them the existing tests make both pass and fail.
+    covered: usize,
+    /// How many of them have a run in this file.
+    tested: usize,
     pub gaps: Vec<MissingRun>,
+    /// What was not looked at, with the way to mend that.
+    pub warnings: Vec<String>,
 }
-
-/// A run for which no inputs were found.
-pub struct MissingRun {
-    pub rule: Location,
-    pub description: String,
-}
-
-type Assignment = BTreeMap<SmolStr, Value>;
 
 impl TestFile {
     /// Where the generated tests of the module in `root` go.
@@ -44,173 +59,102 @@ impl TestFile {
         root.join("tests").join("validations.tftest.hcl")
     }
 
-    /// Fails with a sentence that says why there can be no such file.
-    pub fn generate(reader: &Reader, root: &Root) -> Result<TestFile, String> {
-        let module = &*root.module;
-        let validations =
-            module.rules.iter().filter(|it| it.kind == RuleKind::Validation).collect_vec();
-        if validations.is_empty() {
-            return Err("the module has no validation".to_owned());
+    /// `is_covered` tells whether an existing run gives a rule a status. Fails with a sentence that
+    /// says why there can be no such file.
+    pub fn generate(
+        reader: &Reader,
+        root: &Root,
+        is_covered: impl Fn(&Rule, Status) -> bool,
+    ) -> Result<TestFile, String> {
+        let rules = validations(root).collect_vec();
+        refuse_unfit(root, rules.len())?;
+        let lacking = |rule| {
+            [Status::Pass, Status::Fail]
+                .into_iter()
+                .filter(|&it| !is_covered(rule, it))
+                .collect_vec()
+        };
+        let wanted = rules
+            .iter()
+            .map(|&rule| (rule, lacking(rule)))
+            .filter(|(_, it)| !it.is_empty())
+            .collect_vec();
+        let covered = rules.len() - wanted.len();
+        let mut file = TestFile { validations: rules.len(), covered, ..TestFile::default() };
+        if wanted.is_empty() {
+            return Ok(file);
         }
-        if validations.len() > MOST_VALIDATIONS {
-            return Err(format!("the module has more than {MOST_VALIDATIONS} validations"));
-        }
-        let has_error = module.problems.iter().any(|problem| problem.is_fatal());
-        if has_error || module.rules.iter().any(|it| it.refusal.is_some() || it.cycle.is_some()) {
-            return Err("Terraform refuses the module as it is; `tfcond check` says why".to_owned());
-        }
-        let context = ModuleContext::new(module, root);
-        let mut writer = TestWriter { reader, root, context: &context, common: Assignment::new() };
-        writer.find_common_inputs();
 
-        let (path, text) = (TestFile::path_in(&root.dir), writer.preamble());
-        let mut file = TestFile { path, text, runs: 0, gaps: Vec::new() };
-        for rule in validations {
-            writer.add_run(&mut file, rule, Status::Pass);
-            writer.add_run(&mut file, rule, Status::Fail);
+        let mut secrets = SecretTexts::default();
+        let samples = samples::gather(reader, root, &mut secrets);
+        let mocks = Mocks::new(reader, root, &mut secrets)?;
+        let bench = Bench::new(reader, root, &mocks, &TestFile::path_in(&root.dir));
+        let vocabulary = Vocabulary::new(root, &samples, &secrets);
+        let realism = Realism { bench: &bench, vocabulary, clouds: &mocks.clouds };
+        let context = ModuleContext::new(&root.module, root);
+        let search = Search::new(&context, &realism, &samples);
+
+        let mut runs = Runs::new(&context, root);
+        for (rule, statuses) in wanted {
+            let mut has_run = false;
+            for status in statuses {
+                let (aim, found) = match status {
+                    Status::Pass => (Aim::Accept(rule), search.accepted(rule)),
+                    _ => (Aim::Reject(rule), search.rejected(rule)),
+                };
+                has_run |= found.is_some();
+                match found {
+                    Some(proposal) => runs.add(rule, aim, proposal),
+                    None => file.gaps.push(runs.add_gap(rule, aim)),
+                }
+            }
+            file.tested += usize::from(has_run);
         }
+
+        let mut body = Body::default();
+        body.text("# Written by `tfcond gen-tests`, and yours to edit.");
+        mocks.write(&mut body);
+        write_variables(&mut body, &search.shared.inputs);
+        file.runs = runs.write(&mut body, &mocks);
+        file.text = format!("{body}\n");
+        file.warnings =
+            mocks.warnings().iter().unique().cloned().chain(search.obstacle()).collect();
         Ok(file)
     }
-}
 
-struct TestWriter<'a> {
-    reader: &'a Reader<'a>,
-    root: &'a Root,
-    context: &'a ModuleContext<'a>,
-    /// What every run starts from.
-    common: Assignment,
-}
-
-impl<'a> TestWriter<'a> {
-    /// Gives each required variable a value, then repairs one broken rule after another.
-    fn find_common_inputs(&mut self) {
-        let (module, given) = (self.context.module, &self.root.scenarios[0]);
-        // `terraform test` loads the var files too, but the environment may be another.
-        let is_in_file = |name: &str| {
-            given.input(name).is_some_and(|it| matches!(it.source, InputSource::File(_)))
+    /// A sentence or two on what was written to the file called `name`, or on why nothing was.
+    pub fn summary(&self, name: &str) -> String {
+        let TestFile { runs, tested, validations, covered, .. } = *self;
+        if covered == validations {
+            return "Nothing to write: the existing tests make every validation both pass and fail."
+                .to_owned();
+        }
+        let mut summary = if runs == 0 {
+            "Wrote nothing: no inputs were found for the runs that are missing.".to_owned()
+        } else {
+            let noun = if runs == 1 { "run" } else { "runs" };
+            format!(
+                "Wrote {runs} {noun} to {name}. Validations with a new run: {tested} of {validations}."
+            )
         };
-        let required = module.variables.values().filter(|it| it.default.is_none());
-        for variable in required.filter(|it| !is_in_file(&it.name)) {
-            let value = variable.constraint.as_ref().map_or(Value::NULL, |it| plainest(&it.ty));
-            self.common.insert(variable.name.clone(), value);
+        if covered > 0 {
+            summary += &format!(" Covered already: {covered}.");
         }
-        let mut broken = self.broken_rules(&self.common);
-        for attempt in 0..MOST_REPAIRS.min(2 * broken.len()) {
-            let Some(&index) = broken.get(attempt % broken.len().max(1)) else { return };
-            let Some(slice) = self.slice(&module.rules[index]) else {
-                continue;
-            };
-            let is_progress = |inputs: &Inputs| {
-                let left = self.broken_rules(&self.with(&slice, inputs));
-                !left.contains(&index) && left.len() <= broken.len()
-            };
-            if let Some(inputs) = example(&slice, Status::Pass, is_progress) {
-                self.common = self.with(&slice, &inputs);
-                broken = self.broken_rules(&self.common);
-            }
-        }
-    }
-
-    fn preamble(&self) -> String {
-        let mut text = "# Written by `tfcond gen-tests`, and yours to edit.\n".to_owned();
-        // These only give functions, which a mock would not have.
-        let is_mocked =
-            |source: &str| source != "hashicorp/assert" && !source.ends_with("builtin/terraform");
-        let providers =
-            self.context.module.providers.iter().filter(|(_, source)| is_mocked(source));
-        for (name, _) in providers.sorted() {
-            _ = write!(text, "\nmock_provider \"{name}\" {{}}\n");
-        }
-        text + &variables_block(&self.common, "")
-    }
-
-    fn add_run(&self, file: &mut TestFile, rule: &'a Rule, status: Status) {
-        let address = self.context.module.address(rule.owner);
-        let (verb, adjective) =
-            if status == Status::Pass { ("passes", "passing") } else { ("fails", "failing") };
-        let found = self.slice(rule).and_then(|slice| {
-            let inputs = example(&slice, status, |it| {
-                self.would_pass(&self.with(&slice, it), rule, status)
-            })?;
-            Some(Assignment::from_iter(slice.named(&inputs)))
-        });
-        let condition =
-            excerpt(&self.root.quote(&rule.condition_location())).replace(char::is_control, " ");
-        let Some(inputs) = found else {
-            let description = format!("no {adjective} run for {address}");
-            _ = write!(file.text, "\n# Found {description}: {condition}\n");
-            file.gaps.push(MissingRun { rule: rule.block.header_location(), description });
-            return;
-        };
-        let number = 1 + self.context.position_of(rule);
-        let name = address.trim_start_matches("var.");
-        let mut body = "  command = plan\n".to_owned() + &variables_block(&inputs, "  ");
-        if status == Status::Fail {
-            _ = write!(body, "\n  expect_failures = [{address}]\n");
-        }
-        _ = write!(file.text, "\n# {condition}\nrun \"{name}_{number}_{verb}\" {{\n{body}}}\n");
-        file.runs += 1;
-    }
-
-    /// A run is judged by all of the owner's rules, so the slice has them all.
-    fn slice(&self, rule: &'a Rule) -> Option<Slice<'a>> {
-        Slice::new(self.context, rule, self.context.rules_of(rule.owner))
-    }
-
-    fn with(&self, slice: &Slice, inputs: &Inputs) -> Assignment {
-        self.common.clone().into_iter().chain(slice.named(inputs)).collect()
-    }
-
-    /// The positions of the root module's rules that fail or crash.
-    fn broken_rules(&self, inputs: &Assignment) -> Vec<usize> {
-        self.evaluate(inputs, |evaluation| {
-            let root = evaluation.root_instance();
-            let is_broken = |rule| root.verdicts(rule).any(|it| it.outcome.status().is_bad());
-            root.module().rules.iter().positions(is_broken).collect()
-        })
-    }
-
-    /// Whether `rule` has `status`, and nothing else that Terraform gets to would fail the run.
-    fn would_pass(&self, inputs: &Assignment, rule: &Rule, status: Status) -> bool {
-        self.evaluate(inputs, |evaluation| {
-            let root = evaluation.root_instance();
-            let expected = (status == Status::Fail).then(|| root.node(rule.owner));
-            let is_blocked = |node: Node| {
-                expected.is_some_and(|it| node.prerequisites().iter().any(|before| *before == it))
-            };
-            let is_harmless = |verdict: &Verdict| match &verdict.outcome {
-                Outcome::Pass => true,
-                Outcome::Fail(_) if Some(verdict.node()) == expected => true,
-                Outcome::Unknown(reason) if !reason.is_inherent() => true,
-                // Only a check fails a run by being undecided while planning.
-                Outcome::Unknown(_) if !matches!(verdict.rule.owner, Symbol::Check(_)) => true,
-                _ => is_blocked(verdict.node()),
-            };
-            let holds = root.verdicts(rule).all(|verdict| verdict.outcome.status() == status);
-            if !holds || !evaluation.verdicts().iter().all(is_harmless) {
-                return false;
-            }
-            evaluation.faults().iter().all(|(node, fault)| !fault.is_fatal() || is_blocked(*node))
-        })
-    }
-
-    fn evaluate<T>(&self, inputs: &Assignment, ask: impl FnOnce(&Evaluation) -> T) -> T {
-        let mut scenario = self.root.scenarios[0].clone();
-        scenario.layers.retain(|layer| layer.file.is_some());
-        let flag = |value: &Value| Input { value: value.clone(), source: InputSource::Flag };
-        let inputs = inputs.iter().map(|(name, value)| (name.clone(), flag(value)));
-        scenario.layers.push(Layer::new(None, inputs.collect()).into());
-        ask(&Evaluation::new(self.reader, self.root, &scenario))
+        summary
     }
 }
 
-/// After a blank line, and laid out as `terraform fmt` would. Empty if there are no inputs.
-fn variables_block(inputs: &Assignment, indent: &str) -> String {
-    let Some(width) = inputs.keys().map(|name| name.chars().count()).max() else {
-        return String::new();
-    };
-    let line = |(name, value): (&SmolStr, &Value)| {
-        format!("{indent}  {name:width$} = {}\n", value.display().in_full())
-    };
-    format!("\n{indent}variables {{\n{}{indent}}}\n", inputs.iter().map(line).join(""))
+fn refuse_unfit(root: &Root, validations: usize) -> Result<(), String> {
+    let module = &root.module;
+    if validations == 0 {
+        return Err("the module has no validation".to_owned());
+    }
+    if validations > MOST_VALIDATIONS {
+        return Err(format!("the module has more than {MOST_VALIDATIONS} validations"));
+    }
+    let has_error = module.problems.iter().any(|problem| problem.is_fatal());
+    if has_error || module.rules.iter().any(|it| it.refusal.is_some() || it.cycle.is_some()) {
+        return Err("Terraform refuses the module as it is; `tfcond check` says why".to_owned());
+    }
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! `tfcond gen-tests`.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -9,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use tfcond_analysis::{Analysis, paths};
 
 use crate::selection::Selection;
-use crate::terminal::{self, count, one_line};
+use crate::terminal::{self, one_line};
 
 pub(crate) fn run(dir: &Path, output: Option<&Path>) -> Result<ExitCode> {
     let selection = Selection::new(&[dir.to_owned()], &[])?;
@@ -20,10 +19,6 @@ pub(crate) fn run(dir: &Path, output: Option<&Path>) -> Result<ExitCode> {
         |it| paths::join(&selection.settings.working_dir, it),
     );
     let name = selection.relative(&path);
-    ensure!(
-        fs::symlink_metadata(&path).is_err(),
-        "{name} exists already; choose another name with --output"
-    );
     // `--output` may name any place, but a link must not choose one.
     let is_inside = |path: &Path| selection.bounds.allow(&*selection.disk, path);
     let is_meant_outside = output.is_some() && !path.ancestors().any(is_inside);
@@ -38,24 +33,21 @@ pub(crate) fn run(dir: &Path, output: Option<&Path>) -> Result<ExitCode> {
         .test_file(root)
         .map_err(|why| anyhow!("cannot generate tests: {why}"))?;
     if file.runs > 0 {
-        create(&path, &file.text).with_context(|| format!("cannot write {name}"))?;
+        ensure!(
+            fs::symlink_metadata(&path).is_err(),
+            "{name} exists already; choose another name with --output"
+        );
+        Analysis::create_test_file(&path, &file).with_context(|| format!("cannot write {name}"))?;
     }
     terminal::print(|output| {
+        for warning in &file.warnings {
+            writeln!(output, "{}", one_line(&format!("warning: {warning}")))?;
+        }
         for gap in &file.gaps {
             let place = format!("{}:{}", selection.relative(&gap.rule.file.path), gap.rule.line());
             writeln!(output, "{}", one_line(&format!("{place}: found {}", gap.description)))?;
         }
-        match file.runs {
-            0 => writeln!(output, "Wrote nothing."),
-            runs => writeln!(output, "Wrote {} to {}.", count(runs, "run"), one_line(&name)),
-        }
+        writeln!(output, "{}", one_line(&file.summary(&name)))
     })?;
-    Ok(if file.runs > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-fn create(path: &Path, text: &str) -> std::io::Result<()> {
-    path.parent().map(fs::create_dir_all).transpose()?;
-    let written = fs::File::create_new(path)?.write_all(text.as_bytes());
-    // Half a test file would break `terraform test`, and stand in the way of the next attempt.
-    written.inspect_err(|_| _ = fs::remove_file(path))
+    Ok(if file.runs > 0 || file.gaps.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
