@@ -71,6 +71,7 @@ codes! {
     ConditionNeverPasses = "condition-never-passes", Warning;
     IneffectiveTest = "ineffective-test", Warning;
     MistypedChoice = "mistyped-choice", Warning;
+    RedundantRule = "redundant-rule", Hint;
     ConditionContradictsMessage = "condition-contradicts-message", Warning;
     PatternTooLoose = "pattern-too-loose", Warning;
     DefaultRefused = "default-refused", Warning;
