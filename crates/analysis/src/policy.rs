@@ -72,6 +72,12 @@ fn treatment(caveat: &Caveat) -> Treatment {
             hint(&format!("{name} reaches this module only if it is planned by itself."))
         }
         Caveat::MayBeNoRoot => hint("This matters only if the module is planned by itself."),
+        Caveat::RefusedAnyway => {
+            hint("This input would be refused anyway, so the caller only gets a worse message.")
+        }
+        Caveat::NotMeantToPass => {
+            hint("Unless this input is meant to pass, the caller only gets a worse message.")
+        }
         Caveat::Expected | Caveat::FollowsFromAnother | Caveat::NotDeployed | Caveat::IsNoRoot => {
             Treatment::Hide
         }
@@ -104,7 +110,7 @@ pub(crate) fn apply(
             Treatment::Hide => return None,
         }
     }
-    let chosen = root.project.severities.get(&diagnostic.code);
+    let chosen = diagnostic.codes().find_map(|code| root.project.severities.get(&code));
     // A hint stays one: it was lowered because Terraform would not report it.
     if let Some(&Some(severity)) = chosen
         && diagnostic.severity != Severity::Hint

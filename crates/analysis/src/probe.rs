@@ -78,7 +78,9 @@ fn recall<'r>(last: &[FaultyRule], root: &'r Root) -> Vec<(&'r Rule, RuleReport)
 }
 
 fn shown(root: &Root, reports: Vec<(&Rule, RuleReport)>) -> Vec<Diagnostic> {
-    let is_silenced = |rule: &Rule, it: &Diagnostic| policy::is_silenced(it, Some(rule));
+    let is_silenced = |rule: &Rule, it: &Diagnostic| {
+        policy::is_silenced(it, Some(rule)) || root.project.excludes(&it.location.file.path)
+    };
     let diagnostics = tfcond_probe::diagnostics(&root.module, reports, is_silenced);
-    diagnostics.into_iter().filter_map(|(rule, it)| policy::apply(it, Some(rule), root)).collect()
+    diagnostics.into_iter().filter_map(|(rule, it)| policy::apply(it, rule, root)).collect()
 }

@@ -11,6 +11,8 @@ use crate::{Code, Location, Severity, Site};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Diagnostic {
     pub code: Code,
+    /// The code that earlier releases gave it, which users' comments, settings and baselines name.
+    pub former_code: Option<Code>,
     /// That of its code, until the policy has weighed the caveats and the user's settings.
     pub severity: Severity,
     pub caveats: Vec<Caveat>,
@@ -98,6 +100,10 @@ pub enum Caveat {
     MayBeNoRoot,
     /// It is wrong only in a root module, and this module is plainly meant to be called.
     IsNoRoot,
+    /// The input that crashes a rule would be refused if it did not.
+    RefusedAnyway,
+    /// Nothing in the module speaks for the input that crashes a rule.
+    NotMeantToPass,
 }
 
 /// One instance in one scenario.
@@ -143,6 +149,7 @@ impl Diagnostic {
     pub fn new(code: Code, location: Location, summary: impl Into<String>) -> Diagnostic {
         Diagnostic {
             code,
+            former_code: None,
             severity: code.severity(),
             caveats: Vec::new(),
             summary: summary.into(),
@@ -187,6 +194,11 @@ impl Diagnostic {
             self.fixes = vec![Fix::correction(self.location.clone(), text)];
         }
         self
+    }
+
+    /// The codes that a user may know it by.
+    pub fn codes(&self) -> impl Iterator<Item = Code> {
+        [self.code].into_iter().chain(self.former_code)
     }
 
     pub fn add_line(&mut self, line: &str) {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tfcond_eval::Release;
 use tfcond_model::secrets::Secrets;
-use tfcond_model::{Located, Module, Root, Rule, Symbol, attribute_name};
+use tfcond_model::{Located, Module, Root, Rule, Symbol, Version, attribute_name};
 use tfcond_syntax::{Attribute, BinaryOp, Body, Expr, ExprKind};
 use tfcond_value::Value;
 
@@ -21,6 +21,9 @@ pub(crate) struct ModuleContext<'m> {
     pub(crate) release: Release,
     pub(crate) secrets: &'m Secrets,
     pub(crate) required_version: Option<RequiredVersion<'m>>,
+    /// The oldest version that the module could be used with, but for its rules. `None` if it names
+    /// none.
+    pub(crate) floor: Option<Version>,
     /// For each local that no variable bears on, its value once a rule has needed it. That is `None`
     /// for one with an error.
     pub(crate) constants: Vec<OnceLock<Option<Value>>>,
@@ -29,6 +32,8 @@ pub(crate) struct ModuleContext<'m> {
     rules: HashMap<Symbol, Vec<&'m Rule>>,
     settings_fingerprint: u64,
     fingerprints: Mutex<FxHashMap<Symbol, u64>>,
+    /// For each owner of several rules, what stands for them all, once a rule has needed it.
+    pub(crate) family_keys: Mutex<FxHashMap<Symbol, u64>>,
 }
 
 /// What the module tests of a variable, which tells what its callers may pass.
@@ -44,18 +49,23 @@ impl<'m> ModuleContext<'m> {
     pub(crate) fn new(module: &'m Module, root: &'m Root) -> ModuleContext<'m> {
         let release = root.release;
         let required_version = RequiredVersion::of(module);
-        let oldest = required_version.as_ref().map(|it| it.oldest.to_string());
+        let is_root = std::ptr::eq(module, &*root.module);
+        let oldest = required_version.as_ref().map(|it| it.oldest);
+        let floor =
+            required_version.as_ref().map(|it| if is_root { it.floor(root) } else { it.oldest });
         let providers = module.providers.iter().sorted().collect_vec();
         let mut context = ModuleContext {
             module,
             release,
             secrets: &root.secrets,
             required_version,
+            floor,
             constants: vec![OnceLock::new(); module.locals.len()],
             tests: vec![Tests::default(); module.variables.len()],
             rules: module.rules.iter().into_group_map_by(|rule| rule.owner),
-            settings_fingerprint: fingerprint((&module.dir, release, oldest, providers)),
+            settings_fingerprint: fingerprint((&module.dir, release, oldest, floor, providers)),
             fingerprints: Mutex::default(),
+            family_keys: Mutex::default(),
         };
 
         for block in module.files.iter().flat_map(|file| file.blocks()) {

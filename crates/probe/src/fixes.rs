@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use tfcond_eval::{Error, ErrorKind};
+use tfcond_eval::{Error, ErrorKind, references};
 use tfcond_model::wording::excerpt;
 use tfcond_model::{Edit, Fix, Site};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, TextRange, TextSize, UnaryOp, parse_expression};
@@ -24,6 +24,30 @@ pub(crate) fn null_part(whole: &Expr, error: &Error) -> Option<TextRange> {
     let ExprKind::Traversal { steps, .. } = &innermost.kind else { return None };
     let step = steps.iter().find(|step| step.range == error.range)?;
     Some(TextRange::new(innermost.range.start(), step.range.start()))
+}
+
+/// The same, if that part is an expression and not just the start of a traversal.
+pub(crate) fn null_operand<'e>(whole: &'e Expr, error: &Error) -> Option<&'e Expr> {
+    let range = null_part(whole, error)?;
+    whole.path_to(range).last().filter(|it| it.range == range).map(Expr::unwrapped)
+}
+
+/// The constant, other than null, that a call to `try` or `lookup` falls back on.
+pub(crate) fn fallback_of(expr: &Expr) -> Option<&Expr> {
+    let ExprKind::Call(call) = &expr.kind else { return None };
+    let fallback = match (call.function_name(), &call.arguments[..]) {
+        ("try", [_, .., last]) | ("lookup", [_, _, last]) => last,
+        _ => return None,
+    };
+    (fallback.kind != ExprKind::Null && references(fallback).is_empty()).then_some(fallback)
+}
+
+/// Turns a condition into `try(condition, false)`, so that what crashes it gets its message.
+pub(crate) fn refusal(sandbox: &Sandbox, error: &Error) -> Option<Fix> {
+    let rule = sandbox.slice.rule;
+    let condition = rule.condition().filter(|it| it.range.contains_range(error.range))?;
+    let edits = surround(&rule.block.site, condition, "try(", ", false)", false);
+    verified("Refuse what crashes the condition".into(), edits.into(), sandbox, condition)
 }
 
 /// Turns `x > 0` into `x == null ? true : x > 0`, where `error` is about `x` being null.

@@ -1,5 +1,6 @@
 //! Looks for inputs that give a rule some outcome, and makes them as plain as they can be.
 
+mod focus;
 mod generate;
 mod matching;
 
@@ -10,6 +11,7 @@ use tfcond_eval::Release;
 use tfcond_model::Outcome;
 use tfcond_value::{Data, Value};
 
+pub(crate) use self::focus::Focus;
 use self::generate::WORD;
 pub(crate) use self::generate::{Goal, plainest};
 use crate::input_tree::InputTree;
@@ -34,6 +36,8 @@ pub(crate) struct Fuzzer<'s, 'm> {
     tried: usize,
     most_tries: usize,
     last_step: usize,
+    /// Every other try takes the next of these.
+    foci: Vec<Focus>,
 }
 
 impl<'s, 'm> Fuzzer<'s, 'm> {
@@ -50,7 +54,12 @@ impl<'s, 'm> Fuzzer<'s, 'm> {
         };
         let rng = Rng::with_seed(1);
         let last_step = sandbox.steps() + MOST_STEPS;
-        Fuzzer { sandbox, tree, goal, rng, release, tried: 0, most_tries, last_step }
+        let foci = if goal == Goal::Crash { focus::absences(tree) } else { Vec::new() };
+        Fuzzer { sandbox, tree, goal, rng, release, tried: 0, most_tries, last_step, foci }
+    }
+
+    pub(crate) fn with_focus(self, focus: Focus) -> Self {
+        Fuzzer { foci: vec![focus], ..self }
     }
 
     /// The next inputs that are `wanted`. That may put more questions to the sandbox.
@@ -100,22 +109,35 @@ impl<'s, 'm> Fuzzer<'s, 'm> {
     }
 
     fn next_try(&mut self) -> Option<(Inputs, Outcome)> {
-        let (positions, style) = (0..self.sandbox.slice.variables.len(), self.tried);
+        let positions = 0..self.sandbox.slice.variables.len();
+        let (turn, count) = (self.tried / 2, self.foci.len());
+        let (focus, style) = match (count, self.tried % 2) {
+            (0, _) => (None, self.tried),
+            (_, 0) => (Some(self.foci[turn % count].clone()), turn / count),
+            _ => (None, turn),
+        };
+        let focus = focus.as_ref();
         self.tried += 1;
 
         let mut inputs: Inputs =
-            positions.map(|position| generate::input(self, position, style)).collect();
+            positions.map(|position| generate::input(self, position, style, focus)).collect();
         for repair in 0..MOST_REPAIRS {
             match self.sandbox.judge(&inputs, self.release) {
                 Ok(outcome) => return Some((inputs, outcome)),
                 Err(NotReached::Variable(position)) if self.sandbox.steps() < self.last_step => {
-                    inputs[position] = generate::input(self, position, repair);
+                    inputs[position] = generate::input(self, position, repair, focus);
                 }
                 Err(_) => break,
             }
         }
         None
     }
+}
+
+/// The text with its last character twice. That is as well formed as `text`, so a rule that takes
+/// only one of the two most likely has a list of choices, or a limit on the length.
+pub(crate) fn near_miss(text: &str) -> Option<Value> {
+    Some(format!("{text}{}", text.chars().last()?).into())
 }
 
 /// One greedy pass over `value`, which `holds` already.

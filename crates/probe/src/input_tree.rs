@@ -20,6 +20,8 @@ pub(crate) struct InputTree<'m> {
     pub(crate) names: FxHashSet<SmolStr>,
     /// Every hint, for the same parts.
     pub(crate) hints: Vec<Hint>,
+    /// The names of the variables and attributes that are empty unless they are given.
+    pub(crate) blank_by_default: FxHashSet<SmolStr>,
 }
 
 pub(crate) struct InputNode<'m> {
@@ -33,7 +35,7 @@ pub(crate) struct InputNode<'m> {
     pub(crate) hints: Vec<Hint>,
     pub(crate) parent: Option<usize>,
     pub(crate) children: Table<PathStep, usize>,
-    defaults: &'m Defaults,
+    pub(crate) defaults: &'m Defaults,
 }
 
 /// A kind of value that is worth trying.
@@ -64,7 +66,11 @@ impl<'m> InputTree<'m> {
             }
         };
         let nodes = (0..slice.variables.len()).map(root).collect();
-        let mut tree = InputTree { nodes, names: FxHashSet::default(), hints: Vec::new() };
+        let variables = (0..slice.variables.len()).map(|position| slice.variable(position));
+        let blank = variables.filter(|it| it.default.as_ref().is_some_and(is_blank));
+        let blank_by_default = blank.map(|it| it.name.clone()).collect();
+        let mut tree =
+            InputTree { nodes, names: FxHashSet::default(), hints: Vec::new(), blank_by_default };
         for (position, &variable) in slice.variables.iter().enumerate() {
             let tests = &slice.context.tests[variable];
             tree.nodes[position].is_tested_for_shape = tests.for_shape;
@@ -105,6 +111,9 @@ impl<'m> InputTree<'m> {
         let (ty, defaults, null) = match (ty, &step) {
             (Type::Object(object), PathStep::Key(name)) => {
                 let attribute = object.attribute(name)?;
+                if defaults.value_of(name).is_some_and(is_blank) {
+                    self.blank_by_default.insert(name.clone());
+                }
                 let null = match defaults.value_of(name) {
                     Some(default) if default.is_not_null() => Risk::Never,
                     _ if attribute.optional => Risk::OnOmission,
@@ -129,6 +138,18 @@ impl<'m> InputTree<'m> {
         Some(id)
     }
 
+    /// The node, its parent and so on, up to its variable.
+    pub(crate) fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&it| self.nodes[it].parent)
+    }
+
+    /// The parent of `node`, and the step from there to it.
+    pub(crate) fn step_to(&self, node: usize) -> Option<(&InputNode<'m>, &PathStep)> {
+        let parent = &self.nodes[self.nodes[node].parent?];
+        let (step, _) = parent.children.iter().find(|(_, child)| **child == node)?;
+        Some((parent, step))
+    }
+
     pub(crate) fn hint(&mut self, nodes: &[usize], hint: &Hint) {
         let add = |hints: &mut Vec<Hint>| {
             if hints.len() < MOST_HINTS {
@@ -151,6 +172,10 @@ impl<'m> InputTree<'m> {
         let keys = constant.as_entries().into_iter().flat_map(|entries| entries.keys());
         for text in constant.as_smol_str().into_iter().chain(keys).take(MOST_HINTS) {
             self.hint(nodes, &Hint::Text(text.clone()));
+        }
+        // As in `contains(["a", null], x)`.
+        if constant.as_elements().is_some_and(|it| it.iter().any(Value::is_null)) {
+            self.note_null_test(nodes);
         }
         match constant.data() {
             Data::Number(it) if !it.is_infinite() => self.hint(nodes, &Hint::Number(it.clone())),
@@ -181,4 +206,10 @@ impl<'m> InputNode<'m> {
     pub(crate) fn takes_explicit_null(&self) -> bool {
         self.is_tested_for_null && matches!(self.null, Risk::OnExplicitNull | Risk::Maybe)
     }
+}
+
+/// An empty string or collection.
+fn is_blank(value: &Value) -> bool {
+    value.as_str() == Some("")
+        || value.is_not_null() && value.ty().element().is_some() && value.values().len() == 0
 }

@@ -1,6 +1,9 @@
 //! What the probe found in one rule, and the diagnostics that the reports of a module make.
 
-use tfcond_model::{Diagnostic, Location, Module, Related, Rule, Table, Version};
+use std::cmp::Reverse;
+
+use tfcond_model::paths::file_name;
+use tfcond_model::{Diagnostic, Location, Module, Related, Rule, Version};
 
 use crate::required_version::RequiredVersion;
 
@@ -14,6 +17,14 @@ pub struct RuleReport {
 }
 
 impl RuleReport {
+    pub(crate) fn of(rule: &Rule, diagnostic: Diagnostic) -> RuleReport {
+        RuleReport {
+            rule: rule.block.location(),
+            diagnostics: vec![diagnostic],
+            too_new: Vec::new(),
+        }
+    }
+
     /// Whether `rule` is, to the letter, the one that was probed.
     pub fn is_about(&self, rule: &Rule) -> bool {
         self.rule.text() == rule.text()
@@ -46,43 +57,61 @@ impl RuleReport {
     }
 }
 
-/// One line of `required_version` is behind all the uses of a feature, so they share a diagnostic.
-/// A use that `is_silenced` keeps its own.
+/// Each with the rule that it marks. One line of `required_version` is behind all that is too new
+/// for it, so that has one diagnostic. A use that `is_silenced` keeps its own.
 pub fn diagnostics<'m>(
     module: &Module,
     reports: Vec<(&'m Rule, RuleReport)>,
     is_silenced: impl Fn(&Rule, &Diagnostic) -> bool,
-) -> Vec<(&'m Rule, Diagnostic)> {
-    let mut diagnostics = Vec::new();
-    let mut by_feature: Table<String, Vec<_>> = Table::default();
+) -> Vec<(Option<&'m Rule>, Diagnostic)> {
+    let (mut diagnostics, mut too_new) = (Vec::new(), Vec::new());
     for (rule, report) in reports {
-        diagnostics.extend(report.diagnostics.into_iter().map(|it| (rule, it)));
-        for (needed, it) in report.too_new {
-            if is_silenced(rule, &it) {
-                diagnostics.push((rule, it));
+        diagnostics.extend(report.diagnostics.into_iter().map(|it| (Some(rule), it)));
+        for (needed, diagnostic) in report.too_new {
+            if is_silenced(rule, &diagnostic) {
+                diagnostics.push((Some(rule), diagnostic));
             } else {
-                by_feature.entry(it.summary.clone()).or_default().push((rule, needed, it));
+                too_new.push((needed, diagnostic));
             }
         }
     }
-    let required_version = RequiredVersion::of(module);
-    for mut uses in by_feature.into_values() {
-        let (rule, needed, mut first) = uses.remove(0);
-        first.fault_count += uses.len();
-        if let Some(required) = &required_version {
-            let location = required.attribute.value_location();
-            first.related.push(Related::new(location, "The releases that the module allows"));
-            first.fixes.push(required.raise(needed));
-        }
-        match uses.len() {
-            0 => {}
-            1 => first.add_line("One more place needs it."),
-            more => first.add_line(&format!("{more} more places need it.")),
-        }
-        for (.., other) in uses {
-            first.related.push(Related::new(other.location, "Also needed here"));
-        }
-        diagnostics.push((rule, first));
-    }
+    let too_low = RequiredVersion::of(module).and_then(|it| too_low(&it, too_new));
+    diagnostics.extend(too_low.map(|it| (None, it)));
     diagnostics
+}
+
+/// Tells in full of the first use that needs the most, and lists them all.
+fn too_low(required: &RequiredVersion, mut uses: Vec<(Version, Diagnostic)>) -> Option<Diagnostic> {
+    if uses.iter().any(|(_, it)| it.caveats.is_empty()) {
+        uses.retain(|(_, it)| it.caveats.is_empty());
+    }
+    uses.sort_by_key(|(needed, _)| Reverse(*needed));
+    let (needed, first) = uses.first()?;
+    let (file, line) = (file_name(&first.location.file.path), first.location.line());
+    let mut diagnostic = Diagnostic {
+        location: required.attribute.value_location(),
+        detail: format!("It is in {file}, line {line}. {}", first.detail),
+        fixes: vec![required.raise(*needed)],
+        fault_count: uses.len(),
+        ..first.clone()
+    };
+    for (_, it) in &uses {
+        let need = it.summary.split_once(", but ").map_or(&*it.summary, |(need, _)| need);
+        diagnostic.related.push(Related::new(it.location.clone(), need));
+    }
+    match uses.len() - 1 {
+        0 => {}
+        1 => diagnostic.add_line("One more place needs a newer release."),
+        more => diagnostic.add_line(&format!("{more} more places need a newer release.")),
+    }
+    let alternative =
+        if first.witness.is_some() { "guard with ? : instead" } else { "do without it" };
+    let constraint = required.raised(*needed);
+    diagnostic.add_line(&format!("Write required_version = {constraint}, or {alternative}."));
+    let guards = uses.iter().filter_map(|(_, it)| it.fixes.first()).cloned();
+    diagnostic.fixes.extend(guards.reduce(|mut all, next| {
+        all.edits.extend(next.edits);
+        all
+    }));
+    Some(diagnostic)
 }

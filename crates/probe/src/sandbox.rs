@@ -84,6 +84,23 @@ impl<'m> Sandbox<'m> {
         Ok(outcome)
     }
 
+    /// Takes `inputs` to be valid, even if parts of them are unknown. Its first instance becomes the
+    /// current one. Returns false if they are certain to leave it with none.
+    pub(crate) fn suppose(&mut self, inputs: &Inputs) -> bool {
+        self.repetition = None;
+        if self.assign(inputs).is_err() {
+            return false;
+        }
+        let Some(repetitions) = self.repetitions() else { return true };
+        self.repetition = repetitions.first().cloned().flatten();
+        !repetitions.is_empty()
+    }
+
+    /// The release that was judged for last.
+    pub(crate) fn judged_release(&self) -> Release {
+        self.release
+    }
+
     /// With the inputs that were judged last.
     pub(crate) fn judge_rule(&self, rule: &Rule) -> Outcome {
         let outcome = rule.judge(self);
@@ -109,6 +126,16 @@ impl<'m> Sandbox<'m> {
     /// Does all that Terraform does before it comes to the rule.
     fn admit(&mut self, inputs: &Inputs) -> Result<(), NotReached> {
         let slice = self.slice;
+        self.assign(inputs)?;
+        let fails = |rule: &&&Rule| self.judge_rule(rule).status() != Status::Pass;
+        let Some(failed) = slice.earlier_rules.iter().find(fails) else { return Ok(()) };
+        let position = slice.variables.iter().position(|&it| Symbol::Variable(it) == failed.owner);
+        Err(position.map_or(NotReached::Other, NotReached::Variable))
+    }
+
+    /// Gives the variables and locals their values.
+    fn assign(&mut self, inputs: &Inputs) -> Result<(), NotReached> {
+        let slice = self.slice;
         let secrets = slice.context.secrets;
         for (position, input) in inputs.iter().enumerate() {
             let variable = slice.variable(position);
@@ -132,21 +159,18 @@ impl<'m> Sandbox<'m> {
                 return Err(NotReached::Other);
             }
         }
-        let fails = |rule: &&&Rule| self.judge_rule(rule).status() != Status::Pass;
-        let Some(failed) = slice.earlier_rules.iter().find(fails) else { return Ok(()) };
-        let position = slice.variables.iter().position(|&it| Symbol::Variable(it) == failed.owner);
-        Err(position.map_or(NotReached::Other, NotReached::Variable))
+        Ok(())
     }
 
     /// `None` unless it is certain which instances there are.
     fn repetitions(&self) -> Option<Vec<Option<(Value, Value)>>> {
         let Some(expr) = self.slice.repeat() else { return Some(vec![None]) };
         let value = self.evaluate(expr).ok()?;
-        if !value.is_wholly_known() || value.marks().is_secret_to_terraform() {
+        if !value.is_known() || value.marks().is_secret_to_terraform() {
             return None;
         }
         let is_name = |member: &Value| member.as_str().is_some();
-        Some(match (self.slice.context.module.repeat(self.slice.rule.owner), value.data()) {
+        Some(match (self.slice.context.module.repeat(self.slice.repeated), value.data()) {
             (Repeat::Enabled(_), Data::Bool(true)) => vec![None],
             (Repeat::Count(_), Data::Number(count)) if count.is_integer() => {
                 let indexes = (0..count.to_i64()?).take(MOST_INSTANCES);

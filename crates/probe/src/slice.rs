@@ -1,10 +1,10 @@
 //! The slice of a module that bears on the verdict of one rule.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_eval::references;
-use tfcond_model::{Rule, Symbol, Target, Variable};
+use tfcond_model::{Module, Rule, RuleKind, Symbol, Target, Variable};
 use tfcond_syntax::Expr;
 use tfcond_value::Value;
 
@@ -28,6 +28,8 @@ pub(crate) struct Slice<'m> {
     pub(crate) siblings: Vec<&'m Rule>,
     /// It depends on variables and locals alone.
     pub(crate) is_self_contained: bool,
+    /// Whose instances the rule is judged for.
+    pub(crate) repeated: Symbol,
     /// Whether each symbol depends on a variable.
     varies: FxHashMap<Symbol, bool>,
 }
@@ -51,23 +53,53 @@ impl<'m> Slice<'m> {
             earlier_rules: Vec::new(),
             siblings: others.iter().copied().filter(|&other| !std::ptr::eq(other, rule)).collect(),
             is_self_contained: true,
+            repeated: rule.owner,
             varies: FxHashMap::default(),
         };
         let of_others = others.iter().flat_map(|other| other.expressions());
         for expr in rule.expressions().chain(slice.repeat()).chain(of_others) {
             slice.include(expr)?;
         }
-        // This list grows while it is read.
-        let mut next = 0;
-        while let Some(&earlier) = slice.earlier_rules.get(next) {
-            earlier.expressions().try_for_each(|expr| slice.include(expr).map(drop))?;
-            next += 1;
-        }
+        slice.include_earlier_rules()?;
         Some(slice)
+    }
+
+    /// Takes in an argument of a module call. A validation is then judged only where the call has an
+    /// instance.
+    pub(crate) fn with_argument(mut self, call: usize, argument: &'m Expr) -> Option<Slice<'m>> {
+        self.repeated = Symbol::Call(call);
+        for expr in self.repeat().into_iter().chain([argument]) {
+            self.include(expr)?;
+        }
+        self.include_earlier_rules()?;
+        Some(self)
+    }
+
+    /// The owner's other rules that the inputs alone decide.
+    pub(crate) fn judgeable_siblings(&self) -> Vec<&'m Rule> {
+        let is_judgeable = |rule: &&'m Rule| {
+            !std::ptr::eq(*rule, self.rule)
+                && rule.kind != RuleKind::Postcondition
+                && Slice::new(self.context, rule, &[]).is_some_and(|it| it.is_self_contained)
+        };
+        self.context.rules_of(self.rule.owner).iter().copied().filter(is_judgeable).collect()
     }
 
     /// The same for two slices only if probing them gives the same.
     pub(crate) fn key(&self) -> u64 {
+        let (context, owner) = (self.context, self.rule.owner);
+        let family = context.rules_of(owner);
+        if family.len() == 1 {
+            return self.own_key();
+        }
+        // The owner's other rules decide whether a fault matters.
+        let key_of = |rule: &&'m Rule| Some(Slice::new(context, rule, &[])?.own_key());
+        let compute = || fingerprint(family.iter().map(key_of).collect_vec());
+        let family_key = *context.family_keys.lock().entry(owner).or_insert_with(compute);
+        fingerprint((self.own_key(), family_key))
+    }
+
+    fn own_key(&self) -> u64 {
         let rules = [&self.rule].into_iter().chain(&self.earlier_rules);
         let rules = rules.map(|rule| (rule.text(), self.context.fingerprint(rule.owner)));
         let variables = self.variables.iter().map(|&index| Symbol::Variable(index));
@@ -77,9 +109,9 @@ impl<'m> Slice<'m> {
         fingerprint((rules.collect_vec(), symbols.collect_vec(), is_check, self.is_self_contained))
     }
 
-    /// The owner's `count` or `for_each`.
+    /// The `count` or `for_each` that makes its instances.
     pub(crate) fn repeat(&self) -> Option<&'m Expr> {
-        self.context.module.repeat(self.rule.owner).attribute().map(|attribute| &attribute.value)
+        self.context.module.repeat(self.repeated).attribute().map(|attribute| &attribute.value)
     }
 
     pub(crate) fn variable(&self, position: usize) -> &'m Variable {
@@ -99,8 +131,31 @@ impl<'m> Slice<'m> {
             .join("\n")
     }
 
+    /// The end of a sentence about the inputs, with them in the lines below it.
+    pub(crate) fn introduce(&self, inputs: &Inputs) -> String {
+        match self.tfvars(inputs) {
+            tfvars if tfvars.is_empty() => "the defaults.".to_owned(),
+            tfvars => format!("this input:\n  {}", tfvars.lines().format("\n  ")),
+        }
+    }
+
+    /// The inputs as the text of a `.tfvars.json` file.
+    pub(crate) fn witness(&self, inputs: &Inputs) -> Option<String> {
+        Value::object(self.named(inputs)).to_json()
+    }
+
     pub(crate) fn is_constant(&self, local: usize) -> bool {
         self.varies.get(&Symbol::Local(local)) == Some(&false)
+    }
+
+    fn include_earlier_rules(&mut self) -> Option<()> {
+        // This list grows while it is read.
+        let mut next = 0;
+        while let Some(&earlier) = self.earlier_rules.get(next) {
+            earlier.expressions().try_for_each(|expr| self.include(expr).map(drop))?;
+            next += 1;
+        }
+        Some(())
     }
 
     /// Adds what `expr` reads, and returns whether that depends on a variable.
@@ -142,4 +197,20 @@ impl<'m> Slice<'m> {
         }
         self.varies.get(&symbol).copied()
     }
+}
+
+/// The variables that `expr` reads, directly or through locals.
+pub(crate) fn variables_behind(module: &Module, expr: &Expr) -> Vec<usize> {
+    let (mut variables, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![expr]);
+    while let Some(expr) = pending.pop() {
+        let read = references(expr).into_iter().filter_map(|it| module.referent(it.root, it.steps));
+        for symbol in read.filter(|&symbol| seen.insert(symbol)) {
+            match symbol {
+                Symbol::Variable(index) => variables.push(index),
+                Symbol::Local(index) => pending.push(&module.locals[index].value),
+                _ => {}
+            }
+        }
+    }
+    variables
 }

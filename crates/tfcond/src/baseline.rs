@@ -1,6 +1,7 @@
 //! The diagnostics that a team has accepted for now, so that only new ones fail a check.
 
 mod file;
+mod former;
 mod identity;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_analysis::{Diagnostic, Judgement, Severity, Sighting, paths};
 
 use self::file::Entry;
+use self::former::{AcceptedUses, is_former};
 use self::identity::{Identifier, Identity};
 use crate::selection::Selection;
 use crate::terminal::{self, one_line};
@@ -78,7 +80,9 @@ impl Baseline {
     ) -> Comparison<'a> {
         let found = groups(Identifier::new(selection, judgements, &self.base), &faults);
         let mut found = found.into_iter().into_group_map_by(|it| it.entry.identity.in_any_order());
-        let recorded = self.entries.iter().into_group_map_by(|it| it.identity.in_any_order());
+        let (former, recorded): (Vec<_>, Vec<_>) =
+            self.entries.iter().partition(|it| is_former(it));
+        let recorded = recorded.into_iter().into_group_map_by(|it| it.identity.in_any_order());
 
         let (mut new, mut stale_entries) = (Vec::new(), 0);
         for (identity, entries) in recorded {
@@ -89,6 +93,13 @@ impl Baseline {
             }
         }
         new.extend(found.into_values().flatten());
+
+        let mut accepted = AcceptedUses::new(&former);
+        new.sort_by_key(|group| group.members[0]);
+        new.retain(|group| !accepted.take(&group.entry, faults[group.members[0]].diagnostic));
+        let unused = former.iter().filter(|it| accepted.is_unused(it));
+        stale_entries +=
+            unused.filter(|it| self.was_looked_for(&it.identity, selection, judgements)).count();
 
         let new = new.iter().flat_map(|group| &group.members).copied().collect::<FxHashSet<_>>();
         let new_failures: FxHashSet<_> = new.iter().map(|&index| failure(faults[index])).collect();

@@ -133,11 +133,7 @@ fn difference(sighting: Sighting, other: Sighting) -> Option<String> {
 fn foresees(warning: &Diagnostic, error: &Diagnostic) -> bool {
     let (warned, raised) = (warning.location.range, error.location.range);
     let overlaps = warned.contains_range(raised) || raised.contains_range(warned);
-    let is_about_crash = match warning.code {
-        Code::ConditionCanCrash | Code::ImpossiblePath => true,
-        Code::RequiresNewerVersion => warning.witness.is_some(),
-        _ => false,
-    };
+    let is_about_crash = matches!(warning.code, Code::ConditionCanCrash | Code::ImpossiblePath);
     is_about_crash && error.code == Code::ConditionError && !error.is_echo && overlaps
 }
 

@@ -12,7 +12,8 @@ pub(crate) const DIRECTIVE: &str = "tfcond:ignore";
 
 /// A comment on a rule silences all its failures. One on a value also silences the echo on the rule.
 pub(crate) fn applies(diagnostic: &Diagnostic, rule: Option<&Rule>) -> bool {
-    let is_silenced = |location: &Location| is_silenced(location, diagnostic.code);
+    let is_silenced =
+        |location: &Location| diagnostic.codes().any(|code| is_silenced(location, code));
     is_silenced(&diagnostic.location)
         || rule.is_some_and(|rule| {
             is_silenced(&rule.block.header_location()) || is_silenced(&rule.condition_location())

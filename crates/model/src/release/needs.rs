@@ -28,12 +28,26 @@ impl CallTree {
 }
 
 impl Module {
-    fn needs(&self) -> impl Iterator<Item = Feature> {
+    /// What it uses that not every release has.
+    pub fn needs(&self) -> impl Iterator<Item = Feature> {
         let find = || {
             let features = self.all_features().map(|(feature, _)| feature);
-            features.chain(of_functions(self)).unique().collect()
+            features
+                .chain(of_functions(self).into_iter().map(|(feature, _)| feature))
+                .unique()
+                .collect()
         };
         self.needs.get_or_init(find).iter().copied()
+    }
+
+    /// The same, without what only its rules use.
+    pub fn needs_outside_rules(&self) -> impl Iterator<Item = Feature> {
+        let is_in_rule = |(feature, location): &(Feature, Location)| {
+            matches!(feature, Feature::Validation | Feature::Conditions | Feature::Check)
+                || self.rules.iter().any(|rule| rule.block.location().contains(location))
+        };
+        let uses = self.features.iter().cloned().chain(of_functions(self));
+        uses.filter(move |it| !is_in_rule(it)).map(|(feature, _)| feature)
     }
 
     /// What makes a release that lacks it refuse the module.
@@ -70,11 +84,12 @@ impl Module {
 
 /// What the function calls of `module` need. One that is never evaluated is no error, so these are
 /// not among its `features`.
-fn of_functions(module: &Module) -> Vec<Feature> {
+fn of_functions(module: &Module) -> Vec<(Feature, Location)> {
     let blocks = module.files.iter().flat_map(SourceFile::blocks);
     let mut needs = Vec::new();
     for attribute in blocks.flat_map(|block| block.all_attributes()) {
-        needs.extend(attribute.value.descendants().into_iter().filter_map(need_of));
+        let features = attribute.value.descendants().into_iter().filter_map(need_of);
+        needs.extend(features.map(|feature| (feature, attribute.value_location())));
     }
     needs
 }

@@ -1,157 +1,105 @@
 //! Plausible inputs that make a rule raise an error, in the root's release or in an older one.
 
-use itertools::Itertools;
-use tfcond_eval::{Error, ErrorKind, Feature};
-use tfcond_model::{Code, Diagnostic, Outcome, Rule, RuleKind, Status};
-use tfcond_syntax::ExprKind;
+mod intent;
+mod lenient;
+mod search;
+mod wording;
+
+use tfcond_eval::{Basis, ErrorKind, Feature, Release};
+use tfcond_model::{Code, Diagnostic, Outcome, RuleKind, Version};
 use tfcond_value::Value;
 
+use self::search::{Crash, Guards, Search};
 use super::versions;
-use crate::crash_notes::{eager_message, failed_guard};
+use crate::context::ModuleContext;
 use crate::fact::Risk;
 use crate::fixes;
-use crate::fuzz::{Fuzzer, Goal};
-use crate::infer::Inference;
+use crate::infer::{Domain, Inference, infer};
+use crate::input_tree::InputTree;
 use crate::report::RuleReport;
 use crate::sandbox::Sandbox;
-use crate::slice::{Inputs, Slice};
 
+/// `inference` is about full inputs, and so takes no guard into account.
 pub(super) fn check(sandbox: &mut Sandbox, inference: &Inference, report: &mut RuleReport) {
     let slice = sandbox.slice;
-    if !may_crash(slice, inference) {
+    let is_searchable = slice.is_self_contained && slice.rule.kind != RuleKind::Postcondition;
+    if !is_searchable || !is_plausible(inference.crash, &inference.tree) {
         return;
     }
-    let rule = slice.rule;
-    if let Some((inputs, error)) = find_crash(sandbox, inference, None) {
-        let is_message = rule.message().is_some_and(|it| it.range.contains_range(error.range));
-        let summary =
-            if is_message { "The error message can crash" } else { "The condition can crash" };
-        let location = rule.block.site.locate(error.range);
-        let mut diagnostic = Diagnostic::new(Code::ConditionCanCrash, location, summary);
-        add_witness(&mut diagnostic, slice, &inputs, "");
-        diagnostic.add_line(&error.to_string());
-        add_advice(&mut diagnostic, rule, &error);
-        diagnostic.fixes.extend(fixes::null_guard(sandbox, &error));
-        report.diagnostics.push(diagnostic);
-    }
-    for feature in versions::relied_on(slice) {
-        if let Some((inputs, error)) = find_crash(sandbox, inference, Some(feature))
-            && let Some((needed, mut diagnostic)) =
-                versions::diagnostic(slice, error.range, feature.name(), feature)
-        {
-            add_witness(&mut diagnostic, slice, &inputs, " in older releases");
-            diagnostic.add_line(&error.to_string());
-            if feature == Feature::ShortCircuit {
-                diagnostic.add_line(
-                    "Those releases evaluate both sides of || and &&, even when one side decides. \
-                    Guard with ? : instead, or raise required_version.",
-                );
-                diagnostic.fixes.extend(fixes::portable_guard(sandbox, error.range));
-            } else {
-                diagnostic.add_line("Test for null first, or raise required_version.");
-                diagnostic.fixes.extend(fixes::null_guard(sandbox, &error));
-            }
-            report.too_new.push((needed, diagnostic));
+    let release = strictest_release(slice.context);
+    let mut guards = Guards::Irrelevant;
+    if let Some(older) = versions::release_without_guards(slice) {
+        guards = Guards::DoNotHelp;
+        let search = Search { inference, release: older, guards: Guards::Help, except: None };
+        // What crashes a newer release crashes this one too.
+        if !search.finds_any_error(sandbox) {
+            return;
         }
+        report.too_new.extend(crash_without_guards(sandbox, &search));
+    }
+    let do_guards_count = release.has(Feature::ShortCircuit) || guards == Guards::DoNotHelp;
+    if do_guards_count && !is_plausible(infer(sandbox, Domain::EveryInput).crash, &inference.tree) {
+        return;
+    }
+    let search = Search { inference, release, guards, except: None };
+    let Some(crash) = search.run(sandbox) else { return };
+    report.diagnostics.push(diagnostic(sandbox, &crash));
+    // The verdicts show a crash on the defaults already, so it must not hide another.
+    if crash.inputs.iter().flatten().all(Value::is_null)
+        && let Some(other) = (Search { except: Some(crash.error.range), ..search }).run(sandbox)
+        && other.intent.is_allowed()
+        && other.error.kind != ErrorKind::Null
+    {
+        report.diagnostics.push(diagnostic(sandbox, &other));
     }
 }
 
-fn may_crash(slice: &Slice, inference: &Inference) -> bool {
-    if !slice.is_self_contained || slice.rule.kind == RuleKind::Postcondition {
-        return false;
-    }
-    match inference.crash {
+fn is_plausible(crash: Risk, tree: &InputTree) -> bool {
+    match crash {
         Risk::Never => false,
-        Risk::OnExplicitNull => inference.tree.nodes.iter().any(|node| node.takes_explicit_null()),
+        Risk::OnExplicitNull => tree.nodes.iter().any(|node| node.takes_explicit_null()),
         Risk::OnOmission | Risk::Maybe | Risk::Always => true,
     }
 }
 
-/// With a `cure`, finds a crash that ends with the release that brings it. Without, any other crash.
-/// The sandbox is left with the inputs, so that a fix can be tried on them.
-fn find_crash(
-    sandbox: &mut Sandbox,
-    inference: &Inference,
-    cure: Option<Feature>,
-) -> Option<(Inputs, Error)> {
-    let slice = sandbox.slice;
-    let current = slice.context.release;
-    let release = cure.map_or(Some(current), |feature| current.last_without(feature))?;
-    let lacking = versions::relied_on(slice).filter(|it| !current.has(*it)).collect_vec();
-    let is_witness = |outcome: &Outcome, inputs: &Inputs, sandbox: &mut Sandbox| {
-        let Outcome::Error(error) = outcome else { return false };
-        if !is_worth_reporting(sandbox.slice.rule, error, inference) {
-            return false;
-        }
-        let mut is_cured_by = |feature| {
-            let outcome = current.first_with(feature).and_then(|it| sandbox.judge(inputs, it).ok());
-            outcome.is_some_and(|it| matches!(it.status(), Status::Pass | Status::Fail))
-        };
-        match cure {
-            Some(feature) => is_cured_by(feature),
-            None => !lacking.iter().copied().any(is_cured_by),
-        }
+/// A release whose `contains` takes a null goes on to refuse it, so a higher `required_version` is
+/// no cure. Such a rule is judged for the last release that crashes, if the module allows that.
+fn strictest_release(context: &ModuleContext) -> Release {
+    let (current, feature) = (context.release, Feature::ContainsNull);
+    let allows_older = match context.floor {
+        Some(floor) => Some(floor) < feature.since(current.dialect),
+        None => !matches!(current.basis, Basis::Pin(_)),
     };
-    let mut fuzzer = Fuzzer::new(sandbox, &inference.tree, Goal::Crash, release);
-    let (inputs, Outcome::Error(first)) = fuzzer.find(is_witness)? else { return None };
-    let inputs = fuzzer.shrink(inputs, |outcome, inputs, sandbox| {
-        matches!(outcome, Outcome::Error(error) if error.range == first.range)
-            && is_witness(outcome, inputs, sandbox)
-    });
-    let Ok(Outcome::Error(error)) = sandbox.judge(&inputs, release) else { return None };
-    Some((inputs, error))
+    if allows_older && current.has(feature) {
+        return current.last_without(feature).unwrap_or(current);
+    }
+    current
 }
 
-fn is_worth_reporting(rule: &Rule, error: &Error, inference: &Inference) -> bool {
-    let range = rule.block.site.locate(error.range).range;
-    let mut overlaps =
-        inference.impossible_paths.iter().filter_map(|it| it.location.range.intersect(range));
-    if overlaps.any(|overlap| !overlap.is_empty()) {
-        return false;
+/// The sandbox has judged the inputs of `crash` last.
+fn diagnostic(sandbox: &mut Sandbox, crash: &Crash) -> Diagnostic {
+    let (slice, current) = (sandbox.slice, sandbox.slice.context.release);
+    let mut diagnostic = wording::crash(slice, crash);
+    if !crash.intent.is_allowed() {
+        diagnostic.fixes.extend(fixes::refusal(sandbox, &crash.error));
     }
-    // The type that an `any` should have is a guess, and a wrong guess is no fault of the rule.
-    let is_guessed =
-        inference.tree.nodes.iter().any(|it| it.ty.is_dynamic() && !it.is_tested_for_shape);
-    match error.kind {
-        ErrorKind::Null | ErrorKind::BadIndex => true,
-        ErrorKind::MissingAttribute | ErrorKind::Other => !is_guessed,
-        ErrorKind::MissingFile
-        | ErrorKind::UnknownFunction
-        | ErrorKind::UnknownName
-        | ErrorKind::Arity => false,
-    }
-}
-
-fn add_witness(diagnostic: &mut Diagnostic, slice: &Slice, inputs: &Inputs, when: &str) {
-    let tfvars = slice.tfvars(inputs);
-    if tfvars.is_empty() {
-        diagnostic.add_line(&format!("The defaults make it raise an error{when}."));
-    } else {
-        diagnostic.add_line(&format!("This input makes it raise an error{when}:"));
-        tfvars.lines().for_each(|line| diagnostic.add_line(&format!("  {line}")));
-    }
-    diagnostic.witness = Value::object(slice.named(inputs)).to_json();
-}
-
-fn add_advice(diagnostic: &mut Diagnostic, rule: &Rule, error: &Error) {
-    let Some(whole) = rule.expression_around(error.range) else { return };
-    if let Some(note) = eager_message(rule, error) {
-        diagnostic.add_line(note);
-    }
-    if let Some(null) = fixes::null_part(whole, error)
-        && let Some(expr) = whole.path_to(null).last()
-        && expr.range == null
-        && matches!(&expr.kind, ExprKind::Call(call) if call.name.text == "lookup")
+    diagnostic.fixes.extend(fixes::null_guard(sandbox, &crash.error));
+    if !matches!(sandbox.judge(&crash.inputs, current), Ok(Outcome::Error(_)))
+        && let Some(first) = current.first_with(Feature::ContainsNull)
     {
-        diagnostic.add_line(
-            "An omitted attribute is null, not absent, so lookup does not use its default.",
-        );
+        diagnostic
+            .add_line(&format!("It crashes before {first}, and the module allows those releases."));
+        diagnostic.former_code = Some(Code::RequiresNewerVersion);
     }
-    match failed_guard(whole, error) {
-        Some(advice) => diagnostic.add_line(&advice),
-        None if error.kind == ErrorKind::Null => {
-            diagnostic.add_line("Use ? : to test for null first.")
-        }
-        None => diagnostic.add_line("Use ? : to test for this case first."),
-    }
+    diagnostic
+}
+
+fn crash_without_guards(sandbox: &mut Sandbox, search: &Search) -> Option<(Version, Diagnostic)> {
+    let crash = search.run(sandbox)?;
+    let feature = Feature::ShortCircuit;
+    let (needed, mut diagnostic) =
+        versions::need(sandbox.slice, crash.error.range, feature.name(), feature)?;
+    wording::add_crash_without_guards(&mut diagnostic, sandbox.slice, &crash);
+    diagnostic.fixes.extend(fixes::portable_guard(sandbox, crash.error.range));
+    Some((needed, diagnostic))
 }

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
 use tfcond_value::{Number, PathStep, Type, Value};
 
-use super::Fuzzer;
 use super::matching::matching_text;
+use super::{Focus, Fuzzer};
 use crate::fact::Risk;
 use crate::input_tree::{Hint, InputNode, InputTree};
 
@@ -47,6 +47,7 @@ struct Generator<'g> {
     is_secret: bool,
     /// How many more elements the input may get.
     room: usize,
+    focus: Option<&'g Focus>,
 }
 
 /// What guides the making of one part of an input. It has no node if the rule does not touch it.
@@ -56,27 +57,43 @@ struct Guide<'g> {
     hints: &'g [Hint],
 }
 
+impl Guide<'_> {
+    fn is_at(self, node: &InputNode) -> bool {
+        self.node.is_some_and(|own| std::ptr::addr_eq(own, node))
+    }
+}
+
 /// For the slice's variable at `position`; `None` leaves it at its default.
-pub(super) fn input(fuzzer: &mut Fuzzer, position: usize, style: usize) -> Option<Value> {
+pub(super) fn input(
+    fuzzer: &mut Fuzzer,
+    position: usize,
+    style: usize,
+    focus: Option<&Focus>,
+) -> Option<Value> {
     let Fuzzer { ref sandbox, tree, goal, ref mut rng, .. } = *fuzzer;
     let (variable, node) = (sandbox.slice.variable(position), &tree.nodes[position]);
     let (fill_chance, hint_chance) = STYLES[style % STYLES.len()];
     let is_secret = sandbox.slice.context.secrets.is_all_of(variable);
     let room = goal.longest() + 24;
-    let mut generator = Generator { tree, goal, fill_chance, hint_chance, rng, is_secret, room };
-    if variable.default.is_some() && !generator.chance(fill_chance) {
+    let mut generator =
+        Generator { tree, goal, fill_chance, hint_chance, rng, is_secret, room, focus };
+    let guide = Guide { node: Some(node), hints: &node.hints };
+    if variable.default.is_some() && !generator.gives(guide) {
         return (node.null == Risk::OnOmission).then_some(Value::NULL);
     }
-    Some(generator.value(&node.ty, Guide { node: Some(node), hints: &node.hints }))
+    Some(generator.value(&node.ty, guide))
 }
 
 impl<'g> Generator<'g> {
     fn value(&mut self, ty: &Type, guide: Guide<'g>) -> Value {
+        if let Some(focus) = self.focus_at(guide) {
+            return focus.value.clone().unwrap_or(Value::NULL);
+        }
         let takes_null = guide.node.is_some_and(|node| {
             node.takes_explicit_null()
                 || self.goal == Goal::NullCrash && node.null == Risk::OnExplicitNull
         });
-        if takes_null && !self.chance(self.fill_chance) {
+        if takes_null && !self.gives(guide) {
             return Value::NULL;
         }
         let element = self.inside(guide, &PathStep::AnyElement);
@@ -107,8 +124,8 @@ impl<'g> Generator<'g> {
                 for attribute in object.iter() {
                     let name = attribute.name.clone();
                     let is_read = self.tree.names.contains(&name);
-                    if is_read && (!attribute.optional || self.chance(self.fill_chance)) {
-                        let inside = self.inside(guide, &PathStep::Key(name.clone()));
+                    let inside = self.inside(guide, &PathStep::Key(name.clone()));
+                    if is_read && (!attribute.optional || self.gives(inside)) {
                         entries.push((name, self.value(&attribute.ty, inside)));
                     } else if !attribute.optional {
                         entries.push((name, plainest(&attribute.ty)));
@@ -123,6 +140,20 @@ impl<'g> Generator<'g> {
             }
             Type::Dynamic => self.value(&self.guess_type(guide), guide),
         }
+    }
+
+    /// Whether to give a part that may be left out, or elements to one that may be empty.
+    fn gives(&mut self, guide: Guide) -> bool {
+        if let Some(focus) = self.focus_at(guide) {
+            return focus.value.is_some();
+        }
+        let tree = self.tree;
+        let mut leading = self.focus.into_iter().flat_map(|it| tree.ancestry(it.node));
+        leading.any(|node| guide.is_at(&tree.nodes[node])) || self.chance(self.fill_chance)
+    }
+
+    fn focus_at(&self, guide: Guide) -> Option<&'g Focus> {
+        self.focus.filter(|it| guide.is_at(&self.tree.nodes[it.node]))
     }
 
     fn element(&mut self, ty: &Type, guide: Guide<'g>, index: usize) -> Value {
@@ -166,7 +197,7 @@ impl<'g> Generator<'g> {
             _ => None,
         });
         let length = match self.rng.choice(lengths.collect_vec()) {
-            _ if !self.chance(self.fill_chance) => 0,
+            _ if !self.gives(guide) => 0,
             Some(length) if self.rng.bool() => (length + self.rng.usize(..3)).saturating_sub(1),
             _ => [1, 1, 1, 2, 2, 3][self.rng.usize(..6)],
         };
@@ -204,6 +235,8 @@ impl<'g> Generator<'g> {
             Some(Hint::Length(length)) if *length < self.goal.longest() * 10 => {
                 WORD.repeat((length + self.rng.usize(..3)).saturating_sub(1)).into()
             }
+            // Equal texts let one input name an element of another.
+            _ if self.focus.is_some() && self.chance(self.hint_chance) => SmolStr::new_static(WORD),
             _ => SmolStr::new_static(WORDS[self.rng.usize(..WORDS.len())]),
         }
     }
