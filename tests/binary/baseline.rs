@@ -178,6 +178,29 @@ fn another_use_of_a_newer_feature_is_new_unless_it_is_silenced() {
 }
 
 #[test]
+fn entries_that_mark_the_rules_for_a_newer_feature_still_count() {
+    let using = |name: &str, condition: &str| {
+        format!(
+            "variable \"{name}\" {{\ntype = object({{ a = optional(string) }})\nvalidation {{\n\
+            condition = {}\nerror_message = \"No.\"\n}}\n}}\n",
+            condition.replace("IT", &format!("var.{name}.a"))
+        )
+    };
+    let guard = "IT == null || length(IT) > 0";
+    let rules = [using("a", guard), using("b", guard), using("c", "contains([\"a\"], IT)")];
+    let folder = Folder::with(&[
+        ("versions.tf", "terraform { required_version = \">= 1.3\" }\n"),
+        ("main.tf", &rules.concat()),
+        ("base.json", include_str!("baseline/features-on-rules.json")),
+    ]);
+    let checked = run(&folder, &["check", "--baseline=base.json"]).stdout;
+    assert!(checked.starts_with("Silenced: 2 by the baseline."), "{checked}");
+    assert!(!checked.contains("no longer"), "{checked}");
+    folder.write("more.tf", &using("d", guard));
+    assert_eq!(new_places(&folder).len(), 1);
+}
+
+#[test]
 fn a_graver_severity_is_new_and_a_milder_one_is_not() {
     let lenient = "[severity]\nvalidation-failed = \"warning\"\n";
     let files = [("main.tf", REPLICAS), ("terraform.tfvars", "replicas = 9\n")];

@@ -1,13 +1,7 @@
-//! The probe and the generated tests, in the server and on the command line.
+//! The probe in the server.
 
-use std::process::Command;
-
-use serde_json::json;
-
-use crate::client::{Client, binary};
+use crate::client::Client;
 use crate::folder::{Folder, REPLICAS};
-
-const TEST_FILE: &str = "tests/validations.tftest.hcl";
 
 #[test]
 fn a_warning_does_not_flicker_while_typing() {
@@ -31,41 +25,16 @@ fn a_warning_does_not_flicker_while_typing() {
 }
 
 #[test]
-fn a_code_action_has_the_editor_create_the_tests() {
+fn a_verdict_is_published_before_the_probe_starts() {
     let folder = Folder::with(&[("main.tf", REPLICAS)]);
-    let capabilities =
-        json!({ "workspace": { "workspaceEdit": { "resourceOperations": ["create"] } } });
-    let mut client = Client::start_with(&folder, json!({ "capabilities": capabilities }));
+    let mut client = Client::start(&folder);
     client.open("main.tf");
     client.wait_until_idle();
-    let params = json!({
-        "textDocument": { "uri": client.uri("main.tf") },
-        "range": client.range_of("main.tf", "condition"),
-        "context": { "diagnostics": [] },
-    });
-    let command = client.request("textDocument/codeAction", params)[0]["command"].take();
-    client.request("workspace/executeCommand", command);
-    let is_edit = |message: &serde_json::Value| message["method"] == "workspace/applyEdit";
-    let request = client.received.iter().find(|it| is_edit(it)).cloned();
-    let request = request.unwrap_or_else(|| client.wait_for(is_edit));
-    let changes = &request["params"]["edit"]["documentChanges"];
-    assert_eq!(changes[0], json!({ "kind": "create", "uri": client.uri(TEST_FILE) }));
-    assert!(
-        changes[1]["edits"][0]["newText"].as_str().unwrap().contains("run \"replicas_1_fails\"")
-    );
-}
+    let settled = client.publications("main.tf").len();
 
-#[test]
-fn gen_tests_overwrites_nothing() {
-    let folder = Folder::with(&[("main.tf", REPLICAS)]);
-    let generate =
-        || Command::new(binary()).arg("gen-tests").current_dir(&folder.root).output().unwrap();
-    assert!(generate().status.success());
-    assert!(folder.read(TEST_FILE).contains("expect_failures = [var.replicas]"));
-
-    folder.write(TEST_FILE, "# Mine.");
-    let refused = generate();
-    assert_eq!(refused.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&refused.stderr).contains("exists already"));
-    assert_eq!(folder.read(TEST_FILE), "# Mine.");
+    // This refuses every value, which both the verdict and the probe tell.
+    client.replace("main.tf", "var.replicas <= 5", "var.replicas > 5 && var.replicas < 0");
+    assert!(client.codes("main.tf").iter().any(|it| it == "condition-never-passes"));
+    let first = client.publications("main.tf")[settled]["diagnostics"].to_string();
+    assert!(first.contains("validation-failed") && !first.contains("condition-never-passes"));
 }

@@ -43,6 +43,8 @@ pub(crate) struct Tests {
     pub(crate) for_null: BTreeSet<Vec<SmolStr>>,
     /// Its kind of value is tested, as in `can(keys(var.x))`.
     pub(crate) for_shape: bool,
+    /// Its description or one of its validations speaks of null.
+    pub(crate) mentions_null: bool,
 }
 
 impl<'m> ModuleContext<'m> {
@@ -70,6 +72,11 @@ impl<'m> ModuleContext<'m> {
 
         for block in module.files.iter().flat_map(|file| file.blocks()) {
             context.find_tests_in(&block.body);
+        }
+        for (tests, variable) in context.tests.iter_mut().zip(module.variables.values()) {
+            let description = variable.block.attribute("description").map(|it| it.value_location());
+            let rules = variable.block.blocks().map(|it| it.location());
+            tests.mentions_null = rules.chain(description).any(|it| it.text().contains("null"));
         }
         context
     }

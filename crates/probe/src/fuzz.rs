@@ -89,6 +89,9 @@ impl<'s, 'm> Fuzzer<'s, 'm> {
             if given.size() > LARGEST_SHRUNK {
                 continue;
             }
+            // That says more than leaving the variable out.
+            let default = &self.sandbox.slice.variable(position).default;
+            let spells_out_null = given.is_null() && default.as_ref().is_some_and(Value::is_null);
             let mut candidate = inputs.clone();
             let mut holds = |value: Option<Value>| {
                 candidate[position] = value;
@@ -98,8 +101,7 @@ impl<'s, 'm> Fuzzer<'s, 'm> {
                 let outcome = self.sandbox.judge(&candidate, self.release);
                 outcome.is_ok_and(|outcome| wanted(&outcome, &candidate, self.sandbox))
             };
-            // A null says more than leaving the variable out.
-            inputs[position] = if !given.is_null() && holds(None) {
+            inputs[position] = if !spells_out_null && holds(None) {
                 None
             } else {
                 Some(plainer(given, &mut |value| holds(Some(value))))

@@ -199,9 +199,9 @@ impl<'m> Slice<'m> {
     }
 }
 
-/// The variables that `expr` reads, directly or through locals.
-pub(crate) fn variables_behind(module: &Module, expr: &Expr) -> Vec<usize> {
-    let (mut variables, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![expr]);
+/// The variables that the `pending` expressions read, directly or through locals.
+pub(crate) fn variables_behind<'m>(module: &'m Module, mut pending: Vec<&'m Expr>) -> Vec<usize> {
+    let (mut variables, mut seen) = (Vec::new(), FxHashSet::default());
     while let Some(expr) = pending.pop() {
         let read = references(expr).into_iter().filter_map(|it| module.referent(it.root, it.steps));
         for symbol in read.filter(|&symbol| seen.insert(symbol)) {

@@ -132,9 +132,12 @@ fn difference(sighting: Sighting, other: Sighting) -> Option<String> {
 /// Whether `error`, which some scenario's values raise, is the crash that the probe warns of.
 fn foresees(warning: &Diagnostic, error: &Diagnostic) -> bool {
     let (warned, raised) = (warning.location.range, error.location.range);
-    let overlaps = warned.contains_range(raised) || raised.contains_range(warned);
-    let is_about_crash = matches!(warning.code, Code::ConditionCanCrash | Code::ImpossiblePath);
-    is_about_crash && error.code == Code::ConditionError && !error.is_echo && overlaps
+    let is_same_crash = match warning.code {
+        Code::ConditionCanCrash => warned == raised,
+        Code::ImpossiblePath => warned.contains_range(raised) || raised.contains_range(warned),
+        _ => false,
+    };
+    is_same_crash && error.code == Code::ConditionError && !error.is_echo
 }
 
 /// Keeps the fixes of both.

@@ -1,12 +1,16 @@
+mod crashes;
 mod lifecycle;
+mod versions;
+mod wrappers;
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use expect_test::{Expect, expect};
 
 use crate::fixture::{Fixture, ROOT, render, settings};
-use crate::{Analysis, Diagnostic, Settings};
+use crate::{Analysis, Code, Diagnostic, Settings};
 
 fn probing(text: &str) -> Fixture {
     let fixture = Fixture::new(text);
@@ -25,6 +29,37 @@ fn module(declaration: &str, condition: &str) -> String {
     format!("variable \"x\" {{\n{}\n{rule}\n}}\n", declaration.replace("; ", "\n"))
 }
 
+/// The probe's diagnostics on `text`, a line for each, with its witness and what each fix leaves.
+fn brief(text: &str) -> String {
+    let mut lines = String::new();
+    let codes = [Code::ConditionCanCrash, Code::RequiresNewerVersion];
+    for it in probed(&probing(text).analysis).iter().filter(|it| codes.contains(&it.code)) {
+        let witness = it.witness.as_ref().map_or(String::new(), |it| format!(", for {it}"));
+        lines +=
+            &format!("{} `{}`: {}{witness}\n", it.severity.name(), it.location.text(), it.summary);
+        for fix in &it.fixes {
+            let first = &fix.edits[0].location;
+            let mut fixed = first.file.text.to_string();
+            for edit in fix.edits.iter().rev() {
+                fixed.replace_range(Range::<usize>::from(edit.location.range), &edit.text);
+            }
+            lines += &format!("  fix: {}\n", fixed.lines().nth(first.line() - 1).unwrap());
+        }
+    }
+    lines
+}
+
+/// For each declaration and condition, after `preamble`.
+fn check_rules(preamble: &str, cases: &[(&str, &str)], expected: Expect) {
+    let report = |(declaration, condition): &(&str, &str)| {
+        format!(
+            "== {condition}\n{}",
+            brief(&format!("{preamble}\n{}", module(declaration, condition)))
+        )
+    };
+    expected.assert_eq(&cases.iter().map(report).collect::<String>());
+}
+
 fn check_module(fixture: &str, expected: Expect) {
     expected.assert_eq(&render(&probed(&probing(fixture).analysis)));
 }
@@ -35,11 +70,11 @@ fn a_null_is_plausible_where_the_module_tests_for_one() {
     check_module(
         &format!("{rule}locals {{ enabled = var.x != null }}"),
         expect![[r#"
-            main.tf:4 warning condition-can-crash `var.x`: The condition can crash
-              This input makes it raise an error:
+            main.tf:4 warning condition-can-crash `var.x`: The condition crashes when var.x is null
+              Terraform stops with an error on this input:
                 x = null
               Invalid function argument: The "value" argument of length is invalid: it must not be null.
-              Use ? : to test for null first.
+              Test for null first, with ? :.
               fix: Allow var.x to be null
         "#]],
     );
@@ -52,11 +87,13 @@ fn any_kind_of_value_is_plausible_where_the_module_tests_the_kind() {
     check_module(
         &format!("{rule}locals {{ is_map = can(keys(var.x)) }}"),
         expect![[r#"
-            main.tf:4 warning condition-can-crash `var.x`: The condition can crash
-              This input makes it raise an error:
+            main.tf:4 hint condition-can-crash `var.x`: The condition can crash
+              Terraform stops with an error on this input:
                 x = "a"
               Invalid function argument: The "map" argument of keys is invalid: a map or object is required, not the string "a".
-              Use ? : to test for this case first.
+              To show the error_message instead, wrap the condition in try(…, false).
+              Unless this input is meant to pass, the caller only gets a worse message.
+              fix: Refuse what crashes the condition
         "#]],
     );
 }
@@ -91,11 +128,13 @@ fn only_inputs_that_reach_a_precondition_count() {
     check_module(
         &fixture.concat(),
         expect![[r#"
-            main.tf:19 warning condition-can-crash `[1]`: The condition can crash
-              This input makes it raise an error:
+            main.tf:19 hint condition-can-crash `[1]`: The condition can crash
+              Terraform stops with an error on this input:
                 x = ["a"]
               Invalid index: There is no element 1 in the tuple ["A"], whose last index is 0.
-              Use ? : to test for this case first.
+              To show the error_message instead, wrap the condition in try(…, false).
+              Unless this input is meant to pass, the caller only gets a worse message.
+              fix: Refuse what crashes the condition
         "#]],
     );
 }

@@ -337,21 +337,23 @@ variable "zone" {
         expect![[r#"
             .: Terraform 1.9.8, the newest that required_version allows
             spared: Terraform 1.9.8, the newest that required_version allows
+            main.tf:1 warning requires-newer-version `"~> 1.9.0"`: A guard by || or && needs Terraform 1.12, but required_version allows 1.9.0
+              It is in main.tf, line 6. Older releases evaluate both sides of || and &&, even when one decides.
+              They stop with an error on this input:
+                zone = null
+              Invalid function argument: The "value" argument of contains is invalid: it must not be null.
+              Write required_version = ">= 1.12", or guard with ? : instead.
+              fix: Raise required_version to ">= 1.12"
+              fix: Guard with ? : instead
             main.tf:6 echo condition-error `var.zone`: Invalid function argument
-            main.tf:6 warning requires-newer-version `var.zone`: A guard by || or && needs Terraform 1.12, but required_version allows 1.9.0
-              This input makes it raise an error in older releases:
+            spared/main.tf:1 warning requires-newer-version `"~> 1.9.0"`: A guard by || or && needs Terraform 1.12, but required_version allows 1.9.0
+              It is in main.tf, line 6. Older releases evaluate both sides of || and &&, even when one decides.
+              They stop with an error on this input:
                 zone = null
               Invalid function argument: The "value" argument of contains is invalid: it must not be null.
-              Those releases evaluate both sides of || and &&, even when one side decides. Guard with ? : instead, or raise required_version.
-              fix: Guard with ? : instead
+              Write required_version = ">= 1.12", or guard with ? : instead.
               fix: Raise required_version to ">= 1.12"
-            spared/main.tf:6 warning requires-newer-version `var.zone`: A guard by || or && needs Terraform 1.12, but required_version allows 1.9.0
-              This input makes it raise an error in older releases:
-                zone = null
-              Invalid function argument: The "value" argument of contains is invalid: it must not be null.
-              Those releases evaluate both sides of || and &&, even when one side decides. Guard with ? : instead, or raise required_version.
               fix: Guard with ? : instead
-              fix: Raise required_version to ">= 1.12"
             terraform.tfvars:1 error condition-error `null`: Invalid function argument
               The "value" argument of contains is invalid: it must not be null before Terraform 1.16, and the root is judged for Terraform 1.9.8, the newest that required_version allows. A guard by || or && needs Terraform 1.12. A conditional, test ? a : b, skips the error in every release.
               var.zone is null
@@ -375,13 +377,13 @@ variable "zone" {
 "#,
         expect![[r#"
             .: Terraform 1.17
-            main.tf:6 warning requires-newer-version `var.zone`: Looking for null with contains needs Terraform 1.16, but required_version allows 1.13.0
-              This input makes it raise an error in older releases:
+            main.tf:6 warning condition-can-crash `var.zone`: The condition crashes when var.zone is null
+              Terraform stops with an error on this input:
                 zone = null
               Invalid function argument: The "value" argument of contains is invalid: it must not be null.
-              Test for null first, or raise required_version.
+              Test for null first, with ? :.
+              It crashes before Terraform 1.16, and the module allows those releases.
               fix: Allow var.zone to be null
-              fix: Raise required_version to ">= 1.16"
         "#]],
     );
 }

@@ -9,6 +9,7 @@ use tfcond_eval::{Basis, ErrorKind, Feature, Release};
 use tfcond_model::{Code, Diagnostic, Outcome, RuleKind, Version};
 use tfcond_value::Value;
 
+use self::intent::Intent;
 use self::search::{Crash, Guards, Search};
 use super::versions;
 use crate::context::ModuleContext;
@@ -83,7 +84,9 @@ fn diagnostic(sandbox: &mut Sandbox, crash: &Crash) -> Diagnostic {
     if !crash.intent.is_allowed() {
         diagnostic.fixes.extend(fixes::refusal(sandbox, &crash.error));
     }
-    diagnostic.fixes.extend(fixes::null_guard(sandbox, &crash.error));
+    if crash.intent != Intent::Refused {
+        diagnostic.fixes.extend(fixes::null_guard(sandbox, &crash.error));
+    }
     if !matches!(sandbox.judge(&crash.inputs, current), Ok(Outcome::Error(_)))
         && let Some(first) = current.first_with(Feature::ContainsNull)
     {
@@ -96,6 +99,10 @@ fn diagnostic(sandbox: &mut Sandbox, crash: &Crash) -> Diagnostic {
 
 fn crash_without_guards(sandbox: &mut Sandbox, search: &Search) -> Option<(Version, Diagnostic)> {
     let crash = search.run(sandbox)?;
+    // A hint is worth its place only where the author evidently wrote a guard.
+    if !crash.intent.is_allowed() && crash.error.kind != ErrorKind::Null {
+        return None;
+    }
     let feature = Feature::ShortCircuit;
     let (needed, mut diagnostic) =
         versions::need(sandbox.slice, crash.error.range, feature.name(), feature)?;

@@ -6,7 +6,9 @@
 use itertools::Itertools;
 use regex_syntax::hir::literal::Extractor;
 use tfcond_model::wording::{excerpt, on_one_line};
-use tfcond_model::{Code, Diagnostic, Located, Module, Outcome, Related, Root, Rule, Status, Symbol};
+use tfcond_model::{
+    Code, Diagnostic, Located, Module, Outcome, Related, Root, Rule, Status, Symbol,
+};
 use tfcond_syntax::Attribute;
 use tfcond_value::{Cause, Number, PathStep, Reason, Type, Value};
 
@@ -44,7 +46,9 @@ pub(crate) fn check<'m>(
 ) -> Option<Vec<(&'m Rule, RuleReport)>> {
     let mut reports: Vec<(&Rule, RuleReport)> = Vec::new();
     for handover in handovers(root) {
-        let variables = variables_behind(&root.module, &handover.argument.value);
+        let repeat = root.module.calls[handover.call].repeat.attribute();
+        let sources = repeat.into_iter().chain([handover.argument]).map(|it| &it.value);
+        let variables = variables_behind(&root.module, sources.collect());
         for &rule in variables.iter().flat_map(|&it| context.rules_of(Symbol::Variable(it))) {
             if is_interrupted() {
                 return None;
@@ -229,7 +233,13 @@ impl Call<'_> {
         let focus = Focus { node: edge.node, value: Some(edge.value.clone()) };
         let mut fuzzer = Fuzzer::new(caller, tree, Goal::Example, release).with_focus(focus);
         let (found, _) = fuzzer.find(&mut is_witness)?;
-        let inputs = fuzzer.shrink(found, is_witness);
+        let mut inputs = fuzzer.shrink(found, is_witness);
+        for (position, input) in inputs.iter_mut().enumerate() {
+            let is_null = |it: &Option<Value>| it.as_ref().is_some_and(Value::is_null);
+            if is_null(input) && is_null(&slice.variable(position).default) {
+                *input = None;
+            }
+        }
         caller.judge(&inputs, release).ok()?;
         Some((inputs, self.refusal(caller)?))
     }
@@ -252,11 +262,18 @@ impl Call<'_> {
 }
 
 fn holds(whole: &Value, part: &Value) -> bool {
-    let has_key = part.as_str().is_some_and(|key| whole.as_entries().is_some_and(|it| it.get(key).is_some()));
+    let has_key =
+        part.as_str().is_some_and(|key| whole.as_entries().is_some_and(|it| it.get(key).is_some()));
     whole == part || has_key || whole.values().any(|it| holds(it, part))
 }
 
-fn diagnostic(slice: &Slice, call: &Call, edge: &Edge, inputs: &Inputs, message: &str) -> Diagnostic {
+fn diagnostic(
+    slice: &Slice,
+    call: &Call,
+    edge: &Edge,
+    inputs: &Inputs,
+    message: &str,
+) -> Diagnostic {
     let child = slice.context.module.address(slice.repeated);
     let value = match edge.value.as_str() {
         Some(text) if edge.is_longest => format!("{} characters", text.len()),
@@ -265,7 +282,8 @@ fn diagnostic(slice: &Slice, call: &Call, edge: &Edge, inputs: &Inputs, message:
     let summary = format!("The rule allows {value}, which {child} refuses");
     let mut diagnostic =
         Diagnostic::new(Code::ChildRefusesValue, slice.rule.condition_location(), summary);
-    diagnostic.add_line(&format!("The rule passes and the call fails on {}", slice.introduce(inputs)));
+    diagnostic
+        .add_line(&format!("The rule passes and the call fails on {}", slice.introduce(inputs)));
     diagnostic.add_line(&format!("{child} says: {}", on_one_line(message)));
     diagnostic.add_line("Refuse the value here too, or allow it there.");
     diagnostic.witness = slice.witness(inputs);

@@ -1,7 +1,7 @@
 //! Whether the author meant a rule to accept the input that crashes it.
 
 use itertools::Itertools;
-use tfcond_eval::{Error, ErrorKind, references};
+use tfcond_eval::{Error, ErrorKind, find_function, references};
 use tfcond_model::{Outcome, Rule, Status, attribute_name};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, FunctionCall};
 use tfcond_value::Value;
@@ -31,6 +31,8 @@ const DEMANDS: &[&str] = &[
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Intent {
     Allowed,
+    /// Any input would do, since the rule mistakes a type.
+    Immaterial,
     /// The rest of the rule, or another rule, refuses it.
     Refused,
     /// Nothing speaks for it: it is malformed text, say, or lacks the element that the rule reads.
@@ -39,7 +41,7 @@ pub(super) enum Intent {
 
 impl Intent {
     pub(super) fn is_allowed(self) -> bool {
-        self == Intent::Allowed
+        matches!(self, Intent::Allowed | Intent::Immaterial)
     }
 }
 
@@ -64,12 +66,10 @@ pub(super) fn of(
             Intent::Allowed
         };
     }
-    if is_about_types(sandbox, tree, condition, error)
-        || is_about_choice(sandbox, tree, inputs, error)
-    {
-        return Intent::Allowed;
+    if is_about_types(sandbox, tree, condition, error) {
+        return Intent::Immaterial;
     }
-    Intent::NotEvident
+    if is_about_choice(sandbox, tree, inputs, error) { Intent::Allowed } else { Intent::NotEvident }
 }
 
 /// Whether `rule` refuses the inputs that were judged last, or would if it did not crash.
@@ -117,13 +117,24 @@ fn is_about_unset(slice: &Slice, tree: &InputTree, inputs: &Inputs, error: &Erro
     let Some(whole) = slice.rule.expression_around(error.range) else { return false };
     if error.kind == ErrorKind::Null {
         // Whoever writes `coalesce(a, b)` counts on one of them.
-        return failed_call(whole, error, &["coalesce"]).is_none();
+        return failed_call(whole, error, &["coalesce"]).is_none()
+            && !has_stray_null(slice, inputs);
     }
     let Some(innermost) = whole.path_to(error.range).last() else { return false };
     let given = Value::object(slice.named(inputs));
     let steps = innermost.descendants().into_iter().flat_map(|it| it.split().1);
     let mut names = steps.filter_map(attribute_name);
     names.any(|name| tree.blank_by_default.contains(name) && !has_key(&given, name))
+}
+
+/// Whether a null replaces a default, though only a precaution elsewhere in the module invites it.
+fn has_stray_null(slice: &Slice, inputs: &Inputs) -> bool {
+    let is_stray = |position: usize| {
+        slice.variable(position).default.as_ref().is_some_and(Value::is_not_null)
+            && !slice.context.tests[slice.variables[position]].mentions_null
+    };
+    let mut nulls = inputs.iter().positions(|it| it.as_ref().is_some_and(Value::is_null));
+    !slice.rule.text().contains("null") && nulls.any(is_stray)
 }
 
 fn has_key(value: &Value, name: &str) -> bool {
@@ -179,9 +190,16 @@ fn is_about_types(sandbox: &Sandbox, tree: &InputTree, condition: &Expr, error: 
     if error.kind != ErrorKind::Other || does_input_choose_types {
         return false;
     }
-    let Some(part) = condition.path_to(error.range).last() else { return false };
-    if part.range == error.range && lenient::crashes_on_types(sandbox, part, &[part]) {
-        return true;
+    let path = condition.path_to(error.range).collect_vec();
+    let Some((&part, around)) = path.split_last() else { return false };
+    if part.range == error.range {
+        // Many functions test the type of an argument only once its value is known.
+        let wants_collection = around.last().is_some_and(|it| takes_collection(it, part));
+        if lenient::crashes_on_types(sandbox, part, &[part])
+            || wants_collection && lenient::is_primitive(sandbox, part)
+        {
+            return true;
+        }
     }
     match &part.kind {
         ExprKind::Call(call) => {
@@ -191,6 +209,15 @@ fn is_about_types(sandbox: &Sandbox, tree: &InputTree, condition: &Expr, error: 
         ExprKind::Conditional { .. } => part.range != error.range,
         _ => false,
     }
+}
+
+/// Whether `call` declares no type for `argument`, and is not there to convert it.
+fn takes_collection(call: &Expr, argument: &Expr) -> bool {
+    let ExprKind::Call(call) = &call.kind else { return false };
+    let converts = ["tonumber", "tobool", "parseint", "format", "formatlist", "convert"];
+    let index = call.arguments.iter().position(|it| it.range == argument.range);
+    let parameter = find_function(&call.name.text).zip(index).and_then(|(it, at)| it.parameter(at));
+    !converts.contains(&call.function_name()) && parameter.is_some_and(|it| it.ty.is_dynamic())
 }
 
 /// Whether the value at fault is one of the few that another rule allows.

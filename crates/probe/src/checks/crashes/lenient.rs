@@ -5,6 +5,9 @@ use tfcond_syntax::{BinaryOp, Expr, ExprKind, TextRange, TextSize, UnaryOp, pars
 
 use crate::sandbox::Sandbox;
 
+/// A name whose value the sandbox does not know.
+const UNKNOWN: &str = "unknown";
+
 /// Text to evaluate in place of one sub-expression.
 pub(super) struct StandIn {
     range: TextRange,
@@ -37,18 +40,31 @@ pub(super) fn result(sandbox: &Sandbox, rule: &Rule, stand_in: Option<&StandIn>)
     assuming(false)?.then_some(true)
 }
 
-/// Whether `part` of the condition still crashes when only the types of `operands` are known. Those
-/// are in it, in order.
+/// Whether `part` of the condition still crashes when only the types of `operands` are known.
 pub(super) fn crashes_on_types(sandbox: &Sandbox, part: &Expr, operands: &[&Expr]) -> bool {
+    still_crashes(sandbox, part, operands, |it| format!("tolist([{it}\n])[{UNKNOWN} ? 0 : 1]"))
+}
+
+/// Whether the `operand` that the condition crashes on is a string, a number or a bool.
+pub(super) fn is_primitive(sandbox: &Sandbox, operand: &Expr) -> bool {
+    let unknown_if_so = |it: &str| format!("[{it}\n, {UNKNOWN}][can(tostring({it}\n)) ? 1 : 0]");
+    !still_crashes(sandbox, operand, &[operand], unknown_if_so)
+}
+
+/// `operands` are in `part`, in order.
+fn still_crashes(
+    sandbox: &Sandbox,
+    part: &Expr,
+    operands: &[&Expr],
+    replace: fn(&str) -> String,
+) -> bool {
     let rule = sandbox.slice.rule;
     let Some(condition) = rule.condition() else { return false };
     let between = |start, end| rule.block.site.text(TextRange::new(start, end));
     let (mut text, mut end) = (String::new(), condition.range.start());
     for operand in operands {
-        let own = rule.block.site.text(operand.range);
         text += between(end, operand.range.start());
-        // The sandbox knows no such name, and a conditional keeps the type of its branches.
-        text += &format!("(unknown ? {own}\n : {own}\n)");
+        text += &replace(rule.block.site.text(operand.range));
         end = operand.range.end();
     }
     text += between(end, part.range.end());

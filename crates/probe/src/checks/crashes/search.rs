@@ -52,6 +52,9 @@ impl Search<'_> {
 
     /// Looks on for a crash on input that is meant to pass, and that the owner's other rules let by.
     fn gravest(&self, sandbox: &mut Sandbox, first: Inputs, intent: Intent) -> (Inputs, Intent) {
+        if intent == Intent::Immaterial {
+            return (first, intent);
+        }
         let slice = sandbox.slice;
         let siblings = slice.judgeable_siblings();
         if !siblings.is_empty()

@@ -1,6 +1,6 @@
 //! Tells of a crash: what input, what happens, and what to change.
 
-use tfcond_eval::{Error, ErrorKind};
+use tfcond_eval::Error;
 use tfcond_model::wording::excerpt;
 use tfcond_model::{Caveat, Code, Diagnostic, Rule};
 use tfcond_syntax::{Expr, ExprKind};
@@ -42,7 +42,7 @@ fn add_witness(diagnostic: &mut Diagnostic, slice: &Slice, crash: &Crash, who_st
     diagnostic.add_line(&crash.error.to_string());
     diagnostic.witness = slice.witness(&crash.inputs);
     diagnostic.caveats.extend(match crash.intent {
-        Intent::Allowed => None,
+        Intent::Allowed | Intent::Immaterial => None,
         Intent::Refused => Some(Caveat::RefusedAnyway),
         Intent::NotEvident => Some(Caveat::NotMeantToPass),
     });
@@ -68,6 +68,9 @@ fn null_reference(rule: &Rule, error: &Error) -> Option<String> {
 
 fn advice(rule: &Rule, whole: &Expr, crash: &Crash) -> String {
     let error = &crash.error;
+    if crash.intent == Intent::Immaterial {
+        return "Other values of that type do the same. Correct the expression or the type.".into();
+    }
     if let Some(advice) = failed_guard(whole, error) {
         return advice;
     }
@@ -86,6 +89,8 @@ fn advice(rule: &Rule, whole: &Expr, crash: &Crash) -> String {
         return "To show the error_message instead, wrap the condition in try(…, false)."
             .to_owned();
     }
-    let case = if error.kind == ErrorKind::Null { "null" } else { "this case" };
-    format!("Test for {case} first, with ? :.")
+    match null_reference(rule, error) {
+        Some(name) => format!("Test for null first, as in {name} == null ? … : …"),
+        None => "Test for this case first, with a conditional.".to_owned(),
+    }
 }
