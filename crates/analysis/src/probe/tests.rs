@@ -74,7 +74,7 @@ fn a_null_is_plausible_where_the_module_tests_for_one() {
               Terraform stops with an error on this input:
                 x = null
               Invalid function argument: The "value" argument of length is invalid: it must not be null.
-              Test for null first, with ? :.
+              Test for null first, as in var.x == null ? … : …
               fix: Allow var.x to be null
         "#]],
     );

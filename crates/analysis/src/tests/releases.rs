@@ -381,7 +381,7 @@ variable "zone" {
               Terraform stops with an error on this input:
                 zone = null
               Invalid function argument: The "value" argument of contains is invalid: it must not be null.
-              Test for null first, with ? :.
+              Test for null first, as in var.zone == null ? … : …
               It crashes before Terraform 1.16, and the module allows those releases.
               fix: Allow var.zone to be null
         "#]],

@@ -89,6 +89,7 @@ fn a_crash_on_every_value_of_the_type_is_a_warning() {
         "",
         &[
             ("type = string; default = null", "var.x == null ? true : contains(\"a\", var.x)"),
+            ("type = list(number); default = null", "var.x == null ? true : var.x > 0"),
             ("type = list(number); default = []", "alltrue([for n in var.x : length(n) > 0])"),
             (
                 "type = list(map(string)); default = []",
@@ -97,11 +98,11 @@ fn a_crash_on_every_value_of_the_type_is_a_warning() {
         ],
         expect![[r#"
             == var.x == null ? true : contains("a", var.x)
-            hint `"a"`: The condition can crash, for {"x":"a"}
-              fix: condition = try(var.x == null ? true : contains("a", var.x), false)
+            warning `"a"`: The condition can crash, for {"x":"a"}
             == alltrue([for n in var.x : length(n) > 0])
             warning `n`: The condition can crash, for {"x":[1]}
             == sum([for m in var.x : length(coalesce(m, []))]) < 9
+            warning `coalesce(m, [])`: The condition can crash, for {"x":[{}]}
         "#]],
     );
 }
@@ -113,6 +114,8 @@ fn a_crash_on_what_would_be_refused_is_a_hint() {
         &[
             ("type = list(number)", "var.x[0] > 0"),
             ("type = list(number)", "max(var.x...) < 9"),
+            ("type = list(number)", "index(var.x, 7) < 2"),
+            ("type = list(number)", "one(var.x) != 7"),
             ("type = list(number)", "sum(var.x) > 0"),
             (STRING, "startswith(var.x, \"v\") ? tonumber(substr(var.x, 1, -1)) > 0 : true"),
             (NUMBER, "var.x == 4242 ? [][0] : true"),
@@ -138,15 +141,12 @@ fn a_crash_on_what_would_be_refused_is_a_hint() {
             == alltrue([var.x != null, length(var.x) > 0])
             hint `var.x`: The condition crashes when var.x is null, for {"x":null}
               fix: condition = try(alltrue([var.x != null, length(var.x) > 0]), false)
-              fix: condition = var.x == null ? true : alltrue([var.x != null, length(var.x) > 0])
             == alltrue([for p in var.x : try(p.size, 0) > 0])
             hint `try(p.size, 0)`: The condition crashes when p.size is null, for {"x":{"a":{}}}
               fix: condition = try(alltrue([for p in var.x : try(p.size, 0) > 0]), false)
-              fix: condition = alltrue([for p in var.x : try(p.size, 0) == null ? true : try(p.size, 0) > 0])
             == var.encrypt ? length(var.x) > 0 : true
             hint `var.x`: The condition crashes when var.x is null, for {"encrypt":true,"x":null}
               fix: condition = try(var.encrypt ? length(var.x) > 0 : true, false)
-              fix: condition = var.encrypt ? var.x == null ? true : length(var.x) > 0 : true
         "#]],
     );
 }
@@ -164,7 +164,6 @@ fn the_other_rules_tell_what_is_meant_to_pass() {
     expect![[r#"
         hint `it.size`: The condition crashes when it.size is null, for {"x":[{"name":"a"}]}
           fix: condition = try(alltrue([for it in var.x : it.size > 0]), false)
-          fix: condition = alltrue([for it in var.x : it.size == null ? true : it.size > 0])
         --
         warning `it.size`: The condition crashes when it.size is null, for {"x":[{"name":"vm-"}]}
           fix: condition = alltrue([for it in var.x : it.size == null ? true : it.size > 0])

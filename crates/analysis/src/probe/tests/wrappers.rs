@@ -67,6 +67,7 @@ fn choices_and_bounds_are_held_against_the_child() {
         --
         The rule allows "blue", which module.child refuses, for {"x":"blue"}
         --
+        The rule allows "blue", which module.child refuses, for {"x":{"a":{"colour":"blue","name":"a"}}}
         --
         The rule allows 99, which module.child refuses, for {"x":99}
         --

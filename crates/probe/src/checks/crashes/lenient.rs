@@ -42,7 +42,8 @@ pub(super) fn result(sandbox: &Sandbox, rule: &Rule, stand_in: Option<&StandIn>)
 
 /// Whether `part` of the condition still crashes when only the types of `operands` are known.
 pub(super) fn crashes_on_types(sandbox: &Sandbox, part: &Expr, operands: &[&Expr]) -> bool {
-    still_crashes(sandbox, part, operands, |it| format!("tolist([{it}\n])[{UNKNOWN} ? 0 : 1]"))
+    let blurred = |it: &str| format!("tolist([try({it}\n, {UNKNOWN})])[{UNKNOWN} ? 0 : 1]");
+    still_crashes(sandbox, part, operands, blurred)
 }
 
 /// Whether the `operand` that the condition crashes on is a string, a number or a bool.
