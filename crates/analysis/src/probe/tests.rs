@@ -1,7 +1,6 @@
 mod crashes;
 mod lifecycle;
 mod versions;
-mod wrappers;
 
 use std::ops::Range;
 use std::path::Path;

@@ -99,6 +99,8 @@ fn a_crash_on_every_value_of_the_type_is_a_warning() {
         expect![[r#"
             == var.x == null ? true : contains("a", var.x)
             warning `"a"`: The condition can crash, for {"x":"a"}
+            == var.x == null ? true : var.x > 0
+            warning `var.x`: The condition can crash, for {"x":[]}
             == alltrue([for n in var.x : length(n) > 0])
             warning `n`: The condition can crash, for {"x":[1]}
             == sum([for m in var.x : length(coalesce(m, []))]) < 9
@@ -128,7 +130,14 @@ fn a_crash_on_what_would_be_refused_is_a_hint() {
             hint `[0]`: The condition can crash, for {"x":[]}
               fix: condition = try(var.x[0] > 0, false)
             == max(var.x...) < 9
-            warning `max(var.x...)`: The condition can crash, for {"x":[]}
+            hint `max(var.x...)`: The condition can crash, for {"x":[]}
+              fix: condition = try(max(var.x...) < 9, false)
+            == index(var.x, 7) < 2
+            hint `index(var.x, 7)`: The condition can crash, for {"x":[]}
+              fix: condition = try(index(var.x, 7) < 2, false)
+            == one(var.x) != 7
+            hint `var.x`: The condition can crash, for {"x":[1,1]}
+              fix: condition = try(one(var.x) != 7, false)
             == sum(var.x) > 0
             hint `var.x`: The condition can crash, for {"x":[]}
               fix: condition = try(sum(var.x) > 0, false)
