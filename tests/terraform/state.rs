@@ -75,7 +75,15 @@ const EXPRESSIONS: &[&str] = &[
     "data.terraform_remote_state.net.outputs.zones",
 ];
 
-const SHIFT: &str = "count = 3\n}\nmoved {\n from = terraform_data.numbered[1]\n to = terraform_data.numbered[2]";
+const SWAP: &str = r#"for_each = toset(["0", "1"])
+}
+moved {
+  from = terraform_data.numbered[0]
+  to   = terraform_data.numbered["1"]
+}
+moved {
+  from = terraform_data.numbered[1]
+  to   = terraform_data.numbered["0"]"#;
 
 const EDITS: &[(&str, &str)] = &[
     ("length  = 12", "length = 13"),
@@ -91,7 +99,7 @@ const EDITS: &[(&str, &str)] = &[
     ("triggers_replace = 1", "triggers_replace = \"1\""),
     ("triggers_replace = 1", ""),
     ("\"kept\"", "\"ignored\""),
-    ("count = 2", SHIFT),
+    ("count = 2", SWAP),
 ];
 
 const STATES: [&str; 3] = ["raw.tfstate", "shown.json", "plan.json"];
