@@ -116,6 +116,23 @@ fn try_hides_a_mistake_after_a_computed_step() {
 }
 
 #[test]
+fn a_mistake_after_a_computed_step_is_an_error_once_it_is_evaluated() {
+    for (read, step) in [
+        ("cloud_firewall.one.allow[var.index]", "[var.index]"),
+        ("cloud_firewall.one.allow[*].protocl", ".protocl"),
+        ("cloud_firewall.many[var.index].nme", ".nme"),
+        ("cloud_firewall.many[*].nme", ".nme"),
+        ("[for it in cloud_firewall.one.allow : it.protocl]", ".protocl"),
+        ("local.whole.nme", ".nme"),
+        ("[for it in [] : self.nme]", ".nme"),
+    ] {
+        let whole = "locals { whole = cloud_firewall.one }\n";
+        let text = with_postcondition("", read) + RESOURCES + whole;
+        assert_eq!(marked(&text), [step], "{read}");
+    }
+}
+
+#[test]
 fn a_mistake_in_a_local_is_reported_once_and_there() {
     let local = "locals { name = try(cloud_firewall.one.nme, \"\") }\n";
     assert_eq!(marked(&(with_postcondition("", "local.name") + RESOURCES + local)), [".nme"]);
@@ -229,6 +246,6 @@ fn completion_offers_the_attributes_of_the_schema_with_their_types() {
         self.allow[*].pro$0  →  protocol: string
         cloud_firewall.many[0].status.$0  →  phase: string
         cloud_firewall.none["a"].logging[var.index].$0  →  level: number
-        [for it in cloud_firewall.one.allow : it.$0]  →  
+        [for it in cloud_firewall.one.allow : it.$0]  →  protocol: string
     "#]].assert_eq(&places.map(offer).concat());
 }
