@@ -9,6 +9,7 @@ mod commands;
 mod documents;
 mod fetch;
 mod fix;
+mod gen_tests;
 #[cfg(unix)]
 mod layers;
 mod links;

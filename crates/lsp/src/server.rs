@@ -22,7 +22,7 @@ use crate::publisher::{Published, Publisher};
 use crate::requests::{self, Scenarios};
 use crate::session::{Options, Session};
 use crate::snapshot::Snapshot;
-use crate::test_file;
+use crate::test_file::{self, Generated};
 use crate::test_runs::{self, CoverageParams, RuleItem, TestFileItem, TestsParams};
 use crate::worker::{self, Event, WorkerHandle};
 
@@ -213,13 +213,8 @@ impl LanguageServer for Server {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let published = self.published.clone();
-        let creates_files = self.supports(|it| {
-            let operations =
-                it.workspace.as_ref()?.workspace_edit.as_ref()?.resource_operations.as_ref();
-            Some(operations?.contains(&ResourceOperationKind::Create))
-        });
         let actions = move |snapshot: &Snapshot| {
-            let tests = creates_files.then(|| test_file::action(snapshot, &params)).flatten();
+            let tests = test_file::action(snapshot, &params);
             let mut actions = requests::code_actions(snapshot, &published, params)?;
             actions.extend(tests.map(Into::into));
             Some(actions)
@@ -253,17 +248,9 @@ impl Server {
     }
 
     async fn generate_tests(&self, root: String) -> Result<Option<Value>> {
-        let client = self.client.clone();
-        match self.answer(move |snapshot| test_file::edit(snapshot, &root)).await? {
-            Ok((edit, summary)) => {
-                tokio::spawn(async move {
-                    if client.apply_edit(edit).await.is_ok_and(|response| response.applied) {
-                        client.show_message(MessageType::INFO, summary).await;
-                    }
-                });
-            }
-            Err(why) => self.warn(format!("tfcond cannot generate tests: {why}")),
-        }
+        let generated = self.answer(move |snapshot| Generated::new(snapshot, &root)).await?;
+        generated.file.iter().for_each(|uri| self.look_at_disk(uri));
+        tokio::spawn(generated.show(self.client.clone()));
         Ok(None)
     }
 
