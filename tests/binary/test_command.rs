@@ -94,7 +94,7 @@ fn an_unknown_run_is_no_success() {
         4 |     condition     = startswith(terraform_data.a.id, "a")
           |                     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
           |
-          = help: Give the value in a mock_provider or an override block. If the provider is mocked, tfcond fetch gets its schema.
+          = help: Run tfcond fetch if a mock lacks its schema. Otherwise give the value in a mock or an override, or leave this run to Terraform.
 
         a.tftest.hcl... unknown
 
@@ -136,6 +136,26 @@ fn a_broken_file_fails_even_if_another_is_asked_for() {
             assert_contains(&run.stdout, "Failure! 0 passed");
         }
     }
+}
+
+#[test]
+fn a_mistake_in_a_run_of_another_file_does_not_count() {
+    let unknown = asserting("random", "replicas = 1", "startswith(terraform_data.a.id, \"a\")");
+    let folder = module(&[
+        ("a.tf", "resource \"terraform_data\" \"a\" {}\n"),
+        ("a.tftest.hcl", &unknown),
+        ("b.tftest.hcl", &asserting("bad", "replicas = 1 + true", "output.double == 2")),
+    ]);
+    assert_eq!(run(&folder, &["test", "a.tftest.hcl"]).status, 0);
+    assert_eq!(run(&folder, &["test", "b.tftest.hcl"]).status, 1);
+}
+
+#[test]
+fn a_module_that_is_not_installed_says_how_to_get_it() {
+    let call = "module \"a\" {\n  source = \"acme/network/aws\"\n}\n";
+    let run = run(&module(&[("a.tf", call), ("a.tftest.hcl", &passing())]), &["test"]);
+    assert_contains(&run.stdout, "unknown: a module is not installed");
+    assert_contains(&run.stdout, "help: Run tfcond fetch.");
 }
 
 #[test]

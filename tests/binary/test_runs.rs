@@ -110,7 +110,7 @@ fn a_hover_gives_the_answer_the_values_and_the_origin() {
 
         From `startswith(terraform_data.a.id, "a")` at `tests/a.tftest.hcl:17`
 
-        Give the value in a mock_provider or an override block. If the provider is mocked, tfcond fetch gets its schema.
+        Run tfcond fetch if a mock lacks its schema. Otherwise give the value in a mock or an override, or leave this run to Terraform.
         =====
         ✗ **fail**: run `stops`
 
@@ -201,6 +201,16 @@ fn an_explorer_gets_the_errors_of_a_broken_file() {
     let params = json!({ "root": changed_root(&mut client) });
     let files = client.request("tfcond/tests", params);
     assert_eq!(files[0]["errors"][0]["location"]["uri"], client.uri(FILE));
+}
+
+#[test]
+fn an_error_in_another_scenario_is_not_one_of_the_tests() {
+    let folder = module();
+    folder.write("prod.tfvars", "replicas = 1\n= 2\n");
+    let mut client = start_explorer(&folder);
+    let params = json!({ "root": changed_root(&mut client) });
+    assert_eq!(client.codes("prod.tfvars"), ["syntax-error"]);
+    assert_eq!(client.request("tfcond/tests", params)[0]["errors"], json!([]));
 }
 
 #[test]

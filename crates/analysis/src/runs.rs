@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_model::wording::excerpt;
-use tfcond_model::{Code, Diagnostic, Location, Role, Run, Scenario, Status};
+use tfcond_model::{Code, Diagnostic, Location, Role, Run, Scenario, SourceFile, Status};
 use tfcond_value::{Cause, Reason};
 
 use crate::findings::{self, Sighting};
@@ -51,8 +51,7 @@ pub enum RunOutcome {
 
 /// Why the outcome of a run is unknown.
 pub struct Doubt {
-    /// Completes "unknown, because ...".
-    pub reason: String,
+    pub reason: Reason,
     /// A sentence that says how to get an answer.
     pub mend: &'static str,
     /// The condition that has no verdict, if it comes down to one.
@@ -75,7 +74,7 @@ impl RunOutcome {
         let gist = match self {
             RunOutcome::Pass { .. } => return None,
             RunOutcome::Fail(causes) => causes.first()?.summary.clone(),
-            RunOutcome::Unknown(doubt) => doubt.reason.clone(),
+            RunOutcome::Unknown(doubt) => doubt.reason.to_string(),
             RunOutcome::Skip { after } => format!("run \"{after}\" ends in an error"),
         };
         Some(excerpt(&gist).replace(char::is_control, " "))
@@ -163,13 +162,14 @@ impl Judgement {
         if !errors.is_empty() {
             return errors;
         }
-        let is_of_other_test = |it: &Diagnostic| {
+        let is_unrelated = |it: &Diagnostic| {
             let file = &it.location.file;
             let mut runs = self.loaded.scenarios.iter().filter_map(Scenario::run);
             Role::of(&file.path) == Role::Test && file.path != block.file.path
+                || !self.is_loaded_by_tests(file)
                 || runs.any(|run| run.block.location().contains(&it.location))
         };
-        let around = self.standing_diagnostics().filter(|it| is_error(it) && !is_of_other_test(it));
+        let around = self.standing_diagnostics().filter(|it| is_error(it) && !is_unrelated(it));
         let around = around.collect_vec();
         // What the policy goes easy on can fail a run all the same.
         if around.is_empty() { own.iter().collect() } else { around }
@@ -177,20 +177,20 @@ impl Judgement {
 
     fn errors_beside(&self, files: &[TestedFile]) -> Vec<Diagnostic> {
         let outcomes = || files.iter().flat_map(|file| &file.runs).map(|run| &run.outcome);
-        let has_doubt = outcomes().any(|it| matches!(it, RunOutcome::Unknown(_)));
-        // A file that was not asked for matters only if it keeps the others from starting.
-        let matters = |it: &Diagnostic| {
-            let path = &it.location.file.path;
-            has_doubt || Role::of(path) != Role::Test || self.settings.scope.has_test_file(path)
-        };
-        // A test file that is too large to read, or is a link to nothing, has no runs to say so.
-        let loses_file = |it: &Diagnostic| {
+        let is_obstructed = outcomes().any(
+            |it| matches!(it, RunOutcome::Unknown(doubt) if doubt.reason.cause == Cause::Mistake),
+        );
+        let scope = &self.settings.scope;
+        let counts = |it: &&Diagnostic| {
             let file = &it.location.file;
-            Role::of(&file.path) == Role::Test && file.role != Role::Test
+            if Role::of(&file.path) == Role::Test && scope.has_test_file(&file.path) {
+                // One that is too large, or a link to nothing, has no runs to say that it is unread.
+                return is_error(it) || file.role != Role::Test;
+            }
+            let spoils_settings = scope.is_tests() && it.code == Code::InvalidSetting;
+            is_error(it) && (is_obstructed && self.is_loaded_by_tests(file) || spoils_settings)
         };
-        let errors = self
-            .standing_diagnostics()
-            .filter(|it| (is_error(it) || loses_file(it)) && matters(it));
+        let errors = self.standing_diagnostics().filter(counts);
         let mut errors = self.merged(errors.collect());
         for outcome in outcomes() {
             if let RunOutcome::Fail(causes) = outcome {
@@ -198,6 +198,12 @@ impl Judgement {
             }
         }
         errors
+    }
+
+    /// False for the var files of other scenarios.
+    fn is_loaded_by_tests(&self, file: &SourceFile) -> bool {
+        let mut bases = self.loaded.test_files.iter().map(|(_, base)| base);
+        file.role != Role::Variables || bases.any(|base| base.loads(&file.path))
     }
 
     /// Silenced ones stay, since no comment makes Terraform pass a run.
@@ -226,11 +232,11 @@ impl Doubt {
             it.is_reached && it.cause == Some(reason.cause) && it.message.contains(reason.as_str())
         };
         let condition = verdicts.iter().find(has_reason).and_then(|it| condition_of(&it.rule));
-        Doubt { reason: reason.to_string(), mend: mend(reason.cause), condition }
+        Doubt { reason: reason.clone(), mend: mend(reason.cause), condition }
     }
 
     fn out_of_focus() -> Doubt {
-        let reason = "the focus is on another scenario".to_owned();
+        let reason = Reason::new(Cause::Undetermined, "the focus is on another scenario");
         Doubt { reason, mend: "Clear the focus to have every run judged.", condition: None }
     }
 }
@@ -247,10 +253,10 @@ fn mend(cause: Cause) -> &'static str {
         Cause::UnreadableFile => "Correct the path, or decrypt or build the file first.",
         Cause::ModuleNotInstalled => "Run tfcond fetch.",
         Cause::Provider => {
-            "Give the value in a mock_provider or an override block. If the provider is mocked, \
-            tfcond fetch gets its schema."
+            "Run tfcond fetch if a mock lacks its schema. Otherwise give the value in a mock or an \
+            override, or leave this run to Terraform."
         }
-        Cause::AfterApply => "Give the value in a mock_provider or an override block.",
+        Cause::AfterApply => "Give the value in a mock or an override, or set command = apply.",
         Cause::Mistake => "Correct the error that is reported.",
         Cause::Limit | Cause::Runaway => "See tfcond explain limit-exceeded.",
         Cause::Unsupported | Cause::Undetermined | Cause::Inherent => {

@@ -48,7 +48,8 @@ impl<'a> Snippets<'a> {
     }
 
     pub(crate) fn doubt(&self, doubt: &Doubt) -> String {
-        let title = Level::WARNING.with_name("unknown").primary_title(one_line(&doubt.reason));
+        let title =
+            Level::WARNING.with_name("unknown").primary_title(one_line(doubt.reason.as_str()));
         let rule = doubt.condition.iter().map(|it| self.quote(it, AnnotationKind::Primary, None));
         let group =
             Group::with_title(title).elements(rule).element(Level::HELP.message(doubt.mend));
