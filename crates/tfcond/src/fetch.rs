@@ -27,7 +27,7 @@ enum Outcome {
     Failed,
 }
 
-pub(crate) fn run(paths: &[PathBuf], update: bool) -> Result<ExitCode> {
+pub(crate) fn run(paths: &[PathBuf], update: bool, no_schemas: bool) -> Result<ExitCode> {
     let selection = Selection::new(paths, &[])?;
     let cache = ModuleCache::find(&*selection.disk)
         .with_context(|| format!("cannot find your cache folder; set {CACHE_DIR_VARIABLE}"))?;
@@ -41,7 +41,8 @@ pub(crate) fn run(paths: &[PathBuf], update: bool) -> Result<ExitCode> {
         print_summary(&modules, "module")?;
     }
     // The modules come first, since they require providers too.
-    let schemas = schemas::fetch_all(&selection, &store, &threads)?;
+    let schemas =
+        if no_schemas { Vec::new() } else { schemas::fetch_all(&selection, &store, &threads)? };
     if !schemas.is_empty() {
         print_summary(&schemas, "provider schema")?;
     }

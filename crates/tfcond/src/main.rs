@@ -53,7 +53,7 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
-        Command::Fetch { paths, update, .. } => fetch::run(&paths, update),
+        Command::Fetch { paths, update, no_schemas } => fetch::run(&paths, update, no_schemas),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::GenTests { dir, output } => gen_tests::run(&dir, output.as_deref()),
         Command::Scenarios { paths } => scenarios::run(&paths),
