@@ -20,6 +20,7 @@ mod reports;
 mod saved_files;
 mod secrets;
 mod settings;
+mod state;
 mod test_command;
 mod test_runs;
 mod units;

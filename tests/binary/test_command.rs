@@ -155,7 +155,32 @@ fn a_module_that_is_not_installed_says_how_to_get_it() {
     let call = "module \"a\" {\n  source = \"acme/network/aws\"\n}\n";
     let run = run(&module(&[("a.tf", call), ("a.tftest.hcl", &passing())]), &["test"]);
     assert_contains(&run.stdout, "unknown: a module is not installed");
-    assert_contains(&run.stdout, "help: Run tfcond fetch.");
+    assert_contains(&run.stdout, "acme/network/aws");
+    assert_contains(&run.stdout, "tfcond fetch");
+}
+
+#[test]
+fn a_variable_with_no_value_is_named() {
+    let run = run(&module(&[("a.tftest.hcl", "run \"a\" {}\n")]), &["test"]);
+    expect![[r#"
+        a.tftest.hcl... in progress
+          run "a"... unknown
+
+        unknown: it may lack a value for a variable
+         --> a.tftest.hcl:1:1
+          |
+        1 | run "a" {}
+          | ^^^^^^^
+          |
+          = help: The test has no value for var.replicas. The test fails unless its command line or TF_VAR_replicas sets it. Set it in a variables block.
+
+        a.tftest.hcl... unknown
+
+        Coverage: the runs make 0 of 1 rule fail. No run makes these fail:
+          main.tf:4: validation of var.replicas (no verdict in 1 run)
+
+        Undecided! 0 passed, 0 failed, 1 unknown.
+    "#]].assert_eq(&run.stdout);
 }
 
 #[test]

@@ -106,11 +106,11 @@ fn a_hover_gives_the_answer_the_values_and_the_origin() {
 
         ```text
         Unknown, because it is for the provider of terraform_data.a to decide.
+        Run tfcond fetch if a mock lacks its schema.
+        Otherwise give the value in a mock or an override, or leave this run to Terraform.
         ```
 
         From `startswith(terraform_data.a.id, "a")` at `tests/a.tftest.hcl:17`
-
-        Run tfcond fetch if a mock lacks its schema. Otherwise give the value in a mock or an override, or leave this run to Terraform.
         =====
         ✗ **fail**: run `stops`
 
@@ -126,7 +126,8 @@ fn a_hover_gives_the_answer_the_values_and_the_origin() {
         – **skip**: run `later`
 
         Run `stops` ends in an error, so Terraform skips the rest of this file.
-    "#]].assert_eq(&hovers.join("=====\n"));
+    "#]]
+    .assert_eq(&hovers.join("=====\n"));
 }
 
 #[test]

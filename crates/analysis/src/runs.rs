@@ -52,10 +52,10 @@ pub enum RunOutcome {
 /// Why the outcome of a run is unknown.
 pub struct Doubt {
     pub reason: Reason,
-    /// A sentence that says how to get an answer.
-    pub mend: &'static str,
-    /// The condition that has no verdict, if it comes down to one.
-    pub condition: Option<Location>,
+    /// How to get an answer.
+    pub mend: String,
+    /// What is missing, or else the condition that has no verdict.
+    pub place: Option<Location>,
 }
 
 impl RunOutcome {
@@ -142,7 +142,10 @@ impl Judgement {
         diagnostics: &[Diagnostic],
     ) -> RunOutcome {
         if let Some(reason) = &result.reason {
-            return RunOutcome::Unknown(Doubt::new(reason, verdicts));
+            return RunOutcome::Unknown(match self.gap(run, reason.cause, diagnostics) {
+                Some(gap) => Doubt::of_gap(reason, gap),
+                None => Doubt::of_verdicts(reason, verdicts),
+            });
         }
         if result.status != Status::Pass {
             return RunOutcome::Fail(self.merged(self.causes_of_failure(run, diagnostics)));
@@ -152,6 +155,21 @@ impl Judgement {
             assertions: run.assertions.len(),
             expected_failures: expected.map(|it| it.address.to_string()).unique().collect(),
         }
+    }
+
+    /// The diagnostic that names what `run` lacks.
+    fn gap<'a>(&'a self, run: &Run, cause: Cause, own: &'a [Diagnostic]) -> Option<&'a Diagnostic> {
+        let codes: &[Code] = match cause {
+            Cause::NoInput => &[Code::MissingInput],
+            // A run that has no module at all is an invalid declaration.
+            Cause::ModuleNotInstalled => &[Code::ModuleNotInstalled, Code::InvalidDeclaration],
+            Cause::UnreadableFile => &[Code::UnreadableSource],
+            Cause::Limit | Cause::Runaway => &[Code::LimitExceeded],
+            _ => return None,
+        };
+        let block = run.block.location();
+        let in_block = self.standing_diagnostics().filter(|it| block.contains(&it.location));
+        in_block.chain(own).find(|it| codes.contains(&it.code))
     }
 
     /// Its own errors. If it has none, Terraform refuses to start it for one around it.
@@ -227,17 +245,30 @@ fn is_error(diagnostic: &Diagnostic) -> bool {
 }
 
 impl Doubt {
-    fn new(reason: &Reason, verdicts: &[RuleResult]) -> Doubt {
+    pub fn message(&self) -> String {
+        format!("Unknown, because {}.\n{}", self.reason, self.mend)
+    }
+
+    fn of_gap(reason: &Reason, gap: &Diagnostic) -> Doubt {
+        let advice = if gap.detail.is_empty() { mend(reason.cause) } else { &gap.detail };
+        Doubt {
+            reason: reason.clone(),
+            mend: format!("{}. {advice}", gap.summary.trim_end_matches('.')),
+            place: Some(gap.location.clone()),
+        }
+    }
+
+    fn of_verdicts(reason: &Reason, verdicts: &[RuleResult]) -> Doubt {
         let has_reason = |it: &&RuleResult| {
             it.is_reached && it.cause == Some(reason.cause) && it.message.contains(reason.as_str())
         };
-        let condition = verdicts.iter().find(has_reason).and_then(|it| condition_of(&it.rule));
-        Doubt { reason: reason.clone(), mend: mend(reason.cause), condition }
+        let place = verdicts.iter().find(has_reason).and_then(|it| condition_of(&it.rule));
+        Doubt { reason: reason.clone(), mend: mend(reason.cause).to_owned(), place }
     }
 
     fn out_of_focus() -> Doubt {
         let reason = Reason::new(Cause::Undetermined, "the focus is on another scenario");
-        Doubt { reason, mend: "Clear the focus to have every run judged.", condition: None }
+        Doubt { reason, mend: "Clear the focus to have every run judged.".to_owned(), place: None }
     }
 }
 
@@ -253,7 +284,7 @@ fn mend(cause: Cause) -> &'static str {
         Cause::UnreadableFile => "Correct the path, or decrypt or build the file first.",
         Cause::ModuleNotInstalled => "Run tfcond fetch.",
         Cause::Provider => {
-            "Run tfcond fetch if a mock lacks its schema. Otherwise give the value in a mock or an \
+            "Run tfcond fetch if a mock lacks its schema.\nOtherwise give the value in a mock or an \
             override, or leave this run to Terraform."
         }
         Cause::AfterApply => "Give the value in a mock or an override, or set command = apply.",

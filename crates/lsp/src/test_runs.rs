@@ -121,8 +121,8 @@ fn run_item(run: &TestedRun, converter: &mut Converter) -> RunItem {
     let messages = match &run.outcome {
         RunOutcome::Fail(causes) => causes.iter().map(|it| message(it, converter)).collect(),
         RunOutcome::Unknown(doubt) => vec![Message {
-            text: format!("Unknown, because {}.\n{}", doubt.reason, doubt.mend),
-            location: converter.location(doubt.condition.as_ref().unwrap_or(&run.header)),
+            text: doubt.message(),
+            location: converter.location(doubt.place.as_ref().unwrap_or(&run.header)),
         }],
         RunOutcome::Pass { .. } | RunOutcome::Skip { .. } => Vec::new(),
     };

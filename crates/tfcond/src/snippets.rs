@@ -50,9 +50,10 @@ impl<'a> Snippets<'a> {
     pub(crate) fn doubt(&self, doubt: &Doubt) -> String {
         let title =
             Level::WARNING.with_name("unknown").primary_title(one_line(doubt.reason.as_str()));
-        let rule = doubt.condition.iter().map(|it| self.quote(it, AnnotationKind::Primary, None));
-        let group =
-            Group::with_title(title).elements(rule).element(Level::HELP.message(doubt.mend));
+        let place = doubt.place.iter().map(|it| self.quote(it, AnnotationKind::Primary, None));
+        let group = Group::with_title(title)
+            .elements(place)
+            .element(Level::HELP.message(one_line(&doubt.mend)));
         self.renderer.render(&[group])
     }
 

@@ -74,9 +74,8 @@ fn failure(causes: &[Diagnostic], judgement: &Judgement) -> Vec<String> {
 }
 
 fn unknown(doubt: &Doubt, judgement: &Judgement) -> Vec<String> {
-    let reason = markdown::block("text", &format!("Unknown, because {}.", doubt.reason));
-    let condition = doubt.condition.as_ref().map(|it| format!("From {}", place(it, judgement)));
-    [reason].into_iter().chain(condition).chain([doubt.mend.to_owned()]).collect()
+    let origin = doubt.place.as_ref().map(|it| format!("From {}", place(it, judgement)));
+    [markdown::block("text", &doubt.message())].into_iter().chain(origin).collect()
 }
 
 /// The text at `location`, and where that is.
