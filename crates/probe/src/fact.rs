@@ -25,6 +25,8 @@ pub(crate) struct Fact {
     /// Otherwise it may also be an empty collection of another type, or have been converted to fit
     /// one. It still has no part that `ty` lacks.
     pub(crate) is_exact: bool,
+    /// It is a list, set or map that is inexact only because `[]` or `{}` may stand in for it.
+    pub(crate) has_exact_elements: bool,
     pub(crate) constant: Option<Value>,
     pub(crate) null: Risk,
     pub(crate) crash: Risk,
@@ -52,6 +54,7 @@ impl Fact {
         Fact {
             ty,
             is_exact: true,
+            has_exact_elements: false,
             constant: None,
             null: Risk::Never,
             crash,
@@ -95,7 +98,17 @@ impl Fact {
             (true, false) => other.or(self),
             (false, true) => {
                 let is_exact = self.is_exact && other.constant.as_ref().is_some_and(Value::is_null);
-                Fact { is_exact, constant: None, null, crash, is_filled: false, ..self }
+                let has_exact_elements =
+                    self.has_exact_elements || self.is_exact && self.ty.element().is_some();
+                Fact {
+                    is_exact,
+                    has_exact_elements,
+                    constant: None,
+                    null,
+                    crash,
+                    is_filled: false,
+                    ..self
+                }
             }
             _ => {
                 let is_alike = self.ty == other.ty;
@@ -104,6 +117,7 @@ impl Fact {
                 Fact {
                     ty: if is_alike { self.ty } else { Type::Dynamic },
                     is_exact: self.is_exact && other.is_exact,
+                    has_exact_elements: false,
                     constant: self.constant.filter(|it| other.constant.as_ref() == Some(it)),
                     null,
                     crash,

@@ -4,17 +4,22 @@
 //! not model is a value of any type that may be null and may crash.
 
 mod calls;
+mod catching;
+mod equality;
+mod folding;
+mod formula;
 mod logic;
+mod mistake;
 mod paths;
 
 use rustc_hash::FxHashMap;
 use tfcond_eval::references;
-use tfcond_model::wording::excerpt;
-use tfcond_model::{Diagnostic, Fix, Location, Symbol};
+use tfcond_model::{Diagnostic, Location, Symbol};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, For, TemplatePart, TextRange, UnaryOp};
 use tfcond_value::{Type, Value};
 
 pub(crate) use self::logic::listed_operands;
+pub(crate) use self::mistake::{Harm, Mistake};
 use crate::context::tested_for_null;
 use crate::fact::{Fact, Risk};
 use crate::input_tree::{Hint, InputTree};
@@ -40,15 +45,8 @@ pub(crate) struct Inference<'m> {
     pub(crate) tree: InputTree<'m>,
     /// One for each place where the rule reads a part that the type cannot have.
     pub(crate) impossible_paths: Vec<Diagnostic>,
-    /// The last one in the rule.
-    pub(crate) mistake: Option<Mistake>,
-}
-
-/// A part of the rule whose result is fixed, for a reason that nobody intends.
-pub(crate) struct Mistake {
-    pub(crate) location: Location,
-    pub(crate) explanation: String,
-    pub(crate) fix: Option<Fix>,
+    /// Those of the condition, inner ones first.
+    pub(crate) mistakes: Vec<Mistake>,
 }
 
 pub(crate) fn infer<'m>(sandbox: &Sandbox<'m>, domain: Domain) -> Inference<'m> {
@@ -64,7 +62,8 @@ pub(crate) fn infer<'m>(sandbox: &Sandbox<'m>, domain: Domain) -> Inference<'m> 
         guarded: Vec::new(),
         is_in_rule: false,
         impossible_paths: Vec::new(),
-        mistake: None,
+        is_caught: false,
+        mistakes: Vec::new(),
     };
     for &index in slice.locals.iter().filter(|&&index| !slice.is_constant(index)) {
         let fact = walk.expr(&slice.context.module.locals[index].value);
@@ -79,8 +78,9 @@ pub(crate) fn infer<'m>(sandbox: &Sandbox<'m>, domain: Domain) -> Inference<'m> 
     others.filter_map(|rule| rule.condition()).for_each(|condition| _ = walk.expr(condition));
 
     walk.is_in_rule = true;
-    let [condition, message] = [slice.rule.condition(), slice.rule.message()]
-        .map(|expr| expr.map_or_else(Fact::unknown, |expr| walk.expr(expr)));
+    let condition = slice.rule.condition().map_or_else(Fact::unknown, |it| walk.expr(it));
+    let mistakes = std::mem::take(&mut walk.mistakes);
+    let message = slice.rule.message().map_or_else(Fact::unknown, |it| walk.expr(it));
     walk.tree.hint(&condition.nodes, &Hint::Bool);
     let has_secret = (0..slice.variables.len()).any(|it| !slice.variable(it).marks.is_empty());
     let may_show_secret = has_secret && message.constant.is_none();
@@ -90,7 +90,7 @@ pub(crate) fn infer<'m>(sandbox: &Sandbox<'m>, domain: Domain) -> Inference<'m> 
         crash: if may_show_secret { Risk::Maybe } else { crash },
         tree: walk.tree,
         impossible_paths: walk.impossible_paths,
-        mistake: walk.mistake,
+        mistakes,
     }
 }
 
@@ -110,7 +110,9 @@ struct Inferrer<'m, 's> {
     /// Faults elsewhere are not this rule's to report.
     is_in_rule: bool,
     impossible_paths: Vec<Diagnostic>,
-    mistake: Option<Mistake>,
+    /// The walk is inside `can` or `try`.
+    is_caught: bool,
+    mistakes: Vec<Mistake>,
 }
 
 impl<'m> Inferrer<'m, '_> {
@@ -275,20 +277,9 @@ impl<'m> Inferrer<'m, '_> {
         }
     }
 
-    fn mistake(&mut self, range: TextRange, explanation: String, fix: Option<Fix>) {
-        if self.is_in_rule {
-            self.mistake = Some(Mistake { location: self.locate(range), explanation, fix });
-        }
-    }
-
-    /// A fix that writes `text` at `range`.
-    fn change(&self, range: TextRange, text: String) -> Fix {
-        let title = format!("Change to {}", excerpt(&text));
-        Fix { title, ..Fix::correction(self.locate(range), text) }
-    }
-
     /// Only for a range of the rule itself.
     fn locate(&self, range: TextRange) -> Location {
+        let range = if self.is_in_rule { range } else { TextRange::default() };
         self.slice.rule.block.site.locate(range)
     }
 

@@ -1,16 +1,35 @@
-//! Faults that the declared types prove: an impossible path, or a result that no input changes.
+//! Faults that the declared types and the rule's text prove: an impossible path, a result that no
+//! input changes, or a part that has no effect.
+
+mod choices;
+mod parts;
+mod slips;
+#[cfg(test)]
+mod tests;
 
 use tfcond_model::{Code, Diagnostic, Table};
 
-use crate::infer::{Domain, Inference, infer};
+use crate::context::tested_for_null;
+use crate::infer::{Domain, Inference, Mistake, infer};
 use crate::sandbox::Sandbox;
 
 /// `inference` is about full inputs.
-pub(super) fn check(sandbox: &Sandbox, inference: &Inference) -> Vec<Diagnostic> {
+pub(super) fn check(sandbox: &mut Sandbox, inference: &Inference) -> Vec<Diagnostic> {
     let fixed_result = fixed_result(sandbox, inference);
-    if inference.impossible_paths.is_empty() {
-        return Vec::from_iter(fixed_result);
+    if !inference.impossible_paths.is_empty() {
+        return impossible_paths(inference, fixed_result.as_ref());
     }
+    if let Some(diagnostic) = fixed_result {
+        return vec![diagnostic];
+    }
+    let slips = slips::in_logic(sandbox.slice.rule);
+    let mistakes: Vec<&Mistake> = inference.mistakes.iter().chain(&slips).collect();
+    let mut diagnostics = parts::harmful(sandbox, &inference.tree, &mistakes);
+    diagnostics.extend(choices::mistyped(sandbox));
+    diagnostics
+}
+
+fn impossible_paths(inference: &Inference, fixed_result: Option<&Diagnostic>) -> Vec<Diagnostic> {
     // A path that is repeated gets one warning, whose fix corrects it everywhere.
     let mut paths: Table<&str, Diagnostic> = Table::default();
     for path in &inference.impossible_paths {
@@ -21,7 +40,7 @@ pub(super) fn check(sandbox: &Sandbox, inference: &Inference) -> Vec<Diagnostic>
             continue;
         }
         let first = paths.entry(&path.summary).or_insert(path.clone());
-        if let Some(consequence) = &fixed_result {
+        if let Some(consequence) = fixed_result {
             first.add_line(&format!("As a result, {}.", consequence.summary.to_lowercase()));
         }
     }
@@ -36,19 +55,34 @@ fn fixed_result(sandbox: &Sandbox, inference: &Inference) -> Option<Diagnostic> 
     let verb = if truth { "fails" } else { "passes" };
     let exception = if is_always { "" } else { ", unless an input is null or empty" };
     let summary = format!("The condition never {verb}{exception}");
-    if let Some(mistake) = &inference.mistake {
+    let is_cause = |it: &&Mistake| match it.constant_for {
+        Some(Domain::FullInputs) => is_always || it.may_matter(),
+        Some(Domain::EveryInput) => is_always,
+        None => false,
+    };
+    if let Some(mistake) = inference.mistakes.iter().rfind(is_cause) {
+        let detail = format!("{}. {}", mistake.summary, mistake.explanation);
         let diagnostic = Diagnostic::new(code, mistake.location.clone(), summary);
         let fixes = Vec::from_iter(mistake.fix.clone());
-        return Some(Diagnostic { fixes, ..diagnostic.with_detail(&mistake.explanation) });
+        return Some(Diagnostic { fixes, ..diagnostic.with_detail(detail) });
     }
     // With no mistake behind it, this may be meant. A test for null is true for all full inputs,
     // and with a count, a condition that is always false is a way to refuse some inputs.
     if !is_always || !truth && slice.repeat().is_some() {
         return None;
     }
+    let location = slice.rule.condition_location();
+    let parts = slice.rule.condition()?.descendants();
+    if truth && parts.iter().any(|it| tested_for_null(it).is_some()) {
+        let summary = "What this rule refuses as null is never null";
+        let detail = "It has a default, is not nullable, or comes from a function that raises an \
+            error instead. Remove the rule, or put can around that function.";
+        return Some(Diagnostic::new(Code::RedundantRule, location, summary).with_detail(detail));
+    }
     let detail = format!(
-        "It is {truth} for every value that the variables allow. Test something that a caller can \
-        change, or remove the rule."
+        "No value that the variables allow makes it {}. Test something that a caller can change, \
+        or remove the rule.",
+        !truth
     );
-    Some(Diagnostic::new(code, slice.rule.condition_location(), summary).with_detail(detail))
+    Some(Diagnostic::new(code, location, summary).with_detail(detail))
 }

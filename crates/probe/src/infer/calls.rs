@@ -2,14 +2,17 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
 use tfcond_eval::{Accepts, Function, PatternError, parse_pattern, resolve_function};
 use tfcond_model::Fix;
-use tfcond_syntax::{Expr, ExprKind, FunctionCall};
+use tfcond_model::wording::{enumerate, excerpt};
+use tfcond_syntax::{Expr, ExprKind, FunctionCall, TextRange};
 use tfcond_value::{PathStep, Type, Value};
 
-use super::logic::different_types;
-use super::paths::similar_attribute;
-use super::{Domain, Inferrer};
+use super::catching::is_loop_of_tests;
+use super::equality::different_types;
+use super::folding::fold;
+use super::{Domain, Harm, Inferrer, Mistake};
 use crate::fact::{Fact, Risk};
 use crate::input_tree::Hint;
 
@@ -33,7 +36,10 @@ const TOTAL: &[&str] = &[
 
 impl<'m> Inferrer<'m, '_> {
     pub(super) fn call(&mut self, expr: &'m Expr, call: &'m FunctionCall) -> Fact {
+        let was_caught = self.is_caught;
+        self.is_caught |= matches!(call.function_name(), "can" | "try");
         let arguments: Vec<Fact> = call.arguments.iter().map(|it| self.expr(it)).collect();
+        self.is_caught = was_caught;
         let is_well_called = |function: &Function| {
             let (least, most) = function.arity();
             !call.expands_last && (least..=most).contains(&arguments.len())
@@ -45,23 +51,43 @@ impl<'m> Inferrer<'m, '_> {
         self.hint_at_arguments(function, &arguments);
 
         let plain = || result_of(function, &arguments);
+        if self.has_misfit(function, call, &arguments) {
+            return Fact { crash: Risk::Always, ..plain() };
+        }
+        if let Some(value) = fold(&call.name.text, &arguments, self.sandbox) {
+            let crash = arguments.iter().map(|it| it.crash).fold(Risk::Never, Risk::max);
+            return Fact { crash, ..Fact::constant(value) };
+        }
         match (function.name, arguments.as_slice()) {
             _ if function.provider.is_some() => plain(),
             ("can", [argument]) => self.can(expr, &call.arguments[0], argument),
-            ("try", [earlier @ .., last]) => {
-                earlier.iter().rfold(last.clone(), |rest, it| self.first_of(it.clone(), rest))
-            }
+            ("try", _) => self.try_call(expr, call, &arguments),
             ("coalesce", [.., _]) => coalesce(&arguments),
-            ("lookup", [map, key, default @ ..]) => self.lookup(call, map, key, default.first()),
+            ("lookup", [_, _, ..]) => self.lookup(expr, call, &arguments),
             ("contains", [list, value]) => self.contains(expr, list, value),
+            ("index", [list, value]) if self.is_never_among(expr, "index", list, value) => {
+                Fact { crash: Risk::Always, ..plain() }
+            }
             ("regex" | "regexall", [pattern, text]) => self.regex(call, pattern, text),
             ("length", [value]) => {
                 let crash = value.risk_unless(value.is_collection() || value.ty == Type::String);
-                Fact { is_length: true, crash, ..plain() }
+                self.check_count(&call.arguments[0], value);
+                let names = self.fixed_keys(expr, &call.arguments[0], value);
+                let constant = names.map(|it| Value::from(it.len()));
+                Fact { is_length: true, crash, constant, ..plain() }
             }
             ("alltrue", [list]) => self.quantifier(list, true),
             ("anytrue", [list]) => self.quantifier(list, false),
-            (name @ ("keys" | "values"), [map]) => self.keys_or_values(name == "keys", map),
+            ("keys", [map]) => {
+                let keys = self.keys_or_values(true, map);
+                match self.fixed_keys(expr, &call.arguments[0], map) {
+                    Some(names) => {
+                        Fact { crash: keys.crash, ..Fact::constant(Value::tuple(names)) }
+                    }
+                    None => keys,
+                }
+            }
+            ("values", [map]) => self.keys_or_values(false, map),
             ("flatten", [list]) => self.flatten(list).unwrap_or_else(plain),
             _ => plain(),
         }
@@ -95,78 +121,55 @@ impl<'m> Inferrer<'m, '_> {
         self.share_constants(arguments);
     }
 
-    fn can(&mut self, expr: &Expr, inner: &Expr, argument: &Fact) -> Fact {
-        if argument.crash == Risk::Always {
-            return Fact::bool(Some(false), Risk::Never);
-        }
-        if !self.is_ruled_out(argument.crash) {
-            return Fact::bool(None, Risk::Never);
-        }
-        match &inner.unwrapped().kind {
-            ExprKind::Call(call) if call.function_name() == "regexall" => {
-                let explanation = "When nothing matches, regexall gives an empty list and no error, so \
-                    can is true for any text. Use regex instead.";
-                let fix = self.change(call.name.range, "regex".into());
-                self.mistake(expr.range, explanation.into(), Some(fix));
-            }
-            ExprKind::Call(call) if call.function_name() == "can" => {}
-            kind @ (ExprKind::Call(_) | ExprKind::Binary { .. } | ExprKind::Unary { .. })
-                if argument.ty == Type::Bool =>
-            {
-                let is_whole = self.slice.rule.condition().is_some_and(|it| it.range == expr.range);
-                let text = self.text(inner.range);
-                let is_bare = matches!(kind, ExprKind::Call(_)) || is_whole && !text.contains('\n');
-                let text = if is_bare { text.to_owned() } else { format!("({text})") };
-                let explanation = "can only asks whether its argument raises an error, so it is true even \
-                    when this test is false. Remove can.";
-                let fix = Fix { title: "Remove can".into(), ..self.change(expr.range, text) };
-                self.mistake(expr.range, explanation.into(), Some(fix));
-            }
-            _ => {}
-        }
-        Fact::bool(Some(true), Risk::Never)
+    /// Whether the type of an argument makes every call an error.
+    fn has_misfit(&mut self, function: &Function, call: &FunctionCall, arguments: &[Fact]) -> bool {
+        let misfit = |(index, it)| Some((index, wanted_instead(function, index, it)?));
+        let Some((index, wanted)) = arguments.iter().enumerate().find_map(misfit) else {
+            return false;
+        };
+        let (range, given) = (call.arguments[index].range, &arguments[index].ty);
+        let summary = format!("{} raises an error for every input", function.name);
+        let explanation = format!(
+            "It takes {wanted} here, but {} is {}. Pass the part that you mean, or test each \
+            element with a for expression.",
+            excerpt(self.text(range)),
+            given.with_article()
+        );
+        self.note_error(range, summary, explanation);
+        true
     }
 
-    /// `try(first, rest)`.
-    fn first_of(&self, first: Fact, rest: Fact) -> Fact {
-        match first.crash {
-            Risk::Never => first,
-            Risk::Always => rest,
-            risk => {
-                let (crash, null) = (risk.min(rest.crash), first.null.max(risk.min(rest.null)));
-                let constant = if self.is_ruled_out(risk) { first.constant.clone() } else { None };
-                let either = first.or(rest);
-                Fact { crash, null, constant: constant.or(either.constant.clone()), ..either }
-            }
+    /// The keys of a typed object, which `expr` asks about as though a caller could change them.
+    fn fixed_keys(&mut self, expr: &Expr, argument: &Expr, fact: &Fact) -> Option<Vec<Value>> {
+        let Type::Object(object) = &fact.ty else { return None };
+        if !fact.is_exact || !fact.is_input {
+            return None;
         }
+        let names = object.iter().map(|it| &it.name).sorted().collect_vec();
+        let summary = format!("{} is the same for every input", excerpt(self.text(expr.range)));
+        let explanation = format!(
+            "The type gives {} exactly the attributes {}: one that is left out is still there, and \
+            any other is dropped. Compare the attributes with null, or make it a map.",
+            excerpt(self.text(argument.range)),
+            enumerate(&names, 8)
+        );
+        let mistake = Mistake::new(self.locate(expr.range), summary, explanation);
+        self.note(Mistake { harm: Harm::IfItDecides, ..mistake });
+        Some(names.into_iter().map(|it| Value::from(it.clone())).collect())
     }
 
-    fn lookup(
-        &mut self,
-        call: &FunctionCall,
-        map: &Fact,
-        key: &Fact,
-        default: Option<&Fact>,
-    ) -> Fact {
-        let is_object = matches!(map.ty, Type::Object(_));
-        match (self.part(map, key, false), default) {
-            (Some(found), _) if is_object && map.is_exact && key.text().is_some() => {
-                Fact { crash: found.crash.max(default.map_or(Risk::Never, |it| it.crash)), ..found }
-            }
-            (Some(found), Some(default)) => found.or(default.clone()).converted(),
-            (Some(found), None) => found,
-            (None, _) if is_object => {
-                let [whole, name] = [0, 1].map(|index| call.arguments[index].range);
-                let meant = key.text().and_then(|name| similar_attribute(&map.ty, name));
-                let meant = meant.map(|it| Value::from(it).display().to_string());
-                self.impossible(map, key, whole, name, meant);
-                match default {
-                    Some(default) if map.is_exact => Fact { crash: Risk::Maybe, ..default.clone() },
-                    _ => Fact::unknown(),
-                }
-            }
-            (None, _) => Fact::unknown(),
+    /// Notes a `length` of test results, where that of the passing elements was meant.
+    fn check_count(&mut self, argument: &Expr, fact: &Fact) {
+        let ExprKind::For(it) = &argument.unwrapped().kind else { return };
+        if it.filter.is_some() || !is_loop_of_tests(argument, fact) {
+            return;
         }
+        let summary = "length counts every element, whatever this test gives";
+        let explanation = "To count those that pass, put the test after if.";
+        let fix = self.change(TextRange::empty(it.value.range.start()), "true if ".into());
+        let fix = Fix { title: "Count only the elements that pass".into(), ..fix };
+        let mistake = Mistake::new(self.locate(it.value.range), summary, explanation);
+        self.note(Mistake { constant_for: None, ..mistake.mended_by(fix) });
     }
 
     fn contains(&mut self, expr: &Expr, list: &Fact, value: &Fact) -> Fact {
@@ -178,19 +181,36 @@ impl<'m> Inferrer<'m, '_> {
             if value.is_null() {
                 return Fact::bool(None, crash);
             }
+            self.note_decided(expr.range);
             let is_value = |it: &Value| value.known_equals(it) == Some(true);
             return Fact::bool(list.as_elements().map(|it| it.iter().any(is_value)), crash);
         }
+        Fact::bool(self.is_never_among(expr, "contains", list, value).then_some(false), crash)
+    }
+
+    fn is_never_among(&mut self, expr: &Expr, function: &str, list: &Fact, value: &Fact) -> bool {
         let (_, element) = self.entries(list);
-        let Some([held, wanted]) = different_types(&element, value) else {
-            return Fact::bool(None, crash);
+        let Some([held, wanted]) = different_types(&element, value) else { return false };
+        // Nulls are equal whatever their types.
+        let holds_null = match &list.constant {
+            Some(list) => list.values().any(Value::is_null),
+            None => !self.is_ruled_out(element.null),
+        };
+        if holds_null && !self.is_ruled_out(value.null) {
+            return false;
+        }
+        let summary = format!("{function} never finds this value");
+        let advice = if value.is_sequence() {
+            "Look for each of its elements with a for expression."
+        } else {
+            "Give both the same type."
         };
         let explanation = format!(
-            "This looks for {wanted}, but each element is {held}, and contains does not convert. \
-            Give both the same type."
+            "This looks for {wanted}, but each element is {held}, and {function} does not convert. \
+            {advice}"
         );
-        self.mistake(expr.range, explanation, None);
-        Fact::bool(Some(false), crash)
+        self.note(Mistake::new(self.locate(expr.range), summary, explanation));
+        true
     }
 
     fn regex(&mut self, call: &FunctionCall, pattern: &Fact, text: &Fact) -> Fact {
@@ -198,10 +218,11 @@ impl<'m> Inferrer<'m, '_> {
         let crash = match pattern.text().map(parse_pattern) {
             Some(Err(PatternError::Invalid(problem))) => {
                 let explanation = format!(
-                    "The pattern is not valid ({problem}), so every text raises an error here. Write it \
-                    in Go's RE2 syntax."
+                    "The pattern is not valid ({problem}), so every text raises an error here. \
+                    Write it in Go's RE2 syntax."
                 );
-                self.mistake(call.arguments[0].range, explanation, None);
+                let summary = "No text matches this pattern".into();
+                self.note_error(call.arguments[0].range, summary, explanation);
                 Risk::Always
             }
             // Groups with names and without do not mix.
@@ -252,6 +273,26 @@ impl<'m> Inferrer<'m, '_> {
         }
         Some(Fact { is_filled: list.is_filled, ..Fact::sequence(element, crash) })
     }
+}
+
+/// What the parameter at `index` takes, in words, if no value of the argument's type will do.
+fn wanted_instead(function: &Function, index: usize, argument: &Fact) -> Option<String> {
+    use Type::*;
+    let parameter = function.parameter(index)?;
+    let may_take_null = parameter.accepts.contains(Accepts::NULL) && argument.null != Risk::Never;
+    if !argument.is_exact || argument.ty.is_dynamic() || may_take_null {
+        return None;
+    }
+    let wanted = match (function.name, index, &argument.ty) {
+        _ if function.provider.is_some() => return None,
+        ("length", 0, Bool | Number) => "a string or a collection",
+        ("contains" | "index", 0, Bool | Number | String | Map(_) | Object(_)) => "a list",
+        ("keys" | "values" | "lookup", 0, Bool | Number | String | List(_) | Set(_)) => "a map",
+        _ if parameter.ty.is_dynamic() => return None,
+        _ if parameter.ty.is_primitive() == argument.ty.is_primitive() => return None,
+        _ => return Some(parameter.ty.with_article()),
+    };
+    Some(wanted.to_owned())
 }
 
 fn coalesce(arguments: &[Fact]) -> Fact {

@@ -56,8 +56,11 @@ impl<'m> Inferrer<'m, '_> {
     /// `so_far` covers the text that gives `fact`.
     fn steps(&mut self, mut fact: Fact, mut so_far: TextRange, steps: &'m [Step]) -> Fact {
         let mut before = None;
-        for step in steps {
+        for (position, step) in steps.iter().enumerate() {
             fact = self.with_guards(fact, so_far);
+            if self.reads_map_as_object(&fact, so_far, step, steps.get(position + 1)) {
+                return Fact::unknown();
+            }
             let key = match &step.kind {
                 StepKind::Attribute(name) => Fact::constant(name.clone().into()),
                 StepKind::Index(key) => self.expr(key),
@@ -77,6 +80,37 @@ impl<'m> Inferrer<'m, '_> {
             (before, so_far) = (Some(so_far), so_far.cover(step.range));
         }
         self.with_guards(fact, so_far)
+    }
+
+    /// Whether `step` names an attribute of the elements of a map, where a key is expected.
+    fn reads_map_as_object(
+        &mut self,
+        whole: &Fact,
+        so_far: TextRange,
+        step: &Step,
+        next: Option<&Step>,
+    ) -> bool {
+        let (Type::Map(element), StepKind::Attribute(name)) = (&whole.ty, &step.kind) else {
+            return false;
+        };
+        // If the next step fits an element, this one is a key after all.
+        let is_key = next.is_some_and(
+            |it| matches!(&it.kind, StepKind::Attribute(next) if element.attribute(next).is_some()),
+        );
+        if !self.is_in_rule || whole.nodes.is_empty() || element.attribute(name).is_none() || is_key
+        {
+            return false;
+        }
+        let path = excerpt(self.text(so_far));
+        let summary = format!("{path} is a map, and \"{name}\" is an attribute of its elements");
+        let detail = format!(
+            "This reads only an element whose key happens to be \"{name}\". Test each element with \
+            a for expression."
+        );
+        let location = self.locate(so_far.cover(step.range));
+        let diagnostic = Diagnostic::new(Code::ImpossiblePath, location, summary);
+        self.impossible_paths.push(diagnostic.with_detail(detail));
+        true
     }
 
     fn splat(&mut self, whole: &Fact, so_far: TextRange, step: &Step, inner: &'m [Step]) -> Fact {
@@ -127,7 +161,9 @@ impl<'m> Inferrer<'m, '_> {
         }
         let is_certain = matches!(whole.ty, Type::Object(_)) && whole.is_exact && name.is_some();
         let crash = whole.risk_unless(is_certain).max(key.crash);
-        Some(Fact { crash, ..self.part_at(whole, ty, nodes) })
+        let elements = whole.constant.as_ref().and_then(Value::as_elements);
+        let constant = elements.and_then(|it| it.get(usize::try_from(index?).ok()?)).cloned();
+        Some(Fact { crash, constant, ..self.part_at(whole, ty, nodes) })
     }
 
     /// What holds of the keys and of the values that a `for` visits.
@@ -166,7 +202,7 @@ impl<'m> Inferrer<'m, '_> {
         };
         Fact {
             null,
-            is_exact: whole.is_exact,
+            is_exact: whole.is_exact || whole.has_exact_elements,
             is_input: whole.is_input,
             is_filled: whole.is_input && ty.element().is_some(),
             sources: if nodes.is_empty() { whole.sources.clone() } else { nodes.clone() },

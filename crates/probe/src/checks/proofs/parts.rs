@@ -1,0 +1,113 @@
+//! Tells the mistakes that change a verdict from those that are only redundant.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use tfcond_model::{Code, Diagnostic, Edit, Outcome, Status, Table};
+use tfcond_syntax::{Expr, parse_expression};
+use tfcond_value::Value;
+
+use crate::fuzz::{Fuzzer, Goal};
+use crate::infer::{Harm, Mistake};
+use crate::input_tree::InputTree;
+use crate::sandbox::Sandbox;
+use crate::slice::Inputs;
+
+/// Each costs a search.
+const MOST_MISTAKES: usize = 12;
+
+/// Mistakes with the same explanation are one habit, which gets one warning.
+pub(super) fn harmful(
+    sandbox: &mut Sandbox,
+    tree: &InputTree,
+    mistakes: &[&Mistake],
+) -> Vec<Diagnostic> {
+    let mut habits: Table<&str, Vec<&Mistake>> = Table::default();
+    for mistake in mistakes.iter().filter(|it| it.may_matter()).take(MOST_MISTAKES) {
+        habits.entry(&mistake.explanation).or_default().push(mistake);
+    }
+    let first_harmful =
+        |habit: &Vec<&Mistake>| habit.iter().find_map(|it| diagnostic(sandbox, tree, it, habit));
+    habits.values().filter_map(first_harmful).collect()
+}
+
+fn diagnostic(
+    sandbox: &mut Sandbox,
+    tree: &InputTree,
+    mistake: &Mistake,
+    habit: &[&Mistake],
+) -> Option<Diagnostic> {
+    let mut diagnostic =
+        Diagnostic::new(Code::IneffectiveTest, mistake.location.clone(), &mistake.summary);
+    diagnostic.fixes.extend(mistake.fix.clone());
+    if mistake.harm != Harm::Always {
+        let (inputs, status) = witness(sandbox, tree, mistake, habit)?;
+        let verb = if status == Status::Pass { "accepts" } else { "refuses" };
+        let tfvars = sandbox.slice.tfvars(&inputs);
+        let subject = if tfvars.is_empty() { "the defaults." } else { "this input:" };
+        diagnostic.add_line(&format!("Because of this, the rule {verb} {subject}"));
+        tfvars.lines().for_each(|line| diagnostic.add_line(&format!("  {line}")));
+        diagnostic.witness = Value::object(sandbox.slice.named(&inputs)).to_json();
+    }
+    diagnostic.add_line(&mistake.explanation);
+    Some(diagnostic)
+}
+
+/// An input that gets the opposite verdict without the mistake, and the verdict that it gets now.
+fn witness(
+    sandbox: &mut Sandbox,
+    tree: &InputTree,
+    mistake: &Mistake,
+    habit: &[&Mistake],
+) -> Option<(Inputs, Status)> {
+    let slice = sandbox.slice;
+    if !slice.is_self_contained {
+        return None;
+    }
+    let mut meant = Vec::new();
+    if let Harm::IfItRefuses(truth) = mistake.harm {
+        let edit = Edit { location: mistake.location.clone(), text: (!truth).to_string() };
+        meant.push(edited_condition(sandbox, [&edit])?);
+    } else {
+        meant.push(edited_condition(sandbox, &mistake.fix.as_ref()?.edits)?);
+        // Mending one of several can upset a balance, as in `can(a) == can(b)`.
+        let edits = habit.iter().flat_map(|it| &it.fix).flat_map(|it| &it.edits);
+        meant.extend(edited_condition(sandbox, edits));
+    }
+    let is_witness = |outcome: &Outcome, _: &Inputs, sandbox: &mut Sandbox| {
+        let should_pass = match outcome.status() {
+            Status::Fail if mistake.harm != Harm::IfItAccepts => true,
+            Status::Pass if !matches!(mistake.harm, Harm::IfItRefuses(_)) => false,
+            _ => return false,
+        };
+        meant
+            .iter()
+            .all(|it| sandbox.evaluate(it).is_ok_and(|it| it.as_bool() == Some(should_pass)))
+    };
+    let mut fuzzer = Fuzzer::new(sandbox, tree, Goal::Crash, slice.context.release);
+    let (inputs, outcome) = fuzzer.find(is_witness)?;
+    let status = outcome.status();
+    let inputs = fuzzer.shrink(inputs, |outcome, inputs, sandbox| {
+        outcome.status() == status && is_witness(outcome, inputs, sandbox)
+    });
+    Some((inputs, status))
+}
+
+/// `None` if the edits overlap.
+fn edited_condition<'e>(
+    sandbox: &Sandbox,
+    edits: impl IntoIterator<Item = &'e Edit>,
+) -> Option<Expr> {
+    let edits = edits.into_iter().sorted_by_key(|it| it.location.range.start()).collect_vec();
+    if edits.iter().tuple_windows().any(|(a, b)| a.location.range.end() > b.location.range.start())
+    {
+        return None;
+    }
+    let condition = sandbox.slice.rule.condition_location();
+    let mut text = format!("{}\n", condition.text());
+    for edit in edits.iter().rev() {
+        let range: Range<usize> = (edit.location.range - condition.range.start()).into();
+        text.replace_range(range, &edit.text);
+    }
+    parse_expression(&text).ok()
+}
