@@ -140,6 +140,13 @@ fn a_unit_has_the_lock_file_of_its_own_folder_or_else_of_its_module() {
 }
 
 #[test]
+fn no_provider_is_started_if_the_user_says_so() {
+    let folder = with_program(&[("main.tf", READS_OLD)]);
+    assert_eq!(run(&folder, &["fetch", "--no-schemas"]).status, 0);
+    assert_eq!(take_log(&folder), "");
+}
+
+#[test]
 fn damaged_schemas_are_fetched_again() {
     let folder = with_program(&[("main.tf", READS_OLD)]);
     run(&folder, &["fetch"]);
