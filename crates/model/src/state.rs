@@ -73,6 +73,10 @@ impl State {
         self.records.get(address)
     }
 
+    pub(crate) fn output_bytes(&self) -> usize {
+        self.outputs.iter().map(format::RootOutput::bytes).sum()
+    }
+
     /// The outputs of its root module, with the sensitive ones withheld.
     pub(crate) fn outputs(&self) -> impl Iterator<Item = (SmolStr, Value)> {
         self.outputs.iter().map(|output| (output.name.clone(), output.value()))

@@ -133,16 +133,16 @@ fn a_schema_gives_types_and_tells_removed_arguments() {
         "aws_vm.a.ports == tolist([80])",
         "[for it in aws_vm.a.disk : it.serial]",
         "aws_vm.a.login",
-        "can(tobool(aws_vm.a.watched)) && aws_vm.a.watched ? 1 : 2",
+        "aws_vm.a.watched",
     ];
-    let answers = expressions.map(|it| value(&fixture, it).split(':').next().unwrap().to_owned());
+    let answers = expressions.map(|it| value(&fixture, it));
     lines(
         answers,
         expect![[r#"
         true
         ["x", "y"]
         (sensitive value)
-        unknown
+        unknown: the state may have it from an argument that has been removed
     "#]],
     );
 

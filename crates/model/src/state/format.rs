@@ -299,6 +299,10 @@ fn without_keys(address: &str) -> String {
 }
 
 impl RootOutput {
+    pub(super) fn bytes(&self) -> usize {
+        self.output.value.get().len()
+    }
+
     pub(super) fn value(&self) -> Value {
         let RawOutput { value, ty, sensitive } = &self.output;
         let decoded = decode(value);

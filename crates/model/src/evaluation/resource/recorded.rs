@@ -99,9 +99,6 @@ impl Recorded {
                 format!("{name} has no {own_address}"),
             ));
         };
-        if let Err(reason) = evaluation.budget.take(record.object().size()) {
-            return Recorded::because(reason);
-        }
         let lookup = Lookup { frame, resource, configured, record, format: state.format };
         let Taken { mut attributes, change, doubt } = lookup.take().unwrap_or_else(Taken::nothing);
         lookup.withhold_secrets(&mut attributes);

@@ -251,7 +251,8 @@ impl<'a> Comparison<'a> {
             Unset::Keeps => Ok(Some(as_typed(schema, name, recorded))),
             Unset::MayKeep => {
                 self.doubt.get_or_insert(StateDoubt::DefaultOrRemoved);
-                Ok(None)
+                let ty = schema.and_then(|it| it.ty.attribute(name)).unwrap_or(&Type::Dynamic);
+                Ok(Some(Value::unknown(ty.clone(), unsure())))
             }
             Unset::Drops => Err(Change::Removed(name.clone())),
         }

@@ -36,6 +36,7 @@ pub(super) fn read(frame: Frame, resource: &Resource, configured: &Configured) -
         Err(error) => return lacking(&error.to_string()),
     };
     let outputs = with_defaults(state.outputs().collect(), configured.arguments.get("defaults"));
+    evaluation.note_size(&path, state.output_bytes());
     if let Err(reason) = evaluation.budget.take(outputs.size()) {
         return Recorded::because(reason);
     }
