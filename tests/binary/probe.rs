@@ -26,7 +26,8 @@ fn a_warning_does_not_flicker_while_typing() {
 
 #[test]
 fn a_verdict_is_published_before_the_probe_starts() {
-    let folder = Folder::with(&[("main.tf", REPLICAS)]);
+    let text = REPLICAS.replace("type = number", "type = number\n  default = 3");
+    let folder = Folder::with(&[("main.tf", &text)]);
     let mut client = Client::start(&folder);
     client.open("main.tf");
     client.wait_until_idle();

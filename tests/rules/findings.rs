@@ -1,19 +1,21 @@
 //! The probe's witnesses are real, and it misses few crashes.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::path::PathBuf;
+use std::{env, fs};
 
 use fastrand::Rng;
 use itertools::Itertools;
 use serde_json::Value as Json;
+use tempfile::TempDir;
 use tfcond_eval::evaluate_constant;
 use tfcond_model::{Evaluation, Input, InputSource, Layer, Root, Rule, Status};
 
-use crate::corpus::{Corpus, check, setting};
+use crate::corpus::{Corpus, check, own_modules, setting};
 use crate::excerpt::Excerpt;
 use crate::inputs::{Generator, Inputs};
 use crate::oracle::{Answer, BATCH_SIZE, Batch, Try};
+use crate::program;
 
 #[test]
 fn every_witness_crashes_its_rule() {
@@ -27,6 +29,26 @@ fn a_witness_against_a_guard_crashes_only_an_older_release() {
     let answers_of = |program| answers("requires-newer-version", program);
     assert_all(&answers_of(&old), "crash the older release", |answer| *answer == Answer::Error);
     assert_all(&answers_of("terraform"), "work now", |answer| *answer > Answer::Error);
+}
+
+#[test]
+fn a_witness_against_a_wrapper_passes_its_rule_and_fails_the_call() {
+    let case = own_modules().join("../../cases/wrapper-wider-than-child");
+    let dir = TempDir::with_prefix("tfcond-").unwrap();
+    fs::create_dir(dir.path().join("paint")).unwrap();
+    for file in ["main.tf", "paint/main.tf"] {
+        fs::copy(case.join(file), dir.path().join(file)).unwrap();
+    }
+    let diagnostic = check(dir.path(), &[])["diagnostics"][0].take();
+    assert_eq!(diagnostic["code"], "child-refuses-value");
+    fs::write(dir.path().join("terraform.tfvars.json"), diagnostic["witness"].to_string()).unwrap();
+    program::run("terraform", dir.path(), &["get"]);
+    let plan = program::run("terraform", dir.path(), &["plan", "-no-color", "-input=false"]);
+    let errors = String::from_utf8_lossy(&plan.stderr);
+    assert!(
+        errors.contains("The finish is matt or gloss.") && !errors.contains("or satin"),
+        "{errors}"
+    );
 }
 
 #[test]
@@ -99,7 +121,7 @@ fn diagnostics(corpus: &Corpus) -> BTreeMap<PathBuf, Vec<Json>> {
     let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for dir in &corpus.dirs {
         for diagnostic in check(dir, &[])["diagnostics"].as_array().unwrap() {
-            let file = dir.join(diagnostic["range"]["filename"].as_str().unwrap());
+            let file = dir.join(marked(diagnostic)["filename"].as_str().unwrap());
             by_file.entry(file).or_default().push(diagnostic.clone());
         }
     }
@@ -112,9 +134,17 @@ fn within<'d>(
 ) -> impl Iterator<Item = &'d Json> {
     let block = rule.block.location();
     diagnostics.get(&*block.file.path).into_iter().flatten().filter(move |diagnostic| {
-        let start = diagnostic["range"]["start"]["byte"].as_u64().unwrap() as u32;
+        let start = marked(diagnostic)["start"]["byte"].as_u64().unwrap() as u32;
         block.range.contains(start.into())
     })
+}
+
+/// The range in the rule that the witness is for.
+fn marked(diagnostic: &Json) -> &Json {
+    if diagnostic["code"] == "requires-newer-version" {
+        return &diagnostic["related"][0]["range"];
+    }
+    &diagnostic["range"]
 }
 
 fn place(rule: &Rule) -> String {

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
-use tfcond_eval::Release;
+use tfcond_eval::{Basis, Feature, Release};
 use tfcond_model::secrets::Secrets;
 use tfcond_model::{Located, Module, Root, Rule, Symbol, Version, attribute_name};
 use tfcond_syntax::{Attribute, BinaryOp, Body, Expr, ExprKind};
@@ -79,6 +79,20 @@ impl<'m> ModuleContext<'m> {
             tests.mentions_null = rules.chain(description).any(|it| it.text().contains("null"));
         }
         context
+    }
+
+    /// The release to look for crashes in. One whose `contains` takes a null goes on to refuse it, so
+    /// a higher `required_version` is no cure, and the last one before it is taken if that is allowed.
+    pub(crate) fn strictest_release(&self) -> Release {
+        let feature = Feature::ContainsNull;
+        let allows_older = match self.floor {
+            Some(floor) => Some(floor) < feature.since(self.release.dialect),
+            None => !matches!(self.release.basis, Basis::Pin(_)),
+        };
+        if allows_older && self.release.has(feature) {
+            return self.release.last_without(feature).unwrap_or(self.release);
+        }
+        self.release
     }
 
     pub(crate) fn rules_of(&self, owner: Symbol) -> &[&'m Rule] {

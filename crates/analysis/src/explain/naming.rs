@@ -76,7 +76,7 @@ fn element_name(cursor: &Cursor, variable: &str) -> Option<String> {
             let element = collection.at(elements.get(*index)?);
             return element.expr.is_reference().then(|| name(&element));
         }
-        (ExprKind::Call(call), PathStep::Index(index)) if call.name.text == "values" => {
+        (ExprKind::Call(call), PathStep::Index(index)) if call.function_name() == "values" => {
             let map = collection.at(call.arguments.first()?);
             let key = map.value().ok()?.as_entries()?.keys().nth(*index)?.clone();
             (map, PathStep::Key(key))
@@ -95,7 +95,7 @@ fn without_fallbacks(mut cursor: Cursor) -> Option<Cursor> {
         cursor = match &cursor.expr.kind {
             ExprKind::Wrapped(inner) => cursor.at(inner),
             ExprKind::Conditional { .. } => cursor.taken_branch()?,
-            ExprKind::Call(call) if matches!(call.name.text.as_str(), "try" | "coalesce") => {
+            ExprKind::Call(call) if matches!(call.function_name(), "try" | "coalesce") => {
                 let mut arguments = call.arguments.iter().map(|argument| cursor.at(argument));
                 arguments.find(|argument| argument.value().is_ok_and(|value| !value.is_null()))?
             }

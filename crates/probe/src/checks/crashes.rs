@@ -5,14 +5,13 @@ mod lenient;
 mod search;
 mod wording;
 
-use tfcond_eval::{Basis, ErrorKind, Feature, Release};
+use tfcond_eval::{ErrorKind, Feature};
 use tfcond_model::{Code, Diagnostic, Outcome, RuleKind, Version};
 use tfcond_value::Value;
 
 use self::intent::Intent;
-use self::search::{Crash, Guards, Search};
+use self::search::{Crash, CrashSearch, Guards};
 use super::versions;
-use crate::context::ModuleContext;
 use crate::fact::Risk;
 use crate::fixes;
 use crate::infer::{Domain, Inference, infer};
@@ -27,11 +26,11 @@ pub(super) fn check(sandbox: &mut Sandbox, inference: &Inference, report: &mut R
     if !is_searchable || !is_plausible(inference.crash, &inference.tree) {
         return;
     }
-    let release = strictest_release(slice.context);
+    let release = slice.context.strictest_release();
     let mut guards = Guards::Irrelevant;
     if let Some(older) = versions::release_without_guards(slice) {
         guards = Guards::DoNotHelp;
-        let search = Search { inference, release: older, guards: Guards::Help, except: None };
+        let search = CrashSearch { inference, release: older, guards: Guards::Help, except: None };
         // What crashes a newer release crashes this one too.
         if !search.finds_any_error(sandbox) {
             return;
@@ -42,12 +41,13 @@ pub(super) fn check(sandbox: &mut Sandbox, inference: &Inference, report: &mut R
     if do_guards_count && !is_plausible(infer(sandbox, Domain::EveryInput).crash, &inference.tree) {
         return;
     }
-    let search = Search { inference, release, guards, except: None };
+    let search = CrashSearch { inference, release, guards, except: None };
     let Some(crash) = search.run(sandbox) else { return };
     report.diagnostics.push(diagnostic(sandbox, &crash));
     // The verdicts show a crash on the defaults already, so it must not hide another.
     if crash.inputs.iter().flatten().all(Value::is_null)
-        && let Some(other) = (Search { except: Some(crash.error.range), ..search }).run(sandbox)
+        && let Some(other) =
+            (CrashSearch { except: Some(crash.error.range), ..search }).run(sandbox)
         && other.intent.is_allowed()
         && other.error.kind != ErrorKind::Null
     {
@@ -61,20 +61,6 @@ fn is_plausible(crash: Risk, tree: &InputTree) -> bool {
         Risk::OnExplicitNull => tree.nodes.iter().any(|node| node.takes_explicit_null()),
         Risk::OnOmission | Risk::Maybe | Risk::Always => true,
     }
-}
-
-/// A release whose `contains` takes a null goes on to refuse it, so a higher `required_version` is
-/// no cure. Such a rule is judged for the last release that crashes, if the module allows that.
-fn strictest_release(context: &ModuleContext) -> Release {
-    let (current, feature) = (context.release, Feature::ContainsNull);
-    let allows_older = match context.floor {
-        Some(floor) => Some(floor) < feature.since(current.dialect),
-        None => !matches!(current.basis, Basis::Pin(_)),
-    };
-    if allows_older && current.has(feature) {
-        return current.last_without(feature).unwrap_or(current);
-    }
-    current
 }
 
 /// The sandbox has judged the inputs of `crash` last.
@@ -97,7 +83,10 @@ fn diagnostic(sandbox: &mut Sandbox, crash: &Crash) -> Diagnostic {
     diagnostic
 }
 
-fn crash_without_guards(sandbox: &mut Sandbox, search: &Search) -> Option<(Version, Diagnostic)> {
+fn crash_without_guards(
+    sandbox: &mut Sandbox,
+    search: &CrashSearch,
+) -> Option<(Version, Diagnostic)> {
     let crash = search.run(sandbox)?;
     // A hint is worth its place only where the author evidently wrote a guard.
     if !crash.intent.is_allowed() && crash.error.kind != ErrorKind::Null {

@@ -101,7 +101,7 @@ fn refused_value(
     let child_context = ModuleContext::new(handover.child, root);
     for &child_rule in child_context.rules_of(Symbol::Variable(handover.variable)) {
         let Some(child_slice) = Slice::new(&child_context, child_rule, &[]) else { continue };
-        let mut call = Call { handover, child: Sandbox::new(&child_slice) };
+        let mut call = ChildRule { handover, child: Sandbox::new(&child_slice) };
         for edge in &edges {
             if call.always_refuses(&mut sandbox, &tree, edge)
                 && let Some((inputs, message)) = call.witness(&mut sandbox, &tree, edge)
@@ -196,12 +196,12 @@ fn unknown() -> Value {
 }
 
 /// Runs one argument of a call through one validation of the child.
-struct Call<'c> {
+struct ChildRule<'c> {
     handover: &'c Handover<'c>,
     child: Sandbox<'c>,
 }
 
-impl Call<'_> {
+impl ChildRule<'_> {
     /// Whether the value is to blame, whatever the other inputs are.
     fn always_refuses(&mut self, caller: &mut Sandbox, tree: &InputTree, edge: &Edge) -> bool {
         let mut refuses = |value: &Value| {
@@ -269,7 +269,7 @@ fn holds(whole: &Value, part: &Value) -> bool {
 
 fn diagnostic(
     slice: &Slice,
-    call: &Call,
+    call: &ChildRule,
     edge: &Edge,
     inputs: &Inputs,
     message: &str,

@@ -1,15 +1,16 @@
 //! The stored format, which docs/baseline.md describes. Every release must read every earlier one.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tfcond_analysis::{Role, Severity};
+use tfcond_analysis::Severity;
 
 use super::identity::Identity;
+use crate::output_file;
 
 const VERSION: u64 = 1;
 
@@ -82,31 +83,7 @@ pub(super) fn write(path: &Path, entries: &[Entry]) -> Result<()> {
         entries.iter().map(|it| serde_json::to_string(&Line::from(it))).try_collect()?;
     let lines = lines.iter().map(|line| format!("\n    {line}")).join(",");
     let text = format!("{{\n  \"tfcond_baseline\": {VERSION},\n  \"entries\": [{lines}\n  ]\n}}\n");
-    replace(path, &text)
-}
-
-/// Whoever reads the file meanwhile, or after a crash, finds the whole of the old or the new text.
-fn replace(path: &Path, text: &str) -> Result<()> {
-    ensure!(Role::of(path) == Role::Data, "Terraform reads files of that name");
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".tfcond-baseline-");
-    // A temporary file is private by default, unlike any other new file.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let old = fs::metadata(path).ok();
-    if let Some(old) = &old {
-        ensure!(old.is_file(), "it is not a regular file");
-        ensure!(!old.permissions().readonly(), "it is read-only");
-    }
-    let folder = path.parent().filter(|it| it.is_dir()).context("its folder does not exist")?;
-    let mut new = builder.tempfile_in(folder)?;
-    new.write_all(text.as_bytes())?;
-    if let Some(old) = old {
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    new.as_file().sync_all()?;
-    new.persist(path)?;
-    Ok(())
+    output_file::replace(path, &text)
 }
 
 impl From<Line> for Entry {

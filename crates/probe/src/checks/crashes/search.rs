@@ -12,7 +12,7 @@ use crate::input_tree::InputTree;
 use crate::sandbox::Sandbox;
 use crate::slice::{Inputs, Slice};
 
-pub(super) struct Search<'s> {
+pub(super) struct CrashSearch<'s> {
     pub(super) inference: &'s Inference<'s>,
     pub(super) release: Release,
     pub(super) guards: Guards,
@@ -34,7 +34,7 @@ pub(super) struct Crash {
     pub(super) intent: Intent,
 }
 
-impl Search<'_> {
+impl CrashSearch<'_> {
     pub(super) fn finds_any_error(&self, sandbox: &mut Sandbox) -> bool {
         let mut fuzzer = Fuzzer::new(sandbox, &self.inference.tree, Goal::Crash, self.release);
         fuzzer.find(|outcome, _, _| outcome.status() == Status::Error).is_some()
