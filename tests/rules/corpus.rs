@@ -20,8 +20,13 @@ pub(crate) struct Corpus {
 
 impl Corpus {
     pub(crate) fn load() -> Corpus {
+        Corpus::load_or(own_modules())
+    }
+
+    /// Of the modules in `dir`, unless the environment names others.
+    pub(crate) fn load_or(dir: PathBuf) -> Corpus {
         let named = env::var_os("TFCOND_CORPUS").map(|it| env::split_paths(&it).collect());
-        let dirs: Vec<PathBuf> = named.unwrap_or_else(|| vec![own_modules()]);
+        let dirs: Vec<PathBuf> = named.unwrap_or_else(|| vec![dir]);
         let mut system = MemorySystem::default();
         system.env.insert(RELEASE.0.to_owned(), RELEASE.1.to_owned());
         for entry in dirs.iter().flat_map(WalkDir::new).flatten() {

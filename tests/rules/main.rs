@@ -8,6 +8,7 @@ mod excerpt;
 mod findings;
 mod generated_tests;
 mod inputs;
+mod intent;
 mod oracle;
 mod validations;
 

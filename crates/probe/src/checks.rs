@@ -23,7 +23,7 @@ pub(crate) fn run(slice: &Slice) -> Option<RuleReport> {
         let is_proved_wrong = !report.diagnostics.is_empty();
         crashes::check(&mut sandbox, &inference, &mut report);
         if !is_proved_wrong {
-            report.diagnostics.extend(intent::check(&mut Sandbox::new(slice)));
+            report.diagnostics.extend(intent::check(&mut sandbox));
         }
     }
     if report.diagnostics.is_empty() && report.too_new.is_empty() { None } else { Some(report) }

@@ -8,6 +8,8 @@ mod limits;
 mod neighbours;
 mod patterns;
 mod relations;
+#[cfg(test)]
+mod tests;
 mod unset;
 
 use tfcond_model::{Code, Diagnostic, Edit, Fix, RuleKind, Status};

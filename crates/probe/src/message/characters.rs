@@ -1,6 +1,9 @@
 //! Which characters a text may have, as in "only letters and hyphens" or "starts with a letter".
 
-use super::{Message, NEGATIONS, Token, TokenKind, has_any, is_supposed, last_clause};
+use super::{
+    CONDITIONS, Message, NEGATIONS, Token, TokenKind, has_any, is_placeholder, is_supposed,
+    last_clause,
+};
 
 /// The start of each word that names characters, and one character of each kind that it names.
 const NAMES: &[(&str, &str)] = &[
@@ -40,6 +43,12 @@ pub(crate) struct EndClaim {
     pub(crate) forbidden: String,
     /// The message names them, and not those that may.
     pub(crate) is_explicit: bool,
+}
+
+/// A text must start, or end, with one of these.
+pub(crate) struct Affixes<'t> {
+    pub(crate) end: End,
+    pub(crate) texts: Vec<&'t str>,
 }
 
 /// The characters that a text may be made of.
@@ -84,6 +93,27 @@ impl Message {
             }
         }
         claims
+    }
+
+    pub(crate) fn affixes(&self) -> Option<Affixes<'_>> {
+        let sentence = self.sentences().next()?;
+        let (at, end) =
+            sentence.iter().enumerate().find_map(|(at, it)| Some((at, end_named_by(it)?)))?;
+        let (before, [_, with, rest @ ..]) = sentence.split_at(at) else { return None };
+        let is_plain =
+            !has_any(before, NEGATIONS) && !has_any(before, &["or", "either", "may", "can"]);
+        let length = rest
+            .iter()
+            .take_while(|it| it.kind == TokenKind::Quoted || it.is_any(&["either", "or", ","]))
+            .count();
+        let (listed, after) = rest.split_at(length);
+        let texts: Vec<&str> =
+            listed.iter().filter(|it| it.kind == TokenKind::Quoted).map(|it| &*it.text).collect();
+        let has_alternative =
+            has_any(after, &["or"]) || listed.last()?.is("or") || has_any(sentence, CONDITIONS);
+        let is_literal = !texts.is_empty() && !texts.iter().any(|it| is_placeholder(it));
+        (with.is("with") && is_plain && is_literal && !has_alternative)
+            .then_some(Affixes { end, texts })
     }
 
     pub(crate) fn alphabet(&self) -> Option<Alphabet> {

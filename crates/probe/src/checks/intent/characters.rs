@@ -3,15 +3,51 @@
 use itertools::Itertools;
 use tfcond_model::{Code, Diagnostic};
 
-use super::Finding;
+use super::{Finding, shown};
 use crate::message::Message;
-use crate::message::characters::{Alphabet, End, EndClaim};
+use crate::message::characters::{Affixes, Alphabet, End, EndClaim};
+use crate::parts::Test;
 use crate::trials::{Bench, Trials, Witness};
 
 /// How many places in a text a character is tried at.
 const MOST_PLACES: usize = 40;
 
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
+    Some(missing_affix(bench, message).or_else(|| in_pattern(bench, message))?.report(bench))
+}
+
+fn missing_affix<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {
+    let Affixes { end, texts } = message.affixes()?;
+    let [part] = bench.leaves()[..] else { return None };
+    let test = part.uses.iter().find(|it| matches!(it.test, Test::Matches(_) | Test::Has(_)))?;
+    let mut trials = bench.trials(part);
+    let passing = trials.passing()?;
+    if part.choices().contains(&passing) {
+        return None;
+    }
+    let passing = passing.as_str()?;
+    let (verb, moved) = match end {
+        End::First => ("start", format!("not-{passing}")),
+        End::Last => ("end", format!("{passing}-not")),
+    };
+    let lacks_affix = |text: &&str| {
+        let (text, mut affixes) = (text.to_lowercase(), texts.iter().map(|it| it.to_lowercase()));
+        !affixes
+            .any(|it| if end == End::First { text.starts_with(&it) } else { text.ends_with(&it) })
+    };
+    let mut tried = [passing, &moved].into_iter().filter(lacks_affix);
+    let affixes = texts.iter().map(|&it| shown(&it.into())).join(" or ");
+    Some(Finding {
+        code: Code::ConditionContradictsMessage,
+        at: test.expr,
+        summary: format!("The rule accepts a value that does not {verb} with {affixes}"),
+        witness: tried.find_map(|it| trials.accepted(&it.into()))?,
+        advice: format!("Test for what the message says, with {verb}swith or an anchored pattern."),
+        fix: None,
+    })
+}
+
+fn in_pattern<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {
     let (ends, mut alphabet) = (message.end_claims(), message.alphabet());
     if ends.is_empty() && alphabet.is_none() {
         return None;
@@ -33,15 +69,14 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
         .iter()
         .find_map(|claim| wrong_end(&mut trials, &passing, claim))
         .or_else(|| wrong_character(&mut trials, &passing, &alphabet?))?;
-    let finding = Finding {
+    Some(Finding {
         code: Code::ConditionContradictsMessage,
         at: test.expr,
         summary,
         witness,
         advice: "Make the pattern and the message allow the same characters.".into(),
         fix: None,
-    };
-    Some(finding.report(bench))
+    })
 }
 
 fn wrong_end(trials: &mut Trials, passing: &[char], claim: &EndClaim) -> Option<(String, Witness)> {

@@ -120,7 +120,10 @@ fn listed_but_refused<'m>(
     let (item, value, witness) = refused.into_iter().next()?;
     let unlisted = choices.iter().map(String::as_str).filter(|it| !list.items.contains(it));
     let (advice, fix) = match closest_name(item, unlisted) {
-        _ if is_forbidden(item) => ("Check whether the test is the wrong way round.".into(), None),
+        _ if is_forbidden(item) => (
+            "The rule has this very value, so its test is reversed or changes the case.".into(),
+            None,
+        ),
         Some(near) => (format!("The rule has {near:?}. Spell it the same way in both."), None),
         None => (
             format!("Add it to the rule, or take it out of the {author}."),

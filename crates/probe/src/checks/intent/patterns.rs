@@ -13,7 +13,8 @@ use crate::pattern_texts::{choices, lengths, readable, text_near};
 use crate::trials::Bench;
 
 /// With these, a message asks for no more than a piece of the text.
-const PIECES: &[&str] = &["contain", "includ", "start", "begin", "end", "prefix", "suffix"];
+const PIECES: &[&str] =
+    &["contain", "includ", "start", "begin", "end", "suffix", "have", "least", "prefixed"];
 
 /// A slip in a pattern, and the texts that it would let through.
 struct Slip {
@@ -107,8 +108,14 @@ fn missing_anchors(pattern: &Hir, written: Option<&str>, message: &Message) -> O
         };
         texts.len() > 1 && texts.iter().all(|it| is_word(it) && message.text.contains(it))
     });
-    let is_counted = matches!(sequence(pattern)[..], [it] if repeated_class(it).is_some())
-        && (2..usize::MAX).contains(&most);
+    let is_counted = match sequence(pattern)[..] {
+        [only] => repeated_class(only).is_some() && most > 1,
+        // With nothing after it, the most that a class may be repeated limits nothing.
+        [.., last] => {
+            repeated_class(last).is_some_and(|(_, least, most)| most > Some(least.max(1)))
+        }
+        [] => false,
+    };
     let is_for_whole = least == 0 || (is_list || is_counted) && !message.says_stem(PIECES);
     if !is_for_whole || most == 0 {
         return None;

@@ -103,7 +103,7 @@ fn refused_default<'m>(
 ) -> Option<Finding<'m>> {
     let slice = bench.slice;
     let default = part.default.as_ref()?;
-    let is_blank = default.is_null() || default.as_str() == Some("");
+    let is_blank = default.is_null() || is_empty(default);
     let is_own = slice.rule.owner == Symbol::Variable(slice.variables[part.place.variable]);
     // Any other default of a variable that breaks its rule is a failed validation already.
     let is_new = is_blank || !part.place.path.is_empty() && part.ty.is_primitive();
@@ -197,6 +197,11 @@ fn refused_offer<'m>(
 fn guard(bench: &Bench, part: &Part) -> Option<Fix> {
     let start = TextRange::empty(bench.slice.rule.condition()?.range.start());
     let (name, default) = (&part.name, shown(part.default.as_ref()?));
-    let edits = vec![edit(bench.slice, start, format!("var.{name} == {default} ? true : "))];
+    let test = if part.is_collection() && part.default.as_ref()?.is_not_null() {
+        format!("length(var.{name}) == 0")
+    } else {
+        format!("var.{name} == {default}")
+    };
+    let edits = vec![edit(bench.slice, start, format!("{test} ? true : "))];
     Some(fix(format!("Allow var.{name} to be {default}"), edits))
 }
