@@ -9,6 +9,7 @@ use tfcond_syntax::{BinaryOp, Expr, ExprKind, For, FunctionCall, Step, StepKind}
 use tfcond_value::{Defaults, PathStep, Type, Value};
 
 use crate::sandbox::Sandbox;
+use crate::slice::Slice;
 
 /// These give what their first argument is, as far as a test of it goes.
 const TRANSPARENT: &[&str] = &[
@@ -130,6 +131,11 @@ impl<'m> Part<'m> {
             Test::Bound(measure, op, bound) if measure == wanted => Some((it, op, bound)),
             _ => None,
         })
+    }
+
+    /// Whether it is in the variable that the rule validates.
+    pub(crate) fn is_validated(&self, slice: &Slice) -> bool {
+        slice.rule.owner == Symbol::Variable(slice.variables[self.place.variable])
     }
 
     pub(crate) fn is_collection(&self) -> bool {

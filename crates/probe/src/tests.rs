@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use expect_test::{Expect, expect};
+use expect_test::Expect;
 use itertools::Itertools;
 use tfcond_model::{Diagnostic, MemorySystem, Root, Snapshot};
 

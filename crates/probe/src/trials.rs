@@ -5,7 +5,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
-use tfcond_model::{Edit, Status};
+use tfcond_model::{Edit, Status, Variable};
 use tfcond_syntax::{Expr, parse_expression};
 use tfcond_value::{PathStep, Type, Value};
 
@@ -328,7 +328,7 @@ fn text_of_length(part: &Part, length: usize) -> String {
     start.chars().chain(std::iter::repeat(filler)).take(length).collect()
 }
 
-fn declared_type(variable: &tfcond_model::Variable) -> &Type {
+fn declared_type(variable: &Variable) -> &Type {
     variable.constraint.as_ref().map_or(&Type::Dynamic, |it| &it.ty)
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use tfcond_eval::closest_name;
-use tfcond_model::{Code, Diagnostic, Fix, Symbol};
+use tfcond_model::{Code, Diagnostic, Fix};
 use tfcond_syntax::{ExprKind, TextRange};
 use tfcond_value::{Type, Value, convert};
 
@@ -61,9 +61,9 @@ fn in_description<'m>(
 ) -> Option<Finding<'m>> {
     let [(part, choices)] = choosers else { return None };
     let slice = bench.slice;
-    let is_own = slice.rule.owner == Symbol::Variable(slice.variables[part.place.variable]);
+
     let variable = slice.variable(part.place.variable);
-    if !is_own || part.name != variable.name || bench.leaves().len() > 1 {
+    if !part.is_validated(slice) || part.name != variable.name || bench.leaves().len() > 1 {
         return None;
     }
     let is_alike = |list: &&List| {
@@ -124,6 +124,9 @@ fn listed_but_refused<'m>(
             "The rule has this very value, so its test is reversed or changes the case.".into(),
             None,
         ),
+        _ if shared(list, choices) == 0 => {
+            ("The rule has none of these values. Was the message copied from another?".into(), None)
+        }
         Some(near) => (format!("The rule has {near:?}. Spell it the same way in both."), None),
         None => (
             format!("Add it to the rule, or take it out of the {author}."),

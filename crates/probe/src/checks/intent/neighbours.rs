@@ -48,10 +48,7 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
 }
 
 fn is_mixed_up(slice: &Slice, message: &Message, meant: &Part, stray: &Part) -> bool {
-    let is_owner = |part: &Part| {
-        part.place.path.is_empty()
-            && slice.rule.owner == Symbol::Variable(slice.variables[part.place.variable])
-    };
+    let is_owner = |part: &Part| part.place.path.is_empty() && part.is_validated(slice);
     let (own_words, stray_words) =
         (words(&meant.name).collect_vec(), words(&stray.name).collect_vec());
     let (common, telling): (Vec<_>, Vec<_>) =

@@ -9,6 +9,7 @@ use tfcond_value::Value;
 
 use super::{Finding, edit, fix, shown};
 use crate::message::Message;
+use crate::parts::Part;
 use crate::pattern_texts::{choices, lengths, readable, text_near};
 use crate::trials::Bench;
 
@@ -29,31 +30,44 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
         for (test, pattern) in part.patterns() {
             let Some(at) = test.constant else { continue };
             let (hir, written) = (&pattern.hir, at.as_text());
-            let slip = written
-                .and_then(|it| split_anchors(hir, it).or_else(|| wide_range(hir, it)))
-                .or_else(|| choices_in_class(hir, written?))
-                .or_else(|| missing_anchors(hir, written, message))
-                .or_else(|| optional_end(hir));
-            let Some(Slip { texts, advice, mended }) = slip else { continue };
-            let mut trials = bench.trials(part);
-            // A pattern of what is forbidden errs the other way.
-            if trials.accepted(&text_near(hir, 4).into()).is_none() {
-                continue;
+            let slips = [
+                written.and_then(|it| split_anchors(hir, it)),
+                written.and_then(|it| wide_range(hir, it)),
+                written.and_then(|it| choices_in_class(hir, it)),
+                missing_anchors(hir, written, message),
+                optional_end(hir),
+            ];
+            let mut slips = slips.into_iter().flatten().filter(|it| !it.texts.is_empty());
+            if let Some(finding) = slips.find_map(|it| it.confirm(bench, part, hir, at)) {
+                return Some(finding.report(bench));
             }
-            let accepted = |text: Value| Some((trials.accepted(&text)?, text));
-            let Some((witness, text)) = texts.into_iter().map(Value::from).find_map(accepted)
-            else {
-                continue;
-            };
-            let summary = format!("The pattern also accepts {}", shown(&text));
-            let fix = mended.map(|it| rewritten(bench, at, it));
-            let advice = advice.to_owned();
-            let finding =
-                Finding { code: Code::PatternTooLoose, at, summary, witness, advice, fix };
-            return Some(finding.report(bench));
         }
     }
     None
+}
+
+impl Slip {
+    fn confirm<'m>(
+        self,
+        bench: &mut Bench<'_, 'm>,
+        part: &Part<'m>,
+        pattern: &Hir,
+        at: &'m Expr,
+    ) -> Option<Finding<'m>> {
+        let mut trials = bench.trials(part);
+        // A pattern of what is forbidden errs the other way.
+        trials.accepted(&text_near(pattern, 4).into())?;
+        let accepted = |text: Value| Some((trials.accepted(&text)?, text));
+        let (witness, text) = self.texts.into_iter().map(Value::from).find_map(accepted)?;
+        Some(Finding {
+            code: Code::PatternTooLoose,
+            at,
+            summary: format!("The pattern also accepts {}", shown(&text)),
+            witness,
+            advice: self.advice.into(),
+            fix: self.mended.map(|it| rewritten(bench, at, it)),
+        })
+    }
 }
 
 /// `^a|b$`
@@ -61,8 +75,8 @@ fn split_anchors(pattern: &Hir, written: &str) -> Option<Slip> {
     let inner = written.strip_prefix('^')?.strip_suffix('$')?;
     let HirKind::Alternation(branches) = pattern.kind() else { return None };
     let texts = branches.iter().flat_map(|it| surrounded(it, &text_near(it, 0))).collect();
-    // Anchors inside the new group do no harm.
-    let mended = Some(format!("^(?:{inner})$"));
+    let inner = if inner.contains("\\$") { inner.to_owned() } else { inner.replace("$|", "|") };
+    let mended = Some(format!("^(?:{})$", inner.replace("|^", "|")));
     let advice =
         "Each of ^ and $ belongs to one side of the |. Put the choices in a group, as in ^(a|b)$.";
     Some(Slip { texts, advice, mended })

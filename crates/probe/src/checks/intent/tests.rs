@@ -44,7 +44,9 @@ fn variable(declaration: &str, condition: &str, message: &str) -> String {
 
 #[test]
 fn listed_values_are_tried() {
-    check(slips!("choices.tf"), expect![[r#"
+    check(
+        slips!("choices.tf"),
+        expect![[r#"
         condition-contradicts-message `contains(["green", "black"], var.tea)`
         The message allows "white", but the rule refuses it
         This input is refused:
@@ -97,12 +99,15 @@ fn listed_values_are_tried() {
           block = null
         Let it pass, or take it out of the message.
 
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn stated_limits_are_tried() {
-    check(slips!("limits.tf"), expect![[r#"
+    check(
+        slips!("limits.tf"),
+        expect![[r#"
         condition-contradicts-message `regex("^[0-9]{1,2}[0-5]?$", var.raffle_ticket)`
         The message says 0 to 255, but the rule refuses 106
         This input is refused:
@@ -143,12 +148,15 @@ fn stated_limits_are_tried() {
         Give the rule and the message the same limit.
         fix: `length(var.passphrase) > 8` to `length(var.passphrase) >= 8`
 
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn loose_patterns_show_what_they_let_through() {
-    check(slips!("patterns.tf"), expect![[r#"
+    check(
+        slips!("patterns.tf"),
+        expect![[r#"
         pattern-too-loose `"indoor|outdoor"`
         The pattern also accepts "not indoor"
         This input is accepted:
@@ -208,12 +216,15 @@ fn loose_patterns_show_what_they_let_through() {
           image = "not-ami-"
         Test for what the message says, with startswith or an anchored pattern.
 
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn values_are_left_out() {
-    check(slips!("unset.tf"), expect![[r#"
+    check(
+        slips!("unset.tf"),
+        expect![[r#"
         default-refused `regex("^row-[0-9]+$", var.shelf)`
         shelf is optional, but the rule refuses its default, null
         The defaults are refused.
@@ -239,12 +250,15 @@ fn values_are_left_out() {
         The rule takes it as set. Test for [], or change the default.
         fix: `var.pets != null` to `try(length(var.pets), 0) != 0`
 
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn rules_about_two_values_are_held_to_their_message() {
-    check(slips!("logic.tf"), expect![[r#"
+    check(
+        slips!("logic.tf"),
+        expect![[r#"
         wrong-variable `var.front_lock`
         The rule is about var.back_lock, but here it tests var.front_lock
         This input is accepted:
@@ -284,7 +298,8 @@ fn rules_about_two_values_are_held_to_their_message() {
           payment = { card = "a", cash = 1 }
         Look for a test that is the wrong way round, and for && in place of ||.
 
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

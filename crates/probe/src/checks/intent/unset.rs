@@ -1,7 +1,7 @@
 //! Rules that mistake what a variable or an attribute is when it is left out.
 
 use itertools::Itertools;
-use tfcond_model::{Code, Diagnostic, Edit, Fix, Status, Symbol};
+use tfcond_model::{Code, Diagnostic, Edit, Fix, Status};
 use tfcond_syntax::{BinaryOp, ExprKind, TextRange};
 use tfcond_value::{Type, Value};
 
@@ -104,10 +104,10 @@ fn refused_default<'m>(
     let slice = bench.slice;
     let default = part.default.as_ref()?;
     let is_blank = default.is_null() || is_empty(default);
-    let is_own = slice.rule.owner == Symbol::Variable(slice.variables[part.place.variable]);
+
     // Any other default of a variable that breaks its rule is a failed validation already.
     let is_new = is_blank || !part.place.path.is_empty() && part.ty.is_primitive();
-    if !is_own || !is_new || is_blank && is_demanded(bench, part, message) {
+    if !part.is_validated(slice) || !is_new || is_blank && is_demanded(bench, part, message) {
         return None;
     }
     // Under a condition on another part, the rule may be there to ask for this one.
