@@ -243,7 +243,9 @@ fn leading_word(text: &str) -> &str {
     let is_digit = |it: char| it.is_ascii_digit();
     let is_end = |&(at, it): &(usize, char)| match it {
         ',' => !(text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit)),
-        _ => it.is_whitespace() || ";()[]{}|\"`".contains(it),
+        '{' => at == 0,
+        '}' => !text[..at].contains('{'),
+        _ => it.is_whitespace() || ";()[]|\"`".contains(it),
     };
     let end = text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at);
     text[..end].trim_end_matches(['.', ':', '!', '?'])

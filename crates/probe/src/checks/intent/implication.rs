@@ -8,7 +8,7 @@ use tfcond_syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 
 use super::{Finding, edit, fix, source};
 use crate::message::relations::{Clause, Implication};
-use crate::message::{Message, mentions};
+use crate::message::{Message, has_any, mentions};
 use crate::parts::called;
 use crate::slice::Slice;
 use crate::trials::Bench;
@@ -87,7 +87,8 @@ fn is_compound(operand: &Expr) -> bool {
 
 /// Whether the message supposes `test`, and does not demand it.
 fn is_premise(implication: &Implication, test: &Expr) -> bool {
-    is_told_of(implication.premise, test) && !is_told_of(implication.conclusion, test)
+    let is_demanded = is_told_of(implication.conclusion, test) || has_any(implication.conclusion.0, &["it"]);
+    is_told_of(implication.premise, test) && !is_demanded
 }
 
 /// Whether the clause has a name or a text that `expr` has.
