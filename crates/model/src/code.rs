@@ -78,6 +78,7 @@ codes! {
     WrongUnsetTest = "wrong-unset-test", Warning;
     WrongVariable = "wrong-variable", Warning;
     ImplicationAsAnd = "implication-as-and", Warning;
+    ChildRefusesValue = "child-refuses-value", Warning;
     RequiresNewerVersion = "requires-newer-version", Warning;
     OutdatedAssertProvider = "outdated-assert-provider", Warning;
     InvalidValue = "invalid-value", Error;

@@ -4,6 +4,9 @@ mod crashes;
 mod intent;
 mod proofs;
 mod versions;
+pub(crate) mod wrappers;
+
+use tfcond_model::Code;
 
 pub(crate) use self::intent::key;
 use crate::infer::{Domain, infer};
@@ -20,10 +23,16 @@ pub(crate) fn run(slice: &Slice) -> Option<RuleReport> {
         let mut sandbox = Sandbox::new(slice);
         let inference = infer(&sandbox, Domain::FullInputs);
         report.diagnostics.extend(proofs::check(&mut sandbox, &inference));
-        let is_proved_wrong = !report.diagnostics.is_empty();
+
         crashes::check(&mut sandbox, &inference, &mut report);
-        if !is_proved_wrong {
-            report.diagnostics.extend(intent::check(&mut sandbox));
+        let has = |code| report.diagnostics.iter().any(|it| it.code == code);
+        let proofs = [Code::ImpossiblePath, Code::ConditionNeverFails, Code::ConditionNeverPasses];
+        if !proofs.into_iter().any(has)
+            && let Some(finding) = intent::check(&mut sandbox)
+            // The null that one release refuses is the null that another crashes on.
+            && !(finding.code == Code::DefaultRefused && has(Code::ConditionCanCrash))
+        {
+            report.diagnostics.push(finding);
         }
     }
     if report.diagnostics.is_empty() && report.too_new.is_empty() { None } else { Some(report) }

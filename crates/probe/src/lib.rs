@@ -8,6 +8,7 @@
 mod checks;
 mod context;
 mod crash_notes;
+mod edited;
 mod examples;
 mod fact;
 mod fixes;
@@ -58,7 +59,9 @@ pub fn probe<'r>(
         }
         Some(reports)
     });
-    reports.into_iter().collect::<Option<Vec<_>>>().map(|shares| shares.concat())
+    let mut reports = reports.into_iter().collect::<Option<Vec<_>>>()?.concat();
+    reports.extend(checks::wrappers::check(&context, root, is_interrupted)?);
+    Some(reports)
 }
 
 /// Inputs that pass and fail `rule`, as the text of a `.tfvars` file. Empty if none are found.

@@ -1,14 +1,13 @@
 //! Tries chosen values on one part of the inputs, in every setting of the other parts.
 
-use std::ops::Range;
-
 use fastrand::Rng;
 use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
 use tfcond_model::{Edit, Status, Variable};
-use tfcond_syntax::{Expr, parse_expression};
+use tfcond_syntax::Expr;
 use tfcond_value::{PathStep, Type, Value};
 
+use crate::edited::edited_condition;
 use crate::fuzz::plainest;
 use crate::parts::{Measure, Part, Place, Test};
 use crate::pattern_texts::{LONGEST, text_near};
@@ -98,7 +97,7 @@ impl<'b, 'm> Bench<'b, 'm> {
         status: Status,
         omitted: Option<&Place>,
     ) -> Option<Witness> {
-        let edited = self.edited(edits)?;
+        let edited = edited_condition(self.slice.rule, edits)?;
         for mut inputs in self.settings(omitted.as_slice()) {
             if let Some(place) = omitted {
                 put(self.slice, &mut inputs, place, None);
@@ -112,24 +111,13 @@ impl<'b, 'm> Bench<'b, 'm> {
 
     /// Whether `edits` to the condition give the witness the other verdict.
     pub(crate) fn is_mended_by(&mut self, edits: &[Edit], witness: &Witness) -> bool {
-        let Some(edited) = self.edited(edits) else { return false };
+        let Some(edited) = edited_condition(self.slice.rule, edits) else { return false };
         self.judge(&witness.inputs).is_some() && self.is_overturned(&edited, witness.status)
     }
 
     fn is_overturned(&self, edited: &Expr, status: Status) -> bool {
         let result = self.sandbox.evaluate(edited);
         result.is_ok_and(|it| it.as_bool() == Some(status == Status::Fail))
-    }
-
-    fn edited(&self, edits: &[Edit]) -> Option<Expr> {
-        let whole = self.slice.rule.condition_location();
-        let mut text = format!("{}\n", whole.text());
-        for edit in edits.iter().sorted_by_key(|it| it.location.range.start()).rev() {
-            let range: Range<usize> = edit.location.range.checked_sub(whole.range.start())?.into();
-            text.get(range.clone())?;
-            text.replace_range(range, &edit.text);
-        }
-        parse_expression(&text).ok()
     }
 
     /// `None` if Terraform would not come to the rule, or if the steps are spent.

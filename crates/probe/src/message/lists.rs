@@ -14,6 +14,8 @@ const BLANKS: &[&str] = &[
     "blank",
     "undefined",
     "etc",
+    "e.g",
+    "i.e",
     "string",
     "both",
     "neither",

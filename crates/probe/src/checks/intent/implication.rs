@@ -87,7 +87,8 @@ fn is_compound(operand: &Expr) -> bool {
 
 /// Whether the message supposes `test`, and does not demand it.
 fn is_premise(implication: &Implication, test: &Expr) -> bool {
-    let is_demanded = is_told_of(implication.conclusion, test) || has_any(implication.conclusion.0, &["it"]);
+    let is_demanded =
+        is_told_of(implication.conclusion, test) || has_any(implication.conclusion.0, &["it"]);
     is_told_of(implication.premise, test) && !is_demanded
 }
 

@@ -93,8 +93,10 @@ fn broken_quota(
     };
     let names = |set: &[usize]| enumerate(&set.iter().map(|&it| &leaves[it].name).collect_vec(), 4);
     let all = (0..leaves.len()).collect_vec();
-    if let Some((one, witness)) =
-        all.iter().find_map(|&it| Some((it, verdict(&[it], Status::Fail)?)))
+    // Among more than two, some may only go together.
+    if leaves.len() == 2
+        && let Some((one, witness)) =
+            all.iter().find_map(|&it| Some((it, verdict(&[it], Status::Fail)?)))
     {
         return Some((
             format!("The rule refuses {} by itself, which the message allows", names(&[one])),

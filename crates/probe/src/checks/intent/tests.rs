@@ -47,59 +47,58 @@ fn listed_values_are_tried() {
     check(
         slips!("choices.tf"),
         expect![[r#"
-        condition-contradicts-message `contains(["green", "black"], var.tea)`
-        The message allows "white", but the rule refuses it
-        This input is refused:
-          tea = "white"
-        Add it to the rule, or take it out of the message.
-        fix: `` to `, "white"`
+            condition-contradicts-message `contains(["green", "black"], var.tea)`
+            The message allows "white", but the rule refuses it
+            This input is refused:
+              tea = "white"
+            Add it to the rule, or take it out of the message.
+            fix: `` to `, "white"`
 
-        condition-contradicts-message `var.plan == "lite"`
-        The message allows "Lite", but the rule refuses it
-        This input is refused:
-          plan = "Lite"
-        The rule has "lite". Spell it the same way in both.
+            condition-contradicts-message `var.plan == "lite"`
+            The message allows "Lite", but the rule refuses it
+            This input is refused:
+              plan = "Lite"
+            The rule has "lite". Spell it the same way in both.
 
-        condition-contradicts-message `contains([1, 2], room.beds)`
-        The message allows 3, but the rule refuses it
-        This input is refused:
-          rooms = { a = { beds = 3, name = "a" } }
-        Add it to the rule, or take it out of the message.
-        fix: `` to `, 3`
+            condition-contradicts-message `contains([1, 2], room.beds)`
+            The message allows 3, but the rule refuses it
+            This input is refused:
+              rooms = { a = { beds = 3, name = "a" } }
+            Add it to the rule, or take it out of the message.
+            fix: `` to `, 3`
 
-        condition-contradicts-message `contains(["gas", "oil"], var.fuel)`
-        The message allows "gas", but the rule refuses it
-        This input is refused:
-          fuel = "gas"
-        The rule has this very value, so its test is reversed or changes the case.
+            condition-contradicts-message `contains(["gas", "oil"], var.fuel)`
+            The message allows "gas", but the rule refuses it
+            This input is refused:
+              fuel = "gas"
+            The rule has this very value, so its test is reversed or changes the case.
 
-        condition-contradicts-message `contains(["slow", "fast"], var.pace)`
-        The message allows "RED", but the rule refuses it
-        This input is refused:
-          pace = "RED"
-        Add it to the rule, or take it out of the message.
-        fix: `` to `, "RED"`
+            condition-contradicts-message `contains(["slow", "fast"], var.pace)`
+            The message allows "RED", but the rule refuses it
+            This input is refused:
+              pace = "RED"
+            The rule has none of these values. Was the message copied from another?
 
-        condition-contradicts-message `contains(["oak", "ash"], var.door)`
-        The description allows "elm", but the rule refuses it
-        This input is refused:
-          door = "elm"
-        Add it to the rule, or take it out of the description.
-        fix: `` to `, "elm"`
+            condition-contradicts-message `contains(["oak", "ash"], var.door)`
+            The description allows "elm", but the rule refuses it
+            This input is refused:
+              door = "elm"
+            Add it to the rule, or take it out of the description.
+            fix: `` to `, "elm"`
 
-        condition-contradicts-message `regex("^[0-9]+[.][0-9]+$", var.version_tag)`
-        The rule refuses the message's own example
-        This input is refused:
-          version_tag = "v1.2"
-        Change the pattern to take it, or correct the example.
+            condition-contradicts-message `regex("^[0-9]+[.][0-9]+$", var.version_tag)`
+            The rule refuses the message's own example
+            This input is refused:
+              version_tag = "v1.2"
+            Change the pattern to take it, or correct the example.
 
-        condition-contradicts-message `var.block`
-        The message allows null, but the rule refuses it
-        This input is refused:
-          block = null
-        Let it pass, or take it out of the message.
+            condition-contradicts-message `var.block`
+            The message allows null, but the rule refuses it
+            This input is refused:
+              block = null
+            Let it pass, or take it out of the message.
 
-    "#]],
+        "#]],
     );
 }
 
@@ -157,66 +156,66 @@ fn loose_patterns_show_what_they_let_through() {
     check(
         slips!("patterns.tf"),
         expect![[r#"
-        pattern-too-loose `"indoor|outdoor"`
-        The pattern also accepts "not indoor"
-        This input is accepted:
-          seating = "not indoor"
-        A pattern matches anywhere in the text, unless it starts with ^ and ends with $.
-        fix: `"indoor|outdoor"` to `"^(?:indoor|outdoor)$"`
+            pattern-too-loose `"indoor|outdoor"`
+            The pattern also accepts "not indoor"
+            This input is accepted:
+              seating = "not indoor"
+            A pattern matches anywhere in the text, unless it starts with ^ and ends with $.
+            fix: `"indoor|outdoor"` to `"^(?:indoor|outdoor)$"`
 
-        condition-contradicts-message `regex("^[a-z]?[a-z0-9-]{0,8}[a-z0-9]?$", var.slug)`
-        The rule accepts a value that starts with "-", but the message forbids it
-        This input is accepted:
-          slug = "-aaa"
-        Make the pattern and the message allow the same characters.
+            pattern-too-loose `"^[a-z]?[a-z0-9-]{0,8}[a-z0-9]?$"`
+            The pattern also accepts "1aa"
+            This input is accepted:
+              slug = "1aa"
+            The class at that end is optional, so the one beside it matches in its place. Remove the ?, or make it cover both, as in [a-z]([a-z-]*[a-z])?.
 
-        pattern-too-loose `"^$|[0-9]+G$"`
-        The pattern also accepts "not 1G"
-        This input is accepted:
-          size = "not 1G"
-        Each of ^ and $ belongs to one side of the |. Put the choices in a group, as in ^(a|b)$.
-        fix: `"^$|[0-9]+G$"` to `"^(?:$|[0-9]+G)$"`
+            pattern-too-loose `"^$|[0-9]+G$"`
+            The pattern also accepts "not 1G"
+            This input is accepted:
+              size = "not 1G"
+            Each of ^ and $ belongs to one side of the |. Put the choices in a group, as in ^(a|b)$.
+            fix: `"^$|[0-9]+G$"` to `"^(?:|[0-9]+G)$"`
 
-        pattern-too-loose `"[0-9]{12}"`
-        The pattern also accepts "not 111111111111"
-        This input is accepted:
-          account = "not 111111111111"
-        A pattern matches anywhere in the text, unless it starts with ^ and ends with $.
-        fix: `"[0-9]{12}"` to `"^[0-9]{12}$"`
+            pattern-too-loose `"[0-9]{12}"`
+            The pattern also accepts "not 111111111111"
+            This input is accepted:
+              account = "not 111111111111"
+            A pattern matches anywhere in the text, unless it starts with ^ and ends with $.
+            fix: `"[0-9]{12}"` to `"^[0-9]{12}$"`
 
-        pattern-too-loose `"^[A-z]+$"`
-        The pattern also accepts "^aaa"
-        This input is accepted:
-          word = "^aaa"
-        The range A-z takes in the six marks between Z and a. Write A-Za-z.
-        fix: `"^[A-z]+$"` to `"^[A-Za-z]+$"`
+            pattern-too-loose `"^[A-z]+$"`
+            The pattern also accepts "^aaa"
+            This input is accepted:
+              word = "^aaa"
+            The range A-z takes in the six marks between Z and a. Write A-Za-z.
+            fix: `"^[A-z]+$"` to `"^[A-Za-z]+$"`
 
-        pattern-too-loose `"^[dev|prod]+$"`
-        The pattern also accepts "|"
-        This input is accepted:
-          stage = "|"
-        Square brackets match any one of the characters in them. Put choices in ( ).
-        fix: `"^[dev|prod]+$"` to `"^(dev|prod)+$"`
+            pattern-too-loose `"^[dev|prod]+$"`
+            The pattern also accepts "|"
+            This input is accepted:
+              stage = "|"
+            Square brackets match any one of the characters in them. Put choices in ( ).
+            fix: `"^[dev|prod]+$"` to `"^(dev|prod)+$"`
 
-        condition-contradicts-message `regex("^[a-z1-9-]+$", var.cluster)`
-        The message allows "0", but the rule refuses it
-        This input is refused:
-          cluster = "aa0a"
-        Make the pattern and the message allow the same characters.
+            condition-contradicts-message `regex("^[a-z1-9-]+$", var.cluster)`
+            The message allows "0", but the rule refuses it
+            This input is refused:
+              cluster = "aa0a"
+            Make the pattern and the message allow the same characters.
 
-        condition-contradicts-message `regex("^[a-z0-9-]+$", var.label)`
-        The rule accepts a value that starts with "-", but the message forbids it
-        This input is accepted:
-          label = "-aaa"
-        Make the pattern and the message allow the same characters.
+            condition-contradicts-message `regex("^[a-z0-9-]+$", var.label)`
+            The rule accepts a value that starts with "-", but the message forbids it
+            This input is accepted:
+              label = "-aaa"
+            Make the pattern and the message allow the same characters.
 
-        condition-contradicts-message `regex("ami-", var.image)`
-        The rule accepts a value that does not start with "ami-"
-        This input is accepted:
-          image = "not-ami-"
-        Test for what the message says, with startswith or an anchored pattern.
+            condition-contradicts-message `regex("ami-", var.image)`
+            The rule accepts a value that does not start with "ami-"
+            This input is accepted:
+              image = "not-ami-"
+            Test for what the message says, with startswith or an anchored pattern.
 
-    "#]],
+        "#]],
     );
 }
 
@@ -323,6 +322,8 @@ fn rules_that_mean_what_they_say_stay_quiet() {
         (TEXT, r#"can(regex("^[a-z][a-z0-9-]*[a-z0-9]$", var.x))"#, "Must end with a letter."),
         (TEXT, r#"can(regex("^[a-z]+$", trimspace(var.x)))"#, "Only lowercase letters."),
         (TEXT, r#"can(regex("^https?://", var.x))"#, "Must start with 'http://' or 'https://'."),
+        (TEXT, r#"contains(["a", "b"], var.x)"#, "Must be a kind (e.g., a, b)."),
+        (TEXT, r#"can(regex("^/a/[^/]+$", var.x))"#, "Must be a path, e.g. /a/{name}."),
         (TEXT, "length(var.x) < 12", "Use a maximum of 9 chars for firms, and 11 for people."),
         (TEXT, "length(var.x) <= 5", "Must be less than 5 characters."),
         ("type = number", "var.x == 0 || var.x >= 7 && var.x <= 9", "Must be between 7 and 9."),
