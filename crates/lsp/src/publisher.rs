@@ -81,6 +81,10 @@ impl Publisher {
         }
     }
 
+    pub(crate) fn shown(&self, file: &Path) -> Option<Arc<[Diagnostic]>> {
+        self.published.diagnostics(file)
+    }
+
     fn send(&self, message: PublishDiagnosticsParams) {
         let sending = self.client.send_notification::<notification::PublishDiagnostics>(message);
         self.runtime.block_on(sending);
