@@ -12,6 +12,8 @@ use crate::context::{ModuleContext, fingerprint};
 
 /// A rule that is made from more declarations than this is not probed.
 const MOST_SYMBOLS: usize = 300;
+/// Each is judged on each input, for each of the others.
+const MOST_SIBLINGS: usize = 32;
 
 /// What each variable of a slice is given; `None` leaves it at its default.
 pub(crate) type Inputs = Vec<Option<Value>>;
@@ -82,7 +84,8 @@ impl<'m> Slice<'m> {
                 && rule.kind != RuleKind::Postcondition
                 && Slice::new(self.context, rule, &[]).is_some_and(|it| it.is_self_contained)
         };
-        self.context.rules_of(self.rule.owner).iter().copied().filter(is_judgeable).collect()
+        let family = self.context.rules_of(self.rule.owner).iter().copied();
+        family.filter(is_judgeable).take(MOST_SIBLINGS).collect()
     }
 
     /// The same for two slices only if probing them gives the same.

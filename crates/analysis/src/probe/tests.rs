@@ -1,6 +1,7 @@
 mod crashes;
 mod lifecycle;
 mod versions;
+mod wrappers;
 
 use std::ops::Range;
 use std::path::Path;

@@ -12,6 +12,9 @@ use crate::input_tree::InputTree;
 use crate::sandbox::Sandbox;
 use crate::slice::{Inputs, Slice};
 
+/// Each takes a search of its own.
+const MOST_OBJECTORS: usize = 4;
+
 pub(super) struct CrashSearch<'s> {
     pub(super) inference: &'s Inference<'s>,
     pub(super) release: Release,
@@ -57,6 +60,9 @@ impl CrashSearch<'_> {
         }
         let slice = sandbox.slice;
         let siblings = slice.judgeable_siblings();
+        if intent.is_allowed() && !siblings.iter().any(|it| may_object(sandbox, it)) {
+            return (first, intent);
+        }
         if !siblings.is_empty()
             && let Some(inputs) = self.find_allowed(slice, &siblings)
         {
@@ -74,10 +80,9 @@ impl CrashSearch<'_> {
         };
         // A search may not please many rules at once, so each one that objects is tried alone.
         _ = sandbox.judge(&inputs, self.release);
-        let is_shielded = siblings.iter().any(|&sibling| {
-            sandbox.judge_rule(sibling).status() != Status::Pass
-                && self.find_allowed(slice, &[sibling]).is_none()
-        });
+        let objectors = siblings.iter().filter(|it| may_object(sandbox, it));
+        let mut objectors = objectors.take(MOST_OBJECTORS);
+        let is_shielded = objectors.any(|&it| self.find_allowed(slice, &[it]).is_none());
         (inputs, if is_shielded { Intent::Refused } else { Intent::Allowed })
     }
 
@@ -155,4 +160,9 @@ impl CrashSearch<'_> {
             ErrorKind::MissingFile | ErrorKind::UnknownFunction | ErrorKind::UnknownName => false,
         }
     }
+}
+
+/// For the inputs that were judged last. A sibling has no verdict if it reads more than the rule.
+fn may_object(sandbox: &Sandbox, sibling: &Rule) -> bool {
+    sandbox.judge_rule(sibling).status() == Status::Unknown || intent::refuses(sandbox, sibling)
 }
