@@ -43,7 +43,8 @@ pub(crate) fn example(
             outcome.status() == status
                 && slice.siblings.iter().all(|it| sandbox.judge_rule(it).status() >= least)
         };
-        let mut fuzzer = Fuzzer::new(&mut sandbox, &tree, Goal::Example, slice.context.release);
+        let mut fuzzer =
+            Fuzzer::new(&mut sandbox, &tree, Goal::Example, slice.context.strictest_release());
         for _ in 0..MOST_OFFERS {
             let Some((found, _)) = fuzzer.find(is_wanted) else { break };
             // What passes would shrink to nothing, which shows nothing.
@@ -83,7 +84,7 @@ fn filled_names<'m>(slice: &Slice<'m>, inputs: &Inputs) -> BTreeSet<&'m str> {
 fn null_crash(slice: &Slice) -> Option<Inputs> {
     let mut sandbox = Sandbox::new(slice);
     let tree = infer(&sandbox, Domain::FullInputs).tree;
-    let release = slice.context.release;
+    let release = slice.context.strictest_release();
     let is_wanted = |outcome: &Outcome, _: &Inputs, _: &mut Sandbox| match outcome {
         Outcome::Error(error) => error.kind == ErrorKind::Null,
         _ => false,

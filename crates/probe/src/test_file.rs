@@ -1,7 +1,7 @@
 //! Writes a `.tftest.hcl` with the runs that a module's validations lack.
 //!
 //! `samples` gathers inputs that people have written, and `mocks` stands in for the providers.
-//! `search` looks for each run's inputs, `realism` makes them fit for a provider, and `trial` keeps
+//! `shared` and `search` look for the inputs, `realism` makes them fit for a provider, and `trial` keeps
 //! only those with which the run is predicted to pass.
 
 mod arguments;
@@ -14,9 +14,11 @@ mod runs;
 mod samples;
 mod search;
 mod secrecy;
+mod shared;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod variations;
 mod vocabulary;
 
 use std::path::{Path, PathBuf};
@@ -88,7 +90,7 @@ impl TestFile {
         let mut secrets = SecretTexts::default();
         let samples = samples::gather(reader, root, &mut secrets);
         let mocks = Mocks::new(reader, root, &mut secrets)?;
-        let bench = Bench::new(reader, root, &mocks, &TestFile::path_in(&root.dir));
+        let bench = Bench::new(reader, root, &mocks, TestFile::path_in(&root.dir));
         let vocabulary = Vocabulary::new(root, &samples, &secrets);
         let realism = Realism { bench: &bench, vocabulary, clouds: &mocks.clouds };
         let context = ModuleContext::new(&root.module, root);
@@ -114,7 +116,7 @@ impl TestFile {
         let mut body = Body::default();
         body.text("# Written by `tfcond gen-tests`, and yours to edit.");
         mocks.write(&mut body);
-        write_variables(&mut body, &search.shared.inputs);
+        write_variables(&mut body, &search.shared);
         file.runs = runs.write(&mut body, &mocks);
         file.text = format!("{body}\n");
         file.warnings =

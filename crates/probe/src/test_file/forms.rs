@@ -33,7 +33,7 @@ const ANYWHERE: Table = &[
         &["ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"],
     ),
     ("time_zone timezone", &["UTC"]),
-    ("timestamp date", &["2099-01-01T00:00:00Z"]),
+    ("timestamp date time", &["2099-01-01T00:00:00Z"]),
     ("cron schedule", &["0 3 * * *"]),
     ("port port_range", &["443"]),
     ("path", &["/example/", "/example"]),

@@ -9,7 +9,7 @@ use tfcond_value::{Type, Value};
 use super::arguments::Argument;
 use super::forms::{Cloud, catalogue, with_variants};
 use super::leaves::{Assignment, Leaf, overlaid, rebuilt};
-use super::trial::{Aim, Bench, validations};
+use super::trial::{Aim, Bench, validations, words};
 use super::vocabulary::Vocabulary;
 use crate::fuzz::plainest;
 
@@ -55,7 +55,7 @@ impl Realism<'_> {
         let arguments = if leaves.is_empty() {
             Vec::new()
         } else {
-            self.bench.run(&overlaid(shared, &traced.own), aim).arguments.texts
+            self.bench.arguments(&overlaid(shared, &traced.own), aim)
         };
 
         let mut doubts = 0;
@@ -96,7 +96,7 @@ impl Realism<'_> {
         if draft.choose(leaf, likely) {
             return true;
         }
-        if is_rejected && (was_any_likely || leaf.positions.len() <= 1) {
+        if is_rejected && (was_any_likely || draft.is_named_by_rule(leaf)) {
             return draft.choose(leaf, [Value::string("invalid")]);
         }
         if draft.choose(leaf, WORDS.map(Value::string)) {
@@ -206,6 +206,10 @@ impl<'a> Draft<'a> {
     fn is_rejected(&self, leaf: &Leaf) -> bool {
         let index = self.bench.root.module.variables.get_index_of(&leaf.variable);
         index.map(Symbol::Variable) == self.aim.expected_failure()
+    }
+
+    fn is_named_by_rule(&self, leaf: &Leaf) -> bool {
+        self.aim.verdict().is_some_and(|(rule, _)| words(rule).contains(leaf.attribute.as_str()))
     }
 
     fn penalty_of(&self, own: &Assignment) -> usize {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_model::wording::{excerpt, on_one_line};
+use tfcond_model::wording::excerpt;
 use tfcond_model::{Location, Root, Rule};
 
 use super::hcl::Body;
@@ -11,8 +11,8 @@ use super::realism::Proposal;
 use super::trial::Aim;
 use crate::context::ModuleContext;
 
-/// A longer message is cut.
-const LONGEST_COMMENT: usize = 118;
+/// Where the text of a comment is wrapped.
+const COMMENT_WIDTH: usize = 98;
 
 /// A run for which no inputs were found.
 pub struct MissingRun {
@@ -75,7 +75,7 @@ impl<'a> Runs<'a> {
             while !names.insert(name.clone()) {
                 name += "_too";
             }
-            let mut comments = run.rules.iter().map(|rule| format!("# {}\n", self.summary(rule)));
+            let mut comments = run.rules.iter().map(|rule| comment(&self.summary(rule)));
             let comments =
                 if run.is_of_shared_inputs() { String::new() } else { comments.join("") };
             let expected = run.aim.expected_failure().map(|it| self.root.module.address(it));
@@ -105,17 +105,27 @@ impl<'a> Runs<'a> {
     /// The rule's message if that is plain text, and else its condition.
     fn summary(&self, rule: &Rule) -> String {
         let is_secret = !self.root.masks(&rule.block.location()).is_empty();
-        let message = match rule.message().and_then(|it| it.as_text()) {
-            Some(message) if !is_secret && !message.trim().is_empty() => on_one_line(message),
-            _ => return self.condition(rule),
-        };
-        let message = if message.len() > LONGEST_COMMENT { excerpt(&message) } else { message };
-        message.replace(char::is_control, " ").trim_end().to_owned()
+        match rule.message().and_then(|it| it.as_text()) {
+            Some(message) if !is_secret && !message.trim().is_empty() => message.to_owned(),
+            _ => self.condition(rule),
+        }
     }
 
     fn condition(&self, rule: &Rule) -> String {
         excerpt(&self.root.quote(&rule.condition_location())).replace(char::is_control, " ")
     }
+}
+
+/// Lines of comment, each with its line break.
+fn comment(text: &str) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.replace(char::is_control, " ").split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < COMMENT_WIDTH => *line += &format!(" {word}"),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.iter().map(|line| format!("# {line}\n")).join("")
 }
 
 impl FoundRun<'_> {

@@ -9,7 +9,7 @@ use tfcond_model::{
 use tfcond_syntax::ExprKind;
 use tfcond_value::{Cause, Reason, Type, Value};
 
-use super::arguments::Arguments;
+use super::arguments::arguments;
 use super::forms::{Cloud, Name};
 use super::leaves::{Assignment, rebuilt, type_of, type_of_part};
 use super::secrecy::SecretTexts;
@@ -55,8 +55,8 @@ pub(super) fn gather(reader: &Reader, root: &Root, secrets: &mut SecretTexts) ->
     }
     for sample in &samples {
         let scenario = with_inputs(&root.scenarios[0], sample);
-        let arguments = Arguments::of(&Evaluation::new(reader, root, &scenario), |_| true);
-        arguments.texts.into_iter().filter(|it| it.is_secret).for_each(|it| secrets.add(it.text));
+        let arguments = arguments(&Evaluation::new(reader, root, &scenario), |_| true);
+        arguments.into_iter().filter(|it| it.is_secret).for_each(|it| secrets.add(it.text));
     }
     for (name, value) in samples.iter_mut().flatten() {
         *value = secrets.removed_from(name, value);

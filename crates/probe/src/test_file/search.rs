@@ -1,27 +1,23 @@
-//! Finds the inputs that all runs share, and those of each run.
+//! Finds what each run sets, over the inputs that all share.
 
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
 use tfcond_model::paths::relative;
-use tfcond_model::{Module, Rule, Status, Symbol, Variable};
+use tfcond_model::{Location, Module, Rule, Status, Symbol};
 use tfcond_value::{Type, Value};
 
-use super::forms::Name;
-use super::leaves::{Assignment, is_filled, overlaid, rebuilt, type_of, type_of_part};
+use super::leaves::{Assignment, is_filled, overlaid, type_of, type_of_part};
 use super::realism::{Proposal, Realism};
-use super::samples::{completed, stand_in};
-use super::trial::{Aim, Bench};
+use super::samples::completed;
+use super::shared::{MOST_SAMPLES, shared_inputs, slice};
+use super::trial::{Aim, Bench, words};
+use super::variations::{grafted, mutations};
 use crate::context::ModuleContext;
 use crate::examples::example;
 use crate::slice::{Inputs, Slice};
 
-/// How many samples are tried as the shared inputs, and for one run.
-const MOST_SAMPLES: usize = 6;
-/// How many rules that the shared inputs break can be given other inputs.
-const MOST_REPAIRS: usize = 100;
-/// How many changes to one sample are tried in order to break a rule.
-const MOST_MUTATIONS: usize = 400;
+/// How many inputs are tried on the whole module for one run.
+const MOST_OFFERS: usize = 12;
 
 pub(super) struct Search<'a> {
     context: &'a ModuleContext<'a>,
@@ -29,9 +25,9 @@ pub(super) struct Search<'a> {
     bench: &'a Bench<'a>,
     /// With stand-ins for what they leave unknown.
     samples: Vec<Assignment>,
-    pub(super) shared: Proposal,
-    /// Those that the shared inputs have already.
-    flaws: usize,
+    pub(super) shared: Assignment,
+    /// What goes wrong with the shared inputs already.
+    errors: Vec<(Location, String)>,
 }
 
 impl<'a> Search<'a> {
@@ -40,187 +36,70 @@ impl<'a> Search<'a> {
         realism: &'a Realism<'a>,
         samples: &[Assignment],
     ) -> Search<'a> {
-        let samples = samples.iter().map(|it| completed(context.module, it, realism.clouds));
-        let mut search = Search {
-            context,
-            realism,
-            bench: realism.bench,
-            samples: samples.collect(),
-            shared: Proposal { inputs: Assignment::new(), doubts: 0 },
-            flaws: 0,
-        };
-        search.shared = search.best_start();
-        search.repair_shared();
-        search.flaws = search.bench.run(&search.shared.inputs, Aim::Plan).flaws();
-        search
+        let samples: Vec<_> =
+            samples.iter().map(|it| completed(context.module, it, realism.clouds)).collect();
+        let shared = shared_inputs(context, realism, &samples);
+        let errors = realism.bench.run(&shared, Aim::Plan).errors;
+        Search { context, realism, bench: realism.bench, samples, shared, errors }
     }
 
     /// What a run that `rule` accepts sets. That is nothing if the shared inputs show it as well.
     pub(super) fn accepted(&self, rule: &'a Rule) -> Option<Proposal> {
-        let aim = Aim::Accept(rule);
-        let shared = self.checked(Proposal { inputs: Assignment::new(), doubts: 0 }, aim);
-        if shared.is_some() && self.exercises(&self.shared.inputs, rule) {
-            return shared;
+        let mut plain = Best::new(self, Aim::Accept(rule));
+        plain.try_as_is(Proposal { inputs: Assignment::new(), doubts: 0 });
+        let plain = plain.proposal;
+        if plain.is_some() && self.exercises(&self.shared, rule) {
+            return plain;
         }
-        let mut best = Best::default();
-        let slice = self.slice(rule);
-        let samples = self.samples.iter().filter(|it| self.exercises(it, rule));
-        for sample in samples.take(MOST_SAMPLES) {
+        let (mut best, slice) = (Best::new(self, Aim::Accept(rule)), slice(self.context, rule));
+        for sample in self.samples.iter().filter(|it| self.exercises(it, rule)).take(MOST_SAMPLES) {
             let parts = slice.as_ref().map(|slice| read_by(slice, sample));
-            if parts.iter().chain([sample]).any(|it| best.offer(self.propose(it, aim))) {
-                return best.0;
+            if parts.iter().chain([sample]).any(|it| best.offer(it)) {
+                return best.proposal;
             }
         }
         if let Some(slice) = &slice {
             example(slice, Status::Pass, |found| {
                 let own = self.assignment(slice, found);
-                (shared.is_none() || self.exercises(&own, rule))
-                    && best.offer(self.propose(&own, aim))
+                (plain.is_none() || self.exercises(&own, rule))
+                    && (best.offer(&self.grafted(&own)) || best.offer(&own))
             });
         }
         // One run that a provider refuses has Terraform skip all those after it.
-        match best.0 {
+        match best.proposal {
             Some(proposal) if proposal.doubts == 0 => Some(proposal),
-            doubtful => shared.or(doubtful),
+            doubtful => plain.or(doubtful),
         }
     }
 
     /// What a run that `rule` rejects sets.
     pub(super) fn rejected(&self, rule: &'a Rule) -> Option<Proposal> {
-        let (aim, mut best) = (Aim::Reject(rule), Best::default());
-        let slice = self.slice(rule)?;
-        example(&slice, Status::Fail, |it| {
-            best.offer(self.propose(&self.assignment(&slice, it), aim))
-        });
-        if best.0.is_some() {
-            return best.0;
+        let (mut best, slice) = (Best::new(self, Aim::Reject(rule)), slice(self.context, rule)?);
+        let is_settled = |found: &Inputs| {
+            let own = self.assignment(&slice, found);
+            best.offer(&own) || best.offer(&self.grafted(&own))
+        };
+        if example(&slice, Status::Fail, is_settled).is_some() {
+            return best.proposal;
         }
         // Inputs that must agree with each other are hard to make up, and easy to spoil.
-        let samples = self.samples.iter().take(MOST_SAMPLES);
-        for sample in [&self.shared.inputs].into_iter().chain(samples) {
-            let whole = Value::object(read_by(&slice, sample));
-            for mutant in mutations(&whole).into_iter().take(MOST_MUTATIONS) {
-                let own: Assignment = mutant.as_entries()?.iter().cloned().collect();
-                let inputs = overlaid(&self.shared.inputs, &own);
-                if self.bench.statuses(&inputs, &[rule]) == [Status::Fail]
-                    && best.offer(self.propose(&own, aim))
-                {
-                    return best.0;
+        for sample in [&self.shared].into_iter().chain(self.samples.iter().take(MOST_SAMPLES)) {
+            for mutant in mutations(&Value::object(read_by(&slice, sample))) {
+                if best.offer(&mutant.as_entries()?.iter().cloned().collect()) {
+                    return best.proposal;
                 }
             }
         }
-        best.0
+        best.proposal
     }
 
-    /// What keeps the module from planning with the shared inputs, and so stands in the way of most runs.
+    /// What keeps the module from planning with the shared inputs, and so is in the way of most runs.
     pub(super) fn obstacle(&self) -> Option<String> {
-        let error = self.bench.run(&self.shared.inputs, Aim::Plan).errors.into_iter().next()?;
-        let path = relative(&error.file.path, &self.bench.root.dir);
+        let (place, summary) = self.errors.first()?;
+        let (path, line) = (relative(&place.file.path, &self.bench.root.dir), place.line());
         Some(format!(
-            "no inputs were found with which the plan gets past {path}:{}; add an example or a test that has some, and generate again",
-            error.line()
+            "no inputs were found with which the module plans ({path}:{line}: {summary}); mend that, or add an example or a test that gets past it, and generate again"
         ))
-    }
-
-    /// The sample that does best once it is cut down to what the module needs.
-    fn best_start(&self) -> Proposal {
-        let nothing = Assignment::new();
-        let mut best = self.start_from(self.samples.first().unwrap_or(&nothing));
-        for sample in self.samples.iter().take(MOST_SAMPLES).chain([&nothing]).skip(1) {
-            if best.0 == (0, 0) {
-                break;
-            }
-            best = std::cmp::min_by_key(best, self.start_from(sample), |(flaws, _)| *flaws);
-        }
-        best.1
-    }
-
-    /// With how many errors and doubts it has.
-    fn start_from(&self, sample: &Assignment) -> ((usize, usize), Proposal) {
-        let mut inputs = sample.clone();
-        for variable in self.module().variables.values().filter(|it| self.is_required(it)) {
-            let name = Name::new(&variable.name);
-            let made_up = || stand_in(type_of(variable), &name, self.realism.clouds);
-            inputs.entry(variable.name.clone()).or_insert_with(made_up);
-        }
-        let improve = |it: &Assignment| self.realism.improve(&Assignment::new(), it, Aim::Plan);
-        let errors = |inputs: &Assignment| self.bench.run(inputs, Aim::Plan).flaws();
-        let mut kept = improve(&inputs).inputs;
-        let mut least = errors(&kept);
-        // One variable may be needed only until another is gone.
-        for name in sample.keys().chain(sample.keys()) {
-            let variable = &self.module().variables[name];
-            if self.is_required(variable) {
-                continue;
-            }
-            let Some(value) = kept.remove(name) else { continue };
-            let left = errors(&kept);
-            if left < least || left == least && !self.is_customary(variable) {
-                least = left;
-                inputs.remove(name);
-            } else {
-                kept.insert(name.clone(), value);
-            }
-        }
-        let proposal = improve(&inputs);
-        ((errors(&proposal.inputs), proposal.doubts), proposal)
-    }
-
-    fn is_required(&self, variable: &Variable) -> bool {
-        variable.default.is_none() && !self.bench.is_given(&variable.name)
-    }
-
-    /// Everyone sets it and it has no real default, so the provider may be what needs it.
-    fn is_customary(&self, variable: &Variable) -> bool {
-        variable.default.as_ref().is_some_and(|it| it.is_null() || it.as_str() == Some(""))
-            && self.samples.iter().all(|sample| sample.contains_key(&variable.name))
-    }
-
-    /// Gives one broken rule after another inputs that it accepts.
-    fn repair_shared(&mut self) {
-        let rules = self.module().rules.iter().collect_vec();
-        let broken_by = |inputs: &Assignment| {
-            self.bench.statuses(inputs, &rules).into_iter().positions(Status::is_bad).collect_vec()
-        };
-        let mut shared = self.shared.clone();
-        let mut broken = broken_by(&shared.inputs);
-        for attempt in 0..MOST_REPAIRS.min(2 * broken.len()) {
-            let Some(&index) = broken.get(attempt % broken.len().max(1)) else { break };
-            let Some(slice) = self.slice(rules[index]) else { continue };
-            let is_progress = |own: &Assignment| {
-                let left = broken_by(&overlaid(&shared.inputs, own));
-                !left.contains(&index) && left.len() <= broken.len()
-            };
-            let named = |found: &Inputs| slice.named(found).collect();
-            let Some(found) = example(&slice, Status::Pass, |it| is_progress(&named(it))) else {
-                continue;
-            };
-            let improved = self.realism.improve(&shared.inputs, &named(&found), Aim::Plan);
-            let own = if is_progress(&improved.inputs) { improved.inputs } else { named(&found) };
-            shared.inputs.extend(own);
-            shared.doubts += improved.doubts;
-            broken = broken_by(&shared.inputs);
-        }
-        self.shared = shared;
-    }
-
-    /// `own` made realistic, if a run with it passes.
-    fn propose(&self, own: &Assignment, aim: Aim) -> Option<Proposal> {
-        let mut own = own.clone();
-        own.retain(|name, value| self.shared.inputs.get(name) != Some(value));
-        let (rule, wanted) = aim.verdict()?;
-        if self.bench.statuses(&overlaid(&self.shared.inputs, &own), &[rule]) != [wanted] {
-            return None;
-        }
-        let improved = self.realism.improve(&self.shared.inputs, &own, aim);
-        let doubts = if matches!(aim, Aim::Accept(_)) { 1 } else { improved.doubts };
-        self.checked(improved, aim).or_else(|| self.checked(Proposal { inputs: own, doubts }, aim))
-    }
-
-    fn checked(&self, mut proposal: Proposal, aim: Aim) -> Option<Proposal> {
-        proposal.inputs.retain(|name, value| self.shared.inputs.get(name) != Some(value));
-        let trial = self.bench.run(&overlaid(&self.shared.inputs, &proposal.inputs), aim);
-        (trial.passes && trial.flaws() <= self.flaws).then_some(proposal)
     }
 
     /// What a run must set for the slice's variables to be as they were `found`.
@@ -230,9 +109,22 @@ impl<'a> Search<'a> {
             // Any other default may be a secret.
             if let Some(default) = &variable.default
                 && !is_filled(default)
-                && self.shared.inputs.contains_key(&variable.name)
+                && self.shared.contains_key(&variable.name)
             {
                 own.entry(variable.name.clone()).or_insert_with(|| default.clone());
+            }
+        }
+        own
+    }
+
+    /// `own`, filled up from inputs that work.
+    fn grafted(&self, own: &Assignment) -> Assignment {
+        let mut own = own.clone();
+        for (name, value) in &mut own {
+            let mut models =
+                [&self.shared].into_iter().chain(&self.samples).filter_map(|it| it.get(name));
+            if let Some(model) = models.find(|it| is_filled(it)) {
+                *value = grafted(value, model, type_of(&self.module().variables[name]));
             }
         }
         own
@@ -242,14 +134,7 @@ impl<'a> Search<'a> {
     fn exercises(&self, inputs: &Assignment, rule: &Rule) -> bool {
         let Symbol::Variable(index) = rule.owner else { return false };
         let variable = &self.module().variables[index];
-        let condition = rule.condition_location();
-        let words = condition.text().split(|it: char| !it.is_alphanumeric() && it != '_');
-        inputs.get(&variable.name).is_some_and(|it| fills(it, type_of(variable), &words.collect()))
-    }
-
-    /// A run is judged by all of the owner's rules, so the slice has them all.
-    fn slice(&self, rule: &'a Rule) -> Option<Slice<'a>> {
-        Slice::new(self.context, rule, self.context.rules_of(rule.owner))
+        inputs.get(&variable.name).is_some_and(|it| fills(it, type_of(variable), &words(rule)))
     }
 
     fn module(&self) -> &'a Module {
@@ -257,15 +142,69 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The proposal with the fewest doubts so far.
-#[derive(Default)]
-struct Best(Option<Proposal>);
+/// The best inputs so far for one run.
+struct Best<'s> {
+    search: &'s Search<'s>,
+    aim: Aim<'s>,
+    proposal: Option<Proposal>,
+    /// Its doubts, and then how many other rules it fails.
+    blemishes: (usize, usize),
+    seen: Vec<Assignment>,
+}
 
-impl Best {
+impl<'s> Best<'s> {
+    fn new(search: &'s Search<'s>, aim: Aim<'s>) -> Best<'s> {
+        let blemishes = (usize::MAX, usize::MAX);
+        Best { search, aim, proposal: None, blemishes, seen: Vec::new() }
+    }
+
     /// Returns whether there is no need to look further.
-    fn offer(&mut self, proposal: Option<Proposal>) -> bool {
-        self.0 = self.0.take().into_iter().chain(proposal).min_by_key(|it| it.doubts);
-        self.0.as_ref().is_some_and(|it| it.doubts == 0)
+    fn offer(&mut self, own: &Assignment) -> bool {
+        let Search { realism, shared, .. } = self.search;
+        if self.seen.contains(own) || !self.meets_aim(own) {
+            return false;
+        }
+        self.seen.push(own.clone());
+        // The search sets every variable that the rule reads, where the shared values often do.
+        let mut trimmed = own.clone();
+        trimmed.retain(|name, _| self.is_owner(name));
+        let trimmed = (trimmed != *own && self.meets_aim(&trimmed)).then_some(trimmed);
+        for own in trimmed.iter().chain([own]) {
+            if !self.try_as_is(realism.improve(shared, own, self.aim)) {
+                self.try_as_is(Proposal { inputs: own.clone(), doubts: 1 });
+            }
+            if self.blemishes == (0, 0) {
+                return true;
+            }
+        }
+        self.seen.len() >= MOST_OFFERS
+    }
+
+    /// Returns whether a run with it passes.
+    fn try_as_is(&mut self, mut proposal: Proposal) -> bool {
+        let Search { bench, shared, errors, .. } = self.search;
+        proposal.inputs.retain(|name, value| shared.get(name) != Some(value));
+        let trial = bench.run(&overlaid(shared, &proposal.inputs), self.aim);
+        if !trial.passes || trial.errors.iter().any(|it| !errors.contains(it)) {
+            return false;
+        }
+        let blemishes = (proposal.doubts, trial.bystanders);
+        if blemishes < self.blemishes {
+            (self.proposal, self.blemishes) = (Some(proposal), blemishes);
+        }
+        true
+    }
+
+    fn meets_aim(&self, own: &Assignment) -> bool {
+        let Search { bench, shared, .. } = self.search;
+        self.aim
+            .verdict()
+            .is_none_or(|(rule, it)| bench.statuses(&overlaid(shared, own), &[rule]) == [it])
+    }
+
+    fn is_owner(&self, name: &str) -> bool {
+        let variable = self.search.module().variables.get_index_of(name).map(Symbol::Variable);
+        variable == self.aim.verdict().map(|(rule, _)| rule.owner)
     }
 }
 
@@ -288,30 +227,4 @@ fn fills(value: &Value, ty: &Type, words: &BTreeSet<&str>) -> bool {
         }
         _ => is_filled(value),
     }
-}
-
-/// Each differs from the collection in one part.
-fn mutations(collection: &Value) -> Vec<Value> {
-    let mut mutants = Vec::new();
-    for (position, part) in collection.values().enumerate() {
-        let mut others: Vec<Value> = match part.ty() {
-            Type::String => vec!["invalid".into(), "".into()],
-            Type::Number => vec![0.into(), 100_000.into()],
-            Type::Bool => vec![(part.as_bool() != Some(true)).into()],
-            _ if part.as_entries().is_some() => vec![Value::object::<&str>([])],
-            _ => vec![Value::tuple([]), Value::tuple(part.values().chain(part.values()).cloned())],
-        };
-        others.push(Value::NULL);
-        others.extend(mutations(part));
-        mutants.extend(others.iter().take(MOST_MUTATIONS).map(|other| {
-            let mut positions = 0..;
-            rebuilt(collection, |_, it| {
-                if positions.next() == Some(position) { other } else { it }.clone()
-            })
-        }));
-        if mutants.len() >= MOST_MUTATIONS {
-            break;
-        }
-    }
-    mutants
 }

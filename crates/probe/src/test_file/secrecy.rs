@@ -26,7 +26,8 @@ impl SecretTexts {
     /// Takes note of the secrets in the value that stands under `name`.
     pub(super) fn learn(&mut self, name: &str, value: &Value) {
         if !value.marks().is_empty() || sounds_secret(name) {
-            return texts(value).into_iter().for_each(|text| self.add(text));
+            // `tokens = "tokens"` gives nothing away.
+            return texts(value).into_iter().filter(|it| it != name).for_each(|it| self.add(it));
         }
         // As in `{ name = "DB_PASSWORD", value = "…" }`.
         if let Some(label) = value.attribute("name").or_else(|| value.attribute("key"))

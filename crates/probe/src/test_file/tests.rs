@@ -485,7 +485,44 @@ module "it" {
 }
 
 #[test]
+fn a_failing_run_breaks_only_its_own_rule() {
+    let text = r#"
+variable "disk" {
+  type = object({ image = optional(string), caching = optional(string, "None") })
+  validation {
+    condition     = sha1(coalesce(var.disk.image, "-")) == "11f6ad8ec52a2984abaafd7c3b516503785c2072"
+    error_message = "No such image."
+  }
+  validation {
+    condition     = contains(["None", "ReadOnly"], var.disk.caching)
+    error_message = "No such caching."
+  }
+}
+#- examples/basic/main.tf
+module "it" {
+  source = "../.."
+  disk   = { image = "x" }
+}
+"#;
+    let text = generate_in(system(text), &[Status::Pass]).unwrap().text;
+    expect![[r#"
+        run "rejects_disk_2" {
+          command = plan
+
+          variables {
+            disk = {
+              caching = "invalid"
+              image   = "x"
+            }
+          }
+
+          expect_failures = [var.disk]
+        }
+    "#]].assert_eq(text.split_once("# No such caching.\n").unwrap().1);
+}
+
+#[test]
 fn what_stands_in_the_way_is_named() {
     let file = generate_in(with_size("locals { code = file(\"absent.zip\") }"), &[]).unwrap();
-    expect!["no inputs were found with which the plan gets past main.tf:10; add an example or a test that has some, and generate again"].assert_eq(&file.warnings.join("\n"));
+    expect!["no inputs were found with which the module plans (main.tf:10: A file is not at hand); mend that, or add an example or a test that gets past it, and generate again"].assert_eq(&file.warnings.join("\n"));
 }

@@ -1,16 +1,15 @@
 //! Predicts what `terraform test` makes of a run, under the mocks of the file that is being written.
 
-use std::iter;
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 use tfcond_model::{
     Code, Diagnostic, Evaluation, Input, InputSource, Layer, Location, Prediction, Reader, Role,
     Root, Rule, RuleKind, Scenario, SourceFile, Status, Symbol,
 };
 
-use super::arguments::Arguments;
+use super::arguments::{Argument, arguments};
 use super::hcl::Body;
 use super::leaves::Assignment;
 use super::mocks::Mocks;
@@ -38,80 +37,106 @@ impl<'a> Aim<'a> {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Trial {
     /// Nothing that tfcond can see fails the run.
     pub(super) passes: bool,
-    /// The rules and expressions that fail it.
-    pub(super) errors: Vec<Location>,
-    pub(super) arguments: Arguments,
-}
-
-impl Trial {
-    pub(super) fn flaws(&self) -> usize {
-        self.errors.len() + self.arguments.misfits
-    }
+    /// The rules and expressions that fail it, each with what is wrong.
+    pub(super) errors: Vec<(Location, String)>,
+    /// How many other rules of the variable fail too, and would hide that the aimed one is gone.
+    pub(super) bystanders: usize,
 }
 
 pub(super) struct Bench<'a> {
     reader: &'a Reader<'a>,
     pub(super) root: &'a Root,
-    /// A run with no variables, for each failure that one may expect.
-    runs: FxHashMap<Option<Symbol>, Scenario>,
+    mocks: &'a Mocks,
+    path: PathBuf,
+    /// A run that sets no variable.
+    blank: Scenario,
 }
 
 impl<'a> Bench<'a> {
-    pub(super) fn new(reader: &'a Reader, root: &'a Root, mocks: &Mocks, path: &Path) -> Bench<'a> {
-        let owners = validations(root).map(|rule| Some(rule.owner)).unique();
-        let expected = iter::once(None).chain(owners).collect_vec();
-        let mut file = Body::default();
-        mocks.write(&mut file);
-        for (index, owner) in expected.iter().enumerate() {
-            let address = owner.map(|it| root.module.address(it));
-            let body = mocks.run(&Assignment::new(), address.as_deref());
-            file.block(&format!("run \"run_{index}\""), &body);
-        }
-        let draft = SourceFile::draft(path, Role::Test, &format!("{file}\n"));
-        let runs = expected.into_iter().zip(root.runs_of_draft(reader, &draft)).collect();
-        Bench { reader, root, runs }
+    /// `path` is that of the test file.
+    pub(super) fn new(
+        reader: &'a Reader,
+        root: &'a Root,
+        mocks: &'a Mocks,
+        path: PathBuf,
+    ) -> Bench<'a> {
+        let mut bench = Bench { reader, root, mocks, path, blank: root.scenarios[0].clone() };
+        bench.blank = bench.load(&Assignment::new(), Aim::Plan).unwrap_or(bench.blank);
+        bench
     }
 
     /// Whether a var file that every run loads sets the variable.
     pub(super) fn is_given(&self, name: &str) -> bool {
-        with_inputs(&self.runs[&None], &Assignment::new()).input(name).is_some()
+        self.blank.input(name).is_some()
     }
 
     pub(super) fn run(&self, inputs: &Assignment, aim: Aim) -> Trial {
-        let scenario = with_inputs(&self.runs[&aim.expected_failure()], inputs);
-        let run = scenario.run().expect("a test file's scenarios are runs");
-        let evaluation = Evaluation::new(self.reader, self.root, &scenario);
+        let scenario = self.load(inputs, aim);
+        let Some((scenario, run)) = scenario.as_ref().and_then(|it| Some((it, it.run()?))) else {
+            return Trial::default();
+        };
+        let evaluation = Evaluation::new(self.reader, self.root, scenario);
         let (verdicts, faults) = (evaluation.verdicts(), evaluation.faults());
         let prediction = Prediction::new(&evaluation, run, &verdicts, &faults);
-        let broken =
-            verdicts.iter().filter(|it| it.outcome.status().is_bad() && !prediction.excuses(it));
+
+        let broken = verdicts.iter().filter(|it| it.outcome.status().is_bad());
+        let (excused, broken): (Vec<_>, Vec<_>) = broken.partition(|it| prediction.excuses(it));
         // A file that a build would make is missing all the same when the tests run.
         let is_fatal = |it: &Diagnostic| it.is_fatal() || it.code == Code::UnreadableSource;
         let fatal = faults.iter().filter(|(node, it)| is_fatal(it) && !prediction.blocks(*node));
-        let broken = broken.map(|it| it.rule.condition_location());
-        let fatal = fatal.map(|(_, it)| it.location.clone());
+        let mut errors = broken
+            .iter()
+            .map(|it| (it.rule.condition_location(), "This rule does not hold".to_owned()))
+            .collect_vec();
+        errors.extend(fatal.map(|(_, it)| (it.location.clone(), it.summary.clone())));
+
+        let expected = aim.expected_failure().map(|it| evaluation.root_instance().node(it));
+        let failures = excused.iter().filter(|it| Some(it.node()) == expected).count();
         let is_met = aim.verdict().is_none_or(|(rule, wanted)| status(&evaluation, rule) == wanted);
-        Trial {
-            passes: is_met && prediction.status != Status::Fail,
-            errors: broken.chain(fatal).collect(),
-            arguments: Arguments::of(&evaluation, |node| !prediction.blocks(node)),
-        }
+        let passes = is_met && prediction.status != Status::Fail;
+        Trial { passes, errors, bystanders: failures.saturating_sub(1) }
+    }
+
+    /// What the providers get in such a run.
+    pub(super) fn arguments(&self, inputs: &Assignment, aim: Aim) -> Vec<Argument> {
+        let scenario = with_inputs(&self.blank, inputs);
+        let evaluation = Evaluation::new(self.reader, self.root, &scenario);
+        let failed = aim.expected_failure().map(|it| evaluation.root_instance().node(it));
+        arguments(&evaluation, |node| failed.is_none_or(|it| !node.prerequisites().contains(&it)))
     }
 
     /// Judges just these rules, which is far cheaper than a run.
     pub(super) fn statuses(&self, inputs: &Assignment, rules: &[&Rule]) -> Vec<Status> {
-        let scenario = with_inputs(&self.runs[&None], inputs);
+        let scenario = with_inputs(&self.blank, inputs);
         let evaluation = Evaluation::new(self.reader, self.root, &scenario);
         rules.iter().map(|rule| status(&evaluation, rule)).collect()
+    }
+
+    /// The run as it would be read from the file. `None` if it is past a limit of the parser.
+    fn load(&self, inputs: &Assignment, aim: Aim) -> Option<Scenario> {
+        let expected = aim.expected_failure().map(|it| self.root.module.address(it));
+        let mut file = Body::default();
+        self.mocks.write(&mut file);
+        file.block("run \"trial\"", &self.mocks.run(inputs, expected.as_deref()));
+        let draft = SourceFile::draft(&self.path, Role::Test, &format!("{file}\n"));
+        let run = self.root.runs_of_draft(self.reader, &draft).pop()?;
+        Some(with_inputs(&run, &Assignment::new()))
     }
 }
 
 fn status(evaluation: &Evaluation, rule: &Rule) -> Status {
     let statuses = evaluation.root_instance().verdicts(rule).map(|it| it.outcome.status());
     statuses.min().unwrap_or(Status::Pass)
+}
+
+/// The names in a rule's condition.
+pub(super) fn words(rule: &Rule) -> BTreeSet<&str> {
+    let condition = rule.condition().map_or("", |it| rule.block.site.text(it.range));
+    condition.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it)).collect()
 }
 
 pub(super) fn validations(root: &Root) -> impl Iterator<Item = &Rule> {

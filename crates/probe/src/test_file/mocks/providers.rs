@@ -58,7 +58,12 @@ impl Configurations {
                         "{address} configures the provider {name} itself, so no mock reaches it and the tests would use real credentials; move its provider block to the caller"
                     ));
                 }
-                if found.mocked.iter().any(|it| root.provider_source(&it.name) == source) {
+                // Not worth a list in every run, unless it would read something real.
+                let is_harmless =
+                    SELF_CONTAINED.contains(&source.as_str()) && !reads_data(module, &name);
+                if is_harmless
+                    || found.mocked.iter().any(|it| root.provider_source(&it.name) == source)
+                {
                     continue;
                 }
                 if root.provider_source(&name) != source {
@@ -120,6 +125,11 @@ fn sources_with_ephemerals(evaluation: &Evaluation) -> Result<Vec<SmolStr>, Stri
         }
     }
     Ok(sources)
+}
+
+fn reads_data(module: &Module, provider: &str) -> bool {
+    let mut data = module.resources.values().filter(|it| it.address.mode == ResourceMode::Data);
+    data.any(|it| it.provider_name() == Some(provider))
 }
 
 /// Every configuration that the module requires, configures, uses or passes on.
