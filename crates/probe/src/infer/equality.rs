@@ -91,12 +91,12 @@ impl Inferrer<'_, '_> {
                     comparison in parentheses.";
                 self.note(Mistake::new(location, summary, explanation));
             }
-            (ExprKind::Call(_), []) if operand.fact.null == Risk::Never => {
-                // A call that may raise an error is tested that way on purpose.
-                if self.is_ruled_out(operand.fact.crash) {
-                    let explanation = "Compare it with a value that the function can give.";
-                    self.note(Mistake::new(location, summary, explanation));
-                }
+            // A call that may raise an error is tested that way on purpose.
+            (ExprKind::Call(_), [])
+                if operand.fact.null == Risk::Never && self.is_ruled_out(operand.fact.crash) =>
+            {
+                let explanation = "Compare it with a value that the function can give.";
+                self.note(Mistake::new(location, summary, explanation));
             }
             (_, &[node]) => {
                 let Some(default) = self.default_of(node) else { return };

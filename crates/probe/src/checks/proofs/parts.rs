@@ -1,12 +1,9 @@
 //! Tells the mistakes that change a verdict from those that are only redundant.
 
-use std::ops::Range;
-
-use itertools::Itertools;
 use tfcond_model::{Code, Diagnostic, Edit, Outcome, Status, Table};
-use tfcond_syntax::{Expr, parse_expression};
 use tfcond_value::Value;
 
+use crate::edited::edited_condition;
 use crate::fuzz::{Fuzzer, Goal};
 use crate::infer::{Harm, Mistake};
 use crate::input_tree::InputTree;
@@ -67,12 +64,12 @@ fn witness(
     let mut meant = Vec::new();
     if let Harm::IfItRefuses(truth) = mistake.harm {
         let edit = Edit { location: mistake.location.clone(), text: (!truth).to_string() };
-        meant.push(edited_condition(sandbox, [&edit])?);
+        meant.push(edited_condition(slice.rule, [&edit])?);
     } else {
-        meant.push(edited_condition(sandbox, &mistake.fix.as_ref()?.edits)?);
+        meant.push(edited_condition(slice.rule, &mistake.fix.as_ref()?.edits)?);
         // Mending one of several can upset a balance, as in `can(a) == can(b)`.
         let edits = habit.iter().flat_map(|it| &it.fix).flat_map(|it| &it.edits);
-        meant.extend(edited_condition(sandbox, edits));
+        meant.extend(edited_condition(slice.rule, edits));
     }
     let is_witness = |outcome: &Outcome, _: &Inputs, sandbox: &mut Sandbox| {
         let should_pass = match outcome.status() {
@@ -91,23 +88,4 @@ fn witness(
         outcome.status() == status && is_witness(outcome, inputs, sandbox)
     });
     Some((inputs, status))
-}
-
-/// `None` if the edits overlap.
-fn edited_condition<'e>(
-    sandbox: &Sandbox,
-    edits: impl IntoIterator<Item = &'e Edit>,
-) -> Option<Expr> {
-    let edits = edits.into_iter().sorted_by_key(|it| it.location.range.start()).collect_vec();
-    if edits.iter().tuple_windows().any(|(a, b)| a.location.range.end() > b.location.range.start())
-    {
-        return None;
-    }
-    let condition = sandbox.slice.rule.condition_location();
-    let mut text = format!("{}\n", condition.text());
-    for edit in edits.iter().rev() {
-        let range: Range<usize> = (edit.location.range - condition.range.start()).into();
-        text.replace_range(range, &edit.text);
-    }
-    parse_expression(&text).ok()
 }

@@ -9,6 +9,7 @@ use tfcond_syntax::{BinaryOp, Expr, ExprKind};
 use crate::context::tested_for_null;
 use crate::fixes::{operator, operator_range};
 use crate::infer::{Harm, Mistake, listed_operands};
+use crate::message::Message;
 
 pub(super) fn in_logic(rule: &Rule) -> Vec<Mistake> {
     let site = &rule.block.site;
@@ -106,11 +107,9 @@ fn any_for_all(rule: &Rule) -> Option<Mistake> {
     if call.function_name() != "anytrue" || !is_loop {
         return None;
     }
-    let message = site.text(rule.message()?.range).to_lowercase();
-    let says = |words: &[&str]| {
-        message.split(|it: char| !it.is_alphabetic()).any(|it| words.contains(&it))
-    };
-    if !says(&["all", "each", "every", "valid"]) || says(&["any", "least", "one", "some"]) {
+    let message = Message::of(rule);
+    let is_about_some = message.says(&["any", "least", "one", "some"]);
+    if is_about_some || !message.says(&["all", "each", "every", "valid"]) {
         return None;
     }
     let summary = "One element that passes lets all the others through";
