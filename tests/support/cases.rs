@@ -14,6 +14,9 @@ pub(crate) struct Expected {
     pub(crate) source: String,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) env: BTreeMap<String, String>,
+    /// The answers are those after `tfcond fetch`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) fetch: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) exit: Option<i32>,
     /// Text that no report may hold.

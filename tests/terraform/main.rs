@@ -9,9 +9,12 @@ mod language;
 mod mocked;
 mod oracle;
 mod replay;
+mod state;
 mod syntax;
 mod units;
 
+#[path = "../support/answers.rs"]
+mod answers;
 #[path = "../support/folder.rs"]
 #[allow(dead_code, reason = "other tests use the rest")]
 mod folder;

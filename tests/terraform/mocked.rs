@@ -1,5 +1,6 @@
 //! Test suites with mocks of real providers, compared with `terraform test`.
 
+mod cases;
 mod generated;
 mod mutation;
 mod project;

@@ -121,12 +121,16 @@ fn what_a_state_supplies_survives_an_apply() {
 
     for (old, new) in [("", "")].iter().chain(EDITS) {
         assert!(CONFIGURATION.contains(old), "{old}");
-        let output = format!("output \"all\" {{\n sensitive = true\n value = [{}]\n}}", EXPRESSIONS.join(", "));
+        let output = format!(
+            "output \"all\" {{\n sensitive = true\n value = [{}]\n}}",
+            EXPRESSIONS.join(", ")
+        );
         folder.write("main.tf", &(CONFIGURATION.replacen(old, new, 1) + &output));
         folder.write("terraform.tfstate", &folder.read("raw.tfstate"));
         folder.write("out.txt", &written);
         terraform(&folder, &["apply", "-auto-approve"]);
-        let applied: Vec<Value> = serde_json::from_str(&terraform(&folder, &["output", "-json", "all"])).unwrap();
+        let applied: Vec<Value> =
+            serde_json::from_str(&terraform(&folder, &["output", "-json", "all"])).unwrap();
 
         for (state, cache) in STATES.iter().flat_map(|it| [(it, &schemas), (it, &no_schemas)]) {
             let answers = evaluate(&folder, state, cache);
@@ -135,7 +139,11 @@ fn what_a_state_supplies_survives_an_apply() {
                 let case = format!("{expression} from {state}, with {old:?} as {new:?}: {own}");
                 let is_secret = expression.contains("secret");
                 if own["unknown"] != true || old.is_empty() || is_secret {
-                    assert_eq!((&own["value"], &own["sensitive"]), (real, &is_secret.into()), "{case}");
+                    assert_eq!(
+                        (&own["value"], &own["sensitive"]),
+                        (real, &is_secret.into()),
+                        "{case}"
+                    );
                 }
             }
         }

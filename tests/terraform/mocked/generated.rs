@@ -117,7 +117,9 @@ fn compare(program: &str, files: u64) {
         let mut generator = Generator { rng: Rng::with_seed(seed), is_opentofu };
         project.0.insert(format!("tests/seed_{seed}.tftest.hcl"), generator.file());
     }
-    let (theirs, ours) = (project.test_with(program), project.predict(&TempDir::new().unwrap()));
+    let cache = TempDir::new().unwrap();
+    project.fetch_schemas(cache.path());
+    let (theirs, ours) = (project.test_with(program), project.predict(cache.path()));
 
     let mut tally = Tally::default();
     tally.add(program, &theirs, &ours);

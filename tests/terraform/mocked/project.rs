@@ -99,19 +99,18 @@ impl Project {
         answers
     }
 
+    pub(super) fn fetch_schemas(&self, cache: &Path) {
+        let arguments = ["--map-root-user", "--net", TFCOND, "fetch"];
+        let output =
+            program::run_with("unshare", self.write().path(), &arguments, &settings(cache));
+        assert!(output.status.success(), "{output:?}");
+    }
+
     /// What tfcond says, with the schemas in `cache`.
-    pub(super) fn predict(&self, cache: &TempDir) -> Answers {
+    pub(super) fn predict(&self, cache: &Path) -> Answers {
         let folder = self.write();
-        let settings = [
-            ("TFCOND_CACHE_DIR", &*cache.path().to_string_lossy()),
-            ("TFCOND_TERRAFORM_VERSION", "1.15.5"),
-            ("TFCOND_OPENTOFU_VERSION", "1.11.5"),
-        ]
-        .map(|(name, value)| (name.to_owned(), value.to_owned()));
-        let fetch = ["--map-root-user", "--net", TFCOND, "fetch"];
-        program::run_with("unshare", folder.path(), &fetch, &settings);
         let check = ["check", "--no-probe", "--format", "json"];
-        let output = program::run_with(TFCOND, folder.path(), &check, &settings);
+        let output = program::run_with(TFCOND, folder.path(), &check, &settings(cache));
         let report: Value = serde_json::from_slice(&output.stdout).unwrap();
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let answer = |run: &Value| {
@@ -130,6 +129,15 @@ impl Project {
         };
         report["runs"].as_array().unwrap().iter().map(answer).collect()
     }
+}
+
+fn settings(cache: &Path) -> [(String, String); 3] {
+    [
+        ("TFCOND_CACHE_DIR", &*cache.to_string_lossy()),
+        ("TFCOND_TERRAFORM_VERSION", "1.15.5"),
+        ("TFCOND_OPENTOFU_VERSION", "1.11.5"),
+    ]
+    .map(|(name, value)| (name.to_owned(), value.to_owned()))
 }
 
 impl fmt::Display for Answer {

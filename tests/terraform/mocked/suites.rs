@@ -1,11 +1,10 @@
 //! Published suites, as they are and with seeded changes to their modules. See `docs/tests.md`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, fs};
 
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
-use tempfile::TempDir;
 use tfcond_syntax::{ExprKind, Structure};
 
 use super::mutation::mutate;
@@ -16,9 +15,10 @@ use super::setting;
 #[ignore = "needs a folder of checkouts in TFCOND_SUITES"]
 #[expect(clippy::print_stderr)]
 fn published_suites_agree() {
-    let folder = PathBuf::from(env::var_os("TFCOND_SUITES").expect("TFCOND_SUITES"));
+    let folder = fs::canonicalize(env::var_os("TFCOND_SUITES").expect("TFCOND_SUITES")).unwrap();
     let suites = suites_in(&folder);
-    let cache = TempDir::new().unwrap();
+    let cache = folder.join(".schemas");
+    suites.iter().for_each(|(_, project)| project.fetch_schemas(&cache));
     let compare = |tally: &mut Tally, title: &str, project: &Project| {
         tally.add(title, &recorded_answers(project, &folder), &project.predict(&cache));
     };

@@ -57,6 +57,11 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
             .with_detail(detail(causes, &values));
         diagnostic.fault_count = causes.len().max(1);
         unwritten_inputs(verdict).for_each(|line| diagnostic.add_line(&line));
+        if verdict.is_decided_by_samples() {
+            diagnostic.add_line(
+                "No made-up string passes. Give the value in the test's mock or override.",
+            );
+        }
         if matches!(rule.owner, Symbol::Check(_))
             && verdict.frame.instance.evaluation.scenario.run().is_none()
         {

@@ -1,5 +1,8 @@
 //! What is known of resources without their schemas.
 
+mod mocks;
+mod typed;
+
 use expect_test::expect;
 
 use super::{check, check_results};

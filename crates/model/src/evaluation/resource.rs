@@ -16,6 +16,7 @@ mod recorded;
 mod rewriting;
 mod typed;
 mod validators;
+mod walk;
 
 use smol_str::SmolStr;
 use tfcond_value::{Cause, Marks, Reason, Value};
@@ -60,6 +61,12 @@ impl<'e> Frame<'e> {
         self.object(&self.repetition?.planned_object, |frame, resource| {
             let schema = frame.instance.schema(resource);
             let reason = left_to_provider(frame, resource, schema.as_ref().err());
+            if matches!(schema, Err(NoSchema::NoSuchType)) {
+                frame.doubt_provider(format!(
+                    "the provider's schema has no {}",
+                    resource.address.kind
+                ));
+            }
             let configured = Configured::new(frame, resource, &reason);
             let recorded = Recorded::new(frame, resource, &configured);
             let exact =
@@ -82,22 +89,42 @@ impl<'e> Frame<'e> {
     ) -> Option<Value> {
         let (evaluation, block) = (self.instance.evaluation, &*schema.block);
         let run = evaluation.scenario.run();
-        let typed = match typed(configured, block) {
+        let typed = match typed(resource, configured, block) {
             Ok(typed) => typed,
             Err(misfit) => {
-                run.and(misfit.diagnostic(resource)).into_iter().for_each(|it| self.report(it));
+                if let Some(problem) = run.and_then(|_| misfit.diagnostic(resource)) {
+                    self.report(problem);
+                }
                 return None;
             }
         };
         evaluation.budget.spend(typed.values().len());
         if let Some(doubt) = run.and_then(|run| provider_doubt(run, resource, schema, &typed)) {
-            self.instance.state.provider_doubts.borrow_mut().push((self.owner, doubt));
+            self.doubt_provider(doubt);
         }
         let object = match run.zip(self.resource_mock(resource)) {
             Some((run, mock)) => Mocking { frame: self, resource, run, mock }.object(&typed, block),
             None => RealProvider { frame: self, resource, reason }.object(&typed, schema),
         };
         Some(block.as_stored(&object))
+    }
+
+    /// Reports what Terraform's validation finds in the arguments, even with no instance.
+    pub(crate) fn validate_arguments(
+        self,
+        resource: &'e Resource,
+        schema: Option<&ResourceSchema>,
+    ) {
+        let configured = Configured::new(self, resource, &left_to_provider(self, resource, None));
+        let misfit = schema.and_then(|it| typed(resource, &configured, &it.block).err());
+        if let Some(problem) = misfit.and_then(|it| it.diagnostic(resource)) {
+            self.report(problem);
+        }
+    }
+
+    fn doubt_provider(self, text: String) {
+        let doubt = (self.owner, Reason::new(Cause::Provider, text));
+        self.instance.state.provider_doubts.borrow_mut().push(doubt);
     }
 
     /// The arguments and nested blocks as written: `self` in a precondition.

@@ -8,6 +8,10 @@ use crate::module::nested_type;
 use crate::{BlockSchema, Code, Diagnostic, Located, Location, Resource, ResourceSchema};
 
 pub(super) fn check_names(resource: &Resource, schema: &ResourceSchema) -> Vec<Diagnostic> {
+    // In JSON only the schema tells a block from an argument, and we have read them all as arguments.
+    if resource.arguments.iter().any(|it| it.site.file.is_json()) {
+        return Vec::new();
+    }
     let mut checker = Checker { resource, schema, problems: Vec::new() };
     let body = Body {
         block: resource.block.clone(),

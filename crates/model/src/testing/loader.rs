@@ -273,8 +273,8 @@ impl<'a> Loader<'a> {
         }
         let is_refused = validated.is_refused;
         // Reported once, and only if some run tests the module.
-        let misnamed = self.modules.get_mut(&module.dir).map(|it| mem::take(&mut it.misnamed));
-        self.report.problems.extend(misnamed.into_iter().flatten());
+        let misfits = self.modules.get_mut(&module.dir).map(|it| mem::take(&mut it.misfits));
+        self.report.problems.extend(misfits.into_iter().flatten());
         if is_refused {
             self.report.lower(Standing::Refused);
         }

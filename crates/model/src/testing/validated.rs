@@ -18,8 +18,8 @@ pub(super) struct Validated {
     pub(super) module: Arc<Module>,
     /// What is wrong with its text, and with that of the local modules that it calls.
     pub(super) errors: Vec<Diagnostic>,
-    /// The names in its resources that their schemas lack or require.
-    pub(super) misnamed: Vec<Diagnostic>,
+    /// What is wrong with the arguments of its resources, whatever the inputs are.
+    pub(super) misfits: Vec<Diagnostic>,
     pub(super) can_be_loaded: bool,
     /// The sources in it and below it that are not written out.
     pub(super) computed_sources: Vec<Location>,
@@ -55,19 +55,11 @@ impl Validated {
         let sources = calls.filter_map(|call| call.source.as_ref());
         let computed = sources.filter(|it| !references(&it.value).is_empty());
         let can_be_loaded = errors.is_empty() && !has_refused_rule && !stops_init;
-        let mut modes_with_schema = FxHashSet::default();
-        let mut misnamed = Vec::new();
-        for instance in evaluation.instances().unique_by(|it| &it.module().dir) {
-            for resource in instance.module().resources.values() {
-                let Ok(schema) = instance.schema(resource) else { continue };
-                modes_with_schema.insert(resource.address.mode);
-                misnamed.extend(check_names(resource, &schema));
-            }
-        }
-        let is_invalid = is_invalid || !misnamed.is_empty();
+        let (modes_with_schema, misfits) = check_resources(&evaluation);
+        let is_invalid = is_invalid || !misfits.is_empty();
         Validated {
             modes_with_schema,
-            misnamed,
+            misfits,
             computed_sources: computed.map(|it| it.value_location()).collect(),
             module: module.clone(),
             can_be_loaded,
@@ -83,6 +75,26 @@ impl Validated {
         let has = |mode| self.modes_with_schema.contains(&mode);
         has(ResourceMode::Data) || fills_resources && has(ResourceMode::Managed)
     }
+}
+
+/// The modes of the resources that have a schema, and what is wrong with any resource.
+fn check_resources(evaluation: &Evaluation) -> (FxHashSet<ResourceMode>, Vec<Diagnostic>) {
+    let (mut modes, mut problems) = (FxHashSet::default(), Vec::new());
+    let earlier_faults = evaluation.faults().len();
+    for instance in evaluation.instances().unique_by(|it| &it.module().dir) {
+        for (index, resource) in instance.module().resources.values().enumerate() {
+            let schema = instance.schema(resource).ok();
+            if let Some(schema) = &schema {
+                modes.insert(resource.address.mode);
+                problems.extend(check_names(resource, schema));
+            }
+            let frames = instance.frames(Symbol::Resource(index));
+            frames.for_each(|frame| frame.validate_arguments(resource, schema.as_ref()));
+        }
+    }
+    let faults = evaluation.faults().into_iter().skip(earlier_faults);
+    problems.extend(faults.map(|(_, fault)| fault).filter(is_error));
+    (modes, problems)
 }
 
 /// Terraform matches the arguments of a call with its module's variables as it installs the module.

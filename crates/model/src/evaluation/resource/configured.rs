@@ -7,7 +7,7 @@ use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::Attributes;
 use crate::module::{Table, iterator_name, nested_type};
-use crate::{Environment, Frame, Resource, attribute_name};
+use crate::{Code, Diagnostic, Environment, Frame, Resource, attribute_name};
 
 pub(super) struct Configured {
     pub(super) arguments: Attributes,
@@ -82,8 +82,23 @@ fn objects<'e>(
     let (for_each, content) =
         parts.ok_or_else(|| Reason::new(Cause::Mistake, "a dynamic block is incomplete"))?;
     let collection = compute(for_each, environment);
+    let is_iterable = collection.pairs().is_some() || !collection.is_known();
+    let evaluation = environment.frame.instance.evaluation;
+    if !is_iterable && (evaluation.is_validation() || evaluation.scenario.run().is_some()) {
+        let location = environment.site.locate(for_each.value.range);
+        let detail = format!("It must be a collection, but it is {}.", collection.describe());
+        let problem = Diagnostic::new(Code::EvaluationError, location, "Invalid for_each");
+        environment.frame.report(problem.with_detail(detail));
+    }
+    // Terraform validates the content once, whatever the elements may be.
+    if let Some(unknown) = collection.as_unknown().filter(|it| it.reason.is_inherent())
+        && evaluation.is_validation()
+    {
+        let any = ["key", "value"].map(|name| (name, unknown.derive(Type::Dynamic)));
+        object(content, &environment.bind(iterator_name(block), Value::object(any), None), reason);
+    }
     let elements = environment.dynamic_elements(iterator_name(block), &collection)?;
-    environment.frame.instance.evaluation.count_instances(collection.values().len())?;
+    evaluation.count_instances(collection.values().len())?;
     Ok(elements.map(|it| object(content, &it, reason).with_marks(collection.marks())).collect())
 }
 

@@ -1,4 +1,4 @@
-//! What a resource's schema makes of its configuration. We know only that of `terraform_data`.
+//! What is certain of a resource's configuration with no provider's schema at hand.
 
 use smol_str::{SmolStr, ToSmolStr};
 use tfcond_value::{Data, Marks, Reason, Type, Value, convert};
@@ -19,7 +19,25 @@ pub(super) fn conform(
         return arguments;
     }
     let set = arguments.into_iter().filter(|(_, value)| !value.is_null()).chain(blocks);
-    set.map(|(name, value)| (name, whatever_the_schema(&value, reason))).collect()
+    let is_rewritten =
+        frame.instance.evaluation.is_text_rewritten && frame.resource_mock(resource).is_none();
+    let certain = |value: Value| match is_rewritten {
+        true => whatever_the_schema(&without_text(&value, reason), reason),
+        false => whatever_the_schema(&value, reason),
+    };
+    set.map(|(name, value)| (name, certain(value))).collect()
+}
+
+fn without_text(value: &Value, reason: &Reason) -> Value {
+    let hidden = match value.as_unknown().and_then(|it| it.known_attributes()) {
+        Some(entries) => {
+            let entries = entries.iter().map(|(name, it)| (name.clone(), without_text(it, reason)));
+            Value::open_object(entries, reason.clone())
+        }
+        None if value.as_str().is_some() => Value::unknown(Type::String, reason.clone()),
+        None => value.map_values(|part| without_text(part, reason)),
+    };
+    hidden.with_marks(value.marks())
 }
 
 /// `terraform_data` keeps these two arguments in the state.

@@ -11,7 +11,7 @@ use tfcond_value::{Cause, Data, Reason, Type, Value, convert};
 use self::deferral::deferral;
 use self::kept::kept;
 use super::fill::prior;
-use super::typed::map_entries;
+use super::walk::map_entries;
 use crate::scenario::run::{Mock, Prior, Run, Sample};
 use crate::{
     AttributeSchema, BlockSchema, Code, Diagnostic, Frame, NestingMode, Resource, ResourceMode,
@@ -31,9 +31,15 @@ impl Mocking<'_> {
     pub(super) fn object(&self, configured: &Value, schema: &BlockSchema) -> Value {
         let address = &self.resource.address;
         let unknown = |reason: Reason| all_unknown(configured, schema, &reason);
-        let hidden = |text: String| unknown(Reason::new(Cause::Undetermined, text));
+        let may_be_refused = |text: String| {
+            self.frame.doubt_provider(text.clone());
+            unknown(Reason::new(Cause::Undetermined, text))
+        };
         match address.mode {
-            ResourceMode::Ephemeral => hidden(format!("{address} is ephemeral")),
+            ResourceMode::Ephemeral => may_be_refused(format!("a mock may not serve {address}")),
+            ResourceMode::Managed if self.may_be_imported() => {
+                may_be_refused(format!("{address} is imported, which takes an override_resource"))
+            }
             ResourceMode::Data if self.run.is_apply => self.filled(configured, schema),
             ResourceMode::Data => deferral(self.frame, self.resource, configured)
                 .map_or_else(|| self.filled(configured, schema), unknown),
@@ -55,6 +61,12 @@ impl Mocking<'_> {
                 }
             },
         }
+    }
+
+    fn may_be_imported(&self) -> bool {
+        let imports = &self.frame.instance.evaluation.scenario.module.imports;
+        let mut targets = imports.iter().filter_map(|it| it.attribute("to"));
+        targets.any(|it| it.value_location().text().contains(&self.resource.address.to_string()))
     }
 
     fn filled(&self, configured: &Value, schema: &BlockSchema) -> Value {

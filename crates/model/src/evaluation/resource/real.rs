@@ -6,7 +6,7 @@ use tfcond_value::{Data, Reason, Value};
 
 use super::fill::prior;
 use super::random::drawn;
-use super::typed::map_entries;
+use super::walk::map_entries;
 use crate::scenario::run::Prior;
 use crate::{BlockSchema, Frame, Resource, ResourceSchema};
 

@@ -41,7 +41,7 @@ fn is_planned_by_provider(Node { instance, symbol }: Node) -> bool {
     let Symbol::Resource(index) = symbol else { return false };
     let resource = &instance.module().resources[index];
     !instance.evaluation.is_validation()
-        && instance.schema(resource).is_ok()
+        && !resource.is_terraform_data()
         && instance.frames(symbol).any(|frame| frame.resource_mock(resource).is_none())
 }
 

@@ -24,21 +24,21 @@ pub(super) enum Misfit {
 }
 
 /// An object with every attribute of `schema`, in which what is not set is null.
-pub(super) fn typed(configured: &Configured, schema: &BlockSchema) -> Result<Value, Misfit> {
-    let Configured { arguments, blocks } = configured;
-    // An argument that is written as blocks is not set if there are none.
-    let is_unset = |name: &SmolStr, blocks: &Value| {
-        blocks.as_elements().is_some_and(<[_]>::is_empty) && schema.attributes.contains_key(name)
-    };
-    let written = arguments.iter().chain(blocks.iter().filter(|(name, it)| !is_unset(name, it)));
-    Typing { path: Vec::new() }.object(written.collect(), schema)
+pub(super) fn typed(
+    resource: &Resource,
+    configured: &Configured,
+    schema: &BlockSchema,
+) -> Result<Value, Misfit> {
+    let written = configured.arguments.iter().chain(&configured.blocks);
+    Typing { resource, path: Vec::new() }.object(written.collect(), schema)
 }
 
-struct Typing {
+struct Typing<'a> {
+    resource: &'a Resource,
     path: Vec<SmolStr>,
 }
 
-impl Typing {
+impl Typing<'_> {
     fn object(
         &mut self,
         written: Vec<(&SmolStr, &Value)>,
@@ -64,7 +64,11 @@ impl Typing {
     }
 
     fn attribute(&self, written: &Value, schema: &AttributeSchema) -> Result<Value, Misfit> {
-        let value = as_argument(written, &schema.ty);
+        let mut blocks = self.resource.nested_blocks.iter();
+        let is_blocks = blocks.any(|it| has_blocks_at(it, &self.path));
+        let value = if is_blocks { as_argument(written, &schema.ty) } else { written.clone() };
+        // Marked first, so that an error quotes no secret.
+        let value = if schema.sensitive { value.with_marks(Marks::SENSITIVE) } else { value };
         let value = convert(&value, &constraint(schema)).map_err(|error| {
             let (name, within) = (self.name(), error.path.iter().format(""));
             self.misfit("does not have its type", format!("{name}{within}: {}.", error.message))
@@ -150,23 +154,39 @@ fn block_entries(block: &Value) -> Option<Vec<(&SmolStr, &Value)>> {
     Some(entries.iter().map(|(name, value)| (name, value)).collect())
 }
 
-/// A list or set of objects may be written as blocks, in which every field is optional.
+fn has_blocks_at(block: &Block, path: &[SmolStr]) -> bool {
+    let Some((name, rest)) = path.split_first() else { return false };
+    let content = block.body.blocks_of("content").next().filter(|_| block.kind.text == "dynamic");
+    let inner = &content.map_or(&block.body, |it| &it.body).blocks;
+    nested_type(block) == name
+        && (rest.is_empty() || inner.iter().any(|it| has_blocks_at(it, rest)))
+}
+
+/// A list or set of objects may be written as blocks, in which every field is optional. With no
+/// blocks it is not set.
 fn as_argument(written: &Value, ty: &Type) -> Value {
     let (Some(Type::Object(fields)), Some(blocks)) = (ty.element(), written.as_elements()) else {
         return written.clone();
     };
-    if blocks.is_empty() || blocks.iter().any(|block| block_entries(block).is_none()) {
+    if blocks.iter().any(|block| block_entries(block).is_none()) {
         return written.clone();
+    }
+    if blocks.is_empty() {
+        return Value::NULL;
     }
     let object = |block: &Value| {
         let entries = block_entries(block).unwrap_or_default();
         let field = |field: &AttributeType| {
             let given = entries.iter().find(|(name, _)| **name == field.name);
-            (field.name.clone(), given.map_or(Value::NULL, |(_, it)| as_argument(it, &field.ty)))
+            (field.name.clone(), given.map_or(Value::NULL, |(_, it)| as_field(it, &field.ty)))
         };
         Value::object(fields.iter().map(field)).with_marks(block.marks())
     };
     Value::tuple(blocks.iter().map(object))
+}
+
+fn as_field(written: &Value, ty: &Type) -> Value {
+    if written.values().len() == 0 { written.clone() } else { as_argument(written, ty) }
 }
 
 /// The attribute's type, in which what a nested object need not set is optional.
@@ -208,64 +228,4 @@ fn place_in(block: &Located<Block>, path: &[SmolStr]) -> Option<Location> {
     }
     let nested = block.blocks().filter(|it| nested_type(it) == name).exactly_one().ok()?;
     place_in(&nested, rest).or_else(|| Some(nested.header_location()))
-}
-
-impl NestedSchema {
-    /// The known objects in `value`, without the marks of the whole.
-    pub(super) fn objects<'v>(&self, value: &'v Value) -> Vec<&'v Value> {
-        let all = match self.nesting {
-            NestingMode::Single | NestingMode::Group => vec![value],
-            NestingMode::List | NestingMode::Set | NestingMode::Map => value.values().collect(),
-        };
-        all.into_iter().filter(|it| it.as_entries().is_some()).collect()
-    }
-
-    /// `value` with each of its objects replaced. `replace` also gets the object's position.
-    pub(super) fn map_objects(
-        &self,
-        value: &Value,
-        mut replace: impl FnMut(usize, &Value) -> Value,
-    ) -> Value {
-        let mut positions = 0..;
-        let mut replace = |object: &Value| {
-            let position = positions.next().unwrap_or_default();
-            match object.as_entries() {
-                Some(_) => replace(position, &object.clone().unmarked()).with_marks(object.marks()),
-                None => object.clone(),
-            }
-        };
-        match self.nesting {
-            NestingMode::Single | NestingMode::Group => replace(value),
-            NestingMode::List | NestingMode::Set | NestingMode::Map => value.map_values(replace),
-        }
-    }
-}
-
-impl BlockSchema {
-    /// The schema of the objects in the block or attribute `name`, if they have one.
-    pub(super) fn nested(&self, name: &str) -> Option<&NestedSchema> {
-        self.blocks.get(name).or_else(|| self.attributes.get(name)?.nested.as_ref())
-    }
-
-    /// Whatever the provider is, it keeps no write-only value, and sensitive ones are marked.
-    pub(super) fn as_stored(&self, object: &Value) -> Value {
-        map_entries(object, |name, value| {
-            let value = match self.nested(name) {
-                Some(nested) => nested.map_objects(value, |_, it| nested.block.as_stored(it)),
-                None => value.clone(),
-            };
-            let Some(attribute) = self.attributes.get(name) else { return value };
-            let value =
-                if attribute.write_only { Value::null(attribute.ty.clone()) } else { value };
-            if attribute.sensitive { value.with_marks(Marks::SENSITIVE) } else { value }
-        })
-    }
-}
-
-pub(super) fn map_entries(
-    object: &Value,
-    mut replace: impl FnMut(&SmolStr, &Value) -> Value,
-) -> Value {
-    let entries = object.as_entries().into_iter().flat_map(|entries| entries.iter());
-    Value::object(entries.map(|(name, value)| (name.clone(), replace(name, value))))
 }

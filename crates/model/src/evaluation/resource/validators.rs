@@ -2,13 +2,15 @@
 //!
 //! No schema holds them, so this only keeps a run from being called a pass.
 
-use tfcond_value::{Cause, Data, Reason, Value};
+use tfcond_syntax::Block;
+use tfcond_value::{Data, Value};
 
+use crate::module::nested_type;
 use crate::scenario::run::{Run, Sample};
 use crate::{Resource, ResourceSchema};
 
 /// The last words of the arguments that nearly always take any word.
-const FREE_TEXT: [&str; 24] = [
+const FREE_TEXT: [&str; 23] = [
     "ami",
     "bucket",
     "comment",
@@ -17,7 +19,6 @@ const FREE_TEXT: [&str; 24] = [
     "group",
     "groups",
     "instance",
-    "key",
     "location",
     "name",
     "names",
@@ -44,16 +45,18 @@ pub(super) fn provider_doubt(
     resource: &Resource,
     schema: &ResourceSchema,
     configured: &Value,
-) -> Option<Reason> {
-    let search =
-        Search { provider: &schema.provider, has_signs: run.sample == Some(Sample::Letters) };
+) -> Option<String> {
+    let search = Search {
+        resource,
+        provider: &schema.provider,
+        has_signs: run.sample == Some(Sample::Letters),
+    };
     let (name, what) = search.in_value("", configured)?;
-    let text =
-        format!("the provider may refuse the {name} of {}, which has {what}", resource.address);
-    Some(Reason::new(Cause::Provider, text))
+    Some(format!("the provider may refuse the {name} of {}, which has {what}", resource.address))
 }
 
 struct Search<'a> {
+    resource: &'a Resource,
     provider: &'a str,
     /// Made-up strings show by [`Sample::SIGN`].
     has_signs: bool,
@@ -68,7 +71,14 @@ impl Search<'_> {
                 if elements.iter().any(Value::is_null) {
                     return Some((name, "a null element"));
                 }
+                if elements.iter().any(sets_nothing) && writes_arguments(&self.resource.block, name)
+                {
+                    return Some((name, "only null arguments"));
+                }
                 elements.iter().find_map(|it| self.in_value(name, it))
+            }
+            Data::String(text) if text.is_empty() && !self.takes_any_word(name) => {
+                Some((name, "an empty string"))
             }
             Data::String(text)
                 if self.has_signs && has_made_up_form(text) && !self.takes_any_word(name) =>
@@ -89,6 +99,21 @@ impl Search<'_> {
             word => FREE_TEXT.contains(&word),
         }
     }
+}
+
+/// A block of alternatives often needs one of them.
+fn sets_nothing(block: &Value) -> bool {
+    let is_unset = |it: &Value| it.is_null() || it.as_elements().is_some_and(<[_]>::is_empty);
+    block.as_entries().is_some_and(|entries| entries.values().all(is_unset))
+}
+
+/// Whether a block of the type `name` in `parent` has arguments, and so is not empty on purpose.
+fn writes_arguments(parent: &Block, name: &str) -> bool {
+    parent.body.blocks.iter().any(|block| {
+        let content = block.body.blocks_of("content").next().unwrap_or(block);
+        nested_type(block) == name && !content.body.attributes.is_empty()
+            || writes_arguments(block, name)
+    })
 }
 
 /// Whether a made-up string is where a validator looks: at the start, or in the head of an ARN.

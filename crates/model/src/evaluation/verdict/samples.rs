@@ -3,10 +3,19 @@
 use rustc_hash::FxHashMap;
 use tfcond_eval::Dialect;
 
-use crate::{Address, Evaluation, Frame, Location, Outcome, Rule, Scenario, Status};
+use crate::{Address, Evaluation, Frame, Location, Outcome, Rule, Scenario, Status, Verdict};
 
 /// The outcomes in each sample of a run.
 pub(crate) struct SampleOutcomes(Vec<FxHashMap<(Address, Location), Outcome>>);
+
+impl Verdict<'_> {
+    /// Whether it has an outcome although some of its values are made up, and so unknown.
+    pub fn is_decided_by_samples(&self) -> bool {
+        self.frame.instance.evaluation.scenario.run().is_some_and(|run| !run.samples.is_empty())
+            && self.outcome.status() != Status::Unknown
+            && self.rule.judge(&self.frame).status() == Status::Unknown
+    }
+}
 
 impl Frame<'_> {
     pub(super) fn outcome_in_samples(self, rule: &Rule) -> Option<Outcome> {

@@ -5,7 +5,7 @@ use tfcond_syntax::{Expr, ExprKind};
 use tfcond_value::{Cause, Reason, Value};
 
 use super::all_unknown;
-use crate::evaluation::resource::typed::map_entries;
+use crate::evaluation::resource::walk::map_entries;
 use crate::scenario::run::as_withheld;
 use crate::{BlockSchema, NestedSchema, NestingMode, Resource};
 
