@@ -103,8 +103,11 @@ impl Name {
 
     /// Values of the form that the name asks for, the likeliest first.
     pub(super) fn texts(&self, clouds: &[Cloud]) -> Vec<String> {
-        let of_clouds = clouds.iter().flat_map(|cloud| cloud.texts(self));
-        of_clouds.chain(self.look_up(ANYWHERE)).collect()
+        [self.texts_of_clouds(clouds), self.look_up(ANYWHERE)].concat()
+    }
+
+    pub(super) fn texts_of_clouds(&self, clouds: &[Cloud]) -> Vec<String> {
+        clouds.iter().flat_map(|cloud| cloud.texts(self)).collect()
     }
 
     pub(super) fn number(&self) -> Option<usize> {

@@ -74,8 +74,7 @@ impl Realism<'_> {
 
     /// Returns whether a provider is likely to take the result.
     fn improve_text(&self, draft: &mut Draft, leaf: &Leaf, uses: &[&Argument]) -> bool {
-        let of_uses = uses.iter().flat_map(|it| it.name.texts(it.cloud.as_slice()));
-        let forms = with_variants(of_uses.chain(leaf.name.texts(self.clouds)).unique().collect());
+        let forms = self.forms(leaf, uses);
         let has_form = !forms.is_empty();
         let is_choice = leaf.name.is_choice() || uses.iter().any(|it| it.name.is_choice());
         let mut likely = self.suggestions(leaf);
@@ -108,6 +107,16 @@ impl Realism<'_> {
         let is_matched =
             !is_rejected && draft.choose(leaf, catalogue().into_iter().map(Value::string));
         is_matched || !has_form && text.len() > 2
+    }
+
+    /// A cloud's own term comes first: `storage_account_id` says more than the `scope` that it is.
+    fn forms(&self, leaf: &Leaf, uses: &[&Argument]) -> Vec<String> {
+        let used = uses.iter().filter_map(|it| it.cloud).collect_vec();
+        let clouds = if used.is_empty() { self.clouds } else { &used };
+        let mut forms = leaf.name.texts_of_clouds(clouds);
+        forms.extend(uses.iter().flat_map(|it| it.name.texts(it.cloud.as_slice())));
+        forms.extend(leaf.name.texts(clouds));
+        with_variants(forms.into_iter().unique().collect())
     }
 
     fn suggestions(&self, leaf: &Leaf) -> Vec<Value> {

@@ -107,6 +107,8 @@ variable "key" {
     error_message = "Not a key."
   }
 }
+variable "key_vault_id" { type = string }
+resource "azurerm_role_assignment" "this" { scope = var.key_vault_id }
 resource "aws_vpc" "this" { cidr_block = var.network.range }
 resource "aws_lb" "this" { subnets = var.network.subnets }
 resource "azurerm_monitor_diagnostic_setting" "this" { log_analytics_workspace_id = var.logs }
@@ -120,7 +122,8 @@ resource "azurerm_monitor_diagnostic_setting" "this" { log_analytics_workspace_i
         mock_provider "azurerm" {}
 
         variables {
-          logs = "/subscriptions/11111111-1111-4111-8111-111111111111/resourceGroups/example/providers/Microsoft.OperationalInsights/workspaces/example"
+          key_vault_id = "/subscriptions/11111111-1111-4111-8111-111111111111/resourceGroups/example/providers/Microsoft.KeyVault/vaults/example"
+          logs         = "/subscriptions/11111111-1111-4111-8111-111111111111/resourceGroups/example/providers/Microsoft.OperationalInsights/workspaces/example"
           network = {
             range   = "10.0.0.0/16"
             subnets = ["subnet-0123456789abcdef0", "subnet-0123456789abcdef2"]
@@ -518,7 +521,8 @@ module "it" {
 
           expect_failures = [var.disk]
         }
-    "#]].assert_eq(text.split_once("# No such caching.\n").unwrap().1);
+    "#]]
+    .assert_eq(text.split_once("# No such caching.\n").unwrap().1);
 }
 
 #[test]
