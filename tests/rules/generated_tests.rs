@@ -15,7 +15,7 @@ const TEST_FILE: &str = "tests/generated.tftest.hcl";
 
 #[test]
 fn generated_tests_pass() {
-    for (module, runs) in [("network", 18), ("legacy", 4)] {
+    for (module, runs) in [("network", 15), ("legacy", 4)] {
         let score = Score::of(&own_modules().join(module));
         assert_eq!((score.passed, score.runs), (runs, runs), "{}", score.log);
     }
@@ -24,7 +24,7 @@ fn generated_tests_pass() {
 #[test]
 fn generated_tests_pass_with_real_providers() {
     let score = Score::of(&own_modules().with_file_name("cloud"));
-    assert_eq!((score.passed, score.runs), (5, 5), "{}", score.log);
+    assert_eq!((score.passed, score.runs), (6, 6), "{}", score.log);
 }
 
 #[test]

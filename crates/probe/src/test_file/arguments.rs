@@ -1,4 +1,4 @@
-//! The strings that a plan hands to the providers.
+//! The strings and numbers that a plan hands to the providers.
 
 use smol_str::SmolStr;
 use tfcond_model::secrets::sounds_secret;

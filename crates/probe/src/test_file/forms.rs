@@ -47,6 +47,8 @@ const NUMBERS: &[(&str, usize)] = &[
     ("second sec timeout interval", 60),
     ("memory memory_size mb", 512),
     ("gb disk_size volume_size storage", 128),
+    ("iop", 3000),
+    ("throughput", 125),
     ("percent percentage", 50),
 ];
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
 use tfcond_model::{Module, Variable};
-use tfcond_value::{Type, Value};
+use tfcond_value::{Data, Type, Value};
 
 use super::forms::Name;
 
@@ -88,11 +88,12 @@ pub(super) fn rebuilt(
     }
 }
 
-/// Every string in the value, but for keys.
+/// Every string and number in the value, but for keys.
 pub(super) fn texts(value: &Value) -> Vec<SmolStr> {
-    match value.as_smol_str() {
-        Some(text) => vec![text.clone()],
-        None => value.values().flat_map(texts).collect(),
+    match value.data() {
+        Data::String(text) => vec![text.clone()],
+        Data::Number(number) => vec![number.to_string().into()],
+        _ => value.values().flat_map(texts).collect(),
     }
 }
 

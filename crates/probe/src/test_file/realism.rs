@@ -7,14 +7,16 @@ use tfcond_model::{Rule, Status, Symbol};
 use tfcond_value::{Type, Value};
 
 use super::arguments::Argument;
-use super::forms::{Cloud, catalogue, with_variants};
-use super::leaves::{Assignment, Leaf, overlaid, rebuilt};
+use super::forms::{Cloud, Name, catalogue, with_variants};
+use super::leaves::{Assignment, Leaf, overlaid, rebuilt, texts};
 use super::trial::{Aim, Bench, validations, words};
 use super::vocabulary::Vocabulary;
 use crate::fuzz::plainest;
 
 /// For a string that nothing is known of, in the spellings that rules ask for.
 const WORDS: [&str; 5] = ["example", "example2", "example-name", "Example", "EXAMPLE"];
+/// Numbers from here on are unlikely to occur in a module.
+const FIRST_MARKER: usize = 7001;
 /// An input with more made-up parts is a test of length, and stays as it is.
 const MOST_LEAVES: usize = 60;
 /// For each part, of the values that the module's files suggest.
@@ -44,13 +46,19 @@ impl Realism<'_> {
             return Proposal { inputs: own.clone(), doubts: leaves.len() };
         }
 
-        // A string that differs from all others shows which arguments it ends up in.
+        // A value that differs from all others shows which arguments it ends up in.
         let mut traced = draft.clone();
         let mut markers = Vec::new();
         for (index, leaf) in leaves.iter().enumerate() {
-            let marker = Value::string(format_smolstr!("marker{index}"));
-            let is_free = leaf.value.as_str().is_some() && traced.offer_leaf(leaf, &marker);
-            markers.push(if is_free { marker } else { leaf.value.clone() });
+            let marker = match leaf.value.as_str() {
+                Some(_) => Value::string(format_smolstr!("marker{index}")),
+                None => Value::from(FIRST_MARKER + index),
+            };
+            markers.push(if traced.offer_leaf(leaf, &marker) {
+                marker
+            } else {
+                leaf.value.clone()
+            });
         }
         let arguments = if leaves.is_empty() {
             Vec::new()
@@ -60,14 +68,14 @@ impl Realism<'_> {
 
         let mut doubts = 0;
         for (leaf, marker) in leaves.iter().zip(markers) {
-            let is_use = |it: &&Argument| marker.as_str() == Some(&it.text);
-            let uses = arguments.iter().filter(is_use).collect_vec();
-            if leaf.value.as_str().is_none() {
-                let usual = leaf.name.number().map(Value::from);
-                draft.choose(leaf, self.suggestions(leaf).into_iter().chain(usual));
-            } else if !self.improve_text(&mut draft, leaf, &uses) && !uses.is_empty() {
-                doubts += 1;
-            }
+            let text = texts(&marker);
+            let uses = arguments.iter().filter(|it| text.contains(&it.text)).collect_vec();
+            let is_likely = if leaf.value.as_str().is_some() {
+                self.improve_text(&mut draft, leaf, &uses)
+            } else {
+                self.improve_number(&mut draft, leaf, &uses, &marker)
+            };
+            doubts += usize::from(!is_likely && !uses.is_empty());
         }
         Proposal { inputs: draft.own, doubts }
     }
@@ -107,6 +115,26 @@ impl Realism<'_> {
         let is_matched =
             !is_rejected && draft.choose(leaf, catalogue().into_iter().map(Value::string));
         is_matched || !has_form && text.len() > 2
+    }
+
+    /// Returns whether a provider is likely to take the result.
+    fn improve_number(
+        &self,
+        draft: &mut Draft,
+        leaf: &Leaf,
+        uses: &[&Argument],
+        marker: &Value,
+    ) -> bool {
+        // Without a marker, an argument may have the same number by chance.
+        let is_bounded = *marker == leaf.value;
+        let uses = if is_bounded { &[] } else { uses };
+        let names = uses.iter().map(|it| &it.name).chain([&leaf.name]);
+        let usual = names.filter_map(Name::number).map(Value::from);
+        if draft.choose(leaf, self.suggestions(leaf).into_iter().chain(usual)) {
+            return true;
+        }
+        // A rule that bounds a number tends to have the provider's bounds.
+        is_bounded || !draft.clone().offer_leaf(leaf, &Value::from(-1))
     }
 
     /// A cloud's own term comes first: `storage_account_id` says more than the `scope` that it is.

@@ -526,6 +526,24 @@ module "it" {
 }
 
 #[test]
+fn a_rule_is_left_to_the_base_inputs_if_a_provider_may_refuse_all_others() {
+    let text = r#"
+variable "pool" {
+  type    = object({ spare = optional(number) })
+  default = null
+  validation {
+    condition     = var.pool == null ? true : var.pool.spare != null
+    error_message = "A pool has spares."
+  }
+}
+"#;
+    let accepting = |text: &str| generate_in(system(text), &[Status::Fail]).unwrap().text;
+    assert!(accepting(text).contains("run \"accepts_pool\""));
+    let used = format!("{text}resource \"aws_pool\" \"this\" {{ spare = try(var.pool.spare, 0) }}");
+    assert!(accepting(&used).ends_with("run \"accepts_the_base_inputs\" {\n  command = plan\n}\n"));
+}
+
+#[test]
 fn what_stands_in_the_way_is_named() {
     let file = generate_in(with_size("locals { code = file(\"absent.zip\") }"), &[]).unwrap();
     expect!["no inputs were found with which the module plans (main.tf:10: A file is not at hand); mend that, or add an example or a test that gets past it, and generate again"].assert_eq(&file.warnings.join("\n"));
