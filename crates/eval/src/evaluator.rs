@@ -1,15 +1,16 @@
 //! The entry points, the dispatch over kinds of expression, and literals.
 
-use tfcond_syntax::{Expr, ExprKind, ObjectItem, Step};
+use tfcond_syntax::{Expr, ExprKind, ObjectItem, Step, StepKind};
 use tfcond_value::{Cause, Marks, Number, NumberError, Reason, Type, Value, convert};
 
 use crate::error::{FirstError, placeholder};
 use crate::expression_budget::ExpressionBudget;
-use crate::{Error, ErrorKind, Scope};
+use crate::{CostlyExpressions, Error, ErrorKind, Scope};
 
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Error> {
     ExpressionBudget::within(scope.host().budget(), |budget| {
-        Evaluator::new(Some(scope), budget).run(|it| it.evaluate(expr))
+        let costly = scope.host().costly_expressions();
+        Evaluator { costly, ..Evaluator::new(Some(scope), budget) }.run(|it| it.evaluate(expr))
     })
 }
 
@@ -27,6 +28,8 @@ pub(crate) struct Evaluator<'e, 's> {
     /// Absent in a constant.
     pub(crate) scope: Option<&'s dyn Scope>,
     pub(crate) budget: &'s ExpressionBudget,
+    /// Absent unless the host shares results.
+    pub(crate) costly: Option<&'s CostlyExpressions>,
     /// The names bound by the enclosing `for` expressions, innermost last.
     pub(crate) bindings: Vec<(&'e str, Value)>,
     /// The marks of the collections that the bindings came out of. The language does not pass
@@ -43,6 +46,7 @@ impl<'e, 's> Evaluator<'e, 's> {
         Evaluator {
             scope,
             budget,
+            costly: None,
             bindings: Vec::new(),
             enclosing_marks: Marks::empty(),
             is_muted: false,
@@ -96,17 +100,22 @@ impl<'e, 's> Evaluator<'e, 's> {
             ExprKind::Tuple(elements) => self.tuple(elements),
             ExprKind::Object(items) => self.object(items),
             ExprKind::Variable(_) => self.traversal(expr, expr, &[]),
+            ExprKind::Traversal { source, steps } if steps.iter().any(is_splat) => {
+                self.shared(expr, |this| this.traversal(expr, source, steps))
+            }
             ExprKind::Traversal { source, steps } => self.traversal(expr, source, steps),
-            ExprKind::Call(call) => self.call(call, expr.range).map_err(|error| {
-                self.budget.spend_on_error(0);
-                error.without_stand_in()
-            }),
+            ExprKind::Call(call) => {
+                self.shared(expr, |this| this.call(call, expr.range)).map_err(|error| {
+                    self.budget.spend_on_error(0);
+                    error.without_stand_in()
+                })
+            }
             ExprKind::Unary { op, operand } => self.unary(*op, operand),
             ExprKind::Binary { op, left, right } => self.binary(*op, left, right),
             ExprKind::Conditional { condition, then, otherwise } => {
-                self.conditional(condition, then, otherwise)
+                self.shared(expr, |this| this.conditional(condition, then, otherwise))
             }
-            ExprKind::For(it) => self.for_expr(it),
+            ExprKind::For(it) => self.shared(expr, |this| this.for_expr(it)),
         }
     }
 
@@ -149,6 +158,10 @@ impl<'e, 's> Evaluator<'e, 's> {
         }
         require(&self.evaluate(key)?, &Type::String, key, "Invalid object key", "A key")
     }
+}
+
+fn is_splat(step: &Step) -> bool {
+    matches!(step.kind, StepKind::Splat(_))
 }
 
 fn is_plain_reference(expr: &Expr) -> bool {

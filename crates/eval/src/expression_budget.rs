@@ -56,6 +56,10 @@ impl ExpressionBudget {
         result
     }
 
+    pub(crate) fn steps(&self) -> usize {
+        self.steps.get()
+    }
+
     pub(crate) fn spend(&self, steps: usize) {
         self.steps.set(self.steps.get().saturating_add(steps));
         if self.steps.get() > self.surely_allowed.get() {

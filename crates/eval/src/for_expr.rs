@@ -1,7 +1,10 @@
 //! `[for ...]` and `{for ...}`.
 
+mod selection;
+
 use std::collections::BTreeMap;
 
+use itertools::Either;
 use smol_str::SmolStr;
 use tfcond_syntax::{Expr, For};
 use tfcond_value::{Marks, Type, Value};
@@ -41,11 +44,15 @@ impl<'e> Evaluator<'e, '_> {
             let unknown = unknown_like(&collection, Type::Dynamic);
             return error.finish(unknown.with_marks(marks | filter_marks));
         };
+        let pairs = match self.selection(it, &collection) {
+            Some(positions) => Either::Left(positions.into_iter().map(|at| collection.pair_at(at))),
+            None => Either::Right(pairs.map(|(key, value)| (key, value.clone()))),
+        };
         let mut collected = Collected { marks, ..Collected::default() };
         let (outer_marks, was_muted) = (self.enclosing_marks, self.is_muted);
         self.enclosing_marks |= marks;
         for (key, value) in pairs {
-            self.with_bindings(it, &key, value, |this| this.round(it, &mut collected));
+            self.with_bindings(it, key, value, |this| this.round(it, &mut collected));
             // Only the first error is reported.
             self.is_muted |= collected.error.is_set();
             self.budget.check_size(collected.size);
@@ -62,20 +69,21 @@ impl<'e> Evaluator<'e, '_> {
     fn check_filter(&mut self, it: &'e For) -> Result<Marks, Error> {
         let Some(filter) = &it.filter else { return Ok(Marks::empty()) };
         let unknown = placeholder(Type::Dynamic);
-        let verdict = self.with_bindings(it, &unknown, &unknown, |this| this.evaluate(filter));
+        let verdict =
+            self.with_bindings(it, unknown.clone(), unknown, |this| this.evaluate(filter));
         Ok(as_filter(&verdict?, filter)?.marks())
     }
 
     fn with_bindings<T>(
         &mut self,
         it: &'e For,
-        key: &Value,
-        value: &Value,
+        key: Value,
+        value: Value,
         evaluate: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let outer_count = self.bindings.len();
-        self.bindings.extend(it.key_name.as_ref().map(|name| (name.text.as_str(), key.clone())));
-        self.bindings.push((&it.value_name.text, value.clone()));
+        self.bindings.extend(it.key_name.as_ref().map(|name| (name.text.as_str(), key)));
+        self.bindings.push((&it.value_name.text, value));
         let result = evaluate(self);
         self.bindings.truncate(outer_count);
         result

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use tfcond_syntax::{Step, TextRange};
-use tfcond_value::{Reason, Value};
+use tfcond_value::{Fingerprint, Reason, Value};
 
-use crate::{CallError, CallResult, Error, Function, Release, StepBudget};
+use crate::{CallError, CallResult, CostlyExpressions, Error, Function, Release, StepBudget};
 
 pub trait Scope {
     /// The value of a free name such as `var` or `aws_instance`, and how many of the following
@@ -102,6 +102,20 @@ pub trait Host {
     /// What evaluations against this host may spend together.
     fn budget(&self) -> Option<&StepBudget> {
         None
+    }
+
+    /// Is `Some` if it keeps the results that it is asked to [`share`](Host::share).
+    fn costly_expressions(&self) -> Option<&CostlyExpressions> {
+        None
+    }
+
+    /// What `compute` gives, or gave before for the same `key`. A `None` is never kept.
+    fn share(
+        &self,
+        _key: Fingerprint,
+        compute: &mut dyn FnMut() -> Option<Value>,
+    ) -> Option<Value> {
+        compute()
     }
 
     /// What it adds to the built-in functions, or puts in their place.

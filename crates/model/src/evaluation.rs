@@ -16,20 +16,21 @@ mod output;
 mod packages;
 mod resource;
 mod result;
+mod rule_cache;
 mod search;
+mod shared;
 mod source;
 mod verdict;
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use elsa::FrozenVec;
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
 use tfcond_eval::StepBudget;
-use tfcond_value::{Cause, Reason};
+use tfcond_value::{Cause, Fingerprint, Reason};
 
 pub use self::cursor::{Binding, Cursor, Element, Environment, Iteration};
 pub use self::dependencies::Node;
@@ -42,6 +43,7 @@ use self::limits::Limits;
 pub use self::limits::SharedSteps;
 pub use self::origin::{Lead, Namespace, Origin, Tracer};
 pub use self::result::{InstanceResult, SavedVerdict};
+use self::shared::SharedResults;
 pub use self::verdict::{Outcome, Status, Verdict};
 use crate::{Diagnostic, Module, Reader, Root, Scenario, Stage, Symbol};
 
@@ -56,12 +58,14 @@ pub struct Evaluation<'a> {
     /// What the budget has before the size of the input adds to it.
     base_steps: usize,
     limits: Limits,
+    shared: SharedResults,
     instances: FrozenVec<Box<InstanceState>>,
     faults: RefCell<Vec<Fault>>,
     /// Set if the results of module instances go through the memo.
-    root_fingerprint: Option<u64>,
+    root_fingerprint: Option<Fingerprint>,
     /// Counts the events that keep the instances under way from being reused.
     reuses_forbidden: Cell<usize>,
+    is_cancelled: Option<&'a AtomicBool>,
     is_any_workspace: bool,
     is_text_rewritten: bool,
     depth: Cell<usize>,
@@ -92,10 +96,12 @@ impl<'a> Evaluation<'a> {
             budget: StepBudget::new(base_steps),
             base_steps,
             limits: Limits::default(),
+            shared: SharedResults::default(),
             instances: vec![Box::new(InstanceState::root(reader, scenario, root))].into(),
             faults: RefCell::default(),
             root_fingerprint: None,
             reuses_forbidden: Cell::new(0),
+            is_cancelled: None,
             is_any_workspace: false,
             is_text_rewritten: false,
             depth: Cell::new(0),
@@ -106,9 +112,17 @@ impl<'a> Evaluation<'a> {
 
     /// Has a plan reuse each module instance that passed for the same arguments before.
     pub fn reusing(self) -> Evaluation<'a> {
-        let Scenario { workspace, basis, .. } = self.scenario;
-        let fingerprint = (self.root.fingerprint_for_children(), workspace, basis);
-        Evaluation { root_fingerprint: Some(FxBuildHasher.hash_one(fingerprint)), ..self }
+        let (root, scenario) = (self.root, self.scenario);
+        let of_scenario =
+            (&scenario.workspace, scenario.basis, scenario.is_default(), &scenario.state);
+        let fingerprint =
+            Fingerprint::of((&root.dir, root.fingerprint_for_children(), of_scenario));
+        Evaluation { root_fingerprint: Some(fingerprint), ..self }
+    }
+
+    /// Has it give up once `is_cancelled` is set. What it gives from then on means nothing.
+    pub fn until(self, is_cancelled: &'a AtomicBool) -> Evaluation<'a> {
+        Evaluation { is_cancelled: Some(is_cancelled), ..self }
     }
 
     /// An evaluation of another scenario of the same root, with the same limits.
@@ -116,7 +130,8 @@ impl<'a> Evaluation<'a> {
     where
         'a: 's,
     {
-        Evaluation::with_steps(self.reader, self.root, scenario, self.base_steps)
+        let sibling = Evaluation::with_steps(self.reader, self.root, scenario, self.base_steps);
+        Evaluation { is_cancelled: self.is_cancelled, ..sibling }
     }
 
     /// The same scenario, with nothing known of the workspace's name.
@@ -148,7 +163,7 @@ impl<'a> Evaluation<'a> {
     }
 
     /// Every verdict, in a form that outlives this evaluation.
-    pub fn result(&self) -> &InstanceResult {
+    pub fn result(&self) -> &Arc<InstanceResult> {
         self.root_instance().judge()
     }
 
@@ -200,6 +215,14 @@ impl<'a> Evaluation<'a> {
         self.faults.borrow_mut().push(Fault { instance: instance.id, symbol, diagnostic });
     }
 
+    /// With no steps left, all that remains is unknown at once.
+    fn stop_if_cancelled(&self) {
+        if self.is_cancelled.is_some_and(|it| it.load(Ordering::Relaxed)) {
+            self.budget.cut_to(0);
+            self.forbid_reuse();
+        }
+    }
+
     fn forbid_reuse(&self) {
         self.reuses_forbidden.update(|count| count + 1);
     }
@@ -218,6 +241,7 @@ impl<'a> Evaluation<'a> {
         if slot.is_started.replace(true) {
             return Err(Reason::new(Cause::Mistake, "it is part of a cycle"));
         }
+        self.stop_if_cancelled();
         self.depth.update(|depth| depth + 1);
         let value = compute();
         self.depth.update(|depth| depth - 1);

@@ -153,7 +153,7 @@ impl Reader<'_> {
     }
 
     /// The result of `extract`. The caller then depends on that result, and not on all that was read
-    /// for it. `extract` runs again in each snapshot, so what is costly in it must be memoized.
+    /// for it. `extract` runs again whenever any of that changes, so what is costly in it must be memoized.
     pub fn distill<V>(&self, extract: impl Fn(&Reader) -> V + Send + Sync + 'static) -> V
     where
         V: Clone + PartialEq + Send + Sync + 'static,
@@ -162,10 +162,17 @@ impl Reader<'_> {
         // Holding on to what it was last made from keeps that from being swept.
         let (kept, sources) = (value.clone(), Mutex::new(sources));
         let holds = Box::new(move |snapshot: &Snapshot| {
+            let last_sources = sources.lock().clone();
+            if last_sources.hold(snapshot) {
+                return true;
+            }
             let reader = snapshot.reader();
             let (value, reads) = reader.record(|| extract(&reader));
-            *sources.lock() = reads;
-            value == kept
+            let is_same = value == kept;
+            if is_same {
+                *sources.lock() = reads;
+            }
+            is_same
         });
         let reads = Arc::new(Reads::of_extract(holds, self.snapshot.lasting_revision()));
         self.parts.lock().insert(Arc::as_ptr(&reads).addr(), reads);

@@ -6,6 +6,9 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::{fmt, iter};
 
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 use tfcond_syntax::{self as syntax, Attribute, Block, Item, Structure, TextRange, TextSize};
 
 pub use self::location::{Located, Location, Site};
@@ -21,6 +24,10 @@ pub struct SourceFile {
     /// The bytes were not UTF-8, so `text` has replacement characters in it.
     is_lossy: bool,
     line_starts: OnceLock<Vec<TextSize>>,
+    /// The text of each item that was not read whole.
+    skipped: OnceLock<Vec<TextRange>>,
+    /// The name of each function that it calls, with the indexes of the blocks that do.
+    calls: OnceLock<FxHashMap<SmolStr, Vec<usize>>>,
 }
 
 impl SourceFile {
@@ -50,6 +57,8 @@ impl SourceFile {
             writer: None,
             is_lossy,
             line_starts: OnceLock::new(),
+            skipped: OnceLock::new(),
+            calls: OnceLock::new(),
         }
     }
 
@@ -79,10 +88,37 @@ impl SourceFile {
     }
 
     pub fn blocks(self: &Arc<Self>) -> impl Iterator<Item = Located<Block>> {
-        self.syntax.items.iter().filter_map(|item| match &item.structure {
+        self.syntax.items.iter().filter_map(|item| self.block_of(item))
+    }
+
+    /// The top-level blocks that call a function for whose name, as written, `is_wanted` holds.
+    pub(crate) fn blocks_calling(
+        self: &Arc<Self>,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Vec<Located<Block>> {
+        let wanted = self.calls().iter().filter(|(name, _)| is_wanted(name));
+        let items = wanted.flat_map(|(_, items)| items).sorted_unstable().dedup();
+        items.filter_map(|&index| self.block_of(&self.syntax.items[index])).collect()
+    }
+
+    fn calls(self: &Arc<Self>) -> &FxHashMap<SmolStr, Vec<usize>> {
+        self.calls.get_or_init(|| {
+            let mut calls: FxHashMap<SmolStr, Vec<usize>> = FxHashMap::default();
+            for (index, item) in self.syntax.items.iter().enumerate() {
+                let Some(Structure::Block(block)) = &item.structure else { continue };
+                block.body.for_each_call(&mut |call| {
+                    calls.entry(call.name.text.clone()).or_default().push(index)
+                });
+            }
+            calls
+        })
+    }
+
+    fn block_of(self: &Arc<Self>, item: &Item) -> Option<Located<Block>> {
+        match &item.structure {
             Some(Structure::Block(block)) => Some(self.site(item).holding(block)),
             _ => None,
-        })
+        }
     }
 
     pub fn attributes(self: &Arc<Self>) -> impl Iterator<Item = Located<Attribute>> {
@@ -99,8 +135,10 @@ impl SourceFile {
             Some(Structure::Block(block)) => block.body.has_gaps,
             None => true,
         };
-        let mut skipped = self.syntax.items.iter().filter(has_skipped_text);
-        self.is_utf16() || skipped.any(|item| has_word(&self.text[self.extent(item)], name))
+        let skipped = self.skipped.get_or_init(|| {
+            self.syntax.items.iter().filter(has_skipped_text).map(|it| self.extent(it)).collect()
+        });
+        self.is_utf16() || skipped.iter().any(|&range| has_word(&self.text[range], name))
     }
 
     /// The text that an item stands for. One error loses all of a JSON file.

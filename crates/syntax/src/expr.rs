@@ -5,13 +5,13 @@ use text_size::TextRange;
 
 use crate::Name;
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub struct Expr {
     pub kind: ExprKind,
     pub range: TextRange,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub enum ExprKind {
     /// Stands for text that does not parse. Its error is reported with the item.
     Invalid,
@@ -51,7 +51,7 @@ pub enum ExprKind {
     For(Box<For>),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub enum TemplatePart {
     /// With escapes, heredoc indentation and `~` already applied.
     Text(SmolStr),
@@ -62,19 +62,19 @@ pub enum TemplatePart {
     For(Expr),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub struct ObjectItem {
     pub key: Expr,
     pub value: Expr,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub struct Step {
     pub kind: StepKind,
     pub range: TextRange,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub enum StepKind {
     Attribute(SmolStr),
     /// `[key]`, or the older `.0`.
@@ -83,7 +83,7 @@ pub enum StepKind {
     Splat(Vec<Step>),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub struct FunctionCall {
     /// The whole name, such as `provider::assert::null`.
     pub name: Name,
@@ -92,7 +92,7 @@ pub struct FunctionCall {
     pub expands_last: bool,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub struct For {
     pub key_name: Option<Name>,
     pub value_name: Name,
@@ -105,13 +105,13 @@ pub struct For {
     pub filter: Option<Expr>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     Not,
     Negate,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Or,
     And,
@@ -160,6 +160,14 @@ impl Expr {
                 it.body().for_each(visit);
             }
         }
+    }
+
+    /// Visits the function calls in it, the outer ones first.
+    pub fn for_each_call(&self, visit: &mut impl FnMut(&FunctionCall)) {
+        if let ExprKind::Call(call) = &self.kind {
+            visit(call);
+        }
+        self.for_each_child(&mut |child| child.for_each_call(visit));
     }
 
     /// This expression and all those inside it, in source order.

@@ -2,6 +2,7 @@
 
 use text_size::{TextRange, TextSize};
 
+use crate::change::{common_prefix, common_suffix};
 use crate::item::ItemParser;
 use crate::lexer::{TokenKind, content_start, token_past_newlines};
 use crate::skeleton::Skeleton;
@@ -105,21 +106,4 @@ fn start_of(item: &Item) -> usize {
 
 fn moved(item: &Item, start: usize) -> Item {
     Item { range: TextRange::at(TextSize::new(start as u32), item.range.len()), ..item.clone() }
-}
-
-/// Comparing this many bytes at a time is far quicker than comparing each.
-const CHUNK: usize = 256;
-
-fn common_prefix(old: &[u8], new: &[u8]) -> usize {
-    let chunks = CHUNK * count_equal(old.chunks_exact(CHUNK), new.chunks_exact(CHUNK));
-    chunks + count_equal(old[chunks..].iter(), new[chunks..].iter())
-}
-
-fn common_suffix(old: &[u8], new: &[u8]) -> usize {
-    let chunks = CHUNK * count_equal(old.rchunks_exact(CHUNK), new.rchunks_exact(CHUNK));
-    chunks + count_equal(old.iter().rev().skip(chunks), new.iter().rev().skip(chunks))
-}
-
-fn count_equal<T: PartialEq>(old: impl Iterator<Item = T>, new: impl Iterator<Item = T>) -> usize {
-    old.zip(new).take_while(|(old, new)| old == new).count()
 }

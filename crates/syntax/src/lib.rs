@@ -7,6 +7,7 @@
 //!
 //! Offsets have 32 bits, so callers refuse text of 4 GiB or more.
 
+mod change;
 mod expr;
 mod file;
 mod item;
@@ -21,6 +22,7 @@ mod structure;
 
 pub use text_size::{TextRange, TextSize};
 
+pub use crate::change::TextChange;
 pub use crate::expr::{
     BinaryOp, Expr, ExprKind, For, FunctionCall, ObjectItem, Step, StepKind, TemplatePart, UnaryOp,
 };

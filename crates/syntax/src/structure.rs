@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use text_size::TextRange;
 
-use crate::{Expr, ExprKind};
+use crate::{Expr, ExprKind, FunctionCall};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct File {
@@ -55,7 +55,7 @@ pub struct Body {
 }
 
 /// An identifier or a block label.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub struct Name {
     pub text: SmolStr,
     pub range: TextRange,
@@ -118,6 +118,12 @@ impl Body {
 
     pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Arc<Block>> {
         self.blocks.iter().filter(move |block| block.kind.text == kind)
+    }
+
+    /// Visits the function calls in it, at every depth.
+    pub fn for_each_call(&self, visit: &mut impl FnMut(&FunctionCall)) {
+        self.attributes.iter().for_each(|attribute| attribute.value.for_each_call(visit));
+        self.blocks.iter().for_each(|block| block.body.for_each_call(visit));
     }
 
     /// Keeps the first attribute of each name, and reports the others.

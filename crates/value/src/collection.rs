@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use itertools::Either;
 use smol_str::SmolStr;
 
-use crate::{Data, Marks, Refinement, Type, Unknown, Value, normalize, set};
+use crate::derived::Derived;
+use crate::{Data, Exact, Fingerprint, Marks, Refinement, Type, Unknown, Value, normalize, set};
 
 /// The contents of a list, set or tuple. Dereferences to a slice, in Terraform's order.
 #[derive(Clone)]
@@ -22,6 +23,8 @@ struct Contents<T> {
     summary: Summary,
     /// A tuple or object works out its type when first asked: most never are.
     ty: OnceLock<Type>,
+    fingerprint: OnceLock<Fingerprint>,
+    derived: Derived,
 }
 
 /// Facts about a whole value, kept so that asking for them needs no walk.
@@ -120,6 +123,19 @@ impl Value {
         })))
     }
 
+    /// Whether both are one collection in memory, whatever their marks.
+    pub(crate) fn shares_contents_with(&self, other: &Value) -> bool {
+        match (self.data(), other.data()) {
+            (Data::List(own), Data::List(other))
+            | (Data::Set(own), Data::Set(other))
+            | (Data::Tuple(own), Data::Tuple(other)) => Arc::ptr_eq(&own.0, &other.0),
+            (Data::Map(own), Data::Map(other)) | (Data::Object(own), Data::Object(other)) => {
+                Arc::ptr_eq(&own.0, &other.0)
+            }
+            _ => false,
+        }
+    }
+
     /// The same collection with each direct part replaced by a value of the same type.
     pub fn map_values(&self, mut replace: impl FnMut(&Value) -> Value) -> Value {
         let element = || self.element_type();
@@ -157,8 +173,8 @@ impl Elements {
         self.0.ty.get_or_init(|| Type::tuple(self.iter().map(Value::ty))).clone()
     }
 
-    pub(crate) fn summary(&self) -> Summary {
-        self.0.summary
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
+        *self.0.fingerprint.get_or_init(|| Fingerprint::of_all(self.iter().map(Exact)))
     }
 }
 
@@ -189,8 +205,9 @@ impl Entries {
         self.0.ty.get_or_init(|| Type::object(attributes)).clone()
     }
 
-    pub(crate) fn summary(&self) -> Summary {
-        self.0.summary
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
+        let entries = self.iter().map(|(key, value)| (key, Exact(value)));
+        *self.0.fingerprint.get_or_init(|| Fingerprint::of_all(entries))
     }
 }
 
@@ -200,7 +217,13 @@ impl<T> Contents<T> {
             Some(ty) if items.is_empty() => Summary::of_type(ty),
             _ => summary,
         };
-        Arc::new(Contents { items, summary, ty: ty.map(OnceLock::from).unwrap_or_default() })
+        Arc::new(Contents {
+            items,
+            summary,
+            ty: ty.map(OnceLock::from).unwrap_or_default(),
+            fingerprint: OnceLock::new(),
+            derived: Derived::default(),
+        })
     }
 }
 
@@ -250,6 +273,16 @@ fn text_size(text: &str) -> u32 {
 
 macro_rules! impl_contents {
     ($name:ident, $item:ty) => {
+        impl $name {
+            pub(crate) fn summary(&self) -> Summary {
+                self.0.summary
+            }
+
+            pub(crate) fn derived(&self) -> &Derived {
+                &self.0.derived
+            }
+        }
+
         impl Deref for $name {
             type Target = [$item];
 

@@ -1,10 +1,17 @@
 //! A variable's `type`, with the defaults of its `optional()` attributes.
 
+use std::convert::Infallible;
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
+
 use smol_str::SmolStr;
 
-use crate::{ConversionError, Data, Type, Value, convert, unify};
+use crate::{ConversionError, Data, Exact, MANY_PARTS, Type, Value, convert, unify};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A smaller value is converted as quickly as its earlier result is found.
+const SMALLEST_KEPT: usize = 8;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Constraint {
     pub ty: Type,
     pub defaults: Defaults,
@@ -31,7 +38,8 @@ impl Constraint {
 
     /// Fills in the defaults, then converts.
     pub fn convert(&self, value: &Value) -> Result<Value, ConversionError> {
-        convert(&self.apply_defaults(value), &self.ty)
+        let compute = || convert(&self.apply_defaults(value), &self.ty);
+        if value.size() < SMALLEST_KEPT { compute() } else { value.derived_value(self, compute) }
     }
 
     /// Fills in attributes that are absent or null. A value of the wrong shape is left for
@@ -78,6 +86,15 @@ impl Defaults {
         if matches!(self, Defaults::None) {
             return value.clone();
         }
+        if value.values().len() < MANY_PARTS {
+            return self.fill_in(value);
+        }
+        let Ok(filled) =
+            value.derived_value::<Infallible>(("filled in", self), || Ok(self.fill_in(value)));
+        filled
+    }
+
+    fn fill_in(&self, value: &Value) -> Value {
         let filled = if let Some(elements) = value.as_elements() {
             let filled = elements.iter().enumerate();
             Value::tuple(filled.map(|(index, element)| self.inside_index(index).apply(element)))
@@ -102,6 +119,21 @@ impl Defaults {
 
     fn values(&self) -> &[(SmolStr, Value)] {
         if let Defaults::Object { values, .. } = self { values } else { &[] }
+    }
+}
+
+impl Hash for Defaults {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        discriminant(self).hash(state);
+        match self {
+            Defaults::None => {}
+            Defaults::Collection(element) => element.hash(state),
+            Defaults::Tuple(elements) => elements.hash(state),
+            Defaults::Object { values, nested } => {
+                (values.len(), nested).hash(state);
+                values.iter().for_each(|(name, value)| (name, Exact(value)).hash(state));
+            }
+        }
     }
 }
 

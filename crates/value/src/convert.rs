@@ -8,8 +8,8 @@ use smol_str::ToSmolStr;
 use crate::display::Quoted;
 use crate::unify::{converted_type, element_type_for};
 use crate::{
-    Data, Entries, Number, NumberError, ObjectType, PathStep, Type, Unknown, Value, is_convertible,
-    unify,
+    Data, Entries, MANY_PARTS, Number, NumberError, ObjectType, PathStep, Type, Unknown, Value,
+    is_convertible, unify,
 };
 
 /// Shows neither marked values nor the keys inside them.
@@ -49,7 +49,15 @@ pub fn convert(value: &Value, to: &Type) -> Converted {
             Ok(convert_unknown(value, unknown, to))
         }
         _ if is_shareable(value, to) => return Ok(value.clone()),
-        _ => convert_collection(value, to).map_err(|error| without_secrets(error, value, to)),
+        _ => {
+            let compute =
+                || convert_collection(value, to).map_err(|error| without_secrets(error, value, to));
+            if value.values().len() < MANY_PARTS {
+                compute()
+            } else {
+                value.derived_value(("converted", to), compute)
+            }
+        }
     };
     Ok(converted?.with_marks(value.marks()))
 }

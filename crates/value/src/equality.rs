@@ -1,7 +1,6 @@
 //! The language's `==`.
 
 use std::hash::{Hash, Hasher};
-use std::ptr;
 
 use crate::{Data, Reason, Refinement, Type, Unknown, Value, convert};
 
@@ -19,11 +18,6 @@ impl Value {
             Err(reason) => Value::unknown(Type::Bool, reason.clone()).not_null(),
         }
         .with_marks(marks)
-    }
-
-    /// Whether nothing computed from one could differ from the same computed from the other.
-    pub fn is_interchangeable_with(&self, other: &Value) -> bool {
-        self == other && has_identical_numbers(self, other)
     }
 
     /// What [`Value::equals`] gives, if that is known.
@@ -47,27 +41,6 @@ impl Eq for Equal<'_> {}
 impl Hash for Equal<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.hash(state);
-    }
-}
-
-/// For two values that are `==`.
-fn has_identical_numbers(left: &Value, right: &Value) -> bool {
-    let all = |left: &mut dyn Iterator<Item = &Value>, right: &mut dyn Iterator<Item = &Value>| {
-        // Parts that are shared need no look.
-        left.zip(right)
-            .take_while(|(left, right)| !ptr::eq(*left, *right))
-            .all(|(left, right)| has_identical_numbers(left, right))
-    };
-    match (left.data(), right.data()) {
-        (Data::Number(left), Data::Number(right)) => left.is_identical(right),
-        (Data::Unknown(left), Data::Unknown(right)) => {
-            let mut inner = [left, right].map(|it| {
-                it.known_attributes().into_iter().flat_map(|it| it.values()).chain(it.loose_value())
-            });
-            let [left, right] = &mut inner;
-            all(left, right)
-        }
-        _ => all(&mut left.values(), &mut right.values()),
     }
 }
 

@@ -90,15 +90,16 @@ impl Number {
         }
     }
 
-    /// Equal, and sure to stay so: the sign of a zero and the precision can show in later results.
-    pub(crate) fn is_identical(&self, other: &Number) -> bool {
-        let precision = |number: &Number| match &number.0 {
-            Repr::Small { precision, .. } => *precision,
-            Repr::Big(float) => float.precision,
-        };
-        self == other
-            && self.has_minus_sign() == other.has_minus_sign()
-            && precision(self) == precision(other)
+    /// Tells apart numbers that are equal but compute differently: by precision, or the sign of zero.
+    pub(crate) fn hash_exactly(&self, state: &mut impl Hasher) {
+        std::mem::discriminant(&self.0).hash(state);
+        match &self.0 {
+            Repr::Small { value, precision } => (value, precision).hash(state),
+            Repr::Big(float) => {
+                let Float { negative, infinite, mantissa, exponent, precision } = &**float;
+                (negative, infinite, mantissa, exponent, precision).hash(state);
+            }
+        }
     }
 
     pub fn is_integer(&self) -> bool {

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use smol_str::SmolStr;
 
+use crate::Fingerprint;
 use crate::display::ObjectKey;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -38,6 +39,7 @@ pub struct ObjectType {
     attributes: Vec<AttributeType>,
     /// The type of the values that this constraint yields, where that differs from it.
     without_optional: Option<Type>,
+    fingerprint: OnceLock<Fingerprint>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -90,7 +92,12 @@ impl Type {
         let without_optional = shape.has_optional.then(|| {
             Type::object(attributes.iter().map(|it| (it.name.clone(), it.ty.without_optional())))
         });
-        Type::Object(Arc::new(ObjectType { shape, attributes, without_optional }))
+        Type::Object(Arc::new(ObjectType {
+            shape,
+            attributes,
+            without_optional,
+            fingerprint: OnceLock::new(),
+        }))
     }
 
     pub fn is_dynamic(&self) -> bool {
@@ -207,7 +214,7 @@ impl PartialEq for ObjectType {
 
 impl Hash for ObjectType {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.attributes.hash(state);
+        self.fingerprint.get_or_init(|| Fingerprint::of(&self.attributes)).hash(state);
     }
 }
 

@@ -6,9 +6,6 @@ use super::document::{DecodeError, Decoded, ElementRanges};
 use super::{json, yaml};
 use crate::cached;
 
-/// Shorter texts are cheap to decode, and there can be thousands of them.
-const SHORTEST_CACHED: usize = 2 << 10;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Format {
     Json,
@@ -21,9 +18,6 @@ impl Format {
             Format::Json => json::decode(text),
             Format::Yaml => yaml::sections::decode(text).map_or_else(|| yaml::decode(text), Ok),
         };
-        if text.len() < SHORTEST_CACHED {
-            return decode();
-        }
         cached((self, text), decode, |_| Decoded::estimated_bytes(text))
     }
 }

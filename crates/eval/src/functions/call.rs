@@ -50,7 +50,7 @@ impl<'e> Evaluator<'e, '_> {
         let checked = CheckedCall { function, call, range };
         let moved_marks = checked.prepare(&mut values)?;
         self.budget.spend(STEPS_PER_CALL);
-        self.budget.spend_on_parts(checked.cost(&values));
+        self.budget.spend_on_parts(checked.cost(&values, moved_marks));
         if let Some(unknown) = self.budget.unknown() {
             return Ok(unknown);
         }
@@ -162,9 +162,11 @@ impl CheckedCall<'_> {
     }
 
     /// Parameters that accept marks are those whose contents are passed along unread.
-    fn cost(&self, values: &[Value]) -> usize {
-        let read = values.iter().enumerate().filter(|(at, _)| !self.accepts(*at, Accepts::MARKED));
-        read.map(|(_, value)| value.size()).sum()
+    fn cost(&self, values: &[Value], moved_marks: Marks) -> usize {
+        // Taking the marks off a list makes a new one, which has to be indexed again.
+        let pays_itself = |at| self.accepts(at, Accepts::SEARCHED) && moved_marks.is_empty();
+        let is_read = |at| !self.accepts(at, Accepts::MARKED) && !pays_itself(at);
+        values.iter().enumerate().filter(|(at, _)| is_read(*at)).map(|(_, it)| it.size()).sum()
     }
 
     fn run(

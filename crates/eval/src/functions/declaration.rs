@@ -68,6 +68,7 @@ pub struct Function {
     pub feature: Option<Feature>,
     /// The source of its provider, such as `hashicorp/assert`; `None` if it is built in.
     pub provider: Option<&'static str>,
+    pub reads_files: bool,
     pub(super) body: Implementation,
     pub(super) result_type: Option<ResultType>,
     pub(super) may_be_null: bool,
@@ -98,6 +99,8 @@ bitflags::bitflags! {
         const VARIADIC = 1 << 4;
         /// One argument, or none.
         const OPTIONAL = 1 << 5;
+        /// The body looks for a value in it, and pays only for the parts that it has to look at.
+        const SEARCHED = 1 << 6;
         /// Every value reaches the body as it is.
         const ANYTHING = Self::NULL.bits()
             | Self::UNKNOWN.bits()
@@ -153,6 +156,7 @@ impl Function {
             returns,
             feature: None,
             provider: None,
+            reads_files: false,
             body,
             result_type: None,
             may_be_null: false,
@@ -161,6 +165,10 @@ impl Function {
 
     pub(super) fn needs(self, feature: Feature) -> Function {
         Function { feature: Some(feature), ..self }
+    }
+
+    pub(super) fn reads_files(self) -> Function {
+        Function { reads_files: true, ..self }
     }
 
     /// Terraform assumes nothing about the unknown result of a provider's function.

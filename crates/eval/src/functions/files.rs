@@ -12,13 +12,13 @@ use crate::{ErrorKind, FileError, Host};
 
 declare! {
     /// The text of a UTF-8 file.
-    file(path: string) -> string = read_text;
+    file(path: string) -> string = read_text, reads_files();
     /// The bytes of a file, in Base64.
-    filebase64(path: string) -> string = |it| Ok(to_base64(&read(it)?).into());
+    filebase64(path: string) -> string = |it| Ok(to_base64(&read(it)?).into()), reads_files();
     /// Whether there is a file at the path. A folder there is an error.
-    fileexists(path: string) -> bool = exists;
+    fileexists(path: string) -> bool = exists, reads_files();
     /// The files in a folder whose paths from there match a pattern such as `**/*.yaml`.
-    fileset(folder: string, pattern: string) -> set(string) = matching_files;
+    fileset(folder: string, pattern: string) -> set(string) = matching_files, reads_files();
 }
 
 /// The file that the first argument names.

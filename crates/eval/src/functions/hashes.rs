@@ -20,17 +20,22 @@ declare! {
     /// A salted Blowfish hash of the string. Unknown until apply.
     bcrypt(string: string, cost: number [VARIADIC]) -> string = random;
     /// The SHA-256 hash of a file, in Base64.
-    filebase64sha256(path: string) -> string = |it| read(it).map(base64::<Sha256>);
+    filebase64sha256(path: string) -> string
+        = |it| read(it).map(base64::<Sha256>), reads_files();
     /// The SHA-512 hash of a file, in Base64.
-    filebase64sha512(path: string) -> string = |it| read(it).map(base64::<Sha512>);
+    filebase64sha512(path: string) -> string
+        = |it| read(it).map(base64::<Sha512>), reads_files();
     /// The MD5 hash of a file, in hexadecimal.
-    filemd5(path: string) -> string = |it| read(it).map(hexadecimal::<Md5>);
+    filemd5(path: string) -> string = |it| read(it).map(hexadecimal::<Md5>), reads_files();
     /// The SHA-1 hash of a file, in hexadecimal.
-    filesha1(path: string) -> string = |it| read(it).map(hexadecimal::<Sha1>);
+    filesha1(path: string) -> string
+        = |it| read(it).map(hexadecimal::<Sha1>), reads_files();
     /// The SHA-256 hash of a file, in hexadecimal.
-    filesha256(path: string) -> string = |it| read(it).map(hexadecimal::<Sha256>);
+    filesha256(path: string) -> string
+        = |it| read(it).map(hexadecimal::<Sha256>), reads_files();
     /// The SHA-512 hash of a file, in hexadecimal.
-    filesha512(path: string) -> string = |it| read(it).map(hexadecimal::<Sha512>);
+    filesha512(path: string) -> string
+        = |it| read(it).map(hexadecimal::<Sha512>), reads_files();
     /// The MD5 hash of the string, in hexadecimal.
     md5(string: string) -> string = |it| Ok(hexadecimal::<Md5>(it.string(0)));
     /// The text of a Base64 ciphertext, decrypted with an RSA private key in PEM form.

@@ -1,13 +1,13 @@
 //! Questions about a collection.
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 use rustc_hash::FxHashSet;
 use tfcond_value::{Cause, Data, Equal, Number, NumberRange, Reason, Type, Value, convert};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Arguments, CallError, CallResult, declare};
 use crate::evaluator::{is_opaque, unknown_like};
-use crate::{ErrorKind, Feature};
+use crate::{ErrorKind, Feature, positions};
 
 declare! {
     /// Whether every element is true; true for an empty list.
@@ -15,9 +15,9 @@ declare! {
     /// Whether some element is true; false for an empty list.
     anytrue(list: list(bool)) -> bool = any_true, needs(Feature::AllTrue);
     /// Whether a list or set has an element of the same type and value.
-    contains(list: any [UNKNOWN], value: any [NULL UNKNOWN UNTYPED]) -> bool = contains;
+    contains(list: any [UNKNOWN SEARCHED], value: any [NULL UNKNOWN UNTYPED]) -> bool = contains;
     /// The position of the first element of the same type and value.
-    index(list: any, value: any) -> number = index;
+    index(list: any [SEARCHED], value: any) -> number = index;
     /// The number of elements in a collection, or of characters in a string.
     length(value: any [UNKNOWN UNTYPED MARKED]) -> number = length;
     /// The values whose keys, at the same positions in a second list, are among those searched for.
@@ -64,7 +64,7 @@ fn contains(arguments: &Arguments<'_>) -> CallResult {
     let elements =
         arguments[0].as_elements().ok_or_else(|| arguments.mismatch(0, "a list, set or tuple"))?;
     let mut undecided = None;
-    for element in elements {
+    for element in candidates(arguments, elements).map(|position| &elements[position]) {
         match wanted.known_equals(element) {
             Some(true) => return Ok(true.into()),
             Some(false) => {}
@@ -76,13 +76,31 @@ fn contains(arguments: &Arguments<'_>) -> CallResult {
 
 fn index(arguments: &Arguments<'_>) -> CallResult {
     let elements = arguments.ordered_elements(0)?;
-    let verdicts = elements.iter().map(|element| element.equals(&arguments[1]));
-    match verdicts.enumerate().find(|(_, equal)| equal.as_bool() != Some(false)) {
+    let verdict = |position: usize| (position, elements[position].equals(&arguments[1]));
+    match candidates(arguments, elements)
+        .map(verdict)
+        .find(|(_, equal)| equal.as_bool() != Some(false))
+    {
         Some((index, equal)) if equal.is_known() => Ok(index.into()),
         Some((_, unknown)) => Ok(unknown_like(&unknown, Type::Number)),
         None => {
             let (list, value) = (arguments[0].display(), arguments[1].describe());
             Err(CallError::new(format!("{value} is not in {list}")))
+        }
+    }
+}
+
+/// The positions among the `elements` of the first argument at which the second may be found.
+fn candidates(arguments: &Arguments<'_>, elements: &[Value]) -> impl Iterator<Item = usize> {
+    let (list, wanted) = (&arguments[0], &arguments[1]);
+    match positions::matching(list, wanted, (), |at| Some(elements[at].clone())) {
+        Some(positions) => {
+            arguments.budget.spend_on_parts(positions.len());
+            Either::Left(positions.into_iter())
+        }
+        None => {
+            arguments.budget.spend_on_parts(list.size());
+            Either::Right(0..elements.len())
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::{
 declare! {
     /// A template file, rendered with the attributes of an object as its variables.
     templatefile(path: string, variables: any [MARKED UNKNOWN]) -> any = render_file,
-        typed_by(|it| depth(it).map(|_| Type::Dynamic)), may_be_null();
+        typed_by(|it| depth(it).map(|_| Type::Dynamic)), may_be_null(), reads_files();
     /// The template that a reference holds, rendered with the attributes of an object as its
     /// variables.
     templatestring(template: any [ANYTHING], variables: any) -> string = render_string,

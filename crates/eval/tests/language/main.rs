@@ -7,6 +7,7 @@ mod fuzz;
 mod limits;
 mod messages;
 mod references;
+mod selections;
 mod unknowns;
 mod world;
 

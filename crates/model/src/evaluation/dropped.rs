@@ -1,29 +1,33 @@
 //! Attributes that a variable's type does not have, and that Terraform drops without a word.
 
 use smol_str::SmolStr;
-use tfcond_value::{PathStep, Type, Value};
+use tfcond_eval::closest_name;
+use tfcond_value::{MANY_PARTS, PathStep, Type, Value};
 
 use super::Instance;
-use crate::{Code, Diagnostic, Origin, Symbol};
+use crate::{Code, Diagnostic, Location, Origin, Symbol};
+
+const MOST_REPORTED: usize = 20;
 
 impl Instance<'_> {
     pub(super) fn report_dropped_attributes(self, index: usize, given: &Value) {
-        const MOST_REPORTED: usize = 20;
         let variable = &self.module().variables[index];
         let Some(constraint) = &variable.constraint else { return };
         if !variable.marks.is_empty() {
             return;
         }
-        let mut found = Vec::new();
-        find_dropped(given, &constraint.ty, &mut Vec::new(), &mut found);
-        for Dropped { path, name, unset } in found.iter().take(MOST_REPORTED) {
+        for Dropped { path, name, meant } in dropped_in(given, &constraint.ty) {
+            // Finding where it is written takes long, so what cannot be reported is left out first.
+            let supplier = self.supplier(index).map(|(_, it)| it.location());
+            if meant.is_none() && !supplier.as_ref().is_some_and(|it| may_spell(it, &name)) {
+                continue;
+            }
             let Some(Origin { key: Some(key), is_exact: true, .. }) =
-                self.variable_origin(index, path)
+                self.variable_origin(index, &path)
             else {
                 continue;
             };
-            let is_written_for_it =
-                self.supplier(index).is_some_and(|(_, it)| it.location().contains(&key));
+            let is_written_for_it = supplier.is_some_and(|it| it.contains(&key));
             let detail = format!(
                 "The type of var.{} has no such attribute, so Terraform drops it silently.",
                 variable.name
@@ -31,7 +35,7 @@ impl Instance<'_> {
             let diagnostic =
                 Diagnostic::new(Code::DroppedAttribute, key, format!("{name:?} has no effect"))
                     .with_detail(detail)
-                    .suggesting(name, unset.iter().map(SmolStr::as_str));
+                    .suggesting(&name, meant.as_deref());
             // A value made elsewhere often has more in it than this variable needs.
             if is_written_for_it || !diagnostic.fixes.is_empty() {
                 self.report(Symbol::Variable(index), diagnostic);
@@ -40,33 +44,51 @@ impl Instance<'_> {
     }
 }
 
+/// Whether the text at `location` has `name` in it, or an escape that may hide it.
+fn may_spell(location: &Location, name: &str) -> bool {
+    !name.is_ascii() || location.text().contains(name) || location.text().contains('\\')
+}
+
 /// An attribute that an object type does not have.
+#[derive(Clone)]
 struct Dropped {
     path: Vec<PathStep>,
     name: SmolStr,
-    /// The attributes of the type that the value leaves out.
-    unset: Vec<SmolStr>,
+    /// The attribute of the type that the value leaves out, and that is spelt much like it.
+    meant: Option<SmolStr>,
 }
 
-fn find_dropped(value: &Value, ty: &Type, path: &mut Vec<PathStep>, found: &mut Vec<Dropped>) {
-    if value.marks().is_secret_to_terraform() || ty.element().is_some_and(Type::is_primitive) {
-        return;
+/// The first few.
+fn dropped_in(value: &Value, ty: &Type) -> Vec<Dropped> {
+    let may_have_objects = ty.element().is_none_or(|element| !element.is_primitive());
+    if !may_have_objects || ty.is_dynamic() || value.marks().is_secret_to_terraform() {
+        return Vec::new();
     }
-    for (index, part) in value.values().enumerate() {
-        path.push(value.key_or_index(index));
-        if let (Type::Object(object), Some(entries)) = (ty, value.as_entries()) {
-            let (name, _) = &entries[index];
+    let find = || {
+        let parts = value.values().enumerate();
+        let dropped = parts.flat_map(|(position, part)| dropped_at(value, position, part, ty));
+        dropped.take(MOST_REPORTED).collect()
+    };
+    if value.size() < MANY_PARTS { find() } else { value.derived(("dropped", ty), find) }
+}
+
+/// Those in `part`, which is at `position` in `value`, or that part itself.
+fn dropped_at(value: &Value, position: usize, part: &Value, ty: &Type) -> Vec<Dropped> {
+    let mut dropped = match (ty, value.as_entries()) {
+        (Type::Object(object), Some(entries)) => {
+            let (name, _) = &entries[position];
             match ty.attribute(name) {
-                Some(ty) => find_dropped(part, ty, path, found),
+                Some(ty) => dropped_in(part, ty),
                 None => {
-                    let declared = object.iter().map(|it| it.name.clone());
-                    let unset = declared.filter(|name| entries.get(name).is_none()).collect();
-                    found.push(Dropped { path: path.clone(), name: name.clone(), unset });
+                    let declared = object.iter().map(|it| it.name.as_str());
+                    let unset = declared.filter(|name| entries.get(name).is_none());
+                    let meant = closest_name(name, unset).map(SmolStr::new);
+                    vec![Dropped { path: Vec::new(), name: name.clone(), meant }]
                 }
             }
-        } else if let Some(element) = ty.element() {
-            find_dropped(part, element, path, found);
         }
-        path.pop();
-    }
+        _ => ty.element().map(|element| dropped_in(part, element)).unwrap_or_default(),
+    };
+    dropped.iter_mut().for_each(|it| it.path.insert(0, value.key_or_index(position)));
+    dropped
 }

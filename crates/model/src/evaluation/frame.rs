@@ -4,8 +4,8 @@ mod assertion;
 mod schema_check;
 
 use smol_str::SmolStr;
-use tfcond_eval::{Error, Host, Release, Scope, evaluate};
-use tfcond_syntax::{Attribute, Expr, ExprKind, Step, TextRange};
+use tfcond_eval::{Error, Host, Release, Scope, evaluate, find_function};
+use tfcond_syntax::{Attribute, Expr, Step, TextRange};
 use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::{Instance, Repetition};
@@ -122,21 +122,24 @@ impl<'e> Frame<'e> {
         }
     }
 
+    /// The validation pass knows a variable only inside its own rules.
+    pub(super) fn variable(self, index: usize) -> Value {
+        if self.instance.evaluation.is_validation() && self.owner != Symbol::Variable(index) {
+            return self.instance.module().variables[index].unknown(before_plan());
+        }
+        self.instance.variable(index)
+    }
+
     /// `None` for a name that means nothing here, which the module has reported already.
     fn value_of(self, target: &Target, rest: &[Step]) -> Option<(Value, usize)> {
         let (instance, evaluation) = (self.instance, self.instance.evaluation);
         let value = match (target, instance.module().symbol(target)) {
-            (_, Some(symbol @ Symbol::Variable(index)))
-                if evaluation.is_validation() && symbol != self.owner =>
-            {
-                instance.module().variables[index].unknown(before_plan())
-            }
             (_, Some(Symbol::Resource(_) | Symbol::Call(_))) | (Target::SelfObject, _)
                 if evaluation.is_validation() =>
             {
                 Value::unknown(Type::Dynamic, before_plan())
             }
-            (_, Some(Symbol::Variable(index))) => instance.variable(index),
+            (_, Some(Symbol::Variable(index))) => self.variable(index),
             (_, Some(Symbol::Local(index))) => instance.local(index),
             (_, Some(Symbol::Resource(index))) => {
                 let resource = &instance.module().resources[index];
@@ -236,7 +239,9 @@ fn before_plan() -> Reason {
 }
 
 fn reads_file(expr: &Expr) -> bool {
-    let mut reads = matches!(&expr.kind, ExprKind::Call(call) if call.name.text.contains("file"));
-    expr.for_each_child(&mut |child| reads = reads || reads_file(child));
+    let mut reads = false;
+    expr.for_each_call(&mut |call| {
+        reads |= find_function(&call.name.text).is_some_and(|it| it.reads_files);
+    });
     reads
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use itertools::Itertools;
-use tfcond_eval::{FileError, Host, StepBudget};
-use tfcond_value::{Cause, Reason};
+use tfcond_eval::{CostlyExpressions, FileError, Host, StepBudget};
+use tfcond_value::{Cause, Fingerprint, Reason, Value};
 
 use super::Evaluation;
 use crate::paths::{join, moved, relative};
@@ -60,6 +60,14 @@ impl Host for Evaluation<'_> {
 
     fn budget(&self) -> Option<&StepBudget> {
         Some(&self.budget)
+    }
+
+    fn costly_expressions(&self) -> Option<&CostlyExpressions> {
+        Some(&self.shared.costly)
+    }
+
+    fn share(&self, key: Fingerprint, compute: &mut dyn FnMut() -> Option<Value>) -> Option<Value> {
+        self.shared_result(key, compute)
     }
 }
 

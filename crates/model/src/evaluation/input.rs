@@ -1,12 +1,12 @@
 //! The value of a variable in an instance, and who supplies it.
 
 use tfcond_syntax::Attribute;
-use tfcond_value::{Cause, PathStep, Reason, Value};
+use tfcond_value::{Cause, PathStep, Reason, Type, Value};
 
 use super::{Frame, Instance};
 use crate::{
     Basis, Code, ComputedInput, Cursor, Diagnostic, Input, InputSource, Located, Location, Origin,
-    Rejection, Stage, Symbol, Written,
+    Rejection, Stage, Symbol, Variable, Written,
 };
 
 /// Who sets a variable.
@@ -28,7 +28,7 @@ impl<'e> Instance<'e> {
             let given = match (self.variable_source(index), &variable.default) {
                 (VariableSource::Input(input), _) => withhold(input.value.clone()),
                 (VariableSource::Argument(attribute, frame), _) => {
-                    withhold(frame.compute_copy(attribute, 2))
+                    withhold(frame.argument(attribute, variable))
                 }
                 (VariableSource::Default, Some(default)) if takes_default => {
                     return withhold(default.clone().with_marks(variable.marks));
@@ -153,6 +153,21 @@ impl<'e> Instance<'e> {
             Cause::Mistake,
             format!("the value given to var.{} is not valid", variable.name),
         ))
+    }
+}
+
+impl Frame<'_> {
+    /// The value of an argument of a module call, which is about to be converted for `variable`.
+    fn argument(self, attribute: &Located<Attribute>, variable: &Variable) -> Value {
+        const STEPS_PER_PART: usize = 2;
+        let (value, evaluation) = (self.compute(attribute), self.instance.evaluation);
+        let parts = evaluation.parts_to_convert(&value, variable);
+        match evaluation.budget.take(parts * STEPS_PER_PART) {
+            Ok(()) => value,
+            Err(reason) => {
+                self.settle(&attribute.site, attribute, Ok(Value::unknown(Type::Dynamic, reason)))
+            }
+        }
     }
 }
 

@@ -2,15 +2,18 @@
 
 use std::cell::{Cell, RefCell};
 use std::path::Path;
+use std::ptr;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tfcond_eval::{Cost, StepBudget};
-use tfcond_value::{Cause, Reason};
+use tfcond_value::{Cause, Exact, Fingerprint, MANY_PARTS, Reason, Value};
 
 use super::{Evaluation, Node};
-use crate::{Caveat, Code, Diagnostic, InputSource, Location, Module, Reader, Root, Scenario};
+use crate::{
+    Caveat, Code, Diagnostic, InputSource, Location, Module, Reader, Root, Scenario, Variable,
+};
 
 const BASE_INSTANCES: usize = 100_000;
 
@@ -23,6 +26,8 @@ pub(super) struct Limits {
     uses: RefCell<Vec<Use>>,
     counted: RefCell<FxHashSet<Use>>,
     instances: Cell<usize>,
+    /// The large collections that have been paid for, each with the variable that it was given to.
+    converted: RefCell<FxHashSet<Fingerprint>>,
     /// Each limit that was reached, with the position of its fault.
     reported: RefCell<Vec<(Reason, usize)>>,
 }
@@ -123,6 +128,22 @@ impl Evaluation<'_> {
         self.limits.uses.borrow_mut().push(used);
     }
 
+    /// How many parts converting `value` for `variable` copies. A large collection keeps what it was
+    /// converted to, so it counts once however many instances are given it.
+    pub(super) fn parts_to_convert(&self, value: &Value, variable: &Variable) -> usize {
+        if value.size() < MANY_PARTS {
+            return value.size();
+        }
+        let key = Fingerprint::of((Exact(value), ptr::from_ref(variable).addr()));
+        if value.values().len() >= MANY_PARTS && !self.limits.converted.borrow_mut().insert(key) {
+            return 1;
+        }
+        match value.values().len() {
+            0 => value.size(),
+            _ => 1 + value.values().map(|it| self.parts_to_convert(it, variable)).sum::<usize>(),
+        }
+    }
+
     /// Makes room for more instances of resources, modules or dynamic blocks, if there is any.
     pub(super) fn count_instances(&self, more: usize) -> Result<(), Reason> {
         if !self.has_room_for(more) {
@@ -151,8 +172,13 @@ impl Evaluation<'_> {
         self.budget.covers(usage.cost) && self.has_room_for(usage.instances)
     }
 
-    pub(super) fn charge(&self, usage: &Usage) {
+    /// Adds the modules and files that some work used, but not its cost.
+    pub(super) fn count_sizes(&self, usage: &Usage) {
         usage.uses.iter().for_each(|used| self.count(used.clone()));
+    }
+
+    pub(super) fn charge(&self, usage: &Usage) {
+        self.count_sizes(usage);
         self.budget.pay(usage.cost);
         self.limits.instances.update(|instances| instances + usage.instances);
     }

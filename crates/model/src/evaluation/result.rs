@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use tfcond_value::{Reason, Value};
+use itertools::Itertools;
+use tfcond_value::{Exact, Fingerprint, Value};
 
+use super::instance::Placement;
 use super::limits::Usage;
 use super::{Instance, Outcome, Verdict};
 use crate::{Address, Location, Module, RuleKind};
@@ -22,22 +24,17 @@ pub struct SavedVerdict {
     pub outcome: Outcome,
 }
 
-/// An instance's result in the memo, with all else that it was made from and that it leaves behind.
+/// An instance's result in the memo, with its module and all that it leaves behind.
 struct Reusable {
-    given: Given,
+    module: Arc<Module>,
     result: Arc<InstanceResult>,
     outputs: Vec<Value>,
     usage: Usage,
 }
 
-#[derive(Clone)]
-struct Given {
-    module: Arc<Module>,
-    variables: Vec<Value>,
-    doubt: Option<Reason>,
-    is_installed: bool,
-    root: u64,
-}
+/// Stands for an instance's address and all that it is given. Scenarios that agree on those share it.
+#[derive(PartialEq, Eq, Hash)]
+struct InstanceInputs(Fingerprint);
 
 impl Verdict<'_> {
     pub fn save(&self) -> SavedVerdict {
@@ -63,12 +60,13 @@ impl<'e> Instance<'e> {
     /// Judges every rule in and below it, and finds the faults in all else that Terraform evaluates.
     pub(super) fn judge(self) -> &'e Arc<InstanceResult> {
         self.state.result.get_or_init(|| {
+            self.evaluation.stop_if_cancelled();
             let variables = (0..self.module().variables.len()).map(|index| self.variable(index));
             let variables: Vec<Value> = variables.collect();
             // What another instance has had it compute was read outside of this one's memo.
             match self.evaluation.root_fingerprint {
                 Some(root) if !self.is_root() && self.state.is_untouched() => {
-                    self.reuse(variables, root)
+                    self.reuse(&variables, root)
                 }
                 _ => self.judge_afresh(),
             }
@@ -111,16 +109,15 @@ impl<'e> Instance<'e> {
         Arc::new(result)
     }
 
-    fn reuse(self, variables: Vec<Value>, root: u64) -> Arc<InstanceResult> {
-        let (evaluation, placement) = (self.evaluation, &self.state.placement);
-        let (module, doubt) = (placement.module.clone(), placement.doubt.clone());
-        let given = Given { module, variables, doubt, is_installed: placement.is_installed, root };
-        let key =
-            (evaluation.root.dir.clone(), evaluation.scenario.name.clone(), self.address().clone());
+    fn reuse(self, variables: &[Value], root: Fingerprint) -> Arc<InstanceResult> {
+        let evaluation = self.evaluation;
+        let Placement { module, address, doubt, is_installed, .. } = &self.state.placement;
+        let variables = variables.iter().map(Exact).collect_vec();
+        let key = InstanceInputs(Fingerprint::of((root, address, doubt, is_installed, variables)));
         let fits = |earlier: &Option<Arc<Reusable>>| {
-            earlier
-                .as_ref()
-                .is_some_and(|it| it.given.is_same(&given) && evaluation.can_afford(&it.usage))
+            earlier.as_ref().is_some_and(|it| {
+                Arc::ptr_eq(&it.module, module) && evaluation.can_afford(&it.usage)
+            })
         };
         let mut fresh = None;
         let reusable = evaluation.reader.memoize_if(key, fits, |_| {
@@ -129,7 +126,7 @@ impl<'e> Instance<'e> {
             fresh = Some(result.clone());
             let outputs =
                 (0..self.module().outputs.len()).map(|index| self.output(index)).collect();
-            let reusable = Reusable { given: given.clone(), result, outputs, usage };
+            let reusable = Reusable { module: module.clone(), result, outputs, usage };
             (evaluation.reuses_forbidden.get() == forbidden_before).then(|| Arc::new(reusable))
         });
         let (None, Some(reused)) = (&fresh, reusable) else { return fresh.unwrap_or_default() };
@@ -139,15 +136,5 @@ impl<'e> Instance<'e> {
             slot.value.get_or_init(|| value.clone());
         }
         reused.result.clone()
-    }
-}
-
-impl Given {
-    fn is_same(&self, other: &Given) -> bool {
-        let mut variables = self.variables.iter().zip(&other.variables);
-        Arc::ptr_eq(&self.module, &other.module)
-            && (&self.doubt, self.is_installed, self.root)
-                == (&other.doubt, other.is_installed, other.root)
-            && variables.all(|(own, other)| own.is_interchangeable_with(other))
     }
 }

@@ -71,8 +71,7 @@ pub(crate) fn problems(reader: &Reader, dir: &Path) -> Vec<Diagnostic> {
 pub(super) fn starting_in(reader: &Reader, dir: &Path) -> Vec<(Tool, PathBuf)> {
     let mut found = main_files(reader, dir);
     found.retain(|(tool, _)| {
-        let top = reader.boundary(dir);
-        let mut outer = dir.ancestors().skip(1).take_while(|it| it.starts_with(&top));
+        let mut outer = reader.enclosing(dir).skip(1);
         let has_it = |dir| main_files(reader, dir).iter().any(|(it, _)| it == tool);
         *tool != Tool::Terramate || !outer.any(has_it)
     });

@@ -86,6 +86,10 @@ impl Reads {
         Reads { source, held_before: revision.map_or(0, |revision| revision + 1).into() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        matches!(&self.source, Source::Parts { volatile, others } if volatile.is_empty() && others.is_empty())
+    }
+
     /// Whether the contents of any of `files` are among them.
     pub fn include_any(&self, files: &FxHashSet<&Path>) -> bool {
         self.files().any(|file| files.contains(file))

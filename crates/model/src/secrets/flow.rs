@@ -172,10 +172,10 @@ impl<'a> Flow<'a> {
         match (call.function_name(), arguments) {
             ("can" | "contains" | "fileexists" | "fileset" | "keys" | "length", _) => {}
             // The call that decodes it is yet to be written.
-            _ if is_read(call) && !fits_text(path) => {
+            _ if is_read(call.function_name()) && !fits_text(path) => {
                 self.follow(scoped, expr, &prefixed(Decoded, path))
             }
-            (_, [_, variables @ ..]) if is_read(call) => {
+            (_, [_, variables @ ..]) if is_read(call.function_name()) => {
                 self.add_source(scoped, expr);
                 self.follow_mixture(scoped, variables.iter().collect());
             }

@@ -65,7 +65,7 @@ fn suspects(module: Option<&Module>, expr: &Expr, hops: usize) -> Vec<ValuePath>
 
 fn is_suspect(module: Option<&Module>, expr: &Expr) -> bool {
     if let ExprKind::Call(call) = &expr.kind {
-        return is_read(call) || call.function_name() == "sensitive";
+        return is_read(call.function_name()) || call.function_name() == "sensitive";
     }
     let has_secret_name = |step: &Step| attribute_name(step).is_some_and(|it| sounds_secret(it));
     match referent(module, expr) {

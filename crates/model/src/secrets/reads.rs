@@ -18,8 +18,8 @@ pub(super) struct FileRead {
     file: PathBuf,
 }
 
-pub(super) fn is_read(call: &FunctionCall) -> bool {
-    matches!(call.function_name(), "file" | "filebase64" | "templatefile")
+pub(super) fn is_read(function: &str) -> bool {
+    matches!(function, "file" | "filebase64" | "templatefile")
 }
 
 pub(super) fn is_decode(call: &FunctionCall) -> bool {

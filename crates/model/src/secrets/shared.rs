@@ -1,6 +1,7 @@
 //! What one root finds secret in a file is secret for every root that reads the file.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,20 +16,33 @@ use crate::System;
 /// of inputs. So do the command line and the environment together, under the empty path.
 pub(super) type Claims = FxHashMap<PathBuf, Parts>;
 
-/// For each file, which of the roots that were loaded so far claim each part.
 #[derive(Default)]
-pub struct SharedSecrets(Mutex<FxHashMap<PathBuf, FxHashMap<ValuePath, FxHashSet<PathBuf>>>>);
+pub struct SharedSecrets {
+    /// For each file, which of the roots that were loaded so far claim each part.
+    files: Mutex<FxHashMap<PathBuf, FxHashMap<ValuePath, FxHashSet<PathBuf>>>>,
+    /// Counts the times that a part came to be claimed, or ceased to be.
+    revision: AtomicU64,
+}
 
 impl SharedSecrets {
+    pub fn revision(&self) -> u64 {
+        self.revision.load(Ordering::SeqCst)
+    }
+
     pub(crate) fn publish(&self, root: &Path, secrets: &Secrets) {
-        let mut files = self.0.lock();
+        let mut files = self.files.lock();
         for (file, parts) in &secrets.claims {
             let claimants = files.entry(file.clone()).or_default();
+            let count_before = claimants.len();
             claimants.values_mut().for_each(|roots| _ = roots.remove(root));
             for path in &parts.0 {
                 claimants.entry(path.clone()).or_default().insert(root.to_owned());
             }
+            let count_with_new = claimants.len();
             claimants.retain(|_, roots| !roots.is_empty());
+            if count_with_new > count_before || claimants.len() < count_with_new {
+                self.revision.fetch_add(1, Ordering::SeqCst);
+            }
         }
     }
 
@@ -42,7 +56,7 @@ impl SharedSecrets {
     }
 
     fn foreign_to(&self, secrets: &Secrets) -> Claims {
-        let (files, mut foreign) = (self.0.lock(), Claims::default());
+        let (files, mut foreign) = (self.files.lock(), Claims::default());
         for (file, own) in &secrets.claims {
             let claimed = files.get(file).into_iter().flat_map(|it| it.keys());
             for path in claimed.filter(|path| !own.covers(path)) {

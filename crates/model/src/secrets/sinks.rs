@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tfcond_eval::find_function;
-use tfcond_syntax::{Attribute, Block, Expr, ExprKind, FunctionCall};
+use tfcond_syntax::{Attribute, Block, Expr, ExprKind};
 use tfcond_value::PathStep::Key;
 
 use super::doubt::{has_flag, mentions_flag, resembles, sounds_secret};
@@ -27,11 +27,11 @@ impl Flow<'_> {
             }
             for file in &module.files {
                 self.start_at_doubtful_declarations(id, file);
-                file.blocks().for_each(|block| self.start_in_block(Some(id), &block, None));
+                self.start_in_file(Some(id), file);
             }
         }
         for file in &self.root.test_files {
-            file.blocks().for_each(|block| self.start_in_block(None, &block, None));
+            self.start_in_file(None, file);
         }
         // What a module's callers pass on to it makes secrets of their variables too.
         self.drain();
@@ -99,6 +99,16 @@ impl Flow<'_> {
             || module.files.iter().any(|file| mentions_flag(&file.text))
     }
 
+    fn start_in_file(&mut self, id: Option<ModuleId>, file: &Arc<SourceFile>) {
+        let is_start = |written: &str| {
+            let name = written.trim_start_matches("core::");
+            is_sensitive(name) || is_read(name)
+        };
+        for block in file.blocks_calling(is_start) {
+            self.start_in_block(id, &block, None);
+        }
+    }
+
     fn start_in_block(
         &mut self,
         id: Option<ModuleId>,
@@ -116,14 +126,14 @@ impl Flow<'_> {
 
     fn start_in_expression(&mut self, scoped: &ScopedAttribute, expr: &Expr) {
         if let ExprKind::Call(call) = &expr.kind {
-            if is_sensitive(call) {
+            if is_sensitive(call.function_name()) {
                 self.secrets.sources.insert(scoped.locate(expr));
                 call.arguments.iter().for_each(|argument| self.follow(scoped, argument, &[]));
-            } else if is_read(call) {
+            } else if is_read(call.function_name()) {
                 self.add_read(scoped, expr, call);
             } else if call.function_name() == "nonsensitive"
                 && let [Expr { kind: ExprKind::Call(inner), .. }] = &call.arguments[..]
-                && is_sensitive(inner)
+                && is_sensitive(inner.function_name())
             {
                 // The usual way to make a value plain, whether or not it was.
                 return inner.arguments.iter().for_each(|it| self.start_in_expression(scoped, it));
@@ -133,8 +143,7 @@ impl Flow<'_> {
     }
 }
 
-/// Whether it calls `sensitive`, or a function that does not exist and is spelt much like it.
-fn is_sensitive(call: &FunctionCall) -> bool {
-    let name = call.function_name();
+/// Whether it names `sensitive`, or a function that does not exist and is spelt much like it.
+fn is_sensitive(name: &str) -> bool {
     name == "sensitive" || find_function(name).is_none() && resembles(name, "sensitive")
 }
