@@ -1,9 +1,12 @@
 //! All the verdicts and diagnostics of one root module.
 
+mod preview;
 mod scenario;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -14,11 +17,12 @@ use tfcond_model::{
 };
 use tfcond_value::{Cause, Reason};
 
+pub use self::preview::{Mark, mark};
 use self::scenario::{Judge, ScenarioJudgement};
 pub use self::scenario::{RuleResult, RunResult};
 use crate::findings::{self, Findings, Sighting};
 use crate::probe::ProbeFindings;
-use crate::{Settings, policy};
+use crate::{Analysis, Settings, policy};
 
 pub struct Judgement {
     pub root: PathBuf,
@@ -27,11 +31,20 @@ pub struct Judgement {
     pub(crate) loaded: Arc<Root>,
     pub(crate) settings: Arc<Settings>,
     pub(crate) reads: Arc<Reads>,
+    /// Those among the reads, once asked for.
+    files: OnceLock<FxHashSet<OsString>>,
     /// The validation pass comes last.
     scenarios: Vec<Arc<ScenarioJudgement>>,
     diagnostics: Vec<Diagnostic>,
     /// How many of the diagnostics, from the first, come from loading the root.
     loading_count: usize,
+}
+
+/// Which of a root's test runs are judged.
+#[derive(Clone, Copy, PartialEq)]
+enum Runs {
+    All,
+    None,
 }
 
 pub struct ScenarioSummary {
@@ -51,16 +64,53 @@ pub fn diagnostics(judgements: &[Arc<Judgement>]) -> Vec<Diagnostic> {
     findings::merge(sightings.filter(|it| it.diagnostic.silenced_by.is_none()), &Arc::clone)
 }
 
+impl Analysis {
+    /// Judges every scenario of the module in `root`.
+    pub fn judge(&self, root: &Path) -> Arc<Judgement> {
+        self.judge_until(root, &AtomicBool::new(false)).expect("nobody can cancel it")
+    }
+
+    /// The same, but gives up soon after `is_cancelled` is set. The next try need not start over.
+    pub fn judge_until(&self, root: &Path, is_cancelled: &AtomicBool) -> Option<Arc<Judgement>> {
+        let earlier = self.judgements.lock().get(root).cloned();
+        if earlier.as_ref().is_some_and(|it| self.is_current(it)) {
+            return earlier;
+        }
+        let reader = self.snapshot.reader();
+        let load = || self.load(&reader, root);
+        let judgement = Arc::new(Judgement::new(
+            &reader,
+            &self.settings,
+            load,
+            earlier.as_deref(),
+            Runs::All,
+            is_cancelled,
+        ));
+        if is_cancelled.load(Ordering::Relaxed) {
+            return None;
+        }
+        self.judgements.lock().insert(root.to_owned(), judgement.clone());
+        Some(judgement)
+    }
+
+    /// Within one snapshot, a judgement can cease to be current only when this changes.
+    pub fn secrets_revision(&self) -> u64 {
+        self.secrets.revision()
+    }
+}
+
 impl Judgement {
-    pub(crate) fn new(
+    fn new(
         reader: &Reader,
         settings: &Arc<Settings>,
         load: impl FnOnce() -> Root,
         earlier: Option<&Judgement>,
+        runs_to_judge: Runs,
+        is_cancelled: &AtomicBool,
     ) -> Judgement {
         let ((root, scenarios, files), reads) = reader.record(|| {
             let root = load();
-            let scenarios = judge_all(reader, settings, &root);
+            let scenarios = judge_all(reader, settings, &root, runs_to_judge, is_cancelled);
             let files = commented_files(reader, &root, &scenarios);
             (root, scenarios, files)
         });
@@ -77,6 +127,7 @@ impl Judgement {
             loaded: Arc::new(root),
             settings: settings.clone(),
             reads,
+            files: OnceLock::new(),
             scenarios,
             diagnostics,
             loading_count,
@@ -117,7 +168,7 @@ impl Judgement {
     }
 
     pub fn results(&self) -> impl Iterator<Item = &RuleResult> {
-        self.scenarios.iter().flat_map(|scenario| &scenario.results)
+        self.scenarios.iter().flat_map(|scenario| scenario.results())
     }
 
     /// Each of `runs`, with its verdicts and the diagnostics of its evaluation.
@@ -125,7 +176,7 @@ impl Judgement {
         &self,
     ) -> impl Iterator<Item = (&RunResult, &[RuleResult], &[Diagnostic])> {
         let judged = self.scenarios.iter().filter(|it| it.run.is_some());
-        self.runs.iter().zip(judged).map(|(run, it)| (run, &*it.results, &*it.diagnostics))
+        self.runs.iter().zip(judged).map(|(run, it)| (run, it.results(), &*it.diagnostics))
     }
 
     /// The diagnostics that hold whatever the inputs are: those of loading and of the validation pass.
@@ -134,8 +185,16 @@ impl Judgement {
         self.diagnostics[..self.loading_count].iter().chain(of_validation)
     }
 
+    /// Whether a rule in `file` fails, or cannot be evaluated.
+    pub(crate) fn has_failure_in(&self, file: &Path) -> bool {
+        let mut failures = self.scenarios.iter().flat_map(|it| &it.failures);
+        failures.any(|(rule, _)| *rule.file.path == *file)
+    }
+
     pub fn reads(&self, file: &Path) -> bool {
-        self.reads_any(&FxHashSet::from_iter([file]))
+        let files =
+            self.files.get_or_init(|| self.reads.files().map(|it| it.as_os_str().into()).collect());
+        files.contains(file.as_os_str())
     }
 
     pub fn reads_any(&self, files: &FxHashSet<&Path>) -> bool {
@@ -143,10 +202,19 @@ impl Judgement {
     }
 }
 
-fn judge_all(reader: &Reader, settings: &Settings, root: &Root) -> Vec<Arc<ScenarioJudgement>> {
-    let scenarios: Vec<&Scenario> = settings.scenarios(root).collect();
-    let judge = Judge { settings, root, scenario_count: scenarios.len() };
+fn judge_all(
+    reader: &Reader,
+    settings: &Settings,
+    root: &Root,
+    runs: Runs,
+    is_cancelled: &AtomicBool,
+) -> Vec<Arc<ScenarioJudgement>> {
+    let mut scenarios: Vec<&Scenario> = settings.scenarios(root).collect();
+    let judge = Judge { settings, root, scenario_count: scenarios.len(), is_cancelled };
     let share = SharedSteps::fair_share(scenarios.len());
+    if runs == Runs::None {
+        scenarios.retain(|it| it.run().is_none());
+    }
     let mut judged = reader.in_parallel(&scenarios, |reader, it| judge.plan(reader, it, share));
 
     // Those for which a share is too little get more, in turn, until a few have run away.

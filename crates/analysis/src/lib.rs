@@ -58,7 +58,9 @@ pub use crate::findings::{Sighting, merge};
 pub use crate::fixes::silencing_fix;
 pub use crate::hover::Hover;
 pub use crate::inlay_hints::InlayHint;
-pub use crate::judgement::{Judgement, RuleResult, RunResult, ScenarioSummary, diagnostics};
+pub use crate::judgement::{
+    Judgement, Mark, RuleResult, RunResult, ScenarioSummary, diagnostics, mark,
+};
 pub use crate::landmarks::{Landmarks, RuleLandmark};
 pub use crate::runs::{Doubt, RunOutcome, Suite, TestedFile, TestedRun};
 pub use crate::settings::{Scope, Settings};
@@ -136,21 +138,6 @@ impl Analysis {
         (root.release.dialect, root.providers.requirements().cloned().collect())
     }
 
-    /// Judges every scenario of the module in `root`.
-    pub fn judge(&self, root: &Path) -> Arc<Judgement> {
-        let earlier = self.judgements.lock().get(root).cloned();
-        if let Some(earlier) = &earlier
-            && self.is_current(earlier)
-        {
-            return earlier.clone();
-        }
-        let reader = self.snapshot.reader();
-        let load = || self.load(&reader, root);
-        let judgement = Arc::new(Judgement::new(&reader, &self.settings, load, earlier.as_deref()));
-        self.judgements.lock().insert(root.to_owned(), judgement.clone());
-        judgement
-    }
-
     /// Adds the faults in the root module's own rules to the diagnostics of `judgement`. If it is
     /// interrupted, it adds nothing, but the next call need not start over.
     pub fn probe(&self, judgement: &Judgement, is_interrupted: &(dyn Fn() -> bool + Sync)) {
@@ -171,11 +158,10 @@ impl Analysis {
     /// those in which one of its rules failed.
     pub fn roots_reading(&self, file: &Path) -> Vec<PathBuf> {
         let own = self.root_of(file);
-        let is_failure = |it: &RuleResult| it.status.is_bad() && *it.rule.file.path == *file;
         let judgements = self.judgements.lock();
         let others =
             judgements.values().filter(|it| Some(&it.root) != own.as_ref() && it.reads(file));
-        let others = others.map(|it| (!it.results().any(is_failure), &it.root)).sorted_unstable();
+        let others = others.map(|it| (!it.has_failure_in(file), &it.root)).sorted_unstable();
         own.into_iter().chain(others.map(|(_, root)| root.clone())).collect()
     }
 
@@ -188,12 +174,16 @@ impl Analysis {
     }
 
     fn load(&self, reader: &Reader, dir: &Path) -> Root {
+        self.load_with(reader, dir, |root| root.with_test_runs(reader, &self.settings.working_dir))
+    }
+
+    fn load_with(&self, reader: &Reader, dir: &Path, add_runs: impl FnOnce(Root) -> Root) -> Root {
         let Settings { inputs, working_dir, scope, .. } = &*self.settings;
         let root = match scope {
             Scope::Everything => tfcond_terragrunt::load_root(reader, dir, inputs, working_dir),
             Scope::Tests(_) => Root::load_for_tests(reader, dir, inputs, working_dir),
         };
-        let mut root = root.with_test_runs(reader, working_dir);
+        let mut root = add_runs(root);
         self.secrets.exchange(reader, &mut root);
         root
     }

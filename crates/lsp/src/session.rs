@@ -5,6 +5,7 @@ use std::io;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Deserialize;
 use tfcond_analysis::{Analysis, Changes, Settings, System, paths};
@@ -101,8 +102,8 @@ impl Session {
         let before = self.config.clone();
         change(&mut self.config);
         if self.config != before {
-            self.latest = None;
             self.record(&Changes { edited: Vec::new(), rearranged: true });
+            self.latest = None;
         }
     }
 
@@ -179,6 +180,7 @@ impl Session {
             config: self.config.clone(),
             active_file: self.active_file.clone(),
             revision: self.revision,
+            is_obsolete: AtomicBool::new(false),
         };
         self.latest.insert(Arc::new(snapshot)).clone()
     }
@@ -218,6 +220,9 @@ impl Session {
 
     fn record(&mut self, changes: &Changes) {
         self.revision += 1;
+        if let Some(latest) = &self.latest {
+            latest.is_obsolete.store(true, Ordering::Relaxed);
+        }
         accumulate(&mut self.since_snapshot, changes);
         accumulate(&mut self.since_worker_looked, changes);
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use tfcond_analysis::paths::WriteBounds;
 use tfcond_analysis::{Analysis, TextSize};
@@ -16,6 +17,8 @@ pub(crate) struct Snapshot {
     pub(crate) config: Config,
     pub(crate) active_file: Option<PathBuf>,
     pub(crate) revision: u64,
+    /// Set once the session has moved on, so that work for this snapshot can stop.
+    pub(crate) is_obsolete: AtomicBool,
 }
 
 impl Snapshot {

@@ -1,15 +1,16 @@
 //! Keeps the diagnostics up to date.
 //!
 //! The worker judges the roots of open files itself. It hands the rest of the workspace to a
-//! background thread, a root at a time, so that no keystroke waits for a root that nobody looks at.
+//! background thread, in batches, so that no keystroke waits for a root that nobody looks at.
 
 mod background;
 mod cache_watch;
+mod judged;
 mod roots;
 
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread;
 
@@ -17,9 +18,10 @@ use parking_lot::Mutex;
 use tfcond_analysis::{Analysis, Role, SETTINGS_FILE, STACK_BYTES};
 use tokio::sync::oneshot;
 
-use self::background::{Background, Outcome, Task};
+use self::background::{Background, Outcome, Probed, Task};
 use self::cache_watch::CacheWatch;
-use self::roots::{Judged, Roots};
+use self::judged::Judged;
+use self::roots::Roots;
 use crate::disk_cache::DiskCache;
 use crate::progress::Progress;
 use crate::publisher::Publisher;
@@ -154,16 +156,15 @@ impl Worker {
             let shapes_roots =
                 |path: &PathBuf| path.ends_with(SETTINGS_FILE) || Role::of(path) == Role::Wrapper;
             self.needs_search |= changes.rearranged || changes.edited.iter().any(shapes_roots);
-            self.background.interrupt();
             self.roots.invalidate(&snapshot.analysis);
             self.roots.follow_open_files(&snapshot);
+            self.preview(&snapshot);
         }
 
         self.roots.invalidate_exposed(&snapshot.analysis);
         // An edit that makes the snapshot obsolete has also sent an event, which brings us back.
-        while let Some(root) = self.roots.next_urgent(&snapshot) {
-            let judged = Judged::new(&snapshot, &root);
-            self.store(root, judged, &snapshot.analysis);
+        while let Some(roots) = self.roots.next_urgent(&snapshot) {
+            self.store(Judged::all(&snapshot, &roots), &snapshot.analysis);
             self.roots.invalidate_exposed(&snapshot.analysis);
             if !self.publish(&snapshot) {
                 return;
@@ -178,16 +179,27 @@ impl Worker {
         }
     }
 
+    fn preview(&mut self, snapshot: &Snapshot) {
+        let Some(file) = snapshot.active_file.as_deref() else { return };
+        let Some(root) = self.roots.root_to_preview(file) else { return };
+        let shown = self.publisher.shown(file).unwrap_or_default();
+        let preview = || snapshot.analysis.preview(root, file, &shown, &snapshot.is_obsolete);
+        if let Some(diagnostics) = catch_panic(preview).flatten() {
+            self.publisher.publish(snapshot, [(file.into(), diagnostics)].into());
+        }
+    }
+
     fn start_in_background(&mut self, snapshot: &Arc<Snapshot>) {
         if self.background.is_busy() {
             return;
         }
+        let (to_probe, outdated) = (self.roots.next_to_probe(), self.roots.next_outdated());
         let task = if mem::take(&mut self.needs_search) {
             Task::FindRoots
-        } else if let Some(judgement) = self.roots.next_to_probe() {
-            Task::Probe(judgement)
-        } else if let Some(root) = self.roots.next_outdated() {
-            Task::Judge(root)
+        } else if !to_probe.is_empty() {
+            Task::Probe(to_probe)
+        } else if !outdated.is_empty() {
+            Task::Judge(outdated)
         } else {
             return;
         };
@@ -204,25 +216,30 @@ impl Worker {
                     self.progress = Some(self.publisher.begin_progress(total));
                 }
             }
-            Outcome::Judged(root, judged) => {
+            Outcome::Judged(judged) => {
                 let snapshot = self.session.lock().snapshot();
-                self.store(root, judged, &snapshot.analysis);
+                self.store(judged, &snapshot.analysis);
             }
-            Outcome::Probed { judgement, panicked } => {
-                if panicked {
-                    let root = judgement.root.display();
-                    self.publisher.log_error(format!("tfcond failed to probe {root}"));
+            Outcome::Probed(probed) => {
+                for Probed { judgement, panicked } in probed {
+                    if panicked {
+                        let root = judgement.root.display();
+                        self.publisher.log_error(format!("tfcond failed to probe {root}"));
+                    }
+                    self.roots.note_probe(&judgement, panicked);
                 }
-                self.roots.note_probe(&judgement, panicked);
             }
         }
     }
 
-    fn store(&mut self, root: Arc<Path>, judged: Judged, latest: &Analysis) {
-        if judged.panicked() {
-            self.publisher.log_error(format!("tfcond failed to judge {}", root.display()));
+    fn store(&mut self, judged: Vec<Judged>, latest: &Analysis) {
+        for judged in judged {
+            if judged.panicked() {
+                self.publisher
+                    .log_error(format!("tfcond failed to judge {}", judged.root.display()));
+            }
+            self.roots.store(judged, latest);
         }
-        self.roots.store(root, judged, latest);
         if let Some(progress) = &self.progress {
             progress.report(self.roots.outdated_count());
         }

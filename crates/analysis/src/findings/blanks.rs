@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
 use tfcond_model::{Diagnostic, Input, InputSource, Instance, Role, VariableSource};
 use tfcond_value::{Cause, Reason, Type, Value};
 
@@ -17,7 +18,8 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         // What pipelines substitute: {{ name }}, ${NAME}, $(NAME), #{NAME}#, __NAME__ and @NAME@.
         r"\{\{[\w .-]+\}\}|^\$+[{(][\w.]+[})]$|#\{[\w.-]+\}|^__\w+__$|^@\w+@$",
     ];
-    Regex::new(&format!("(?i){}", forms.join("|"))).expect("the pattern is valid")
+    let syntax = syntax::Config::new().case_insensitive(true).unicode(false).utf8(false);
+    Regex::builder().syntax(syntax).build(&forms.join("|")).expect("the pattern is valid")
 });
 
 /// What a variable of the root module holds, with its blanks made unknown. `None` if it has none.
@@ -75,7 +77,7 @@ pub(super) fn is_sample(file: &Path, top: &Path) -> bool {
 }
 
 fn has_part(value: &Value, is_blank: fn(&Value) -> bool) -> bool {
-    is_blank(value) || value.pairs().into_iter().flatten().any(|(_, part)| has_part(part, is_blank))
+    is_blank(value) || value.values().any(|part| has_part(part, is_blank))
 }
 
 /// As a var file would give it, since a blank says nothing of the type of what will replace it.

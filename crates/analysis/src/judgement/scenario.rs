@@ -1,14 +1,15 @@
 //! The verdicts and diagnostics of one scenario, kept for as long as what it read stays the same.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_model::{
-    Address, Diagnostic, Evaluation, Location, Outcome, Prediction, Reader, Root, RuleKind,
-    SavedVerdict, Scenario, ScenarioKind, Status, Verdict,
+    Address, Diagnostic, Evaluation, InstanceResult, Location, Outcome, Prediction, Reader, Root,
+    RuleKind, SavedVerdict, Scenario, ScenarioKind, Status, Verdict,
 };
 use tfcond_value::{Cause, Reason};
 
@@ -21,7 +22,11 @@ const FEWEST_EXPLANATION_STEPS: usize = 500_000;
 
 #[derive(Default)]
 pub(super) struct ScenarioJudgement {
-    pub(super) results: Vec<RuleResult>,
+    results: OnceLock<Vec<RuleResult>>,
+    /// What `results` are made from once they are asked for, which most never are.
+    saved: Option<(Scenario, Arc<InstanceResult>)>,
+    /// Each rule with a bad verdict, and the declaration that it belongs to.
+    pub(super) failures: FxHashSet<(Location, Address)>,
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) run: Option<RunResult>,
     pub(super) has_run_away: bool,
@@ -67,6 +72,7 @@ pub(super) struct Judge<'a> {
     pub(super) settings: &'a Settings,
     pub(super) root: &'a Root,
     pub(super) scenario_count: usize,
+    pub(super) is_cancelled: &'a AtomicBool,
 }
 
 impl Judge<'_> {
@@ -76,16 +82,21 @@ impl Judge<'_> {
         scenario: &Scenario,
         steps: usize,
     ) -> Arc<ScenarioJudgement> {
-        let evaluation = || Evaluation::with_steps(reader, self.root, scenario, steps);
+        if self.is_cancelled() {
+            return Arc::default();
+        }
+        let evaluation = || self.evaluation(reader, scenario, steps);
         // A run rests on those before it, which the memo knows nothing of.
         if scenario.run().is_some() {
             return Arc::new(self.judge_plan(&evaluation()));
         }
         self.memoize(reader, scenario, (steps, self.explanation_steps()), || {
             // Listing values takes the frame of every verdict.
-            match reader.follows_changes() && !self.settings.list_values {
-                true => self.judge_plan(&evaluation().reusing()),
-                false => self.judge_plan(&evaluation()),
+            let may_recur = reader.follows_changes() || self.scenario_count > 2;
+            if may_recur && !self.settings.list_values {
+                self.judge_plan(&evaluation().reusing())
+            } else {
+                self.judge_plan(&evaluation())
             }
         })
     }
@@ -98,18 +109,12 @@ impl Judge<'_> {
         default: Option<&ScenarioJudgement>,
         steps: usize,
     ) -> Arc<ScenarioJudgement> {
-        let failures = default.iter().flat_map(|it| &it.results).filter(|it| it.status.is_bad());
-        let known: FxHashSet<_> =
-            failures.map(|it| (it.rule.clone(), it.address.without_keys())).collect();
+        let known = default.map(|it| it.failures.clone()).unwrap_or_default();
         let scenario = self.root.validation_scenario();
         self.memoize(reader, &scenario, (steps, default.is_some(), known.clone()), || {
-            let evaluation = Evaluation::with_steps(reader, self.root, &scenario, steps);
+            let evaluation = self.evaluation(reader, &scenario, steps);
             let mut verdicts = evaluation.verdicts();
-            verdicts.retain(|it| {
-                it.fails_validation()
-                    && !known
-                        .contains(&(it.rule.block.location(), it.frame.address().without_keys()))
-            });
+            verdicts.retain(|it| it.fails_validation() && !known.contains(&failure(it)));
             let mut findings = Findings::new(self.settings, self.root);
             findings.add_scenario(
                 &evaluation,
@@ -123,9 +128,22 @@ impl Judge<'_> {
             own.unique_by(|module| &module.dir).for_each(|module| findings.add_module(module));
 
             let listed = verdicts.iter().filter(|_| default.is_some());
-            let results = listed.map(|it| self.result(it, None)).collect();
-            ScenarioJudgement { results, diagnostics: findings.diagnostics, ..Default::default() }
+            ScenarioJudgement {
+                results: listed.clone().map(|it| self.result(it, None)).collect_vec().into(),
+                failures: listed.map(failure).collect(),
+                diagnostics: findings.diagnostics,
+                ..Default::default()
+            }
         })
+    }
+
+    fn evaluation<'e>(
+        &'e self,
+        reader: &'e Reader,
+        scenario: &'e Scenario,
+        steps: usize,
+    ) -> Evaluation<'e> {
+        Evaluation::with_steps(reader, self.root, scenario, steps).until(self.is_cancelled)
     }
 
     /// `given` is all that `judge` depends on, beside the root, the scenario and what it reads.
@@ -140,10 +158,12 @@ impl Judge<'_> {
         let key = (self.root.dir.clone(), scenario.name.clone());
         let (_, judgement) = reader.memoize_if(
             key,
-            |(earlier, _)| *earlier == given,
+            |(earlier, _): &(Option<Arc<_>>, _)| earlier.as_ref() == Some(&given),
             |_| {
                 self.root.note_sources(reader, scenario);
-                (given.clone(), Arc::new(judge()))
+                let judgement = Arc::new(judge());
+                // What was cut short fits nothing.
+                (if self.is_cancelled() { None } else { Some(given.clone()) }, judgement)
             },
         );
         judgement
@@ -151,6 +171,9 @@ impl Judge<'_> {
 
     fn judge_plan(&self, evaluation: &Evaluation) -> ScenarioJudgement {
         let (verdicts, faults) = (evaluation.verdicts(), evaluation.faults());
+        if self.is_cancelled() {
+            return ScenarioJudgement::default();
+        }
         let run = evaluation.scenario.run();
         let prediction = run.map(|run| Prediction::new(evaluation, run, &verdicts, &faults));
         let mut findings = Findings::new(self.settings, self.root);
@@ -161,14 +184,14 @@ impl Judge<'_> {
             prediction.as_ref(),
             self.explanation_steps(),
         );
-        let results = match prediction.is_some() || self.settings.list_values {
-            true => verdicts.iter().map(|it| self.result(it, prediction.as_ref())).collect(),
-            false => evaluation
-                .result()
-                .verdicts()
-                .map(|it| RuleResult::new(evaluation.scenario, it))
-                .collect(),
-        };
+        let (results, mut saved) = (OnceLock::new(), None);
+        if prediction.is_some() || self.settings.list_values {
+            results.get_or_init(|| {
+                verdicts.iter().map(|it| self.result(it, prediction.as_ref())).collect()
+            });
+        } else {
+            saved = Some((evaluation.scenario.clone(), evaluation.result().clone()));
+        }
         let run = run.zip(prediction).map(|(run, prediction)| RunResult {
             location: run.block.header_location(),
             name: run.name.clone(),
@@ -179,6 +202,12 @@ impl Judge<'_> {
         });
         ScenarioJudgement {
             results,
+            saved,
+            failures: verdicts
+                .iter()
+                .filter(|it| it.outcome.status().is_bad())
+                .map(failure)
+                .collect(),
             diagnostics: findings.diagnostics,
             run,
             has_run_away: evaluation.has_run_away(),
@@ -195,9 +224,28 @@ impl Judge<'_> {
         }
     }
 
+    fn is_cancelled(&self) -> bool {
+        self.is_cancelled.load(Ordering::Relaxed)
+    }
+
     fn explanation_steps(&self) -> usize {
         (EXPLANATION_STEPS / self.scenario_count.next_power_of_two()).max(FEWEST_EXPLANATION_STEPS)
     }
+}
+
+impl ScenarioJudgement {
+    pub(super) fn results(&self) -> &[RuleResult] {
+        self.results.get_or_init(|| match &self.saved {
+            Some((scenario, saved)) => {
+                saved.verdicts().map(|it| RuleResult::new(scenario, it)).collect()
+            }
+            None => Vec::new(),
+        })
+    }
+}
+
+fn failure(verdict: &Verdict) -> (Location, Address) {
+    (verdict.rule.block.location(), verdict.frame.address().without_keys())
 }
 
 impl RuleResult {

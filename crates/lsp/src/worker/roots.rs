@@ -1,60 +1,19 @@
 //! The roots to judge, their latest judgements, and which one to judge next.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{mem, slice};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfcond_analysis::{Analysis, Code, Diagnostic, Judgement, Severity, TextRange};
+use tfcond_analysis::{Analysis, Diagnostic, Judgement, Mark};
 
 use super::catch_panic;
+use super::judged::{Judged, marks};
 use crate::snapshot::Snapshot;
 
-/// What the worker knows of one root.
-#[derive(Default)]
-pub(crate) struct Judged {
-    /// `None` if judging panicked.
-    judgement: Option<Arc<Judgement>>,
-    marks: Marks,
-    /// Publishing a file without the diagnostics of an outdated root would make those flicker, so
-    /// the file waits for the root. These are the files that wait for this one.
-    awaited_by: FxHashSet<Arc<Path>>,
-    /// The probe has yet to run, or its diagnostics have yet to be published.
-    awaits_probe: bool,
-}
-
-/// The diagnostics that a root has in each file, in just enough detail to compare them.
-type Marks = FxHashMap<Arc<Path>, FxHashSet<Mark>>;
-type Mark = (TextRange, Code, Severity);
-
-impl Judged {
-    pub(super) fn new(snapshot: &Snapshot, root: &Path) -> Judged {
-        let judge = || {
-            let judgement = snapshot.analysis.judge(root);
-            let (awaits_probe, marks) = (judgement.awaits_probe(), marks(&judgement));
-            Judged { judgement: Some(judgement), marks, awaits_probe, ..Judged::default() }
-        };
-        catch_panic(judge).unwrap_or_default()
-    }
-
-    pub(super) fn panicked(&self) -> bool {
-        self.judgement.is_none()
-    }
-
-    fn is_outdated(&self, analysis: &Analysis) -> bool {
-        self.judgement.as_ref().is_some_and(|judgement| !analysis.is_current(judgement))
-    }
-}
-
-fn marks(judgement: &Arc<Judgement>) -> Marks {
-    let mut marks = Marks::default();
-    for it in tfcond_analysis::diagnostics(slice::from_ref(judgement)) {
-        let mark = (it.location.range, it.code, it.severity);
-        marks.entry(it.location.file.path.clone()).or_default().insert(mark);
-    }
-    marks
-}
+const SMALLEST_BATCH: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Roots {
@@ -65,6 +24,11 @@ pub(super) struct Roots {
     judged: BTreeMap<Arc<Path>, Judged>,
     /// Never judged, or judged before a change to what they read.
     outdated: BTreeSet<Arc<Path>>,
+    /// Publishing a file without the diagnostics of an outdated root would make those flicker, so
+    /// the file waits for the root. These are the roots that each file waits for.
+    awaited: FxHashMap<Arc<Path>, BTreeSet<Arc<Path>>>,
+    /// That at which the roots were last checked against each other's secrets.
+    secrets_revision: u64,
     /// The files whose diagnostics may differ from those last taken.
     touched_files: FxHashSet<Arc<Path>>,
 }
@@ -90,13 +54,15 @@ impl Roots {
 
     /// Queues the roots that a new snapshot has made outdated. One that panicked gets another try.
     pub(super) fn invalidate(&mut self, analysis: &Analysis) {
+        self.secrets_revision = analysis.secrets_revision();
         self.outdate(|it| it.panicked() || it.is_outdated(analysis));
     }
 
     /// Judging one root can outdate another, by telling it of a secret. That is looked for only once
     /// the queue is empty, since it means going through all the roots.
     pub(super) fn invalidate_exposed(&mut self, analysis: &Analysis) {
-        if self.outdated.is_empty() {
+        if self.outdated.is_empty() && self.secrets_revision != analysis.secrets_revision() {
+            self.secrets_revision = analysis.secrets_revision();
             self.outdate(|it| it.is_outdated(analysis));
         }
     }
@@ -109,10 +75,11 @@ impl Roots {
             .cloned()
             .collect();
         for root in &newly {
-            let files = self.judged[root].marks.iter();
-            let waiting = files.filter(|(file, marks)| !self.own_root_has(file, marks));
-            let awaited_by = waiting.map(|(file, _)| file.clone()).collect();
-            self.judged.entry(root.clone()).or_default().awaited_by = awaited_by;
+            for (file, marks) in &self.judged[root].marks {
+                if !self.own_root_has(file, marks) {
+                    self.awaited.entry(file.clone()).or_default().insert(root.clone());
+                }
+            }
         }
         self.outdated.extend(newly);
     }
@@ -125,25 +92,51 @@ impl Roots {
         own.is_some_and(|own| marks.is_subset(own))
     }
 
-    pub(super) fn store(&mut self, root: Arc<Path>, judged: Judged, latest: &Analysis) {
+    pub(super) fn store(&mut self, judged: Judged, latest: &Analysis) {
         // The root may have gone meanwhile, or have been judged from a later snapshot.
-        if !judged.is_outdated(latest) && self.outdated.remove(&root) {
-            self.touched_files.extend(judged.marks.keys().cloned());
-            let earlier = self.judged.insert(root, judged);
-            self.touched_files.extend(earlier.into_iter().flat_map(|it| it.marks.into_keys()));
+        if judged.is_outdated(latest) || !self.outdated.remove(&judged.root) {
+            return;
+        }
+        self.touched_files.extend(judged.marks.keys().cloned());
+        if let Some(earlier) = self.judged.insert(judged.root.clone(), judged) {
+            self.forget(earlier);
         }
     }
 
-    /// An outdated root that an open file waits for, the active file's first.
-    pub(super) fn next_urgent(&self, snapshot: &Snapshot) -> Option<Arc<Path>> {
-        let mut files = snapshot.active_file.iter().chain(snapshot.files.documents.keys());
-        files.find_map(|file| self.outdated_root_for(file)).cloned()
+    fn forget(&mut self, judged: Judged) {
+        for file in judged.marks.into_keys() {
+            if let Some(roots) = self.awaited.get_mut(&file) {
+                roots.remove(&judged.root);
+            }
+            self.touched_files.insert(file);
+        }
+    }
+
+    /// The outdated roots that an open file waits for, if any does. The active file comes first.
+    pub(super) fn next_urgent(&self, snapshot: &Snapshot) -> Option<Vec<Arc<Path>>> {
+        let files = snapshot.active_file.iter().chain(snapshot.files.documents.keys());
+        let mut batches = files.map(|file| self.awaited_by(file).unique().cloned().collect_vec());
+        batches.find(|roots| !roots.is_empty())
+    }
+
+    /// The root of the open `file`, if the file waits for more than the plans of that root.
+    pub(super) fn root_to_preview(&self, file: &Path) -> Option<&Arc<Path>> {
+        let own = self.outdated.get(self.open.get(file)?.as_ref()?)?;
+        let has_runs = !self.judged.get(own)?.judgement.as_ref()?.runs.is_empty();
+        (has_runs || self.awaited_by(file).any(|root| root != own)).then_some(own)
     }
 
     /// What an edit made outdated comes before what was never judged.
-    pub(super) fn next_outdated(&self) -> Option<Arc<Path>> {
-        let earlier = self.outdated_judgements().next().map(|(root, _)| root);
-        earlier.or(self.outdated.first()).cloned()
+    pub(super) fn next_outdated(&self) -> Vec<Arc<Path>> {
+        let (earlier, new): (Vec<_>, Vec<_>) =
+            self.outdated.iter().partition(|root| self.judged.contains_key(*root));
+        earlier.into_iter().chain(new).take(self.batch_size()).cloned().collect()
+    }
+
+    /// Publishing goes through all the roots, so doing it after each would take time in the square
+    /// of their number.
+    fn batch_size(&self) -> usize {
+        ((self.judged.len() + self.outdated.len()) / 16).max(SMALLEST_BATCH)
     }
 
     /// The latest judgement of each root, even if that is outdated.
@@ -152,15 +145,19 @@ impl Roots {
     }
 
     /// The roots of open files come first. The others wait until all verdicts are in.
-    pub(super) fn next_to_probe(&self) -> Option<Arc<Judgement>> {
-        let others = self.judged.keys().take_while(|_| self.outdated.is_empty());
-        let current =
-            self.open.values().flatten().chain(others).filter(|it| !self.outdated.contains(*it));
-        current
-            .filter_map(|root| self.judged.get(root))
-            .find(|it| it.awaits_probe)?
-            .judgement
-            .clone()
+    pub(super) fn next_to_probe(&self) -> Vec<Arc<Judgement>> {
+        let to_probe = |root: &Arc<Path>| match self.judged.get(root) {
+            Some(it) if it.awaits_probe && !self.outdated.contains(root) => it.judgement.clone(),
+            _ => None,
+        };
+        if let Some(open) = self.open.values().flatten().find_map(to_probe) {
+            return vec![open];
+        }
+        if !self.outdated.is_empty() {
+            return Vec::new();
+        }
+        let waiting = self.judged.values().filter(|it| it.awaits_probe);
+        waiting.filter_map(|it| it.judgement.clone()).take(self.batch_size()).collect()
     }
 
     pub(super) fn note_probe(&mut self, probed: &Arc<Judgement>, panicked: bool) {
@@ -172,8 +169,10 @@ impl Roots {
         };
         if panicked || !probed.awaits_probe() {
             judged.awaits_probe = false;
-            let earlier = mem::replace(&mut judged.marks, marks(probed));
-            self.touched_files.extend(earlier.into_keys().chain(judged.marks.keys().cloned()));
+            if !self.outdated.contains(&judged.root) {
+                let earlier = mem::replace(&mut judged.marks, marks(probed));
+                self.touched_files.extend(earlier.into_keys().chain(judged.marks.keys().cloned()));
+            }
         }
     }
 
@@ -186,15 +185,15 @@ impl Roots {
     pub(super) fn take_diagnostics(&mut self) -> BTreeMap<Arc<Path>, Vec<Diagnostic>> {
         let (waiting, settled): (FxHashSet<_>, _) = mem::take(&mut self.touched_files)
             .into_iter()
-            .partition(|file| self.outdated_root_for(file).is_some());
+            .partition(|file| self.awaited_by(file).next().is_some());
         self.touched_files = waiting;
-        let current = self
-            .judged
-            .iter()
-            .filter(|(root, _)| !self.outdated.contains(*root))
-            .map(|(_, judged)| judged);
-        let marking = current.filter(|it| it.marks.keys().any(|file| settled.contains(file)));
-        let judgements: Vec<_> = marking.filter_map(|it| it.judgement.clone()).collect();
+        if settled.is_empty() {
+            return BTreeMap::new();
+        }
+        let marks_any = |it: &&Judged| it.marks.keys().any(|file| settled.contains(file));
+        let marking = self.judged.values().filter(marks_any);
+        let current = marking.filter(|it| !self.outdated.contains(&it.root));
+        let judgements: Vec<_> = current.filter_map(|it| it.judgement.clone()).collect();
 
         let mut by_file: BTreeMap<_, _> =
             settled.into_iter().map(|file| (file, Vec::new())).collect();
@@ -206,25 +205,19 @@ impl Roots {
         by_file
     }
 
-    /// An outdated root that `file` must wait for: its own, or one with other diagnostics in it.
-    fn outdated_root_for(&self, file: &Path) -> Option<&Arc<Path>> {
+    /// The outdated roots that `file` must wait for: its own, and those with other diagnostics in it.
+    fn awaited_by(&self, file: &Path) -> impl Iterator<Item = &Arc<Path>> {
         let own = self.open.get(file).and_then(|root| self.outdated.get(root.as_ref()?));
-        let is_awaited = |(_, judged): &(_, &Judged)| judged.awaited_by.contains(file);
-        own.or_else(|| Some(self.outdated_judgements().find(is_awaited)?.0))
-    }
-
-    fn outdated_judgements(&self) -> impl Iterator<Item = (&Arc<Path>, &Judged)> {
-        self.outdated.iter().filter_map(|root| self.judged.get_key_value(root))
+        own.into_iter().chain(self.awaited.get(file).into_iter().flatten())
     }
 
     /// Forgets the roots that have gone, and queues the new ones.
     fn match_wanted(&mut self) {
         let wanted: FxHashSet<_> =
-            self.workspace.iter().chain(self.open.values().flatten()).collect();
-        let gone = self.judged.extract_if(.., |root, _| !wanted.contains(root));
-        self.touched_files.extend(gone.flat_map(|(_, judged)| judged.marks.into_keys()));
+            self.workspace.iter().chain(self.open.values().flatten()).cloned().collect();
+        let gone = self.judged.extract_if(.., |root, _| !wanted.contains(root)).collect_vec();
+        gone.into_iter().for_each(|(_, judged)| self.forget(judged));
         self.outdated.retain(|root| wanted.contains(root));
-        let new = wanted.into_iter().filter(|root| !self.judged.contains_key(*root));
-        self.outdated.extend(new.cloned());
+        self.outdated.extend(wanted.into_iter().filter(|root| !self.judged.contains_key(root)));
     }
 }
