@@ -142,5 +142,5 @@ pub(crate) fn time_first_verdict(folder: &Folder, edit: &Edit) -> Samples {
 }
 
 fn failures(diagnostics: &[Value]) -> usize {
-    diagnostics.iter().filter(|it| it["code"] == "validation-failed").count()
+    diagnostics.iter().filter(|it| it["code"].as_str().unwrap().ends_with("-failed")).count()
 }

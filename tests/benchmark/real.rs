@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use crate::editing::Edit;
 use crate::folder::Folder;
-use crate::workload::rule;
+use crate::shape_writers::rule;
 
 /// A module, and a variable of it that is given a rule and then has its default edited.
 pub(crate) struct Module {

@@ -1,5 +1,6 @@
 //! Times, and the commands that are timed.
 
+use std::fs;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -56,4 +57,12 @@ pub(crate) fn plan(folder: &Folder) -> f64 {
         assert_eq!(errors.matches("Not allowed.").count(), 1, "{errors}");
     };
     Samples::take(3, || timed(run)).median()
+}
+
+/// Of all the programs that have been waited for, in hundredths of a second. Linux only.
+pub(crate) fn processor_time_of_children() -> Duration {
+    let status = fs::read_to_string("/proc/self/stat").unwrap();
+    let after_name = status.rsplit(") ").next().unwrap().split(' ');
+    let ticks: u64 = after_name.skip(13).take(2).map(|it| it.parse::<u64>().unwrap()).sum();
+    Duration::from_millis(10 * ticks)
 }

@@ -5,6 +5,7 @@
 
 use crate::editing::Edit;
 use crate::folder::Folder;
+use crate::shape_writers::rule;
 
 pub(crate) const TFVARS: Edit = Edit {
     file: "terraform.tfvars",
@@ -15,12 +16,7 @@ pub(crate) const TFVARS: Edit = Edit {
 
 pub(crate) const EDITS: [Edit; 4] = [
     TFVARS,
-    Edit {
-        file: "services.yaml",
-        after: "port: ",
-        original: "2000",
-        texts: |round| [100, 2000].map(|port| (port + round).to_string()),
-    },
+    Edit { file: "services.yaml", after: "port: ", original: "2000", texts: ports },
     Edit {
         file: "variables.tf",
         after: "{2,",
@@ -117,8 +113,7 @@ fn variable(name: &str, constraint: &str, conditions: &[&str]) -> String {
     format!("variable \"{name}\" {{\n  type = {constraint}\n{rules}}}\n\n")
 }
 
-pub(crate) fn rule(kind: &str, condition: &str) -> String {
-    format!(
-        "  {kind} {{\n    condition     = {condition}\n    error_message = \"Not allowed.\"\n  }}\n"
-    )
+/// For each round, a port that is refused and one that is not.
+pub(crate) fn ports(round: usize) -> [String; 2] {
+    [100, 2000].map(|port| (port + round).to_string())
 }

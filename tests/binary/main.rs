@@ -14,12 +14,14 @@ mod gen_tests;
 mod layers;
 mod links;
 mod missions;
+mod previews;
 mod probe;
 mod protocol;
 mod reports;
 mod saved_files;
 mod secrets;
 mod settings;
+mod shapes;
 mod state;
 mod test_command;
 mod test_runs;
@@ -33,3 +35,6 @@ mod client;
 mod folder;
 #[path = "../support/cases.rs"]
 mod recorded_cases;
+#[path = "../support/shapes.rs"]
+#[expect(dead_code, reason = "shared with the benchmark")]
+mod shape_writers;

@@ -38,7 +38,8 @@ fn the_option_goes_with_a_scenario_and_no_format_shows_a_secret() {
         ("bad.json", &bad),
         ("damaged.json", &damaged),
     ]);
-    let check = |more: &[&str]| run(&folder, &[&["check", "--scenario", "prod"], more].concat()).stdout;
+    let check =
+        |more: &[&str]| run(&folder, &[&["check", "--scenario", "prod"], more].concat()).stdout;
     assert!(!check(&[]).contains("Got"));
     for format in ["text", "json", "sarif", "github"] {
         for (file, expected) in [

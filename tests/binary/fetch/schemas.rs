@@ -83,14 +83,16 @@ fn each_root_gets_the_version_that_init_would_take() {
     expect![[r#"
         There is no remote module to fetch.
         4 provider schemas: 2 fetched, 2 already in the cache, 0 failed.
-    "#]].assert_eq(&run(&folder, &["fetch"]).stdout);
+    "#]]
+    .assert_eq(&run(&folder, &["fetch"]).stdout);
     expect![[r#"
         wanted = { source = "hashicorp/cloud", version = "1.4.0" }, locked
         schema of 1.4.0
         wanted = { source = "hashicorp/cloud" }
         schema of 2.0.0
         wanted = { source = "hashicorp/cloud", version = "< 1.9" }
-    "#]].assert_eq(&take_log(&folder));
+    "#]]
+    .assert_eq(&take_log(&folder));
     let status = |root| run(&folder, &["check", root]).status;
     assert_eq!(["capped", "locked", "newest", "range"].map(status), [0, 0, 1, 1]);
 
