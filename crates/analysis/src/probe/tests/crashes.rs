@@ -261,3 +261,21 @@ fn a_hint_says_why_it_is_one() {
     "#]],
     );
 }
+
+#[test]
+fn a_proof_beside_a_crash_does_not_deny_it() {
+    let declaration = "type = object({ a = optional(string) }); nullable = false";
+    check_module(
+        &module(declaration, "length(var.x.a) >= 0"),
+        expect![[r#"
+        main.tf:5 warning condition-never-fails `length(var.x.a) >= 0`: The condition never fails
+          No value of length(var.x.a) makes this false. A length is never negative.
+        main.tf:5 warning condition-can-crash `var.x.a`: The condition crashes when var.x.a is null
+          Terraform stops with an error on this input:
+            x = {}
+          Invalid function argument: The "value" argument of length is invalid: it must not be null.
+          Test for null first, as in var.x.a == null ? … : …
+          fix: Allow var.x.a to be null
+    "#]],
+    );
+}
