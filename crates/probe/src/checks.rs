@@ -25,14 +25,9 @@ pub(crate) fn run(slice: &Slice) -> Option<RuleReport> {
         report.diagnostics.extend(proofs::check(&mut sandbox, &inference));
 
         crashes::check(&mut sandbox, &inference, &mut report);
-        let has = |code| report.diagnostics.iter().any(|it| it.code == code);
         let proofs = [Code::ImpossiblePath, Code::ConditionNeverFails, Code::ConditionNeverPasses];
-        if !proofs.into_iter().any(has)
-            && let Some(finding) = intent::check(&mut sandbox)
-            // The null that one release refuses is the null that another crashes on.
-            && !(finding.code == Code::DefaultRefused && has(Code::ConditionCanCrash))
-        {
-            report.diagnostics.push(finding);
+        if !report.diagnostics.iter().any(|it| proofs.contains(&it.code)) {
+            report.diagnostics.extend(intent::check(&mut sandbox));
         }
     }
     if report.diagnostics.is_empty() && report.too_new.is_empty() { None } else { Some(report) }

@@ -125,7 +125,10 @@ impl<'b, 'm> Bench<'b, 'm> {
         if self.is_spent() {
             return None;
         }
-        self.sandbox.judge(inputs, self.slice.context.release).ok().map(|it| it.status())
+        self.sandbox
+            .judge(inputs, self.slice.context.strictest_release())
+            .ok()
+            .map(|it| it.status())
     }
 
     fn is_spent(&self) -> bool {
