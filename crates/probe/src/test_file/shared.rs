@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use tfcond_model::{Rule, Status, Variable};
+use tfcond_value::Value;
 
 use super::forms::Name;
 use super::leaves::{Assignment, overlaid, type_of};
@@ -23,7 +24,7 @@ pub(super) fn shared_inputs(
     samples: &[Assignment],
 ) -> Assignment {
     let finder = Finder { context, realism, samples };
-    finder.repaired(finder.best_start().inputs)
+    finder.without_harmful_nulls(finder.repaired(finder.best_start().inputs))
 }
 
 /// A run is judged by all of the owner's rules, so the slice has them all.
@@ -90,6 +91,26 @@ impl Finder<'_> {
     fn is_customary(&self, variable: &Variable) -> bool {
         variable.default.as_ref().is_some_and(|it| it.is_null() || it.as_str() == Some(""))
             && self.samples.iter().all(|sample| sample.contains_key(&variable.name))
+    }
+
+    /// Sets each variable whose default of null keeps the module from planning.
+    fn without_harmful_nulls(&self, mut shared: Assignment) -> Assignment {
+        let errors = |inputs: &Assignment| self.realism.bench.run(inputs, Aim::Plan).errors.len();
+        let mut least = errors(&shared);
+        for (name, variable) in &self.context.module.variables {
+            let is_null = variable.default.as_ref().is_some_and(Value::is_null);
+            if least == 0 || !is_null || shared.contains_key(name) {
+                continue;
+            }
+            let value = stand_in(type_of(variable), &Name::new(name), self.realism.clouds);
+            let own = Assignment::from([(name.clone(), value)]);
+            let inputs = overlaid(&shared, &self.realism.improve(&shared, &own, Aim::Plan).inputs);
+            let left = errors(&inputs);
+            if left < least {
+                (shared, least) = (inputs, left);
+            }
+        }
+        shared
     }
 
     /// Gives one broken rule after another inputs that it accepts.

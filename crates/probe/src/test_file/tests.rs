@@ -544,6 +544,18 @@ variable "pool" {
 }
 
 #[test]
+fn a_default_of_null_that_the_module_cannot_take_is_replaced() {
+    let text = r#"
+variable "groups" {
+  type    = map(string)
+  default = null
+}
+locals { names = [for it in var.groups : it] }
+"#;
+    assert_eq!(preamble(with_size(text)), "variables {\n  groups = {}\n}\n");
+}
+
+#[test]
 fn what_stands_in_the_way_is_named() {
     let file = generate_in(with_size("locals { code = file(\"absent.zip\") }"), &[]).unwrap();
     expect!["no inputs were found with which the module plans (main.tf:10: A file is not at hand); mend that, or add an example or a test that gets past it, and generate again"].assert_eq(&file.warnings.join("\n"));
