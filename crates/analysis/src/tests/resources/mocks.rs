@@ -268,7 +268,7 @@ resource "aws_vm" "a" {
             run fine pass
             run empty unknown: the provider may refuse the role_arn of aws_vm.a, which has an empty string
             run gap unknown: the provider may refuse the groups of aws_vm.a, which has a null element
-            run blank unknown: the provider may refuse the rule of aws_vm.a, which has only null arguments
+            run blank unknown: the provider may refuse the rule of aws_vm.a, which has only null or empty arguments
         "#]],
     );
 }

@@ -7,7 +7,7 @@ use tfcond_value::{Data, Value};
 
 use crate::module::nested_type;
 use crate::scenario::run::{Run, Sample};
-use crate::{Resource, ResourceSchema};
+use crate::{BlockSchema, Resource, ResourceSchema};
 
 /// The last words of the arguments that nearly always take any word.
 const FREE_TEXT: [&str; 23] = [
@@ -46,17 +46,16 @@ pub(super) fn provider_doubt(
     schema: &ResourceSchema,
     configured: &Value,
 ) -> Option<String> {
-    let search = Search {
-        resource,
-        provider: &schema.provider,
-        has_signs: run.sample == Some(Sample::Letters),
+    let search =
+        Search { provider: &schema.provider, has_signs: run.sample == Some(Sample::Letters) };
+    let blank = || {
+        Some((blank_block(resource, configured, &schema.block)?, "only null or empty arguments"))
     };
-    let (name, what) = search.in_value("", configured)?;
+    let (name, what) = search.in_value("", configured).or_else(blank)?;
     Some(format!("the provider may refuse the {name} of {}, which has {what}", resource.address))
 }
 
 struct Search<'a> {
-    resource: &'a Resource,
     provider: &'a str,
     /// Made-up strings show by [`Sample::SIGN`].
     has_signs: bool,
@@ -70,10 +69,6 @@ impl Search<'_> {
             Data::List(elements) | Data::Set(elements) | Data::Tuple(elements) => {
                 if elements.iter().any(Value::is_null) {
                     return Some((name, "a null element"));
-                }
-                if elements.iter().any(sets_nothing) && writes_arguments(&self.resource.block, name)
-                {
-                    return Some((name, "only null arguments"));
                 }
                 elements.iter().find_map(|it| self.in_value(name, it))
             }
@@ -101,7 +96,26 @@ impl Search<'_> {
     }
 }
 
-/// A block of alternatives often needs one of them.
+/// The type of a block whose arguments are all optional and come to nothing. It often needs one.
+fn blank_block<'s>(
+    resource: &Resource,
+    object: &Value,
+    schema: &'s BlockSchema,
+) -> Option<&'s str> {
+    for (name, nested) in &schema.blocks {
+        let is_optional = !nested.block.attributes.values().any(|it| it.required);
+        for block in object.as_entries()?.get(name)?.as_elements().unwrap_or_default() {
+            if is_optional && sets_nothing(block) && writes_arguments(&resource.block, name) {
+                return Some(name);
+            }
+            if let Some(inner) = blank_block(resource, block, &nested.block) {
+                return Some(inner);
+            }
+        }
+    }
+    None
+}
+
 fn sets_nothing(block: &Value) -> bool {
     let is_unset = |it: &Value| it.is_null() || it.as_elements().is_some_and(<[_]>::is_empty);
     block.as_entries().is_some_and(|entries| entries.values().all(is_unset))
