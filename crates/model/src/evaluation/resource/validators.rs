@@ -96,16 +96,17 @@ impl Search<'_> {
     }
 }
 
-/// The type of a block whose arguments are all optional and come to nothing. It often needs one.
+/// The type of a block of several optional arguments that all come to nothing. It often needs one.
 fn blank_block<'s>(
     resource: &Resource,
     object: &Value,
     schema: &'s BlockSchema,
 ) -> Option<&'s str> {
     for (name, nested) in &schema.blocks {
-        let is_optional = !nested.block.attributes.values().any(|it| it.required);
+        let arguments = &nested.block.attributes;
+        let is_choice = arguments.len() > 1 && !arguments.values().any(|it| it.required);
         for block in object.as_entries()?.get(name)?.as_elements().unwrap_or_default() {
-            if is_optional && sets_nothing(block) && writes_arguments(&resource.block, name) {
+            if is_choice && sets_nothing(block) && writes_arguments(&resource.block, name) {
                 return Some(name);
             }
             if let Some(inner) = blank_block(resource, block, &nested.block) {
