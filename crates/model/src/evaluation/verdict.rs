@@ -77,7 +77,7 @@ impl Frame<'_> {
         {
             return Outcome::Unknown(reason);
         }
-        let mut outcome = rule.judge(&self);
+        let mut outcome = self.judge_through_cache(rule);
         if matches!(&outcome, Outcome::Unknown(reason) if !reason.is_inherent()) {
             outcome = self.outcome_in_samples(rule).unwrap_or(outcome);
         }
