@@ -265,7 +265,11 @@ impl<'m> Walk<'_, 'm> {
         subject: &'m Expr,
         constant: Option<&'m Expr>,
     ) -> Option<()> {
-        self.note_at(self.place(subject)?, Use { test, expr, subject, constant })
+        self.note_at(self.place(subject)?, Use { test, expr, subject, constant })?;
+        if let Some(("try" | "coalesce", [_, fallbacks @ ..])) = called(subject) {
+            fallbacks.iter().for_each(|it| self.visit(it));
+        }
+        Some(())
     }
 
     fn note_at(&mut self, place: Place, mut it: Use<'m>) -> Option<()> {

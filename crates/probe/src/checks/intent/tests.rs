@@ -332,6 +332,12 @@ fn rules_that_mean_what_they_say_stay_quiet() {
         (OPTIONAL, r#"var.x != null && can(regex("^a", var.x))"#, "No."),
         (OPTIONAL, r#"can(regex("^a", var.x))"#, "A name is required."),
         ("type = list(string); default = []", "var.x != null", "Must be a list, even if empty."),
+        ("type = object({ a = number, b = optional(number, 30) })", "var.x.b <= var.x.a", "No."),
+        (
+            "type = object({ a = optional(string), b = optional(string) })",
+            r#"can(regex("^c", coalesce(var.x.a, var.x.b)))"#,
+            "No.",
+        ),
         (PAIR, "!var.x.on || var.x.key != null", "A key is required when on is true."),
         (PAIR, "var.x.on && var.x.size > 0", "It must be on, and have a size."),
         (PAIR, "var.x.size >= (var.x.on ? 1 : 4)", "The size must be at least 1."),

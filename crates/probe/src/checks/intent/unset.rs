@@ -110,9 +110,11 @@ fn refused_default<'m>(
     if !part.is_validated(slice) || !is_new || is_blank && is_demanded(bench, part, message) {
         return None;
     }
-    // Under a condition on another part, the rule may be there to ask for this one.
-    let is_independent = |it: &&Part| it.place == part.place || is_test_of_form(it);
-    if !is_test_of_form(part) || !bench.leaves().iter().all(is_independent) {
+    // If another part is a condition for this one, or is compared with it, the refusal may be meant.
+    let leaves = bench.leaves();
+    let is_independent =
+        |it: &&Part| is_test_of_form(it) && !it.tests().any(|it| matches!(it, Test::Other));
+    if !is_test_of_form(part) || leaves.len() > 1 && !leaves.iter().all(is_independent) {
         return None;
     }
     if !is_blank && slice.context.secrets.is_in(slice.variable(part.place.variable)) {
