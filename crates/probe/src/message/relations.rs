@@ -35,8 +35,8 @@ pub(crate) struct Clause<'t>(pub(crate) &'t [Token]);
 /// How many of the values that a message names may be set.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Quota {
-    AtLeastOne,
-    AtMostOne,
+    OneOrMore,
+    OneOrNone,
     ExactlyOne,
 }
 
@@ -57,11 +57,11 @@ impl Message {
         } else if has("exactly one of") {
             Some(Quota::ExactlyOne)
         } else if has("only one of") || has("at most one of") || has("mutually exclusive") {
-            Some(Quota::AtMostOne)
+            Some(Quota::OneOrNone)
         } else if has("at least one of") {
-            Some(Quota::AtLeastOne)
+            Some(Quota::OneOrMore)
         } else if forbids_both && !self.says(UNSET) && !self.says(&["neither"]) {
-            Some(Quota::AtMostOne)
+            Some(Quota::OneOrNone)
         } else {
             None
         }

@@ -103,7 +103,7 @@ fn broken_quota(
             witness,
         ));
     }
-    if quota != Quota::AtLeastOne {
+    if quota != Quota::OneOrMore {
         for pair in all.iter().copied().combinations(2) {
             if let Some(witness) = verdict(&pair, Status::Pass) {
                 return Some((
@@ -116,7 +116,7 @@ fn broken_quota(
             }
         }
     }
-    if quota == Quota::AtMostOne {
+    if quota == Quota::OneOrNone {
         return None;
     }
     let witness = verdict(&[], Status::Pass)?;
