@@ -12,10 +12,12 @@ fn every_case_gives_its_recorded_answers_with_schemas() {
     for (folder, mut expected) in recorded_cases::in_folder("providers") {
         let cache = caches.path().join(if expected.fetch { "fetched" } else { "empty" });
         expected.env.insert("TFCOND_CACHE_DIR".into(), cache.to_string_lossy().into());
+        let project = Project::read(&folder);
         if expected.fetch {
-            Project::read(&folder).fetch_schemas(&cache);
+            project.fetch_schemas(&cache);
         }
-        assert_eq!(differences(&folder, &expected), [""; 0], "{folder:?}");
+        // Deep in this repository, it would be a module whose callers choose the provider's version.
+        assert_eq!(differences(project.write().path(), &expected), [""; 0], "{folder:?}");
     }
 }
 

@@ -51,7 +51,7 @@ impl Project {
         }
     }
 
-    fn write(&self) -> TempDir {
+    pub(super) fn write(&self) -> TempDir {
         let folder = TempDir::new().unwrap();
         self.write_to(folder.path());
         folder
