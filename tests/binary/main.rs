@@ -10,8 +10,8 @@ mod documents;
 mod fetch;
 mod fix;
 mod gen_tests;
-#[cfg(unix)]
 mod layers;
+#[cfg(unix)]
 mod links;
 mod missions;
 mod previews;
@@ -22,6 +22,7 @@ mod saved_files;
 mod secrets;
 mod settings;
 mod shapes;
+mod spellings;
 mod state;
 mod test_command;
 mod test_runs;

@@ -8,6 +8,7 @@ use ropey::Rope;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
 use crate::position::Encoding;
+use crate::uri;
 
 pub(crate) struct Document {
     /// As the client spells it.
@@ -54,7 +55,7 @@ impl Document {
 /// not exist. Other schemes, such as the old side of a diff, are left alone.
 pub(crate) fn path_of(item: &TextDocumentItem) -> Option<PathBuf> {
     let extension = match (item.uri.scheme(), item.language_id.as_str()) {
-        ("file", _) => return item.uri.to_file_path().ok(),
+        ("file", _) => return uri::to_path(&item.uri),
         ("untitled", "terraform") => "tf",
         ("untitled", "opentofu") => "tofu",
         _ => return None,

@@ -22,6 +22,7 @@ mod test_file;
 mod test_runs;
 mod to_protocol;
 mod transport;
+mod uri;
 mod worker;
 
 use std::io::{self, Read, Write};

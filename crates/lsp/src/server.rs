@@ -3,7 +3,6 @@
 //! A notification changes the session through [`Server::change`], and never awaits. A request
 //! reads a snapshot through [`Server::answer`].
 
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -24,6 +23,7 @@ use crate::session::{Options, Session};
 use crate::snapshot::Snapshot;
 use crate::test_file::{self, Generated};
 use crate::test_runs::{self, CoverageParams, RuleItem, TestFileItem, TestsParams};
+use crate::uri;
 use crate::worker::{self, Event, WorkerHandle};
 
 /// Takes the name of a scenario, or nothing to judge all of them again.
@@ -93,8 +93,8 @@ impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let encoding = Encoding::negotiate(&params.capabilities);
         let folders = match params.workspace_folders {
-            Some(folders) => folder_paths(&folders),
-            None => params.root_uri.iter().filter_map(|uri| uri.to_file_path().ok()).collect(),
+            Some(folders) => folder_uris(folders),
+            None => params.root_uri.into_iter().collect(),
         };
         let options = self.parse_options(params.initialization_options.as_ref());
         self.session.lock().change_folders(folders, &[]);
@@ -150,13 +150,13 @@ impl LanguageServer for Server {
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
-        let paths = params.changes.iter().filter_map(|event| event.uri.to_file_path().ok());
+        let paths = params.changes.iter().filter_map(|event| uri::to_path(&event.uri));
         self.worker.send(Event::DiskTouched(paths.collect()));
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
-        let removed = folder_paths(&params.event.removed);
-        self.change(|session| session.change_folders(folder_paths(&params.event.added), &removed));
+        let removed = folder_uris(params.event.removed);
+        self.change(|session| session.change_folders(folder_uris(params.event.added), &removed));
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
@@ -279,7 +279,7 @@ impl Server {
     /// Not every client watches files, and none watches outside the workspace. Opening, saving and
     /// closing a file are the moments to catch up.
     fn look_at_disk(&self, uri: &Url) {
-        self.worker.send(Event::DiskSuspect(uri.to_file_path().into_iter().collect()));
+        self.worker.send(Event::DiskSuspect(uri::to_path(uri).into_iter().collect()));
     }
 
     fn watch_files(&self) {
@@ -309,6 +309,6 @@ impl Server {
     }
 }
 
-fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
-    folders.iter().filter_map(|folder| folder.uri.to_file_path().ok()).collect()
+fn folder_uris(folders: Vec<WorkspaceFolder>) -> Vec<Url> {
+    folders.into_iter().map(|folder| folder.uri).collect()
 }

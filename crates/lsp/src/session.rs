@@ -17,6 +17,7 @@ use crate::folders::Folders;
 use crate::overlay::Overlay;
 use crate::position::Encoding;
 use crate::snapshot::Snapshot;
+use crate::uri;
 
 /// The user's settings: the initialization options, and later the `tfcond` section.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -107,14 +108,14 @@ impl Session {
         }
     }
 
-    pub(crate) fn change_folders(&mut self, added: Vec<PathBuf>, removed: &[PathBuf]) {
+    pub(crate) fn change_folders(&mut self, added: Vec<Url>, removed: &[Url]) {
         let disk = self.disk.clone();
         self.configure(|config| {
             config.folders.remove(removed);
             config.folders.add(&*disk, added);
         });
         for buffer in &mut self.buffers {
-            let Ok(path) = buffer.uri.to_file_path() else { continue };
+            let Some(path) = uri::to_path(&buffer.uri) else { continue };
             let path = self.config.folders.for_analysis(&*disk, &path);
             *buffer = Arc::new(Document::new(
                 buffer.uri.clone(),

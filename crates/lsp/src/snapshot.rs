@@ -32,7 +32,7 @@ impl Snapshot {
     pub(crate) fn uri(&self, path: &Path) -> Option<Url> {
         match self.files.documents.get(path) {
             Some(document) => Some(document.uri.clone()),
-            None => Url::from_file_path(self.config.folders.for_editor(path)).ok(),
+            None => self.config.folders.for_editor(path),
         }
     }
 

@@ -13,6 +13,7 @@ use tower_lsp::lsp_types::{
 };
 
 use crate::snapshot::Snapshot;
+use crate::uri;
 
 /// Takes the URI of a module's folder. It is a command because the search is too slow to run each
 /// time that an editor lists its actions.
@@ -20,7 +21,7 @@ pub(crate) const COMMAND: &str = "tfcond.generateTests";
 
 pub(crate) fn action(snapshot: &Snapshot, params: &CodeActionParams) -> Option<CodeAction> {
     let (file, offset) = snapshot.locate(&params.text_document.uri, params.range.start)?;
-    let root = Url::from_file_path(snapshot.analysis.root_to_test(file, offset)?).ok()?;
+    let root = snapshot.uri(&snapshot.analysis.root_to_test(file, offset)?)?;
     let title = "Generate tests for this module's validations".to_owned();
     Some(CodeAction {
         command: Some(Command::new(title.clone(), COMMAND.to_owned(), Some(vec![json!(root)]))),
@@ -60,7 +61,7 @@ impl Generated {
 }
 
 fn write(snapshot: &Snapshot, root: &str) -> Result<Generated, String> {
-    let root = Url::parse(root).ok().and_then(|uri| uri.to_file_path().ok());
+    let root = Url::parse(root).ok().and_then(|uri| uri::to_path(&uri));
     let root = snapshot.files.real(&root.ok_or("that is not the URI of a folder")?);
     let file = snapshot.analysis.test_file(&root)?;
     let path = free_path(snapshot, &root);

@@ -9,6 +9,7 @@ use tfcond_eval::{FileError, Format, Outline};
 use tfcond_value::{Cause, Reason};
 
 use crate::artefacts::why_made_later;
+use crate::paths::as_listed;
 use crate::{MAX_FILE_BYTES, ModuleCache, Reader, Role, SourceFile, System};
 
 /// How many more entries `fileset` may come to again, by way of links, than it comes to once.
@@ -82,7 +83,8 @@ pub trait FileAccess {
     }
 
     fn document(&self, path: &str, format: Format) -> Option<Document> {
-        let file = self.reader().file(&self.permitted(path).ok()?, Role::Data).ok()?;
+        let path = as_listed(self.reader(), &self.permitted(path).ok()?);
+        let file = self.reader().file(&path, Role::Data).ok()?;
         let outline = Outline::new(&file.text, format)?;
         Some(Document { file, outline })
     }

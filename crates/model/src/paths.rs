@@ -2,6 +2,7 @@
 
 mod bounds;
 mod links;
+mod spelling;
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use path_clean::PathClean;
 
 pub use self::bounds::{WriteBounds, repository};
 pub use self::links::{Links, in_real_folder, real};
+pub use self::spelling::{as_listed, without_verbatim_prefix};
 
 /// `path` as seen from `base`, with `.` and `..` worked out.
 pub fn join(base: &Path, path: impl AsRef<Path>) -> PathBuf {

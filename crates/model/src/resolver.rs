@@ -18,7 +18,7 @@ pub(crate) use self::tree::{CallTree, Follow};
 pub use self::wrapped::SourceFolder;
 use crate::artefacts::why_made_later;
 use crate::module::local_path;
-use crate::paths::{join, real};
+use crate::paths::{as_listed, join, real};
 use crate::version::meets;
 use crate::{InitState, Module, Package, Reader, System};
 
@@ -53,7 +53,7 @@ pub(crate) type Resolution = Result<ResolvedModule, SourceError>;
 impl SourceResolver<'_> {
     pub(crate) fn resolve(&self, request: &ModuleRequest) -> Resolution {
         match local_path(request.source) {
-            Some(path) => self.local(self.local_dir(request, &path)),
+            Some(path) => self.local(as_listed(self.reader, &self.local_dir(request, &path))),
             None => self.remote(request),
         }
     }

@@ -53,7 +53,8 @@ impl System for Disk {
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        dunce::canonicalize(path)
+        let real = fs::canonicalize(path)?;
+        Ok(real.to_str().and_then(paths::without_verbatim_prefix).map_or(real, PathBuf::from))
     }
 
     fn env(&self, name: &str) -> Option<String> {

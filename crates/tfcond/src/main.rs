@@ -32,6 +32,7 @@ use crate::arguments::Command;
 use crate::disk::Disk;
 
 /// Evaluation makes many small values, and this is much quicker at that than the system's allocator.
+#[cfg(feature = "mimalloc")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

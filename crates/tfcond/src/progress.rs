@@ -4,6 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use anstream::AutoStream;
+
 const SHOWN_AFTER: Duration = Duration::from_millis(300);
 const ERASE_LINE: &str = "\r\x1b[K";
 
@@ -26,7 +28,9 @@ impl Progress {
 
     fn show(&self, line: &str) {
         if self.started.elapsed() > SHOWN_AFTER && io::stderr().is_terminal() {
-            _ = io::stderr().write_all(format!("{ERASE_LINE}{line}").as_bytes());
+            // A Windows console prints the escape sequence unless it is told to obey it.
+            _ = AutoStream::always(io::stderr())
+                .write_all(format!("{ERASE_LINE}{line}").as_bytes());
         }
     }
 }

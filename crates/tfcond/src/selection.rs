@@ -27,14 +27,14 @@ impl Selection {
     /// Fails if a path or a var file cannot be read.
     pub(crate) fn new(given: &[PathBuf], inputs: &[CommandInput]) -> Result<Selection> {
         let working_dir = env::current_dir()
-            .and_then(dunce::canonicalize)
+            .and_then(|dir| Disk::default().canonicalize(&dir))
             .context("cannot find the working directory")?;
         let links = Arc::new(Links::default());
         let disk = Arc::new(Disk { links: Some(links.clone()) });
         let cannot_read = |path: &Path| format!("cannot read {}", path.display());
         let (mut dirs, mut files, mut chosen) = (Vec::new(), Vec::new(), BTreeSet::new());
         for path in given {
-            let absolute = paths::join(&working_dir, path);
+            let absolute = locate(&working_dir, path);
             if !absolute.exists() && is_unit_of_stack(&disk, &working_dir, &absolute) {
                 dirs.push(absolute);
             } else if fs::metadata(&absolute).with_context(|| cannot_read(path))?.is_dir() {
@@ -49,7 +49,7 @@ impl Selection {
         let mut inputs = inputs.to_vec();
         for input in &mut inputs {
             let CommandInput::File(path) = input else { continue };
-            let absolute = paths::join(&working_dir, &path);
+            let absolute = locate(&working_dir, path);
             disk.read(&absolute).with_context(|| cannot_read(path))?;
             *path = absolute;
         }
@@ -108,7 +108,7 @@ impl Selection {
     /// A scenario that is named by its file answers to any path to that file.
     pub(crate) fn scenario_name(&self, given: &str) -> String {
         let (path, run) = given.split_at(given.find("::").unwrap_or(given.len()));
-        let file = paths::join(&self.settings.working_dir, path);
+        let file = locate(&self.settings.working_dir, Path::new(path));
         if !file.is_file() {
             return given.to_owned();
         }
@@ -174,6 +174,11 @@ impl Selection {
             judgements.iter().filter(|it| it.reads_any(&names) || is_unreadable(&it.root));
         readers.map(|judgement| judgement.root.clone()).collect()
     }
+}
+
+/// The name that analysis has for a path on the command line.
+fn locate(working_dir: &Path, given: &Path) -> PathBuf {
+    paths::as_listed(&Disk::default(), &paths::join(working_dir, given))
 }
 
 /// Such a unit is named by a folder that is yet to be generated.

@@ -1,5 +1,7 @@
 //! Paths as text. Nothing here asks whether they exist.
 
+use std::path::{Component, Path};
+
 use itertools::Itertools;
 
 use super::{Arguments, CallError, CallResult, declare};
@@ -45,6 +47,19 @@ pub(super) fn expand_home(arguments: &Arguments<'_>) -> Result<String, CallError
 
 /// Without `.`, doubled slashes, or any `..` that has a name before it. Links play no part.
 pub(super) fn clean(path: &str) -> String {
+    let (volume, rest) = split_volume(path);
+    volume.replace('\\', "/") + &clean_in_volume(rest)
+}
+
+/// On Windows a path may start with a drive or a share, which no `..` leaves.
+fn split_volume(path: &str) -> (&str, &str) {
+    match Path::new(path).components().next() {
+        Some(Component::Prefix(volume)) => path.split_at(volume.as_os_str().len()),
+        _ => ("", path),
+    }
+}
+
+fn clean_in_volume(path: &str) -> String {
     let is_rooted = path.starts_with(std::path::is_separator);
     let mut parts = Vec::new();
     for part in path.split(std::path::is_separator) {
