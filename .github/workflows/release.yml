@@ -24,6 +24,7 @@ jobs:
           - { runner: macos-15-intel, platform: darwin-x64 }
           - { runner: macos-15, platform: darwin-arm64 }
           - { runner: windows-2025, platform: win32-x64, suffix: .exe }
+          - { runner: windows-11-arm, platform: win32-arm64, suffix: .exe }
     runs-on: ${{ matrix.runner }}
     env:
       PLATFORM: ${{ matrix.platform }}
@@ -36,11 +37,14 @@ jobs:
         with:
           node-version: 24
       - run: rustup update stable --no-self-update && rustup default stable
+      - name: Do without the Visual C++ Redistributable
+        if: runner.os == 'Windows'
+        run: echo "RUSTFLAGS=-C target-feature=+crt-static" >>"$GITHUB_ENV"
       - run: .ci/archive
       - name: Try the archive
         run: |
-          mkdir unpacked
-          tar -xzf dist/*.tar.gz -C unpacked --strip-components 1
+          if [[ $RUNNER_OS == Windows ]]; then 7z x dist/*.zip; else tar -xzf dist/*.tar.gz; fi
+          mv tfcond-*/ unpacked
           status=0
           "unpacked/bin/$PROGRAM" check unpacked/docs/example || status=$?
           test "$status" = 1
@@ -51,12 +55,14 @@ jobs:
         working-directory: editors/vscode
         run: |
           npm ci --ignore-scripts
-          npm run package -- "../../unpacked/bin/$PROGRAM" --target "$PLATFORM" --out "../../dist/tfcond-$PLATFORM.vsix"
+          npm run package -- "../../unpacked/bin/$PROGRAM" --notices ../../unpacked/notices \
+            --target "$PLATFORM" --out "../../dist/tfcond-$PLATFORM.vsix"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}
           path: |
             dist/*.tar.gz
+            dist/*.zip
             dist/*.sha256
             dist/*.vsix
 
