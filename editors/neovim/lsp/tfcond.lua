@@ -1,3 +1,4 @@
+local neighbours = require("tfcond.neighbours")
 local workspace = require("tfcond.workspace")
 
 ---@type vim.lsp.Config
@@ -13,5 +14,8 @@ return {
   before_init = function(params, config)
     params.initializationOptions = vim.tbl_get(config, "settings", "tfcond")
   end,
-  on_init = workspace.attach_earlier_buffers,
+  on_init = function(client)
+    neighbours.yield_to_others(client)
+    workspace.attach_earlier_buffers(client)
+  end,
 }

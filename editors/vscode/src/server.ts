@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
 
+import { besideOthers } from "./neighbours";
 import { TEST_EXPLORER, TestsChangedNotification } from "./protocol";
 
 /** Files go by name, since their language depends on which other extensions are installed. */
@@ -75,7 +76,7 @@ export class Server {
     const client = new LanguageClient(
       "tfcond",
       { command, args: ["lsp"], options },
-      { documentSelector: DOCUMENTS, initializationOptions: settings, outputChannel: this.log },
+      { documentSelector: DOCUMENTS, initializationOptions: settings, outputChannel: this.log, middleware: besideOthers },
     );
     client.registerFeature(TEST_EXPLORER);
     client.onNotification(TestsChangedNotification, ({ roots }) => {

@@ -21,13 +21,13 @@ const SETTINGS = {
 };
 
 /** Opens `folder`, untrusted, until the end of the test. */
-export async function openEditor(test: TestContext, vsix: string, folder: string): Promise<Page> {
+export async function openEditor(test: TestContext, vsix: string | string[], folder: string): Promise<Page> {
   const home = mkdtempSync(join(tmpdir(), "tfcond-code-"));
   mkdirSync(join(home, "User"));
   writeFileSync(join(home, "User", "settings.json"), JSON.stringify(SETTINGS));
   const common = [`--user-data-dir=${home}`, `--config=${join(home, "config.yaml")}`];
   const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
-  execFileSync("code-server", [...common, "--install-extension", vsix], { env });
+  execFileSync("code-server", [...common, ...[vsix].flat().map((file) => `--install-extension=${file}`)], { env });
 
   const offline = ["--bind-addr=127.0.0.1:0", "--auth=none", "--disable-telemetry", "--disable-update-check"];
   const server = spawn("code-server", [...common, ...offline], { env, detached: true, stdio: ["ignore", "pipe", "inherit"] });

@@ -1,7 +1,15 @@
 -- Which buffers the server sees, and which folder it works in.
 local M = {}
 
-M.own_filetypes = { "terraform", "terraform-vars", "opentofu", "opentofu-vars" }
+M.own_filetypes = {
+  "terraform",
+  "terraform-vars",
+  "terraform-test",
+  "terraform-mock",
+  "opentofu",
+  "opentofu-vars",
+  "terragrunt",
+}
 
 -- Tests, Terragrunt, data files and tfcond.toml. Most such files have nothing to do with Terraform.
 M.shared_filetypes = { "hcl", "yaml", "json", "toml" }

@@ -1,0 +1,70 @@
+// Run by tests/editors, which packages the extension and writes the workspace.
+
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test, type TestContext } from "node:test";
+
+import { createVSIX } from "@vscode/vsce";
+import { build } from "esbuild";
+
+import { moveCursor, openEditor, openFile, runCommand } from "./editor";
+
+const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder } = process.env;
+assert(vsix && folder, "run this through `cargo test --features real-programs --test editors`");
+
+/** OpenTofu's extension has a language of its own for `.tf`, and its name sorts before ours. */
+const MANIFEST = {
+  publisher: "other",
+  name: "other",
+  version: "1.0.0",
+  engines: { vscode: "^1.91.0" },
+  main: "extension.js",
+  files: ["extension.js"],
+  activationEvents: ["onLanguage:opentofu"],
+  capabilities: { untrustedWorkspaces: { supported: true } },
+  contributes: { languages: [{ id: "opentofu", aliases: ["OpenTofu"], extensions: [".tf"] }] },
+};
+
+async function packageOther(context: TestContext): Promise<string> {
+  const cwd = mkdtempSync(join(tmpdir(), "tfcond-other-"));
+  context.after(() => {
+    rmSync(cwd, { recursive: true });
+  });
+  writeFileSync(join(cwd, "package.json"), JSON.stringify(MANIFEST));
+  await build({ entryPoints: ["test/neighbours/extension.ts"], outdir: cwd, bundle: true, platform: "node", external: ["vscode"] });
+  const packagePath = join(cwd, "other.vsix");
+  await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
+  return packagePath;
+}
+
+void test("beside another Terraform extension", async (context) => {
+  const page = await openEditor(context, [vsix, await packageOther(context)], folder);
+  await openFile(page, "main.tf");
+
+  await context.test("a file keeps that extension's language, and has the diagnostics of both", async () => {
+    await page.locator(".statusbar-item", { hasText: "OpenTofu" }).waitFor();
+    await runCommand(page, "Problems: Focus on Problems View");
+    const problems = page.locator(".markers-panel .monaco-list-row");
+    await problems.filter({ hasText: "93 replicas are too many." }).first().waitFor();
+    await problems.filter({ hasText: "required_version" }).waitFor();
+    await openFile(page, "main.tf");
+  });
+
+  await context.test("each name is offered once", async () => {
+    await moveCursor(page, 5, 25);
+    await page.keyboard.press("Control+Space");
+    const labels = page.locator(".suggest-widget .label-name");
+    await labels.getByText("unused").waitFor();
+    assert.deepEqual((await labels.allInnerTexts()).sort(), ["unused", "var.replicas", "var.theirs"]);
+    await page.keyboard.press("Escape");
+  });
+
+  await context.test("one definition is a jump, not a list", async () => {
+    await moveCursor(page, 5, 27);
+    await page.keyboard.press("F12");
+    await page.locator(".statusbar-item", { hasText: "Ln 1, Col 1" }).waitFor();
+    assert.equal(await page.locator(".peekview-widget").count(), 0);
+  });
+});
