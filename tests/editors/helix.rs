@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::folder::Folder;
 use crate::{INPUTS, ROOT, output_of, program, tested, units, workspace};
 
-const LANGUAGES: &str = include_str!("../../editors/helix/languages.toml");
+pub(crate) const LANGUAGES: &str = include_str!("../../editors/helix/languages.toml");
 
 #[test]
 fn helix() {
@@ -86,15 +86,19 @@ fn helix_with_tests() {
     terminal.wait_until_shown("run \"double\" { ✓ pass");
 }
 
-struct Terminal {
+pub(crate) struct Terminal {
     home: Folder,
 }
 
 impl Terminal {
     fn start(workspace: &Folder, file: &str) -> Terminal {
+        Terminal::start_with(workspace, file, LANGUAGES)
+    }
+
+    pub(crate) fn start_with(workspace: &Folder, file: &str, languages: &str) -> Terminal {
         let status_line = "[editor.statusline]\nright = [\"workspace-diagnostics\"]\n";
         let home = Folder::with(&[
-            ("config/helix/languages.toml", LANGUAGES),
+            ("config/helix/languages.toml", languages),
             ("config/helix/config.toml", status_line),
         ]);
         output_of(program("hx", &home).arg("--version"));
@@ -110,19 +114,19 @@ impl Terminal {
         tmux
     }
 
-    fn press(&self, keys: &[&str]) {
+    pub(crate) fn press(&self, keys: &[&str]) {
         // A lone `;` would end tmux's own command.
         let keys = keys.iter().map(|key| key.replace(';', r"\;"));
         output_of(self.tmux().arg("send-keys").args(keys));
     }
 
     #[track_caller]
-    fn wait_until_shown(&self, text: &str) {
+    pub(crate) fn wait_until_shown(&self, text: &str) {
         self.wait(text, true);
     }
 
     #[track_caller]
-    fn wait_until_gone(&self, text: &str) {
+    pub(crate) fn wait_until_gone(&self, text: &str) {
         self.wait(text, false);
     }
 

@@ -4,6 +4,7 @@
 //! and sees it change with an edit of the module.
 
 mod helix;
+mod neighbours;
 
 #[path = "../support/folder.rs"]
 mod folder;
@@ -139,7 +140,7 @@ fn program(name: &str, home: &Folder) -> Command {
     let built = Path::new(TFCOND).parent().unwrap().to_owned();
     let path = env::join_paths([built].into_iter().chain(env::split_paths(&inherited))).unwrap();
     let mut command = Command::new(name);
-    command.env("PATH", path);
+    command.env("PATH", path).env("TFLINT_DISABLE_VERSION_CHECK", "1");
     for kind in ["CONFIG", "CACHE", "DATA", "STATE"] {
         command.env(format!("XDG_{kind}_HOME"), home.path(kind.to_lowercase()));
     }
