@@ -2,6 +2,7 @@
 //! files, among them many that a YAML 1.2 parser refuses.
 
 mod encode;
+mod mistakes;
 mod scalar;
 pub(super) mod sections;
 
@@ -277,7 +278,10 @@ impl<'a> Decoder<'a> {
                 _ if self.text.get(offset..).is_some_and(|it| it.starts_with("\\'")) => {
                     unsupported("the escape `\\'`")
                 }
-                problem => DecodeError::Invalid { problem: problem.into(), offset },
+                complaint => {
+                    let start = error.context_mark().map(|mark| self.skipped + mark.index as usize);
+                    mistakes::explain(self.text, complaint, start.unwrap_or(offset), offset)
+                }
             }
         })?;
         let range = self.range(&event);

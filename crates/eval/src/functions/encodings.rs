@@ -4,14 +4,15 @@ use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use tfcond_syntax::{SyntaxError, TextRange, TextSize};
 use tfcond_value::{Cause, Reason, Type, Unknown, Value};
 
-use super::{Arguments, CallError, CallResult, declare};
-use crate::Feature;
+use super::{Arguments, CallError, CallResult, Function, declare};
 use crate::formats::charset::{Charset, CharsetError};
-use crate::formats::document::{DecodeError, line_and_column};
+use crate::formats::document::{DecodeError, Decoded, line_and_column};
 use crate::formats::outline::Format;
 use crate::formats::{csv, from_base64, json, to_base64, yaml};
+use crate::{Feature, Release};
 
 declare! {
     /// The UTF-8 text that Base64 stands for.
@@ -166,13 +167,39 @@ pub(super) fn unknown_encoding(value: &Value) -> Option<Value> {
 }
 
 fn decode_yaml(arguments: &Arguments<'_>) -> CallResult {
-    let text = arguments.string(0);
-    let document = if arguments.has(Feature::YamlMergeSequence) && text.contains("<<") {
-        yaml::decode_with(text, yaml::Merge::Sequences)
-    } else {
-        Format::Yaml.decode(text)
-    };
+    let document = yaml_document(arguments.string(0), arguments.scope.release());
     document.map(|it| it.value).map_err(|error| undecodable(arguments, "YAML", error))
+}
+
+fn yaml_document(text: &str, release: Release) -> Result<Decoded, DecodeError> {
+    if release.has(Feature::YamlMergeSequence) && text.contains("<<") {
+        return yaml::decode_with(text, yaml::Merge::Sequences);
+    }
+    Format::Yaml.decode(text)
+}
+
+impl Function {
+    /// `None` unless it decodes a format that `text` is not valid in. The message quotes no value.
+    pub fn syntax_error_in(&self, text: &str, release: Release) -> Option<SyntaxError> {
+        let (format, error) = match self.name {
+            "csvdecode" => ("CSV", csv::decode(text).err()?),
+            "jsondecode" => ("JSON", Format::Json.decode(text).err()?),
+            "yamldecode" => ("YAML", yaml_document(text, release).err()?),
+            _ => return None,
+        };
+        let DecodeError::Invalid { problem, offset } = error else { return None };
+        // At the end of the text, it is the last word that something should follow.
+        let content = text.trim_end();
+        let last_word = content.trim_end_matches(|it: char| !it.is_whitespace()).len();
+        let start =
+            if offset < content.len() { text.floor_char_boundary(offset) } else { last_word };
+        let rest = text[start..].lines().next().unwrap_or_default().trim_end();
+        Some(SyntaxError {
+            message: format!("Invalid {format}: {problem}."),
+            range: TextRange::at(TextSize::of(&text[..start]), TextSize::of(rest)),
+            is_limit: false,
+        })
+    }
 }
 
 fn encode_yaml(arguments: &Arguments<'_>) -> CallResult {

@@ -6,7 +6,7 @@ use super::check;
 fn errors_say_what_and_where() {
     check(expect![[r#"
         yamldecode("a: 1\nb: [é, *c]") ⇒ The "yaml" argument of yamldecode is invalid: at line 2, column 8 of the YAML, no anchor has this name.
-        yamldecode("a:\n\tb: 1") ⇒ The "yaml" argument of yamldecode is invalid: at line 2, column 1 of the YAML, found character that cannot start any token.
+        yamldecode("a:\n\tb: 1") ⇒ The "yaml" argument of yamldecode is invalid: at line 2, column 1 of the YAML, a tab cannot indent. Use spaces.
         jsondecode("{\n  \"a\": 1,\n}") ⇒ The "json" argument of jsondecode is invalid: at line 2, column 9 of the JSON, JSON allows no comma after the last element.
         csvdecode("a,b\n1,2\n3") ⇒ The "csv" argument of csvdecode is invalid: at line 3, column 2 of the CSV, the row does not have as many fields as the header.
         regex("^(?!a)", "b") ⇒ The "pattern" argument of regex is invalid: Terraform's patterns have no look-ahead.
