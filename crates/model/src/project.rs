@@ -1,7 +1,9 @@
 //! What surrounds a module: its repository, and the nearest `tfcond.toml`.
 
 mod pattern;
+mod recovery;
 mod scenarios;
+mod settings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
@@ -11,14 +13,13 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use itertools::Itertools;
-use serde::Deserialize;
 use tfcond_eval::Dialect;
 use tfcond_syntax::{TextRange, TextSize};
-use toml::Spanned;
 
 pub(crate) use self::scenarios::Assignment;
 pub use self::scenarios::ConfiguredScenario;
-use self::scenarios::{Expansion, ScenarioSettings};
+use self::scenarios::Expansion;
+use self::settings::Settings;
 use crate::paths::join;
 use crate::{Code, Diagnostic, Location, Reader, Role, Severity, SourceFile, System};
 
@@ -42,37 +43,6 @@ pub struct Project {
     excludes: GlobSet,
     /// Each pattern of `excludes`, and where it is written.
     exclude_patterns: Vec<(String, Location)>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Settings {
-    dialect: Option<DialectName>,
-    version: Option<Spanned<String>>,
-    workspace: Option<String>,
-    #[serde(default)]
-    exclude: Vec<Spanned<String>>,
-    #[serde(default)]
-    severity: BTreeMap<Code, Level>,
-    #[serde(default)]
-    scenario: Vec<ScenarioSettings>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum DialectName {
-    Terraform,
-    OpenTofu,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Level {
-    Error,
-    Warning,
-    Info,
-    Hint,
-    Off,
 }
 
 impl Reader<'_> {
@@ -126,12 +96,9 @@ impl Project {
         if let Some(range) = file.replaced().next() {
             return self.problems.push(file.misencoded(Code::InvalidSetting, range));
         }
-        match toml::from_str(&file.text) {
-            Ok(settings) => self.apply(settings, file, reader),
-            Err(error) => {
-                self.refuse(locate(file, error.span().unwrap_or_default()), error.message())
-            }
-        }
+        let (settings, problems) = settings::read(file);
+        self.problems.extend(problems);
+        self.apply(settings, file, reader);
     }
 
     /// A scenario holds for its root from any `tfcond.toml` above that, and so does a mistake
@@ -165,15 +132,18 @@ impl Project {
             .is_ok_and(|path| path.ancestors().any(|it| self.excludes.is_match(it)))
     }
 
+    /// The pattern that excludes `path`.
+    pub fn exclusion(&self, path: &Path) -> Option<&Location> {
+        let paths = path.strip_prefix(&self.dir).ok()?.ancestors();
+        let index = paths.flat_map(|it| self.excludes.matches(it)).min()?;
+        Some(&self.exclude_patterns[index].1)
+    }
+
     fn apply(&mut self, settings: Settings, file: &Arc<SourceFile>, reader: &Reader) {
         self.workspace = settings.workspace;
         self.version = settings.version.map(|it| (it.get_ref().clone(), locate(file, it.span())));
-        self.dialect = settings.dialect.map(|name| match name {
-            DialectName::Terraform => Dialect::Terraform,
-            DialectName::OpenTofu => Dialect::OpenTofu,
-        });
-        self.severities =
-            settings.severity.into_iter().map(|(code, level)| (code, level.severity())).collect();
+        self.dialect = settings.dialect;
+        self.severities = settings.severities;
 
         let mut excludes = GlobSetBuilder::new();
         for pattern in settings.exclude {
@@ -183,12 +153,15 @@ impl Project {
                     excludes.add(glob);
                     self.exclude_patterns.push((text.to_owned(), locate(file, pattern.span())));
                 }
-                Err(error) => self.refuse(locate(file, pattern.span()), &error.to_string()),
+                Err(error) => {
+                    let summary = format!("This pattern is not valid: {}", error.kind());
+                    self.problems.push(invalid(locate(file, pattern.span()), summary));
+                }
             }
         }
         self.excludes = excludes.build().unwrap_or_default();
 
-        for settings in &settings.scenario {
+        for settings in &settings.scenarios {
             match (Expansion { reader, project: self, file, settings }).scenarios() {
                 Ok(scenarios) => scenarios.into_iter().for_each(|it| self.add_scenario(it)),
                 Err(problem) => self.problems.push(*problem),
@@ -228,26 +201,10 @@ impl Project {
             Arc::new(paths.flat_map(|path| self.excludes.matches(path)).collect())
         })
     }
-
-    fn refuse(&mut self, location: Location, detail: &str) {
-        self.problems.push(invalid(location, detail));
-    }
 }
 
-pub(crate) fn invalid(location: Location, detail: &str) -> Diagnostic {
-    Diagnostic::new(Code::InvalidSetting, location, "Invalid setting").with_detail(detail.trim())
-}
-
-impl Level {
-    fn severity(self) -> Option<Severity> {
-        match self {
-            Level::Error => Some(Severity::Error),
-            Level::Warning => Some(Severity::Warning),
-            Level::Info => Some(Severity::Info),
-            Level::Hint => Some(Severity::Hint),
-            Level::Off => None,
-        }
-    }
+pub(crate) fn invalid(location: Location, summary: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Code::InvalidSetting, location, summary)
 }
 
 fn locate(file: &Arc<SourceFile>, span: Range<usize>) -> Location {

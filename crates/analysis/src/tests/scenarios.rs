@@ -132,10 +132,11 @@ locals {}
 workspaces = "x"
 "#,
         expect![[r#"
-            b/tfcond.toml:1 error invalid-setting `workspaces`: Invalid setting
-              unknown field `workspaces`, expected one of `dialect`, `version`, `workspace`, `exclude`, `severity`, `scenario`
-            tfcond.toml:3 error invalid-setting `"gone.tfvars"`: Invalid setting
-              "gone.tfvars" cannot be read: entity not found. The path starts from the folder of this file.
+            b/tfcond.toml:1 error invalid-setting `workspaces`: No setting is named "workspaces"
+              Did you mean "workspace"?
+              fix: Change to workspace
+            tfcond.toml:3 error invalid-setting `"gone.tfvars"`: There is no file at "gone.tfvars"
+              The path starts from the folder of tfcond.toml.
         "#]],
     );
 }
@@ -348,8 +349,8 @@ port = 80
         &format!("\n\n#- app/main.tf{PORT}{files}"),
         expect![[r#"
             app/main.tf:4 echo validation-failed `var.port > 1024`: Too low.
-            tfcond.toml:4 error invalid-setting `"vars/gone.tfvars"`: Invalid setting
-              "vars/gone.tfvars" cannot be read: entity not found. The path starts from the folder of this file.
+            tfcond.toml:4 error invalid-setting `"vars/gone.tfvars"`: There is no file at "vars/gone.tfvars"
+              The path starts from the folder of tfcond.toml.
             vars/low.tfvars:1 error validation-failed `80`: Too low.
               var.port is 80, which is not > 1024
               In scenario low.

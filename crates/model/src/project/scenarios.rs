@@ -1,20 +1,21 @@
 //! The scenarios that one `[[scenario]]` of `tfcond.toml` stands for.
 
-use std::collections::BTreeMap;
 use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 use tfcond_syntax::{Attribute, Expr, ExprKind, Name, TextSize};
 use toml::Spanned;
 
 use super::pattern::{Bindings, Pattern, matching_paths};
+use super::settings::{ScenarioSettings, Values};
 use super::{Project, invalid, locate};
 use crate::paths::{join, relative};
 use crate::{Diagnostic, Located, Location, Reader, Site, SourceFile, System};
+
+const PATH_START: &str = "The path starts from the folder of tfcond.toml.";
 
 #[derive(Debug, Clone)]
 pub struct ConfiguredScenario {
@@ -41,25 +42,6 @@ pub struct Assignment {
     /// The entry in the shape of a var file's, so that it is marked as those are.
     pub attribute: Located<Attribute>,
 }
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct ScenarioSettings {
-    name: Spanned<String>,
-    root: Option<Spanned<String>>,
-    #[serde(default)]
-    var_files: Vec<Spanned<String>>,
-    workspace: Option<Spanned<String>>,
-    state: Option<Spanned<String>>,
-    #[serde(default)]
-    vars: Values,
-    #[serde(default)]
-    env: Values,
-    #[serde(default)]
-    unknown: Vec<Spanned<String>>,
-}
-
-type Values = BTreeMap<Spanned<String>, Spanned<serde_json::Value>>;
 
 pub(super) struct Expansion<'a> {
     pub(super) reader: &'a Reader<'a>,
@@ -93,8 +75,8 @@ impl Expansion<'_> {
             let scenario = self.scenario(combination, &roots)?;
             let (root, name) = (&scenario.root, &scenario.name);
             if self.project.has_scenario(root, name) {
-                let detail = format!("{} already has a scenario named {name:?}.", self.call(root));
-                return Err(self.refuse(&self.settings.name, &detail));
+                let summary = format!("{} already has a scenario named {name:?}", self.call(root));
+                return Err(self.refuse(&self.settings.name, &summary, "Rename one of them."));
             }
             if let Some(first) = by_name.insert((root.clone(), name.clone()), combination) {
                 return Err(self.refuse_namesakes(name, first, combination));
@@ -121,15 +103,16 @@ impl Expansion<'_> {
         // A file or folder may have braces in its name.
         if pattern.names().next().is_none() || self.reader.canonicalize(&literal).is_ok() {
             if is_root && !self.reader.may_be_root(&literal) {
-                let detail = format!("The scenario's root, {text:?}, holds no Terraform files.");
-                return Err(self.refuse(written, &detail));
+                let summary = format!("The scenario's root, {text:?}, holds no Terraform files");
+                let advice = "Set root to the folder that Terraform runs in.";
+                return Err(self.refuse(written, &summary, &format!("{advice} {PATH_START}")));
             }
             let extend = |it: &Combination| it.with(literal.clone(), it.bindings.clone());
             return Ok(combinations.iter().map(extend).collect());
         }
         if pattern.has_adjacent_names() {
-            let detail = "Put some text between two names, to show where the first ends.";
-            return Err(self.refuse(written, detail));
+            let advice = "Put some text between them, to show where the first ends.";
+            return Err(self.refuse(written, "Two names stand side by side", advice));
         }
 
         let mut extended = Vec::new();
@@ -163,9 +146,9 @@ impl Expansion<'_> {
             self.settings;
         let Combination { paths, bindings } = combination;
         if !paths[0].starts_with(&self.project.dir) {
-            let detail = "The scenario's root is outside this folder. Move the scenario to a \
-                tfcond.toml at or above its root.";
-            return Err(self.refuse(&self.root(), detail));
+            let summary = "The scenario's root is outside this folder";
+            let advice = "Move the scenario to a tfcond.toml at or above its root.";
+            return Err(self.refuse(&self.root(), summary, advice));
         }
         // In an entry with nothing but plain paths, a brace in a name is just a brace.
         let is_plain = bindings.is_empty() && vars.is_empty() && env.is_empty();
@@ -221,22 +204,21 @@ impl Expansion<'_> {
         let pattern = Pattern::parse(written.get_ref());
         pattern.fill(bindings).ok_or_else(|| {
             let name = pattern.names().find(|it| !bindings.contains_key(*it)).unwrap_or_default();
-            let detail = format!(
-                "Nothing gives {{{name}}} a value. Use it in root or var_files too, or write \
-                {{{{{name}}}}} for the text itself."
+            let advice = format!(
+                "Use it in root or var_files too, or write {{{{{name}}}}} for the text itself."
             );
-            self.refuse(written, &detail)
+            self.refuse(written, &format!("Nothing gives {{{name}}} a value"), &advice)
         })
     }
 
     fn refuse_unmatched(&self, written: &Spanned<String>, tried: &Combination) -> Box<Diagnostic> {
         let text = written.get_ref();
         let kind = if tried.paths.is_empty() { "folder with Terraform files" } else { "file" };
-        let mut detail = format!("{text:?} matches no {kind}");
+        let mut summary = format!("{text:?} matches no {kind}");
         if Pattern::parse(text).names().any(|name| tried.bindings.contains_key(name)) {
-            detail += &format!(" that goes with the paths before it, as for {}", tried.describe());
+            summary += &format!(" that goes with the paths before it, as for {}", tried.describe());
         }
-        self.refuse(written, &format!("{detail}. The path starts from the folder of this file."))
+        self.refuse(written, &summary, PATH_START)
     }
 
     fn refuse_namesakes(
@@ -246,14 +228,14 @@ impl Expansion<'_> {
         second: &Combination,
     ) -> Box<Diagnostic> {
         let differing = first.bindings.iter().filter(|(name, it)| second.bindings[*name] != **it);
+        let summary = format!("{} gets two scenarios named {name:?}", self.call(&first.paths[0]));
         let detail = format!(
-            "{} gets two scenarios named {name:?}: one for {}, and one for {}. Put {} in the name.",
-            self.call(&first.paths[0]),
+            "One is for {}, and one for {}. Put {} in the name.",
             first.describe(),
             second.describe(),
             differing.map(|(name, _)| format!("{{{name}}}")).join(" and "),
         );
-        self.refuse(&self.settings.name, &detail)
+        self.refuse(&self.settings.name, &summary, &detail)
     }
 
     /// What a message that starts with `root` calls it.
@@ -264,8 +246,8 @@ impl Expansion<'_> {
         format!("The root {}", relative(root, &self.project.dir))
     }
 
-    fn refuse(&self, written: &Spanned<String>, detail: &str) -> Box<Diagnostic> {
-        Box::new(invalid(locate(self.file, written.span()), detail))
+    fn refuse(&self, written: &Spanned<String>, summary: &str, detail: &str) -> Box<Diagnostic> {
+        Box::new(invalid(locate(self.file, written.span()), summary).with_detail(detail))
     }
 }
 

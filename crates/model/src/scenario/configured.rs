@@ -1,5 +1,6 @@
 //! The inputs of the scenarios that `tfcond.toml` declares.
 
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,8 +10,9 @@ use tfcond_value::{Cause, Reason};
 use super::{
     Basis, Discovery, Input, InputSource, Layer, Scenario, ScenarioEnv, ScenarioKind, var_file,
 };
+use crate::paths::{as_listed, join, relative};
 use crate::project::{Assignment, invalid};
-use crate::{ConfiguredScenario, Location, System};
+use crate::{ConfiguredScenario, Diagnostic, Fix, Location, System};
 
 impl Discovery<'_> {
     /// The scenarios that `tfcond.toml` declares for this root.
@@ -46,7 +48,7 @@ impl Discovery<'_> {
         scenario.layers.insert(after_environment, self.assigned(of_env));
 
         for (path, place) in &settings.var_files {
-            self.add_listed_file(&mut scenario, path, place);
+            self.add_listed_file(&mut scenario, &as_listed(self.reader, path), place);
         }
         let vars = settings.vars.iter().map(|it| (it.attribute.name.text.as_str(), it));
         scenario.layers.push(self.assigned(vars.clone()));
@@ -63,12 +65,27 @@ impl Discovery<'_> {
 
     fn add_listed_file(&mut self, scenario: &mut Scenario, path: &Path, place: &Location) {
         let Err(error) = self.reader.read(path) else { return self.add_file(scenario, path) };
-        let detail = format!(
-            "{} cannot be read: {error}. The path starts from the folder of this file.",
-            place.text()
-        );
-        self.problems.push(invalid(place.clone(), &detail));
+        let problem = match error.kind() {
+            ErrorKind::NotFound => self.missing_file(place),
+            _ => invalid(place.clone(), format!("{} cannot be read: {error}", place.text())),
+        };
+        self.problems.push(problem);
         scenario.layers.push(var_file::layer(self.reader, path));
+    }
+
+    /// Terraform's `-var-file` starts from the root, so that is the likely slip.
+    fn missing_file(&self, place: &Location) -> Diagnostic {
+        let mut problem = invalid(place.clone(), format!("There is no file at {}", place.text()))
+            .with_detail("The path starts from the folder of tfcond.toml.");
+        let from_root = join(self.dir, place.text().trim_matches(['"', '\'']));
+        if let Some(settings_dir) = place.file.path.parent()
+            && self.reader.read(&from_root).is_ok()
+        {
+            let meant = format!("{:?}", relative(&from_root, settings_dir));
+            problem.detail += &format!(" Did you mean {meant}?");
+            problem.fixes.push(Fix::correction(place.clone(), meant));
+        }
+        problem
     }
 
     fn assigned<'a>(

@@ -102,14 +102,14 @@ unknown = ["nodes", "password"]"#,
         expect![[r#"
             tfcond.toml:1 warning unused-setting `"legacy"`: "legacy" excludes nothing
               No file or folder that would be checked matches it. A pattern starts from the folder of this file; begin it with **/ to match at any depth.
-            tfcond.toml:4 error invalid-setting `"stack/{stack}"`: Invalid setting
-              "stack/{stack}" matches no folder with Terraform files. The path starts from the folder of this file.
-            tfcond.toml:8 error invalid-setting `"var/{stack}.tfvars"`: Invalid setting
-              "var/{stack}.tfvars" matches no file that goes with the paths before it, as for stack = "api". The path starts from the folder of this file.
-            tfcond.toml:10 error invalid-setting `"{enw}"`: Invalid setting
-              Nothing gives {enw} a value. Use it in root or var_files too, or write {{enw}} for the text itself.
-            tfcond.toml:14 error invalid-setting `"stacks/{a}{b}"`: Invalid setting
-              Put some text between two names, to show where the first ends.
+            tfcond.toml:4 error invalid-setting `"stack/{stack}"`: "stack/{stack}" matches no folder with Terraform files
+              The path starts from the folder of tfcond.toml.
+            tfcond.toml:8 error invalid-setting `"var/{stack}.tfvars"`: "var/{stack}.tfvars" matches no file that goes with the paths before it, as for stack = "api"
+              The path starts from the folder of tfcond.toml.
+            tfcond.toml:10 error invalid-setting `"{enw}"`: Nothing gives {enw} a value
+              Use it in root or var_files too, or write {{enw}} for the text itself.
+            tfcond.toml:14 error invalid-setting `"stacks/{a}{b}"`: Two names stand side by side
+              Put some text between them, to show where the first ends.
             tfcond.toml:18 error undeclared-input `node`: None of the 2 roots that are given "node" declares it
               Did you mean "nodes"?
               In scenario e.
@@ -135,8 +135,8 @@ size = 2
 name = "all"
 var_files = ["{env}.tfvars"]"#,
         expect![[r#"
-            tfcond.toml:2 error invalid-setting `"all"`: Invalid setting
-              This root gets two scenarios named "all": one for env = "a", and one for env = "b". Put {env} in the name.
+            tfcond.toml:2 error invalid-setting `"all"`: This root gets two scenarios named "all"
+              One is for env = "a", and one for env = "b". Put {env} in the name.
         "#]],
     );
 }
