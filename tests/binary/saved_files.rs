@@ -96,8 +96,8 @@ fn slips_in_native_syntax_are_named() {
 
 #[test]
 fn a_data_file_that_cannot_be_decoded_is_named() {
-    check(JSON, "{,}", r#"It was read from "data/my é.json"."#);
-    check(YAML, "a:\n\tb: 1", r#"It was read from "data/my é.yaml"."#);
+    check(JSON, "{,}", "--> data/my é.json:1:2");
+    check(YAML, "a:\n\tb: 1", "--> data/my é.yaml:2:1");
 
     let secret = r#"locals { a = jsondecode(file(sensitive("${"hun"}ter2"))) }"#;
     let report = run(&Folder::with(&[("main.tf", secret), ("hunter2", "{")]), &["check"]).stdout;

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::secrets::Mask;
-use tfcond_model::{Location, Package, Role, SourceFile};
+use tfcond_model::{Code, Location, Package, Role, SourceFile};
 use tfcond_syntax::{TextRange, TextSize};
 
 use crate::Judgement;
@@ -22,6 +22,7 @@ pub struct Excerpts<'a> {
     judgements: &'a [Arc<Judgement>],
     has_secrets: bool,
     readers_by_file: OnceCell<FxHashMap<&'a Path, Vec<&'a Judgement>>>,
+    broken_files: OnceCell<FxHashSet<&'a Path>>,
 }
 
 impl<'a> Excerpts<'a> {
@@ -30,6 +31,7 @@ impl<'a> Excerpts<'a> {
             judgements,
             has_secrets: judgements.iter().any(|it| it.loaded.secrets.is_wary()),
             readers_by_file: OnceCell::new(),
+            broken_files: OnceCell::new(),
         }
     }
 
@@ -72,11 +74,23 @@ impl<'a> Excerpts<'a> {
         readers_by_file.get(file).map_or(&[], Vec::as_slice)
     }
 
+    fn is_broken(&self, file: &SourceFile) -> bool {
+        let broken_files = self.broken_files.get_or_init(|| {
+            let all = self.judgements.iter().flat_map(|it| it.sightings()).map(|it| it.diagnostic);
+            let errors = all.filter(|it| it.code == Code::SyntaxError);
+            errors.map(|it| &*it.location.file.path).collect()
+        });
+        broken_files.contains(&*file.path)
+    }
+
     fn masks(&self, location: &Location, lines: TextRange) -> Vec<Mask> {
         let file = &location.file;
         if file.role == Role::Data {
             if !self.has_secrets {
                 return Vec::new();
+            }
+            if self.is_broken(file) || file.is_broken_settings() {
+                return whole_lines(location, lines);
             }
             // tfcond.toml is the one such file in which a secret itself may be marked.
             let of_roots =
@@ -105,6 +119,13 @@ fn sources_with_credentials(file: &Arc<SourceFile>) -> Vec<Mask> {
         Package::parse(source.text().trim_matches('"'), None).0.has_credentials()
     };
     sources.filter(has_credentials).map(|source| Mask::secret(source.range)).collect()
+}
+
+/// In a file that does not parse, nothing tells a key from a value.
+fn whole_lines(location: &Location, lines: TextRange) -> Vec<Mask> {
+    let text = &location.file.text[lines];
+    let indentation = TextSize::of(text) - TextSize::of(text.trim_start());
+    vec![Mask::doubtful(TextRange::new(lines.start() + indentation, lines.end()))]
 }
 
 /// Which call reads which file takes evaluating, so of a data file only the marked value and its

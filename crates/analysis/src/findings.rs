@@ -3,6 +3,7 @@
 mod blame;
 mod blanks;
 mod caveats;
+mod data_files;
 mod deployment;
 mod failure;
 mod influences;
@@ -12,10 +13,10 @@ mod refusals;
 mod state;
 mod suppositions;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::{
-    Basis, Caveat, Code, Diagnostic, Evaluation, Frame, Module, Node, Prediction, Role, Root, Rule,
-    Verdict, fragments,
+    Basis, Caveat, Code, Diagnostic, Evaluation, Frame, Module, Node, Prediction, Reader, Role,
+    Root, Rule, Verdict, fragments,
 };
 
 use self::caveats::Caveats;
@@ -47,6 +48,12 @@ impl<'a> Findings<'a> {
     /// Adds what holds whatever the inputs are.
     pub(crate) fn add_all(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
         diagnostics.into_iter().for_each(|diagnostic| self.add(diagnostic, None, None));
+    }
+
+    /// Adds what was found in loading the root.
+    pub(crate) fn add_root(&mut self, reader: &Reader) {
+        let root = self.root;
+        self.add_all(root.problems.iter().flat_map(|it| data_files::of_wrapper(it, root, reader)));
     }
 
     pub(crate) fn add_module(&mut self, module: &Module) {
@@ -87,7 +94,12 @@ impl<'a> Findings<'a> {
             diagnostics.iter_mut().for_each(|it| note.add_to(it));
             self.add_failure(verdict, diagnostics, caveat);
         }
+        let mut moved = FxHashSet::default();
         for (node, mut diagnostic) in faults {
+            let place = (node, diagnostic.location.clone());
+            if moved.contains(&place) {
+                continue;
+            }
             diagnostic.caveats.extend(caveats.of_fault(node, &diagnostic));
             state_notes.of_fault(node, &diagnostic, self.settings).add_to(&mut diagnostic);
             if evaluation.scenario.basis != Basis::Stated && blanks::marks_placeholder(&diagnostic)
@@ -96,7 +108,15 @@ impl<'a> Findings<'a> {
             }
             diagnostic.location = blame::outside_installed(node.instance, diagnostic.location);
             let frame = (!evaluation.is_validation()).then(|| node.frame());
-            self.add(diagnostic, None, frame);
+            let errors = evaluation
+                .budget
+                .draw_on(&mut steps, || data_files::of_fault(node, &place.1, &diagnostic));
+            if errors.is_some() {
+                moved.insert(place);
+            }
+            for diagnostic in errors.unwrap_or_else(|| vec![diagnostic]) {
+                self.add(diagnostic, None, frame);
+            }
         }
         self.add_all(prediction.iter().flat_map(|prediction| &prediction.problems).cloned());
     }

@@ -16,9 +16,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use tfcond_model::wording::enumerate;
-use tfcond_model::{
-    Input, InputSource, Instance, Location, Role, Scenario, Symbol, VariableSource,
-};
+use tfcond_model::{Input, InputSource, Instance, Location, Role, Symbol, VariableSource};
 use tfcond_syntax::{Attribute, TextRange, TextSize};
 
 use self::value_rows::ValueRows;
@@ -31,6 +29,9 @@ use crate::{Analysis, Settings, markdown};
 const MOST_LABELS: usize = 3;
 /// A longer list of names is cut to its first.
 const LONGEST_LIST: usize = 80;
+
+/// The scenario `default`, which would read as a workspace or as a variable's default.
+const DEFAULT_INPUTS: &str = "the default inputs";
 
 const NOT_EVALUATED: &str = "Not evaluated: with the known inputs, this block has no instances, or \
     the loop around this has no elements.";
@@ -176,7 +177,9 @@ impl Page<'_> {
         let rest = if is_cut { "Not all var files, test runs and callers are shown." } else { "" };
         let note = self.note.unwrap_or_default();
         let examples = markdown::block("hcl", &self.examples.unwrap_or_default());
-        let parts = [&heading, &values, note, divider, &verdicts, rest, &examples];
+        // Without a title, `# passes` would read as one more verdict.
+        let title = if examples.is_empty() { "" } else { "Made-up inputs, to show what it tests:" };
+        let parts = [&heading, &values, note, divider, &verdicts, rest, title, &examples];
         let markdown = parts.into_iter().filter(|part| !part.is_empty()).join("\n\n");
         Some(Hover { location: self.position.site.locate(range), markdown })
     }
@@ -187,7 +190,8 @@ fn name_labels(labels: &[String], has_peers: bool, format: fn(&str) -> String) -
     if !has_peers && labels.iter().all(String::is_empty) {
         return None;
     }
-    let name = |label: &String| format(if label.is_empty() { Scenario::DEFAULT } else { label });
+    let name =
+        |label: &String| if label.is_empty() { DEFAULT_INPUTS.to_owned() } else { format(label) };
     let names = labels.iter().unique().map(name).collect_vec();
     let list = enumerate(&names, MOST_LABELS);
     if list.len() > LONGEST_LIST && names.len() > 1 {

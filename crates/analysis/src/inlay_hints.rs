@@ -52,7 +52,11 @@ fn of_runs(file: &Arc<SourceFile>, judgements: &[Arc<Judgement>]) -> Vec<InlayHi
     let hint = |block: Located<Block>| {
         let outcome = by_name.get_mut(&block.labels.first()?.text)?.pop_front()?;
         let gist = outcome.gist().map(|it| format!(": {it}")).unwrap_or_default();
-        let label = format!("{} {}{gist}", outcome.symbol(), outcome.name());
+        let label = if outcome.would_pass() {
+            format!("{} {}", symbol(Status::Pass), Status::Pass.name())
+        } else {
+            format!("{} {}{gist}", outcome.symbol(), outcome.name())
+        };
         InlayHint::new(file, block.location().range, label)
     };
     file.blocks().filter(|block| block.kind.text == "run").filter_map(hint).collect()
@@ -119,7 +123,14 @@ fn label(results: &[&RuleResult]) -> String {
             _ if status.is_bad() => names_or_count(group),
             _ => group.len().to_string(),
         };
-        parts.push(format!("{} {what}", symbol(status)));
+        // Nobody has to look up a tick or a cross.
+        let words = match status {
+            _ if what == status.name() => what,
+            Status::Pass | Status::Fail => what,
+            Status::Error => format!("error: {what}"),
+            Status::Unknown => format!("{what} unknown"),
+        };
+        parts.push(format!("{} {words}", symbol(status)));
     }
     if !excused.is_empty() {
         parts.push(format!("({} expected to fail)", excused.len()));
@@ -200,7 +211,7 @@ run "huge" {
             SCENARIOS,
             SCENARIOS,
             expect![[r#"
-                2: ✓ 1  ✗ prod  ? 1  (1 expected to fail)
+                2: ✓ 1  ✗ prod  ? 1 unknown  (1 expected to fail)
             "#]],
         );
     }
@@ -211,7 +222,7 @@ run "huge" {
             SCENARIOS,
             &format!("locals {{}}\n{SCENARIOS}"),
             expect![[r#"
-                4: ✓ 1  ✗ prod  ? 1  (1 expected to fail)
+                4: ✓ 1  ✗ prod  ? 1 unknown  (1 expected to fail)
             "#]],
         );
         let another = "check \"a\" {\n  assert {\n    condition = true\n  }\n}";
@@ -246,7 +257,7 @@ run "huge" {
             expect![[r#"
                 4: ✓ 2  ✗ c
                 8: ✗ 3
-                12: ! 3
+                12: ! error: 3
                 21: ✓ pass
                 25: ✗ fail
                 34: no instance

@@ -38,7 +38,7 @@ pub struct RuleLandmark {
 impl Landmarks {
     /// Such as `module.web.ports[2]`. Empty for a place that is in no block or attribute.
     pub fn place(&mut self, sighting: Sighting) -> String {
-        let location = &sighting.diagnostic.location;
+        let (_, location) = sighting.diagnostic.as_first_released();
         // It is about the whole file, whatever stands first in it.
         if location.range == TextRange::default() {
             return String::new();

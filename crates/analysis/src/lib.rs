@@ -62,6 +62,7 @@ pub use crate::judgement::{
     Judgement, Mark, RuleResult, RunResult, ScenarioSummary, diagnostics, mark,
 };
 pub use crate::landmarks::{Landmarks, RuleLandmark};
+pub use crate::policy::in_editor;
 pub use crate::runs::{Doubt, RunOutcome, Suite, TestedFile, TestedRun};
 pub use crate::settings::{Scope, Settings};
 pub use crate::signature::SignatureHelp;
@@ -117,6 +118,11 @@ impl Analysis {
     pub fn is_module(&self, dir: &Path) -> bool {
         let reader = self.snapshot.reader();
         reader.is_module(dir) || tfcond_terragrunt::unit_in(&reader, dir, &Arc::default()).is_some()
+    }
+
+    /// The pattern in `tfcond.toml` that excludes `path`.
+    pub fn exclusion(&self, path: &Path) -> Option<Location> {
+        self.snapshot.reader().project(path).exclusion(path).cloned()
     }
 
     /// The folder of the nearest module around `file`.

@@ -1,11 +1,14 @@
 //! The one place that decides whether a diagnostic is shown, and how gravely.
 
+mod echo;
+mod half_typed;
 mod place;
 mod silence;
 
 use tfcond_model::secrets::Mask;
 use tfcond_model::{Caveat, Code, Diagnostic, Root, Rule, Severity, Silencer};
 
+pub use self::echo::in_editor;
 pub(crate) use self::silence::{DIRECTIVE, applies as is_silenced, useless_comments};
 
 enum Treatment {
@@ -95,6 +98,9 @@ pub(crate) fn apply(
     rule: Option<&Rule>,
     root: &Root,
 ) -> Option<Diagnostic> {
+    if half_typed::follows_from_syntax_error(&diagnostic, rule) {
+        return None;
+    }
     let mut diagnostic = place::in_editable_text(diagnostic, root)?;
     for caveat in diagnostic.caveats.clone() {
         match treatment(&caveat) {
@@ -117,7 +123,9 @@ pub(crate) fn apply(
     {
         diagnostic.severity = severity;
     }
-    if chosen == Some(&None) || root.project.excludes(&diagnostic.location.file.path) {
+    let places = [Some(&diagnostic.location), diagnostic.former_location.as_ref()];
+    let is_excluded = places.iter().flatten().any(|it| root.project.excludes(&it.file.path));
+    if chosen == Some(&None) || is_excluded {
         diagnostic.silenced_by = Some(Silencer::Settings);
     } else if is_silenced(&diagnostic, rule) {
         diagnostic.silenced_by = Some(Silencer::Comment);

@@ -161,15 +161,19 @@ impl Position {
     /// The innermost expression here, once for each turn of the `dynamic` blocks and `for`
     /// expressions around it, with the keys of those turns.
     pub(crate) fn cursors<'e>(&'e self, frame: Frame<'e>) -> Vec<(String, Cursor<'e>)> {
-        let Some(attribute) = self.value() else { return Vec::new() };
-
         let range = TextRange::empty(self.offset);
-        let cursors = self.environments(frame).into_iter().flat_map(|(outer, environment)| {
-            cursors_at(environment.at(&attribute.value), range)
-                .into_iter()
-                .map(move |(turn, it)| (format!("{outer}{turn}"), it))
+        let cursors = self.values(frame).into_iter().flat_map(|(outer, whole)| {
+            let inner = cursors_at(whole, range).into_iter();
+            inner.map(move |(turn, it)| (format!("{outer}{turn}"), it))
         });
         cursors.take(MOST_TURNS).collect()
+    }
+
+    /// The attribute's whole value, once for each turn of the `dynamic` blocks around it.
+    pub(crate) fn values<'e>(&'e self, frame: Frame<'e>) -> Vec<(String, Cursor<'e>)> {
+        let Some(attribute) = self.value() else { return Vec::new() };
+        let environments = self.environments(frame).into_iter();
+        environments.map(|(turn, environment)| (turn, environment.at(&attribute.value))).collect()
     }
 
     /// What this place sees in each turn of the `dynamic` blocks around it, with that turn's indexes.

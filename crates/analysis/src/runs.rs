@@ -6,7 +6,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_model::wording::excerpt;
-use tfcond_model::{Code, Diagnostic, Location, Role, Run, Scenario, SourceFile, Status};
+use tfcond_model::{
+    Code, Diagnostic, Location, Prediction, Role, Run, Scenario, SourceFile, Status,
+};
 use tfcond_value::{Cause, Reason};
 
 use crate::findings::{self, Sighting};
@@ -78,6 +80,12 @@ impl RunOutcome {
             RunOutcome::Skip { after } => format!("run \"{after}\" ends in an error"),
         };
         Some(excerpt(&gist).replace(char::is_control, " "))
+    }
+
+    /// Whether only an error elsewhere in its file keeps it from passing. While that is being typed,
+    /// the editor goes on showing a pass.
+    pub(crate) fn would_pass(&self) -> bool {
+        matches!(self, RunOutcome::Unknown(doubt) if Prediction::would_pass(&doubt.reason))
     }
 
     pub(crate) fn symbol(&self) -> char {

@@ -51,13 +51,14 @@ impl Converter<'_> {
             let location = self.location(&related.location)?;
             Some(lsp::DiagnosticRelatedInformation { location, message: related.message.clone() })
         });
+        let (shown_severity, message) = tfcond_analysis::in_editor(diagnostic);
         lsp::Diagnostic {
             related_information: Some(related.collect::<Vec<_>>()).filter(|it| !it.is_empty()),
             range: self.range(&diagnostic.location),
-            severity: Some(severity(diagnostic.severity)),
+            severity: Some(severity(shown_severity)),
             code: Some(lsp::NumberOrString::String(diagnostic.code.name().to_owned())),
             source: Some("tfcond".to_owned()),
-            message: diagnostic.message(),
+            message,
             ..lsp::Diagnostic::default()
         }
     }

@@ -13,6 +13,8 @@ pub struct Diagnostic {
     pub code: Code,
     /// The code that earlier releases gave it, which users' comments, settings and baselines name.
     pub former_code: Option<Code>,
+    /// Where earlier releases marked it, and so where those comments and baselines point.
+    pub former_location: Option<Location>,
     /// That of its code, until the policy has weighed the caveats and the user's settings.
     pub severity: Severity,
     pub caveats: Vec<Caveat>,
@@ -150,6 +152,7 @@ impl Diagnostic {
         Diagnostic {
             code,
             former_code: None,
+            former_location: None,
             severity: code.severity(),
             caveats: Vec::new(),
             summary: summary.into(),

@@ -4,6 +4,7 @@ mod call;
 mod cycles;
 mod definition;
 mod forms;
+mod half_typed;
 pub(crate) mod language;
 mod lower;
 mod moves;
@@ -234,7 +235,7 @@ impl Module {
 
     /// Whether `name` may be declared in text that could not be read.
     pub(crate) fn may_hide(&self, name: &str) -> bool {
-        self.is_partial || self.broken_text_may_hide(name)
+        self.is_partial || self.broken_text_may_hide(name) || self.has_nameless_block()
     }
 
     fn broken_text_may_hide(&self, name: &str) -> bool {

@@ -130,6 +130,10 @@ impl SourceFile {
 
     /// Whether `name` occurs in text that was skipped, and so may be declared or set there.
     pub fn may_hide(&self, name: &str) -> bool {
+        self.may_hide_among(name, |_| true)
+    }
+
+    pub(crate) fn may_hide_among(&self, name: &str, counts: impl Fn(TextRange) -> bool) -> bool {
         let has_skipped_text = |item: &&Item| match &item.structure {
             Some(Structure::Attribute(_)) => false,
             Some(Structure::Block(block)) => block.body.has_gaps,
@@ -138,7 +142,8 @@ impl SourceFile {
         let skipped = self.skipped.get_or_init(|| {
             self.syntax.items.iter().filter(has_skipped_text).map(|it| self.extent(it)).collect()
         });
-        self.is_utf16() || skipped.iter().any(|&range| has_word(&self.text[range], name))
+        self.is_utf16()
+            || skipped.iter().any(|&range| counts(range) && has_word(&self.text[range], name))
     }
 
     /// The text that an item stands for. One error loses all of a JSON file.

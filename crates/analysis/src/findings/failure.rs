@@ -6,9 +6,11 @@ use tfcond_model::{
     Caveat, Code, Cursor, Fix, Input, Location, Outcome, Role, Symbol, Table, VariableSource,
     Verdict,
 };
+use tfcond_syntax::ExprKind;
 use tfcond_value::Value;
 
 use super::blame::{self, Suspicion};
+use super::data_files;
 use crate::descent::cursors_at;
 use crate::explain::{self, Explanation, TestedValue};
 use crate::{Diagnostic, ReferencedValue, Related, values};
@@ -32,6 +34,10 @@ pub(super) fn diagnostics(verdict: &Verdict, explain: bool) -> Vec<Diagnostic> {
             diagnostic.is_echo = false;
         }
     }
+    if let Outcome::Error(error) = &verdict.outcome {
+        let place = verdict.rule.block.site.locate(error.range);
+        return data_files::of_crash(verdict, &place, &diagnostics[0]).unwrap_or(diagnostics);
+    }
     diagnostics
 }
 
@@ -47,8 +53,9 @@ fn failed(verdict: &Verdict, message: &str, explain: bool) -> Vec<Diagnostic> {
         causes.clear();
     }
     let values = values::of(verdict);
+    let has_half_typed_message = rule.message().is_some_and(|it| it.kind == ExprKind::Invalid);
     let diagnostic = |location: Location, causes: &[&Explanation]| {
-        let summary = if message.is_empty() {
+        let summary = if message.is_empty() || has_half_typed_message {
             format!("The {} fails", rule.kind.name())
         } else {
             message.to_owned()
@@ -196,6 +203,12 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
     unwritten_inputs(verdict).for_each(|line| main.add_line(&line));
 
     let places = crash_places(verdict, &tested);
+    if is_wrong_for_any_value(verdict, error) {
+        if let Some(place) = places.into_iter().next() {
+            (main.former_code, main.former_location) = (Some(main.code), Some(place));
+        }
+        return vec![main];
+    }
     let related =
         vec![Related::new(location, format!("The {} that cannot be evaluated", rule.kind.name()))];
     let on_value = |place: &Location| Diagnostic {
@@ -208,6 +221,37 @@ fn crashed(verdict: &Verdict, error: &Error, explain: bool) -> Vec<Diagnostic> {
     main.is_echo = !places.is_empty();
     main.related = places.iter().map(value_source).collect();
     on_values.into_iter().chain([main]).collect()
+}
+
+/// Whether it is the rule that has to change, as it is while a name in it is half typed.
+fn is_wrong_for_any_value(verdict: &Verdict, error: &Error) -> bool {
+    let Some(whole) = verdict.rule.expression_around(error.range) else { return false };
+    let whole = verdict.environment().at(whole);
+    match error.kind {
+        ErrorKind::UnknownFunction | ErrorKind::Arity => true,
+        ErrorKind::MissingAttribute => {
+            cursors_at(whole, error.range).first().is_some_and(|(_, it)| has_declared_type(it))
+        }
+        // It has a value, but of a type that no condition or message can have.
+        _ if error.range == whole.expr.range => {
+            whole.value().is_ok_and(|it| !it.is_null() && it.marks().is_empty())
+        }
+        _ => false,
+    }
+}
+
+/// Whether `reference` reads a variable whose type leaves no attribute open.
+fn has_declared_type(reference: &Cursor) -> bool {
+    let (source, steps) = reference.expr.split();
+    let ExprKind::Variable(root) = &source.kind else { return false };
+    if let Some(binding) = reference.environment.binding(root) {
+        return binding.element.as_ref().is_some_and(|it| has_declared_type(&it.collection));
+    }
+    let module = reference.environment.frame.instance.module();
+    match module.referent(root, steps) {
+        Some(Symbol::Variable(index)) => !module.variables[index].ty().has_dynamic(),
+        _ => false,
+    }
 }
 
 /// The part of `whole` at fault, in the first turns of its `for` expressions that crash.

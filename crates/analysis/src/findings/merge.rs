@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tfcond_model::{Code, Diagnostic, Occurrence, Root, Table, Within};
+use tfcond_model::{Code, Diagnostic, Occurrence, Related, Role, Root, Table, Within};
 
 use super::occurrence;
 use crate::Settings;
@@ -53,6 +53,8 @@ pub fn merge<'a>(
             let first = first_copies.entry((file.clone(), range, rule.text()));
             first.or_insert_with(|| (real_path(&rule.file.path), rule.range.start())).clone()
         });
+        // A broken data file is one mistake, however many rules read it.
+        let rule = if *code == Code::SyntaxError { None } else { rule };
         let key = (file, range.start(), range.end(), code, rule.ok_or(summary));
         groups.entry(key).or_default().push(sighting);
     }
@@ -61,7 +63,7 @@ pub fn merge<'a>(
     let mut merged = Vec::new();
     for (file, groups) in &groups.into_iter().chunk_by(|((file, ..), _)| file.clone()) {
         let in_file = groups.filter_map(|(_, group)| merge_alike(group, &file, real_path));
-        merged.extend(without_foreseen(in_file));
+        merged.extend(with_each_unset_once(without_foreseen(in_file)));
     }
     merged
 }
@@ -74,6 +76,25 @@ fn without_foreseen(diagnostics: impl Iterator<Item = Diagnostic>) -> Vec<Diagno
             Some(last) => kept.push(graver(last, next)),
             None => kept.push(next),
         }
+    }
+    kept
+}
+
+/// A new variable is missing from every run of a test file, and one line sets it for them all.
+fn with_each_unset_once(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut kept: Vec<Diagnostic> = Vec::new();
+    let mut firsts: Table<String, usize> = Table::default();
+    for next in diagnostics {
+        if next.code == Code::MissingInput && next.location.file.role == Role::Test {
+            let first = *firsts.entry(next.summary.clone()).or_insert(kept.len());
+            if let Some(first) = kept.get_mut(first) {
+                if first.related.len() < MOST_RELATED {
+                    first.related.push(Related::new(next.location, "This run has none either"));
+                }
+                continue;
+            }
+        }
+        kept.push(next);
     }
     kept
 }
@@ -94,6 +115,9 @@ fn merge_alike(
     let occurrences: Option<Vec<_>> = group.iter().map(|it| it.occurrence()).collect();
     let occurrences = occurrences.unwrap_or_default();
     merged.occurrences = occurrences.iter().copied().cloned().collect();
+    if merged.code == Code::SyntaxError && merged.location.file.role == Role::Data {
+        return Some(merged);
+    }
     occurrence::lines(&occurrences).iter().for_each(|line| merged.add_line(line));
     if group.iter().any(|&it| leaves_root_unsaid(it, file)) {
         let roots = group.iter().map(|it| it.root_name()).unique().collect_vec();

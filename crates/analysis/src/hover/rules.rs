@@ -6,6 +6,7 @@ use tfcond_model::{Instance, Origin, Outcome, Rule, Status, Symbol, Verdict};
 use tfcond_syntax::ExprKind;
 
 use super::expression::describe_origin;
+use super::verdict_rows::Answer;
 use super::{Heading, Page};
 use crate::wording::occurrence;
 use crate::{explain, markdown, values};
@@ -38,7 +39,7 @@ impl Page<'_> {
         }
         for verdict in instance.verdicts(rule) {
             let label = occurrence(verdict.frame, self.settings);
-            self.verdicts.add(Default::default(), verdict.outcome.status(), label, || {
+            self.verdicts.add(Default::default(), Answer::of(&verdict), label, || {
                 if is_on_reference { message(&verdict).join("\n") } else { detail(&verdict, true) }
             });
         }
@@ -74,8 +75,8 @@ impl Page<'_> {
             for verdict in instance.verdicts(rule) {
                 let rule =
                     (number, excerpt(&instance.evaluation.root.quote(&rule.condition_location())));
-                let status = verdict.outcome.status();
-                self.verdicts.add(rule, status, label.clone(), || detail(&verdict, false));
+                self.verdicts
+                    .add(rule, Answer::of(&verdict), label.clone(), || detail(&verdict, false));
             }
         }
     }
@@ -92,6 +93,9 @@ fn detail(verdict: &Verdict, with_values: bool) -> String {
     }
     let mut values = if with_values { values::of(verdict) } else { Vec::new() };
     values.retain(|value| !value.is_given_in(&causes));
+    if let Outcome::Unknown(reason) = &verdict.outcome {
+        values.retain(|value| !value.statement.ends_with(reason.as_str()));
+    }
     let values = values.iter().map(ToString::to_string).take(MOST_LINES);
     message(verdict).into_iter().chain(causes).chain(values).join("\n")
 }

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 use tfcond_model::wording::{enumerate, excerpt};
-use tfcond_model::{Diagnostic, Location, Role};
+use tfcond_model::{Diagnostic, Location, Role, Status};
 
 use super::{Hover, MOST_LABELS};
 use crate::position::Position;
-use crate::{Analysis, Doubt, Judgement, RunOutcome, markdown};
+use crate::{Analysis, Doubt, Judgement, RunOutcome, markdown, wording};
 
 const MOST_CAUSES: usize = 5;
 
@@ -23,6 +23,15 @@ impl Analysis {
         let judgement = self.judge(&self.root_of(file)?);
         let run = judgement.runs_in(file).into_iter().find(|run| run.header == header)?;
 
+        if run.outcome.would_pass() {
+            let markdown = format!(
+                "{} **pass**, once the error elsewhere in this file is mended: run {}\n\n\
+                Until then, Terraform starts none of the runs.",
+                wording::symbol(Status::Pass),
+                markdown::code(&run.name)
+            );
+            return Some(Hover { location: header, markdown });
+        }
         let (symbol, status) = (run.outcome.symbol(), run.outcome.name());
         let heading = format!("{symbol} **{status}**: run {}", markdown::code(&run.name));
         let sections = match &run.outcome {

@@ -192,19 +192,19 @@ roads = {
             == r.la$0nes
             `r.lanes`: `number`
             ```hcl
-            # default
-            unknown, because var.roads is given no value
             # ["lane"] in dev.tfvars and ["lane"] in prod.tfvars · from dev.tfvars:1, prod.tfvars:3
             1
             # ["ring"] in prod.tfvars · from prod.tfvars:2
             6
+            # the default inputs
+            unknown, because var.roads is given no value
             ```
             ---
             ✗ **fail** for `prod.tfvars`
             ````text
             Too *wide*: <b>[x](y)</b> ```.
             ````
-            ? **unknown** for `default`
+            ? **unknown** for the default inputs
             ```text
             Unknown, because var.roads is given no value.
             ```
@@ -219,7 +219,7 @@ roads = {
             ````text
             Too *wide*: <b>[x](y)</b> ```.
             ````
-            ? **unknown** for `default`
+            ? **unknown** for the default inputs
             ```text
             Unknown, because var.roads is given no value.
             ```
@@ -231,11 +231,10 @@ roads = {
             Too *wide*: <b>[x](y)</b> ```.
             var.roads["ring"].lanes is 6, which is not <= var.max (3)
             ````
-            ? **unknown** for `default`
+            ? **unknown** for the default inputs
             ```text
             Unknown, because var.roads is given no value.
             var.max is 3
-            var.roads is unknown, because var.roads is given no value
             ```
             ✓ **pass** for `dev.tfvars`
             ```text
@@ -266,8 +265,6 @@ roads = {
             == variable "ro$0ads"
             `var.roads`: `map(object({ lanes = number }))`
             ```hcl
-            # default
-            unknown, because var.roads is given no value
             # dev.tfvars · from dev.tfvars:1
             {
               lane = {
@@ -283,6 +280,8 @@ roads = {
                 lanes = 6
               }
             }
+            # the default inputs
+            unknown, because var.roads is given no value
             ```
             ---
             ✗ **fail** for `prod.tfvars`: `alltrue([for r in var.roads : r.lanes <= var.max])`
@@ -290,12 +289,12 @@ roads = {
             Too *wide*: <b>[x](y)</b> ```.
             var.roads["ring"].lanes is 6, which is not <= var.max (3)
             ````
-            ? **unknown** for `default`: `alltrue([for r in var.roads : r.lanes <= var.max])`
+            ? **unknown** for the default inputs: `alltrue([for r in var.roads : r.lanes <= var.max])`
             ```text
             Unknown, because var.roads is given no value.
             ```
             ✓ **pass** for `dev.tfvars`: `alltrue([for r in var.roads : r.lanes <= var.max])`
-            ? **unknown** for `default`: `length(var.roads) > 0`
+            ? **unknown** for the default inputs: `length(var.roads) > 0`
             ```text
             Unknown, because var.roads is given no value.
             ```
@@ -356,12 +355,12 @@ variable "range" {
             ```
             Whether the value is null.
             ```hcl
-            # default
-            unknown, because var.range is given no value
             # module.by_pool
             true
             # module.by_range
             false
+            # the default inputs
+            unknown, because var.range is given no value
             ```
             ---
             ! **error** for `module.by_pool`
@@ -370,10 +369,9 @@ variable "range" {
             Arguments are all evaluated before anytrue is called, so the first element guards nothing. Write a ? true : b in place of anytrue([a, b]).
             var.range is null
             ```
-            ? **unknown** for `default`
+            ? **unknown** for the default inputs
             ```text
             Unknown, because var.range is given no value.
-            var.range is unknown, because var.range is given no value
             ```
             ✓ **pass** for `module.by_range`
             ```text
@@ -382,12 +380,12 @@ variable "range" {
             == var.ra$0nge
             `var.range`: `string`
             ```hcl
-            # default
-            unknown, because var.range is given no value
             # module.by_pool · from main.tf:3
             null
             # module.by_range · from main.tf:7
             "10.0.0.0/8"
+            # the default inputs
+            unknown, because var.range is given no value
             ```
             ---
             ! **error** for `module.by_pool`
@@ -395,7 +393,7 @@ variable "range" {
             Invalid function argument: The "prefix" argument of provider::assert::cidr is invalid: it must not be null.
             Arguments are all evaluated before anytrue is called, so the first element guards nothing. Write a ? true : b in place of anytrue([a, b]).
             ```
-            ? **unknown** for `default`
+            ? **unknown** for the default inputs
             ```text
             Unknown, because var.range is given no value.
             ```
@@ -426,7 +424,7 @@ output "size" { value = var.size }
             == var.si$0ze
             `var.size`: `number`
             ```hcl
-            1  # default · from the default at inner/main.tf:1
+            1  # the default inputs · from the default at inner/main.tf:1
             7  # module.outer.module.inner and module.inner in outer · from outer/main.tf:3
             ```
         "#]],

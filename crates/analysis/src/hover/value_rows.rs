@@ -64,11 +64,13 @@ impl ValueRows {
             return String::new();
         }
         let lines_each = MOST_LINES / self.rows.len();
-        let texts: Vec<String> = self.rows.iter().map(|row| row.text(lines_each)).collect();
+        // What is known is the answer, so it comes first.
+        let rows = self.rows.iter().sorted_by_key(|row| row.is_unknown()).collect_vec();
+        let texts: Vec<String> = rows.iter().map(|row| row.text(lines_each)).collect();
         let is_short = |text: &String| text.len() <= WIDEST_BESIDE && !text.contains('\n');
         let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0);
         let (is_table, has_own_types) = (texts.iter().all(is_short), self.shared_type().is_none());
-        let lines = self.rows.iter().zip(&texts).map(|(row, text)| {
+        let lines = rows.iter().zip(&texts).map(|(row, text)| {
             match row.comment(self.rows.len() > 1, has_own_types) {
                 comment if comment.is_empty() => text.clone(),
                 comment if is_table => format!("{text:width$}  # {comment}"),
@@ -81,6 +83,10 @@ impl ValueRows {
 }
 
 impl Row {
+    fn is_unknown(&self) -> bool {
+        self.answer.as_ref().is_ok_and(|value| !value.is_known())
+    }
+
     fn type_name(&self) -> Option<String> {
         let value = self.answer.as_ref().ok()?;
         (!value.is_untyped() && value.deep_marks().is_empty()).then(|| type_name(&value.ty()))

@@ -1,7 +1,7 @@
 //! One row for each different verdict, with the instances and scenarios that give it.
 
 use itertools::Itertools;
-use tfcond_model::{Status, Table};
+use tfcond_model::{Status, Table, Verdict};
 
 use super::name_labels;
 use crate::markdown;
@@ -13,7 +13,30 @@ const MOST_EXPLAINED: usize = 30;
 
 /// By condition, which is empty if the hover is on the rule itself.
 #[derive(Default)]
-pub(super) struct VerdictRows(Table<(usize, String), Table<Status, Group>>);
+pub(super) struct VerdictRows(Table<(usize, String), Table<Answer, Group>>);
+
+/// Ordered from the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Answer {
+    Plain(Status),
+    ExpectedFailure,
+}
+
+impl Answer {
+    pub(super) fn of(verdict: &Verdict) -> Answer {
+        if verdict.is_expected_failure() {
+            return Answer::ExpectedFailure;
+        }
+        Answer::Plain(verdict.outcome.status())
+    }
+
+    fn markdown(self) -> String {
+        match self {
+            Answer::Plain(status) => format!("{} **{}**", symbol(status), status.name()),
+            Answer::ExpectedFailure => "**fail**, as the test expects,".to_owned(),
+        }
+    }
+}
 
 #[derive(Default)]
 struct Group {
@@ -28,11 +51,11 @@ impl VerdictRows {
     pub(super) fn add(
         &mut self,
         rule: (usize, String),
-        status: Status,
+        answer: Answer,
         label: String,
         detail: impl FnOnce() -> String,
     ) {
-        let group = self.0.entry(rule).or_default().entry(status).or_default();
+        let group = self.0.entry(rule).or_default().entry(answer).or_default();
         group.count += 1;
         let rows = &mut group.labels_by_detail;
         // Details take evaluating, so only the first verdicts get one, unless they have had none.
@@ -51,16 +74,16 @@ impl VerdictRows {
         let rules = self.0.iter().sorted_by_key(|(_, groups)| groups.keys().min());
         let mut sections = rules.flat_map(|((_, condition), groups)| {
             let has_peers = groups.len() > 1;
-            let groups = groups.iter().sorted_by_key(|(status, _)| *status);
-            groups.flat_map(move |(&status, group)| group.sections(status, condition, has_peers))
+            let groups = groups.iter().sorted_by_key(|(answer, _)| *answer);
+            groups.flat_map(move |(&answer, group)| group.sections(answer, condition, has_peers))
         });
         sections.join("\n\n")
     }
 }
 
 impl Group {
-    fn sections(&self, status: Status, condition: &str, has_peers: bool) -> Vec<String> {
-        let verdict = format!("{} **{}**", symbol(status), status.name());
+    fn sections(&self, answer: Answer, condition: &str, has_peers: bool) -> Vec<String> {
+        let verdict = answer.markdown();
         let subject = match condition {
             "" => String::new(),
             _ => format!(": {}", markdown::code(condition)),

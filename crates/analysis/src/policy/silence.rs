@@ -15,6 +15,7 @@ pub(crate) fn applies(diagnostic: &Diagnostic, rule: Option<&Rule>) -> bool {
     let is_silenced =
         |location: &Location| diagnostic.codes().any(|code| is_silenced(location, code));
     is_silenced(&diagnostic.location)
+        || diagnostic.former_location.as_ref().is_some_and(is_silenced)
         || rule.is_some_and(|rule| {
             is_silenced(&rule.block.header_location()) || is_silenced(&rule.condition_location())
         })

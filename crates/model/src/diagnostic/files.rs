@@ -10,6 +10,14 @@ use super::{Caveat, Diagnostic};
 use crate::{Code, Location, MAX_FILE_BYTES, SourceFile};
 
 impl Diagnostic {
+    /// The code and the place that baselines know it by, which stay when it moves to a data file.
+    pub fn as_first_released(&self) -> (Code, &Location) {
+        match (self.former_code, &self.former_location) {
+            (Some(code), Some(location)) => (code, location),
+            _ => (self.code, &self.location),
+        }
+    }
+
     pub(crate) fn encrypted(path: &Path) -> Diagnostic {
         Diagnostic::new(Code::UnreadableSource, Location::start_of(path), "This file is encrypted")
             .with_detail("What it declares or sets is unknown. Decrypt it to have that judged.")

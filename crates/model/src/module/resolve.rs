@@ -349,7 +349,7 @@ impl Module {
             Target::Resource(it) => ("resource", &it.name, self.resources_like(it).collect()),
             _ => return None,
         };
-        if self.may_hide(name) {
+        if self.may_hide(name) || matches!(target, Target::Local(_)) && self.may_start_local(name) {
             return None;
         }
         let prefix = match target {

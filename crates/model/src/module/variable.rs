@@ -10,6 +10,7 @@ use tfcond_value::{
 
 use super::Definition;
 use super::definition::invalid;
+use super::half_typed::may_start_attribute;
 use super::language::VARIABLE;
 use super::secrecy;
 use crate::{Code, Diagnostic, Located, Location};
@@ -53,6 +54,9 @@ impl Variable {
             marks: declared_marks(definition),
             may_be_secret: secrecy::is_in_doubt(definition, &VARIABLE),
         };
+        if may_start_attribute(&definition.block, "type") {
+            variable.constraint = None;
+        }
         variable.read_layer(&definition.block, problems);
         if definition.is_overridden() {
             variable.read_overrides(&definition.overrides, problems);

@@ -78,8 +78,8 @@ impl Layer {
 
     /// The layer of a file that may set any variable that `text` names, or any at all without one.
     pub(super) fn unreadable(path: &Path, text: Option<Arc<SourceFile>>) -> Layer {
-        let reason =
-            Reason::new(Cause::UnreadableFile, format!("{} cannot be read", file_name(path)));
+        let trouble = if text.is_some() { "has a syntax error" } else { "cannot be read" };
+        let reason = Reason::new(Cause::UnreadableFile, format!("{} {trouble}", file_name(path)));
         let input =
             Input { value: Value::unknown(Type::Dynamic, reason), source: InputSource::Unreadable };
         Layer { file: Some(path.into()), lost: Some(Lost { input, text }), ..Layer::default() }

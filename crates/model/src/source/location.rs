@@ -48,6 +48,11 @@ impl Location {
         (rest.lines().next().unwrap_or_default(), before)
     }
 
+    /// Whether the top-level block or attribute around it has a syntax error.
+    pub(crate) fn is_in_broken_item(&self) -> bool {
+        self.file.item_at(self.range.start()).is_some_and(|item| !item.errors.is_empty())
+    }
+
     pub fn contains(&self, other: &Location) -> bool {
         self.file.path == other.file.path && self.range.contains_range(other.range)
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tfcond_eval::Feature;
-use tfcond_syntax::{Block, is_identifier};
+use tfcond_syntax::{Block, TextRange, is_identifier};
 use tfcond_value::{Cause, Reason, Value};
 
 use super::assertion::{AssertionScope, refused_assertions};
@@ -15,6 +15,7 @@ use super::leftovers::{Leftovers, UNDER_LEFTOVER};
 use super::mocks::{FileMocks, MockLoader};
 use super::outputs::{Outputs, named_runs, reads_later_run, unknown_outputs};
 use super::overrides::strays;
+use super::prediction::BESIDE_MISTAKE;
 use super::report::{AFTER_MARKED_INPUT, BROKEN_TEST_FILE, Report, no_such_folder};
 use super::scope::Names;
 use super::state::{StateKey, state_after, state_key};
@@ -165,6 +166,9 @@ impl<'a> Loader<'a> {
             self.carry_leftovers(&mut mocks);
         }
         let expected_failures = expected_failures(block, &mut self.report);
+        if self.report.standing == Standing::Sound && !self.faults.is_empty() {
+            self.report.lower(BESIDE_MISTAKE);
+        }
         let run = Run {
             name: name.clone(),
             block: block.clone(),
@@ -239,8 +243,9 @@ impl<'a> Loader<'a> {
             (&it.file.path, it.range.start()) < (&place.file.path, place.range.start())
         });
         match self.faults.get(next) {
-            Some(fault) if place.contains(fault) && !run.body.has_gaps => Standing::Refused,
-            _ if !self.faults.is_empty() || self.has_cycle => BROKEN_TEST_FILE,
+            _ if place.is_in_broken_item() => BROKEN_TEST_FILE,
+            Some(fault) if place.contains(fault) => Standing::Refused,
+            _ if self.has_cycle => BROKEN_TEST_FILE,
             _ if self.report.has_marked_input => AFTER_MARKED_INPUT,
             _ => Standing::Sound,
         }
@@ -306,7 +311,7 @@ impl<'a> Loader<'a> {
         None
     }
 
-    fn doubt_about(&self, run: &Block, module: &Module) -> Option<Reason> {
+    fn doubt_about(&self, run: &Located<Block>, module: &Module) -> Option<Reason> {
         let narrows = |options: &Arc<Block>| {
             options.body.attribute("target").is_some()
                 || keyword(options, "mode") == Some("refresh-only")
@@ -314,13 +319,21 @@ impl<'a> Loader<'a> {
         let hiding = ["variables", "override_resource", "override_data", "override_module"];
         if module.files.is_empty() {
             Some(Reason::new(Cause::ModuleNotInstalled, "the run's module is not installed"))
-        } else if hiding.iter().any(|kind| self.file.may_hide(kind)) {
+        } else if hiding.iter().any(|kind| self.may_hide_from(run, kind)) {
             Some(Reason::new(Cause::Mistake, "the test file has a syntax error"))
         } else if run.body.blocks_of("plan_options").any(narrows) {
             Some(Reason::new(Cause::Undetermined, "the run plans only a part of the module"))
         } else {
             None
         }
+    }
+
+    /// What is skipped in another run is no concern of `run`.
+    fn may_hide_from(&self, run: &Located<Block>, kind: &str) -> bool {
+        let is_other_run = |item: TextRange| {
+            item.start() != run.site.start && self.file.text[item].starts_with("run")
+        };
+        self.file.may_hide_among(kind, |item| !is_other_run(item))
     }
 
     fn state_before(&mut self, run: &Block, key: &StateKey) -> Arc<State> {

@@ -16,6 +16,10 @@ use crate::{
     Code, Diagnostic, Evaluation, Instance, Node, Outcome, Scenario, Stage, Status, Symbol, Verdict,
 };
 
+/// Nothing else stands in the way of the run.
+pub(super) const BESIDE_MISTAKE: Standing = Standing::Uncertain(Cause::Mistake, MISTAKE_ELSEWHERE);
+const MISTAKE_ELSEWHERE: &str = "the test file has an error elsewhere";
+
 pub struct Prediction<'e> {
     /// Never `Error`.
     pub status: Status,
@@ -52,8 +56,14 @@ impl<'e> Prediction<'e> {
             ..evaluation.scenario.clone()
         });
         let plan = plan.as_ref().map(|it| evaluation.sibling(it));
+        let module = &evaluation.scenario.module;
         for expected in &run.expected_failures {
-            prediction.check_expected(expected, verdicts, plan.as_ref());
+            let declaration =
+                expected.object.symbol_in(module).and_then(|it| module.declaration(it));
+            // The rule that is to fail may be the one that is being typed.
+            if !declaration.is_some_and(|it| it.is_in_broken_item()) {
+                prediction.check_expected(expected, verdicts, plan.as_ref());
+            }
         }
         faults.iter().for_each(|(node, fault)| prediction.add_fault(*node, fault));
         if let Some(plan) = &plan
@@ -64,7 +74,17 @@ impl<'e> Prediction<'e> {
         verdicts.iter().for_each(|verdict| prediction.add_verdict(verdict));
         prediction.check_providers();
         prediction.check_samples(verdicts);
+        if run.standing == BESIDE_MISTAKE {
+            prediction.doubt(Reason::new(Cause::Mistake, MISTAKE_ELSEWHERE));
+        }
+        // A run that is being typed says nothing yet about those after it.
+        prediction.stops_file &= !run.block.location().is_in_broken_item();
         prediction
+    }
+
+    /// Whether a run that is unknown for `reason` would pass, but for an error elsewhere in its file.
+    pub fn would_pass(reason: &Reason) -> bool {
+        reason.as_str() == MISTAKE_ELSEWHERE
     }
 
     /// Whether the test expects this failure, or Terraform does not reach it.
@@ -115,7 +135,9 @@ impl<'e> Prediction<'e> {
             self.stop();
         } else if let Some(reason) = &self.run.doubt {
             self.doubt(reason.clone());
-        } else if let Standing::Uncertain(cause, text) = self.run.standing {
+        } else if let Standing::Uncertain(cause, text) = self.run.standing
+            && self.run.standing != BESIDE_MISTAKE
+        {
             self.doubt(Reason::new(cause, text));
         } else if instances().any(|it| !it.module().problems.is_empty()) {
             self.doubt(Reason::new(Cause::Mistake, "a module has an error"));
@@ -242,6 +264,13 @@ impl<'e> Prediction<'e> {
     fn stop_at(&mut self, problem: Diagnostic) {
         self.problems.push(problem);
         self.stop();
+    }
+}
+
+impl Verdict<'_> {
+    /// Whether it fails, as its test run says that it must.
+    pub fn is_expected_failure(&self) -> bool {
+        self.outcome.status() == Status::Fail && self.expectation().is_some()
     }
 }
 

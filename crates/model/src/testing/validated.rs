@@ -50,7 +50,9 @@ impl Validated {
         let errors: Vec<_> = problems.filter(is_error).collect();
         let has_refused_rule = own.iter().flat_map(|it| &it.rules).any(|it| it.refusal.is_some());
         // A module that is being typed says nothing yet about its tests.
-        let is_invalid = errors.iter().any(|problem| problem.code != Code::SyntaxError);
+        let is_invalid = errors.iter().any(|problem| {
+            !problem.location.is_in_broken_item() && problem.code != Code::SyntaxError
+        });
         let calls = evaluation.instances().flat_map(|it| it.module().calls.values());
         let sources = calls.filter_map(|call| call.source.as_ref());
         let computed = sources.filter(|it| !references(&it.value).is_empty());

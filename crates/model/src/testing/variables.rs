@@ -117,7 +117,9 @@ impl RunVariables<'_, '_> {
         if let Some(input) = self.of_file(name).or_else(|| self.global(name, Some(variable))) {
             return Some(input);
         }
-        if variable.default.is_none() {
+        if variable.default.is_none() && variable.block.location().is_in_broken_item() {
+            self.report.lower(MAY_LACK_VALUE);
+        } else if variable.default.is_none() {
             self.report_unset(name, run.header_location());
         } else if variable.marks.contains(Marks::EPHEMERAL)
             && is_apply(run)

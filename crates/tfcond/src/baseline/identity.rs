@@ -71,12 +71,13 @@ impl<'a> Identifier<'a> {
     }
 
     pub(super) fn identify(&mut self, sighting: Sighting) -> Identity {
-        let file = self.real_paths.of(&sighting.diagnostic.location.file.path);
+        let (code, location) = sighting.diagnostic.as_first_released();
+        let file = self.real_paths.of(&location.file.path);
         let rule = self.landmarks.rule(sighting);
         let mut identity = Identity {
             file: paths::relative(&file, &self.base),
             place: self.landmarks.place(sighting),
-            code: sighting.diagnostic.code.name().to_owned(),
+            code: code.name().to_owned(),
             rule: rule.map(|rule| format!("{} {}", rule.block, digest(&rule.outline, 4))),
             root: None,
             scenario: None,
