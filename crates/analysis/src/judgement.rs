@@ -210,7 +210,7 @@ fn judge_all(
     is_cancelled: &AtomicBool,
 ) -> Vec<Arc<ScenarioJudgement>> {
     let mut scenarios: Vec<&Scenario> = settings.scenarios(root).collect();
-    let judge = Judge { settings, root, scenario_count: scenarios.len(), is_cancelled };
+    let judge = Judge::new(settings, root, scenarios.len(), is_cancelled);
     let share = SharedSteps::fair_share(scenarios.len());
     if runs == Runs::None {
         scenarios.retain(|it| it.run().is_none());
@@ -218,7 +218,7 @@ fn judge_all(
     let mut judged = reader.in_parallel(&scenarios, |reader, it| judge.plan(reader, it, share));
 
     // Those for which a share is too little get more, in turn, until a few have run away.
-    let steps = SharedSteps::default();
+    let mut steps = SharedSteps::default();
     for (scenario, judged) in scenarios.iter().zip(&mut judged) {
         if judged.has_run_away && steps.left() > share {
             *judged = judge.plan(reader, scenario, steps.left());

@@ -115,8 +115,7 @@ impl<'a> Evaluation<'a> {
         let (root, scenario) = (self.root, self.scenario);
         let of_scenario =
             (&scenario.workspace, scenario.basis, scenario.is_default(), &scenario.state);
-        let fingerprint =
-            Fingerprint::of((&root.dir, root.fingerprint_for_children(), of_scenario));
+        let fingerprint = Fingerprint::of((root.fingerprint_for_children(), of_scenario));
         Evaluation { root_fingerprint: Some(fingerprint), ..self }
     }
 

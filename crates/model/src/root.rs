@@ -1,15 +1,14 @@
 //! A module taken as the root of a configuration, with all that Terraform would find around it.
 
 mod callees;
+mod fingerprints;
 mod wrapped;
 
-use std::hash::BuildHasher;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
 use tfcond_eval::Release;
 
 use crate::layout::{FolderInputs, other_tools};
@@ -230,62 +229,6 @@ impl Root {
 
     pub(crate) fn resolver<'a>(&'a self, reader: &'a Reader) -> SourceResolver<'a> {
         SourceResolver { reader, dialect: self.release.dialect, init: Some(&self.init) }
-    }
-
-    /// Stands for all that a child module's evaluation takes from the root, but for its arguments.
-    pub(crate) fn fingerprint_for_children(&self) -> u64 {
-        let secrets = self.secrets.fingerprint(|file| {
-            file.role == Role::Configuration && file.path.parent() != Some(&self.module.dir)
-        });
-        FxBuildHasher.hash_one((
-            self.release,
-            (&self.init, &self.providers),
-            &self.boundary,
-            self.may_have_state,
-            self.scenarios
-                .iter()
-                .filter_map(|it| Some((&it.name, it.state.as_ref()?)))
-                .collect_vec(),
-            secrets,
-        ))
-    }
-
-    /// Stands for all that the judging of `scenario` takes from the root, but for what it reads.
-    pub fn fingerprint_for(&self, scenario: &Scenario) -> u64 {
-        let secrets = self
-            .secrets
-            .fingerprint(|file| file.role != Role::Variables || scenario.loads(&file.path));
-        let of_root = (
-            self.release,
-            (&self.init, &self.providers),
-            &self.boundary,
-            self.may_have_state,
-            self.is_evident,
-            self.module.files.len(),
-            self.test_files.len(),
-        );
-        let texts = scenario.layers.iter().map(|layer| (&layer.file, layer.inputs.len()));
-        // The validation pass takes the values in module sources from the default scenario.
-        let default_files = self.scenarios[0].files().collect_vec();
-        FxBuildHasher.hash_one((
-            of_root,
-            default_files,
-            secrets,
-            (scenario.kind, scenario.basis, self.scenarios.len()),
-            (&scenario.workspace, &scenario.state),
-            texts.collect::<Vec<_>>(),
-        ))
-    }
-
-    /// Reads again all that `scenario` and the root are made from, so that a memo depends on it.
-    pub fn note_sources(&self, reader: &Reader, scenario: &Scenario) {
-        if let Some(reads) = &self.wrapper_reads {
-            return reader.depend_on(reads);
-        }
-        reader.project(&self.dir);
-        reader.module(&self.dir, self.release.dialect);
-        let tests = self.test_files.iter().map(|(file, _)| &file.path);
-        scenario.files().chain(tests).for_each(|path| _ = reader.read(path));
     }
 
     pub fn validation_scenario(&self) -> Scenario {

@@ -3,6 +3,7 @@
 mod arguments;
 mod assertion;
 mod expected;
+mod file;
 mod leftovers;
 mod loader;
 mod mocks;
@@ -22,6 +23,7 @@ use itertools::Itertools;
 use tfcond_value::Cause;
 
 use self::assertion::refused_assertions;
+use self::file::LoadedFile;
 use self::leftovers::Leftovers;
 use self::loader::Loader;
 pub use self::prediction::Prediction;
@@ -33,17 +35,19 @@ use crate::{Code, Reader, Role, Root, Scenario, SharedSteps, SourceFile, Stage};
 impl Root {
     /// Adds a scenario for each run of the test files.
     pub fn with_test_runs(mut self, reader: &Reader, working_dir: &Path) -> Root {
-        let (mut runs, mut problems, steps) = (Vec::new(), Vec::new(), SharedSteps::default());
-        let mut obstacle = None;
-        let mut leftovers = Leftovers::default();
+        let (mut runs, mut problems, mut obstacle) = (Vec::new(), Vec::new(), None);
+        let mut previous: Option<Arc<LoadedFile>> = None;
         // The order in which they are run.
         let files = self.test_files.iter().sorted_by_key(|(file, _)| file.path.as_os_str());
         for (file, base) in files {
-            let mut loader = Loader::new(reader, &self, file, base, &mut leftovers, &mut problems);
-            runs.extend(loader.scenarios(&relative(&file.path, working_dir), &steps));
-            if loader.has_broken_module() {
+            let loaded =
+                LoadedFile::of(reader, &self, file, base, previous.as_deref(), working_dir);
+            runs.extend(loaded.runs.iter().cloned());
+            problems.extend(loaded.problems.iter().cloned());
+            if loaded.has_broken_module {
                 obstacle = Some(BROKEN_MODULE);
             }
+            previous = Some(loaded);
         }
         self.problems.extend(problems);
         if let Some(obstacle) = self.obstacle_to_testing().or(obstacle) {
@@ -64,7 +68,7 @@ impl Root {
         let base = neighbour.map_or(&self.scenarios[0], |(_, base)| base);
         let (mut leftovers, mut problems) = (Leftovers::default(), Vec::new());
         Loader::new(reader, self, file, base, &mut leftovers, &mut problems)
-            .scenarios(&relative(&file.path, &self.dir), &SharedSteps::default())
+            .scenarios(&relative(&file.path, &self.dir), &mut SharedSteps::default())
     }
 
     /// Terraform loads all the files first, and starts no run if one of them has an error.

@@ -8,7 +8,7 @@ use rustc_stable_hash::{FromStableHash, SipHasher128Hash, StableSipHasher128};
 use crate::{Data, Refinement, Unknown, Value};
 
 /// A hash of 128 bits, which is enough to stand for what it was made from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Fingerprint([u64; 2]);
 
 /// A value that hashes like another only if nothing computed from them could differ. Types, marks,

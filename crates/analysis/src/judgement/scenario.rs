@@ -1,5 +1,7 @@
 //! The verdicts and diagnostics of one scenario, kept for as long as what it read stays the same.
 
+mod run;
+
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -9,9 +11,9 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_model::{
     Address, Diagnostic, Evaluation, InstanceResult, Location, Outcome, Prediction, Reader, Root,
-    RuleKind, SavedVerdict, Scenario, ScenarioKind, Status, Verdict,
+    RuleKind, SavedVerdict, Scenario, ScenarioKind, Stage, Status, Verdict,
 };
-use tfcond_value::{Cause, Reason};
+use tfcond_value::{Cause, Fingerprint, Reason};
 
 use crate::findings::Findings;
 use crate::{ReferencedValue, Settings, values};
@@ -33,6 +35,7 @@ pub(super) struct ScenarioJudgement {
 }
 
 /// One verdict.
+#[derive(Clone)]
 pub struct RuleResult {
     pub scenario: SmolStr,
     pub scenario_kind: ScenarioKind,
@@ -69,13 +72,33 @@ pub struct RunResult {
 }
 
 pub(super) struct Judge<'a> {
-    pub(super) settings: &'a Settings,
-    pub(super) root: &'a Root,
-    pub(super) scenario_count: usize,
-    pub(super) is_cancelled: &'a AtomicBool,
+    settings: &'a Settings,
+    root: &'a Root,
+    scenario_count: usize,
+    is_cancelled: &'a AtomicBool,
+    /// Those of the root that are the same for all its scenarios.
+    expected_failures: Fingerprint,
+    for_runs: OnceLock<Fingerprint>,
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    pub(super) fn new(
+        settings: &'a Settings,
+        root: &'a Root,
+        scenario_count: usize,
+        is_cancelled: &'a AtomicBool,
+    ) -> Judge<'a> {
+        let expected_failures = root.fingerprint_of_expected_failures();
+        Judge {
+            settings,
+            root,
+            scenario_count,
+            is_cancelled,
+            expected_failures,
+            for_runs: OnceLock::new(),
+        }
+    }
+
     pub(super) fn plan(
         &self,
         reader: &Reader,
@@ -86,9 +109,8 @@ impl Judge<'_> {
             return Arc::default();
         }
         let evaluation = || self.evaluation(reader, scenario, steps);
-        // A run rests on those before it, which the memo knows nothing of.
-        if scenario.run().is_some() {
-            return Arc::new(self.judge_plan(&evaluation()));
+        if let Stage::Test(run) = &scenario.stage {
+            return self.run(reader, scenario, run, steps);
         }
         self.memoize(reader, scenario, (steps, self.explanation_steps()), || {
             // Listing values takes the frame of every verdict.
@@ -154,7 +176,7 @@ impl Judge<'_> {
         given: G,
         judge: impl FnOnce() -> ScenarioJudgement,
     ) -> Arc<ScenarioJudgement> {
-        let given = Arc::new((self.root.fingerprint_for(scenario), given));
+        let given = Arc::new((self.root.fingerprint_for(scenario), self.expected_failures, given));
         let key = (self.root.dir.clone(), scenario.name.clone());
         let (_, judgement) = reader.memoize_if(
             key,

@@ -73,6 +73,31 @@ run "a" {
     error_message = "Other port."
   }
 }
+run "b" {
+  command = plan
+  variables { size = run.a.ports[0] - 80 }
+  assert {
+    condition     = length(output.ports) < 7
+    error_message = "Too many."
+  }
+}
+run "c" {
+  command = plan
+  variables { size = 8 }
+  expect_failures = [var.size]
+}
+#- tests/other.tftest.hcl
+variables { size = 0 }
+override_module {
+  target  = module.app
+  outputs = { next = 85 }
+}
+run "d" {
+  assert {
+    condition     = output.ports[0] > 83
+    error_message = "Too low."
+  }
+}
 "#;
 
 const SPARE_NAMES: [&str; 6] =
@@ -152,7 +177,9 @@ fn everything(analysis: &Analysis) -> String {
                 it.scenario, it.address, it.rule, it.status, it.message, it.values
             );
         }
-        judgement.runs.iter().for_each(|run| text += &format!("{} {:?}\n", run.name, run.status));
+        for run in &judgement.runs {
+            text += &format!("{} {:?} {:?} {:?}\n", run.name, run.location, run.status, run.reason);
+        }
     }
     text
 }

@@ -49,7 +49,8 @@ pub(super) struct Usage {
 
 /// The base of steps for scenarios that are evaluated one after another. Each that runs away leaves
 /// the next a quarter, so that a runaway module ends soon however many scenarios it has.
-pub struct SharedSteps(Cell<usize>);
+#[derive(Clone)]
+pub struct SharedSteps(usize);
 
 impl SharedSteps {
     /// What each of `count` scenarios gets when they are evaluated side by side. It is rounded, so
@@ -59,15 +60,15 @@ impl SharedSteps {
     }
 
     pub fn left(&self) -> usize {
-        self.0.get()
+        self.0
     }
 
-    pub fn note_runaway(&self) {
-        self.0.update(after_runaway);
+    pub fn note_runaway(&mut self) {
+        self.0 = after_runaway(self.0);
     }
 
     pub(crate) fn evaluate(
-        &self,
+        &mut self,
         reader: &Reader,
         root: &Root,
         scenario: &Scenario,
@@ -83,7 +84,7 @@ impl SharedSteps {
 
 impl Default for SharedSteps {
     fn default() -> SharedSteps {
-        SharedSteps(StepBudget::BASE.into())
+        SharedSteps(StepBudget::BASE)
     }
 }
 

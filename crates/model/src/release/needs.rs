@@ -5,7 +5,7 @@ use tfcond_eval::{Feature, Release, find_function, references};
 use tfcond_syntax::{Expr, ExprKind, TextRange};
 
 use crate::resolver::CallTree;
-use crate::{Code, Location, Module, Rule, SourceFile, Symbol, Target, range_through};
+use crate::{Code, Location, Module, Rule, Symbol, Target, range_through};
 
 impl CallTree {
     pub(super) fn needs(&self) -> impl Iterator<Item = Feature> {
@@ -85,7 +85,10 @@ impl Module {
 /// What the function calls of `module` need. One that is never evaluated is no error, so these are
 /// not among its `features`.
 fn of_functions(module: &Module) -> Vec<(Feature, Location)> {
-    let blocks = module.files.iter().flat_map(SourceFile::blocks);
+    let has_need = |name: &str| {
+        name.starts_with("provider::") || find_function(name).is_some_and(|it| it.feature.is_some())
+    };
+    let blocks = module.files.iter().flat_map(|file| file.blocks_calling(has_need));
     let mut needs = Vec::new();
     for attribute in blocks.flat_map(|block| block.all_attributes()) {
         let features = attribute.value.descendants().into_iter().filter_map(need_of);

@@ -1,5 +1,6 @@
 //! One `run` block of a test file, as `testing` has loaded it.
 
+mod fingerprint;
 mod mocks;
 mod providers;
 mod sample;
@@ -55,7 +56,7 @@ pub(crate) struct ExpectedFailure {
 }
 
 /// What can be said of a run before its module is evaluated. Ordered from the best.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Standing {
     Sound,
     /// Terraform may refuse it, or never get to it. The text says why.

@@ -22,6 +22,10 @@ pub(super) const UNDER_LEFTOVER: Standing = Standing::Uncertain(
 pub(super) struct Leftovers(FxHashMap<WrittenAddress, Location>);
 
 impl Leftovers {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Gives `mocks` those that its run and file do not replace. One command runs the files in
     /// `folders` together.
     pub(super) fn add_to(&self, mocks: &mut Mocks, folders: &[&Path]) {

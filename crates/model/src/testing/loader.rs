@@ -96,7 +96,7 @@ impl<'a> Loader<'a> {
     }
 
     /// `path` is the file's, as the names of scenarios have it.
-    pub(super) fn scenarios(&mut self, path: &str, steps: &SharedSteps) -> Vec<Scenario> {
+    pub(super) fn scenarios(&mut self, path: &str, steps: &mut SharedSteps) -> Vec<Scenario> {
         let leftovers = self.leftovers.clone();
         self.validate(&self.root.module);
         let mut scenarios = self.runs(path, steps);
@@ -125,7 +125,7 @@ impl<'a> Loader<'a> {
         scenarios
     }
 
-    fn runs(&mut self, path: &str, steps: &SharedSteps) -> Vec<Scenario> {
+    fn runs(&mut self, path: &str, steps: &mut SharedSteps) -> Vec<Scenario> {
         let runs: Vec<_> = named_runs(self.file).collect();
         let keys: Vec<_> = runs.iter().map(|run| state_key(run, &self.root.dir)).collect();
         let last_users: FxHashMap<_, _> = keys.iter().zip(0..).collect();

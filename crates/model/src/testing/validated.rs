@@ -5,6 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tfcond_eval::{Dialect, references};
+use tfcond_value::Fingerprint;
 
 use super::arguments::check_names;
 use super::report::is_error;
@@ -38,7 +39,21 @@ impl Validated {
     ) -> Validated {
         let workspace = base.workspace.clone();
         let scenario = Scenario { workspace, ..Scenario::empty(module, Stage::Validate) };
-        let evaluation = Evaluation::new(reader, root, &scenario);
+        // Every test file of a root asks for it.
+        let fingerprint = root.fingerprint_for(&scenario);
+        let fits = |(earlier, validated): &(Fingerprint, Validated)| {
+            *earlier == fingerprint && Arc::ptr_eq(&validated.module, module)
+        };
+        let (_, validated) =
+            reader.memoize_if((root.dir.clone(), module.dir.clone()), fits, |_| {
+                root.note_sources(reader, &root.scenarios[0]);
+                (fingerprint, Validated::by(&Evaluation::new(reader, root, &scenario)))
+            });
+        validated
+    }
+
+    fn by(evaluation: &Evaluation) -> Validated {
+        let (root, module) = (evaluation.root, &evaluation.scenario.module);
         let breaks_rule = evaluation.verdicts().iter().any(Verdict::fails_validation);
         let mut faults = evaluation.faults();
         faults.retain(|(node, fault)| is_error(fault) && !is_in_enabled(*node, fault));
@@ -57,7 +72,7 @@ impl Validated {
         let sources = calls.filter_map(|call| call.source.as_ref());
         let computed = sources.filter(|it| !references(&it.value).is_empty());
         let can_be_loaded = errors.is_empty() && !has_refused_rule && !stops_init;
-        let (modes_with_schema, misfits) = check_resources(&evaluation);
+        let (modes_with_schema, misfits) = check_resources(evaluation);
         let is_invalid = is_invalid || !misfits.is_empty();
         Validated {
             modes_with_schema,
