@@ -38,6 +38,6 @@ pub use crate::references::{Reference, references};
 pub use crate::regex::{Pattern, PatternError, parse_pattern};
 pub use crate::release::{Basis, Dialect, Feature, Release, Version};
 pub use crate::scope::{EnclosingTemplate, FileError, Host, NestedScope, Scope};
-pub use crate::sharing::CostlyExpressions;
+pub use crate::sharing::{CostlyExpressions, fingerprint};
 pub use crate::step_budget::{Cost, StepBudget};
 pub use crate::type_constraint::type_constraint;

@@ -12,7 +12,8 @@ use tfcond_value::{Exact, Fingerprint, Value};
 
 use crate::access::attribute;
 use crate::evaluator::Evaluator;
-use crate::{Error, Reference, references};
+use crate::expression_budget::ExpressionBudget;
+use crate::{Error, Reference, Scope, references};
 
 /// Looking for a result means going through the expression. It is worth that only if evaluating
 /// takes at least these steps, and one more for every two bytes of the expression.
@@ -21,6 +22,12 @@ const FEWEST_STEPS: usize = 100;
 /// The expressions that have once taken many steps, by their place in memory.
 #[derive(Default)]
 pub struct CostlyExpressions(RefCell<FxHashSet<usize>>);
+
+/// Stands for `expr` and the values that it names, which with the files and the release are all
+/// that its value depends on. `None` if a name in it is refused.
+pub fn fingerprint(expr: &Expr, scope: &dyn Scope) -> Option<Fingerprint> {
+    Evaluator::new(Some(scope), &ExpressionBudget::default()).fingerprint(expr)
+}
 
 impl<'e> Evaluator<'e, '_> {
     /// What `evaluate` gives for `expr`, unless the host has that already.
@@ -41,10 +48,10 @@ impl<'e> Evaluator<'e, '_> {
             }
             return result;
         }
-        let Some(inputs) = self.inputs_of(expr) else { return evaluate(self) };
+        let Some(fingerprint) = self.fingerprint(expr) else { return evaluate(self) };
         let mut fresh = None;
         let shared = scope.host().share(
-            Fingerprint::of((place, expr, inputs, self.enclosing_marks)),
+            Fingerprint::of((place, fingerprint, self.enclosing_marks)),
             &mut || {
                 let result = fresh.insert(evaluate(self)).as_ref().ok()?;
                 let is_complete = self.undeclared.is_none() && self.budget.exceeded().is_none();
@@ -54,11 +61,11 @@ impl<'e> Evaluator<'e, '_> {
         fresh.or(shared.map(Ok)).expect("the host gives a result or has it computed")
     }
 
-    /// Stands for all that `expr` reads. `None` if a name in it is refused.
-    fn inputs_of(&self, expr: &Expr) -> Option<Fingerprint> {
+    fn fingerprint(&self, expr: &Expr) -> Option<Fingerprint> {
         let inputs: Vec<_> =
             references(expr).iter().map(|it| self.part_read_by(it)).collect::<Option<_>>()?;
-        Some(Fingerprint::of_all(inputs.iter().map(|(part, steps)| (Exact(part), steps))))
+        let inputs = Fingerprint::of_all(inputs.iter().map(|(part, steps)| (Exact(part), steps)));
+        Some(Fingerprint::of((expr, inputs)))
     }
 
     /// The value that a reference starts from, narrowed by as many of its steps as are attributes

@@ -9,6 +9,7 @@ use std::{fmt, iter};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
+use tfcond_eval::find_function;
 use tfcond_syntax::{self as syntax, Attribute, Block, Item, Structure, TextRange, TextSize};
 
 pub use self::location::{Located, Location, Site};
@@ -28,6 +29,7 @@ pub struct SourceFile {
     skipped: OnceLock<Vec<TextRange>>,
     /// The name of each function that it calls, with the indexes of the blocks that do.
     calls: OnceLock<FxHashMap<SmolStr, Vec<usize>>>,
+    reads_files: OnceLock<bool>,
 }
 
 impl SourceFile {
@@ -59,6 +61,7 @@ impl SourceFile {
             line_starts: OnceLock::new(),
             skipped: OnceLock::new(),
             calls: OnceLock::new(),
+            reads_files: OnceLock::new(),
         }
     }
 
@@ -101,7 +104,13 @@ impl SourceFile {
         items.filter_map(|&index| self.block_of(&self.syntax.items[index])).collect()
     }
 
-    fn calls(self: &Arc<Self>) -> &FxHashMap<SmolStr, Vec<usize>> {
+    /// Whether any of its blocks calls a function that does.
+    pub(crate) fn reads_files(&self) -> bool {
+        let reads = |name: &SmolStr| find_function(name).is_some_and(|it| it.reads_files);
+        *self.reads_files.get_or_init(|| self.calls().keys().any(reads))
+    }
+
+    fn calls(&self) -> &FxHashMap<SmolStr, Vec<usize>> {
         self.calls.get_or_init(|| {
             let mut calls: FxHashMap<SmolStr, Vec<usize>> = FxHashMap::default();
             for (index, item) in self.syntax.items.iter().enumerate() {

@@ -1,13 +1,15 @@
 //! The names that an expression sees, and their values.
 
 mod assertion;
+mod files;
 mod schema_check;
 
 use smol_str::SmolStr;
-use tfcond_eval::{Error, Host, Release, Scope, evaluate, find_function};
-use tfcond_syntax::{Attribute, Expr, Step, TextRange};
+use tfcond_eval::{Error, Host, Release, Scope};
+use tfcond_syntax::{Attribute, Step, TextRange};
 use tfcond_value::{Cause, Reason, Type, Value};
 
+use self::files::reads_file;
 use super::{Instance, Repetition};
 use crate::reference::attribute_name;
 use crate::{
@@ -66,7 +68,7 @@ impl<'e> Frame<'e> {
         }
         let budget = &self.instance.evaluation.budget;
         let before = budget.left();
-        let result = evaluate(&attribute.value, &self).map(|value| {
+        let result = self.evaluate_or_recall(attribute).map(|value| {
             // What took no steps to make is shared with a value that has been paid for.
             let fresh =
                 value.size().min(MOST_PARTS_PER_STEP * before.saturating_sub(budget.left()));
@@ -236,12 +238,4 @@ pub(super) fn unknown_because(cause: Cause, text: impl Into<SmolStr>) -> Value {
 
 fn before_plan() -> Reason {
     Reason::new(Cause::Inherent, "Terraform validates before it has any values")
-}
-
-fn reads_file(expr: &Expr) -> bool {
-    let mut reads = false;
-    expr.for_each_call(&mut |call| {
-        reads |= find_function(&call.name.text).is_some_and(|it| it.reads_files);
-    });
-    reads
 }
