@@ -1,5 +1,6 @@
 //! A test run is judged again only if an edit has done more than move it.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -10,8 +11,9 @@ use super::{Judge, RuleResult, RunResult, ScenarioJudgement};
 
 #[derive(Clone)]
 struct JudgedRun {
-    /// `None` if judging was cut short.
-    fingerprint: Option<Fingerprint>,
+    /// Stands for the root and the limits. `None` if judging was cut short.
+    setting: Option<Fingerprint>,
+    fingerprint: Fingerprint,
     module: Arc<Module>,
     run: Arc<Run>,
     judgement: Arc<ScenarioJudgement>,
@@ -26,23 +28,25 @@ impl Judge<'_> {
         steps: usize,
     ) -> Arc<ScenarioJudgement> {
         let of_root = self.for_runs.get_or_init(|| self.root.fingerprint_for_runs());
-        let fingerprint =
-            Fingerprint::of((of_root, run.fingerprint(scenario), steps, self.explanation_steps()));
+        let setting = Fingerprint::of((of_root, steps, self.explanation_steps()));
+        let fingerprint = LazyCell::new(|| run.fingerprint(scenario));
         let fits = |earlier: &JudgedRun| {
             // Diagnostics have places in other parts of the file too.
             let can_move = earlier.judgement.diagnostics.is_empty();
-            earlier.fingerprint == Some(fingerprint)
+            earlier.setting == Some(setting)
                 && Arc::ptr_eq(&earlier.module, &scenario.module)
-                && (can_move || Arc::ptr_eq(&earlier.run, run))
+                && (Arc::ptr_eq(&earlier.run, run)
+                    || can_move && earlier.fingerprint == *fingerprint)
         };
         let judged =
             reader.memoize_if((self.root.dir.clone(), scenario.name.clone()), fits, |_| {
                 self.root.note_own_sources(reader);
                 let judgement =
                     Arc::new(self.judge_plan(&self.evaluation(reader, scenario, steps)));
-                let fingerprint = if self.is_cancelled() { None } else { Some(fingerprint) };
+                let setting = if self.is_cancelled() { None } else { Some(setting) };
                 JudgedRun {
-                    fingerprint,
+                    setting,
+                    fingerprint: *fingerprint,
                     module: scenario.module.clone(),
                     run: run.clone(),
                     judgement,
