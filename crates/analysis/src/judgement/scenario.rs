@@ -131,6 +131,9 @@ impl<'a> Judge<'a> {
         default: Option<&ScenarioJudgement>,
         steps: usize,
     ) -> Arc<ScenarioJudgement> {
+        if self.is_cancelled() {
+            return Arc::default();
+        }
         let known = default.map(|it| it.failures.clone()).unwrap_or_default();
         let scenario = self.root.validation_scenario();
         self.memoize(reader, &scenario, (steps, default.is_some(), known.clone()), || {
