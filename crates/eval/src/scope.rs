@@ -104,6 +104,16 @@ pub trait Host {
         None
     }
 
+    /// The result and the steps of a `call` that reads files: what `compute` gives, or gave before
+    /// if the files are the same. A `None` is never kept.
+    fn recall(
+        &self,
+        _call: Fingerprint,
+        compute: &mut dyn FnMut() -> Option<(Value, usize)>,
+    ) -> Option<(Value, usize)> {
+        compute()
+    }
+
     /// Is `Some` if it keeps the results that it is asked to [`share`](Host::share).
     fn costly_expressions(&self) -> Option<&CostlyExpressions> {
         None

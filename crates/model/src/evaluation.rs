@@ -14,6 +14,7 @@ mod limits;
 mod origin;
 mod output;
 mod packages;
+mod readings;
 mod resource;
 mod result;
 mod rule_cache;

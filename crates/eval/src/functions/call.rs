@@ -1,7 +1,7 @@
 //! The one caller: handles arity, conversion, null, unknowns and marks for every function.
 
 use tfcond_syntax::{Expr, ExprKind, FunctionCall, TextRange};
-use tfcond_value::{Cause, Data, Marks, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Data, Fingerprint, Marks, Reason, Type, Value, convert};
 
 use super::declaration::Implementation;
 use super::{Accepts, Arguments, CallError, CallResult, Function, check_arity, resolve_function};
@@ -56,7 +56,12 @@ impl<'e> Evaluator<'e, '_> {
         }
         let arguments = Arguments { values: &values, call, scope, budget: self.budget };
         let marks = values.iter().fold(moved_marks, |marks, it| marks | it.marks());
-        let result = checked.run(body, &arguments, marks | self.enclosing_marks);
+        let run = || checked.run(body, &arguments, marks | self.enclosing_marks);
+        let result = if function.reads_files && (marks | self.enclosing_marks).is_empty() {
+            run_or_recall(function, &arguments, run)
+        } else {
+            run()
+        };
         let result =
             result.map_err(|failure| self.naming_file(checked.error(failure, marks), call))?;
         self.budget.spend(result.values().len());
@@ -112,6 +117,33 @@ impl<'e> Evaluator<'e, '_> {
         );
         Ok(Value::unknown(Type::Dynamic, reason).with_marks(marks))
     }
+}
+
+/// For a function that reads files, whose result the host may have kept.
+fn run_or_recall(
+    function: &Function,
+    arguments: &Arguments<'_>,
+    run: impl Fn() -> CallResult,
+) -> CallResult {
+    let (scope, budget) = (arguments.scope, arguments.budget);
+    // What a template gives depends on the scope too.
+    let paths: Option<Vec<&str>> = arguments.iter().map(Value::as_str).collect();
+    let (Some(paths), None) = (paths, scope.enclosing_template()) else { return run() };
+    let mut fresh = None;
+    let kept = scope.host().recall(Fingerprint::of((function.name, paths)), &mut || {
+        let before = budget.steps();
+        let value = fresh.insert(run()).as_ref().ok()?;
+        if budget.exceeded().is_some() {
+            None
+        } else {
+            Some((value.clone(), budget.steps() - before))
+        }
+    });
+    fresh.unwrap_or_else(|| {
+        let (value, steps) = kept.expect("the host gives a result or has it computed");
+        budget.spend(steps);
+        Ok(value)
+    })
 }
 
 /// The arguments apart from one followed by `...`.

@@ -1,7 +1,6 @@
 //! The names that an expression sees, and their values.
 
 mod assertion;
-mod files;
 mod schema_check;
 
 use smol_str::SmolStr;
@@ -9,7 +8,7 @@ use tfcond_eval::{Error, Host, Release, Scope};
 use tfcond_syntax::{Attribute, Step, TextRange};
 use tfcond_value::{Cause, Reason, Type, Value};
 
-use self::files::reads_file;
+use super::readings::reads_file;
 use super::{Instance, Repetition};
 use crate::reference::attribute_name;
 use crate::{

@@ -62,6 +62,14 @@ impl Host for Evaluation<'_> {
         Some(&self.budget)
     }
 
+    fn recall(
+        &self,
+        call: Fingerprint,
+        compute: &mut dyn FnMut() -> Option<(Value, usize)>,
+    ) -> Option<(Value, usize)> {
+        self.reading(call, compute)
+    }
+
     fn costly_expressions(&self) -> Option<&CostlyExpressions> {
         Some(&self.shared.costly)
     }
