@@ -115,7 +115,7 @@ impl Judgement {
             (root, scenarios, files)
         });
         let mut findings = Findings::new(settings, &root);
-        findings.add_all(root.problems.iter().cloned());
+        findings.add_root(reader);
         findings.add_all(files.iter().flat_map(policy::useless_comments));
         let mut diagnostics = findings.diagnostics;
         let loading_count = diagnostics.len();

@@ -52,7 +52,9 @@ impl Root {
         self.problems.extend(problems);
         if let Some(obstacle) = self.obstacle_to_testing().or(obstacle) {
             for scenario in &mut runs {
-                if let Stage::Test(run) = &mut scenario.stage {
+                if let Stage::Test(run) = &mut scenario.stage
+                    && (obstacle != BROKEN_TEST_FILE || run.standing == Standing::Sound)
+                {
                     Arc::make_mut(run).obstruct(obstacle);
                 }
             }
