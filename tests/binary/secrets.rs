@@ -3,8 +3,6 @@
 #[path = "../support/planted.rs"]
 mod planted;
 
-use expect_test::expect;
-
 use crate::commands::{command, finish, run};
 use crate::folder::Folder;
 
@@ -52,7 +50,7 @@ fn a_linked_var_file_is_as_secret_as_any_root_says() {
     ]);
     let link = folder.path("z/terraform.tfvars.json");
     std::os::unix::fs::symlink("../a/terraform.tfvars.json", link).unwrap();
-    expect![[r#"
+    expect_test::expect![[r#"
         error[validation-failed]: Too low for (sensitive value).
          --> a/terraform.tfvars.json:1:31
           |

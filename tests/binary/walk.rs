@@ -1,6 +1,6 @@
 //! Which folders are searched for modules.
 
-use crate::client::{Client, assert_contains};
+use crate::client::Client;
 use crate::commands::run;
 use crate::folder::{Folder, REPLICAS};
 
@@ -80,7 +80,7 @@ fn a_folder_that_cannot_be_read_is_an_error_unless_it_is_left_out() {
     }
     for format in ["text", "json", "sarif", "github"] {
         let run = run(&folder, &["check", "--format", format]);
-        assert_contains(&run.stdout, "This folder cannot be read");
+        crate::client::assert_contains(&run.stdout, "This folder cannot be read");
         assert_eq!(run.status, 1);
     }
     assert_eq!(run(&folder, &["check", "main.tf"]).status, 1);

@@ -22,11 +22,21 @@ local function ask(method, line, character)
 end
 
 local function labels(items)
-  return vim.iter(items):map(function(item) return item.label end):totable()
+  return vim.tbl_map(function(item)
+    return item.label
+  end, items)
 end
 
 local function assert_equal(actual, expected)
   assert(vim.deep_equal(actual, expected), vim.inspect(actual))
+end
+
+local function wait_for_one(file, message)
+  wait_for(message, function()
+    return #vim.tbl_filter(function(diagnostic)
+      return diagnostic.message:find(message, 1, true) ~= nil
+    end, vim.diagnostic.get(vim.fn.bufadd(file))) == 1
+  end)
 end
 
 local function test()
@@ -46,13 +56,8 @@ local function test()
   assert_equal(vim.tbl_keys(ask("definition", 4, 26)), { "other" })
   assert_equal(vim.tbl_keys(ask("signatureHelp", 13, 24)), { "other" })
 
-  for _, message in ipairs({ "93 replicas are too many.", 'variable "unused" is declared but not used' }) do
-    wait_for(message, function()
-      return #vim.tbl_filter(function(diagnostic)
-        return diagnostic.message:find(message, 1, true) and diagnostic.severity <= vim.diagnostic.severity.WARN
-      end, vim.diagnostic.get()) == 1
-    end)
-  end
+  wait_for_one("main.tf", '"required_version" attribute is required')
+  wait_for_one("terraform.tfvars", "93 replicas are too many.")
 end
 
 vim.schedule(function()

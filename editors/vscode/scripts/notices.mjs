@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
-const PACKAGE_FOLDER = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
 const NOTICE = /^(licen[cs]e|copying|notice|thirdpartynotices)/i;
 
-/** The licence notices of the npm packages that the `bundled` files are from. */
-export function notices(bundled) {
-  const folders = new Set(bundled.flatMap((file) => PACKAGE_FOLDER.exec(file)?.[0] ?? []));
-  return ["The extension contains the following npm packages.\n", ...[...folders].sort().map(noticesOf)].join("\n");
+/** It goes by the lock file and not by what esbuild reads, since some packages come bundled in others. */
+export function notices() {
+  const { packages } = JSON.parse(readFileSync("package-lock.json", "utf8"));
+  const folders = Object.keys(packages).filter((folder) => folder !== "" && !packages[folder].dev);
+  return ["The extension contains the following npm packages.\n", ...folders.map(noticesOf)].join("\n");
 }
 
 function noticesOf(folder) {

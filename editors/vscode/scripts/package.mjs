@@ -30,20 +30,19 @@ copyFileSync(server, join("server", basename(server)));
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
   copyFileSync(join("../..", licence), join("server", licence));
 }
+writeFileSync("server/notices/npm-packages.txt", notices());
 if (values.notices) {
   cpSync(values.notices, "server/notices", { recursive: true });
 }
 
-const { metafile } = await build({
+await build({
   entryPoints: ["src/extension.ts"],
   outdir: "dist",
   bundle: true,
   minify: true,
   platform: "node",
   external: ["vscode"],
-  metafile: true,
 });
-writeFileSync("server/notices/npm-packages.txt", notices(Object.keys(metafile.inputs)));
 await createVSIX({
   target: values.target,
   packagePath: values.out,

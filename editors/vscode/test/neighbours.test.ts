@@ -46,9 +46,11 @@ void test("beside another Terraform extension", async (context) => {
   await context.test("a file keeps that extension's language, and has the diagnostics of both", async () => {
     await page.locator(".statusbar-item", { hasText: "OpenTofu" }).waitFor();
     await runCommand(page, "Problems: Focus on Problems View");
-    const problems = page.locator(".markers-panel .monaco-list-row");
-    await problems.filter({ hasText: "93 replicas are too many." }).first().waitFor();
-    await problems.filter({ hasText: "required_version" }).waitFor();
+    for (const hasText of ["93 replicas are too many.", "required_version"]) {
+      // The list holds only the rows that are in sight.
+      await page.locator(".part.panel").getByPlaceholder("Filter").fill(hasText);
+      await page.locator(".markers-panel .monaco-list-row", { hasText }).first().waitFor();
+    }
     await openFile(page, "main.tf");
   });
 
