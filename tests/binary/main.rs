@@ -14,6 +14,7 @@ mod layers;
 #[cfg(unix)]
 mod links;
 mod missions;
+mod mistakes;
 mod previews;
 mod probe;
 mod protocol;

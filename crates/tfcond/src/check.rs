@@ -28,6 +28,9 @@ pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
     let baseline = arguments.baseline.as_deref().map(read).transpose()?;
 
     let mut judgements = selection.judge()?;
+    for exclusion in selection.exclusions(&selection.analysis()) {
+        terminal::print_note(&format!("Not checked: {}.", terminal::one_line(&exclusion)));
+    }
     if let Some(name) = &selection.settings.scenario {
         let mut scenarios = judgements.iter().flat_map(|judgement| judgement.scenarios());
         let exists = scenarios.any(|scenario| scenario.name == name);

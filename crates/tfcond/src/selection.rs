@@ -50,6 +50,12 @@ impl Selection {
         for input in &mut inputs {
             let CommandInput::File(path) = input else { continue };
             let absolute = locate(&working_dir, path);
+            ensure!(
+                absolute.exists() || path.is_absolute(),
+                "{}: there is no such file. The path starts from the current folder, not from \
+                the module",
+                cannot_read(path)
+            );
             disk.read(&absolute).with_context(|| cannot_read(path))?;
             *path = absolute;
         }
@@ -72,6 +78,10 @@ impl Selection {
         } else {
             roots.retain(|root| analysis.is_module(root) || fs::read_dir(root).is_err());
         }
+        if roots.is_empty() {
+            let exclusions = self.exclusions(analysis);
+            ensure!(exclusions.is_empty(), "nothing to check: {}", exclusions.join("; "));
+        }
         let given = self.dirs.iter().chain(&self.files).map(|path| self.relative(path));
         ensure!(
             !roots.is_empty(),
@@ -79,6 +89,16 @@ impl Selection {
             given.format("`, `")
         );
         Ok(roots)
+    }
+
+    /// A clause for each given path that `tfcond.toml` excludes.
+    pub(crate) fn exclusions(&self, analysis: &Analysis) -> Vec<String> {
+        let describe = |path: &PathBuf| {
+            let pattern = analysis.exclusion(path)?;
+            let place = format!("{}:{}", self.relative(&pattern.file.path), pattern.line());
+            Some(format!("`{}` is excluded by {} at {place}", self.relative(path), pattern.text()))
+        };
+        self.dirs.iter().chain(&self.files).filter_map(describe).collect()
     }
 
     /// Reads the disk afresh. Fails if there is nothing to judge.
