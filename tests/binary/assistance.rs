@@ -1,5 +1,7 @@
 //! Inlay hints, completion, signatures, definitions and code actions, over the protocol.
 
+mod navigation;
+
 use serde_json::{Value, json};
 
 use crate::client::Client;

@@ -1,6 +1,8 @@
 //! Reading what `tfcond fetch` left in the cache, and saying what is not there.
 
 #[cfg(unix)]
+mod editor;
+#[cfg(unix)]
 mod schemas;
 
 use std::fs;

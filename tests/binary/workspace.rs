@@ -1,5 +1,7 @@
 //! Files that affect each other, and changes that happen outside the editor.
 
+mod status;
+
 use std::collections::BTreeMap;
 use std::fs;
 

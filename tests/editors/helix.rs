@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::folder::Folder;
-use crate::{INPUTS, ROOT, output_of, program, tested, units, workspace};
+use crate::{INPUTS, ROOT, output_of, program, tested, unfetched, units, workspace};
 
 pub(crate) const LANGUAGES: &str = include_str!("../../editors/helix/languages.toml");
 
@@ -84,6 +84,30 @@ fn helix_with_tests() {
     // Helix asks for a file's hints again only once that file is edited or scrolled.
     terminal.press(&["C-w", "w", "gg", "]", "Space"]);
     terminal.wait_until_shown("run \"double\" { ✓ pass");
+}
+
+#[test]
+fn helix_takes_the_next_step() {
+    let (workspace, _library) = unfetched();
+    let terminal = Terminal::start(&workspace, "main.tf");
+    terminal.wait_until_shown("●");
+    terminal.press(&["2G", "Space", "a"]);
+    terminal.wait_until_shown("Run tfcond fetch to download");
+    terminal.press(&["Enter"]);
+    terminal.wait_until_shown("1 module: 1 fetched");
+
+    terminal.press(&[":open prod.tfvars", "Enter", "f", "9", ";"]);
+    terminal.wait_until_shown("96 replicas are too many.");
+    terminal.press(&["g", "r"]);
+    terminal.wait_until_shown("var.replicas <= 5");
+    terminal.press(&["g", "i"]);
+    terminal.wait_until_shown("size = 96");
+
+    let focus = ":lsp-workspace-command tfcond.focusScenario \"default\" \"%{buffer_name}\"";
+    terminal.press(&[focus, "Enter"]);
+    terminal.wait_until_gone("●");
+    terminal.press(&[":set lsp.display-inlay-hints true", "Enter"]);
+    terminal.wait_until_shown("focus on default: 1 scenario is not judged");
 }
 
 pub(crate) struct Terminal {

@@ -34,10 +34,21 @@ fn neovim_with_tests() {
     run_neovim(&tested(), "runs");
 }
 
-fn run_neovim(workspace: &Folder, test: &str) {
+#[test]
+fn neovim_takes_the_next_step() {
+    let (workspace, _library) = unfetched();
     let home = Folder::with(&[]);
+    run_neovim_in(&home, &workspace, "next_step");
+    run_neovim_in(&home, &workspace, "after_restart");
+}
+
+fn run_neovim(workspace: &Folder, test: &str) {
+    run_neovim_in(&Folder::with(&[]), workspace, test);
+}
+
+fn run_neovim_in(home: &Folder, workspace: &Folder, test: &str) {
     output_of(
-        program("nvim", &home)
+        program("nvim", home)
             .args(["--clean", "--headless", "-n", "--cmd", "set runtimepath+=$TFCOND_PLUGIN"])
             .args(["--cmd", "lua vim.lsp.enable('tfcond')", "-S"])
             .arg(repository().join("tests/editors/neovim.lua"))
@@ -60,7 +71,11 @@ fn vs_code() {
     output_of(npm().args(["run", "lint"]));
     output_of(npm().args(["run", "package", "--", TFCOND, "--out"]).arg(&vsix));
     let (units, tested) = (units(), tested());
+    let (unfetched, library) = unfetched();
+    let cache = library.path("cache");
     let folders = [
+        ("TFCOND_UNFETCHED", &unfetched.root),
+        ("TFCOND_CACHE_DIR", &cache),
         ("TFCOND_WORKSPACE", &workspace.root),
         ("TFCOND_UNITS", &units.root),
         ("TFCOND_TESTED", &tested.root),
@@ -128,6 +143,23 @@ run "random" {
 /// The run `double` fails until the 2 in `outputs.tf` is a 3.
 fn tested() -> Folder {
     Folder::with(&[("main.tf", REPLICAS), ("outputs.tf", OUTPUTS), ("a.tftest.hcl", RUNS)])
+}
+
+/// A root, and the Git repository that it calls. Once that is fetched, `prod.tfvars` fails its rule.
+fn unfetched() -> (Folder, Folder) {
+    let library = Folder::with(&[("rules.tf", REPLICAS)]);
+    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"];
+    for arguments in [&["init"][..], &["add", "."], &["commit", "-m", "Start"], &["tag", "v1.0.0"]]
+    {
+        output_of(Command::new("git").args(identity).args(arguments).current_dir(&library.root));
+    }
+    let source = format!("git::file://{}?ref=v1.0.0", library.root.display());
+    let main = format!(
+        "module \"pool\" {{\n  source   = \"{source}\"\n  replicas = var.size\n}}\nvariable \"size\" {{}}\n"
+    );
+    let files =
+        [("main.tf", &*main), ("terraform.tfvars", "size = 1\n"), ("prod.tfvars", "size = 96\n")];
+    (Folder::with(&files), library)
 }
 
 fn repository() -> PathBuf {

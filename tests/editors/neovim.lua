@@ -83,6 +83,65 @@ function tests.runs()
   wait_for_hint("✓ pass")
 end
 
+local function wait_for_status(expected)
+  vim.o.statusline = "%{v:lua.require'tfcond.status'.line()}"
+  wait_for(expected, function()
+    return vim.api.nvim_eval_statusline(vim.o.statusline, { maxwidth = 200 }).str == expected
+  end)
+end
+
+local function pick(wanted)
+  vim.ui.select = function(items, options, on_choice)
+    for index, item in ipairs(items) do
+      if (options.format_item or tostring)(item):find(wanted, 1, true) then
+        return on_choice(item, index)
+      end
+    end
+    error(wanted .. " is not among " .. vim.inspect(items))
+  end
+end
+
+function tests.next_step()
+  open("main.tf")
+  wait_for_status("tfcond: 2 scenarios (1 unchecked)")
+  vim.api.nvim_win_set_cursor(0, { 2, 2 })
+  pick("Run tfcond fetch")
+  vim.cmd.normal("gra")
+  wait_for_status("tfcond: 2 scenarios ✓ 1 ✗ 1")
+
+  open("prod.tfvars")
+  vim.cmd.normal("grr")
+  wait_for("the rule in the quickfix list", function()
+    local found = vim.fn.getqflist()
+    return #found == 1 and found[1].text:find("var.replicas <= 5", 1, true) ~= nil
+  end)
+  vim.cmd.cfirst()
+  vim.cmd.cclose()
+  open(vim.api.nvim_buf_get_name(0))
+  vim.cmd.normal("gri")
+  wait_for("the jump to the value", function()
+    return vim.api.nvim_get_current_line() == "size = 96"
+  end)
+
+  pick("default")
+  vim.cmd.TfcondScenario()
+  wait_for_status("tfcond: only default (1 not judged) ✓ 1")
+end
+
+function tests.after_restart()
+  open("main.tf")
+  wait_for_status("tfcond: only default (1 not judged) ✓ 1")
+  assert(vim.fn.execute("messages"):find("the focus is on default", 1, true))
+  vim.cmd("TfcondScenario!")
+  wait_for_status("tfcond: 2 scenarios ✓ 1 ✗ 1")
+  assert(require("tfcond.scenario").kept(vim.fn.getcwd()) == nil)
+
+  vim.cmd.TfcondFetch()
+  wait_for("the fetch to end", function()
+    return vim.fn.execute("messages"):find("1 already in the cache", 1, true) ~= nil
+  end)
+end
+
 function tests.module()
   for name, filetype in pairs({ ["new.tf"] = "terraform", ["a.tofu"] = "terraform", ["a.tftest.hcl"] = "hcl" }) do
     assert(vim.filetype.match({ filename = name }) == filetype, name)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
@@ -41,15 +42,24 @@ impl Client<'_> {
 
     pub(crate) fn start_with(folder: &Folder, overrides: Value) -> Client<'_> {
         let mut client = Client::spawn(folder);
-        let mut params = json!({ "capabilities": {}, "rootUri": client.uri("") });
-        params.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
-        client.request("initialize", params);
-        client.notify("initialized", json!({}));
+        client.initialize(overrides);
         client
     }
 
+    pub(crate) fn initialize(&mut self, overrides: Value) {
+        let mut params = json!({ "capabilities": {}, "rootUri": self.uri("") });
+        params.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
+        self.request("initialize", params);
+        self.notify("initialized", json!({}));
+    }
+
     pub(crate) fn spawn(folder: &Folder) -> Client<'_> {
+        Client::spawn_with(folder, &[])
+    }
+
+    pub(crate) fn spawn_with<'a>(folder: &'a Folder, variables: &[(&str, PathBuf)]) -> Client<'a> {
         let mut command = Command::new(binary());
+        command.envs(variables.iter().cloned());
         command.args(["lsp", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         command.env_remove("TFCOND_TERRAFORM_VERSION").env_remove("TFCOND_OPENTOFU_VERSION");
         command.env("TFCOND_CACHE_DIR", folder.path(".cache"));
@@ -189,6 +199,12 @@ impl Client<'_> {
 
     pub(crate) fn send_bytes(&mut self, bytes: &[u8]) {
         self.server.stdin.as_mut().unwrap().write_all(bytes).unwrap();
+    }
+
+    /// The first such message of the server's own accord, which may have come already.
+    pub(crate) fn first(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        let earlier = self.received.iter().find(|it| is_wanted(it)).cloned();
+        earlier.unwrap_or_else(|| self.wait_for(is_wanted))
     }
 
     /// Meanwhile says yes to whatever the server asks.

@@ -13,11 +13,13 @@ mod findings;
 mod fixes;
 #[cfg(test)]
 mod fixture;
+mod gap;
 mod hover;
 mod inlay_hints;
 mod judgement;
 mod landmarks;
 mod markdown;
+mod navigation;
 mod policy;
 mod position;
 mod probe;
@@ -25,6 +27,7 @@ mod requests;
 mod runs;
 mod settings;
 mod signature;
+mod standing;
 mod test_file;
 #[cfg(test)]
 mod tests;
@@ -56,16 +59,19 @@ pub use crate::coverage::{Coverage, RuleCoverage};
 pub use crate::excerpt::{Excerpt, Excerpts};
 pub use crate::findings::{Sighting, merge};
 pub use crate::fixes::silencing_fix;
+pub use crate::gap::Gap;
 pub use crate::hover::Hover;
 pub use crate::inlay_hints::InlayHint;
 pub use crate::judgement::{
     Judgement, Mark, RuleResult, RunResult, ScenarioSummary, diagnostics, mark,
 };
 pub use crate::landmarks::{Landmarks, RuleLandmark};
+pub use crate::navigation::ReadingRule;
 pub use crate::policy::in_editor;
 pub use crate::runs::{Doubt, RunOutcome, Suite, TestedFile, TestedRun};
-pub use crate::settings::{Scope, Settings};
+pub use crate::settings::{ScenarioFocus, Scope, Settings};
 pub use crate::signature::SignatureHelp;
+pub use crate::standing::Standing;
 pub use crate::values::ReferencedValue;
 
 pub struct Analysis {

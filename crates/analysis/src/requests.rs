@@ -7,7 +7,7 @@ use tfcond_model::{Evaluation, Instance, Role};
 use crate::Analysis;
 use crate::position::Position;
 
-const MOST_ROOTS: usize = 8;
+pub(crate) const MOST_ROOTS: usize = 8;
 
 impl Analysis {
     /// Visits each scenario that `file` has a part in. Returns whether there were too many to

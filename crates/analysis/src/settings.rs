@@ -1,5 +1,6 @@
 //! What the command line or the editor asks of an analysis.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use tfcond_model::{CommandInput, Location, Root, Scenario, paths};
@@ -14,12 +15,26 @@ pub struct Settings {
     pub scope: Scope,
     /// The one scenario to judge.
     pub scenario: Option<String>,
-    /// The one scenario to judge in the roots that have it. The others are judged in full.
-    pub focus: Option<String>,
+    pub focus: ScenarioFocus,
     /// Whether to look for faults in the rules themselves.
     pub probe: bool,
     /// Whether each result lists the values that its rule read.
     pub list_values: bool,
+}
+
+/// The one scenario to judge in some roots. A root that lacks it is judged in full.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ScenarioFocus {
+    pub by_root: BTreeMap<PathBuf, String>,
+    /// For the other roots.
+    pub everywhere: Option<String>,
+}
+
+impl ScenarioFocus {
+    pub(crate) fn of(&self, root: &Root) -> Option<&str> {
+        let name = self.by_root.get(&*root.dir).or(self.everywhere.as_ref())?;
+        root.scenarios.iter().any(|scenario| scenario.name == name).then_some(name)
+    }
 }
 
 /// Which sorts of scenario are looked for.
@@ -53,8 +68,7 @@ impl Scope {
 
 impl Settings {
     pub(crate) fn scenarios<'r>(&self, root: &'r Root) -> impl Iterator<Item = &'r Scenario> {
-        let exists = |name: &&str| root.scenarios.iter().any(|scenario| scenario.name == *name);
-        let only = self.scenario.as_deref().or(self.focus.as_deref().filter(exists));
+        let only = self.scenario.as_deref().or(self.focus.of(root));
         let in_scope = root.scenarios.iter().filter(|it| self.scope.has(it));
         in_scope.filter(move |it| only.is_none_or(|name| it.name == name))
     }

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tfcond_analysis::{InlayHint, Judgement};
 
 use crate::snapshot::Snapshot;
+use crate::status::StatusBoard;
 
 #[derive(Default)]
 pub(crate) struct Hints {
@@ -17,12 +18,19 @@ pub(crate) struct Hints {
 }
 
 impl Hints {
-    pub(crate) fn of(&self, snapshot: &Snapshot, file: &Path) -> Vec<InlayHint> {
+    pub(crate) fn of(
+        &self,
+        snapshot: &Snapshot,
+        board: &StatusBoard,
+        file: &Path,
+    ) -> Vec<InlayHint> {
         if !snapshot.config.options.inlay_hints {
             return Vec::new();
         }
         let judgements = self.judgements.lock().clone();
-        snapshot.analysis.inlay_hints(file, &judgements)
+        let own_roots = Vec::from_iter(board.roots_of(file).all().cloned());
+        let of_focus = snapshot.analysis.focus_hint(file, &own_roots);
+        snapshot.analysis.inlay_hints(file, &judgements).into_iter().chain(of_focus).collect()
     }
 
     pub(crate) fn set_judgements(&self, judgements: Arc<[Arc<Judgement>]>) {
@@ -30,9 +38,10 @@ impl Hints {
     }
 
     /// Whether the hints of the open files read differently than at the last call.
-    pub(crate) fn take_change(&self, snapshot: &Snapshot) -> bool {
+    pub(crate) fn take_change(&self, snapshot: &Snapshot, board: &StatusBoard) -> bool {
         let labels_of = |file: &PathBuf| {
-            let labels: Vec<_> = self.of(snapshot, file).into_iter().map(|it| it.label).collect();
+            let labels: Vec<_> =
+                self.of(snapshot, board, file).into_iter().map(|it| it.label).collect();
             (!labels.is_empty()).then(|| (file.clone(), labels))
         };
         let labels = snapshot.files.documents.keys().filter_map(labels_of).collect();

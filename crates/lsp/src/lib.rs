@@ -7,6 +7,8 @@
 
 mod disk_cache;
 mod document;
+mod fetch;
+mod focus;
 mod folders;
 mod framing;
 mod hints;
@@ -18,6 +20,7 @@ mod requests;
 mod server;
 mod session;
 mod snapshot;
+mod status;
 mod test_file;
 mod test_runs;
 mod to_protocol;
@@ -31,16 +34,19 @@ use std::sync::Arc;
 
 use tfcond_analysis::{STACK_BYTES, System};
 
+pub use crate::fetch::{FetchEnd, FetchJob, Fetcher};
+
 /// Serves one client until it sends `exit` or closes `input`.
 pub fn serve(
     input: impl Read + Send + 'static,
     output: impl Write,
     disk: Arc<dyn System>,
+    fetcher: Fetcher,
 ) -> io::Result<ExitCode> {
     let runtime =
         tokio::runtime::Builder::new_current_thread().thread_stack_size(STACK_BYTES).build()?;
     let status = runtime.block_on(async {
-        let (service, socket) = server::service(disk);
+        let (service, socket) = server::service(disk, fetcher);
         transport::run(input, output, service, socket).await
     });
     // A request that is still being evaluated must not hold up the exit.

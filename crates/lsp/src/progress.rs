@@ -11,27 +11,59 @@ use tower_lsp::lsp_types::{
 
 /// Shown until it is dropped. Never waits for the client.
 pub(crate) struct Progress {
+    pub(crate) token: ProgressToken,
     total: usize,
-    percentage: watch::Sender<u32>,
+    latest: watch::Sender<WorkDoneProgressReport>,
 }
 
 impl Progress {
-    pub(crate) fn begin(runtime: &Handle, client: Client, total: usize) -> Progress {
-        let (percentage, receiver) = watch::channel(0);
-        runtime.spawn(show(client, receiver));
-        Progress { total, percentage }
+    pub(crate) fn of_checking(runtime: &Handle, client: Client, total: usize) -> Progress {
+        let title = "Checking modules".to_owned();
+        let begin = WorkDoneProgressBegin { title, percentage: Some(0), ..Default::default() };
+        Progress::begin(runtime, client, begin, total)
+    }
+
+    pub(crate) fn of_fetching(runtime: &Handle, client: Client) -> Progress {
+        let title = "tfcond fetch".to_owned();
+        let begin = WorkDoneProgressBegin { title, cancellable: Some(true), ..Default::default() };
+        Progress::begin(runtime, client, begin, 0)
+    }
+
+    fn begin(
+        runtime: &Handle,
+        client: Client,
+        begin: WorkDoneProgressBegin,
+        total: usize,
+    ) -> Progress {
+        let token = ProgressToken::String(format!("tfcond/{}", client.next_request_id()));
+        let (latest, reports) = watch::channel(WorkDoneProgressReport::default());
+        runtime.spawn(show(client, token.clone(), begin, reports));
+        Progress { token, total, latest }
     }
 
     pub(crate) fn report(&self, remaining: usize) {
         let percentage = (100 * self.total.saturating_sub(remaining) / self.total.max(1)) as u32;
-        if percentage > *self.percentage.borrow() {
-            self.percentage.send_replace(percentage);
+        if percentage > self.latest.borrow().percentage.unwrap_or(0) {
+            self.latest.send_modify(|report| report.percentage = Some(percentage));
         }
+    }
+
+    pub(crate) fn say(&self, message: &str) {
+        self.latest.send_modify(|report| report.message = Some(without_links(message)));
     }
 }
 
-async fn show(client: Client, mut percentage: watch::Receiver<u32>) {
-    let token = ProgressToken::String(format!("tfcond/{}", client.next_request_id()));
+/// VS Code makes a link, which can run a command, of `[text](target)` in a notification.
+pub(crate) fn without_links(message: &str) -> String {
+    message.replace("](", "] (")
+}
+
+async fn show(
+    client: Client,
+    token: ProgressToken,
+    begin: WorkDoneProgressBegin,
+    mut reports: watch::Receiver<WorkDoneProgressReport>,
+) {
     let create = WorkDoneProgressCreateParams { token: token.clone() };
     if client.send_request::<WorkDoneProgressCreate>(create).await.is_err() {
         return;
@@ -41,12 +73,9 @@ async fn show(client: Client, mut percentage: watch::Receiver<u32>) {
         let params = ProgressParams { token: token.clone(), value };
         client.send_notification::<notification::Progress>(params)
     };
-    let title = "Checking modules".to_owned();
-    let begin = WorkDoneProgressBegin { title, percentage: Some(0), ..Default::default() };
     send(WorkDoneProgress::Begin(begin)).await;
-    while percentage.changed().await.is_ok() {
-        let percentage = Some(*percentage.borrow_and_update());
-        let report = WorkDoneProgressReport { percentage, ..Default::default() };
+    while reports.changed().await.is_ok() {
+        let report = reports.borrow_and_update().clone();
         send(WorkDoneProgress::Report(report)).await;
     }
     send(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;

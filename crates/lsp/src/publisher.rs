@@ -14,6 +14,7 @@ use tower_lsp::lsp_types::{MessageType, PublishDiagnosticsParams, notification};
 use crate::hints::Hints;
 use crate::progress::Progress;
 use crate::snapshot::Snapshot;
+use crate::status::{FileRoots, NoParams, StatusBoard, StatusChanged};
 use crate::test_runs::{TestedRoots, TestsChanged};
 use crate::to_protocol::Converter;
 
@@ -22,6 +23,7 @@ use crate::to_protocol::Converter;
 pub(crate) struct Published {
     diagnostics: DashMap<Arc<Path>, Arc<[Diagnostic]>>,
     pub(crate) hints: Hints,
+    pub(crate) status: StatusBoard,
     pub(crate) tests: TestedRoots,
 }
 
@@ -102,14 +104,30 @@ impl Publisher {
             self.runtime.block_on(self.client.send_notification::<TestsChanged>(change));
         }
         self.published.hints.set_judgements(judgements);
-        if notify && self.published.hints.take_change(snapshot) {
+        if notify && self.published.hints.take_change(snapshot, &self.published.status) {
             let client = self.client.clone();
             self.runtime.spawn(async move { client.inlay_hint_refresh().await });
         }
     }
 
+    /// `settled` is the revision for which all work is done, if it is.
+    pub(crate) fn publish_status(
+        &self,
+        by_file: BTreeMap<Arc<Path>, FileRoots>,
+        settled: Option<u64>,
+    ) {
+        self.published.status.update(by_file, settled);
+        self.announce_status();
+    }
+
+    pub(crate) fn announce_status(&self) {
+        if self.published.status.take_watcher() {
+            self.runtime.block_on(self.client.send_notification::<StatusChanged>(NoParams {}));
+        }
+    }
+
     pub(crate) fn begin_progress(&self, total: usize) -> Progress {
-        Progress::begin(&self.runtime, self.client.clone(), total)
+        Progress::of_checking(&self.runtime, self.client.clone(), total)
     }
 
     pub(crate) fn log_error(&self, message: String) {

@@ -1,19 +1,13 @@
 //! The answers to requests. Each is a function of a snapshot, and changes nothing.
 
-use std::path::Path;
-
-use itertools::Itertools;
-use serde::Serialize;
 use tfcond_analysis::{Completion, CompletionKind, Diagnostic, Fix, SourceFile, System};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CompletionItem,
     CompletionItemKind, CompletionResponse, Documentation, GotoDefinitionResponse, Hover,
-    HoverContents, HoverParams, InlayHint, InlayHintParams, ParameterInformation, ParameterLabel,
-    SignatureHelp, SignatureInformation, TextDocumentIdentifier, TextDocumentPositionParams,
-    TextEdit,
+    HoverContents, HoverParams, InlayHint, InlayHintParams, Location, ParameterInformation,
+    ParameterLabel, SignatureHelp, SignatureInformation, TextDocumentPositionParams, TextEdit,
 };
 
-use crate::hints::Hints;
 use crate::publisher::Published;
 use crate::snapshot::Snapshot;
 use crate::to_protocol::{self, Converter};
@@ -104,15 +98,51 @@ pub(crate) fn definition(
     Some(Converter::new(snapshot).location(&declaration)?.into())
 }
 
+/// From a rule to the values that fail it, and from a value to the rules that read it. No other
+/// Terraform server answers this request, so the list is whole and holds nothing else.
+pub(crate) fn implementation(
+    snapshot: &Snapshot,
+    cursor: TextDocumentPositionParams,
+) -> Option<GotoDefinitionResponse> {
+    let analysis = &snapshot.analysis;
+    let (file, offset) = snapshot.locate(&cursor.text_document.uri, cursor.position)?;
+    let places = analysis.failing_values(file, offset).unwrap_or_else(|| {
+        analysis.reading_rules(file, offset).into_iter().map(|it| it.condition).collect()
+    });
+    Some(locations(snapshot, &places)?.into())
+}
+
+/// The rules that read a value. The editor adds these to what terraform-ls finds.
+pub(crate) fn references(
+    snapshot: &Snapshot,
+    cursor: TextDocumentPositionParams,
+) -> Option<Vec<Location>> {
+    if !snapshot.config.options.references {
+        return None;
+    }
+    let (file, offset) = snapshot.locate(&cursor.text_document.uri, cursor.position)?;
+    let rules = snapshot.analysis.reading_rules(file, offset).into_iter();
+    let places = Vec::from_iter(rules.filter(|it| !it.is_plain_reference).map(|it| it.condition));
+    locations(snapshot, &places)
+}
+
+fn locations(snapshot: &Snapshot, places: &[tfcond_analysis::Location]) -> Option<Vec<Location>> {
+    if places.is_empty() {
+        return None;
+    }
+    let mut converter = Converter::new(snapshot);
+    Some(places.iter().filter_map(|place| converter.location(place)).collect())
+}
+
 pub(crate) fn inlay_hints(
     snapshot: &Snapshot,
-    hints: &Hints,
+    published: &Published,
     params: InlayHintParams,
 ) -> Option<Vec<InlayHint>> {
     let (file, start) = snapshot.locate(&params.text_document.uri, params.range.start)?;
     let (_, end) = snapshot.locate(&params.text_document.uri, params.range.end)?;
     let mut converter = Converter::new(snapshot);
-    let hints = hints.of(snapshot, file).into_iter();
+    let hints = published.hints.of(snapshot, &published.status, file).into_iter();
     let visible = hints.filter(|hint| (start..=end).contains(&hint.location.range.start()));
     let converted = visible.map(|hint| InlayHint {
         position: converter.range(&hint.location).start,
@@ -168,30 +198,4 @@ pub(crate) fn code_actions(
         }
     }
     Some(actions.into_iter().map(Into::into).collect())
-}
-
-#[derive(Serialize)]
-pub(crate) struct Scenarios {
-    names: Vec<String>,
-    focus: Option<String>,
-}
-
-/// The scenarios that a user could focus on from an open file.
-pub(crate) fn scenarios(snapshot: &Snapshot, document: TextDocumentIdentifier) -> Scenarios {
-    let names = snapshot.files.find(&document.uri).map(|(file, _)| scenario_names(snapshot, file));
-    Scenarios { names: names.unwrap_or_default(), focus: snapshot.config.focus.clone() }
-}
-
-/// A misspelt focus would do nothing, without a word.
-pub(crate) fn unknown_focus(snapshot: &Snapshot) -> Option<String> {
-    let mut known = snapshot.files.documents.keys().flat_map(|file| scenario_names(snapshot, file));
-    snapshot.config.focus.clone().filter(|focus| !known.any(|name| name == *focus))
-}
-
-/// Those of the file's module, then those of its callers.
-fn scenario_names(Snapshot { analysis, .. }: &Snapshot, file: &Path) -> Vec<String> {
-    let judgements: Vec<_> =
-        analysis.roots_reading(file).iter().map(|it| analysis.judge(it)).collect();
-    let scenarios = judgements.iter().flat_map(|judgement| judgement.scenarios());
-    scenarios.map(|scenario| scenario.name.to_string()).unique().collect()
 }

@@ -3,6 +3,8 @@
 //! A notification changes the session through [`Server::change`], and never awaits. A request
 //! reads a snapshot through [`Server::answer`].
 
+mod commands;
+
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -11,27 +13,35 @@ use serde_json::{Value, json};
 use tfcond_analysis::System;
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::notification::{DidChangeWatchedFiles, Notification};
+use tower_lsp::lsp_types::notification::{
+    DidChangeWatchedFiles, Notification, WorkDoneProgressCancel,
+};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
 use crate::disk_cache::DiskCache;
+use crate::fetch::{self, FetchRunner, Fetcher};
+use crate::focus::{self, Scenarios};
 use crate::position::Encoding;
+use crate::progress::without_links;
 use crate::publisher::{Published, Publisher};
-use crate::requests::{self, Scenarios};
+use crate::requests;
 use crate::session::{Options, Session};
 use crate::snapshot::Snapshot;
-use crate::test_file::{self, Generated};
+use crate::status::{self, ModuleStatus};
+use crate::test_file;
 use crate::test_runs::{self, CoverageParams, RuleItem, TestFileItem, TestsParams};
 use crate::uri;
 use crate::worker::{self, Event, WorkerHandle};
 
-/// Takes the name of a scenario, or nothing to judge all of them again.
-const FOCUS_COMMAND: &str = "tfcond.focusScenario";
-
-pub(crate) fn service(disk: Arc<dyn System>) -> (LspService<Server>, ClientSocket) {
-    LspService::build(|client| Server::new(client, disk))
+pub(crate) fn service(
+    disk: Arc<dyn System>,
+    fetcher: Fetcher,
+) -> (LspService<Server>, ClientSocket) {
+    LspService::build(|client| Server::new(client, disk, fetcher))
         .custom_method("tfcond/scenarios", Server::scenarios)
+        .custom_method("tfcond/status", Server::status)
+        .custom_method(WorkDoneProgressCancel::METHOD, Server::cancel_progress)
         .custom_method("tfcond/tests", Server::tests)
         .custom_method("tfcond/coverage", Server::coverage)
         .custom_method("tfcond/waitUntilIdle", Server::wait_until_idle)
@@ -64,9 +74,11 @@ fn capabilities(encoding: Encoding) -> ServerCapabilities {
             ..SignatureHelpOptions::default()
         }),
         definition_provider: Some(OneOf::Left(true)),
+        implementation_provider: Some(true.into()),
+        references_provider: Some(OneOf::Left(true)),
         code_action_provider: Some(code_actions.into()),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![FOCUS_COMMAND.to_owned(), test_file::COMMAND.to_owned()],
+            commands: commands::NAMES.map(str::to_owned).into(),
             ..ExecuteCommandOptions::default()
         }),
         workspace: Some(WorkspaceServerCapabilities {
@@ -85,7 +97,15 @@ pub(crate) struct Server {
     client_capabilities: OnceLock<ClientCapabilities>,
     session: Arc<Mutex<Session>>,
     published: Arc<Published>,
+    disk: Arc<DiskCache>,
     worker: WorkerHandle,
+    fetches: FetchRunner,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.worker.send(Event::Stop);
+    }
 }
 
 #[tower_lsp::async_trait]
@@ -102,6 +122,7 @@ impl LanguageServer for Server {
             config.encoding = encoding;
             config.options = options.unwrap_or_default();
         });
+        self.restore_focus(params.initialization_options.as_ref());
         self.client_capabilities.get_or_init(|| params.capabilities);
         Ok(InitializeResult {
             capabilities: capabilities(encoding),
@@ -120,13 +141,17 @@ impl LanguageServer for Server {
         if self.supports(|it| it.experimental.as_ref()?.get(test_runs::CAPABILITY)?.as_bool()) {
             self.published.tests.watch();
         }
-        let shows_progress = self.supports(|it| it.window.as_ref()?.work_done_progress);
+        if !self.supports(|it| it.experimental.as_ref()?.get("statusItem")?.as_bool()) {
+            self.remind_of_focus();
+        }
+        let shows_progress = self.shows_progress();
         let refreshes_hints =
             self.supports(|it| it.workspace.as_ref()?.inlay_hint.as_ref()?.refresh_support);
         self.worker.send(Event::Initialized { shows_progress, refreshes_hints });
     }
 
     async fn shutdown(&self) -> Result<()> {
+        self.fetches.stop();
         self.worker.send(Event::Stop);
         Ok(())
     }
@@ -166,23 +191,7 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let focus = match (params.command.as_str(), params.arguments.as_slice()) {
-            (test_file::COMMAND, [Value::String(root)]) => {
-                return self.generate_tests(root.clone()).await;
-            }
-            (FOCUS_COMMAND, [Value::String(name)]) => Some(name.clone()),
-            (FOCUS_COMMAND, [] | [Value::Null]) => None,
-            _ => {
-                let usage =
-                    format!("expected {FOCUS_COMMAND} [NAME] or {} URI", test_file::COMMAND);
-                return Err(Error::invalid_params(usage));
-            }
-        };
-        self.change(|session| session.configure(|config| config.focus = focus));
-        if let Some(name) = self.answer(requests::unknown_focus).await? {
-            self.warn(format!("tfcond: no open file is part of a scenario named {name:?}. Modules without it are judged in full"));
-        }
-        Ok(None)
+        self.execute(&params.command, &params.arguments).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
@@ -191,7 +200,7 @@ impl LanguageServer for Server {
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
         let published = self.published.clone();
-        self.answer(move |snapshot| requests::inlay_hints(snapshot, &published.hints, params)).await
+        self.answer(move |snapshot| requests::inlay_hints(snapshot, &published, params)).await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
@@ -211,11 +220,27 @@ impl LanguageServer for Server {
         self.answer(|snapshot| requests::definition(snapshot, cursor)).await
     }
 
+    async fn goto_implementation(
+        &self,
+        params: request::GotoImplementationParams,
+    ) -> Result<Option<request::GotoImplementationResponse>> {
+        let cursor = params.text_document_position_params;
+        self.answer(|snapshot| requests::implementation(snapshot, cursor)).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.answer(|snapshot| requests::references(snapshot, params.text_document_position)).await
+    }
+
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let published = self.published.clone();
+        let is_fetching = self.fetches.is_running();
         let actions = move |snapshot: &Snapshot| {
             let tests = test_file::action(snapshot, &params);
-            let mut actions = requests::code_actions(snapshot, &published, params)?;
+            let fetch = fetch::action(snapshot, &published.status, is_fetching, &params);
+            let mut actions = Vec::from_iter(fetch.map(Into::into));
+            actions
+                .extend(requests::code_actions(snapshot, &published, params).unwrap_or_default());
             actions.extend(tests.map(Into::into));
             Some(actions)
         };
@@ -224,17 +249,36 @@ impl LanguageServer for Server {
 }
 
 impl Server {
-    fn new(client: Client, disk: Arc<dyn System>) -> Server {
+    fn new(client: Client, disk: Arc<dyn System>, fetcher: Fetcher) -> Server {
         let disk = Arc::new(DiskCache::new(disk));
         let session = Arc::new(Mutex::new(Session::new(disk.clone())));
         let published = Arc::new(Published::default());
         let publisher = Publisher::new(client.clone(), published.clone());
-        let worker = worker::spawn(session.clone(), disk, publisher);
-        Server { client, client_capabilities: OnceLock::new(), session, published, worker }
+        let worker = worker::spawn(session.clone(), disk.clone(), publisher);
+        let fetches = FetchRunner::new(fetcher);
+        Server {
+            client,
+            client_capabilities: OnceLock::new(),
+            session,
+            published,
+            disk,
+            worker,
+            fetches,
+        }
     }
 
     async fn scenarios(&self, document: TextDocumentIdentifier) -> Result<Scenarios> {
-        self.answer(|snapshot| requests::scenarios(snapshot, document)).await
+        let published = self.published.clone();
+        self.answer(move |snapshot| focus::scenarios(snapshot, &published.status, document)).await
+    }
+
+    async fn status(&self, document: TextDocumentIdentifier) -> Result<ModuleStatus> {
+        let published = self.published.clone();
+        self.answer(move |snapshot| status::of_module(snapshot, &published.status, document)).await
+    }
+
+    async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
+        self.fetches.cancel(Some(&params.token));
     }
 
     async fn tests(&self, params: TestsParams) -> Result<Vec<TestFileItem>> {
@@ -245,13 +289,6 @@ impl Server {
     async fn coverage(&self, params: CoverageParams) -> Result<Vec<RuleItem>> {
         let published = self.published.clone();
         self.answer(move |snapshot| test_runs::coverage(snapshot, &published.tests, params)).await
-    }
-
-    async fn generate_tests(&self, root: String) -> Result<Option<Value>> {
-        let generated = self.answer(move |snapshot| Generated::new(snapshot, &root)).await?;
-        generated.file.iter().for_each(|uri| self.look_at_disk(uri));
-        tokio::spawn(generated.show(self.client.clone()));
-        Ok(None)
     }
 
     /// Answers once everything is judged and published. For tests and benchmarks.
@@ -294,8 +331,12 @@ impl Server {
     }
 
     fn warn(&self, message: String) {
-        let client = self.client.clone();
+        let (client, message) = (self.client.clone(), without_links(&message));
         tokio::spawn(async move { client.show_message(MessageType::WARNING, message).await });
+    }
+
+    fn shows_progress(&self) -> bool {
+        self.supports(|it| it.window.as_ref()?.work_done_progress)
     }
 
     fn supports(&self, capability: impl FnOnce(&ClientCapabilities) -> Option<bool>) -> bool {

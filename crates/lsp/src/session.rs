@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Deserialize;
-use tfcond_analysis::{Analysis, Changes, Settings, System, paths};
+use tfcond_analysis::{Analysis, Changes, ScenarioFocus, Settings, System, paths};
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 
 use crate::disk_cache::DiskCache;
@@ -30,6 +30,7 @@ pub(crate) struct Options {
     pub(crate) name_completion: bool,
     pub(crate) signature_help: bool,
     pub(crate) definition: bool,
+    pub(crate) references: bool,
 }
 
 impl Default for Options {
@@ -42,6 +43,7 @@ impl Default for Options {
             name_completion: true,
             signature_help: true,
             definition: true,
+            references: true,
         }
     }
 }
@@ -52,8 +54,7 @@ pub(crate) struct Config {
     pub(crate) encoding: Encoding,
     pub(crate) folders: Folders,
     pub(crate) options: Options,
-    /// The only scenario to judge, in the roots that have it.
-    pub(crate) focus: Option<String>,
+    pub(crate) focus: ScenarioFocus,
 }
 
 impl Config {

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tfcond_analysis::{DirEntry, MemorySystem, System, Walk};
 use tower_lsp::lsp_types::Url;
 
+use crate::FetchEnd;
 use crate::framing::{self, Incoming};
 
 /// Panics on reading `fatal.tf`.
@@ -51,7 +52,9 @@ fn a_panic_costs_one_result() {
     files.write(root.join("b/main.tf"), "locals {");
     let ((input, mut to_server), (from_server, output)) =
         (io::pipe().unwrap(), io::pipe().unwrap());
-    thread::spawn(|| crate::serve(input, output, Arc::new(Faulty(files))));
+    thread::spawn(|| {
+        crate::serve(input, output, Arc::new(Faulty(files)), |_, _, _| FetchEnd::Cancelled)
+    });
 
     let mut send = |mut message: Value| {
         message["jsonrpc"] = "2.0".into();

@@ -43,18 +43,13 @@ pub(crate) enum Event {
     Stop,
 }
 
+#[derive(Clone)]
 pub(crate) struct WorkerHandle(mpsc::Sender<Event>);
 
 impl WorkerHandle {
     pub(crate) fn send(&self, event: Event) {
         // After `Stop` there is nobody left to tell.
         _ = self.0.send(event);
-    }
-}
-
-impl Drop for WorkerHandle {
-    fn drop(&mut self) {
-        self.send(Event::Stop);
     }
 }
 
@@ -156,6 +151,7 @@ impl Worker {
             let shapes_roots =
                 |path: &PathBuf| path.ends_with(SETTINGS_FILE) || Role::of(path) == Role::Wrapper;
             self.needs_search |= changes.rearranged || changes.edited.iter().any(shapes_roots);
+            self.publisher.announce_status();
             self.roots.invalidate(&snapshot.analysis);
             self.roots.follow_open_files(&snapshot);
             self.preview(&snapshot);
@@ -249,6 +245,10 @@ impl Worker {
     fn publish(&mut self, snapshot: &Snapshot) -> bool {
         let is_current = self.session.lock().is_current(snapshot);
         if is_current {
+            // First, since an editor asks for code actions as soon as it has the diagnostics.
+            let has_work = self.needs_search || self.background.is_busy() || self.roots.has_work();
+            let settled = (!has_work).then_some(snapshot.revision);
+            self.publisher.publish_status(self.roots.of_open_files(), settled);
             self.publisher.publish(snapshot, self.roots.take_diagnostics());
             self.publisher.publish_hints(snapshot, self.roots.judgements(), self.refreshes_hints);
         }

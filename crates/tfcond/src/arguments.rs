@@ -38,6 +38,9 @@ pub(crate) enum Command {
         /// Fetch only modules, and neither download nor start any provider
         #[arg(long)]
         no_schemas: bool,
+        /// Where to work. The language server names a folder in the cache, and removes it afterwards
+        #[arg(long, hide = true)]
+        scratch: Option<PathBuf>,
     },
     /// Evaluate an expression in a module
     Eval(EvalArguments),

@@ -1,5 +1,6 @@
 //! `tfcond fetch`.
 
+mod for_editor;
 mod modules;
 mod program;
 mod schemas;
@@ -11,8 +12,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use rayon::ThreadPoolBuilder;
+use tfcond_analysis::System;
 use tfcond_model::{CACHE_DIR_VARIABLE, ModuleCache};
 
+pub(crate) use self::for_editor::fetcher;
 use self::store::Store;
 use crate::selection::Selection;
 use crate::terminal::{self, count, one_line};
@@ -27,11 +30,14 @@ enum Outcome {
     Failed,
 }
 
-pub(crate) fn run(paths: &[PathBuf], update: bool, no_schemas: bool) -> Result<ExitCode> {
+pub(crate) fn run(
+    paths: &[PathBuf],
+    update: bool,
+    no_schemas: bool,
+    scratch: Option<PathBuf>,
+) -> Result<ExitCode> {
     let selection = Selection::new(paths, &[])?;
-    let cache = ModuleCache::find(&*selection.disk)
-        .with_context(|| format!("cannot find your cache folder; set {CACHE_DIR_VARIABLE}"))?;
-    let store = Store::new(cache, update);
+    let store = Store::new(find_cache(&*selection.disk)?, update, scratch);
     let threads = ThreadPoolBuilder::new().num_threads(PARALLEL_DOWNLOADS).build()?;
 
     let modules = modules::fetch_all(&selection, &store, &threads)?;
@@ -48,6 +54,11 @@ pub(crate) fn run(paths: &[PathBuf], update: bool, no_schemas: bool) -> Result<E
     }
     let has_failed = modules.contains(&Outcome::Failed) || schemas.contains(&Outcome::Failed);
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn find_cache(disk: &dyn System) -> Result<ModuleCache> {
+    ModuleCache::find(disk)
+        .with_context(|| format!("cannot find your cache folder; set {CACHE_DIR_VARIABLE}"))
 }
 
 fn tell(progress: &str) {

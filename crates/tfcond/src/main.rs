@@ -54,7 +54,9 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
-        Command::Fetch { paths, update, no_schemas } => fetch::run(&paths, update, no_schemas),
+        Command::Fetch { paths, update, no_schemas, scratch } => {
+            fetch::run(&paths, update, no_schemas, scratch)
+        }
         Command::Eval(arguments) => eval::run(&arguments),
         Command::GenTests { dir, output } => gen_tests::run(&dir, output.as_deref()),
         Command::Scenarios { paths } => scenarios::run(&paths),
@@ -63,7 +65,12 @@ fn run(command: Command) -> Result<ExitCode> {
             // Huge pages speed up a short run, but would add half to the memory of a resident one.
             #[cfg(target_os = "linux")]
             rustix::thread::disable_transparent_huge_pages(true).ok();
-            Ok(tfcond_lsp::serve(io::stdin(), io::stdout(), Arc::new(Disk::default()))?)
+            Ok(tfcond_lsp::serve(
+                io::stdin(),
+                io::stdout(),
+                Arc::new(Disk::default()),
+                fetch::fetcher(),
+            )?)
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -16,8 +16,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tfcond_analysis::{
-    Cause, Diagnostic, Judgement, Location, RuleResult, ScenarioKind, Severity, Sighting, Silencer,
-    Status,
+    Diagnostic, Gap, Judgement, Location, RuleResult, Severity, Sighting, Silencer, Status,
 };
 
 use self::summary::{Summary, Tally};
@@ -85,7 +84,7 @@ impl<'a> Report<'a> {
         }
         silenced.retain(|it| !it.is_echo);
 
-        let gaps = sightings(judgements).filter(|it| Unchecked::lists(it.diagnostic));
+        let gaps = sightings(judgements).filter(|it| Gap::is_listed(it.diagnostic));
         Report {
             judgements,
             diagnostics: merge(shown),
@@ -121,27 +120,8 @@ impl<'a> Report<'a> {
         self.judgements.iter().flat_map(|it| it.results().map(move |result| (&**it, result)))
     }
 
-    /// Whether `default` is only listed for `judgement`, whose root is planned with other inputs.
-    fn has_idle_default(&self, judgement: &Judgement) -> bool {
-        let is_deployment = |kind| matches!(kind, ScenarioKind::VarFile | ScenarioKind::Configured);
-        self.selection.settings.scenario.is_none()
-            && judgement.scenarios().any(|it| is_deployment(it.kind))
-    }
-
-    /// Its results, without those that only say that an idle `default` lacks inputs.
-    fn counted<'j>(
-        &self,
-        judgement: &'j Judgement,
-    ) -> impl Iterator<Item = &'j RuleResult> + use<'j> {
-        let is_idle = self.has_idle_default(judgement);
-        judgement.results().filter(move |it| {
-            let lacks_input = it.cause == Some(Cause::NoInput);
-            !(is_idle && it.scenario_kind == ScenarioKind::Default && lacks_input)
-        })
-    }
-
     fn all_counted(&self) -> impl Iterator<Item = &RuleResult> {
-        self.judgements.iter().flat_map(|it| self.counted(it))
+        self.judgements.iter().flat_map(|it| it.counted_results())
     }
 
     /// The path from the working directory.

@@ -12,7 +12,9 @@ return {
     end
   end,
   before_init = function(params, config)
-    params.initializationOptions = vim.tbl_get(config, "settings", "tfcond")
+    local settings = vim.tbl_get(config, "settings", "tfcond") or {}
+    local options = vim.tbl_extend("keep", { focus = require("tfcond.scenario").kept(config.root_dir) }, settings)
+    params.initializationOptions = next(options) and options or nil
   end,
   on_init = function(client)
     neighbours.yield_to_others(client)

@@ -7,6 +7,20 @@ for _, extension in ipairs({ "tf", "tofu" }) do
   end
 end
 
-vim.api.nvim_create_user_command("TfcondScenario", function()
-  require("tfcond.scenario").pick()
-end, { desc = "Choose the scenario that tfcond judges" })
+vim.api.nvim_create_user_command("TfcondScenario", function(command)
+  local scenario = require("tfcond.scenario")
+  if command.bang then
+    scenario.clear()
+  else
+    scenario.pick()
+  end
+end, { bang = true, desc = "Choose the scenario that tfcond judges in this module; with !, judge all everywhere" })
+
+vim.api.nvim_create_user_command("TfcondFetch", function(command)
+  local fetch = require("tfcond.fetch")
+  if command.bang then
+    fetch.cancel()
+  else
+    fetch.start()
+  end
+end, { bang = true, desc = "Fetch this module's modules and provider schemas; with !, cancel that" })

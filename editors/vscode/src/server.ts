@@ -6,8 +6,9 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
 
+import { fetchOnlyIfTrusted } from "./fetch";
 import { besideOthers } from "./neighbours";
-import { TEST_EXPLORER, TestsChangedNotification } from "./protocol";
+import { CAPABILITIES, type KeptFocus, StatusChangedNotification, TestsChangedNotification } from "./protocol";
 
 /** Files go by name, since their language depends on which other extensions are installed. */
 const DOCUMENTS = [
@@ -16,6 +17,9 @@ const DOCUMENTS = [
   { scheme: "untitled", language: "terraform" },
   { scheme: "untitled", language: "opentofu" },
 ];
+
+/** The key in the workspace's state, which VS Code keeps outside the repository. */
+const FOCUS = "focus";
 
 const PROGRAM = process.platform === "win32" ? "tfcond.exe" : "tfcond";
 
@@ -27,12 +31,14 @@ export class Server {
   private turn = Promise.resolve();
   private readonly testsChanged = new vscode.EventEmitter<string[]>();
   private readonly stopped = new vscode.EventEmitter<void>();
+  private readonly statusChanged = new vscode.EventEmitter<void>();
   /** Gives the roots whose tests have changed. */
   readonly onTestsChanged = this.testsChanged.event;
   readonly onStopped = this.stopped.event;
+  readonly onStatusChanged = this.statusChanged.event;
 
   constructor(private readonly context: vscode.ExtensionContext) {
-    context.subscriptions.push(this.log, this.testsChanged, this.stopped);
+    context.subscriptions.push(this.log, this.testsChanged, this.stopped, this.statusChanged);
   }
 
   readonly warn = (failure: unknown): void => {
@@ -62,6 +68,11 @@ export class Server {
     await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: { tfcond: settings() } });
   }
 
+  /** Each later start of the server gets it. */
+  async keepFocus(focus: KeptFocus): Promise<void> {
+    await this.context.workspaceState.update(FOCUS, focus);
+  }
+
   private async start(): Promise<void> {
     const command = this.command();
     // Not the workspace, where Windows would look for the program before it looks on PATH.
@@ -73,12 +84,19 @@ export class Server {
       void reportMissing(command);
       return;
     }
+    const initializationOptions = () => Object.assign({}, settings(), { focus: this.context.workspaceState.get<KeptFocus>(FOCUS) });
+    const middleware = { ...besideOthers, ...fetchOnlyIfTrusted };
     const client = new LanguageClient(
       "tfcond",
       { command, args: ["lsp"], options },
-      { documentSelector: DOCUMENTS, initializationOptions: settings, outputChannel: this.log, middleware: besideOthers },
+      { documentSelector: DOCUMENTS, initializationOptions, outputChannel: this.log, middleware },
     );
-    client.registerFeature(TEST_EXPLORER);
+    client.registerFeature(CAPABILITIES);
+    const tellOfStatus = () => {
+      this.statusChanged.fire();
+    };
+    client.onNotification(StatusChangedNotification, tellOfStatus);
+    client.onDidChangeState(tellOfStatus);
     client.onNotification(TestsChangedNotification, ({ roots }) => {
       this.testsChanged.fire(roots);
     });

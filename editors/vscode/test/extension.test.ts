@@ -8,8 +8,8 @@ import { test } from "node:test";
 
 import { choose, moveCursor, openEditor, openFile, runCommand } from "./editor";
 
-const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder, TFCOND_UNITS: units, TFCOND_TESTED: tested } = process.env;
-assert(vsix && folder && units && tested, "run this through `cargo test --features real-programs --test editors`");
+const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder, TFCOND_UNITS: units, TFCOND_TESTED: tested, TFCOND_UNFETCHED: unfetched } = process.env;
+assert(vsix && folder && units && tested && unfetched, "run this through `cargo test --features real-programs --test editors`");
 
 void test("a folder with no module yet", async (context) => {
   const empty = mkdtempSync(join(tmpdir(), "tfcond-empty-"));
@@ -19,7 +19,7 @@ void test("a folder with no module yet", async (context) => {
   writeFileSync(join(empty, "notes.txt"), "");
   const page = await openEditor(context, vsix, empty);
   await page.getByRole("treeitem", { name: "notes.txt" }).waitFor();
-  assert.equal(await page.locator(".statusbar-item", { hasText: "tfcond:" }).count(), 0);
+  assert.equal(await page.locator(".statusbar-item", { hasText: "tfcond" }).count(), 0);
 
   writeFileSync(join(empty, "main.tf"), "locals {\n  a = local.missing\n}\n");
   await page.keyboard.press("F1");
@@ -84,6 +84,51 @@ void test("test runs", async (context) => {
   });
 });
 
+void test("the next step", async (context) => {
+  const page = await openEditor(context, vsix, unfetched);
+  const status = (text: RegExp) => page.locator(".statusbar-item", { hasText: text });
+  const toast = (text: string) => page.locator(".notification-toast", { hasText: text });
+  const editor = (name: string) => page.locator(`.monaco-editor.focused[data-uri$="${name}"]`);
+
+  async function takeTheAction() {
+    await openFile(page, "main.tf");
+    await status(/tfcond: 2 scenarios \(1 unchecked\)/).waitFor();
+    await moveCursor(page, 2, 20);
+    await page.locator(".lightBulbWidget:visible").click();
+    await page.locator(".action-widget").getByText("Run tfcond fetch").waitFor();
+    await page.keyboard.press("Enter");
+  }
+
+  await context.test("is a fetch, once the workspace is trusted", async () => {
+    await takeTheAction();
+    await toast("only in a trusted workspace").getByRole("button", { name: "Manage Workspace Trust" }).click();
+    await page.getByRole("button", { name: /^Trust\b/ }).first().click();
+    await page.getByText("You trust this folder").waitFor();
+    await page.keyboard.press("Escape");
+    await takeTheAction();
+    await toast("1 module: 1 fetched").waitFor();
+    await status(/tfcond: 2 scenarios ✓ 1 ✗ 1/).waitFor();
+  });
+
+  await context.test("leads from a value to its rule, and back", async () => {
+    await openFile(page, "prod.tfvars");
+    await runCommand(page, "Go to References");
+    await editor("rules.tf").waitFor();
+    await runCommand(page, "Go to Implementations");
+    await editor("prod.tfvars").waitFor();
+  });
+
+  await context.test("is a focus, which outlives the window", async () => {
+    await status(/tfcond: 2 scenarios/).click();
+    await choose(page, "default");
+    await status(/tfcond: only default ✓ 1\s*$/).waitFor();
+    await Promise.all([page.waitForEvent("load"), runCommand(page, "Developer: Reload Window")]);
+    await openFile(page, "prod.tfvars");
+    await status(/tfcond: only default ✓ 1\s*$/).waitFor();
+    await page.locator(".view-line", { hasText: /1\sscenario\sis\snot\sjudged/ }).waitFor();
+  });
+});
+
 void test("the installed extension", async (context) => {
   const missing = join(folder, "no-such-program");
   mkdirSync(join(folder, ".vscode"));
@@ -106,7 +151,8 @@ void test("the installed extension", async (context) => {
   }
 
   await context.test("ignores the server path of an untrusted workspace", async () => {
-    await status("all scenarios").waitFor();
+    await openFile(page, "main.tf");
+    await status("2 scenarios").waitFor();
   });
 
   await context.test("shows a value on hover", async () => {
@@ -125,11 +171,11 @@ void test("the installed extension", async (context) => {
   await context.test("focuses on a scenario, and keeps it and the unsaved edits over a restart", async () => {
     await openFile(page, "prod.tfvars");
     await squiggle.waitFor({ state: "attached" });
-    await status("all scenarios").click();
+    await status("2 scenarios").click();
     await choose(page, "default");
     await page.getByRole("button", { name: "No Problems" }).waitFor();
     await runCommand(page, "tfcond: Restart Server");
-    await status("default").click();
+    await status("only default").click();
     await choose(page, "prod.tfvars");
     await squiggle.waitFor({ state: "attached" });
   });

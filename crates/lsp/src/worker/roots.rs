@@ -12,6 +12,7 @@ use tfcond_analysis::{Analysis, Diagnostic, Judgement, Mark};
 use super::catch_panic;
 use super::judged::{Judged, marks};
 use crate::snapshot::Snapshot;
+use crate::status::FileRoots;
 
 const SMALLEST_BATCH: usize = 8;
 
@@ -21,6 +22,8 @@ pub(super) struct Roots {
     workspace: FxHashSet<Arc<Path>>,
     /// The open files, and the root of each that has one.
     open: BTreeMap<Arc<Path>, Option<Arc<Path>>>,
+    /// The roots that read each open file, so that no keystroke has to search for them.
+    readers: FxHashMap<Arc<Path>, BTreeSet<Arc<Path>>>,
     judged: BTreeMap<Arc<Path>, Judged>,
     /// Never judged, or judged before a change to what they read.
     outdated: BTreeSet<Arc<Path>>,
@@ -49,7 +52,50 @@ impl Roots {
         self.touched_files.extend(earlier.keys().chain(self.open.keys()).cloned());
         if self.open != earlier {
             self.match_wanted();
+            self.find_readers_of_new_files();
         }
+    }
+
+    fn find_readers_of_new_files(&mut self) {
+        self.readers.retain(|file, _| self.open.contains_key(file));
+        for file in self.open.keys() {
+            self.readers.entry(file.clone()).or_insert_with(|| {
+                let reads = |it: &Judged| it.judgement.as_ref().is_some_and(|it| it.reads(file));
+                self.judged
+                    .iter()
+                    .filter(|(_, it)| reads(it))
+                    .map(|(root, _)| root.clone())
+                    .collect()
+            });
+        }
+    }
+
+    fn note_reads(&mut self, judged: &Judged) {
+        for readers in self.readers.values_mut() {
+            readers.remove(&judged.root);
+        }
+        for file in judged.judgement.iter().flat_map(|it| it.files_read()) {
+            if let Some(readers) = self.readers.get_mut(file) {
+                readers.insert(judged.root.clone());
+            }
+        }
+    }
+
+    pub(super) fn of_open_files(&self) -> BTreeMap<Arc<Path>, FileRoots> {
+        let latest = |root: &Arc<Path>| self.judged.get(root)?.judgement.clone();
+        let with_roots = |(file, own): (&Arc<Path>, &Option<Arc<Path>>)| {
+            let readers = self.readers.get(file).into_iter().flatten();
+            let others =
+                readers.filter(|it| Some(*it) != own.as_ref()).filter_map(latest).collect();
+            (file.clone(), FileRoots { own: own.as_ref().and_then(latest), others })
+        };
+        self.open.iter().map(with_roots).collect()
+    }
+
+    /// Whether a root has yet to be judged, or an open file's has yet to be probed.
+    pub(super) fn has_work(&self) -> bool {
+        let mut open = self.open.values().flatten().filter_map(|root| self.judged.get(root));
+        !self.outdated.is_empty() || open.any(|it| it.awaits_probe)
     }
 
     /// Queues the roots that a new snapshot has made outdated. One that panicked gets another try.
@@ -98,6 +144,7 @@ impl Roots {
             return;
         }
         self.touched_files.extend(judged.marks.keys().cloned());
+        self.note_reads(&judged);
         if let Some(earlier) = self.judged.insert(judged.root.clone(), judged) {
             self.forget(earlier);
         }

@@ -128,6 +128,11 @@ impl Package {
         redaction::message(message, &self.address, &self.query)
     }
 
+    /// A program's `message` about no package, without the credentials in its URLs.
+    pub fn redact_urls(message: &str) -> String {
+        redaction::message(message, "", "")
+    }
+
     fn exact_version(&self) -> Option<&str> {
         let version = self.constraint()?.trim_start_matches(['=', ' ', 'v']);
         let is_one = version.starts_with(|it: char| it.is_ascii_digit()) && !version.contains(',');

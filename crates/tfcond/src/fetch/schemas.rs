@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use tfcond_analysis::Dialect;
-use tfcond_model::{ProviderRequirement, pool};
+use tfcond_model::{Package, ProviderRequirement, pool};
 
 use super::program::Program;
 use super::store::Store;
@@ -135,6 +135,8 @@ fn contradiction(requirement: &ProviderRequirement) -> String {
 
 fn fail(selection: &Selection, need: &Need, cause: &str) -> Outcome {
     let (requirement, root) = (&need.requirement, selection.relative(&need.root));
+    // The address of a mirror or a proxy may hold a password.
+    let cause = Package::redact_urls(cause);
     terminal::print_error(&format!(
         "cannot fetch the schema of {requirement} for `{root}`\n{cause}"
     ));

@@ -33,11 +33,13 @@ pub(super) struct Store {
     cache: ModuleCache,
     /// What may have moved is fetched again, however recent it is.
     update: bool,
+    scratch_dir: PathBuf,
 }
 
 impl Store {
-    pub(super) fn new(cache: ModuleCache, update: bool) -> Store {
-        Store { cache, update }
+    pub(super) fn new(cache: ModuleCache, update: bool, scratch_dir: Option<PathBuf>) -> Store {
+        let scratch_dir = scratch_dir.unwrap_or_else(|| cache.dir.join("scratch"));
+        Store { cache, update, scratch_dir }
     }
 
     pub(super) fn is_fresh(&self, package: &Package) -> bool {
@@ -92,14 +94,17 @@ impl Store {
     pub(super) fn prepare(&self) -> Result<()> {
         let prepare = || -> io::Result<()> {
             let cache = &self.cache;
-            for dir in
-                [cache.index_dir(), cache.packages_dir(), cache.schemas_dir(), self.scratch_dir()]
-            {
+            for dir in [
+                cache.index_dir(),
+                cache.packages_dir(),
+                cache.schemas_dir(),
+                self.scratch_dir.clone(),
+            ] {
                 fs::create_dir_all(dir)?;
             }
             // CI often keeps its caches in the checkout, where `check` would take them for roots.
             self.write(&self.cache.dir.join(".gitignore"), b"*\n")?;
-            for entry in fs::read_dir(self.scratch_dir())?.flatten() {
+            for entry in fs::read_dir(&self.scratch_dir)?.flatten() {
                 let modified = entry.metadata().and_then(|it| it.modified());
                 if modified.is_ok_and(|it| it.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)) {
                     // Another fetch may be doing the same.
@@ -119,7 +124,7 @@ impl Store {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        Ok(builder.tempdir_in(self.scratch_dir())?)
+        Ok(builder.tempdir_in(&self.scratch_dir)?)
     }
 
     pub(super) fn add(&self, package: &Package, download: &Download) -> Result<CacheRecord> {
@@ -147,14 +152,10 @@ impl Store {
         // One user may fill the cache of an image that another runs.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file: NamedTempFile = builder.tempfile_in(self.scratch_dir())?;
+        let mut file: NamedTempFile = builder.tempfile_in(&self.scratch_dir)?;
         file.write_all(contents)?;
         file.persist(path)?;
         Ok(())
-    }
-
-    fn scratch_dir(&self) -> PathBuf {
-        self.cache.dir.join("scratch")
     }
 }
 

@@ -54,10 +54,10 @@ impl Summary {
         let mut scenarios = Vec::new();
         for judgement in report.judgements.iter().filter(|judgement| judgement.is_module()) {
             let statuses =
-                report.counted(judgement).map(|it| (&it.scenario, it.status)).into_group_map();
+                judgement.counted_results().map(|it| (&it.scenario, it.status)).into_group_map();
             for scenario in judgement.scenarios() {
                 let is_idle = scenario.kind == ScenarioKind::Default
-                    && report.has_idle_default(judgement)
+                    && judgement.has_idle_default()
                     && !statuses.contains_key(&scenario.name);
                 if !is_idle && chosen.is_none_or(|name| scenario.name == name) {
                     scenarios.push(Row {

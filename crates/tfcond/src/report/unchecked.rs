@@ -1,7 +1,7 @@
 //! What could not be looked at, and how to mend that.
 
 use itertools::Itertools;
-use tfcond_analysis::{Caveat, Code, Diagnostic, Severity};
+use tfcond_analysis::{Diagnostic, Gap, Severity};
 
 use super::Report;
 use crate::terminal::{count, one_line};
@@ -13,23 +13,7 @@ pub(crate) struct Unchecked {
     pub(super) diagnostic: Diagnostic,
 }
 
-/// Gaps of one kind are mended in the same way.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Gap {
-    RemoteModule,
-    /// A folder that is filled before a plan, or a source that is not set. Fetching does not help.
-    LocalModule,
-    UnreadableInput,
-    UnusedVarFile,
-    AnotherTool,
-    Limit,
-}
-
 impl Unchecked {
-    pub(super) fn lists(diagnostic: &Diagnostic) -> bool {
-        Gap::of(diagnostic).is_some() && !diagnostic.is_echo && diagnostic.silenced_by.is_none()
-    }
-
     pub(super) fn new(diagnostic: Diagnostic) -> Option<Unchecked> {
         Some(Unchecked { gap: Gap::of(&diagnostic)?, diagnostic })
     }
@@ -49,46 +33,6 @@ pub(super) fn is_only_a_gap(diagnostic: &Diagnostic) -> bool {
     Gap::of(diagnostic).is_some()
         && diagnostic.code.severity() == Severity::Hint
         && diagnostic.severity == Severity::Hint
-}
-
-impl Gap {
-    fn of(diagnostic: &Diagnostic) -> Option<Gap> {
-        Some(match diagnostic.code {
-            Code::ModuleNotInstalled if diagnostic.caveats.contains(&Caveat::MayBeSupplied) => {
-                Gap::LocalModule
-            }
-            Code::ModuleNotInstalled => Gap::RemoteModule,
-            Code::UnreadableSource => Gap::UnreadableInput,
-            Code::VarFileUnused => Gap::UnusedVarFile,
-            Code::InputsFromAnotherTool => Gap::AnotherTool,
-            Code::LimitExceeded => Gap::Limit,
-            _ => return None,
-        })
-    }
-
-    /// Its name in the report formats.
-    pub(super) fn reason(self) -> &'static str {
-        match self {
-            Gap::RemoteModule | Gap::LocalModule => "module-not-installed",
-            Gap::UnreadableInput => "input-not-readable",
-            Gap::UnusedVarFile => "var-file-unused",
-            Gap::AnotherTool => "inputs-from-another-tool",
-            Gap::Limit => "limit-reached",
-        }
-    }
-
-    pub(super) fn mend(self) -> &'static str {
-        match self {
-            Gap::RemoteModule => "run tfcond fetch",
-            Gap::LocalModule => "fill the folder, or give the source a value, before tfcond check",
-            Gap::UnreadableInput => {
-                "correct the path, decrypt or build the file first, or exclude it in tfcond.toml"
-            }
-            Gap::UnusedVarFile => "pair files and roots with a [[scenario]] in tfcond.toml",
-            Gap::AnotherTool => "give the values in a [[scenario]] in tfcond.toml",
-            Gap::Limit => "see tfcond explain limit-exceeded",
-        }
-    }
 }
 
 /// One for each kind, such as `Not checked: 212 calls of 9 modules are not installed; run tfcond

@@ -42,11 +42,30 @@ function M.root_of(buffer)
       return client.root_dir
     end
   end
+  -- A fetched module is outside every project, and only its caller's server knows its values.
+  if path:find("/modules-v1/packages/", 1, true) then
+    local previous = math.max(vim.fn.bufnr("#"), 0)
+    local caller = vim.lsp.get_clients({ name = "tfcond", bufnr = previous })[1]
+      or vim.lsp.get_clients({ name = "tfcond" })[1]
+    if caller then
+      return caller.root_dir
+    end
+  end
   local module = outermost_terragrunt_folder(path) or vim.fs.root(buffer, is_configuration)
   if module or vim.list_contains(M.own_filetypes, vim.bo[buffer].filetype) then
     return vim.fs.root(buffer, { ".git", "tfcond.toml" }) or module or vim.fs.dirname(path)
   end
   return nil
+end
+
+--- The server of the current buffer. If there is none, it tells the user.
+---@return vim.lsp.Client?
+function M.client()
+  local client = vim.lsp.get_clients({ name = "tfcond", bufnr = 0 })[1]
+  if not client then
+    vim.notify("tfcond is not attached to this buffer; see :checkhealth tfcond", vim.log.levels.WARN)
+  end
+  return client
 end
 
 --- A data file may have been opened, and edited, before anything started the server.
