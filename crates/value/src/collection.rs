@@ -1,13 +1,14 @@
 //! Lists, sets, tuples, maps and objects.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use itertools::Either;
 use smol_str::SmolStr;
 
-use crate::derived::Derived;
+use crate::derived::{Derived, SMALLEST_KEPT};
 use crate::{Data, Exact, Fingerprint, Marks, Refinement, Type, Unknown, Value, normalize, set};
 
 /// The contents of a list, set or tuple. Dereferences to a slice, in Terraform's order.
@@ -19,11 +20,10 @@ pub struct Elements(Arc<Contents<Value>>);
 pub struct Entries(Arc<Contents<(SmolStr, Value)>>);
 
 struct Contents<T> {
-    items: Vec<T>,
+    items: Box<[T]>,
     summary: Summary,
     /// A tuple or object works out its type when first asked: most never are.
     ty: OnceLock<Type>,
-    fingerprint: OnceLock<Fingerprint>,
     derived: Derived,
 }
 
@@ -173,8 +173,8 @@ impl Elements {
         self.0.ty.get_or_init(|| Type::tuple(self.iter().map(Value::ty))).clone()
     }
 
-    pub(crate) fn fingerprint(&self) -> Fingerprint {
-        *self.0.fingerprint.get_or_init(|| Fingerprint::of_all(self.iter().map(Exact)))
+    pub(crate) fn hash_exactly(&self, state: &mut impl Hasher) {
+        self.0.hash_parts(self.iter().map(Exact), state);
     }
 }
 
@@ -205,23 +205,32 @@ impl Entries {
         self.0.ty.get_or_init(|| Type::object(attributes)).clone()
     }
 
-    pub(crate) fn fingerprint(&self) -> Fingerprint {
-        let entries = self.iter().map(|(key, value)| (key, Exact(value)));
-        *self.0.fingerprint.get_or_init(|| Fingerprint::of_all(entries))
+    pub(crate) fn hash_exactly(&self, state: &mut impl Hasher) {
+        self.0.hash_parts(self.iter().map(|(key, value)| (key, Exact(value))), state);
     }
 }
 
 impl<T> Contents<T> {
+    /// All but the smallest collections keep a fingerprint of their parts.
+    fn hash_parts(&self, parts: impl Iterator<Item = impl Hash>, state: &mut impl Hasher) {
+        let is_small = (self.summary.size as usize) < SMALLEST_KEPT;
+        (is_small, self.items.len()).hash(state);
+        if is_small {
+            parts.for_each(|part| part.hash(state));
+        } else {
+            self.derived.fingerprint(|| Fingerprint::of_all(parts)).hash(state);
+        }
+    }
+
     fn new(summary: Summary, items: Vec<T>, ty: Option<Type>) -> Arc<Contents<T>> {
         let summary = match &ty {
             Some(ty) if items.is_empty() => Summary::of_type(ty),
             _ => summary,
         };
         Arc::new(Contents {
-            items,
+            items: items.into(),
             summary,
             ty: ty.map(OnceLock::from).unwrap_or_default(),
-            fingerprint: OnceLock::new(),
             derived: Derived::default(),
         })
     }

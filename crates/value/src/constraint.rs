@@ -6,10 +6,8 @@ use std::mem::discriminant;
 
 use smol_str::SmolStr;
 
+use crate::derived::SMALLEST_KEPT;
 use crate::{ConversionError, Data, Exact, MANY_PARTS, Type, Value, convert, unify};
-
-/// A smaller value is converted as quickly as its earlier result is found.
-const SMALLEST_KEPT: usize = 8;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Constraint {

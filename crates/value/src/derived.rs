@@ -7,10 +7,14 @@ use std::any::Any;
 use std::hash::Hash;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use once_cell::race::OnceBox;
+
 use crate::{Data, Fingerprint, Marks, Value};
 
 /// From this many direct parts on, finding a result is much quicker than computing it.
 pub const MANY_PARTS: usize = 32;
+/// A value of a smaller size is converted or hashed as quickly as an earlier result is found.
+pub(crate) const SMALLEST_KEPT: usize = 8;
 /// The oldest result makes way for a new one.
 const MOST_KEPT: usize = 8;
 
@@ -18,7 +22,13 @@ type Results = Vec<(Fingerprint, Box<dyn Any + Send + Sync>)>;
 
 /// Boxed, since most collections never have any.
 #[derive(Default)]
-pub(crate) struct Derived(OnceLock<Box<Mutex<Results>>>);
+pub(crate) struct Derived(OnceBox<Kept>);
+
+#[derive(Default)]
+struct Kept {
+    fingerprint: OnceLock<Fingerprint>,
+    results: Mutex<Results>,
+}
 
 impl Value {
     /// What `compute` gives, or gave before for this very collection and `question`.
@@ -69,6 +79,10 @@ enum Remade {
 }
 
 impl Derived {
+    pub(crate) fn fingerprint(&self, compute: impl FnOnce() -> Fingerprint) -> Fingerprint {
+        *self.0.get_or_init(Box::default).fingerprint.get_or_init(compute)
+    }
+
     fn find<T: Clone + 'static>(&self, key: Fingerprint) -> Option<T> {
         let results = self.results();
         let mut answers = results.iter().filter(|(known, _)| *known == key);
@@ -84,6 +98,6 @@ impl Derived {
     }
 
     fn results(&self) -> MutexGuard<'_, Results> {
-        self.0.get_or_init(Box::default).lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.get_or_init(Box::default).results.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -49,9 +49,9 @@ impl Hash for Exact<'_> {
             Data::Number(number) => number.hash_exactly(state),
             Data::String(text) => text.hash(state),
             Data::List(elements) | Data::Set(elements) | Data::Tuple(elements) => {
-                elements.fingerprint().hash(state);
+                elements.hash_exactly(state);
             }
-            Data::Map(entries) | Data::Object(entries) => entries.fingerprint().hash(state),
+            Data::Map(entries) | Data::Object(entries) => entries.hash_exactly(state),
         }
         // A collection may declare a type that its elements do not show.
         if matches!(value.data(), Data::List(_) | Data::Set(_) | Data::Map(_)) {
@@ -71,7 +71,7 @@ fn hash_unknown(unknown: &Unknown, state: &mut impl Hasher) {
             range.max.hash_exactly(state);
         }
         Refinement::Length { min, max } => (min, max).hash(state),
-        Refinement::Attributes(entries) => entries.fingerprint().hash(state),
+        Refinement::Attributes(entries) => entries.hash_exactly(state),
         Refinement::Loose(value) => Exact(value).hash(state),
     }
 }
@@ -113,6 +113,7 @@ mod tests {
                 it.clone(),
                 Value::tuple([it.clone(), true.into()]),
                 Value::list(it.ty(), [it.clone()]),
+                Value::list(it.ty(), vec![it.clone(); 10]),
                 Value::object([("a", it.clone())]),
                 Value::object([("b", it.clone())]),
                 Value::map(it.ty(), [("a", it.clone())]),
