@@ -30,6 +30,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use elsa::FrozenVec;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use tfcond_eval::StepBudget;
 use tfcond_value::{Cause, Fingerprint, Reason};
 
@@ -69,6 +70,8 @@ pub struct Evaluation<'a> {
     is_cancelled: Option<&'a AtomicBool>,
     is_any_workspace: bool,
     is_text_rewritten: bool,
+    /// For each instance and symbol that has been asked about.
+    made_from_provider: Cell<FxHashMap<(usize, Symbol), bool>>,
     depth: Cell<usize>,
 }
 
@@ -105,6 +108,7 @@ impl<'a> Evaluation<'a> {
             is_cancelled: None,
             is_any_workspace: false,
             is_text_rewritten: false,
+            made_from_provider: Cell::default(),
             depth: Cell::new(0),
         };
         evaluation.count_inputs();

@@ -1,6 +1,6 @@
 //! Which failures would go away if a real provider rewrote the strings that it is given.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Address, Diagnostic, Evaluation, Location, Node, Symbol, Verdict};
 
@@ -10,20 +10,52 @@ pub(crate) struct FirmFailures(FxHashSet<(Address, Location)>);
 impl Verdict<'_> {
     /// Whether its failure holds only if real providers keep their strings as written.
     pub fn rests_on_kept_text(&self) -> bool {
-        self.sources().into_iter().any(is_planned_by_provider)
-            && !self.frame.instance.evaluation.fails_firmly(&place_of_verdict(self))
+        let evaluation = self.frame.instance.evaluation;
+        evaluation.comes_from_provider(self.direct_sources())
+            && !evaluation.fails_firmly(&place_of_verdict(self))
     }
 }
 
 impl Node<'_> {
     /// As [`Verdict::rests_on_kept_text`], for a fault of its own.
     pub fn rests_on_kept_text(self, fault: &Diagnostic) -> bool {
-        self.sources().into_iter().any(|it| it != self && is_planned_by_provider(it))
-            && !self.instance.evaluation.fails_firmly(&place_of_fault(self, fault))
+        let evaluation = self.instance.evaluation;
+        evaluation.comes_from_provider(self.direct_sources())
+            && !evaluation.fails_firmly(&place_of_fault(self, fault))
     }
 }
 
 impl Evaluation<'_> {
+    /// Whether any of `nodes` is made from a resource that a real provider plans. Thousands of
+    /// failures may share their sources, so each source is looked at once.
+    fn comes_from_provider(&self, nodes: Vec<Node>) -> bool {
+        let key = |node: Node| (node.instance.id, node.symbol);
+        let mut known = self.made_from_provider.take();
+        let (mut pending, mut found) = (nodes.clone(), Vec::new());
+        let mut readers: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        while let Some(node) = pending.pop() {
+            match known.get(&key(node)) {
+                Some(true) => found.push(key(node)),
+                Some(false) => {}
+                None if is_planned_by_provider(node) => found.push(key(node)),
+                None => {
+                    known.insert(key(node), false);
+                    for source in node.direct_sources() {
+                        readers.entry(key(source)).or_default().push(key(node));
+                        pending.push(source);
+                    }
+                }
+            }
+        }
+        while let Some(source) = found.pop() {
+            known.insert(source, true);
+            found.extend(readers.remove(&source).unwrap_or_default());
+        }
+        let is_any = nodes.into_iter().any(|node| known[&key(node)]);
+        self.made_from_provider.set(known);
+        is_any
+    }
+
     fn fails_firmly(&self, place: &(Address, Location)) -> bool {
         let find = || {
             let evaluation = self.with_rewritten_text();
