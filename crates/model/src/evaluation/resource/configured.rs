@@ -90,13 +90,6 @@ fn objects<'e>(
         let problem = Diagnostic::new(Code::EvaluationError, location, "Invalid for_each");
         environment.frame.report(problem.with_detail(detail));
     }
-    // Terraform validates the content once, whatever the elements may be.
-    if let Some(unknown) = collection.as_unknown().filter(|it| it.reason.is_inherent())
-        && evaluation.is_validation()
-    {
-        let any = ["key", "value"].map(|name| (name, unknown.derive(Type::Dynamic)));
-        object(content, &environment.bind(iterator_name(block), Value::object(any), None), reason);
-    }
     let elements = environment.dynamic_elements(iterator_name(block), &collection)?;
     evaluation.count_instances(collection.values().len())?;
     Ok(elements.map(|it| object(content, &it, reason).with_marks(collection.marks())).collect())
