@@ -7,9 +7,10 @@ use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
 use serde_json::json;
-use tfcond_analysis::{Location, System, paths};
+use tfcond_analysis::{Code, Location, System, paths};
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, Command, MessageType, ProgressToken, Url,
+    CodeAction, CodeActionKind, CodeActionParams, Command, MessageType, NumberOrString,
+    ProgressToken, Url,
 };
 
 use crate::progress::Progress;
@@ -126,7 +127,11 @@ pub(crate) fn action(
         let title = "Run tfcond fetch to download modules and provider schemas".to_owned();
         Command::new(title, COMMAND.to_owned(), Some(vec![json!(snapshot.uri(root)?)]))
     };
+    // Editors put an action that names a diagnostic first, which would be the one that silences it.
+    let code = Some(NumberOrString::String(Code::ModuleNotInstalled.name().to_owned()));
+    let mended = params.context.diagnostics.iter().filter(|it| it.code == code);
     Some(CodeAction {
+        diagnostics: Some(mended.cloned().collect()),
         title: command.title.clone(),
         kind: Some(CodeActionKind::QUICKFIX),
         command: Some(command),
