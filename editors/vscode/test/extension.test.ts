@@ -94,8 +94,13 @@ void test("the next step", async (context) => {
     await openFile(page, "main.tf");
     await status(/tfcond: 2 scenarios \(1 unchecked\)/).waitFor();
     await moveCursor(page, 2, 20);
-    await page.locator(".lightBulbWidget:visible").click();
-    await page.locator(".action-widget").getByText("Run tfcond fetch").waitFor();
+    // VS Code's own search, which follows a move of the cursor, can cancel the one that is asked for.
+    const action = page.locator(".action-widget").getByText("Run tfcond fetch");
+    for (let attempt = 0; attempt < 20 && !(await action.isVisible()); attempt++) {
+      await page.keyboard.press("Control+Period");
+      await action.waitFor({ timeout: 3000 }).catch(() => undefined);
+    }
+    await action.waitFor();
     await page.keyboard.press("Enter");
   }
 
