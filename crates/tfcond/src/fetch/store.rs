@@ -121,6 +121,7 @@ impl Store {
 
     /// It is private, since the generated file may hold credentials.
     pub(super) fn scratch(&self) -> Result<TempDir> {
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
@@ -148,6 +149,7 @@ impl Store {
     }
 
     fn write(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut builder = tempfile::Builder::new();
         // One user may fill the cache of an image that another runs.
         #[cfg(unix)]
