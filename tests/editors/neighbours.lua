@@ -65,5 +65,12 @@ vim.schedule(function()
   if not passed then
     io.stderr:write(failure, "\n", vim.inspect(vim.diagnostic.get()), "\n")
   end
+  -- Killed at once, tflint would leave its plugin running.
+  for _, client in ipairs(vim.lsp.get_clients()) do
+    client:stop()
+  end
+  vim.wait(10000, function()
+    return #vim.lsp.get_clients() == 0
+  end)
   vim.cmd(passed and "qall!" or "cquit")
 end)

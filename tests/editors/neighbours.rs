@@ -52,16 +52,20 @@ fn helix() {
     let languages = LANGUAGES.replacen(r#""tfcond"]"#, r#""tfcond", "tflint"]"#, 1) + &servers;
     let workspace = workspace();
     let terminal = Terminal::start_with(&workspace, "main.tf", &languages);
-    terminal.wait_until_shown("●");
+    // The list of diagnostics is not updated while it is open, so both servers must have spoken.
+    terminal.wait_until_shown("attribute is required");
+    terminal.press(&[":open terraform.tfvars", "Enter", "f", "9", ";"]);
+    terminal.wait_until_shown("93 replicas are too many.");
+    terminal.press(&[":open main.tf", "Enter"]);
     terminal.press(&[":set lsp.display-inlay-hints true", "Enter"]);
     terminal.wait_until_shown("✗");
     terminal.press(&["Space", "D"]);
-    terminal.wait_until_shown("93 replicas");
-    terminal.wait_until_shown("terraform_");
+    terminal.wait_until_shown("validation-failed");
+    terminal.wait_until_shown("WARN");
     terminal.press(&["Escape"]);
-    terminal.wait_until_gone("terraform_");
+    terminal.wait_until_gone("WARN");
     // Outside a rule, where tfcond has no signature.
-    terminal.press(&["2G", "A", "("]);
+    terminal.press(&["3G", "A", "("]);
     terminal.wait_until_shown("their_signature()");
 }
 
@@ -79,6 +83,7 @@ fn vs_code() {
         run("npm")
             .args(["run", "test:neighbours"])
             .env("TFLINT_DISABLE_VERSION_CHECK", "1")
+            .env("TFCOND_TFLINT", which::which("tflint").unwrap())
             .env("TFCOND_VSIX", &vsix)
             .env("TFCOND_WORKSPACE", &workspace.root)
             .env("TFCOND_NEIGHBOUR", other_server()),

@@ -49,7 +49,7 @@ void test("beside another Terraform extension", async (context) => {
     for (const hasText of ["93 replicas are too many.", "required_version"]) {
       // The list holds only the rows that are in sight.
       await page.locator(".part.panel").getByPlaceholder("Filter").fill(hasText);
-      await page.locator(".markers-panel .monaco-list-row", { hasText }).first().waitFor();
+      await page.locator(".markers-panel .monaco-list-row", { hasText }).first().waitFor({ state: "attached" });
     }
     await openFile(page, "main.tf");
   });
