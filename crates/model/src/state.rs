@@ -91,6 +91,17 @@ impl Recording {
 }
 
 impl StateDoubt {
+    /// What must hold for a recorded value to be right, in a few words.
+    pub fn proviso(self) -> &'static str {
+        match self {
+            StateDoubt::ReadAgain => "if a plan reads the same again",
+            StateDoubt::NoSchema | StateDoubt::DefaultOrRemoved => {
+                "if no argument was removed since"
+            }
+            StateDoubt::SharedByScenarios => "if the state is this scenario's",
+        }
+    }
+
     pub fn explanation(self) -> &'static str {
         match self {
             StateDoubt::ReadAgain => {

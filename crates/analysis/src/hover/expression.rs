@@ -139,7 +139,11 @@ fn provenance(cursor: &Cursor, steps: usize, value: &Value, settings: &Settings)
     let origin = cursor.origin_through(steps);
     let has_content = value.as_unknown().is_none_or(|it| it.known_attributes().is_some());
     if has_content && let Some(recording) = cursor.recording_through(steps) {
-        return Some(format!("{} ({})", settings.relative(&recording.file), recording.address));
+        let source = format!("{} ({})", settings.relative(&recording.file), recording.address);
+        return Some(match recording.doubt {
+            Some(doubt) => format!("{source}, {}", doubt.proviso()),
+            None => source,
+        });
     }
     let (here, there) = (cursor.location(), origin.mark());
     let is_in_sight = here.file.path == there.file.path && here.line() == there.line();

@@ -12,6 +12,7 @@ const SCHEMAS: &str = r#"{"resource_schemas": {"aws_vm": {"block": {
     "size": {"type": "string", "required": true},
     "ip": {"type": "string", "computed": true},
     "region": {"type": "string", "optional": true, "computed": true},
+    "subnet": {"type": "string", "optional": true},
     "watched": {"type": "bool", "optional": true},
     "login": {"type": "string", "computed": true, "sensitive": true},
     "groups": {"type": ["set", "string"], "optional": true},
@@ -157,6 +158,32 @@ fn a_schema_gives_types_and_tells_removed_arguments() {
         unknown: aws_vm.a may no longer be as terraform.tfstate has it: the value of groups differs
         unknown: aws_vm.a may no longer be as terraform.tfstate has it: the value of disk differs
     "#]],
+    );
+}
+
+#[test]
+fn an_unset_string_that_can_be_no_default_was_removed() {
+    let ip = |subnet: &str| {
+        let record = RECORD.replace("\"ip\"", &format!("\"subnet\": {subnet:?}, \"ip\""));
+        value(&with_schemas(beside(VM, &[("aws_vm.a", &record)])), "aws_vm.a.ip")
+    };
+    for default in ["", "default", "Managed by Terraform", "TLS1_2", "2012-10-17"] {
+        assert_eq!(ip(default), "\"10.0.0.1\"", "{default}");
+    }
+    for removed in ["subnet-0a1b2c3d", "arn:aws:s3:::b", "projects/main/regions/east/subnetworks/a"]
+    {
+        assert!(ip(removed).ends_with("subnet is no longer set"), "{removed}");
+    }
+}
+
+#[test]
+fn with_no_schema_an_unset_flag_is_not_taken() {
+    let record = RECORD.replace("\"ip\"", "\"watched\": true, \"ip\"");
+    let fixture = beside(VM, &[("aws_vm.a", &record)]);
+    assert_eq!(value(&fixture, "aws_vm.a.ip"), "\"10.0.0.1\"");
+    assert_eq!(
+        value(&fixture, "aws_vm.a.watched"),
+        "unknown: the state may have it from an argument that has been removed"
     );
 }
 
@@ -359,12 +386,12 @@ fn a_hover_names_the_file_and_the_address() {
         `aws_vm.a.ip`: `string`
 
         ```hcl
-        "10.0.0.1"  # from terraform.tfstate (aws_vm.a)
+        "10.0.0.1"  # from terraform.tfstate (aws_vm.a), if no argument was removed since
         ```
         `local.ip`: `string`
 
         ```hcl
-        "10.0.0.1"  # from terraform.tfstate (aws_vm.a)
+        "10.0.0.1"  # from terraform.tfstate (aws_vm.a), if no argument was removed since
         ```
         `aws_vm.a.size`: `string`
 

@@ -219,9 +219,12 @@ impl<'a> Comparison<'a> {
         if recorded.is_null() || !recorded.is_known() {
             return Unset::Keeps;
         }
+        let is_managed = self.resource.address.mode == ResourceMode::Managed;
         let Some(schema) = schema else {
             self.doubt = Some(StateDoubt::NoSchema);
-            return if is_null_argument { Unset::MayKeep } else { Unset::Keeps };
+            // Providers compute few flags, and nearly all are arguments.
+            let is_flag = is_managed && recorded.as_bool().is_some();
+            return if is_null_argument || is_flag { Unset::MayKeep } else { Unset::Keeps };
         };
         let is_collection = recorded.pairs().is_some();
         match schema.attributes.get(name) {
@@ -229,6 +232,7 @@ impl<'a> Comparison<'a> {
             Some(AttributeSchema { computed: true, .. }) if self.is_legacy => Unset::Keeps,
             Some(AttributeSchema { computed: true, .. }) => Unset::MayKeep,
             Some(_) if !self.is_legacy => Unset::Drops,
+            Some(_) if is_managed && defaults::is_no_default(recorded) => Unset::Drops,
             Some(_) if !is_collection => Unset::MayKeep,
             _ if is_collection && is_empty(recorded) => Unset::Keeps,
             Some(_) => Unset::Drops,

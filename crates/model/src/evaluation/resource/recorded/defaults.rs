@@ -46,6 +46,18 @@ pub(super) fn is_default(address: &ResourceAddress, name: &str, recorded: &Value
     Some(default.is_none_or(|(_, json)| recorded.to_json().as_deref() == Some(json)))
 }
 
+/// A default is a short constant in the provider. It is no secret, document or other object's ID.
+pub(super) fn is_no_default(recorded: &Value) -> bool {
+    const LONGEST_DEFAULT: usize = 32;
+    const SHORTEST_ID: usize = 8;
+    let Some(text) = recorded.as_str().filter(|it| !it.is_empty()) else { return false };
+    let mut hex_runs = text.split(|it: char| !it.is_ascii_hexdigit());
+    !recorded.marks().is_empty()
+        || text.len() > LONGEST_DEFAULT
+        || text.starts_with("arn:")
+        || hex_runs.any(|it| it.len() >= SHORTEST_ID)
+}
+
 /// By the convention of the cloud providers.
 pub(super) fn is_always_an_argument(name: &str) -> bool {
     matches!(name, "tags" | "labels")
