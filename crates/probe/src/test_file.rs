@@ -92,25 +92,30 @@ impl TestFile {
         let mocks = Mocks::new(reader, root, &mut secrets)?;
         let bench = Bench::new(reader, root, &mocks, TestFile::path_in(&root.dir));
         let vocabulary = Vocabulary::new(root, &samples, &secrets);
-        let realism = Realism { bench: &bench, vocabulary, clouds: &mocks.clouds };
+        let realism = Realism { bench: &bench, vocabulary: &vocabulary, clouds: &mocks.clouds };
         let context = ModuleContext::new(&root.module, root);
         let search = Search::new(&context, &realism, &samples);
 
+        let outcomes = reader.in_parallel(&wanted, |reader, &(rule, ref statuses)| {
+            let bench = bench.with_reader(reader);
+            let realism = Realism { bench: &bench, ..realism };
+            let search = search.with_realism(&realism);
+            let find = |status: &Status| match status {
+                Status::Pass => (Aim::Accept(rule), search.accepted(rule)),
+                _ => (Aim::Reject(rule), search.rejected(rule)),
+            };
+            (rule, statuses.iter().map(find).collect_vec())
+        });
+
         let mut runs = Runs::new(&context, root);
-        for (rule, statuses) in wanted {
-            let mut has_run = false;
-            for status in statuses {
-                let (aim, found) = match status {
-                    Status::Pass => (Aim::Accept(rule), search.accepted(rule)),
-                    _ => (Aim::Reject(rule), search.rejected(rule)),
-                };
-                has_run |= found.is_some();
+        for (rule, outcome) in outcomes {
+            file.tested += usize::from(outcome.iter().any(|(_, found)| found.is_some()));
+            for (aim, found) in outcome {
                 match found {
                     Some(proposal) => runs.add(rule, aim, proposal),
                     None => file.gaps.push(runs.add_gap(rule, aim)),
                 }
             }
-            file.tested += usize::from(has_run);
         }
 
         let mut body = Body::default();

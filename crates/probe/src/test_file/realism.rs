@@ -31,7 +31,7 @@ pub(super) struct Proposal {
 
 pub(super) struct Realism<'a> {
     pub(super) bench: &'a Bench<'a>,
-    pub(super) vocabulary: Vocabulary,
+    pub(super) vocabulary: &'a Vocabulary,
     pub(super) clouds: &'a [Cloud],
 }
 

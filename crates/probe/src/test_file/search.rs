@@ -19,6 +19,7 @@ use crate::slice::{Inputs, Slice};
 /// How many inputs are tried on the whole module for one run.
 const MOST_OFFERS: usize = 12;
 
+#[derive(Clone)]
 pub(super) struct Search<'a> {
     context: &'a ModuleContext<'a>,
     realism: &'a Realism<'a>,
@@ -41,6 +42,11 @@ impl<'a> Search<'a> {
         let shared = shared_inputs(context, realism, &samples);
         let errors = realism.bench.run(&shared, Aim::Plan).errors;
         Search { context, realism, bench: realism.bench, samples, shared, errors }
+    }
+
+    /// The same search on another bench.
+    pub(super) fn with_realism<'r>(&'r self, realism: &'r Realism<'r>) -> Search<'r> {
+        Search { realism, bench: realism.bench, ..self.clone() }
     }
 
     /// What a run that `rule` accepts sets. That is nothing if the shared inputs show it as well.

@@ -69,6 +69,11 @@ impl<'a> Bench<'a> {
         bench
     }
 
+    /// A reader serves one thread.
+    pub(super) fn with_reader<'r>(&'r self, reader: &'r Reader) -> Bench<'r> {
+        Bench { reader, path: self.path.clone(), blank: self.blank.clone(), ..*self }
+    }
+
     /// Whether a var file that every run loads sets the variable.
     pub(super) fn is_given(&self, name: &str) -> bool {
         self.blank.input(name).is_some()
