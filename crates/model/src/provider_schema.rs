@@ -55,6 +55,8 @@ pub enum NoSchema {
     NotFetchable,
     /// The provider's schema has no such type.
     NoSuchType,
+    /// The type's file in the cache cannot be decoded.
+    Damaged,
     /// Terraform may run with a version of the provider that has another schema.
     UnsureVersion,
 }

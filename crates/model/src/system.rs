@@ -88,6 +88,9 @@ impl System for MemorySystem {
 
     fn list(&self, dir: &Path) -> io::Result<Arc<[DirEntry]>> {
         self.canonicalize(dir)?;
+        if self.files.contains_key(dir) {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
         let entry = |path: &Path| {
             let name = path.iter().next()?.to_string_lossy().into_owned();
             Some(DirEntry { name, is_dir: path.iter().count() > 1 })

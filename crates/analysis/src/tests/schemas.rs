@@ -1,12 +1,14 @@
 //! Names and indexes that a provider's schema rules out, and which version's schema that takes.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use expect_test::expect;
 use itertools::Itertools;
+use tfcond_model::ModuleCache;
 
 use crate::Analysis;
-use crate::fixture::{Fixture, render, settings};
+use crate::fixture::{Fixture, ROOT, render, settings};
 
 const FIREWALL: &str = r#"{ "block": {
     "attributes": {
@@ -81,6 +83,7 @@ fn literal_steps_are_refused_even_where_they_are_not_evaluated() {
     for (read, step) in [
         ("try(self.nme, 1)", ".nme"),
         ("can(self.allow[0].protocol)", "[0]"),
+        ("try(self[\"nme\"], 1)", "[\"nme\"]"),
         ("try(self.allow.protocol, 1)", ".protocol"),
         ("try(self.ranges.0, 1)", ".0"),
         ("try(self.logging[0].levl, 1)", ".levl"),
@@ -248,4 +251,30 @@ fn completion_offers_the_attributes_of_the_schema_with_their_types() {
         cloud_firewall.none["a"].logging[var.index].$0  →  level: number
         [for it in cloud_firewall.one.allow : it.$0]  →  protocol: string
     "#]].assert_eq(&places.map(offer).concat());
+}
+
+#[test]
+fn a_damaged_schema_says_how_to_mend_it() {
+    let test = "#- a.tftest.hcl\nmock_provider \"cloud\" {}\nrun \"a\" {}";
+    let mut fixture = fetched(&format!("resource \"cloud_firewall\" \"a\" {{}}\n{test}"));
+    let dir = ModuleCache::find(&fixture.system).unwrap().schema_dir("hashicorp/cloud", "2.3.0");
+    fixture.system.write(dir.join("resource.cloud_firewall.jsonl"), "{\"attrib");
+    fixture.analysis = Analysis::new(Arc::new(fixture.system.clone()), settings());
+    let reason = fixture.judgements()[0].runs[0].reason.clone().unwrap();
+    expect!["the cached schema of cloud_firewall is damaged; delete tfcond's cache folder, and run tfcond fetch"].assert_eq(reason.as_str());
+}
+
+/// The answers are those of Terraform 1.15.5 with local 2.9.0.
+#[test]
+fn direxists_tells_a_folder_from_nothing_and_refuses_a_file() {
+    let fixture = Fixture::new(
+        "terraform {\n required_providers {\n local = { source = \"hashicorp/local\" }\n }\n}\n#- files/a.txt\n",
+    );
+    let exists = |path: &str| {
+        let call = format!("provider::local::direxists({path:?})");
+        let answer = fixture.analysis.console(Path::new(ROOT), |it| it.evaluate(&call));
+        answer.map(|it| it.as_bool().unwrap())
+    };
+    assert_eq!(["files", ".", "none"].map(exists), [Ok(true), Ok(true), Ok(false)]);
+    assert!(exists("main.tf").unwrap_err().contains("is not a folder"));
 }

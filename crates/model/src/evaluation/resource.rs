@@ -61,11 +61,13 @@ impl<'e> Frame<'e> {
         self.object(&self.repetition?.planned_object, |frame, resource| {
             let schema = frame.instance.schema(resource);
             let reason = left_to_provider(frame, resource, schema.as_ref().err());
-            if matches!(schema, Err(NoSchema::NoSuchType)) {
-                frame.doubt_provider(format!(
+            match schema {
+                Err(NoSchema::NoSuchType) => frame.doubt_provider(format!(
                     "the provider's schema has no {}",
                     resource.address.kind
-                ));
+                )),
+                Err(NoSchema::Damaged) => frame.doubt_provider(reason.to_string()),
+                _ => {}
             }
             let configured = Configured::new(frame, resource, &reason);
             let recorded = Recorded::new(frame, resource, &configured);
@@ -156,6 +158,10 @@ fn left_to_provider(frame: Frame, resource: &Resource, lack: Option<&NoSchema>) 
         Some(NoSchema::NotFetched { provider }) if frame.resource_mock(resource).is_some() => {
             format!("the mock of {address} needs the schema of {provider}, which tfcond fetch gets")
         }
+        Some(NoSchema::Damaged) => format!(
+            "the cached schema of {} is damaged; delete tfcond's cache folder, and run tfcond fetch",
+            address.kind
+        ),
         _ => format!("it is for the provider of {address} to decide"),
     };
     Reason::new(Cause::Provider, text)

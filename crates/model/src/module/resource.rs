@@ -1,12 +1,11 @@
 //! A managed resource, data source or ephemeral resource.
 
-use tfcond_eval::references;
 use tfcond_syntax::{Attribute, Block, Expr, ExprKind, Step, StepKind};
 
 use super::Definition;
 use super::definition::{Contents, lifecycle};
 use super::language::{DATA, RESOURCE};
-use crate::{Located, ResourceAddress, ResourceMode};
+use crate::{Located, Location, ResourceAddress, ResourceMode};
 
 pub struct Resource {
     pub address: ResourceAddress,
@@ -117,13 +116,25 @@ impl Resource {
     /// Whether a plan may keep the value in the state instead of the configured one.
     pub(crate) fn ignores_changes_to(&self, name: &str) -> bool {
         self.ignore_changes.as_ref().is_some_and(|attribute| match &attribute.value.kind {
-            ExprKind::Tuple(paths) => paths.iter().any(|path| {
-                // An older way to write a path is in quotes.
-                let quoted_root = path.as_text().and_then(|text| text.split(['.', '[']).next());
-                quoted_root == Some(name) || references(path).iter().any(|it| it.root == name)
-            }),
+            ExprKind::Tuple(paths) => paths.iter().any(|path| first_name(path) == Some(name)),
             _ => true,
         })
+    }
+
+    /// The name that each path in `ignore_changes` starts with, and where the path is.
+    pub(crate) fn ignored_names(&self) -> Vec<(&str, Location)> {
+        let Some(attribute) = &self.ignore_changes else { return Vec::new() };
+        let ExprKind::Tuple(paths) = &attribute.value.kind else { return Vec::new() };
+        let names = paths.iter().filter_map(|path| Some((first_name(path)?, path.range)));
+        names.map(|(name, range)| (name, attribute.site.locate(range))).collect()
+    }
+}
+
+fn first_name(path: &Expr) -> Option<&str> {
+    match &path.split().0.kind {
+        ExprKind::Variable(name) => Some(name),
+        // An older way to write a path is in quotes.
+        _ => path.as_text()?.split(['.', '[']).next(),
     }
 }
 

@@ -97,7 +97,7 @@ pub(super) fn load(
     kind: &str,
 ) -> Result<Arc<BlockSchema>, NoSchema> {
     let kept = file_name(mode, kind).and_then(|name| system.read(&dir.join(name)).ok());
-    kept.and_then(|bytes| format::decode(&bytes)).ok_or(NoSchema::NoSuchType)
+    format::decode(&kept.ok_or(NoSchema::NoSuchType)?).ok_or(NoSchema::Damaged)
 }
 
 /// `None` for a type whose name could lead out of the folder.

@@ -19,6 +19,7 @@ pub(super) fn check_names(resource: &Resource, schema: &ResourceSchema) -> Vec<D
         blocks: resource.nested_blocks.clone(),
     };
     checker.body(&body, &schema.block);
+    checker.ignored_names();
     checker.problems
 }
 
@@ -95,6 +96,16 @@ impl Checker<'_> {
                 Diagnostic::new(Code::InvalidValue, body.block.header_location(), summary)
                     .with_detail(detail),
             );
+        }
+    }
+
+    fn ignored_names(&mut self) {
+        let (resource, schema) = (self.resource, self.schema);
+        let names = || schema.block.attributes.keys().chain(schema.block.blocks.keys());
+        for (name, location) in resource.ignored_names() {
+            if names().all(|it| it != name) && name != "*" {
+                self.refuse("attribute", name, location, names());
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tfcond_eval::{Feature, references};
 use tfcond_syntax::{Attribute, Block, Body, ExprKind};
@@ -80,10 +81,14 @@ impl MockLoader<'_, '_> {
             providers.extend(handed.filter_map(|(name, mock)| Some((name.clone(), mock.clone()?))));
         }
         let may_hide = |kind| run.site.file.may_hide(kind);
+        let is_half_typed = may_hide("provider") || may_hide("mock_provider");
+        if !is_half_typed {
+            self.require_aliases(file, run, module);
+        }
         for entry in listed {
             match file.providers.get(&entry.outer) {
                 Some(mock) => providers.extend(mock.clone().map(|mock| (entry.inner, mock))),
-                None if may_hide("provider") || may_hide("mock_provider") => {}
+                None if is_half_typed => {}
                 None => {
                     let location = run.site.locate(entry.outer_expr.range);
                     let written = entry.outer.to_string();
@@ -95,6 +100,29 @@ impl MockLoader<'_, '_> {
             }
         }
         Mocks { overrides, left_over: Arc::default(), providers }
+    }
+
+    /// Terraform makes up an empty configuration for a provider, but not for an alias.
+    fn require_aliases(&mut self, file: &FileMocks, run: &Located<Block>, module: &Module) {
+        if self.report.is_opentofu() || run.body.has_gaps || !module.problems.is_empty() {
+            return;
+        }
+        let listed = passed_providers(run);
+        let is_given = |name: &ProviderName| {
+            if listed.is_empty() {
+                return file.providers.contains_key(name);
+            }
+            listed.iter().any(|it| it.inner == *name)
+        };
+        let used = module.resources.values().filter_map(ProviderName::of_resource);
+        for name in used.filter(|it| it.alias.is_some()).unique() {
+            if !is_given(&name) && !name.is_configured_in(module) {
+                let summary = format!("This run has no provider {name}, which its module uses");
+                let detail = "Add a mock_provider or provider block with that alias. If the run \
+                    has providers, list it there too.";
+                self.report.refuse(run.header_location(), summary, detail);
+            }
+        }
     }
 
     fn provider(&mut self, block: &Located<Block>) -> MockProvider {

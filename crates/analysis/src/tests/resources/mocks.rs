@@ -363,3 +363,60 @@ fn opentofu_fills_a_plan_in_and_refuses_what_terraform_passes_over() {
         "#]],
     );
 }
+
+#[test]
+fn ignore_changes_names_what_the_schema_has() {
+    let module = "resource \"aws_vm\" \"a\" {\ncount = 0\nname = \"a\"\n\
+        lifecycle { ignore_changes = [id, tags[\"a\"], disk[0].size, tgs[\"a\"], \"sise\"] }\n}";
+    check_test(
+        module,
+        &[MOCK, &run("a", "", &[])],
+        expect![[r#"
+        main.tf:4 error invalid-value `tgs["a"]`: aws_vm has no attribute "tgs" here
+          hashicorp/aws 6.0.0 refuses it, even under a mock. Did you mean "tags"?
+          fix: Change to tags["a"]
+        main.tf:4 error invalid-value `"sise"`: aws_vm has no attribute "sise" here
+          hashicorp/aws 6.0.0 refuses it, even under a mock. Did you mean "size"?
+          fix: Change to "size"
+        run a fail
+    "#]],
+    );
+}
+
+#[test]
+fn a_run_needs_each_alias_that_its_module_does_not_configure() {
+    let module = r#"
+provider "aws" { alias = "own" }
+resource "aws_vm" "a" {
+  provider = aws.own
+  name     = "a"
+}
+resource "aws_vm" "b" {
+  provider = aws.east
+  name     = "b"
+}
+#- b.tftest.hcl
+mock_provider "aws" {}
+run "missing" {}"#;
+    let tests = [
+        MOCK,
+        "mock_provider \"aws\" { alias = \"east\" }\n",
+        &run("handed", "", &[]),
+        &run("listed", "providers = { aws.east = aws }", &[]),
+        &run("left_out", "providers = { aws = aws }", &[]),
+    ];
+    check_test(
+        module,
+        &tests,
+        expect![[r#"
+        a.tftest.hcl:9 error invalid-declaration `run "left_out"`: This run has no provider aws.east, which its module uses
+          Add a mock_provider or provider block with that alias. If the run has providers, list it there too.
+        b.tftest.hcl:2 error invalid-declaration `run "missing"`: This run has no provider aws.east, which its module uses
+          Add a mock_provider or provider block with that alias. If the run has providers, list it there too.
+        run handed unknown: a test file has an error
+        run listed unknown: a test file has an error
+        run left_out fail
+        run missing fail
+    "#]],
+    );
+}
