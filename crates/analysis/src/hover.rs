@@ -33,8 +33,8 @@ const LONGEST_LIST: usize = 80;
 /// The scenario `default`, which would read as a workspace or as a variable's default.
 const DEFAULT_INPUTS: &str = "the default inputs";
 
-const NOT_EVALUATED: &str = "Not evaluated: with the known inputs, this block has no instances, or \
-    the loop around this has no elements.";
+const NOT_EVALUATED: &str = "No value: the `count`, `for_each` or `for` around this is empty with \
+    every input that tfcond knows of. To see one, set inputs in a var file or a test.";
 
 #[derive(Debug, Clone)]
 pub struct Hover {

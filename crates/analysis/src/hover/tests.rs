@@ -512,13 +512,13 @@ resource "terraform_data" "off" {
             upper(string: string) -> string
             ```
             The string in upper case.
-            Not evaluated: with the known inputs, this block has no instances, or the loop around this has no elements.
+            No value: the `count`, `for_each` or `for` around this is empty with every input that tfcond knows of. To see one, set inputs in a var file or a test.
             == ma$0x(
             ```hcl
             max(numbers: number...) -> number
             ```
             The greatest of the numbers.
-            Not evaluated: with the known inputs, this block has no instances, or the loop around this has no elements.
+            No value: the `count`, `for_each` or `for` around this is empty with every input that tfcond knows of. To see one, set inputs in a var file or a test.
             == len$0gth
             ```hcl
             length(value: any) -> number
@@ -529,7 +529,7 @@ resource "terraform_data" "off" {
             ```
             == pre$0condition
             **precondition** of `terraform_data.off`
-            Not evaluated: with the known inputs, this block has no instances, or the loop around this has no elements.
+            No value: the `count`, `for_each` or `for` around this is empty with every input that tfcond knows of. To see one, set inputs in a var file or a test.
         "#]],
     );
 }

@@ -95,8 +95,8 @@ impl Group {
             let line = format!("{verdict}{}{subject}", labels.unwrap_or_default());
             format!("{line}\n{}", markdown::block("text", detail)).trim_end().to_owned()
         });
-        let rest =
-            (self.hidden > 0).then(|| format!("{verdict} for {} more{subject}", self.hidden));
+        let rest = (self.hidden > 0)
+            .then(|| format!("{verdict} for {} more, with no values shown{subject}", self.hidden));
         rows.chain(rest).collect()
     }
 }
