@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 use tfcond_eval::{Basis, Feature, Release};
 use tfcond_model::secrets::Secrets;
 use tfcond_model::{Located, Module, Root, Rule, Symbol, Version, attribute_name};
-use tfcond_syntax::{Attribute, BinaryOp, Body, Expr, ExprKind};
+use tfcond_syntax::{Attribute, BinaryOp, Block, Expr, ExprKind};
 use tfcond_value::Value;
 
 use crate::required_version::RequiredVersion;
@@ -43,8 +43,9 @@ pub(crate) struct Tests {
     pub(crate) for_null: BTreeSet<Vec<SmolStr>>,
     /// Its kind of value is tested, as in `can(keys(var.x))`.
     pub(crate) for_shape: bool,
-    /// Its description or one of its validations speaks of null.
-    pub(crate) mentions_null: bool,
+    /// Its description speaks of null, a rule provides for one, or it has no default and the
+    /// module gives null a meaning.
+    pub(crate) invites_null: bool,
 }
 
 impl<'m> ModuleContext<'m> {
@@ -71,12 +72,18 @@ impl<'m> ModuleContext<'m> {
         };
 
         for block in module.files.iter().flat_map(|file| file.blocks()) {
-            context.find_tests_in(&block.body);
+            context.find_tests_in(&block);
         }
         for (tests, variable) in context.tests.iter_mut().zip(module.variables.values()) {
             let description = variable.block.attribute("description").map(|it| it.value_location());
-            let rules = variable.block.blocks().map(|it| it.location());
-            tests.mentions_null = rules.chain(description).any(|it| it.text().contains("null"));
+            tests.invites_null |= description.is_some_and(|it| it.text().contains("null"));
+        }
+        let conditions = module.rules.iter().filter_map(Rule::condition);
+        for expr in conditions.flat_map(Expr::descendants) {
+            let tested = tested_for_null(expr).or_else(|| offered_null(expr));
+            if let Some((variable, path)) = tested.and_then(|it| input_path(module, it)) {
+                context.tests[variable].invites_null |= path.is_empty();
+            }
         }
         context
     }
@@ -127,17 +134,22 @@ impl<'m> ModuleContext<'m> {
         *self.fingerprints.lock().entry(symbol).or_insert_with(compute) ^ self.settings_fingerprint
     }
 
-    fn find_tests_in(&mut self, body: &Body) {
+    fn find_tests_in(&mut self, block: &Block) {
+        let body = &block.body;
+        // The `for_each` of a dynamic block tests for null by habit.
+        let is_habit = block.kind.text == "dynamic";
         for expr in body.attributes.iter().flat_map(|attribute| attribute.value.descendants()) {
             let input = |tested: Option<&Expr>| input_path(self.module, tested?);
             if let Some((variable, path)) = input(tested_for_null(expr)) {
+                let is_required = self.module.variables[variable].default.is_none();
+                self.tests[variable].invites_null |= is_required && path.is_empty() && !is_habit;
                 self.tests[variable].for_null.insert(path);
             }
             if let Some((variable, path)) = input(tested_for_shape(expr)) {
                 self.tests[variable].for_shape |= path.is_empty();
             }
         }
-        body.blocks.iter().for_each(|block| self.find_tests_in(&block.body));
+        body.blocks.iter().for_each(|block| self.find_tests_in(block));
     }
 }
 
@@ -154,12 +166,16 @@ fn input_path(module: &Module, expr: &Expr) -> Option<(usize, Vec<SmolStr>)> {
 
 /// The `x` of `can(f(x))`.
 fn tested_for_shape(expr: &Expr) -> Option<&Expr> {
-    let ExprKind::Call(can) = &expr.kind else { return None };
-    if can.function_name() != "can" {
-        return None;
-    }
-    let ExprKind::Call(test) = &can.arguments.first()?.kind else { return None };
-    test.arguments.iter().exactly_one().ok()
+    let ("can", [test]) = called(expr)? else { return None };
+    let (_, [tested]) = called(test)? else { return None };
+    Some(tested)
+}
+
+/// The `x` of `contains(["a", null], x)`.
+fn offered_null(expr: &Expr) -> Option<&Expr> {
+    let ("contains", [choices, value]) = called(expr)? else { return None };
+    let ExprKind::Tuple(choices) = &choices.kind else { return None };
+    choices.iter().any(|it| matches!(it.kind, ExprKind::Null)).then_some(value)
 }
 
 /// The `x` of `x == null` or `x != null`.
@@ -171,6 +187,14 @@ pub fn tested_for_null(expr: &Expr) -> Option<&Expr> {
     match (&left.kind, &right.kind) {
         (_, ExprKind::Null) => Some(left.unwrapped()),
         (ExprKind::Null, _) => Some(right.unwrapped()),
+        _ => None,
+    }
+}
+
+/// The function and the arguments of a call.
+pub(crate) fn called(expr: &Expr) -> Option<(&str, &[Expr])> {
+    match &expr.unwrapped().kind {
+        ExprKind::Call(call) => Some((call.function_name(), &call.arguments)),
         _ => None,
     }
 }

@@ -208,8 +208,12 @@ impl<'m> InputNode<'m> {
     }
 }
 
-/// An empty string or collection.
-fn is_blank(value: &Value) -> bool {
-    value.as_str() == Some("")
-        || value.is_not_null() && value.ty().element().is_some() && value.values().len() == 0
+/// `""`, `[]` or `{}`.
+pub(crate) fn is_blank(value: &Value) -> bool {
+    value.as_str() == Some("") || is_empty_collection(value)
+}
+
+pub(crate) fn is_empty_collection(value: &Value) -> bool {
+    let is_collection = value.as_elements().is_some() || value.as_entries().is_some();
+    is_collection && value.values().len() == 0
 }

@@ -3,6 +3,7 @@
 mod intent;
 mod lenient;
 mod search;
+mod types;
 mod wording;
 
 use tfcond_eval::{ErrorKind, Feature};

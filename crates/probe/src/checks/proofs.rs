@@ -7,10 +7,14 @@ mod slips;
 #[cfg(test)]
 mod tests;
 
-use tfcond_model::{Code, Diagnostic, Table};
+use itertools::Itertools;
+use tfcond_model::{Code, Diagnostic, Rule, Table};
+use tfcond_syntax::{BinaryOp, Expr};
 
 use crate::context::tested_for_null;
+use crate::fixes::operator;
 use crate::infer::{Domain, Inference, Mistake, infer};
+use crate::message::Message;
 use crate::sandbox::Sandbox;
 
 /// `inference` is about full inputs.
@@ -41,7 +45,11 @@ fn impossible_paths(inference: &Inference, fixed_result: Option<&Diagnostic>) ->
         }
         let first = paths.entry(&path.summary).or_insert(path.clone());
         if let Some(consequence) = fixed_result {
-            first.add_line(&format!("As a result, {}.", consequence.summary.to_lowercase()));
+            let effect = match consequence.code {
+                Code::RedundantRule => "the condition never fails".to_owned(),
+                _ => consequence.summary.to_lowercase(),
+            };
+            first.add_line(&format!("As a result, {effect}."));
         }
     }
     paths.into_values().collect()
@@ -60,7 +68,9 @@ fn fixed_result(sandbox: &Sandbox, inference: &Inference) -> Option<Diagnostic> 
         Some(Domain::EveryInput) => is_always,
         None => false,
     };
-    if let Some(mistake) = inference.mistakes.iter().rfind(is_cause) {
+    if let Some(mistake) = inference.mistakes.iter().rfind(is_cause)
+        && !(is_always && only_keeps_out_null(slice.rule, mistake))
+    {
         let detail = format!("{}. {}", mistake.summary, mistake.explanation);
         let diagnostic = Diagnostic::new(code, mistake.location.clone(), summary);
         let fixes = Vec::from_iter(mistake.fix.clone());
@@ -74,9 +84,9 @@ fn fixed_result(sandbox: &Sandbox, inference: &Inference) -> Option<Diagnostic> 
     let location = slice.rule.condition_location();
     let parts = slice.rule.condition()?.descendants();
     if truth && parts.iter().any(|it| tested_for_null(it).is_some()) {
-        let summary = "What this rule refuses as null is never null";
-        let detail = "It has a default, is not nullable, or comes from a function that raises an \
-            error instead. Remove the rule, or put can around that function.";
+        let summary = "The rule refuses a null that cannot occur";
+        let detail = "The value has a default, is not nullable, or comes from a function that raises \
+            an error instead. Remove the rule, or put can around that function.";
         return Some(Diagnostic::new(Code::RedundantRule, location, summary).with_detail(detail));
     }
     let detail = format!(
@@ -85,4 +95,15 @@ fn fixed_result(sandbox: &Sandbox, inference: &Inference) -> Option<Diagnostic> 
         !truth
     );
     Some(Diagnostic::new(code, location, summary).with_detail(detail))
+}
+
+/// Whether `mistake` is the test of a rule that says no more than "must not be null".
+fn only_keeps_out_null(rule: &Rule, mistake: &Mistake) -> bool {
+    let parts = rule.condition().into_iter().flat_map(Expr::descendants);
+    let Ok(test) = parts.filter(|it| tested_for_null(it).is_some()).exactly_one() else {
+        return false;
+    };
+    operator(test) == Some(BinaryOp::NotEqual)
+        && rule.block.site.locate(test.range) == mistake.location
+        && Message::of(rule).says(&["null", "non-null"])
 }

@@ -9,6 +9,7 @@ use tfcond_value::{PathStep, Type, Value, convert};
 
 use super::{Domain, Harm, Inferrer, Mistake};
 use crate::fact::{Fact, Risk};
+use crate::input_tree::{is_blank, is_empty_collection};
 
 /// One side of a comparison.
 pub(super) struct Side<'e> {
@@ -158,12 +159,8 @@ pub(super) fn different_types(one: &Fact, other: &Fact) -> Option<[String; 2]> {
 fn is_unset(default: &Value) -> bool {
     match default.ty() {
         Type::Object(_) => default.values().all(|it| it.is_null() || is_unset(it)),
-        _ => default.as_str() == Some("") || is_empty_collection(default),
+        _ => is_blank(default),
     }
-}
-
-fn is_empty_collection(value: &Value) -> bool {
-    value.is_not_null() && !value.ty().is_primitive() && value.values().len() == 0
 }
 
 fn is_literal(expr: &Expr) -> bool {

@@ -279,3 +279,64 @@ fn a_proof_beside_a_crash_does_not_deny_it() {
     "#]],
     );
 }
+
+#[test]
+fn a_dynamic_block_does_not_invite_a_null_but_a_rule_does() {
+    let declaration = "type = object({ a = optional(number) })";
+    let condition = "var.x.a == null ? true : var.x.a > 0";
+    let precaution = "resource \"a_b\" \"c\" {\ndynamic \"d\" {\nfor_each = var.x == null ? [] : [1]\ncontent {}\n}\n}";
+    check_rules(
+        precaution,
+        &[(declaration, condition)],
+        expect![[r#"
+        == var.x.a == null ? true : var.x.a > 0
+        hint `.a`: The condition crashes when var.x is null, for {"x":null}
+          fix: condition = try(var.x.a == null ? true : var.x.a > 0, false)
+          fix: condition = var.x == null ? true : var.x.a == null ? true : var.x.a > 0
+    "#]],
+    );
+    let sibling = "var.x == null ? true : var.x.a != 7";
+    check_module(
+        &with_sibling(declaration, sibling, condition),
+        expect![[r#"
+        main.tf:8 warning condition-can-crash `.a`: The condition crashes when var.x is null
+          Terraform stops with an error on this input:
+            x = null
+          Attempt to get attribute from null value: The value is null, so it has no attribute "a".
+          Test for null first, as in var.x == null ? … : …
+          fix: Allow var.x to be null
+    "#]],
+    );
+}
+
+#[test]
+fn a_default_behind_a_missing_element_does_not_invite_an_empty_list() {
+    let declaration = "type = list(object({ ids = optional(list(string), []) }))";
+    check_rules(
+        "",
+        &[(declaration, "length(var.x[0].ids) == 0")],
+        expect![[r#"
+        == length(var.x[0].ids) == 0
+        hint `[0]`: The condition can crash, for {"x":[]}
+          fix: condition = try(length(var.x[0].ids) == 0, false)
+    "#]],
+    );
+}
+
+#[test]
+fn a_call_that_cannot_work_is_a_warning() {
+    let declaration = "type = list(string); default = []";
+    check_rules(
+        "",
+        &[
+            (declaration, "alltrue([for it in var.x : contains([\"a\", \"b\"])])"),
+            (declaration, "alltrue([for it in var.x : regex(\"^a\", it) || regex(\"^b\", it)])"),
+        ],
+        expect![[r#"
+            == alltrue([for it in var.x : contains(["a", "b"])])
+            warning `contains`: The condition can crash, for {"x":["a"]}
+            == alltrue([for it in var.x : regex("^a", it) || regex("^b", it)])
+            warning `regex("^b", it)`: The condition can crash, for {"x":["b"]}
+        "#]],
+    );
+}

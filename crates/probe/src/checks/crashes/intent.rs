@@ -1,12 +1,13 @@
 //! Whether the author meant a rule to accept the input that crashes it.
 
 use itertools::Itertools;
-use tfcond_eval::{Error, ErrorKind, find_function, references};
+use tfcond_eval::{Error, ErrorKind, references};
 use tfcond_model::{Outcome, Rule, Status, attribute_name};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, FunctionCall};
 use tfcond_value::Value;
 
 use super::lenient::{self, StandIn};
+use super::types::is_about_types;
 use crate::fixes::{fallback_of, null_operand, null_part};
 use crate::fuzz::near_miss;
 use crate::input_tree::{Hint, InputTree};
@@ -123,18 +124,19 @@ fn is_about_unset(slice: &Slice, tree: &InputTree, inputs: &Inputs, error: &Erro
     let Some(innermost) = whole.path_to(error.range).last() else { return false };
     let given = Value::object(slice.named(inputs));
     let steps = innermost.descendants().into_iter().flat_map(|it| it.split().1);
-    let mut names = steps.filter_map(attribute_name);
+    // The steps after the one that fails were never taken.
+    let mut names =
+        steps.filter(|it| it.range.start() < error.range.end()).filter_map(attribute_name);
     names.any(|name| tree.blank_by_default.contains(name) && !has_key(&given, name))
 }
 
-/// Whether a null replaces a default, though only a precaution elsewhere in the module invites it.
+/// Whether a variable is given a null that only a precaution elsewhere in the module invites.
 fn has_stray_null(slice: &Slice, inputs: &Inputs) -> bool {
     let is_stray = |position: usize| {
-        slice.variable(position).default.as_ref().is_some_and(Value::is_not_null)
-            && !slice.context.tests[slice.variables[position]].mentions_null
+        !slice.variable(position).default.as_ref().is_some_and(Value::is_null)
+            && !slice.context.tests[slice.variables[position]].invites_null
     };
-    let mut nulls = inputs.iter().positions(|it| it.as_ref().is_some_and(Value::is_null));
-    !slice.rule.text().contains("null") && nulls.any(is_stray)
+    inputs.iter().positions(|it| it.as_ref().is_some_and(Value::is_null)).any(is_stray)
 }
 
 fn has_key(value: &Value, name: &str) -> bool {
@@ -174,50 +176,6 @@ fn guard_of<'e>(child: &Expr, parent: &'e Expr) -> Option<&'e Expr> {
         _ => return None,
     };
     (guard.range != child.range).then_some(guard)
-}
-
-/// Whether it crashes on every value of the declared type that gets so far.
-fn is_about_types(sandbox: &Sandbox, tree: &InputTree, condition: &Expr, error: &Error) -> bool {
-    let slice = sandbox.slice;
-    if sandbox.evaluate(condition).is_ok() {
-        // The result is no bool.
-        return error.range == condition.range;
-    }
-    let locals = slice.locals.iter().map(|&index| &slice.context.module.locals[index].value);
-    let decodes = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(call) if call.function_name().ends_with("decode"));
-    let does_input_choose_types = tree.nodes.iter().any(|node| node.ty.is_dynamic())
-        || locals.chain([condition]).flat_map(Expr::descendants).any(decodes);
-    if error.kind != ErrorKind::Other || does_input_choose_types {
-        return false;
-    }
-    let path = condition.path_to(error.range).collect_vec();
-    let Some((&part, around)) = path.split_last() else { return false };
-    if part.range == error.range {
-        // Many functions test the type of an argument only once its value is known.
-        let wants_collection = around.last().is_some_and(|it| takes_collection(it, part));
-        if lenient::crashes_on_types(sandbox, part, &[part])
-            || wants_collection && lenient::is_primitive(sandbox, part)
-        {
-            return true;
-        }
-    }
-    match &part.kind {
-        ExprKind::Call(call) => {
-            lenient::crashes_on_types(sandbox, part, &call.arguments.iter().collect_vec())
-        }
-        // Its branches do not convert to one type.
-        ExprKind::Conditional { .. } => part.range != error.range,
-        _ => false,
-    }
-}
-
-/// Whether `call` declares no type for `argument`, and is not there to convert it.
-fn takes_collection(call: &Expr, argument: &Expr) -> bool {
-    let ExprKind::Call(call) = &call.kind else { return false };
-    let converts = ["tonumber", "tobool", "parseint", "format", "formatlist", "convert"];
-    let index = call.arguments.iter().position(|it| it.range == argument.range);
-    let parameter = find_function(&call.name.text).zip(index).and_then(|(it, at)| it.parameter(at));
-    !converts.contains(&call.function_name()) && parameter.is_some_and(|it| it.ty.is_dynamic())
 }
 
 /// Whether the value at fault is one of the few that another rule allows.

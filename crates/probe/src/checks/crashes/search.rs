@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tfcond_eval::{Error, ErrorKind, Feature, Release};
 use tfcond_model::{Outcome, Rule, Status};
-use tfcond_syntax::{ExprKind, TextRange};
+use tfcond_syntax::TextRange;
 
 use super::intent::{self, Intent};
 use crate::fuzz::{Fuzzer, Goal};
@@ -150,13 +150,8 @@ impl CrashSearch<'_> {
         // The type that an `any` should have is a guess, and a wrong guess is no fault of the rule.
         let is_guessed = tree.nodes.iter().any(|it| it.ty.is_dynamic() && !it.is_tested_for_shape);
         match error.kind {
-            ErrorKind::Null | ErrorKind::BadIndex => true,
+            ErrorKind::Null | ErrorKind::BadIndex | ErrorKind::Arity => true,
             ErrorKind::MissingAttribute | ErrorKind::Other => !is_guessed,
-            // As in `max(var.sizes...)`, where the input decides how many arguments there are.
-            ErrorKind::Arity => {
-                let mut around = rule.expressions().flat_map(|it| it.path_to(error.range));
-                around.any(|it| matches!(&it.kind, ExprKind::Call(call) if call.expands_last))
-            }
             ErrorKind::MissingFile | ErrorKind::UnknownFunction | ErrorKind::UnknownName => false,
         }
     }

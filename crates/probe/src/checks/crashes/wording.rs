@@ -7,6 +7,7 @@ use tfcond_syntax::{Expr, ExprKind};
 
 use super::intent::Intent;
 use super::search::Crash;
+use super::types::is_wrong_call;
 use crate::crash_notes::{eager_message, failed_guard};
 use crate::fixes::{fallback_of, null_operand, null_part};
 use crate::slice::Slice;
@@ -68,6 +69,9 @@ fn null_reference(rule: &Rule, error: &Error) -> Option<String> {
 
 fn advice(rule: &Rule, whole: &Expr, crash: &Crash) -> String {
     let error = &crash.error;
+    if is_wrong_call(whole, error) {
+        return "Every input that reaches this call does the same. Correct the call.".into();
+    }
     if crash.intent == Intent::Immaterial {
         return "Other values of that type do the same. Correct the expression or the type.".into();
     }

@@ -7,9 +7,9 @@ use tfcond_model::{Code, Diagnostic, RuleKind, Status, Symbol, attribute_name};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 
 use super::{Finding, edit, fix, source};
+use crate::context::called;
 use crate::message::relations::{Clause, Implication};
 use crate::message::{Message, has_any, mentions};
-use crate::parts::called;
 use crate::slice::Slice;
 use crate::trials::Bench;
 

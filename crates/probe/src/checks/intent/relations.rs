@@ -6,9 +6,10 @@ use tfcond_model::{Code, Diagnostic, Status};
 use tfcond_value::{Type, Value};
 
 use super::{Finding, shown};
+use crate::input_tree::is_blank;
 use crate::message::relations::{Clause, Implication, Quota};
 use crate::message::{Message, mentions};
-use crate::parts::{Part, Test, is_empty};
+use crate::parts::{Part, Test};
 use crate::trials::{Bench, Given, Witness, samples};
 
 /// What a clause says of one part.
@@ -145,7 +146,7 @@ fn statement<'p, 'm>(clause: Clause, leaves: &[&'p Part<'m>]) -> Option<Statemen
         (Statement { holds: equal(true.into()), fails: equal(false.into()) }, clause.truth()?)
     } else {
         let choice = part.choices().unique().exactly_one().ok().filter(is_named)?;
-        let other = samples(part).into_iter().rfind(|it| it != choice && !is_empty(it))?;
+        let other = samples(part).into_iter().rfind(|it| it != choice && !is_blank(it))?;
         (Statement { holds: equal(choice.clone()), fails: equal(other) }, !clause.is_negated())
     };
     let Statement { holds, fails } = statement;
@@ -159,12 +160,12 @@ fn statement<'p, 'm>(clause: Clause, leaves: &[&'p Part<'m>]) -> Option<Statemen
 /// That the part is set. `None` if leaving it out does not unset it.
 fn presence<'p, 'm>(part: &'p Part<'m>) -> Option<Statement<'p, 'm>> {
     let default = part.default.as_ref()?;
-    if !default.is_null() && !is_empty(default) {
+    if !default.is_null() && !is_blank(default) {
         return None;
     }
     let value = samples(part)
         .into_iter()
-        .find(|it| !is_empty(it) || !part.is_collection() && part.ty != Type::String)?;
+        .find(|it| !is_blank(it) || !part.is_collection() && part.ty != Type::String)?;
     Some(Statement {
         holds: State { part, value: Some(value), text: format!("{} is set", part.name) },
         fails: State { part, value: None, text: format!("{} is not set", part.name) },

@@ -377,3 +377,9 @@ fn odd_messages_and_patterns_are_survived() {
         }
     }
 }
+
+#[test]
+fn a_choice_named_empty_is_no_offer_of_an_empty_text() {
+    let condition = "contains([\"Empty\", \"FromImage\"], var.x)";
+    assert_eq!(findings(&variable("type = string", condition, "Must be Empty or FromImage.")), []);
+}

@@ -6,9 +6,10 @@ use tfcond_syntax::{BinaryOp, ExprKind, TextRange};
 use tfcond_value::{Type, Value};
 
 use super::{Finding, edit, fix, shown, source};
+use crate::input_tree::is_blank;
 use crate::message::Message;
 use crate::message::relations::Implication;
-use crate::parts::{Part, Test, Use, is_empty};
+use crate::parts::{Part, Test, Use};
 use crate::trials::Bench;
 
 /// With these, a message asks for a value on purpose.
@@ -47,7 +48,7 @@ fn wrong_test<'m>(
     let tests = part.uses.iter().filter(|it| it.test.is_for_presence()).collect_vec();
     let misses = |it: &&Use| match it.test {
         _ if !it.subject.is_reference() => false,
-        Test::Null => is_empty(default),
+        Test::Null => is_blank(default),
         Test::OneOf(_) => default.is_null() && part.ty == Type::String,
         _ => false,
     };
@@ -103,11 +104,11 @@ fn refused_default<'m>(
 ) -> Option<Finding<'m>> {
     let slice = bench.slice;
     let default = part.default.as_ref()?;
-    let is_blank = default.is_null() || is_empty(default);
+    let is_unset = default.is_null() || is_blank(default);
 
     // Any other default of a variable that breaks its rule is a failed validation already.
-    let is_new = is_blank || !part.place.path.is_empty() && part.ty.is_primitive();
-    if !part.is_validated(slice) || !is_new || is_blank && is_demanded(bench, part, message) {
+    let is_new = is_unset || !part.place.path.is_empty() && part.ty.is_primitive();
+    if !part.is_validated(slice) || !is_new || is_unset && is_demanded(bench, part, message) {
         return None;
     }
     // If another part is a condition for this one, or is compared with it, the refusal may be meant.
@@ -117,12 +118,12 @@ fn refused_default<'m>(
     if !is_test_of_form(part) || leaves.len() > 1 && !leaves.iter().all(is_independent) {
         return None;
     }
-    if !is_blank && slice.context.secrets.is_in(slice.variable(part.place.variable)) {
+    if !is_unset && slice.context.secrets.is_in(slice.variable(part.place.variable)) {
         return None;
     }
     let witness = bench.trials(part).refused(None)?;
     let name = &part.name;
-    let (advice, fix) = match (is_blank, part.place.path.is_empty()) {
+    let (advice, fix) = match (is_unset, part.place.path.is_empty()) {
         (true, true) => (
             "Let the default pass, or remove it to make the variable required.",
             guard(bench, part),
@@ -174,11 +175,14 @@ fn refused_offer<'m>(
     part: &Part<'m>,
     message: &Message,
 ) -> Option<Finding<'m>> {
+    // "Empty or FromImage" names two choices.
+    let is_choice = |word: &str| {
+        part.choices().filter_map(Value::as_str).any(|it| it.eq_ignore_ascii_case(word))
+    };
+    let offers = |word| message.offers(word) && !is_choice(word);
     let blank = match part.ty {
-        _ if message.offers("null") => Value::NULL,
-        Type::String
-            if message.offers("empty") && !part.default.as_ref().is_some_and(Value::is_null) =>
-        {
+        _ if offers("null") => Value::NULL,
+        Type::String if offers("empty") && !part.default.as_ref().is_some_and(Value::is_null) => {
             "".into()
         }
         _ => return None,

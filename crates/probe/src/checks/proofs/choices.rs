@@ -11,6 +11,9 @@ use crate::sandbox::Sandbox;
 /// Applied to their own result, these leave it as it is. So does `substr` from 0.
 const NORMALISERS: &[&str] = &["lower", "title", "trimspace", "upper"];
 
+/// Several odd choices are slips only if they are at most one in so many.
+const RARITY: usize = 5;
+
 pub(super) fn mistyped(sandbox: &Sandbox) -> Vec<Diagnostic> {
     let rule = sandbox.slice.rule;
     let parts = rule.condition().into_iter().flat_map(Expr::descendants);
@@ -61,10 +64,14 @@ fn unreachable_choice(sandbox: &Sandbox, value: &Expr, choice: &Expr) -> Option<
     )
 }
 
-/// The one choice with a space or a comma, among others that have none.
+/// A choice with a space or a comma, where the others have none, or nearly none.
 fn stray_separator(site: &Site, choices: &[Expr]) -> Option<Diagnostic> {
     let texts = choices.iter().filter_map(|it| Some((it, it.as_text()?)));
-    let (choice, text) = texts.filter(|(_, text)| text.contains([' ', ','])).exactly_one().ok()?;
+    let odd = texts.filter(|(_, text)| text.contains([' ', ','])).collect_vec();
+    if odd.len() > 1 && odd.len() * RARITY > choices.len() {
+        return None;
+    }
+    let &(choice, text) = odd.first()?;
     let words = text.split(',').map(str::trim).filter(|it| !it.is_empty()).collect_vec();
     if choices.len() == 1 || words.is_empty() || words.iter().any(|it| it.contains(' ')) {
         return None;

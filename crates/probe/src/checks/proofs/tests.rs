@@ -89,9 +89,9 @@ fn fixed_results_are_proved() {
             == length(var.x) >= 0
             condition-never-fails `length(var.x) >= 0`: The condition never fails
             == var.x != null
-            redundant-rule `var.x != null`: What this rule refuses as null is never null
+            redundant-rule `var.x != null`: The rule refuses a null that cannot occur
             == var.x == null || var.x.a != null
-            redundant-rule `var.x == null || var.x.a != null`: What this rule refuses as null is never null
+            redundant-rule `var.x == null || var.x.a != null`: The rule refuses a null that cannot occur
             == contains([80, 443], var.x)
             condition-never-passes `contains([80, 443], var.x)`: The condition never passes
             == var.x == "1"
@@ -273,4 +273,25 @@ fn anytrue_is_suspect_if_the_message_speaks_of_every_element() {
     let [found] = &probed(&text.replace("No.", "Each size must be s."))[..] else { panic!() };
     assert_eq!((found.location.text(), &*found.fixes[0].edits[0].text), ("anytrue", "alltrue"));
     assert_eq!(probed(&text.replace("No.", "Of all sizes, at least one must be s.")), []);
+}
+
+#[test]
+fn a_rule_that_only_says_not_null_is_redundant() {
+    let rule = crate::tests::module(
+        "type = object({ a = optional(object({ b = optional(string) }), {}) }); nullable = false",
+        "var.x.a != null",
+    );
+    let code = |message| crate::tests::probed(&rule.replace("No.", message))[0].code.name();
+    assert_eq!(code("a must not be null."), "redundant-rule");
+    assert_eq!(code("a must be set."), "condition-never-fails");
+}
+
+#[test]
+fn two_joined_choices_in_a_long_list_are_slips() {
+    let count = |others: &str| {
+        let condition = format!(r#"contains(["a, b", "c, d", {others}], var.x)"#);
+        crate::tests::probed(&crate::tests::module(STRING, &condition)).len()
+    };
+    assert_eq!(count(r#""e", "f", "g", "h", "i", "j", "k", "l""#), 1);
+    assert_eq!(count(r#""e""#), 0);
 }
