@@ -109,7 +109,7 @@ void test("the next step", async (context) => {
     await toast("only in a trusted workspace").getByRole("button", { name: "Manage Workspace Trust" }).click();
     await page.getByRole("button", { name: /^Trust\b/ }).first().click();
     await page.getByText("You trust this folder").waitFor();
-    await page.keyboard.press("Escape");
+    await page.locator(".monaco-modal-editor-block").getByRole("button", { name: /^Close/ }).first().click();
     await takeTheAction();
     await toast("1 module: 1 fetched").waitFor();
     await status(/tfcond: 2 scenarios ✓ 1 ✗ 1/).waitFor();
