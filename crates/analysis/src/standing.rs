@@ -70,12 +70,18 @@ impl Standing {
     }
 
     fn add_result(&mut self, result: &RuleResult) {
-        match result.status {
-            _ if result.is_excused => self.passed += 1,
+        match result.counted_status() {
             Status::Pass => self.passed += 1,
             Status::Fail | Status::Error => self.failed += 1,
             Status::Unknown => self.unknown += 1,
         }
+    }
+}
+
+impl RuleResult {
+    /// A failure that a test expects counts as a pass.
+    pub fn counted_status(&self) -> Status {
+        if self.is_excused { Status::Pass } else { self.status }
     }
 }
 
@@ -120,12 +126,23 @@ impl Judgement {
         judged.any(|it| matches!(it.kind, ScenarioKind::VarFile | ScenarioKind::Configured))
     }
 
-    /// Its results, without those that only say that an idle `default` lacks inputs.
+    /// Its results, without an idle `default`'s lack of inputs, or its failures that draw no diagnostic.
     pub fn counted_results(&self) -> impl Iterator<Item = &RuleResult> {
         let is_idle = self.has_idle_default();
+        let reported: FxHashSet<_> = self
+            .sightings()
+            .filter_map(|it| {
+                Some((it.occurrence()?.within.scenario(), it.diagnostic.rule.as_ref()?))
+            })
+            .collect();
         self.results().filter(move |it| {
-            let lacks_input = it.cause == Some(Cause::NoInput);
-            !(is_idle && it.scenario_kind == ScenarioKind::Default && lacks_input)
+            if !is_idle || it.scenario_kind != ScenarioKind::Default {
+                return true;
+            }
+            if it.status.is_bad() {
+                return reported.contains(&(it.scenario.as_str(), &it.rule));
+            }
+            it.cause != Some(Cause::NoInput)
         })
     }
 

@@ -185,7 +185,7 @@ impl<'a> Report<'a> {
         let found = if found.is_empty() { "no problems" } else { &found };
         let mut summary = format!("Checked {}: {found}.", count(modules, "module"));
 
-        let verdicts = self.all_counted().map(|result| result.status);
+        let verdicts = self.all_counted().map(RuleResult::counted_status);
         summary += &tally("Verdicts", verdicts).unwrap_or_else(|| " No rules to judge.".to_owned());
         let runs = self.judgements.iter().flat_map(|judgement| &judgement.runs);
         summary += &tally("Test runs", runs.map(|run| run.status)).unwrap_or_default();

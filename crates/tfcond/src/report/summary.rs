@@ -53,8 +53,10 @@ impl Summary {
         let chosen = report.selection.settings.scenario.as_deref();
         let mut scenarios = Vec::new();
         for judgement in report.judgements.iter().filter(|judgement| judgement.is_module()) {
-            let statuses =
-                judgement.counted_results().map(|it| (&it.scenario, it.status)).into_group_map();
+            let statuses = judgement
+                .counted_results()
+                .map(|it| (&it.scenario, it.counted_status()))
+                .into_group_map();
             for scenario in judgement.scenarios() {
                 let is_idle = scenario.kind == ScenarioKind::Default
                     && judgement.has_idle_default()
@@ -73,7 +75,8 @@ impl Summary {
                 }
             }
         }
-        let counts = report.all_counted().filter_map(|result| result.cause).counts_by(explain);
+        let unknown = report.all_counted().filter(|it| it.counted_status() == Status::Unknown);
+        let counts = unknown.filter_map(|result| result.cause).counts_by(explain);
         let unknowns = counts.into_iter().map(|(why, count)| Unknowns { count, why });
         let unknowns = unknowns.sorted_by_key(|it| (Reverse(it.count), it.why.cause)).collect();
         Summary { scenarios, unknowns }
