@@ -1,5 +1,8 @@
 //! What a report says beside its diagnostics: what was not checked, what is silenced, and the summary.
 
+mod readme;
+mod totals;
+
 use expect_test::expect;
 use serde_json::{Value, json};
 
