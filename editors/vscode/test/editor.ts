@@ -25,7 +25,8 @@ export async function openEditor(test: TestContext, vsix: string | string[], fol
   const home = mkdtempSync(join(tmpdir(), "tfcond-code-"));
   mkdirSync(join(home, "User"));
   writeFileSync(join(home, "User", "settings.json"), JSON.stringify(SETTINGS));
-  const common = [`--user-data-dir=${home}`, `--config=${join(home, "config.yaml")}`];
+  // Without a folder of its own, conda-forge's code-server keeps the extensions of every earlier test.
+  const common = [`--user-data-dir=${home}`, `--extensions-dir=${join(home, "extensions")}`, `--config=${join(home, "config.yaml")}`];
   const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
   execFileSync("code-server", [...common, ...[vsix].flat().map((file) => `--install-extension=${file}`)], { env });
 
