@@ -56,7 +56,7 @@ void test("beside another Terraform extension", async (context) => {
 
   await context.test("each name is offered once", async () => {
     await moveCursor(page, 5, 25);
-    await page.keyboard.press("Control+Space");
+    await runCommand(page, "Trigger Suggest");
     const labels = page.locator(".suggest-widget .label-name");
     await labels.getByText("unused").waitFor();
     assert.deepEqual((await labels.allInnerTexts()).sort(), ["unused", "var.replicas", "var.theirs"]);
@@ -65,7 +65,7 @@ void test("beside another Terraform extension", async (context) => {
 
   await context.test("one definition is a jump, not a list", async () => {
     await moveCursor(page, 5, 27);
-    await page.keyboard.press("F12");
+    await runCommand(page, "Go to Definition");
     await page.locator(".statusbar-item", { hasText: "Ln 1, Col 1" }).waitFor();
     assert.equal(await page.locator(".peekview-widget").count(), 0);
   });
