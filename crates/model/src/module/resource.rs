@@ -74,6 +74,7 @@ impl Resource {
         let Some(provider) = &self.provider else { return self.address.kind.split('_').next() };
         match &provider.value.split().0.kind {
             ExprKind::Variable(name) => Some(name),
+            ExprKind::Null => Some("null"),
             _ => provider.value.as_text()?.split('.').next(),
         }
     }

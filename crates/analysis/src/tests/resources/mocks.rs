@@ -420,3 +420,16 @@ run "missing" {}"#;
     "#]],
     );
 }
+
+#[test]
+fn the_null_provider_can_be_named() {
+    check_test(
+        "resource \"null_resource\" \"a\" { provider = null.other }",
+        &[&run("a", "", &[])],
+        expect![[r#"
+            a.tftest.hcl:1 error invalid-declaration `run "a"`: This run has no provider null.other, which its module uses
+              Add a mock_provider or provider block with that alias. If the run has providers, list it there too.
+            run a fail
+        "#]],
+    );
+}

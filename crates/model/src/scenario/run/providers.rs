@@ -37,9 +37,14 @@ impl ProviderName {
             return Some(ProviderName { name: parts.next()?, alias: parts.next() });
         }
         let (source, steps) = expr.split();
-        let ExprKind::Variable(name) = &source.kind else { return None };
+        let name = match &source.kind {
+            ExprKind::Variable(name) => name.clone(),
+            // The name of hashicorp/null is also a keyword.
+            ExprKind::Null => "null".into(),
+            _ => return None,
+        };
         let alias = steps.first().and_then(attribute_name).cloned();
-        Some(ProviderName { name: name.clone(), alias })
+        Some(ProviderName { name, alias })
     }
 
     pub(crate) fn of_resource(resource: &Resource) -> Option<ProviderName> {
