@@ -107,6 +107,14 @@ fn an_unknown_run_is_no_success() {
 }
 
 #[test]
+fn a_pass_with_a_provider_says_what_it_does_not_cover() {
+    let test = format!("mock_provider \"aws\" {{}}\n{}", passing());
+    let mocked = module(&[("a.tf", "resource \"aws_vpc\" \"a\" {}\n"), ("a.tftest.hcl", &test)]);
+    let ending = "Terraform may still refuse a value.\n\nSuccess! 1 passed, 0 failed.";
+    assert_contains(&run(&mocked, &["test"]).stdout, ending);
+}
+
+#[test]
 fn nothing_to_test_is_trouble() {
     for files in [&[][..], &[("tests/empty.tftest.hcl", "")]] {
         let run = run(&module(files), &["test"]);

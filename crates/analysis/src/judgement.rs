@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_model::{
     Code, Diagnostic, Reader, Reads, Role, Root, Scenario, ScenarioKind, SharedSteps, SourceFile,
@@ -260,9 +260,11 @@ fn commented_files(
     files.into_iter().unique_by(|file| file.path.clone()).collect()
 }
 
-/// Terraform skips the rest of a test file after a run that ends in an error.
+/// Terraform skips the rest of a test file after a run that ends in an error. After one that
+/// may, a failure stays: the file fails either way.
 fn runs(scenarios: &[Arc<ScenarioJudgement>]) -> Vec<RunResult> {
     let (mut runs, mut stopped_files) = (Vec::new(), FxHashSet::default());
+    let mut first_doubted = FxHashMap::default();
     for run in scenarios.iter().filter_map(|scenario| scenario.run.as_ref()) {
         let file = &run.location.file.path;
         if stopped_files.contains(file) {
@@ -270,11 +272,20 @@ fn runs(scenarios: &[Arc<ScenarioJudgement>]) -> Vec<RunResult> {
                 Reason::new(Cause::Undetermined, "an earlier run's error makes Terraform skip it");
             let (status, reason) = (Status::Unknown, Some(reason));
             runs.push(RunResult { status, reason, is_skipped: true, ..run.clone() });
+        } else if let Some(earlier) = first_doubted.get(file)
+            && run.status == Status::Pass
+        {
+            let text = format!("Terraform skips it if a provider refuses run \"{earlier}\"");
+            let reason = Some(Reason::new(Cause::Undetermined, text));
+            runs.push(RunResult { status: Status::Unknown, reason, ..run.clone() });
         } else {
             runs.push(run.clone());
         }
         if run.stops_file {
             stopped_files.insert(file);
+        }
+        if run.may_stop_file {
+            first_doubted.entry(file).or_insert(&run.name);
         }
     }
     runs

@@ -41,6 +41,8 @@ pub enum RunOutcome {
         assertions: usize,
         /// The addresses of what fails as `expect_failures` says.
         expected_failures: Vec<String>,
+        /// The configuration has providers, so [`RunOutcome::PROVIDER_CAVEAT`] applies.
+        has_providers: bool,
     },
     /// With the assertions and errors that decide it.
     Fail(Vec<Diagnostic>),
@@ -61,6 +63,9 @@ pub struct Doubt {
 }
 
 impl RunOutcome {
+    pub const PROVIDER_CAVEAT: &str = "Providers check their arguments too, even under a mock. \
+        tfcond runs no provider, so Terraform may still refuse a value.";
+
     /// As Terraform has it, apart from `unknown`.
     pub fn name(&self) -> &'static str {
         match self {
@@ -162,6 +167,7 @@ impl Judgement {
         RunOutcome::Pass {
             assertions: run.assertions.len(),
             expected_failures: expected.map(|it| it.address.to_string()).unique().collect(),
+            has_providers: self.loaded.providers.requirements().next().is_some(),
         }
     }
 

@@ -63,6 +63,8 @@ struct Totals {
     unknown: usize,
     /// Those that belong to no run.
     errors: usize,
+    /// A provider could still refuse a run that passed.
+    has_providers: bool,
 }
 
 impl Totals {
@@ -71,7 +73,10 @@ impl Totals {
         let mut totals = Totals { errors, ..Totals::default() };
         for run in suites.iter().flat_map(|suite| &suite.files).flat_map(|file| &file.runs) {
             match run.outcome {
-                RunOutcome::Pass { .. } => totals.passed += 1,
+                RunOutcome::Pass { has_providers, .. } => {
+                    totals.passed += 1;
+                    totals.has_providers |= has_providers;
+                }
                 RunOutcome::Fail(_) => totals.failed += 1,
                 RunOutcome::Skip { .. } => totals.skipped += 1,
                 RunOutcome::Unknown(_) => totals.unknown += 1,

@@ -35,8 +35,12 @@ impl Analysis {
         let (symbol, status) = (run.outcome.symbol(), run.outcome.name());
         let heading = format!("{symbol} **{status}**: run {}", markdown::code(&run.name));
         let sections = match &run.outcome {
-            RunOutcome::Pass { assertions, expected_failures } => {
-                vec![pass(*assertions, expected_failures)]
+            RunOutcome::Pass { assertions, expected_failures, has_providers } => {
+                let mut sections = vec![pass(*assertions, expected_failures)];
+                if *has_providers {
+                    sections.push(RunOutcome::PROVIDER_CAVEAT.to_owned());
+                }
+                sections
             }
             RunOutcome::Fail(causes) => failure(causes, &judgement),
             RunOutcome::Unknown(doubt) => unknown(doubt, &judgement),

@@ -69,6 +69,7 @@ pub struct RunResult {
     /// An earlier run's error makes Terraform skip it, so its status is unknown.
     pub is_skipped: bool,
     pub(super) stops_file: bool,
+    pub(super) may_stop_file: bool,
 }
 
 pub(super) struct Judge<'a> {
@@ -224,6 +225,7 @@ impl<'a> Judge<'a> {
             reason: prediction.reason,
             is_skipped: false,
             stops_file: prediction.stops_file,
+            may_stop_file: prediction.may_stop_file,
         });
         ScenarioJudgement {
             results,

@@ -2,6 +2,7 @@
 
 mod mocks;
 mod typed;
+mod validators;
 
 use expect_test::expect;
 

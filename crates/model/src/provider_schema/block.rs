@@ -24,6 +24,8 @@ pub struct AttributeSchema {
     pub computed: bool,
     pub sensitive: bool,
     pub write_only: bool,
+    /// The values that its description lists. That is prose, so the provider may take others.
+    pub choices: Vec<String>,
 }
 
 pub struct NestedSchema {

@@ -67,6 +67,11 @@ struct AttributeEntry<Nested> {
     sensitive: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     write_only: bool,
+    /// Only its `choices` are kept.
+    #[serde(default, skip_serializing)]
+    description: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    choices: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,14 +107,23 @@ impl PrintedProvider {
 fn add_line(block: PrintedBlock, lines: &mut IndexSet<String>) -> usize {
     let mut kept = KeptBlock { attributes: BTreeMap::new(), block_types: BTreeMap::new() };
     for (name, attribute) in block.attributes {
-        let AttributeEntry { ty, nested_type, required, optional, computed, sensitive, write_only } =
-            attribute;
-        let nested_type = nested_type.map(|PrintedNestedType { nesting_mode, attributes }| {
-            let block = add_line(PrintedBlock { attributes, ..PrintedBlock::default() }, lines);
-            NestedEntry { nesting_mode, block, min_items: 0, max_items: 0 }
-        });
-        let attribute =
-            AttributeEntry { ty, nested_type, required, optional, computed, sensitive, write_only };
+        let AttributeEntry { required, optional, computed, sensitive, write_only, .. } = attribute;
+        let nested_type =
+            attribute.nested_type.map(|PrintedNestedType { nesting_mode, attributes }| {
+                let block = add_line(PrintedBlock { attributes, ..PrintedBlock::default() }, lines);
+                NestedEntry { nesting_mode, block, min_items: 0, max_items: 0 }
+            });
+        let attribute = AttributeEntry {
+            ty: attribute.ty,
+            nested_type,
+            required,
+            optional,
+            computed,
+            sensitive,
+            write_only,
+            description: String::new(),
+            choices: listed_choices(&attribute.description),
+        };
         kept.attributes.insert(name, attribute);
     }
     for (name, NestedEntry { nesting_mode, block, min_items, max_items }) in block.block_types {
@@ -117,6 +131,18 @@ fn add_line(block: PrintedBlock, lines: &mut IndexSet<String>) -> usize {
         kept.block_types.insert(name, NestedEntry { nesting_mode, block, min_items, max_items });
     }
     lines.insert_full(serde_json::to_string(&kept).expect("every key is a string")).0
+}
+
+/// The quoted words that follow a phrase such as "Possible values". One alone is likely an example.
+fn listed_choices(description: &str) -> Vec<String> {
+    let lower = description.to_ascii_lowercase();
+    let phrases = ["possible values", "valid values", "allowed values"];
+    let Some(start) = phrases.iter().filter_map(|it| lower.rfind(it)).max() else {
+        return Vec::new();
+    };
+    let quoted = description[start..].split(['"', '`']).skip(1).step_by(2);
+    let choices = quoted.map(str::to_owned).collect_vec();
+    if choices.len() > 1 { choices } else { Vec::new() }
 }
 
 /// `None` if the text is damaged.
@@ -148,7 +174,17 @@ impl AttributeEntry<NestedEntry<usize>> {
             }
             None => (Type::from_json(&self.ty?)?, None),
         };
-        Some(AttributeSchema { ty, nested, required, optional, computed, sensitive, write_only })
+        let choices = self.choices;
+        Some(AttributeSchema {
+            ty,
+            nested,
+            required,
+            optional,
+            computed,
+            sensitive,
+            write_only,
+            choices,
+        })
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Prediction<'e> {
     pub status: Status,
     /// The run ends in an error, so Terraform skips the rest of its file.
     pub stops_file: bool,
+    /// A provider may refuse the run, which would be such an error.
+    pub may_stop_file: bool,
     /// Why the status is `Unknown`, if it is.
     pub reason: Option<Reason>,
     pub problems: Vec<Diagnostic>,
@@ -44,6 +46,7 @@ impl<'e> Prediction<'e> {
         let mut prediction = Prediction {
             status: Status::Pass,
             stops_file: false,
+            may_stop_file: false,
             reason: None,
             problems: Vec::new(),
             blocked: RefCell::default(),
@@ -170,6 +173,7 @@ impl<'e> Prediction<'e> {
         for instance in self.evaluation.instances() {
             for (symbol, reason) in instance.provider_doubts() {
                 if !self.blocks(instance.node(symbol)) {
+                    self.may_stop_file = true;
                     self.doubt(reason);
                 }
             }

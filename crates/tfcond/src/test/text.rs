@@ -97,7 +97,10 @@ pub(super) fn coverage(
 
 /// Such as `Failure! 2 passed, 1 failed, 1 skipped.`
 pub(super) fn totals(totals: &Totals, output: &mut dyn Write) -> io::Result<()> {
-    let Totals { passed, failed, skipped, unknown, errors } = *totals;
+    let Totals { passed, failed, skipped, unknown, errors, has_providers } = *totals;
+    if has_providers {
+        writeln!(output, "\n{}", RunOutcome::PROVIDER_CAVEAT)?;
+    }
     let verdict = if totals.has_failed() {
         in_colour("Failure!", AnsiColor::Red)
     } else if unknown > 0 {

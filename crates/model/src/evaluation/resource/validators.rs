@@ -2,10 +2,13 @@
 //!
 //! No schema holds them, so this only keeps a run from being called a pass.
 
-use tfcond_syntax::Block;
+mod combinations;
+
+use std::slice;
+
 use tfcond_value::{Data, Value};
 
-use crate::module::nested_type;
+use self::combinations::{blank_block, missing_target, rivals};
 use crate::scenario::run::{Run, Sample};
 use crate::{BlockSchema, Resource, ResourceSchema};
 
@@ -51,8 +54,20 @@ pub(super) fn provider_doubt(
     let blank = || {
         Some((blank_block(resource, configured, &schema.block)?, "only null or empty arguments"))
     };
-    let (name, what) = search.in_value("", configured).or_else(blank)?;
-    Some(format!("the provider may refuse the {name} of {}, which has {what}", resource.address))
+    let unlisted = || {
+        Some((unlisted_choice(configured, &schema.block)?, "a value that its schema does not list"))
+    };
+    let address = &resource.address;
+    if let Some((name, what)) = search.in_value("", configured).or_else(blank).or_else(unlisted) {
+        return Some(format!("the provider may refuse the {name} of {address}, which has {what}"));
+    }
+    if let Some((one, other)) = rivals(configured, &schema.block) {
+        return Some(format!(
+            "the provider may refuse {address}, which has both {one} and {other}"
+        ));
+    }
+    let names = missing_target(configured, &schema.block)?.join(", ");
+    Some(format!("the provider may refuse {address}, which has none of {names}"))
 }
 
 struct Search<'a> {
@@ -80,6 +95,19 @@ impl Search<'_> {
             {
                 Some((name, "a string that a mock makes up"))
             }
+            Data::String(text) => Some((name, self.wrong_form(name, text)?)),
+            _ => None,
+        }
+    }
+
+    fn wrong_form(&self, name: &str, text: &str) -> Option<&'static str> {
+        match name.rsplit_once('_')?.1 {
+            "arn" | "arns" if self.provider.ends_with("/aws") && !text.starts_with("arn:") => {
+                Some("a string that is no ARN")
+            }
+            "id" | "ids" if self.provider.ends_with("/azurerm") && !is_azure_id(text) => {
+                Some("a string that is no Azure ID")
+            }
             _ => None,
         }
     }
@@ -96,39 +124,29 @@ impl Search<'_> {
     }
 }
 
-/// The type of a block of several optional arguments that all come to nothing. It often needs one.
-fn blank_block<'s>(
-    resource: &Resource,
-    object: &Value,
-    schema: &'s BlockSchema,
-) -> Option<&'s str> {
-    for (name, nested) in &schema.blocks {
-        let arguments = &nested.block.attributes;
-        let is_choice = arguments.len() > 1 && !arguments.values().any(|it| it.required);
-        for block in object.as_entries()?.get(name)?.as_elements().unwrap_or_default() {
-            if is_choice && sets_nothing(block) && writes_arguments(&resource.block, name) {
-                return Some(name);
-            }
-            if let Some(inner) = blank_block(resource, block, &nested.block) {
-                return Some(inner);
-            }
+/// The first argument with a string that is not among those that its description lists.
+fn unlisted_choice<'s>(object: &Value, schema: &'s BlockSchema) -> Option<&'s str> {
+    let entries = object.as_entries()?;
+    for (name, attribute) in schema.attributes.iter().filter(|(_, it)| !it.choices.is_empty()) {
+        let value = entries.get(name)?;
+        let elements = value.as_elements().unwrap_or(slice::from_ref(value));
+        let mut texts = elements.iter().filter_map(Value::as_str);
+        if texts.any(|text| attribute.choices.iter().all(|it| it != text)) {
+            return Some(name);
         }
     }
-    None
-}
-
-fn sets_nothing(block: &Value) -> bool {
-    let is_unset = |it: &Value| it.is_null() || it.as_elements().is_some_and(<[_]>::is_empty);
-    block.as_entries().is_some_and(|entries| entries.values().all(is_unset))
-}
-
-/// Whether a block of the type `name` in `parent` has arguments, and so is not empty on purpose.
-fn writes_arguments(parent: &Block, name: &str) -> bool {
-    parent.body.blocks.iter().any(|block| {
-        let content = block.body.blocks_of("content").next().unwrap_or(block);
-        nested_type(block) == name && !content.body.attributes.is_empty()
-            || writes_arguments(block, name)
+    schema.blocks.iter().find_map(|(name, nested)| {
+        let value = entries.get(name)?;
+        let blocks = value.as_elements().unwrap_or(slice::from_ref(value));
+        blocks.iter().find_map(|block| unlisted_choice(block, &nested.block))
     })
+}
+
+/// A path, a URL or a UUID.
+fn is_azure_id(text: &str) -> bool {
+    text.starts_with('/')
+        || text.starts_with("https://")
+        || text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }
 
 /// Whether a made-up string is where a validator looks: at the start, or in the head of an ARN.

@@ -12,6 +12,7 @@ const NOTE: &str = "This is with a sample of the strings that a mock makes up at
 struct Trial {
     status: Status,
     stops_file: bool,
+    may_stop_file: bool,
     reason: Option<Reason>,
     problems: Vec<Diagnostic>,
 }
@@ -27,6 +28,7 @@ impl<'e> Prediction<'e> {
             return;
         }
         let second = self.trial(second);
+        self.may_stop_file = first.may_stop_file || second.may_stop_file;
         if first.status != second.status || !self.evaluation.trusts_samples_with(first.status) {
             match first.reason.or(second.reason) {
                 Some(reason) => (self.status, self.reason) = (Status::Unknown, Some(reason)),
@@ -54,9 +56,10 @@ impl<'e> Prediction<'e> {
         let faults = faults.iter().filter(|(node, it)| is_error(it) && !prediction.blocks(*node));
         let mut problems: Vec<_> = faults.map(|(_, fault)| fault.clone()).collect();
         problems.extend(verdicts.iter().filter(|it| !prediction.excuses(it)).filter_map(failure));
-        let Prediction { status, stops_file, reason, problems: own, .. } = prediction;
+        let Prediction { status, stops_file, may_stop_file, reason, problems: own, .. } =
+            prediction;
         problems.extend(own);
-        Trial { status, stops_file, reason, problems }
+        Trial { status, stops_file, may_stop_file, reason, problems }
     }
 }
 
