@@ -229,3 +229,24 @@ fn the_json_syntax_means_the_same() {
         "#]],
     );
 }
+
+#[test]
+fn validation_does_not_enter_a_dynamic_block_whose_elements_are_unknown() {
+    check_results(
+        r#"
+variable "disks" { default = [] }
+resource "aws_vm" "a" {
+  dynamic "disk" {
+    for_each = var.disks
+    content { size = disk.size + true }
+  }
+}
+#- a.tftest.hcl
+mock_provider "aws" {}
+run "a" { command = plan }
+"#,
+        expect![[r#"
+            run a pass
+        "#]],
+    );
+}
