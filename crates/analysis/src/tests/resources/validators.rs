@@ -16,10 +16,13 @@ const SCHEMA: &str = r#"{"resource_schemas": {"PROVIDER_link": {"block": {
         "store_id": {"type": "string", "optional": true},
         "role_arn": {"type": "string", "optional": true}
     },
-    "block_types": {"log": {"nesting_mode": "list", "block": {"attributes": {"level": {
-        "type": "string", "required": true,
-        "description": "Not \"x\". Possible values: [\"LOW\", \"HIGH\"]"
-    }}}}}
+    "block_types": {"log": {"nesting_mode": "list", "block": {"attributes": {
+        "note": {"type": "string", "optional": true},
+        "level": {
+            "type": "string", "required": true,
+            "description": "Not \"x\". Possible values: [\"LOW\", \"HIGH\"]"
+        }
+    }}}}
 }}}}"#;
 
 /// Each of `bodies` is that of the only resource of a module.
@@ -62,6 +65,23 @@ fn a_schema_hints_at_combinations_and_choices() {
             unknown: the provider may refuse aws_link.a, which has both name and name_prefix
             unknown: the provider may refuse the level of aws_link.a, which has a value that its schema does not list
             unknown: the provider may refuse the role_arn of aws_link.a, which has a string that is no ARN
+        "#]],
+    );
+}
+
+#[test]
+fn a_null_in_a_block_is_sure_to_be_refused_only_once_the_block_is_known() {
+    check(
+        "aws",
+        &[
+            "log { level = null }",
+            "log {\nlevel = null\nnote = timestamp()\n}",
+            "count = 0\nlog {\nlevel = null\nnote = timestamp()\n}",
+        ],
+        expect![[r#"
+            fail
+            unknown: the provider may refuse the level of aws_link.a, which has no value, though it is required
+            pass
         "#]],
     );
 }

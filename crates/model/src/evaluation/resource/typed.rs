@@ -30,12 +30,14 @@ pub(super) fn typed(
     schema: &BlockSchema,
 ) -> Result<Value, Misfit> {
     let written = configured.arguments.iter().chain(&configured.blocks);
-    Typing { resource, path: Vec::new() }.object(written.collect(), schema)
+    Typing { resource, path: Vec::new(), nested_null: None }.object(written.collect(), schema)
 }
 
 struct Typing<'a> {
     resource: &'a Resource,
     path: Vec<SmolStr>,
+    /// The first required argument that is null in the outermost block at hand.
+    nested_null: Option<Misfit>,
 }
 
 impl Typing<'_> {
@@ -58,12 +60,20 @@ impl Typing<'_> {
             entries.push((name.clone(), value));
         }
         for (name, nested) in &schema.blocks {
-            entries.push((name.clone(), self.at(name, |it| it.blocks(given(name), nested))?));
+            let blocks = self.at(name, |it| it.blocks(given(name), nested))?;
+            // Most providers do not look into a block until all of it is known.
+            if self.path.is_empty()
+                && let Some(misfit) = self.nested_null.take()
+                && blocks.is_wholly_known()
+            {
+                return Err(misfit);
+            }
+            entries.push((name.clone(), blocks));
         }
         Ok(Value::object(entries))
     }
 
-    fn attribute(&self, written: &Value, schema: &AttributeSchema) -> Result<Value, Misfit> {
+    fn attribute(&mut self, written: &Value, schema: &AttributeSchema) -> Result<Value, Misfit> {
         let mut blocks = self.resource.nested_blocks.iter();
         let is_blocks = blocks.any(|it| has_blocks_at(it, &self.path));
         let value = if is_blocks { as_argument(written, &schema.ty) } else { written.clone() };
@@ -74,7 +84,11 @@ impl Typing<'_> {
             self.misfit("does not have its type", format!("{name}{within}: {}.", error.message))
         })?;
         if value.is_null() && schema.required {
-            return Err(self.misfit("is required", "Its value is null.".into()));
+            let misfit = self.misfit("is required", "Its value is null.".into());
+            if self.path.len() == 1 {
+                return Err(misfit);
+            }
+            self.nested_null.get_or_insert(misfit);
         }
         if value.is_known() && !value.is_null() && !schema.required && !schema.optional {
             return Err(self.misfit("cannot be set", "Only the provider computes it.".into()));

@@ -54,11 +54,9 @@ pub(super) fn provider_doubt(
     let blank = || {
         Some((blank_block(resource, configured, &schema.block)?, "only null or empty arguments"))
     };
-    let unlisted = || {
-        Some((unlisted_choice(configured, &schema.block)?, "a value that its schema does not list"))
-    };
+    let against = || against_schema(configured, &schema.block);
     let address = &resource.address;
-    if let Some((name, what)) = search.in_value("", configured).or_else(blank).or_else(unlisted) {
+    if let Some((name, what)) = search.in_value("", configured).or_else(blank).or_else(against) {
         return Some(format!("the provider may refuse the {name} of {address}, which has {what}"));
     }
     if let Some((one, other)) = rivals(configured, &schema.block) {
@@ -124,21 +122,27 @@ impl Search<'_> {
     }
 }
 
-/// The first argument with a string that is not among those that its description lists.
-fn unlisted_choice<'s>(object: &Value, schema: &'s BlockSchema) -> Option<&'s str> {
+/// The first argument that is required and null, or not among the choices that are listed for it.
+fn against_schema<'s>(object: &Value, schema: &'s BlockSchema) -> Option<(&'s str, &'static str)> {
     let entries = object.as_entries()?;
-    for (name, attribute) in schema.attributes.iter().filter(|(_, it)| !it.choices.is_empty()) {
+    for (name, attribute) in &schema.attributes {
+        if attribute.required && entries.get(name)?.is_null() {
+            return Some((name, "no value, though it is required"));
+        }
+        if attribute.choices.is_empty() {
+            continue;
+        }
         let value = entries.get(name)?;
         let elements = value.as_elements().unwrap_or(slice::from_ref(value));
         let mut texts = elements.iter().filter_map(Value::as_str);
         if texts.any(|text| attribute.choices.iter().all(|it| it != text)) {
-            return Some(name);
+            return Some((name, "a value that its schema does not list"));
         }
     }
     schema.blocks.iter().find_map(|(name, nested)| {
         let value = entries.get(name)?;
         let blocks = value.as_elements().unwrap_or(slice::from_ref(value));
-        blocks.iter().find_map(|block| unlisted_choice(block, &nested.block))
+        blocks.iter().find_map(|block| against_schema(block, &nested.block))
     })
 }
 
