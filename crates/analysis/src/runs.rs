@@ -7,7 +7,7 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_model::wording::excerpt;
 use tfcond_model::{
-    Code, Diagnostic, Location, Prediction, Role, Run, Scenario, SourceFile, Status,
+    Code, Diagnostic, Location, Module, Prediction, Role, Run, Scenario, SourceFile, Status,
 };
 use tfcond_value::{Cause, Reason};
 
@@ -161,7 +161,11 @@ impl Judgement {
             });
         }
         if result.status != Status::Pass {
-            return RunOutcome::Fail(self.merged(self.causes_of_failure(run, diagnostics)));
+            let mut causes = self.merged(self.causes_of_failure(run, diagnostics));
+            if causes.is_empty() {
+                causes.push(refusal_of_module(run));
+            }
+            return RunOutcome::Fail(causes);
         }
         let expected = verdicts.iter().filter(|it| it.is_reached && it.status == Status::Fail);
         RunOutcome::Pass {
@@ -202,9 +206,28 @@ impl Judgement {
                 || runs.any(|run| run.block.location().contains(&it.location))
         };
         let around = self.standing_diagnostics().filter(|it| is_error(it) && !is_unrelated(it));
-        let around = around.collect_vec();
+        let (others, near): (Vec<_>, Vec<_>) =
+            around.partition(|it| self.is_in_module_of_another_run(&it.location, run));
+        // Its own module may call that one.
+        let around = if near.is_empty() && self.calls_modules(run) { others } else { near };
         // What the policy goes easy on can fail a run all the same.
         if around.is_empty() { own.iter().collect() } else { around }
+    }
+
+    fn module_of(&self, run: &Run) -> Option<&Module> {
+        let is_own = |it: &Run| it.block.location() == run.block.location();
+        let scenario = self.loaded.scenarios.iter().find(|it| it.run().is_some_and(is_own))?;
+        Some(&scenario.module)
+    }
+
+    fn calls_modules(&self, run: &Run) -> bool {
+        self.module_of(run).is_some_and(|it| !it.calls.is_empty())
+    }
+
+    fn is_in_module_of_another_run(&self, place: &Location, run: &Run) -> bool {
+        let holds = |module: &Module| module.files.iter().any(|it| it.path == place.file.path);
+        self.loaded.scenarios.iter().any(|it| holds(&it.module))
+            && !self.module_of(run).is_some_and(holds)
     }
 
     fn errors_beside(&self, files: &[TestedFile]) -> Vec<Diagnostic> {
@@ -252,6 +275,13 @@ impl Judgement {
             diagnostics.iter().map(|diagnostic| Sighting { diagnostic, root, settings });
         findings::merge(sightings, &Arc::clone)
     }
+}
+
+/// What validation finds in a module other than the root is reported when that module is checked.
+fn refusal_of_module(run: &Run) -> Diagnostic {
+    let summary = "The module of this run does not pass validation";
+    Diagnostic::new(Code::InvalidDeclaration, run.block.header_location(), summary)
+        .with_detail("Run tfcond check in its folder to see why.")
 }
 
 fn is_error(diagnostic: &Diagnostic) -> bool {

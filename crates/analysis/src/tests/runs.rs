@@ -1294,3 +1294,41 @@ run "empty" {
 "#;
     check_runs(&[text], expect!["empty: pass\n"]);
 }
+
+#[test]
+fn a_refused_run_is_explained_by_its_own_module() {
+    let fixture = Fixture::new(
+        r#"
+#- a/main.tf
+resource "terraform_data" "a" {
+  count = 0
+  input = 1 + true
+}
+#- b/main.tf
+resource "terraform_data" "b" {
+  count = 0
+  lifecycle {
+    precondition {
+      condition     = path.module * 2 > 0
+      error_message = "No."
+    }
+  }
+}
+#- main.tf
+locals {}
+#- a.tftest.hcl
+run "a" {
+  module { source = "./a" }
+}
+#- b.tftest.hcl
+run "b" {
+  module { source = "./b" }
+}"#,
+    );
+    let suite = fixture.analysis.judge(Path::new(ROOT)).suite();
+    let gists = suite.files.iter().map(|file| file.runs[0].outcome.gist().unwrap());
+    expect![[r#"
+        Invalid operand
+        The module of this run does not pass validation"#]]
+    .assert_eq(&gists.collect_vec().join("\n"));
+}
