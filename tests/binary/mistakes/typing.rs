@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::Client;
+use crate::client::{Client, assert_contains};
 use crate::folder::Folder;
 
 const MODULE: &str = r#"variable "size" {
@@ -155,4 +155,37 @@ fn what_a_half_typed_line_will_declare_is_not_missed() {
         new.retain(|it| !before.contains(it));
         assert_eq!(new.len(), 1, "{half}: {new:#?}");
     }
+}
+
+#[test]
+fn a_half_typed_run_is_not_judged_by_what_it_lacks() {
+    let (folder, file) = (Folder::with(&FILES), "a.tftest.hcl");
+    let mut client = Client::start(&folder);
+    client.open(file);
+    let (before, last_label) = (entries(&mut client), labels(&mut client, file).pop());
+    let lines = [("[var.size]", "[var."), ("size = 7", "si"), ("error_message = \"Not two.\"", "")];
+    for (whole, half) in lines {
+        client.change(file, json!([{ "text": RUNS.replacen(whole, half, 1) }]));
+        assert_eq!(entries(&mut client).len(), before.len() + 1, "{half}");
+        let labels = labels(&mut client, file);
+        assert_eq!(labels.last(), last_label.as_ref(), "{half}");
+        assert!(labels.iter().all(|it| !it.to_string().contains("skip")), "{labels:?}");
+    }
+}
+
+#[test]
+fn the_hover_agrees_with_the_hint() {
+    let (folder, file) = (Folder::with(&FILES), "a.tftest.hcl");
+    let mut client = Client::start(&folder);
+    client.open("main.tf");
+    client.open(file);
+    client.wait_until_idle();
+    assert_eq!(labels(&mut client, "main.tf")[0], "✓ 3  ✗ prod  (1 expected to fail)");
+    let hover = client.hover("main.tf", "validation");
+    assert_contains(&hover, "**fail**, as the test expects, for `a.tftest.hcl::large`");
+
+    client.replace(file, "output.size == 4", "output.");
+    client.wait_until_idle();
+    assert_eq!(labels(&mut client, file)[0], "✓ pass");
+    assert_contains(&client.hover(file, "run"), "✓ **pass**, once the error elsewhere");
 }

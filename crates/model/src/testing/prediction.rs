@@ -8,12 +8,14 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_eval::Dialect;
+use tfcond_syntax::ExprKind;
 use tfcond_value::{Cause, Reason};
 
 use super::report::is_error;
 use crate::scenario::run::{Run, Standing};
 use crate::{
-    Code, Diagnostic, Evaluation, Instance, Node, Outcome, Scenario, Stage, Status, Symbol, Verdict,
+    Code, Diagnostic, Evaluation, Instance, Node, Outcome, Rule, Scenario, Stage, Status, Symbol,
+    Verdict,
 };
 
 /// Nothing else stands in the way of the run.
@@ -60,11 +62,12 @@ impl<'e> Prediction<'e> {
         });
         let plan = plan.as_ref().map(|it| evaluation.sibling(it));
         let module = &evaluation.scenario.module;
+        let is_half_typed = run.block.location().is_in_broken_item();
         for expected in &run.expected_failures {
             let declaration =
                 expected.object.symbol_in(module).and_then(|it| module.declaration(it));
-            // The rule that is to fail may be the one that is being typed.
-            if !declaration.is_some_and(|it| it.is_in_broken_item()) {
+            // What is to fail, or the value that fails it, may be what is being typed.
+            if !is_half_typed && !declaration.is_some_and(|it| it.is_in_broken_item()) {
                 prediction.check_expected(expected, verdicts, plan.as_ref());
             }
         }
@@ -81,7 +84,8 @@ impl<'e> Prediction<'e> {
             prediction.doubt(Reason::new(Cause::Mistake, MISTAKE_ELSEWHERE));
         }
         // A run that is being typed says nothing yet about those after it.
-        prediction.stops_file &= !run.block.location().is_in_broken_item();
+        let lacks_argument = |it: &Rule| it.condition().is_none() || it.message().is_none();
+        prediction.stops_file &= !is_half_typed && !run.assertions.iter().any(lacks_argument);
         prediction
     }
 
@@ -96,7 +100,9 @@ impl<'e> Prediction<'e> {
             return true;
         }
         if verdict.rule.owner != Symbol::Run {
-            return self.is_left_out(verdict.node());
+            let expected = self.run.block.body.attribute("expect_failures");
+            let may_be_expected = expected.is_some_and(|it| it.value.kind == ExprKind::Invalid);
+            return may_be_expected || self.is_left_out(verdict.node());
         }
         let is_stopped = |node: Node<'e>| node.may_stop() || self.is_left_out(node);
         self.evaluation.may_stop() && verdict.direct_sources().into_iter().any(is_stopped)
