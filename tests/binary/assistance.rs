@@ -30,6 +30,14 @@ fn hints(client: &mut Client, name: &str) -> Value {
 }
 
 #[test]
+fn an_editor_that_asks_for_hints_only_once_gets_them() {
+    let folder = Folder::with(&[("main.tf", REPLICAS), ("terraform.tfvars", "replicas = 1")]);
+    let mut client = Client::start(&folder);
+    client.open("main.tf");
+    assert_eq!(hints(&mut client, "main.tf")[0]["label"], "✓ pass");
+}
+
+#[test]
 fn inlay_hints_are_refreshed_when_a_verdict_changes() {
     let files = [
         ("main.tf", REPLICAS),

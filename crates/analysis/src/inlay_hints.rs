@@ -70,7 +70,7 @@ fn of_rules(file: &Arc<SourceFile>, judgements: &[Arc<Judgement>]) -> Vec<InlayH
     let mut is_judged = false;
     for judgement in judgements.iter().filter(|it| !rules.is_empty() && it.reads(path)) {
         let is_here = |it: &&RuleResult| it.rule.file.path.as_os_str() == path.as_os_str();
-        let mut own = judgement.results().filter(is_here).peekable();
+        let mut own = judgement.counted_results().filter(is_here).peekable();
         let earlier = match own.peek() {
             Some(it) if !Arc::ptr_eq(&it.rule.file, file) => Some(rules_of(&it.rule.file)),
             _ => None,
@@ -211,7 +211,7 @@ run "huge" {
             SCENARIOS,
             SCENARIOS,
             expect![[r#"
-                2: ✓ 1  ✗ prod  ? 1 unknown  (1 expected to fail)
+                2: ✓ 1  ✗ prod  (1 expected to fail)
             "#]],
         );
     }
@@ -222,7 +222,7 @@ run "huge" {
             SCENARIOS,
             &format!("locals {{}}\n{SCENARIOS}"),
             expect![[r#"
-                4: ✓ 1  ✗ prod  ? 1 unknown  (1 expected to fail)
+                4: ✓ 1  ✗ prod  (1 expected to fail)
             "#]],
         );
         let another = "check \"a\" {\n  assert {\n    condition = true\n  }\n}";

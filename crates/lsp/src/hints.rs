@@ -1,4 +1,4 @@
-//! Inlay hints, which are read off the latest judgements so that a request never waits for one.
+//! Inlay hints, which are read off the latest judgements so that an edit never holds a request up.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

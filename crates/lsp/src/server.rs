@@ -145,8 +145,7 @@ impl LanguageServer for Server {
             self.remind_of_focus();
         }
         let shows_progress = self.shows_progress();
-        let refreshes_hints =
-            self.supports(|it| it.workspace.as_ref()?.inlay_hint.as_ref()?.refresh_support);
+        let refreshes_hints = self.refreshes_hints();
         self.worker.send(Event::Initialized { shows_progress, refreshes_hints });
     }
 
@@ -199,6 +198,10 @@ impl LanguageServer for Server {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        // Helix asks as it opens a file, and cannot be told to ask again.
+        if !self.refreshes_hints() && !self.is_judged(&params.text_document.uri) {
+            self.wait_until_idle().await?;
+        }
         let published = self.published.clone();
         self.answer(move |snapshot| requests::inlay_hints(snapshot, &published, params)).await
     }
@@ -337,6 +340,16 @@ impl Server {
 
     fn shows_progress(&self) -> bool {
         self.supports(|it| it.window.as_ref()?.work_done_progress)
+    }
+
+    fn is_judged(&self, uri: &Url) -> bool {
+        let snapshot = self.session.lock().snapshot();
+        let Some((file, _)) = snapshot.files.find(uri) else { return false };
+        self.published.status.roots_of(file).all().next().is_some()
+    }
+
+    fn refreshes_hints(&self) -> bool {
+        self.supports(|it| it.workspace.as_ref()?.inlay_hint.as_ref()?.refresh_support)
     }
 
     fn supports(&self, capability: impl FnOnce(&ClientCapabilities) -> Option<bool>) -> bool {
