@@ -1,7 +1,7 @@
 // Run by tests/editors, which packages the extension and writes the workspace.
 
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -81,6 +81,22 @@ void test("test runs", async (context) => {
     await page.locator(".coverage-deco-miss").first().waitFor({ state: "attached" });
     await file.locator(".monaco-tl-twistie").click();
     await page.getByRole("treeitem").filter({ hasText: "validation of var.replicas" }).waitFor();
+  });
+
+  await context.test("are generated, saved and shown, unless none is lacking", async () => {
+    const generate = async () => {
+      await runCommand(page, "File: Focus on Files Explorer");
+      await openFile(page, "main.tf");
+      await moveCursor(page, 4, 5);
+      await page.keyboard.press("Control+.");
+      await page.getByText("Generate tests for this module's validations").waitFor();
+      await page.keyboard.press("Enter");
+    };
+    await generate();
+    await page.locator(".view-line", { hasText: /run\s"rejects_replicas"\s\{\s*✓\spass/ }).waitFor();
+    assert.match(readFileSync(join(tested, "tests", "validations.tftest.hcl"), "utf8"), /expect_failures = \[var\.replicas\]/);
+    await generate();
+    await page.locator(".notification-toast", { hasText: "Nothing to write" }).waitFor();
   });
 });
 
