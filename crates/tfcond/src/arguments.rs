@@ -44,8 +44,10 @@ pub(crate) enum Command {
     },
     /// Evaluate an expression in a module
     Eval(EvalArguments),
-    /// Write a test file with a passing and a failing run for each validation
-    #[command(after_help = "Never overwrites a file. Exits with 1 if it found no run to write.")]
+    /// Write the passing and failing test runs that a module's validations lack
+    #[command(
+        after_help = "Never overwrites a file. Exits with 1 if runs are lacking and it found inputs for none, and 2 if the file exists or the module cannot be mocked."
+    )]
     GenTests {
         /// The module's folder
         #[arg(default_value = ".")]
@@ -62,6 +64,7 @@ pub(crate) enum Command {
     },
     /// Explain a diagnostic code, or list them all
     Explain {
+        /// Such as validation-failed
         #[arg(value_parser = code_parser(), hide_possible_values = true)]
         code: Option<Code>,
     },

@@ -33,6 +33,7 @@ const LOOKS = {
     configurationDefaults: {
       "breadcrumbs.enabled": false,
       "editor.hover.above": false,
+      "editor.inlayHints.maximumLength": 0,
       "editor.lightbulb.enabled": "off",
       "editor.minimap.enabled": false,
       "editor.occurrencesHighlight": "off",
