@@ -250,3 +250,29 @@ run "a" { command = plan }
         "#]],
     );
 }
+
+#[test]
+fn validation_expands_the_dynamic_blocks_inside_an_unknown_one() {
+    check_results(
+        r#"
+variable "disks" { default = [] }
+resource "aws_vm" "a" {
+  dynamic "disk" {
+    for_each = var.disks
+    content {
+      dynamic "mount" {
+        for_each = null
+        content {}
+      }
+    }
+  }
+}
+#- a.tftest.hcl
+mock_provider "aws" {}
+run "a" { command = plan }
+"#,
+        expect![[r#"
+            run a fail
+        "#]],
+    );
+}

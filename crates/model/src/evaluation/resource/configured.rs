@@ -81,6 +81,20 @@ fn objects<'e>(
     let parts = block.body.attribute("for_each").zip(block.body.blocks_of("content").next());
     let (for_each, content) =
         parts.ok_or_else(|| Reason::new(Cause::Mistake, "a dynamic block is incomplete"))?;
+    let collection = iterated(for_each, environment);
+    let evaluation = environment.frame.instance.evaluation;
+    if evaluation.is_validation()
+        && collection.as_unknown().is_some_and(|it| it.reason.is_inherent())
+    {
+        check_nested_for_each(content, &with_any_element(block, environment));
+    }
+    let elements = environment.dynamic_elements(iterator_name(block), &collection)?;
+    evaluation.count_instances(collection.values().len())?;
+    Ok(elements.map(|it| object(content, &it, reason).with_marks(collection.marks())).collect())
+}
+
+/// The value of a dynamic block's `for_each`.
+fn iterated(for_each: &Attribute, environment: &Environment) -> Value {
     let collection = compute(for_each, environment);
     let is_iterable = collection.pairs().is_some() || !collection.is_known();
     let evaluation = environment.frame.instance.evaluation;
@@ -90,9 +104,29 @@ fn objects<'e>(
         let problem = Diagnostic::new(Code::EvaluationError, location, "Invalid for_each");
         environment.frame.report(problem.with_detail(detail));
     }
-    let elements = environment.dynamic_elements(iterator_name(block), &collection)?;
-    evaluation.count_instances(collection.values().len())?;
-    Ok(elements.map(|it| object(content, &it, reason).with_marks(collection.marks())).collect())
+    collection
+}
+
+/// In a dynamic block whose elements are unknown, Terraform evaluates no argument. It does expand
+/// the dynamic blocks there.
+fn check_nested_for_each<'e>(outer: &'e Block, environment: &Environment<'e>) {
+    for block in &outer.body.blocks {
+        if block.kind.text != "dynamic" {
+            check_nested_for_each(block, environment);
+        } else if let Some(for_each) = block.body.attribute("for_each") {
+            let collection = iterated(for_each, environment);
+            let may_have_elements = !collection.is_known() || collection.values().len() > 0;
+            if may_have_elements && let Some(content) = block.body.blocks_of("content").next() {
+                check_nested_for_each(content, &with_any_element(block, environment));
+            }
+        }
+    }
+}
+
+fn with_any_element<'e>(dynamic: &'e Block, environment: &Environment<'e>) -> Environment<'e> {
+    let reason = Reason::new(Cause::Inherent, "Terraform validates before it has any elements");
+    let any = ["key", "value"].map(|name| (name, Value::unknown(Type::Dynamic, reason.clone())));
+    environment.bind(iterator_name(dynamic), Value::object(any), None)
 }
 
 fn object<'e>(block: &'e Block, environment: &Environment<'e>, reason: &Reason) -> Value {
