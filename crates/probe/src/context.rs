@@ -44,7 +44,7 @@ pub(crate) struct Tests {
     /// Its kind of value is tested, as in `can(keys(var.x))`.
     pub(crate) for_shape: bool,
     /// Its description speaks of null, a rule provides for one, or it has no default and the
-    /// module gives null a meaning.
+    /// module gives null a meaning. Never so if a null would crash the rest of the module.
     pub(crate) invites_null: bool,
 }
 
@@ -84,6 +84,13 @@ impl<'m> ModuleContext<'m> {
             if let Some((variable, path)) = tested.and_then(|it| input_path(module, it)) {
                 context.tests[variable].invites_null |= path.is_empty();
             }
+        }
+        let locals = module.locals.values().map(|local| &local.value);
+        locals.for_each(|expr| context.find_unguarded_reads(expr));
+        for block in module.files.iter().flat_map(|file| file.blocks()) {
+            let repeats = block.body.attributes.iter();
+            let repeats = repeats.filter(|it| matches!(&*it.name.text, "count" | "for_each"));
+            repeats.for_each(|it| context.find_unguarded_reads(&it.value));
         }
         context
     }
@@ -132,6 +139,23 @@ impl<'m> ModuleContext<'m> {
             ),
         };
         *self.fingerprints.lock().entry(symbol).or_insert_with(compute) ^ self.settings_fingerprint
+    }
+
+    /// Every plan evaluates `expr`, so a variable whose attribute it is sure to read cannot be null.
+    fn find_unguarded_reads(&mut self, expr: &Expr) {
+        if let Some((variable, path)) = input_path(self.module, expr) {
+            self.tests[variable].invites_null &= path.is_empty();
+            return;
+        }
+        match &expr.kind {
+            ExprKind::Conditional { condition, .. } => self.find_unguarded_reads(condition),
+            ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, left, .. } => {
+                self.find_unguarded_reads(left);
+            }
+            ExprKind::Call(call) if matches!(call.function_name(), "try" | "can") => {}
+            ExprKind::For(_) | ExprKind::Template(_) => {}
+            _ => expr.for_each_child(&mut |child| self.find_unguarded_reads(child)),
+        }
     }
 
     fn find_tests_in(&mut self, block: &Block) {

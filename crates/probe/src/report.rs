@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use tfcond_model::paths::file_name;
-use tfcond_model::{Diagnostic, Location, Module, Related, Rule, Version};
+use tfcond_model::{Code, Diagnostic, Location, Module, Related, Rule, Table, Version};
 
 use crate::required_version::RequiredVersion;
 
@@ -58,15 +58,24 @@ impl RuleReport {
 }
 
 /// Each with the rule that it marks. One line of `required_version` is behind all that is too new
-/// for it, so that has one diagnostic. A use that `is_silenced` keeps its own.
+/// for it, so that has one diagnostic. So has a null that crashes several rules of a block. A place
+/// that `is_silenced` keeps its own.
 pub fn diagnostics<'m>(
     module: &Module,
     reports: Vec<(&'m Rule, RuleReport)>,
     is_silenced: impl Fn(&Rule, &Diagnostic) -> bool,
 ) -> Vec<(Option<&'m Rule>, Diagnostic)> {
     let (mut diagnostics, mut too_new) = (Vec::new(), Vec::new());
+    let mut null_crashes: Table<_, Vec<_>> = Table::default();
     for (rule, report) in reports {
-        diagnostics.extend(report.diagnostics.into_iter().map(|it| (Some(rule), it)));
+        for diagnostic in report.diagnostics {
+            if warns_of_null(&diagnostic) && !is_silenced(rule, &diagnostic) {
+                let cause = (rule.owner, diagnostic.summary.clone());
+                null_crashes.entry(cause).or_default().push((rule, diagnostic));
+            } else {
+                diagnostics.push((Some(rule), diagnostic));
+            }
+        }
         for (needed, diagnostic) in report.too_new {
             if is_silenced(rule, &diagnostic) {
                 diagnostics.push((Some(rule), diagnostic));
@@ -75,9 +84,34 @@ pub fn diagnostics<'m>(
             }
         }
     }
+    diagnostics.extend(null_crashes.into_values().filter_map(merged));
     let too_low = RequiredVersion::of(module).and_then(|it| too_low(&it, too_new));
     diagnostics.extend(too_low.map(|it| (None, it)));
     diagnostics
+}
+
+fn warns_of_null(diagnostic: &Diagnostic) -> bool {
+    diagnostic.code == Code::ConditionCanCrash
+        && diagnostic.caveats.is_empty()
+        && diagnostic.summary.ends_with(" is null")
+}
+
+/// Tells in full of the first crash, and lists the others. Its guard brings theirs along.
+fn merged(crashes: Vec<(&Rule, Diagnostic)>) -> Option<(Option<&Rule>, Diagnostic)> {
+    let mut crashes = crashes.into_iter();
+    let (rule, mut first) = crashes.next()?;
+    match crashes.len() {
+        0 => {}
+        1 => first.add_line("One more rule of this block crashes in the same way."),
+        more => first.add_line(&format!("{more} more rules of this block crash in the same way.")),
+    }
+    for (_, other) in crashes {
+        first.related.push(Related::new(other.location, "This rule crashes too"));
+        if let (Some(all), Some(guard)) = (first.fixes.first_mut(), other.fixes.first()) {
+            all.edits.extend(guard.edits.iter().cloned());
+        }
+    }
+    Some((Some(rule), first))
 }
 
 /// Tells in full of the first use that needs the most, and lists them all.

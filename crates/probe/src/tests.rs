@@ -1,4 +1,5 @@
 mod soundness;
+mod worth;
 
 use std::fmt::Write;
 use std::path::Path;

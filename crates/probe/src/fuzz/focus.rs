@@ -3,7 +3,7 @@
 use tfcond_value::{PathStep, Type, Value};
 
 use crate::fact::Risk;
-use crate::input_tree::InputTree;
+use crate::input_tree::{InputTree, is_blank};
 
 /// All that leads to the node is given, however deep it is.
 #[derive(Clone)]
@@ -21,7 +21,7 @@ pub(super) fn absences(tree: &InputTree) -> Vec<Focus> {
         let mut add = |value| absences.push(Focus { node: id, value });
         let is_blank_by_default = matches!(
             tree.step_to(id),
-            Some((_, PathStep::Key(name))) if tree.blank_by_default.contains(name)
+            Some((parent, PathStep::Key(name))) if parent.defaults.value_of(name).is_some_and(is_blank)
         );
         if node.null == Risk::OnOmission || is_blank_by_default {
             add(None);

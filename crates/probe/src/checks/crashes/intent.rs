@@ -10,7 +10,7 @@ use super::lenient::{self, StandIn};
 use super::types::is_about_types;
 use crate::fixes::{fallback_of, null_operand, null_part};
 use crate::fuzz::near_miss;
-use crate::input_tree::{Hint, InputTree};
+use crate::input_tree::{Hint, InputTree, is_empty_collection};
 use crate::sandbox::{NotReached, Sandbox};
 use crate::slice::{Inputs, Slice};
 
@@ -55,6 +55,9 @@ pub(super) fn of(
 ) -> Intent {
     let rule = sandbox.slice.rule;
     match result_as_meant(sandbox, rule, error) {
+        Some(true) if sums_emptied_input(sandbox.slice, tree, inputs, error) => {
+            return Intent::NotEvident;
+        }
         Some(true) => return Intent::Allowed,
         Some(false) => return Intent::Refused,
         None => {}
@@ -111,6 +114,22 @@ fn failed_call<'e>(
         let is_from_within = expr.child_at(error.range).is_some_and(|it| it.range != error.range);
         (functions.contains(&call.function_name()) && !is_from_within).then_some((expr, &**call))
     })
+}
+
+/// Whether `sum` has nothing to add only because the caller wrote an empty collection, and not
+/// because of a default or a filter.
+fn sums_emptied_input(slice: &Slice, tree: &InputTree, inputs: &Inputs, error: &Error) -> bool {
+    let Some(condition) = slice.rule.condition() else { return false };
+    let Some((sum, _)) = failed_call(condition, error, &["sum"]) else { return false };
+    let given = Value::object(slice.named(inputs));
+    let steps = sum.descendants().into_iter().flat_map(|it| it.split().1);
+    let mut names = steps.filter_map(attribute_name);
+    names.any(|name| !tree.blank_by_default.contains(name) && has_empty(&given, name))
+}
+
+fn has_empty(value: &Value, name: &str) -> bool {
+    value.as_entries().and_then(|it| it.get(name)).is_some_and(is_empty_collection)
+        || value.values().any(|part| has_empty(part, name))
 }
 
 /// Whether the value at fault is one that the module lets a caller leave out, or set to null.

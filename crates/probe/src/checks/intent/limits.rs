@@ -31,6 +31,9 @@ const PIECES: &[&str] = &[
 ];
 /// How many numbers of a range are tried on a pattern.
 const MOST_NUMBERS: usize = 300;
+/// A pattern with a first, a middle and a last class needs so many characters. Nobody misses the
+/// shorter names, though the message may say "1 to 63".
+const SHORTEST_NAME: usize = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
@@ -193,7 +196,7 @@ impl<'m> Claim<'_, 'm> {
         let mut spans = self.part.patterns().map(|(_, it)| lengths(&it.hir));
         match (self.measure, usize::try_from(number)) {
             (Measure::Length, Ok(length)) => {
-                spans.any(|(least, most)| length < least || length > most)
+                spans.any(|(least, most)| length < least && least > SHORTEST_NAME || length > most)
             }
             _ => is_number_by_pattern(self.part),
         }
