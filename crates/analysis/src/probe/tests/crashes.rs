@@ -61,7 +61,7 @@ fn a_crash_on_what_the_rule_provides_for_is_a_warning() {
             ("type = string", "contains([\"a\", null], var.x)"),
             (POOLS, "alltrue([for p in var.x : try(p.size, 1) > 0])"),
             (STRING, "coalesce(var.x, \"\") != \"a\""),
-            ("type = list(number)", "sum(var.x) < 9"),
+            ("type = list(number)", "sum([for n in var.x : n if n > 1]) < 9"),
         ],
         expect![[r#"
             == anytrue([var.x == null, length(var.x) > 0])
@@ -77,8 +77,8 @@ fn a_crash_on_what_the_rule_provides_for_is_a_warning() {
               fix: condition = alltrue([for p in var.x : try(p.size, 1) == null ? true : try(p.size, 1) > 0])
             == coalesce(var.x, "") != "a"
             warning `coalesce(var.x, "")`: The condition can crash, for {"x":""}
-            == sum(var.x) < 9
-            warning `var.x`: The condition can crash, for {"x":[]}
+            == sum([for n in var.x : n if n > 1]) < 9
+            warning `[for n in var.x : n if n > 1]`: The condition can crash, for {"x":[1]}
         "#]],
     );
 }
