@@ -15,8 +15,8 @@ mod suppositions;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::{
-    Basis, Caveat, Code, Diagnostic, Evaluation, Frame, Module, Node, Prediction, Reader, Role,
-    Root, Rule, Verdict, fragments,
+    Caveat, Code, Diagnostic, Evaluation, Frame, Module, Node, Prediction, Reader, Role, Root,
+    Rule, ScenarioBasis, Verdict, fragments,
 };
 
 use self::caveats::Caveats;
@@ -102,7 +102,8 @@ impl<'a> Findings<'a> {
             }
             diagnostic.caveats.extend(caveats.of_fault(node, &diagnostic));
             state_notes.of_fault(node, &diagnostic, self.settings).add_to(&mut diagnostic);
-            if evaluation.scenario.basis != Basis::Stated && blanks::marks_placeholder(&diagnostic)
+            if evaluation.scenario.basis != ScenarioBasis::Stated
+                && blanks::marks_placeholder(&diagnostic)
             {
                 diagnostic.caveats.push(Caveat::InvolvesBlank);
             }
@@ -132,7 +133,9 @@ impl<'a> Findings<'a> {
             caveat.take_if(|caveat| *caveat == Caveat::OnlyBlanks);
         }
         let scenario = verdict.frame.instance.evaluation.scenario;
-        if scenario.basis != Basis::Stated && diagnostics.iter().any(blanks::marks_placeholder) {
+        if scenario.basis != ScenarioBasis::Stated
+            && diagnostics.iter().any(blanks::marks_placeholder)
+        {
             caveat.get_or_insert(Caveat::OnlyBlanks);
         }
         let frame = verdict.rule.refusal.is_none().then_some(verdict.frame);

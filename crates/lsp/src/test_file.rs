@@ -68,13 +68,13 @@ fn write(snapshot: &Snapshot, root: &str) -> Result<Generated, String> {
     let name = paths::relative(&path, &root);
 
     let mut message = format!("tfcond: {}", file.summary(&name));
-    if file.runs > 0 && !file.gaps.is_empty() {
+    if file.runs > 0 && !file.missing_runs.is_empty() {
         message += " The end of the file names the runs for which no inputs were found.";
     }
     for warning in &file.warnings {
         message += &format!(" Warning: {warning}.");
     }
-    let is_complete = file.gaps.is_empty() && file.warnings.is_empty();
+    let is_complete = file.missing_runs.is_empty() && file.warnings.is_empty();
     let level = if is_complete { MessageType::INFO } else { MessageType::WARNING };
     if file.runs == 0 {
         return Ok(Generated { file: None, level, message });

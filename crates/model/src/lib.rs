@@ -67,8 +67,8 @@ pub use crate::role::{Role, is_automatic};
 pub use crate::root::Root;
 pub use crate::scenario::run::Run;
 pub use crate::scenario::{
-    Basis, CommandInput, ComputedInput, Input, InputSource, Layer, PassedInputs, PassedOption,
-    Scenario, ScenarioEnv, ScenarioKind, Stage, Written,
+    CommandInput, ComputedInput, Input, InputSource, Layer, PassedInputs, PassedOption, Scenario,
+    ScenarioBasis, ScenarioEnv, ScenarioKind, Stage, Written,
 };
 pub use crate::source::{Located, Location, Site, SourceFile};
 pub use crate::state::Recording;

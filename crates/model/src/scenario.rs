@@ -36,7 +36,7 @@ pub struct Scenario {
     pub workspace: Option<SmolStr>,
     /// A test run has none.
     pub state: Option<ScenarioState>,
-    pub basis: Basis,
+    pub basis: ScenarioBasis,
     pub env: ScenarioEnv,
     /// Why its files were taken to be for this root, and to go together.
     pub evidence: Vec<String>,
@@ -47,7 +47,7 @@ pub type ScenarioEnv = Arc<BTreeMap<SmolStr, String>>;
 
 /// How sure it is that somebody plans with just these inputs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Basis {
+pub enum ScenarioBasis {
     /// The user said so, with options, in `tfcond.toml` or in a test.
     Stated,
     /// The layout of the repository shows it, though a pipeline may fill in the blanks.
@@ -106,7 +106,7 @@ impl Scenario {
             layers: Vec::new(),
             workspace: None,
             state: None,
-            basis: Basis::Found,
+            basis: ScenarioBasis::Found,
             env: Arc::default(),
             evidence: Vec::new(),
         }

@@ -16,7 +16,7 @@ pub(crate) use self::record::{Record, typed, untyped};
 use crate::Reader;
 
 #[derive(Default)]
-pub(crate) struct State {
+pub(crate) struct StateFile {
     pub(crate) format: StateFormat,
     /// By the address of the resource instance.
     records: FxHashMap<String, Record>,
@@ -56,7 +56,7 @@ pub enum StateDoubt {
 }
 
 impl Reader<'_> {
-    pub(crate) fn state(&self, path: &Path) -> Result<Arc<State>, StateError> {
+    pub(crate) fn state(&self, path: &Path) -> Result<Arc<StateFile>, StateError> {
         self.memoize(path.to_owned(), |_| {
             let bytes = self.read_large(path).map_err(|error| StateError::of_io(path, &error))?;
             match format::parse(&bytes) {
@@ -68,7 +68,7 @@ impl Reader<'_> {
     }
 }
 
-impl State {
+impl StateFile {
     pub(crate) fn record(&self, address: &str) -> Option<&Record> {
         self.records.get(address)
     }

@@ -50,7 +50,7 @@ pub struct TestFile {
     covered: usize,
     /// How many of them have a run in this file.
     tested: usize,
-    pub gaps: Vec<MissingRun>,
+    pub missing_runs: Vec<MissingRun>,
     /// What was not looked at, with the way to mend that.
     pub warnings: Vec<String>,
 }
@@ -113,7 +113,7 @@ impl TestFile {
             for (aim, found) in outcome {
                 match found {
                     Some(proposal) => runs.add(rule, aim, proposal),
-                    None => file.gaps.push(runs.add_gap(rule, aim)),
+                    None => file.missing_runs.push(runs.add_gap(rule, aim)),
                 }
             }
         }

@@ -43,11 +43,15 @@ pub(crate) fn run(dir: &Path, output: Option<&Path>) -> Result<ExitCode> {
         for warning in &file.warnings {
             writeln!(output, "{}", one_line(&format!("warning: {warning}")))?;
         }
-        for gap in &file.gaps {
+        for gap in &file.missing_runs {
             let place = format!("{}:{}", selection.relative(&gap.rule.file.path), gap.rule.line());
             writeln!(output, "{}", one_line(&format!("{place}: found {}", gap.description)))?;
         }
         writeln!(output, "{}", one_line(&file.summary(&name)))
     })?;
-    Ok(if file.runs > 0 || file.gaps.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if file.runs > 0 || file.missing_runs.is_empty() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

@@ -7,7 +7,7 @@ use tfcond_model::{
 };
 use tfcond_value::Marks;
 
-use super::deployment::{Deployment, Trouble};
+use super::deployment::{DeploymentFacts, Trouble};
 use super::influences::Influences;
 use super::suppositions::Failure;
 use crate::Settings;
@@ -15,7 +15,7 @@ use crate::Settings;
 pub(super) struct Caveats<'e> {
     evaluation: &'e Evaluation<'e>,
     prediction: Option<&'e Prediction<'e>>,
-    deployment: Deployment<'e>,
+    deployment: DeploymentFacts<'e>,
     /// The instances of resources and outputs that fail a precondition.
     unplanned: FxHashSet<(Node<'e>, &'e InstanceKey)>,
     influences: FxHashMap<Node<'e>, Influences<'e>>,
@@ -49,7 +49,7 @@ impl<'e> Caveats<'e> {
         Caveats {
             evaluation,
             prediction,
-            deployment: Deployment::new(evaluation, settings),
+            deployment: DeploymentFacts::new(evaluation, settings),
             unplanned,
             influences: Influences::of_all(starts, &invalid, &stopped),
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tfcond_model::{
-    Basis, Caveat, Evaluation, Input, InputSource, Scenario, ScenarioKind, Stage, Symbol,
+    Caveat, Evaluation, Input, InputSource, Scenario, ScenarioBasis, ScenarioKind, Stage, Symbol,
     VariableSource,
 };
 
@@ -22,7 +22,7 @@ pub(super) enum Trouble {
     Other,
 }
 
-pub(super) struct Deployment<'e> {
+pub(super) struct DeploymentFacts<'e> {
     evaluation: &'e Evaluation<'e>,
     suppositions: Suppositions<'e>,
     /// The user named this module's folder, so the environment is meant for it.
@@ -31,10 +31,10 @@ pub(super) struct Deployment<'e> {
     is_superseded: bool,
 }
 
-impl<'e> Deployment<'e> {
-    pub(super) fn new(evaluation: &'e Evaluation<'e>, settings: &Settings) -> Deployment<'e> {
+impl<'e> DeploymentFacts<'e> {
+    pub(super) fn new(evaluation: &'e Evaluation<'e>, settings: &Settings) -> DeploymentFacts<'e> {
         let Evaluation { root, scenario, .. } = evaluation;
-        Deployment {
+        DeploymentFacts {
             evaluation,
             suppositions: Suppositions::new(evaluation),
             is_asked_for: settings.names(&root.dir),
@@ -62,7 +62,7 @@ impl<'e> Deployment<'e> {
         if let Some(caveat) = self.by_assumption(failure, influences) {
             return Some(caveat);
         }
-        if scenario.basis == Basis::Stated {
+        if scenario.basis == ScenarioBasis::Stated {
             return None;
         }
         if self.is_superseded {
@@ -173,7 +173,7 @@ impl<'e> Deployment<'e> {
     }
 
     fn by_guess(&self, failure: &Failure, influences: &Influences) -> Option<Caveat> {
-        let may_be_mended = self.evaluation.scenario.basis == Basis::Guessed
+        let may_be_mended = self.evaluation.scenario.basis == ScenarioBasis::Guessed
             && !influences.inputs.iter().all(|&it| self.suppositions.is_set_by_last_file(it))
             && !self.suppositions.remains(failure, Supposition::OnlyLastFile);
         may_be_mended.then_some(Caveat::GuessedLayers)
@@ -191,7 +191,9 @@ fn supersedes(other: &Scenario, default: &Scenario, root: &Path) -> bool {
         ScenarioKind::Configured => true,
         ScenarioKind::VarFile if other.files().last().is_some_and(|it| is_for_trying(it)) => false,
         // A guess is not enough to set aside var files that Terraform loads unasked.
-        ScenarioKind::VarFile => other.basis != Basis::Guessed || default.files().next().is_none(),
+        ScenarioKind::VarFile => {
+            other.basis != ScenarioBasis::Guessed || default.files().next().is_none()
+        }
         _ => false,
     }
 }

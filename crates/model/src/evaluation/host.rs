@@ -10,7 +10,7 @@ use tfcond_value::{Cause, Fingerprint, Reason, Value};
 
 use super::Evaluation;
 use crate::paths::{join, moved, relative};
-use crate::{Basis, Contents, FileAccess, Reader, System};
+use crate::{Contents, FileAccess, Reader, ScenarioBasis, System};
 
 impl Host for Evaluation<'_> {
     fn read(&self, path: &str) -> Result<Arc<[u8]>, FileError> {
@@ -101,7 +101,7 @@ impl FileAccess for Evaluation<'_> {
 
     /// Not if the user has said what is planned.
     fn may_files_be_made(&self) -> bool {
-        self.scenario.basis != Basis::Stated || self.scenario.run().is_some()
+        self.scenario.basis != ScenarioBasis::Stated || self.scenario.run().is_some()
     }
 
     fn note_size(&self, path: &Path, size: usize) {

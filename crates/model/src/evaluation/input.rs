@@ -5,8 +5,8 @@ use tfcond_value::{Cause, PathStep, Reason, Type, Value};
 
 use super::{Frame, Instance};
 use crate::{
-    Basis, Code, ComputedInput, Cursor, Diagnostic, Input, InputSource, Located, Location, Origin,
-    Rejection, Stage, Symbol, Variable, Written,
+    Code, ComputedInput, Cursor, Diagnostic, Input, InputSource, Located, Location, Origin,
+    Rejection, ScenarioBasis, Stage, Symbol, Variable, Written,
 };
 
 /// Who sets a variable.
@@ -46,7 +46,8 @@ impl<'e> Instance<'e> {
     /// Only where the user has said what is planned is a variable with no value a mistake.
     fn report_if_required(self, index: usize) {
         let (scenario, variable) = (self.evaluation.scenario, &self.module().variables[index]);
-        let is_stated = scenario.basis == Basis::Stated && matches!(scenario.stage, Stage::Plan);
+        let is_stated =
+            scenario.basis == ScenarioBasis::Stated && matches!(scenario.stage, Stage::Plan);
         if !is_stated || !self.is_root() || variable.default_attribute.is_some() {
             return;
         }

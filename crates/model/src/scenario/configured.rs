@@ -8,7 +8,8 @@ use smol_str::SmolStr;
 use tfcond_value::{Cause, Reason};
 
 use super::{
-    Basis, Discovery, Input, InputSource, Layer, Scenario, ScenarioEnv, ScenarioKind, var_file,
+    Discovery, Input, InputSource, Layer, Scenario, ScenarioBasis, ScenarioEnv, ScenarioKind,
+    var_file,
 };
 use crate::paths::{as_listed, join, relative};
 use crate::project::{Assignment, invalid};
@@ -26,7 +27,7 @@ impl Discovery<'_> {
         settings: &ConfiguredScenario,
         default: &Scenario,
     ) -> Scenario {
-        let mut scenario = Scenario { basis: Basis::Stated, ..default.clone() };
+        let mut scenario = Scenario { basis: ScenarioBasis::Stated, ..default.clone() };
         if settings.name != Scenario::DEFAULT {
             scenario.kind = ScenarioKind::Configured;
             scenario.name = settings.name.as_str().into();

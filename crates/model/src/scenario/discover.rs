@@ -6,7 +6,9 @@ use std::sync::Arc;
 use tfcond_eval::{Dialect, Release};
 use tfcond_value::{Marks, Value};
 
-use super::{Basis, CommandInput, Input, InputSource, Layer, Scenario, Stage, cli_args, var_file};
+use super::{
+    CommandInput, Input, InputSource, Layer, Scenario, ScenarioBasis, Stage, cli_args, var_file,
+};
 use crate::layout::{FolderInputs, fits, test_files};
 use crate::paths::relative;
 use crate::role::{automatic_rank, is_automatic};
@@ -44,7 +46,7 @@ impl Discovery<'_> {
         let mut scenario = Scenario::empty(self.module, Stage::Plan);
         scenario.workspace = self.workspace().map(Into::into);
         if CommandInput::any_sets_variables(options) {
-            scenario.basis = Basis::Stated;
+            scenario.basis = ScenarioBasis::Stated;
         }
         // Terraform parses only the text that wins, so a fault counts only while its text stands.
         let mut faults = Table::default();
@@ -151,7 +153,7 @@ impl Discovery<'_> {
         let layer = var_file::layer(self.reader, path);
         for mut problem in layer.problems.iter().cloned() {
             // The user says that it is passed as it is.
-            if scenario.basis == Basis::Stated {
+            if scenario.basis == ScenarioBasis::Stated {
                 problem.caveats.retain(|it| *it != Caveat::InTemplate);
             }
             self.problems.push(problem);

@@ -1,6 +1,6 @@
 //! The scenarios of the var files that were paired with a root.
 
-use super::{Basis, Discovery, Scenario, ScenarioKind, var_file, workspace};
+use super::{Discovery, Scenario, ScenarioBasis, ScenarioKind, var_file, workspace};
 use crate::layout::{Deployment, Stray};
 use crate::paths::relative;
 use crate::wording::enumerate;
@@ -36,7 +36,7 @@ impl Discovery<'_> {
         let mut scenario = Scenario {
             kind: ScenarioKind::VarFile,
             name: relative(file, self.working_dir).into(),
-            basis: if *is_guess { Basis::Guessed } else { Basis::Found },
+            basis: if *is_guess { ScenarioBasis::Guessed } else { ScenarioBasis::Found },
             evidence: evidence.clone(),
             ..default.clone()
         };

@@ -13,7 +13,7 @@ use tfcond_syntax::parse_expression;
 use tfcond_value::{Marks, Type, Value, convert, normalize};
 
 use super::record::{Record, Sensitivity, decode, untyped};
-use super::{State, StateError, StateFormat};
+use super::{StateError, StateFile, StateFormat};
 use crate::InstanceKey;
 use crate::address::WrittenAddress;
 
@@ -159,7 +159,7 @@ struct PlannedResource {
     expressions: BTreeMap<String, IgnoredAny>,
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<State, StateError> {
+pub(super) fn parse(bytes: &[u8]) -> Result<StateFile, StateError> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(StateError::BinaryPlan);
     }
@@ -208,8 +208,8 @@ fn from_json<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, StateError> {
     serde_json::from_str(text).map_err(StateError::of_json)
 }
 
-impl From<RawState> for State {
-    fn from(raw: RawState) -> State {
+impl From<RawState> for StateFile {
+    fn from(raw: RawState) -> StateFile {
         let mut records = FxHashMap::default();
         for RawResource { module, mode, kind, name, instances } in raw.resources {
             let module = module.map(|it| it + ".").unwrap_or_default();
@@ -229,19 +229,19 @@ impl From<RawState> for State {
         }
         let outputs = raw.outputs.into_iter();
         let outputs = outputs.map(|(name, output)| RootOutput { name: name.into(), output });
-        State { format: StateFormat::Raw, records, outputs: outputs.collect() }
+        StateFile { format: StateFormat::Raw, records, outputs: outputs.collect() }
     }
 }
 
-impl From<ShownState> for State {
-    fn from(shown: ShownState) -> State {
+impl From<ShownState> for StateFile {
+    fn from(shown: ShownState) -> StateFile {
         let records = shown.resources().filter_map(ShownResource::into_entry).collect();
-        State { format: StateFormat::Shown, records, outputs: Vec::new() }
+        StateFile { format: StateFormat::Shown, records, outputs: Vec::new() }
     }
 }
 
-impl From<Plan> for State {
-    fn from(plan: Plan) -> State {
+impl From<Plan> for StateFile {
+    fn from(plan: Plan) -> StateFile {
         // A data source that the plan has read is in its prior state, and is no change.
         let read = plan.prior_state.resources().filter(|it| it.mode == "data");
         let mut records: FxHashMap<_, _> = read.filter_map(ShownResource::into_entry).collect();
@@ -256,7 +256,7 @@ impl From<Plan> for State {
         for (address, record) in &mut records {
             record.arguments = arguments.get(&without_keys(address)).cloned();
         }
-        State { format: StateFormat::Plan, records, outputs: Vec::new() }
+        StateFile { format: StateFormat::Plan, records, outputs: Vec::new() }
     }
 }
 

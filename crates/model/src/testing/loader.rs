@@ -196,7 +196,7 @@ impl<'a> Loader<'a> {
             stage: Stage::Test(Arc::new(run)),
             layers,
             workspace: self.base.workspace.clone(),
-            basis: crate::Basis::Stated,
+            basis: crate::ScenarioBasis::Stated,
             ..self.base.clone()
         }
     }

@@ -53,7 +53,7 @@ fn with_size(text: &str) -> MemorySystem {
 #[test]
 fn a_test_file_names_what_it_could_not_cover() {
     let file = generate(&SIZE.replace("< 10", "< 10 || var.size > 0")).unwrap();
-    assert_eq!((file.runs, file.gaps.len()), (1, 1));
+    assert_eq!((file.runs, file.missing_runs.len()), (1, 1));
     expect![[r##"
         # Written by `tfcond gen-tests`, and yours to edit.
 

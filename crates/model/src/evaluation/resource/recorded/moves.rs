@@ -1,7 +1,7 @@
 //! Finds the record of a resource instance, which `moved` blocks may have under another address.
 
 use crate::address::{ObjectAddress, WrittenAddress};
-use crate::state::{Record, State, StateFormat};
+use crate::state::{Record, StateFile, StateFormat};
 use crate::{Frame, InstanceKey};
 
 type Steps = Vec<(ObjectAddress, InstanceKey)>;
@@ -12,7 +12,7 @@ struct Move {
     to: Steps,
 }
 
-pub(super) fn find<'s>(frame: Frame, state: &'s State) -> Option<(String, &'s Record)> {
+pub(super) fn find<'s>(frame: Frame, state: &'s StateFile) -> Option<(String, &'s Record)> {
     let mut address = frame.address().as_written()?;
     let moves = moves_around(frame, &address);
     let record_at = |address: &WrittenAddress| {
