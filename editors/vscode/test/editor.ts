@@ -60,6 +60,8 @@ export async function openFile(page: Page, name: string): Promise<void> {
 }
 
 export async function runCommand(page: Page, title: string): Promise<void> {
+  // A pointer that rests on the list brings up a tooltip, which would take the click.
+  await page.mouse.move(0, 0);
   await page.keyboard.press("F1");
   await page.locator(".quick-input-box input").fill(`>${title}`);
   await choose(page, title);
