@@ -31,6 +31,16 @@ const NEGATIONS: &[&str] = &[
     "nor",
     "except",
 ];
+const EXCLUSIONS: &[&str] = &[
+    "except",
+    "excepting",
+    "exception",
+    "excluding",
+    "exclude",
+    "excludes",
+    "excluded",
+    "besides",
+];
 const CONDITIONS: &[&str] = &["if", "when", "whenever", "unless", "while"];
 
 pub(crate) struct Message {
@@ -100,7 +110,7 @@ impl Message {
     /// The values that follow "e.g.", "such as" and the like.
     pub(crate) fn examples(&self) -> Vec<&str> {
         let mut examples = Vec::new();
-        for sentence in self.sentences().filter(|it| !has_any(it, NEGATIONS)) {
+        for sentence in self.sentences().filter(|it| !has_any(it, NEGATIONS) && !excludes(it)) {
             let Some(start) = (0..sentence.len()).find(|&at| introduces_example(&sentence[..=at]))
             else {
                 continue;
@@ -171,6 +181,18 @@ pub(crate) fn mentions(tokens: &[Token], name: &str) -> bool {
 
 pub(crate) fn has_any(tokens: &[Token], words: &[&str]) -> bool {
     tokens.iter().any(|token| token.is_any(words))
+}
+
+/// Whether `tokens` take something out of what is allowed, as in "other than 22".
+fn excludes(tokens: &[Token]) -> bool {
+    let is_phrase = |(first, second, third): (&Token, &Token, &Token)| {
+        first.is("other") && second.is("than")
+            || first.is_any(&["apart", "aside"]) && second.is("from")
+            || first.is("but") && second.is("not") && third.is_value()
+    };
+    has_any(tokens, EXCLUSIONS)
+        || has_any(tokens, &["reserved"])
+        || tokens.iter().tuple_windows().any(is_phrase)
 }
 
 fn ends_with(tokens: &[Token], phrase: &str) -> bool {

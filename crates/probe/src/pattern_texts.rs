@@ -33,6 +33,14 @@ pub(crate) fn lengths(pattern: &Hir) -> (usize, usize) {
     }
 }
 
+/// Whether a group that can take several characters may stand up to `times` times.
+pub(crate) fn repeats_group(pattern: &Hir, times: i64) -> bool {
+    match pattern.kind() {
+        HirKind::Repetition(it) => it.max.map(i64::from) == Some(times) && lengths(&it.sub).1 > 1,
+        kind => kind.subs().iter().any(|it| repeats_group(it, times)),
+    }
+}
+
 /// A plain text that matches, as near to `length` as a greedy choice gets.
 pub(crate) fn text_near(pattern: &Hir, length: usize) -> String {
     let least = lengths(pattern).0;

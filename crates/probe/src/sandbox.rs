@@ -96,6 +96,16 @@ impl<'m> Sandbox<'m> {
         !repetitions.is_empty()
     }
 
+    /// Whether the rule raises an error before any input is known. Terraform tries that first, so no
+    /// input gets past it.
+    pub(crate) fn crashes_on_unknown_inputs(&mut self, release: Release) -> bool {
+        self.release = release;
+        let reason = Reason::new(Cause::Inherent, "Terraform validates before it has the inputs");
+        let unknown = Some(Value::unknown(Type::Dynamic, reason));
+        self.suppose(&vec![unknown; self.slice.variables.len()])
+            && self.judge_rule(self.slice.rule).status() == Status::Error
+    }
+
     /// The release that was judged for last.
     pub(crate) fn judged_release(&self) -> Release {
         self.release

@@ -1,3 +1,4 @@
+mod misreadings;
 mod soundness;
 mod worth;
 

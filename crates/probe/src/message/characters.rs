@@ -1,8 +1,8 @@
 //! Which characters a text may have, as in "only letters and hyphens" or "starts with a letter".
 
 use super::{
-    CONDITIONS, Message, NEGATIONS, Token, TokenKind, has_any, is_placeholder, is_supposed,
-    last_clause,
+    CONDITIONS, Message, NEGATIONS, Token, TokenKind, excludes, has_any, is_placeholder,
+    is_supposed, last_clause,
 };
 
 /// The start of each word that names characters, and one character of each kind that it names.
@@ -126,7 +126,7 @@ impl Message {
         let is_closing = |it: &Token| it.is_any(NEGATIONS) || end_named_by(it).is_some();
         let listed = sentence[start..].split(is_closing).next()?;
         let named = named_in(listed);
-        if !named.contains(['a', 'A']) || is_supposed(&sentence[..start]) {
+        if !named.contains(['a', 'A']) || is_supposed(&sentence[..start]) || excludes(listed) {
             return None;
         }
         // "Letters" may well mean those of one case.

@@ -3,7 +3,9 @@
 use itertools::Itertools;
 use tfcond_syntax::BinaryOp::{self, Equal, Greater, GreaterOrEqual, Less, LessOrEqual};
 
-use super::{Message, NEGATIONS, Token, ends_with, has_any, is_supposed, last_clause};
+use super::{
+    Message, NEGATIONS, Token, TokenKind, ends_with, excludes, has_any, is_supposed, last_clause,
+};
 
 /// What stands before the number. The first that fits counts.
 const PHRASES: &[(BinaryOp, &[&str])] = &[
@@ -23,6 +25,7 @@ const DEMANDS: &[&str] = &[
     "maximum", "min", "minimum", "between", "range", "least", "most",
 ];
 const CHARACTERS: &[&str] = &["character", "characters", "char", "chars", "letters", "long"];
+const NUMERALS: &[&str] = &["digit", "digits", "numbers", "numerals", "integers"];
 const MEASURES: &[&str] = &[
     "second", "minute", "hour", "day", "week", "month", "year", "kb", "mb", "gb", "tb", "kib",
     "mib", "gib", "tib", "percent",
@@ -46,6 +49,8 @@ pub(crate) struct Limit<'t> {
 pub(crate) enum Unit {
     Characters,
     Digits,
+    /// As in "8 hex digits", which may be only a piece of the text.
+    CharactersOfOneKind,
     /// Of time or size, which the rule may count in another unit.
     Measure,
     Unstated,
@@ -58,7 +63,7 @@ impl Message {
 
     pub(crate) fn limits(&self) -> Vec<Limit<'_>> {
         let mut limits = Vec::new();
-        for sentence in self.sentences().filter(|it| has_any(it, DEMANDS)) {
+        for sentence in self.sentences().filter(|it| has_any(it, DEMANDS) && !excludes(it)) {
             let mut at = 0;
             while at < sentence.len() {
                 let Some((limit, end)) = range(sentence, at).or_else(|| bound(sentence, at)) else {
@@ -161,10 +166,13 @@ fn trailing_op(after: &[Token]) -> Option<BinaryOp> {
 
 fn unit(before: &[Token], after: &[Token]) -> Unit {
     let is_adjective = |it: &&Token| it.is_any(&["or", "fewer", "less", "more", "alphanumeric"]);
+    let mut next_words = after.iter().take(3).take_while(|it| it.kind == TokenKind::Word);
+    let counts_characters = next_words.any(|it| it.is_any(CHARACTERS) || it.is_any(NUMERALS));
     match after.iter().find(|it| !is_adjective(it)) {
         Some(next) if next.is_any(CHARACTERS) => Unit::Characters,
         Some(next) if next.is("digits") => Unit::Digits,
         Some(next) if MEASURES.iter().any(|it| next.has_stem(it)) => Unit::Measure,
+        _ if counts_characters => Unit::CharactersOfOneKind,
         _ if has_any(before, &["length"]) && after.is_empty() => Unit::Characters,
         _ => Unit::Unstated,
     }

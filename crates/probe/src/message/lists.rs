@@ -1,7 +1,8 @@
 //! Lists of values, as in "must be 'a', 'b' or 'c'".
 
 use super::{
-    Message, NEGATIONS, Token, TokenKind, has_any, is_placeholder, is_supposed, last_clause,
+    Message, NEGATIONS, Token, TokenKind, excludes, has_any, is_placeholder, is_supposed,
+    last_clause,
 };
 
 const SEPARATORS: &[&str] = &[",", "or", "and", "|", "/"];
@@ -44,6 +45,10 @@ impl Message {
                 if items.is_empty() || is_supposed(before) || is_forbidding(clause) {
                     continue;
                 }
+                let is_reserved = has_any(&sentence[start..], &["reserved", "excluded"]);
+                if is_reserved || excludes(&sentence[..=before.len()]) {
+                    continue;
+                }
                 let is_quoted = rest[0].kind == TokenKind::Quoted;
                 let is_demanded = has_any(before, DEMANDS) && !has_any(sentence, NEGATIONS);
                 lists.push(List { items, is_quoted, is_demanded });
@@ -83,7 +88,11 @@ fn leading_items(tokens: &[Token]) -> (Vec<&str>, usize) {
             items.push(item.text.trim_end_matches(['.', ',']));
         }
         end = next + 1;
-        if separators == 0 {
+        // In "a format and A, B or C", the list starts after "and".
+        let precedes_list = kind == TokenKind::Word
+            && next == 0
+            && matches!(after, [and, _, link, ..] if and.is("and") && link.is_any(&[",", "or"]));
+        if separators == 0 || precedes_list {
             break;
         }
         next = end + separators;

@@ -177,6 +177,18 @@ fn is_demanded(sandbox: &Sandbox, condition: &Expr, error: &Error) -> bool {
     if !path.filter_map(|(parent, child)| guard_of(child, parent)).any(is_about_another) {
         return false;
     }
+    // In `a ? x > 5 : x == null`, the value is given exactly when `a` holds.
+    let is_test_for_unset = |branch: &Expr| {
+        matches!(&branch.unwrapped().kind, ExprKind::Binary { op: BinaryOp::Equal, left, right }
+            if site.text(left.range) == unset && right.kind == ExprKind::Null)
+    };
+    let forbids_it_otherwise = |expr: &Expr| {
+        matches!(&expr.kind, ExprKind::Conditional { then, otherwise, .. }
+            if is_test_for_unset(then) || is_test_for_unset(otherwise))
+    };
+    if condition.path_to(error.range).any(forbids_it_otherwise) {
+        return true;
+    }
     let message = rule.message().map_or("", |it| site.text(it.range)).to_lowercase();
     if DEMANDS.iter().any(|demand| message.contains(demand)) {
         return true;

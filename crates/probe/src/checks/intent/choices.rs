@@ -105,9 +105,10 @@ fn listed_but_refused<'m>(
     if !list.is_quoted && choices.iter().any(|it| it.contains(' ')) {
         return None;
     }
+    let items = list.items.iter().filter(|it| !is_prose(bench, it, list, choices)).collect_vec();
     let mut trials = bench.trials(part);
     let mut refused = Vec::new();
-    for &item in &list.items {
+    for &item in items {
         let Some(value) = typed(part, item) else { continue };
         refused.extend(trials.refused(Some(&value)).map(|witness| (item, value, witness)));
     }
@@ -142,6 +143,17 @@ fn listed_but_refused<'m>(
         advice,
         fix,
     })
+}
+
+/// Whether a bare word beside the choices names an input, or is in lower case where none of them is.
+fn is_prose(bench: &Bench, item: &str, list: &List, choices: &[String]) -> bool {
+    if list.is_quoted || choices.iter().any(|it| it.eq_ignore_ascii_case(item)) {
+        return false;
+    }
+    let is_lower = |text: &str| text.chars().all(char::is_lowercase);
+    let has_capitals = |text: &String| text.contains(char::is_uppercase);
+    bench.parts().any(|it| it.name == item)
+        || is_lower(item) && shared(list, choices) > 0 && choices.iter().all(has_capitals)
 }
 
 fn refused_example<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {

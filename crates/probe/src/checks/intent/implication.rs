@@ -28,8 +28,11 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
         Some((premise, _)) => premise,
         None => tests().filter(|it| picks_case_elsewhere(slice, it)).exactly_one().ok()?,
     };
-    let rest = operands.iter().filter(|it| it.range != premise.range);
-    let rest = rest.map(|it| source(slice, it)).join(" && ");
+    let rest = operands.iter().copied().filter(|it| it.range != premise.range).collect_vec();
+    if demands_choice(slice, premise, &rest, supposed.map(|(_, clause)| clause)) {
+        return None;
+    }
+    let rest = rest.iter().map(|it| source(slice, it)).join(" && ");
     let text = source(slice, premise);
     let edits = vec![edit(slice, whole.range, format!("{text} ? {rest} : true"))];
     let witness = bench.changed_by(&edits, Status::Fail, None)?;
@@ -90,6 +93,19 @@ fn is_premise(implication: &Implication, test: &Expr) -> bool {
     let is_demanded =
         is_told_of(implication.conclusion, test) || has_any(implication.conclusion.0, &["it"]);
     is_told_of(implication.premise, test) && !is_demanded
+}
+
+/// Whether `test` is a `contains` that lists all that is allowed, and not one case: the `rest` tells
+/// its choices apart, or the message does not suppose them all.
+fn demands_choice(slice: &Slice, test: &Expr, rest: &[&Expr], supposed: Option<Clause>) -> bool {
+    let Some(("contains", [choices, value])) = called(test) else { return false };
+    let mut others = rest.iter().flat_map(|it| it.descendants());
+    if !references(value).is_empty() && others.any(|it| source(slice, it) == source(slice, value)) {
+        return true;
+    }
+    let Some(Clause(tokens)) = supposed else { return false };
+    let mut texts = choices.descendants().into_iter().filter_map(Expr::as_text);
+    has_any(tokens, &["must", "should"]) || texts.any(|it| !mentions(tokens, it))
 }
 
 /// Whether the clause has a name or a text that `expr` has.

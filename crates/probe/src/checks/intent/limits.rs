@@ -9,7 +9,7 @@ use super::{Finding, edit, fix, source};
 use crate::message::limits::{Limit, Unit};
 use crate::message::{Message, has_any, mentions};
 use crate::parts::{Measure, Part, Use};
-use crate::pattern_texts::{lengths, text_near};
+use crate::pattern_texts::{lengths, repeats_group, text_near};
 use crate::trials::{Bench, Witness, measuring};
 
 /// With these, a length may be that of a piece of the text.
@@ -85,9 +85,10 @@ impl<'m> Claim<'_, 'm> {
     fn fits(&self) -> bool {
         let Claim { limit, part, measure } = *self;
         let has_bound = part.bounds(measure).any(|(it, ..)| !it.test.is_for_empty());
-        let is_range = limit.least.is_some() && limit.most.is_some();
+        let is_range = limit.least.is_some() && limit.most > limit.least;
         let has_pattern = part.patterns().next().is_some() && !has_any(limit.sentence, PIECES);
         match (measure, limit.unit) {
+            (_, Unit::CharactersOfOneKind) => false,
             (Measure::Value, Unit::Characters | Unit::Digits) => false,
             (Measure::Value, _) => has_bound || is_range && is_number_by_pattern(part),
             (Measure::Length, Unit::Characters) => {
@@ -134,7 +135,7 @@ impl<'m> Claim<'_, 'm> {
         if bounds.iter().any(|&(_, last)| agrees(last)) {
             return None;
         }
-        if self.is_about_something_else(bench, end) {
+        if self.is_about_something_else(bench, end) || self.is_count_of_groups(end) {
             return None;
         }
         let beyond = if side == Side::Lower { end - 1 } else { end + 1 };
@@ -190,6 +191,12 @@ impl<'m> Claim<'_, 'm> {
             }
             _ => false,
         })
+    }
+
+    /// Providers write a length as `([a-z]-?){1,100}`, and modules copy that.
+    fn is_count_of_groups(&self, end: i64) -> bool {
+        self.measure == Measure::Length
+            && self.part.patterns().any(|(_, it)| repeats_group(&it.hir, end))
     }
 
     fn is_ruled_out_by_pattern(&self, number: i64) -> bool {

@@ -115,6 +115,11 @@ fn classes(written: &str) -> impl Iterator<Item = &str> {
 
 /// `a|b`, `[0-9]{12}` or `[a-z]*`, which say what the whole text is.
 fn missing_anchors(pattern: &Hir, written: Option<&str>, message: &Message) -> Option<Slip> {
+    let is_test_for_blank = matches!(written, Some(r"\w+" | r"\S+" | r"[\w]+"));
+    if is_test_for_blank && !message.says_stem(&["only", "alpha", "letter", "space", "whitespace"])
+    {
+        return None;
+    }
     let (least, most) = lengths(pattern);
     let is_list = choices(pattern).is_some_and(|texts| {
         let is_word = |it: &String| {

@@ -1,0 +1,106 @@
+//! Sound rules that look like slips, each beside the slip that it resembles.
+
+use tfcond_model::{Caveat, Code};
+
+use super::{NUMBER, STRING, module, probed};
+
+const CONTRADICTS: [Code; 1] = [Code::ConditionContradictsMessage];
+
+fn codes(declaration: &str, condition: &str, message: &str) -> Vec<Code> {
+    let text = module(declaration, condition).replace("No.", message);
+    probed(&text).iter().map(|it| it.code).collect()
+}
+
+fn needs_newer_version(declaration: &str, condition: &str) -> bool {
+    let rule = module(declaration, condition);
+    let text = format!("terraform {{ required_version = \">= 1.6\" }}\n{rule}");
+    probed(&text).iter().any(|it| it.code == Code::RequiresNewerVersion)
+}
+
+#[test]
+fn what_a_message_excludes_is_not_allowed() {
+    let rule = "var.x >= 10 && var.x <= 99 && !contains([15, 99], var.x)";
+    for words in ["excluding", "except", "other than", "but not", "apart from", "less the reserved"]
+    {
+        let message = format!("Must be a valid number in the range 10-99 {words} 15 and 99.");
+        assert_eq!(codes(NUMBER, rule, &message), [], "{words}");
+    }
+    assert_eq!(codes(NUMBER, rule, "Must be free, as 15 and 99 (both reserved) are taken."), []);
+    assert_eq!(codes(NUMBER, rule, "Must be 15 or 99."), CONTRADICTS);
+    assert_eq!(codes(NUMBER, "var.x < 5", "Must be small but not more than 5."), CONTRADICTS);
+}
+
+#[test]
+fn a_count_of_digits_is_not_a_value() {
+    let rule = r#"can(regex("^[0-9]{12}$", var.x))"#;
+    for count in ["exactly 12 decimal digits", "exactly 12 figures", "12 to 12 numeric characters"]
+    {
+        assert_eq!(codes(STRING, rule, &format!("Must be {count}.")), [], "{count}");
+    }
+    assert_eq!(codes(STRING, rule, "Must be exactly 10 digits."), CONTRADICTS);
+    let rule = r#"can(regex("^[0-9]{4,6}$", var.x))"#;
+    assert_eq!(codes(STRING, rule, "Must be 4 to 6 decimal digits."), []);
+}
+
+#[test]
+fn a_word_before_a_list_is_not_a_choice() {
+    let rule = r#"contains(["NEAR", "FAR", "BOTH_WAYS"], var.x)"#;
+    assert_eq!(
+        codes(STRING, rule, "Must use a known format and NEAR, FAR, or BOTH_WAYS mode."),
+        []
+    );
+    assert_eq!(codes(STRING, rule, "Must be a known mode, NEAR or FAR."), []);
+    assert_eq!(codes(STRING, rule, "Must be NEAR, FAR or MIDDLE."), CONTRADICTS);
+    let rule = r#"contains(["near", "far"], var.x)"#;
+    assert_eq!(codes(STRING, rule, "Must have a known format and near or far."), []);
+}
+
+#[test]
+fn a_test_for_all_the_choices_is_not_a_premise() {
+    let declaration = "type = object({ kind = string, size = number }); nullable = false";
+    let with = |rest: &str, message| {
+        codes(declaration, &format!(r#"contains(["wrr", "geo"], var.x.kind) && {rest}"#), message)
+    };
+    let both = "WRR and GEO records require a size.";
+    assert_eq!(with(r#"(var.x.kind == "wrr" ? var.x.size > 0 : var.x.size > 5)"#, both), []);
+    assert_eq!(with("var.x.size > 0", "Kind must be wrr or geo, and requires a size."), []);
+    assert_eq!(with("var.x.size > 0", both), [Code::ImplicationAsAnd]);
+}
+
+#[test]
+fn a_guard_does_not_help_a_rule_that_crashes_before_its_inputs_are_known() {
+    let optional = "type = string; default = null";
+    assert!(!needs_newer_version(optional, r#"contains(["a", "b"]) || var.x == null"#));
+    assert!(needs_newer_version(optional, r#"var.x == null || contains(["a", "b"])"#));
+    assert!(needs_newer_version(optional, "length(var.x) > 2 || var.x == null"));
+}
+
+#[test]
+fn nobody_passes_a_version_without_a_dot() {
+    let minor = r#"tonumber(split(".", var.x)[1]) >= 36"#;
+    let major = r#"tonumber(split(".", var.x)[0]) > 1"#;
+    assert!(!needs_newer_version(STRING, &format!("{major} || {minor}")));
+    assert!(needs_newer_version(STRING, &format!(r#"var.x == "latest" || {minor}"#)));
+}
+
+#[test]
+fn a_value_that_one_branch_forbids_is_demanded_by_the_other() {
+    let declaration = "type = object({ on = bool, n = optional(number) }); nullable = false";
+    let caveats = |rule| probed(&module(declaration, rule))[0].caveats.clone();
+    assert_eq!(caveats("var.x.on ? var.x.n >= 5 : var.x.n == null"), [Caveat::RefusedAnyway]);
+    assert_eq!(caveats("var.x.on ? var.x.n >= 5 : true"), []);
+}
+
+#[test]
+fn a_run_of_word_characters_is_a_test_for_blank_text() {
+    let rule = r#"can(regex("\\w+", var.x))"#;
+    assert_eq!(codes(STRING, rule, "Invalid name."), []);
+    assert_eq!(codes(STRING, rule, "Only word characters.").len(), 1);
+}
+
+#[test]
+fn a_count_of_groups_may_stand_for_a_length() {
+    let rule = r#"can(regex("^([0-9a-z][-]?){1,100}$", var.x))"#;
+    assert_eq!(codes(STRING, rule, "Must be at most 100 characters."), []);
+    assert_eq!(codes(STRING, rule, "Must be at most 50 characters."), CONTRADICTS);
+}
