@@ -234,7 +234,7 @@ fn judge_all(
     // Loading a run has validated its module, so a pass leaves nothing to explain.
     let passes =
         |it: &Arc<ScenarioJudgement>| it.run.as_ref().is_some_and(|it| it.status == Status::Pass);
-    if settings.scope.is_tests() && !judged.is_empty() && judged.iter().all(passes) {
+    if settings.extent.is_tests() && !judged.is_empty() && judged.iter().all(passes) {
         judged.push(Arc::default());
     } else {
         judged.push(judge.validate(reader, default, steps.left()));

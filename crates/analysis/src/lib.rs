@@ -69,9 +69,9 @@ pub use crate::landmarks::{Landmarks, RuleLandmark};
 pub use crate::navigation::ReadingRule;
 pub use crate::policy::in_editor;
 pub use crate::runs::{Doubt, RunOutcome, Suite, TestedFile, TestedRun};
-pub use crate::settings::{ScenarioFocus, Scope, Settings};
+pub use crate::settings::{Extent, ScenarioFocus, Settings};
 pub use crate::signature::SignatureHelp;
-pub use crate::standing::Standing;
+pub use crate::standing::ModuleStanding;
 pub use crate::values::ReferencedValue;
 
 pub struct Analysis {
@@ -190,10 +190,10 @@ impl Analysis {
     }
 
     fn load_with(&self, reader: &Reader, dir: &Path, add_runs: impl FnOnce(Root) -> Root) -> Root {
-        let Settings { inputs, working_dir, scope, .. } = &*self.settings;
-        let root = match scope {
-            Scope::Everything => tfcond_terragrunt::load_root(reader, dir, inputs, working_dir),
-            Scope::Tests(_) => Root::load_for_tests(reader, dir, inputs, working_dir),
+        let Settings { inputs, working_dir, extent, .. } = &*self.settings;
+        let root = match extent {
+            Extent::Everything => tfcond_terragrunt::load_root(reader, dir, inputs, working_dir),
+            Extent::Tests(_) => Root::load_for_tests(reader, dir, inputs, working_dir),
         };
         let mut root = add_runs(root);
         self.secrets.exchange(reader, &mut root);

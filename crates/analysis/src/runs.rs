@@ -111,7 +111,7 @@ impl Judgement {
 
     pub fn suite(&self) -> Suite {
         let paths = self.loaded.test_files.iter().map(|(file, _)| &file.path);
-        let paths = paths.filter(|path| self.settings.scope.has_test_file(path));
+        let paths = paths.filter(|path| self.settings.extent.has_test_file(path));
         let paths = paths.sorted_by_key(|path| path.as_os_str());
         let files: Vec<_> =
             paths.map(|it| TestedFile { path: it.clone(), runs: self.runs_in(it) }).collect();
@@ -235,14 +235,14 @@ impl Judgement {
         let is_obstructed = outcomes().any(
             |it| matches!(it, RunOutcome::Unknown(doubt) if doubt.reason.cause == Cause::Mistake),
         );
-        let scope = &self.settings.scope;
+        let extent = &self.settings.extent;
         let counts = |it: &&Diagnostic| {
             let file = &it.location.file;
-            if Role::of(&file.path) == Role::Test && scope.has_test_file(&file.path) {
+            if Role::of(&file.path) == Role::Test && extent.has_test_file(&file.path) {
                 // One that is too large, or a link to nothing, has no runs to say that it is unread.
                 return is_error(it) || file.role != Role::Test;
             }
-            let spoils_settings = scope.is_tests() && it.code == Code::InvalidSetting;
+            let spoils_settings = extent.is_tests() && it.code == Code::InvalidSetting;
             is_error(it) && (is_obstructed && self.is_loaded_by_tests(file) || spoils_settings)
         };
         let errors = self.standing_diagnostics().filter(counts);

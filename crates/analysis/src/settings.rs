@@ -12,7 +12,7 @@ pub struct Settings {
     /// Paths in messages and scenario names are relative to this.
     pub working_dir: PathBuf,
     pub inputs: Vec<CommandInput>,
-    pub scope: Scope,
+    pub extent: Extent,
     /// The one scenario to judge.
     pub scenario: Option<String>,
     pub focus: ScenarioFocus,
@@ -39,22 +39,22 @@ impl ScenarioFocus {
 
 /// Which sorts of scenario are looked for.
 #[derive(Debug, Clone, Default)]
-pub enum Scope {
+pub enum Extent {
     #[default]
     Everything,
     /// Only the runs of the test files at or below these paths.
     Tests(Vec<PathBuf>),
 }
 
-impl Scope {
+impl Extent {
     pub fn is_tests(&self) -> bool {
-        matches!(self, Scope::Tests(_))
+        matches!(self, Extent::Tests(_))
     }
 
     pub(crate) fn has_test_file(&self, file: &Path) -> bool {
         match self {
-            Scope::Everything => true,
-            Scope::Tests(paths) => paths.iter().any(|path| file.starts_with(path)),
+            Extent::Everything => true,
+            Extent::Tests(paths) => paths.iter().any(|path| file.starts_with(path)),
         }
     }
 
@@ -69,8 +69,8 @@ impl Scope {
 impl Settings {
     pub(crate) fn scenarios<'r>(&self, root: &'r Root) -> impl Iterator<Item = &'r Scenario> {
         let only = self.scenario.as_deref().or(self.focus.of(root));
-        let in_scope = root.scenarios.iter().filter(|it| self.scope.has(it));
-        in_scope.filter(move |it| only.is_none_or(|name| it.name == name))
+        let wanted = root.scenarios.iter().filter(|it| self.extent.has(it));
+        wanted.filter(move |it| only.is_none_or(|name| it.name == name))
     }
 
     /// Whether the user asked for this very folder, and not just for one around it.

@@ -15,7 +15,7 @@ use crate::{Analysis, InlayHint, Judgement, RuleResult, RunOutcome};
 
 /// The sum of the judgements that one file has a part in.
 #[derive(Debug, Default)]
-pub struct Standing {
+pub struct ModuleStanding {
     pub scenarios: Vec<SmolStr>,
     /// The scenarios that their roots are narrowed to.
     pub focus: Vec<SmolStr>,
@@ -30,9 +30,9 @@ pub struct Standing {
     pub unchecked: usize,
 }
 
-impl Standing {
+impl ModuleStanding {
     /// `own` is the root around `file`, and `others` read the file too.
-    pub fn new(file: &Path, own: Option<&Judgement>, others: &[Arc<Judgement>]) -> Standing {
+    pub fn new(file: &Path, own: Option<&Judgement>, others: &[Arc<Judgement>]) -> ModuleStanding {
         // A caller's other rules say nothing of this module, but any rule may rest on an input.
         let module = own.filter(|_| Role::of(file) == Role::Configuration);
         let module_files: Option<FxHashSet<_>> = module.map(|own| {
@@ -44,7 +44,7 @@ impl Standing {
         let concerns_module =
             |place: &Location| module_files.as_ref().is_none_or(|it| it.contains(&place.file.path));
 
-        let mut standing = Standing::default();
+        let mut standing = ModuleStanding::default();
         let mut gaps = FxHashSet::default();
         for judgement in own.into_iter().chain(others.iter().map(Arc::as_ref)) {
             let is_own = own.is_some_and(|own| own.root == judgement.root);
@@ -55,7 +55,8 @@ impl Standing {
             }
             gaps.extend(judgement.gaps().filter(|(_, place)| counts(place)));
         }
-        Standing {
+        standing.failed += own.map_or(0, Judgement::runs_failed_without_verdict);
+        ModuleStanding {
             scenarios: standing.scenarios.iter().unique().cloned().collect(),
             focus: standing.focus.iter().unique().cloned().collect(),
             unchecked: gaps.len(),
@@ -106,6 +107,14 @@ impl Analysis {
 }
 
 impl Judgement {
+    /// Such as a run that lacks the failure which it expects.
+    fn runs_failed_without_verdict(&self) -> usize {
+        let failed = self.judged_runs().filter(|(run, ..)| run.status == Status::Fail);
+        failed
+            .filter(|(_, results, _)| !results.iter().any(|it| it.counted_status().is_bad()))
+            .count()
+    }
+
     /// The one scenario that an editor's focus narrows it to.
     pub fn focus(&self) -> Option<&str> {
         self.settings.focus.of(&self.loaded)

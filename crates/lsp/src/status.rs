@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use tfcond_analysis::{Judgement, Standing, paths};
+use tfcond_analysis::{Judgement, ModuleStanding, paths};
 use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::lsp_types::{TextDocumentIdentifier, Url};
 
@@ -97,7 +97,7 @@ pub(crate) fn of_module(
     let file = snapshot.files.find(&document.uri).map_or(Path::new(""), |(file, _)| file);
     let roots = board.roots_of(file);
 
-    let standing = Standing::new(file, roots.own.as_deref(), &roots.others);
+    let standing = ModuleStanding::new(file, roots.own.as_deref(), &roots.others);
     let working_dir = snapshot.config.settings().working_dir;
     let nearest = roots.all().next();
     let lacking = nearest.filter(|it| !it.awaiting_fetch(file).is_empty());

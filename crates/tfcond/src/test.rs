@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use tfcond_analysis::{Coverage, RunOutcome, Scope, Suite, paths};
+use tfcond_analysis::{Coverage, Extent, RunOutcome, Suite, paths};
 
 use self::search::Tests;
 use crate::arguments::TestArguments;
@@ -21,7 +21,7 @@ use crate::{output_file, terminal};
 pub(crate) fn run(arguments: &TestArguments) -> Result<ExitCode> {
     let mut selection = Selection::new(&arguments.paths, &arguments.inputs.0)?;
     let Tests { roots, paths } = Tests::find(&selection, &arguments.filters)?;
-    selection.settings.scope = Scope::Tests(paths);
+    selection.settings.extent = Extent::Tests(paths);
     let analysis = selection.analysis();
     let judgements = judge_roots(&analysis, roots);
     let suites: Vec<Suite> = judgements.iter().map(|it| it.suite()).collect();

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-import { FOCUS_COMMAND, type KeptFocus, StatusRequest } from "./protocol";
+import { FOCUS_COMMAND, type KeptFocus, StatusRequest, WaitUntilIdleRequest } from "./protocol";
 import type { Server } from "./server";
 
 /** Lets the user choose the one scenario to judge in the active file's module. */
@@ -11,7 +11,12 @@ export async function pickScenario(server: Server): Promise<void> {
   }
   const document = vscode.window.activeTextEditor?.document;
   const uri = document ? client.code2ProtocolConverter.asUri(document.uri) : "untitled:";
-  const status = await client.sendRequest(StatusRequest, { uri });
+  let status = await client.sendRequest(StatusRequest, { uri });
+  // Right after a start, the module may be yet to be judged.
+  if (status.module === null) {
+    await client.sendRequest(WaitUntilIdleRequest);
+    status = await client.sendRequest(StatusRequest, { uri });
+  }
 
   const choice = (label: string, isCurrent: boolean, ...args: (string | null)[]) => ({
     label,

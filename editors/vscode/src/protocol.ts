@@ -1,12 +1,13 @@
 // What the server adds to the protocol. docs/editors.md describes it.
 
-import { type Location, NotificationType, type Range, RequestType, type StaticFeature } from "vscode-languageclient/node";
+import { type Location, NotificationType, type Range, RequestType, RequestType0, type StaticFeature } from "vscode-languageclient/node";
 
 export const FOCUS_COMMAND = "tfcond.focusScenario";
 export const FETCH_COMMAND = "tfcond.fetch";
 
 export const StatusChangedNotification = new NotificationType<object>("tfcond/statusChanged");
 export const StatusRequest = new RequestType<{ uri: string }, ModuleStatus, void>("tfcond/status");
+export const WaitUntilIdleRequest = new RequestType0<null, void>("tfcond/waitUntilIdle");
 export const TestsChangedNotification = new NotificationType<{ roots: string[] }>("tfcond/testsChanged");
 export const TestsRequest = new RequestType<{ root: string }, TestFile[], void>("tfcond/tests");
 export const CoverageRequest = new RequestType<{ roots: string[] }, RuleCoverage[], void>("tfcond/coverage");

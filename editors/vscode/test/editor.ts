@@ -56,6 +56,8 @@ export async function openEditor(test: TestContext, vsix: string | string[], fol
 
 export async function openFile(page: Page, name: string): Promise<void> {
   await page.getByRole("treeitem", { name }).first().dblclick();
+  // The tooltip of this row would cover its neighbours.
+  await page.mouse.move(0, 0);
   await page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor();
 }
 

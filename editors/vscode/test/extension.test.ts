@@ -108,8 +108,6 @@ void test("the next step", async (context) => {
 
   async function takeTheAction() {
     await openFile(page, "main.tf");
-    // The tooltip of this row would cover the next one.
-    await page.mouse.move(600, 500);
     await status(/tfcond: 2 scenarios \(1 unchecked\)/).waitFor();
     await moveCursor(page, 2, 20);
     // VS Code's own search, which follows a move of the cursor, can cancel the one that is asked for.

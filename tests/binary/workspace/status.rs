@@ -66,6 +66,17 @@ fn counts_the_checks_of_the_open_files_module_and_follows_edits() {
 }
 
 #[test]
+fn a_run_that_lacks_its_expected_failure_counts_as_failed() {
+    let run = "run \"a\" {\n  command = plan\n  variables { replicas = 1 }\n  expect_failures = [var.replicas]\n}\n";
+    let folder = Folder::with(&[("main.tf", REPLICAS), ("a.tftest.hcl", run)]);
+    let mut client = Client::start(&folder);
+    client.open("a.tftest.hcl");
+    assert_eq!(status(&mut client, "a.tftest.hcl")["failed"], 1);
+    client.replace("a.tftest.hcl", "= 1", "= 9");
+    assert_eq!(status(&mut client, "a.tftest.hcl")["failed"], 0);
+}
+
+#[test]
 fn numbers_that_are_not_final_say_so() {
     let folder = two_roots();
     let mut client = Client::start(&folder);
