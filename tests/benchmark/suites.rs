@@ -15,7 +15,9 @@ use crate::{program, real};
 pub(crate) fn all() -> Vec<PathBuf> {
     let Some(folder) = env::var_os("TFCOND_SUITES") else { return Vec::new() };
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.filter(|path| path.is_dir()).sorted().collect()
+    // The comparison with Terraform keeps its answers in a hidden folder there.
+    let is_hidden = |path: &Path| path.file_name().unwrap().to_string_lossy().starts_with('.');
+    paths.filter(|path| path.is_dir() && !is_hidden(path)).sorted().collect()
 }
 
 /// A copy of a suite, for which `terraform init` and `tfcond fetch` have run.
