@@ -4,9 +4,10 @@ import { basename, resolve } from "node:path";
 import { promisify } from "node:util";
 
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+import { DidChangeConfigurationNotification, LanguageClient, ShowMessageNotification } from "vscode-languageclient/node";
 
 import { fetchOnlyIfTrusted } from "./fetch";
+import { showMessage } from "./messages";
 import { besideOthers } from "./neighbours";
 import { CAPABILITIES, type KeptFocus, StatusChangedNotification, TestsChangedNotification } from "./protocol";
 
@@ -100,6 +101,7 @@ export class Server {
     client.onNotification(TestsChangedNotification, ({ roots }) => {
       this.testsChanged.fire(roots);
     });
+    client.onNotification(ShowMessageNotification.type, (params) => void showMessage(params, this.log));
     await client.start();
     this.client = client;
   }

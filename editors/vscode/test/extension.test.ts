@@ -148,6 +148,13 @@ void test("the next step", async (context) => {
     await status(/tfcond: only default ✓ 1\s*$/).waitFor();
     await page.locator(".view-line", { hasText: /1\sscenario\sis\snot\sjudged/ }).waitFor();
   });
+
+  await context.test("is the log, after a failed fetch that is shown in full", async () => {
+    writeFileSync(join(unfetched, "gone.tf"), `module "gone" {\n  source = "git::file://${unfetched}/gone?ref=v1.0.0"\n}\n`);
+    await runCommand(page, "tfcond: Fetch Modules and Provider Schemas");
+    await toast("gone").locator(".notification-list-item.expanded").getByRole("button", { name: "Show Log" }).click();
+    await page.locator(".output-view .view-line").first().waitFor();
+  });
 });
 
 void test("the installed extension", async (context) => {
