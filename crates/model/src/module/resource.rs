@@ -20,8 +20,8 @@ pub struct Resource {
     pub(crate) check: Option<usize>,
     /// Its `replace_triggered_by`.
     pub(crate) triggers: Option<Located<Attribute>>,
-    pub(super) provisioners: Vec<Located<Block>>,
-    pub(super) connection: Option<Located<Block>>,
+    pub(crate) provisioners: Vec<Located<Block>>,
+    pub(crate) connection: Option<Located<Block>>,
     ignore_changes: Option<Located<Attribute>>,
 }
 
