@@ -58,6 +58,34 @@ fn either_program_gets_the_locked_versions_whatever_the_backend() {
 }
 
 #[test]
+fn a_word_outside_the_choices_that_only_a_validator_lists_is_no_pass() {
+    let resource = r#"
+variable "bypass" {}
+resource "azurerm_storage_account" "a" {
+  name                     = "store"
+  resource_group_name      = "group"
+  location                 = "westeurope"
+  account_tier             = "Standard"
+  account_replication_type = "LRS"
+  network_rules {
+    default_action = "Deny"
+    bypass         = [var.bypass]
+  }
+}
+"#;
+    let run = |word: &str| {
+        format!("run \"{word}\" {{\n command = plan\n variables {{ bypass = \"{word}\" }}\n}}\n")
+    };
+    let runs = format!("mock_provider \"azurerm\" {{}}\n{}{}", run("Logging"), run("Loging"));
+    let main = requiring(&[("azurerm", ">= 4")]) + resource;
+    let folder = Folder::with(&[("main.tf", &main), ("a.tftest.hcl", &runs)]);
+    assert!(tfcond(&folder, &["fetch"]).status.success());
+    let report = tfcond(&folder, &["check", "--no-probe", "--format=json"]);
+    let report: Value = serde_json::from_slice(&report.stdout).unwrap();
+    assert_eq!([&report["runs"][0]["status"], &report["runs"][1]["status"]], ["pass", "unknown"]);
+}
+
+#[test]
 fn steps_are_refused_where_terraform_refuses_them() {
     let firewall = |name: &str, rest: &str| {
         format!(

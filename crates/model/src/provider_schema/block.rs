@@ -24,7 +24,7 @@ pub struct AttributeSchema {
     pub computed: bool,
     pub sensitive: bool,
     pub write_only: bool,
-    /// The values that its description lists. That is prose, so the provider may take others.
+    /// The values that its validator or its description lists. The provider may take others.
     pub choices: Vec<String>,
 }
 

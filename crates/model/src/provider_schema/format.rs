@@ -4,6 +4,8 @@
 //! lines. The resource's own block is last. Recursive types, such as those of AWS WAF, are printed
 //! as megabytes of repetition, and shrink to a few kilobytes.
 
+mod choices;
+
 use std::collections::BTreeMap;
 use std::ops::Not;
 use std::sync::Arc;
@@ -13,6 +15,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tfcond_value::Type;
 
+use self::choices::listed_choices;
 use super::{AttributeSchema, BlockSchema, NestedSchema, NestingMode};
 use crate::ResourceMode;
 
@@ -113,6 +116,10 @@ fn add_line(block: PrintedBlock, lines: &mut IndexSet<String>) -> usize {
                 let block = add_line(PrintedBlock { attributes, ..PrintedBlock::default() }, lines);
                 NestedEntry { nesting_mode, block, min_items: 0, max_items: 0 }
             });
+        let mut choices = attribute.choices;
+        if choices.is_empty() {
+            choices = listed_choices(&attribute.description);
+        }
         let attribute = AttributeEntry {
             ty: attribute.ty,
             nested_type,
@@ -122,7 +129,7 @@ fn add_line(block: PrintedBlock, lines: &mut IndexSet<String>) -> usize {
             sensitive,
             write_only,
             description: String::new(),
-            choices: listed_choices(&attribute.description),
+            choices,
         };
         kept.attributes.insert(name, attribute);
     }
@@ -131,18 +138,6 @@ fn add_line(block: PrintedBlock, lines: &mut IndexSet<String>) -> usize {
         kept.block_types.insert(name, NestedEntry { nesting_mode, block, min_items, max_items });
     }
     lines.insert_full(serde_json::to_string(&kept).expect("every key is a string")).0
-}
-
-/// The quoted words that follow a phrase such as "Possible values". One alone is likely an example.
-fn listed_choices(description: &str) -> Vec<String> {
-    let lower = description.to_ascii_lowercase();
-    let phrases = ["possible values", "valid values", "allowed values"];
-    let Some(start) = phrases.iter().filter_map(|it| lower.rfind(it)).max() else {
-        return Vec::new();
-    };
-    let quoted = description[start..].split(['"', '`']).skip(1).step_by(2);
-    let choices = quoted.map(str::to_owned).collect_vec();
-    if choices.len() > 1 { choices } else { Vec::new() }
 }
 
 /// `None` if the text is damaged.

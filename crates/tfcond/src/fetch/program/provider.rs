@@ -1,4 +1,4 @@
-//! Has the program install one provider and print its schemas.
+//! Has the program install one provider, print its schemas, and validate their trials.
 //!
 //! The generated file has no backend and no provider block, so nothing asks for credentials.
 
@@ -13,6 +13,8 @@ use tfcond_model::{PrintedProvider, ProviderRequirement};
 use tfcond_value::Quoted;
 
 use super::{Program, readable};
+
+const LOCAL_NAME: &str = "wanted";
 
 /// Its files go when it is dropped.
 pub(in crate::fetch) struct InstalledProvider<'a> {
@@ -29,6 +31,16 @@ struct PrintedVersions {
 #[derive(Deserialize)]
 struct PrintedSchemas {
     provider_schemas: BTreeMap<String, PrintedProvider>,
+}
+
+#[derive(Default, Deserialize)]
+struct PrintedValidation {
+    diagnostics: Vec<PrintedDiagnostic>,
+}
+
+#[derive(Deserialize)]
+struct PrintedDiagnostic {
+    summary: String,
 }
 
 impl Program {
@@ -57,7 +69,25 @@ impl InstalledProvider<'_> {
     pub(in crate::fetch) fn schemas(&self) -> Result<PrintedProvider> {
         let printed: PrintedSchemas =
             self.json_of(&["providers", "schema", "-json", "-no-color"])?;
-        self.own(printed.provider_schemas).context("no schema was printed")
+        let mut provider = self.own(printed.provider_schemas).context("no schema was printed")?;
+        let complaints = self.complaints_about_trials(&provider)?;
+        provider.learn_choices(&complaints);
+        Ok(provider)
+    }
+
+    fn complaints_about_trials(&self, provider: &PrintedProvider) -> Result<Vec<String>> {
+        let mut trials = provider.trials(LOCAL_NAME).peekable();
+        if trials.peek().is_none() {
+            return Ok(Vec::new());
+        }
+        for (name, text) in trials {
+            fs::write(self.scratch.path().join(name), text)?;
+        }
+        // It is meant to fail. If it says nothing that we can read, the schema serves without it.
+        let transcript = self.program.run(self.scratch.path(), &["validate", "-json"])?;
+        let printed: PrintedValidation =
+            serde_json::from_str(&transcript.output).unwrap_or_default();
+        Ok(printed.diagnostics.into_iter().map(|it| it.summary).collect())
     }
 
     fn own<T>(&self, by_address: BTreeMap<String, T>) -> Option<T> {
@@ -86,5 +116,7 @@ fn configuration(requirement: &ProviderRequirement) -> String {
     if !ceiling.is_empty() {
         arguments += &format!(", version = {}", Quoted(&ceiling));
     }
-    format!("terraform {{\n  required_providers {{\n    wanted = {{ {arguments} }}\n  }}\n}}\n")
+    format!(
+        "terraform {{\n  required_providers {{\n    {LOCAL_NAME} = {{ {arguments} }}\n  }}\n}}\n"
+    )
 }
