@@ -52,6 +52,16 @@ data "terraform_remote_state" "net" {
 }
 "#;
 
+/// The mirror has the providers under Terraform's registry only.
+const REQUIREMENTS: &str = r#"terraform {
+  required_providers {
+    random = { source = "registry.terraform.io/hashicorp/random" }
+    null   = { source = "registry.terraform.io/hashicorp/null" }
+    local  = { source = "registry.terraform.io/hashicorp/local" }
+  }
+}
+"#;
+
 const NET: &str = r#"{"version": 4, "terraform_version": "1.9.0", "serial": 1, "lineage": "l",
   "outputs": {"zones": {"value": ["a", "b"], "type": ["set", "string"]}}, "resources": []}"#;
 
@@ -106,7 +116,22 @@ const STATES: [&str; 3] = ["raw.tfstate", "shown.json", "plan.json"];
 
 #[test]
 fn what_a_state_supplies_survives_an_apply() {
-    let folder = Folder::with(&[("main.tf", CONFIGURATION), ("net.tfstate", NET)]);
+    compare_with("terraform", "terraform");
+}
+
+#[test]
+fn what_a_state_of_opentofu_supplies_survives_an_apply() {
+    compare_with("tofu", "opentofu");
+}
+
+fn compare_with(program: &str, dialect: &str) {
+    let folder = Folder::with(&[
+        ("main.tf", CONFIGURATION),
+        ("versions.tf", REQUIREMENTS),
+        ("net.tfstate", NET),
+        ("tfcond.toml", &format!("dialect = \"{dialect}\"\n")),
+    ]);
+    let terraform = |folder: &Folder, arguments: &[&str]| run_offline(program, folder, arguments);
     terraform(&folder, &["init"]);
     terraform(&folder, &["apply", "-auto-approve"]);
     folder.write("raw.tfstate", &folder.read("terraform.tfstate"));
@@ -150,9 +175,8 @@ fn what_a_state_supplies_survives_an_apply() {
     }
 }
 
-/// With no network.
-fn terraform(folder: &Folder, arguments: &[&str]) -> String {
-    let arguments = [&["--map-root-user", "--net", "terraform"], arguments].concat();
+fn run_offline(program: &str, folder: &Folder, arguments: &[&str]) -> String {
+    let arguments = [&["--map-root-user", "--net", program], arguments].concat();
     let output = program::run("unshare", &folder.root, &arguments);
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()

@@ -7,10 +7,14 @@ use tfcond_model::{Evaluation, Role, Scenario, Stage, Symbol};
 use tfcond_syntax::parse_expression;
 use tfcond_value::Value;
 
-use crate::{Analysis, Diagnostic, policy};
+use crate::findings::provisos;
+use crate::{Analysis, Diagnostic, Settings, policy};
 
 pub struct Console<'e> {
     evaluation: &'e Evaluation<'e>,
+    /// The same scenario with no state, if it has one.
+    stateless: Option<&'e Evaluation<'e>>,
+    settings: &'e Settings,
 }
 
 impl Analysis {
@@ -24,7 +28,13 @@ impl Analysis {
         if scenario.run().is_none() {
             scenario.stage = Stage::Console;
         }
-        session(&Console { evaluation: &Evaluation::new(&reader, &root, &scenario) })
+        let bare = scenario.state.is_some().then(|| provisos::without_state(&scenario));
+        let stateless = bare.as_ref().map(|it| Evaluation::new(&reader, &root, it));
+        session(&Console {
+            evaluation: &Evaluation::new(&reader, &root, &scenario),
+            stateless: stateless.as_ref(),
+            settings: &self.settings,
+        })
     }
 }
 
@@ -49,6 +59,21 @@ impl Console<'_> {
             Some(problem) => Err(format!("{}: {}", problem.summary, problem.detail)),
             None => Ok(value),
         }
+    }
+
+    /// The state that `value`, the value of `text`, rests on, and what must hold for it to be right.
+    pub fn proviso(&self, text: &str, value: &Value) -> Option<String> {
+        let (stateless, expr) = (self.stateless?, parse_expression(text).ok()?);
+        stateless.budget.renew();
+        let bare = evaluate(&expr, &stateless.root_instance().frame(Symbol::Console));
+        let is_firm = bare.is_ok_and(|it| it.is_wholly_known());
+        let is_blank = value.as_unknown().is_some_and(|it| it.known_attributes().is_none());
+        if is_firm || is_blank {
+            return None;
+        }
+        let frame = self.evaluation.root_instance().frame(Symbol::Console);
+        let recordings = provisos::recordings_behind(frame, self.evaluation.named_in(&expr));
+        provisos::describe(&recordings, self.settings)
     }
 
     /// The errors in the module and this scenario's inputs, which leave some values unknown.

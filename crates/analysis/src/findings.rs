@@ -9,6 +9,7 @@ mod failure;
 mod influences;
 mod merge;
 mod occurrence;
+pub(crate) mod provisos;
 mod refusals;
 mod state;
 mod suppositions;

@@ -44,11 +44,22 @@ pub(crate) fn run(arguments: &EvalArguments) -> Result<ExitCode> {
     })
 }
 
+/// A value, and what must hold for it to be right.
+struct Answer {
+    value: Value,
+    proviso: Option<String>,
+}
+
+fn answer(console: &Console, expression: &str) -> Result<Answer, String> {
+    let value = console.evaluate(expression)?;
+    Ok(Answer { proviso: console.proviso(expression, &value), value })
+}
+
 fn answer_one(console: &Console, expression: &str, format: EvalFormat) -> Result<ExitCode> {
-    let answer = console.evaluate(expression);
+    let answer = answer(console, expression);
     let text = match (format, &answer) {
         (EvalFormat::Json, _) => to_json(&answer),
-        (EvalFormat::Text, Ok(value)) => to_text(value, value.pretty().in_full()),
+        (EvalFormat::Text, Ok(it)) => to_text(it, it.value.pretty().in_full()),
         (EvalFormat::Text, Err(message)) => {
             terminal::print_error(message);
             return Ok(ExitCode::FAILURE);
@@ -62,10 +73,10 @@ fn answer_lines(console: &Console, format: EvalFormat) -> Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     terminal::print(|output| {
         for line in io::stdin().lock().split(b'\n') {
-            let answer = console.evaluate(String::from_utf8_lossy(&line?).trim());
+            let answer = answer(console, String::from_utf8_lossy(&line?).trim());
             let text = match (format, &answer) {
                 (EvalFormat::Json, _) => to_json(&answer),
-                (EvalFormat::Text, Ok(value)) => to_text(value, value.display().in_full()),
+                (EvalFormat::Text, Ok(it)) => to_text(it, it.value.display().in_full()),
                 (EvalFormat::Text, Err(message)) => {
                     format!("error: {}", one_line(message))
                 }
@@ -82,15 +93,16 @@ fn answer_lines(console: &Console, format: EvalFormat) -> Result<ExitCode> {
     Ok(status)
 }
 
-fn to_text(value: &Value, rendering: impl Display) -> String {
+fn to_text(Answer { value, proviso }: &Answer, rendering: impl Display) -> String {
     let gap = value.first_unknown().filter(|_| value.deep_marks().is_empty());
     let note = gap.map(|gap| format!("  # unknown, because {}", one_line(gap.reason.as_str())));
-    printable(&format!("{rendering}{}", note.unwrap_or_default()))
+    let source = proviso.as_ref().map(|it| format!("  # {}", one_line(it)));
+    printable(&format!("{rendering}{}{}", note.unwrap_or_default(), source.unwrap_or_default()))
 }
 
-fn to_json(answer: &Result<Value, String>) -> String {
-    let value = match answer {
-        Ok(value) => value,
+fn to_json(answer: &Result<Answer, String>) -> String {
+    let Answer { value, proviso } = match answer {
+        Ok(answer) => answer,
         Err(message) => return json!({ "error": message }).to_string(),
     };
     let Some(text) = value.to_json() else {
@@ -101,5 +113,7 @@ fn to_json(answer: &Result<Value, String>) -> String {
         .to_string();
     };
     let (ty, is_sensitive) = (value.ty().to_json(), value.deep_marks().is_secret_to_terraform());
-    format!(r#"{{"type":{ty},"value":{text},"sensitive":{is_sensitive}}}"#)
+    let proviso = proviso.as_ref().map(|it| format!(r#","proviso":{}"#, json!(it)));
+    let proviso = proviso.unwrap_or_default();
+    format!(r#"{{"type":{ty},"value":{text},"sensitive":{is_sensitive}{proviso}}}"#)
 }

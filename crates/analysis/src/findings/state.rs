@@ -4,8 +4,9 @@ use std::cell::LazyCell;
 
 use itertools::Itertools;
 use tfcond_model::wording::enumerate;
-use tfcond_model::{Caveat, Diagnostic, Evaluation, Frame, Node, Recording, Symbol, Verdict};
+use tfcond_model::{Caveat, Diagnostic, Evaluation, Frame, Node, Symbol, Verdict};
 
+use super::provisos::recordings_of;
 use super::suppositions::{Failure, Supposition, Suppositions};
 use crate::Settings;
 
@@ -68,19 +69,9 @@ impl<'e> StateNotes<'e> {
         if !rests_on_state && !*self.reads_remote_state {
             return StateNote::default();
         }
-        let mut recordings: Vec<&Recording> = Vec::new();
-        for node in Node::sources_of_all(direct_sources()).into_iter().sorted() {
-            let Symbol::Resource(index) = node.symbol else { continue };
-            if !rests_on_state && !node.instance.module().resources[index].is_remote_state() {
-                continue;
-            }
-            if node == frame.instance.node(frame.owner) {
-                recordings.extend(frame.recording());
-            } else {
-                recordings.extend(node.instance.frames(node.symbol).filter_map(Frame::recording));
-            }
-        }
-        recordings.retain(|it| it.supplies(None));
+        let mut sources = Node::sources_of_all(direct_sources());
+        sources.retain(|node| rests_on_state || is_remote_state(*node));
+        let recordings = recordings_of(frame, sources);
 
         let mut lines = Vec::new();
         for file in recordings.iter().map(|it| &it.file).unique() {
@@ -93,6 +84,11 @@ impl<'e> StateNotes<'e> {
         lines.extend(doubt.map(|it| it.explanation().to_owned()));
         StateNote { lines, is_doubtful: doubt.is_some() }
     }
+}
+
+fn is_remote_state(node: Node) -> bool {
+    let Symbol::Resource(index) = node.symbol else { return false };
+    node.instance.module().resources[index].is_remote_state()
 }
 
 impl StateNote {

@@ -103,9 +103,14 @@ impl<'e> Verdict<'e> {
 }
 
 impl Evaluation<'_> {
+    /// What `expr`, in the root module, names.
+    pub fn named_in(&self, expr: &Expr) -> Vec<Node<'_>> {
+        self.root_instance().named_in(None, expr)
+    }
+
     /// An error in something that `expr`, in the root module, is made from.
     pub fn error_behind(&self, expr: &Expr) -> Option<Diagnostic> {
-        let sources = Node::sources_of_all(self.root_instance().named_in(None, expr));
+        let sources = Node::sources_of_all(self.named_in(expr));
         let mut faults = self.faults().into_iter();
         faults
             .find(|(node, fault)| fault.is_fatal() && sources.contains(node))
