@@ -15,6 +15,7 @@ mod scope;
 mod state;
 mod validated;
 mod variables;
+mod wiring;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -10,6 +10,7 @@ mod conform;
 mod fill;
 mod mock;
 mod mocked;
+mod provisioners;
 mod random;
 mod real;
 mod recorded;
@@ -29,7 +30,7 @@ use self::real::RealProvider;
 use self::recorded::Recorded;
 pub(super) use self::rewriting::FirmFailures;
 use self::typed::typed;
-use self::validators::provider_doubt;
+use self::validators::{provider_doubt, value_doubt};
 use super::frame::unknown_because;
 use super::{Frame, Instance, Slot};
 use crate::module::Table;
@@ -118,9 +119,19 @@ impl<'e> Frame<'e> {
         schema: Option<&ResourceSchema>,
     ) {
         let configured = Configured::new(self, resource, &left_to_provider(self, resource, None));
-        let misfit = schema.and_then(|it| typed(resource, &configured, &it.block).err());
-        if let Some(problem) = misfit.and_then(|it| it.diagnostic(resource)) {
-            self.report(problem);
+        self.validate_provisioners(resource);
+        let Some(ResourceSchema { block, .. }) = schema else { return };
+        match typed(resource, &configured, block) {
+            Ok(typed) => {
+                if let Some(doubt) = value_doubt(resource, block, &typed) {
+                    self.doubt_provider(doubt);
+                }
+            }
+            Err(misfit) => {
+                if let Some(problem) = misfit.diagnostic(resource) {
+                    self.report(problem);
+                }
+            }
         }
     }
 

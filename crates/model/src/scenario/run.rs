@@ -14,7 +14,7 @@ use tfcond_syntax::Block;
 use tfcond_value::{Cause, Marks, Reason, Value};
 
 pub(crate) use self::mocks::{Mock, MockProvider, Mocks, Override, Overrides};
-pub(crate) use self::providers::{ProviderName, passed_providers};
+pub(crate) use self::providers::{PassedProvider, ProviderName, listed_aliases, passed_providers};
 pub(crate) use self::sample::Sample;
 pub(crate) use self::state::{Applied, Prior, State};
 use crate::address::ObjectAddress;
@@ -29,6 +29,8 @@ pub struct Run {
     pub is_apply: bool,
     /// Why the run may leave out some of the module, or not be what it seems.
     pub(crate) doubt: Option<Reason>,
+    /// Why a provider may refuse its module, whichever instances there are.
+    pub(crate) provider_doubt: Option<Reason>,
     /// What the runs before it have applied.
     pub(crate) state: Arc<State>,
     pub(crate) mocks: Mocks,

@@ -175,6 +175,7 @@ impl<'a> Loader<'a> {
             assertions,
             is_apply: is_apply(block),
             doubt: self.doubt_about(block, &module),
+            provider_doubt: self.modules[&module.dir].provider_doubt.clone(),
             mocks,
             state: self.state_before(block, key),
             expected_instances: (expected_failures.iter())

@@ -15,7 +15,9 @@ use crate::module::invalid;
 use crate::module::test_language::{MOCK_FILE, keyword};
 use crate::paths::join;
 use crate::role::is_mock;
-use crate::scenario::run::{Mock, MockProvider, Mocks, Overrides, ProviderName, passed_providers};
+use crate::scenario::run::{
+    Mock, MockProvider, Mocks, Overrides, ProviderName, listed_aliases, passed_providers,
+};
 use crate::{
     Caveat, Code, Diagnostic, Frame, Located, Module, ResourceMode, Role, SourceFile, System,
 };
@@ -104,18 +106,22 @@ impl MockLoader<'_, '_> {
 
     /// Terraform makes up an empty configuration for a provider, but not for an alias.
     fn require_aliases(&mut self, file: &FileMocks, run: &Located<Block>, module: &Module) {
-        if self.report.is_opentofu() || run.body.has_gaps || !module.problems.is_empty() {
+        if run.body.has_gaps || !module.problems.is_empty() {
             return;
         }
         let listed = passed_providers(run);
+        let is_opentofu = self.report.is_opentofu();
         let is_given = |name: &ProviderName| {
-            if listed.is_empty() {
-                return file.providers.contains_key(name);
-            }
-            listed.iter().any(|it| it.inner == *name)
+            let sees_file = listed.is_empty() || is_opentofu;
+            sees_file && file.providers.contains_key(name)
+                || listed.iter().any(|it| it.inner == *name)
         };
-        let used = module.resources.values().filter_map(ProviderName::of_resource);
-        for name in used.filter(|it| it.alias.is_some()).unique() {
+        let mut needed = ProviderName::aliases_used_in(module).collect_vec();
+        // OpenTofu does not mind one that is listed and never used.
+        if !is_opentofu {
+            needed.extend(listed_aliases(module).into_iter().map(|it| it.name));
+        }
+        for name in needed.into_iter().filter(|it| it.alias.is_some()).unique() {
             if !is_given(&name) && !name.is_configured_in(module) {
                 let summary = format!("This run has no provider {name}, which its module uses");
                 let detail = "Add a mock_provider or provider block with that alias. If the run \

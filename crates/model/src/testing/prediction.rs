@@ -184,6 +184,10 @@ impl<'e> Prediction<'e> {
                 }
             }
         }
+        if let Some(reason) = &self.run.provider_doubt {
+            self.may_stop_file = true;
+            self.doubt(reason.clone());
+        }
     }
 
     fn add_fault(&mut self, node: Node<'e>, fault: &Diagnostic) {

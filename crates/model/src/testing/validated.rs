@@ -5,13 +5,14 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tfcond_eval::{Dialect, references};
-use tfcond_value::Fingerprint;
+use tfcond_value::{Cause, Fingerprint, Reason};
 
 use super::arguments::check_names;
 use super::report::is_error;
+use super::wiring::Miswirings;
 use crate::{
-    Code, Diagnostic, Evaluation, Location, Module, Node, Reader, Repeat, ResourceMode, Root, Run,
-    Scenario, Stage, Symbol, Verdict,
+    Code, Diagnostic, Evaluation, Instance, Location, Module, Node, Reader, Repeat, ResourceMode,
+    Root, Run, Scenario, Stage, Symbol, Verdict,
 };
 
 #[derive(Clone)]
@@ -19,8 +20,11 @@ pub(super) struct Validated {
     pub(super) module: Arc<Module>,
     /// What is wrong with its text, and with that of the local modules that it calls.
     pub(super) errors: Vec<Diagnostic>,
-    /// What is wrong with the arguments of its resources, whatever the inputs are.
+    /// What is wrong with the arguments of its resources and the providers of its calls, whatever
+    /// the inputs are.
     pub(super) misfits: Vec<Diagnostic>,
+    /// Why a provider may refuse one of those arguments.
+    pub(super) provider_doubt: Option<Reason>,
     pub(super) can_be_loaded: bool,
     /// The sources in it and below it that are not written out.
     pub(super) computed_sources: Vec<Location>,
@@ -71,12 +75,24 @@ impl Validated {
         let calls = evaluation.instances().flat_map(|it| it.module().calls.values());
         let sources = calls.filter_map(|call| call.source.as_ref());
         let computed = sources.filter(|it| !references(&it.value).is_empty());
-        let can_be_loaded = errors.is_empty() && !has_refused_rule && !stops_init;
-        let (modes_with_schema, misfits) = check_resources(evaluation);
+        let Miswirings { in_loading, in_planning } = Miswirings::find(evaluation);
+        let can_be_loaded =
+            errors.is_empty() && !has_refused_rule && !stops_init && in_loading.is_empty();
+        let (modes_with_schema, mut misfits) = check_resources(evaluation);
+        let mut doubts = evaluation.instances().flat_map(Instance::provider_doubts);
+        let mut provider_doubt = doubts.next().map(|(_, reason)| reason);
+        misfits.extend(in_loading);
+        if root.release.dialect == Dialect::Terraform {
+            misfits.extend(in_planning);
+        } else if let Some(problem) = in_planning.first() {
+            // OpenTofu needs no provider for what a run overrides.
+            provider_doubt = Some(Reason::new(Cause::Provider, &problem.summary));
+        }
         let is_invalid = is_invalid || !misfits.is_empty();
         Validated {
             modes_with_schema,
             misfits,
+            provider_doubt,
             computed_sources: computed.map(|it| it.value_location()).collect(),
             module: module.clone(),
             can_be_loaded,

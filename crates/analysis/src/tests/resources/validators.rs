@@ -14,6 +14,9 @@ const SCHEMA: &str = r#"{"resource_schemas": {"PROVIDER_link": {"block": {
         "name_prefix": {"type": "string", "optional": true, "computed": true},
         "queue_id": {"type": "string", "optional": true},
         "store_id": {"type": "string", "optional": true},
+        "days": {"type": "number", "optional": true, "computed": true},
+        "hit_ratio": {"type": "number", "optional": true, "computed": true},
+        "ports": {"type": ["set", "number"], "optional": true, "computed": true},
         "role_arn": {"type": "string", "optional": true}
     },
     "block_types": {"log": {"nesting_mode": "list", "block": {"attributes": {
@@ -83,6 +86,29 @@ fn a_null_in_a_block_is_sure_to_be_refused_only_once_the_block_is_known() {
             unknown: the provider may refuse the level of aws_link.a, which has no value, though it is required
             pass
         "#]],
+    );
+}
+
+#[test]
+fn a_number_may_have_to_be_an_integer() {
+    let bodies = [
+        "days = 4 / 2",
+        "days = 5 / 2",
+        "hit_ratio = 0.5",
+        "ports = [1, 1e30]",
+        "count = 0\ndays = 0.5",
+    ];
+    let bodies = bodies.map(|it| format!("queue_id = \"q\"\n{it}"));
+    check(
+        "aws",
+        &bodies.each_ref().map(String::as_str),
+        expect![[r#"
+        pass
+        unknown: the provider may refuse the days of aws_link.a, which has a number that is no integer
+        pass
+        unknown: the provider may refuse the ports of aws_link.a, which has a number that is no integer
+        unknown: the provider may refuse the days of aws_link.a, which has a number that is no integer
+    "#]],
     );
 }
 

@@ -3,7 +3,7 @@
 //! Only the literal steps straight after the name count, and neither `try` nor a branch that is
 //! not taken hides a mistake in them. Later steps fail only when they are evaluated.
 
-use tfcond_eval::{Error, apply_step, references};
+use tfcond_eval::{Error, apply_step, closest_name, references};
 use tfcond_syntax::{Expr, Step, StepKind};
 use tfcond_value::{Type, Value};
 
@@ -37,6 +37,9 @@ impl<'e> Frame<'e> {
     pub(super) fn schema_mistake(self, root: &str, steps: &[Step]) -> Option<Error> {
         let (resource, steps) = self.resource_in(root, steps)?;
         let steps = if root == "self" { steps } else { after_instance_key(resource, steps)? };
+        if resource.is_terraform_data() {
+            return builtin_mistake(steps.first()?);
+        }
         let schema = self.instance.likely_schema(resource).ok()?;
         let mut value = Value::unknown(schema.block.ty.clone(), before_plan());
         for step in steps.iter().take_while(|step| step.is_literal()) {
@@ -69,6 +72,23 @@ impl<'e> Frame<'e> {
                 && schema.basis == VersionBasis::Newest
                 && callers_of(evaluation.reader, &evaluation.root.dir).is_empty()
     }
+}
+
+/// `terraform_data` has no schema to fetch. `step` comes straight after one of its instances.
+fn builtin_mistake(step: &Step) -> Option<Error> {
+    const ATTRIBUTES: [&str; 5] = ["id", "input", "output", "store", "triggers_replace"];
+    let StepKind::Attribute(name) = &step.kind else { return None };
+    if ATTRIBUTES.contains(&name.as_str()) {
+        return None;
+    }
+    let meant = closest_name(name, ATTRIBUTES);
+    let detail = match meant {
+        Some(meant) => {
+            format!("terraform_data has no attribute {name:?}; the closest is {meant:?}.")
+        }
+        None => format!("terraform_data has no attribute {name:?}."),
+    };
+    Some(Error::new(step.range, "Unsupported attribute", detail).with_misspelling(name, meant))
 }
 
 /// `None` unless the steps name one instance outright.

@@ -3,14 +3,16 @@
 //! No schema holds them, so this only keeps a run from being called a pass.
 
 mod combinations;
+mod numbers;
 
 use std::slice;
 
 use tfcond_value::{Data, Value};
 
 use self::combinations::{blank_block, missing_target, rivals};
+use self::numbers::may_need_integer;
 use crate::scenario::run::{Run, Sample};
-use crate::{BlockSchema, Resource, ResourceSchema};
+use crate::{AttributeSchema, BlockSchema, Resource, ResourceSchema};
 
 /// The last words of the arguments that nearly always take any word.
 const FREE_TEXT: [&str; 23] = [
@@ -54,10 +56,13 @@ pub(super) fn provider_doubt(
     let blank = || {
         Some((blank_block(resource, configured, &schema.block)?, "only null or empty arguments"))
     };
-    let against = || against_schema(configured, &schema.block);
+    let null = || find_argument(&resource.address.kind, configured, &schema.block, required_null);
     let address = &resource.address;
-    if let Some((name, what)) = search.in_value("", configured).or_else(blank).or_else(against) {
-        return Some(format!("the provider may refuse the {name} of {address}, which has {what}"));
+    if let Some((name, what)) = search.in_value("", configured).or_else(blank).or_else(null) {
+        return Some(may_refuse(resource, name, what));
+    }
+    if let Some(doubt) = value_doubt(resource, &schema.block, configured) {
+        return Some(doubt);
     }
     if let Some((one, other)) = rivals(configured, &schema.block) {
         return Some(format!(
@@ -66,6 +71,28 @@ pub(super) fn provider_doubt(
     }
     let names = missing_target(configured, &schema.block)?.join(", ");
     Some(format!("the provider may refuse {address}, which has none of {names}"))
+}
+
+/// What is doubtful in a value by itself, and so also in a resource that has no instance.
+pub(super) fn value_doubt(
+    resource: &Resource,
+    schema: &BlockSchema,
+    configured: &Value,
+) -> Option<String> {
+    let (name, what) = find_argument(&resource.address.kind, configured, schema, doubtful_value)?;
+    Some(may_refuse(resource, name, what))
+}
+
+fn may_refuse(resource: &Resource, argument: &str, what: &str) -> String {
+    format!("the provider may refuse the {argument} of {}, which has {what}", resource.address)
+}
+
+struct Argument<'a> {
+    /// The type of the resource or block that it is in.
+    owner: &'a str,
+    name: &'a str,
+    schema: &'a AttributeSchema,
+    value: &'a Value,
 }
 
 struct Search<'a> {
@@ -122,28 +149,39 @@ impl Search<'_> {
     }
 }
 
-/// The first argument that is required and null, or not among the choices that are listed for it.
-fn against_schema<'s>(object: &Value, schema: &'s BlockSchema) -> Option<(&'s str, &'static str)> {
+/// The first argument in `object`, at any depth of blocks, of which `fault` has something to say.
+fn find_argument<'s>(
+    owner: &str,
+    object: &Value,
+    block: &'s BlockSchema,
+    fault: fn(&Argument) -> Option<&'static str>,
+) -> Option<(&'s str, &'static str)> {
     let entries = object.as_entries()?;
-    for (name, attribute) in &schema.attributes {
-        if attribute.required && entries.get(name)?.is_null() {
-            return Some((name, "no value, though it is required"));
-        }
-        if attribute.choices.is_empty() {
-            continue;
-        }
-        let value = entries.get(name)?;
-        let elements = value.as_elements().unwrap_or(slice::from_ref(value));
-        let mut texts = elements.iter().filter_map(Value::as_str);
-        if texts.any(|text| attribute.choices.iter().all(|it| it != text)) {
-            return Some((name, "a value that its schema does not list"));
+    for (name, schema) in &block.attributes {
+        if let Some(what) = fault(&Argument { owner, name, schema, value: entries.get(name)? }) {
+            return Some((name, what));
         }
     }
-    schema.blocks.iter().find_map(|(name, nested)| {
+    block.blocks.iter().find_map(|(name, nested)| {
         let value = entries.get(name)?;
-        let blocks = value.as_elements().unwrap_or(slice::from_ref(value));
-        blocks.iter().find_map(|block| against_schema(block, &nested.block))
+        let objects = value.as_elements().unwrap_or(slice::from_ref(value));
+        objects.iter().find_map(|object| find_argument(name, object, &nested.block, fault))
     })
+}
+
+fn required_null(argument: &Argument) -> Option<&'static str> {
+    let is_missing = argument.schema.required && argument.value.is_null();
+    is_missing.then_some("no value, though it is required")
+}
+
+fn doubtful_value(argument: &Argument) -> Option<&'static str> {
+    let Argument { schema: AttributeSchema { choices, .. }, value, .. } = *argument;
+    let elements = value.as_elements().unwrap_or(slice::from_ref(value));
+    let mut texts = elements.iter().filter_map(Value::as_str);
+    if !choices.is_empty() && texts.any(|text| choices.iter().all(|it| it != text)) {
+        return Some("a value that its schema does not list");
+    }
+    may_need_integer(argument).then_some("a number that is no integer")
 }
 
 /// A path, a URL or a UUID.

@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_eval::Dialect;
 use tfcond_syntax::{Block, Expr, ExprKind};
 
-use crate::{Module, Resource, attribute_name};
+use crate::module::Table;
+use crate::{Location, Module, Resource, attribute_name};
 
 /// Such as `aws` or `aws.east`.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -22,7 +24,27 @@ pub(crate) struct PassedProvider<'a> {
     pub(crate) outer_expr: &'a Expr,
 }
 
+/// One entry of `configuration_aliases`.
+pub(crate) struct ListedAlias {
+    pub(crate) name: ProviderName,
+    /// The local name of the provider that lists it.
+    pub(crate) owner: SmolStr,
+    pub(crate) location: Location,
+}
+
 impl ProviderName {
+    pub(crate) fn local_name(&self) -> &str {
+        &self.name
+    }
+
+    /// Those that the resources of `module` use, or that it passes on.
+    pub(crate) fn aliases_used_in(module: &Module) -> impl Iterator<Item = ProviderName> {
+        let used = module.resources.values().filter_map(ProviderName::of_resource);
+        let calls = module.calls.values().filter(|call| !call.is_overridden);
+        let passed = calls.flat_map(|call| passed_providers(&call.block)).map(|it| it.outer);
+        used.chain(passed).filter(|it| it.alias.is_some()).unique()
+    }
+
     pub(crate) fn of_block(block: &Block) -> Option<ProviderName> {
         let alias = match block.body.attribute("alias") {
             Some(alias) => Some(alias.value.as_text()?.into()),
@@ -84,6 +106,29 @@ pub(crate) fn passed_providers(block: &Block) -> Vec<PassedProvider<'_>> {
         Some(PassedProvider { inner, outer, outer_expr: &item.value })
     });
     entries.collect()
+}
+
+/// The configurations that `module` asks its caller for.
+pub(crate) fn listed_aliases(module: &Module) -> Vec<ListedAlias> {
+    let mut requirements = Table::default();
+    for settings in module.blocks_of("terraform") {
+        for block in settings.blocks_of("required_providers") {
+            // An override file comes later, and replaces the whole entry.
+            requirements.extend(block.attributes().map(|it| (it.name.text.clone(), it)));
+        }
+    }
+    let mut aliases = Vec::new();
+    for (owner, requirement) in requirements {
+        let ExprKind::Object(items) = &requirement.value.kind else { continue };
+        let list = items.iter().find(|it| it.key.as_text() == Some("configuration_aliases"));
+        let Some(ExprKind::Tuple(entries)) = list.map(|it| &it.value.kind) else { continue };
+        for entry in entries {
+            let Some(name) = ProviderName::parse(entry) else { continue };
+            let location = requirement.site.locate(entry.range);
+            aliases.push(ListedAlias { name, owner: owner.clone(), location });
+        }
+    }
+    aliases
 }
 
 impl fmt::Display for ProviderName {
