@@ -15,7 +15,7 @@ use tfcond_model::{
 };
 use tfcond_value::{Cause, Fingerprint, Reason};
 
-use crate::findings::Findings;
+use crate::findings::{Findings, provisos};
 use crate::{ReferencedValue, Settings, values};
 
 /// What the explanations of one root may spend on evaluating again, and the least for a scenario.
@@ -55,6 +55,8 @@ pub struct RuleResult {
     pub is_reached: bool,
     /// The rule's own message if it fails; else what went wrong, or what is not known.
     pub message: String,
+    /// For a pass: the state that it rests on, and what must hold for that to be right.
+    pub proviso: Option<String>,
     /// Empty unless the settings ask for them.
     pub values: Vec<ReferencedValue>,
 }
@@ -114,9 +116,8 @@ impl<'a> Judge<'a> {
             return self.run(reader, scenario, run, steps);
         }
         self.memoize(reader, scenario, (steps, self.explanation_steps()), || {
-            // Listing values takes the frame of every verdict.
             let may_recur = reader.follows_changes() || self.scenario_count > 2;
-            if may_recur && !self.settings.list_values {
+            if may_recur && !self.needs_frames(scenario) {
                 self.judge_plan(&evaluation().reusing())
             } else {
                 self.judge_plan(&evaluation())
@@ -211,10 +212,14 @@ impl<'a> Judge<'a> {
             self.explanation_steps(),
         );
         let (results, mut saved) = (OnceLock::new(), None);
-        if prediction.is_some() || self.settings.list_values {
-            results.get_or_init(|| {
-                verdicts.iter().map(|it| self.result(it, prediction.as_ref())).collect()
-            });
+        if prediction.is_some() || self.needs_frames(evaluation.scenario) {
+            let mut listed =
+                verdicts.iter().map(|it| self.result(it, prediction.as_ref())).collect_vec();
+            if run.is_none() && evaluation.scenario.state.is_some() {
+                let provisos = provisos::of_passes(evaluation, &verdicts, self.settings);
+                listed.iter_mut().zip(provisos).for_each(|(it, proviso)| it.proviso = proviso);
+            }
+            results.get_or_init(|| listed);
         } else {
             saved = Some((evaluation.scenario.clone(), evaluation.result().clone()));
         }
@@ -249,6 +254,11 @@ impl<'a> Judge<'a> {
             values: if self.settings.list_values { values::of(verdict) } else { Vec::new() },
             ..RuleResult::new(verdict.frame.instance.evaluation.scenario, &verdict.save())
         }
+    }
+
+    /// Listing values, and finding what rests on a state, take the frame of every verdict.
+    fn needs_frames(&self, scenario: &Scenario) -> bool {
+        self.settings.list_values || scenario.state.is_some()
     }
 
     fn is_cancelled(&self) -> bool {
@@ -298,6 +308,7 @@ impl RuleResult {
                 Outcome::Unknown(reason) => format!("Unknown, because {reason}."),
                 Outcome::Error(error) => error.to_string(),
             },
+            proviso: None,
             values: Vec::new(),
         }
     }

@@ -207,6 +207,7 @@ impl<'e> Instance<'e> {
             self.repetitions(Symbol::Resource(index));
             if is_test || resource.address.kind == "terraform_data" {
                 self.resource(index);
+                self.provision(index);
             }
         }
         (0..module.outputs.len()).for_each(|index| _ = self.output(index));
