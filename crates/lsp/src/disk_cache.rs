@@ -10,35 +10,35 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use dashmap::DashMap;
+use dashmap::mapref::one::RefMut;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use tfcond_analysis::{Changes, DirEntry, System, Walk};
 
 type ByPath<T> = DashMap<PathBuf, T, FxBuildHasher>;
-type Answer<T> = Result<T, io::ErrorKind>;
-/// When a path was modified, its size and its permissions. `None` if it does not exist.
-pub(crate) type Stamp = Option<(SystemTime, u64, fs::Permissions)>;
+/// `None` until it is asked for.
+type Answer<T> = Option<Result<T, io::ErrorKind>>;
+/// When a path was modified, its size and its permissions.
+pub(crate) type Stamp = Result<(SystemTime, u64, fs::Permissions), io::ErrorKind>;
 
 pub(crate) struct DiskCache {
     disk: Arc<dyn System>,
-    files: ByPath<Answer<Arc<[u8]>>>,
-    listings: ByPath<Answer<Arc<[DirEntry]>>>,
-    links: ByPath<Answer<PathBuf>>,
+    /// Every path on which an answer depends.
+    entries: ByPath<Entry>,
     /// A walk is slow, so it happens outside the map's lock.
     walks: ByPath<Arc<OnceLock<Walk>>>,
-    /// Every path on which an answer depends.
-    stamps: ByPath<Stamp>,
+}
+
+struct Entry {
+    /// Taken before any of the answers.
+    stamp: Stamp,
+    contents: Answer<Arc<[u8]>>,
+    listing: Answer<Arc<[DirEntry]>>,
+    real_path: Answer<PathBuf>,
 }
 
 impl DiskCache {
     pub(crate) fn new(disk: Arc<dyn System>) -> DiskCache {
-        DiskCache {
-            disk,
-            files: ByPath::default(),
-            listings: ByPath::default(),
-            links: ByPath::default(),
-            walks: ByPath::default(),
-            stamps: ByPath::default(),
-        }
+        DiskCache { disk, entries: ByPath::default(), walks: ByPath::default() }
     }
 
     pub(crate) fn uncached(&self) -> &dyn System {
@@ -47,7 +47,7 @@ impl DiskCache {
 
     /// Whether an answer may depend on `path`.
     pub(crate) fn concerns(&self, path: &Path) -> bool {
-        path.ancestors().take(2).any(|path| self.stamps.contains_key(path))
+        path.ancestors().take(2).any(|path| self.entries.contains_key(path))
             || self.walks.iter().any(|walk| is_visible_under(walk.key(), path))
     }
 
@@ -55,16 +55,17 @@ impl DiskCache {
     /// write can leave a stamp as it was.
     pub(crate) fn refresh(&self, suspects: Vec<PathBuf>) -> Changes {
         let mut touched = FxHashSet::from_iter(suspects);
-        for mut entry in self.stamps.iter_mut() {
+        for mut entry in self.entries.iter_mut() {
             let current = stamp(entry.key());
-            if *entry.value() != current {
-                *entry.value_mut() = current;
+            if entry.stamp != current {
+                entry.stamp = current;
                 touched.insert(entry.key().clone());
             }
         }
         let mut changes = Changes::default();
         for path in &touched {
-            let Some(mut known) = self.files.get_mut(path) else { continue };
+            let Some(mut entry) = self.entries.get_mut(path) else { continue };
+            let Some(known) = &mut entry.contents else { continue };
             let current = self.disk.read(path).map_err(|error| error.kind());
             match (&*known, &current) {
                 (known, current) if known == current => {}
@@ -75,11 +76,8 @@ impl DiskCache {
         }
         if changes.rearranged || self.is_rearranged(&touched) {
             changes.rearranged = true;
-            // Stamps go first: an answer that arrives meanwhile must not be left without one.
-            self.stamps.clear();
-            self.files.clear();
-            self.listings.clear();
-            self.links.clear();
+            // These go first: a walk that ends meanwhile must not be left without its stamps.
+            self.entries.clear();
             self.walks.clear();
         }
         changes
@@ -88,15 +86,19 @@ impl DiskCache {
     fn is_rearranged(&self, touched: &FxHashSet<PathBuf>) -> bool {
         let nearby: FxHashSet<_> = touched.iter().flat_map(|it| it.ancestors().take(2)).collect();
         let is_outdated = |path: &Path| {
-            differs(&self.listings, path, || self.disk.list(path))
-                || differs(&self.links, path, || self.disk.canonicalize(path))
+            self.entries.get(path).is_some_and(|entry| {
+                differs(&entry.listing, || self.disk.list(path))
+                    || differs(&entry.real_path, || self.disk.canonicalize(path))
+            })
         };
         if nearby.into_iter().any(is_outdated) {
             return true;
         }
         // Writing to a file that was known already cannot change the outcome of a walk, unless
         // the walk went by it.
-        let is_news = |path: &&PathBuf| !self.files.get(*path).is_some_and(|file| file.is_ok());
+        let is_news = |path: &&PathBuf| {
+            !self.entries.get(*path).is_some_and(|entry| matches!(entry.contents, Some(Ok(_))))
+        };
         let news: Vec<_> = touched.iter().filter(is_news).collect();
         let walks: Vec<_> =
             self.walks.iter().map(|it| (it.key().clone(), it.value().clone())).collect();
@@ -109,40 +111,43 @@ impl DiskCache {
     }
 
     fn walk_and_track(&self, dir: &Path) -> Walk {
-        self.track(dir);
+        self.entry(dir);
         let walk = self.disk.walk(dir);
-        walk.consulted.iter().for_each(|path| self.track(path));
+        walk.consulted.iter().for_each(|path| _ = self.entry(path));
         walk
     }
 
     fn remember<T: Clone>(
         &self,
-        answers: &ByPath<Answer<T>>,
         path: &Path,
+        field: fn(&mut Entry) -> &mut Answer<T>,
         ask: impl FnOnce() -> io::Result<T>,
     ) -> io::Result<T> {
-        if let Some(answer) = answers.get(path) {
-            return Ok(answer.clone()?);
-        }
-        let answer = answers.entry(path.to_owned()).or_insert_with(|| {
-            self.track(path);
-            ask().map_err(|error| error.kind())
+        let mut entry = self.entry(path);
+        // Most of the files that Terraform looks for are not there.
+        let is_missing = entry.stamp == Err(io::ErrorKind::NotFound);
+        let answer = field(&mut entry).get_or_insert_with(|| {
+            if is_missing { Err(io::ErrorKind::NotFound) } else { ask().map_err(|it| it.kind()) }
         });
         Ok(answer.clone()?)
     }
 
-    fn track(&self, path: &Path) {
-        self.stamps.entry(path.to_owned()).or_insert_with(|| stamp(path));
+    fn entry(&self, path: &Path) -> RefMut<'_, PathBuf, Entry> {
+        if let Some(entry) = self.entries.get_mut(path) {
+            return entry;
+        }
+        let blank = || Entry { stamp: stamp(path), contents: None, listing: None, real_path: None };
+        self.entries.entry(path.to_owned()).or_insert_with(blank)
     }
 }
 
 impl System for DiskCache {
     fn read(&self, path: &Path) -> io::Result<Arc<[u8]>> {
-        self.remember(&self.files, path, || self.disk.read(path))
+        self.remember(path, |it| &mut it.contents, || self.disk.read(path))
     }
 
     fn list(&self, dir: &Path) -> io::Result<Arc<[DirEntry]>> {
-        self.remember(&self.listings, dir, || self.disk.list(dir))
+        self.remember(dir, |it| &mut it.listing, || self.disk.list(dir))
     }
 
     fn walk(&self, dir: &Path) -> Walk {
@@ -151,7 +156,7 @@ impl System for DiskCache {
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        self.remember(&self.links, path, || self.disk.canonicalize(path))
+        self.remember(path, |it| &mut it.real_path, || self.disk.canonicalize(path))
     }
 
     fn env(&self, name: &str) -> Option<String> {
@@ -164,16 +169,12 @@ impl System for DiskCache {
 }
 
 pub(crate) fn stamp(path: &Path) -> Stamp {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.modified().ok()?, metadata.len(), metadata.permissions()))
+    let stamp = fs::metadata(path).and_then(|it| Ok((it.modified()?, it.len(), it.permissions())));
+    stamp.map_err(|error| error.kind())
 }
 
-fn differs<T: PartialEq>(
-    answers: &ByPath<Answer<T>>,
-    path: &Path,
-    ask: impl FnOnce() -> io::Result<T>,
-) -> bool {
-    answers.get(path).is_some_and(|known| *known != ask().map_err(|error| error.kind()))
+fn differs<T: PartialEq>(answer: &Answer<T>, ask: impl FnOnce() -> io::Result<T>) -> bool {
+    answer.as_ref().is_some_and(|known| *known != ask().map_err(|error| error.kind()))
 }
 
 fn is_visible_under(dir: &Path, path: &Path) -> bool {

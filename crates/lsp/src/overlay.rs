@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -18,6 +17,8 @@ pub(crate) struct Overlay {
     pub(crate) documents: BTreeMap<PathBuf, Arc<Document>>,
     /// For whoever reads an open file by another name.
     by_real_path: BTreeMap<PathBuf, Arc<Document>>,
+    /// The real paths of those that have no file yet.
+    unsaved: Vec<PathBuf>,
     disk: Arc<DiskCache>,
     pub(crate) links: Arc<Links>,
 }
@@ -30,9 +31,12 @@ impl Overlay {
         links: Arc<Links>,
     ) -> Overlay {
         let with_real_path = |it: &Arc<Document>| (paths::real(&*disk, &it.path), it.clone());
+        let by_real_path: BTreeMap<_, _> = buffers.iter().map(with_real_path).collect();
+        let unsaved = by_real_path.keys().filter(|path| disk.canonicalize(path).is_err());
         Overlay {
             documents: buffers.iter().map(|it| (it.path.clone(), it.clone())).collect(),
-            by_real_path: buffers.iter().map(with_real_path).collect(),
+            unsaved: unsaved.cloned().collect(),
+            by_real_path,
             disk,
             links,
         }
@@ -60,12 +64,8 @@ impl Overlay {
 
     /// The buffers at any depth under `dir` that have no file yet, relative to it.
     fn unsaved_under(&self, dir: &Path) -> impl Iterator<Item = &Path> {
-        let dir = self.real(dir);
-        let following = self.by_real_path.range((Bound::Excluded(dir.clone()), Bound::Unbounded));
-        following
-            .map_while(move |(path, _)| Some((path, path.strip_prefix(&dir).ok()?)))
-            .filter(|(path, _)| self.disk.canonicalize(path).is_err())
-            .map(|(_, relative)| relative)
+        let inside = self.unsaved.iter().filter_map(|path| path.strip_prefix(self.real(dir)).ok());
+        inside.filter(|relative| !relative.as_os_str().is_empty())
     }
 }
 
@@ -103,15 +103,16 @@ impl System for Overlay {
     fn walk(&self, dir: &Path) -> Walk {
         let mut walk = self.disk.walk(dir);
         // A saved file that the walk left out is hidden or ignored, and opening it changes nothing.
-        walk.files.extend(self.unsaved_under(dir).map(|path| dir.join(path)));
-        walk.files.sort();
+        for path in self.unsaved_under(dir).map(|path| dir.join(path)) {
+            let index = walk.files.partition_point(|it| *it < path);
+            walk.files.insert(index, path);
+        }
         walk
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
         self.disk.canonicalize(path).or_else(|error| {
-            let is_unsaved =
-                self.buffer(path).is_some() || self.unsaved_under(path).next().is_some();
+            let is_unsaved = self.unsaved.iter().any(|it| it.starts_with(self.real(path)));
             if is_unsaved { Ok(self.real(path)) } else { Err(error) }
         })
     }

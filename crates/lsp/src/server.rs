@@ -311,6 +311,7 @@ impl Server {
         &self,
         request: impl FnOnce(&Snapshot) -> T + Send + 'static,
     ) -> Result<T> {
+        let _under_way = self.worker.begin_request();
         let snapshot = self.session.lock().snapshot();
         let answer = tokio::task::spawn_blocking(move || request(&snapshot));
         answer.await.map_err(|_panic| Error::internal_error())

@@ -187,6 +187,10 @@ impl Session {
         self.latest.insert(Arc::new(snapshot)).clone()
     }
 
+    pub(crate) fn has_buffers(&self) -> bool {
+        !self.buffers.is_empty()
+    }
+
     pub(crate) fn is_current(&self, snapshot: &Snapshot) -> bool {
         snapshot.revision == self.revision
     }

@@ -4,7 +4,7 @@ use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
-use std::{env, thread};
+use std::{fs, thread};
 
 use serde_json::{Value, json};
 use tfcond_analysis::{DirEntry, MemorySystem, System, Walk};
@@ -45,11 +45,17 @@ impl System for Faulty {
 
 #[test]
 fn a_panic_costs_one_result() {
-    let root = env::temp_dir().join("tfcond-in-memory");
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path();
     let uri = |name: &str| Url::from_file_path(root.join(name)).unwrap();
     let mut files = MemorySystem::default();
-    files.write(root.join("a/fatal.tf"), "");
-    files.write(root.join("b/main.tf"), "locals {");
+    for (name, text) in [("a/fatal.tf", ""), ("b/main.tf", "locals {")] {
+        let path = root.join(name);
+        // The server looks on the real disk for whether a path is there.
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, text).unwrap();
+        files.write(path, text);
+    }
     let ((input, mut to_server), (from_server, output)) =
         (io::pipe().unwrap(), io::pipe().unwrap());
     thread::spawn(|| {

@@ -6,6 +6,7 @@
 mod background;
 mod cache_watch;
 mod judged;
+mod precedence;
 mod roots;
 
 use std::mem;
@@ -13,6 +14,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tfcond_analysis::{Analysis, Role, SETTINGS_FILE, STACK_BYTES};
@@ -21,12 +23,17 @@ use tokio::sync::oneshot;
 use self::background::{Background, Outcome, Probed, Task};
 use self::cache_watch::CacheWatch;
 use self::judged::Judged;
+use self::precedence::{Precedence, RequestGuard};
 use self::roots::Roots;
 use crate::disk_cache::DiskCache;
 use crate::progress::Progress;
 use crate::publisher::Publisher;
 use crate::session::Session;
 use crate::snapshot::Snapshot;
+
+/// An editor opens a file right after it has started the server. That file comes first, and a search
+/// of the workspace that began before it would have to be repeated.
+const WAIT_FOR_FIRST_FILE: Duration = Duration::from_millis(100);
 
 pub(crate) enum Event {
     Initialized {
@@ -44,12 +51,19 @@ pub(crate) enum Event {
 }
 
 #[derive(Clone)]
-pub(crate) struct WorkerHandle(mpsc::Sender<Event>);
+pub(crate) struct WorkerHandle {
+    events: mpsc::Sender<Event>,
+    precedence: Arc<Precedence>,
+}
 
 impl WorkerHandle {
     pub(crate) fn send(&self, event: Event) {
         // After `Stop` there is nobody left to tell.
-        _ = self.0.send(event);
+        _ = self.events.send(event);
+    }
+
+    pub(crate) fn begin_request(&self) -> RequestGuard {
+        self.precedence.begin_request()
     }
 }
 
@@ -59,12 +73,14 @@ pub(crate) fn spawn(
     publisher: Publisher,
 ) -> WorkerHandle {
     let (sender, events) = mpsc::channel();
+    let precedence = Arc::new(Precedence::default());
     let worker = Worker {
         session,
         cache_watch: CacheWatch::new(disk.uncached()),
         disk,
         publisher,
-        background: Background::spawn(sender.clone()),
+        background: Background::spawn(sender.clone(), precedence.clone()),
+        precedence: precedence.clone(),
         roots: Roots::default(),
         suspects: None,
         needs_search: false,
@@ -75,7 +91,7 @@ pub(crate) fn spawn(
         waiting: Vec::new(),
     };
     spawn_thread("worker", move || worker.run(&events));
-    WorkerHandle(sender)
+    WorkerHandle { events: sender, precedence }
 }
 
 struct Worker {
@@ -84,6 +100,7 @@ struct Worker {
     cache_watch: CacheWatch,
     publisher: Publisher,
     background: Background,
+    precedence: Arc<Precedence>,
     roots: Roots,
     /// Set when the disk needs another look.
     suspects: Option<Vec<PathBuf>>,
@@ -99,8 +116,9 @@ struct Worker {
 
 impl Worker {
     fn run(mut self, events: &mpsc::Receiver<Event>) {
-        while let Some(first) = self.cache_watch.next_event(events) {
-            for event in [first].into_iter().chain(events.try_iter()) {
+        let mut pending = self.opening_events(events);
+        loop {
+            for event in pending.into_iter().chain(events.try_iter()) {
                 match event {
                     Event::Stop => return,
                     Event::SessionChanged => {}
@@ -127,7 +145,21 @@ impl Worker {
                 self.publisher.log_error("tfcond failed to update its diagnostics".to_owned());
                 self.waiting.clear();
             }
+            let Some(next) = self.cache_watch.next_event(events) else { return };
+            pending = vec![next];
         }
+    }
+
+    /// Those until a file is open, somebody waits for us, or there is a pause.
+    fn opening_events(&self, events: &mpsc::Receiver<Event>) -> Vec<Event> {
+        let mut opening = Vec::from_iter(events.recv());
+        while !matches!(opening.last(), Some(Event::TellWhenIdle(_) | Event::Stop))
+            && !self.session.lock().has_buffers()
+            && let Ok(event) = events.recv_timeout(WAIT_FOR_FIRST_FILE)
+        {
+            opening.push(event);
+        }
+        opening
     }
 
     /// Every name that analysis may have for the editor's `paths`.
@@ -183,6 +215,7 @@ impl Worker {
         if let Some(diagnostics) = catch_panic(preview).flatten() {
             self.publisher.publish(snapshot, [(file.into(), diagnostics)].into());
         }
+        self.precedence.give_way();
     }
 
     fn start_in_background(&mut self, snapshot: &Arc<Snapshot>) {

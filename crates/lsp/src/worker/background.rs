@@ -9,6 +9,7 @@ use std::sync::{Arc, mpsc};
 use tfcond_analysis::Judgement;
 
 use super::judged::Judged;
+use super::precedence::Precedence;
 use super::{Event, catch_panic, spawn_thread};
 use crate::snapshot::Snapshot;
 
@@ -37,10 +38,11 @@ pub(super) struct Background {
 }
 
 impl Background {
-    pub(super) fn spawn(events: mpsc::Sender<Event>) -> Background {
+    pub(super) fn spawn(events: mpsc::Sender<Event>, precedence: Arc<Precedence>) -> Background {
         let (tasks, receiver) = mpsc::channel::<(Task, Arc<Snapshot>)>();
         spawn_thread("background", move || {
             for (task, snapshot) in receiver {
+                precedence.give_way();
                 _ = events.send(Event::Finished(perform(task, &snapshot)));
             }
         });

@@ -17,14 +17,14 @@ const INTERVAL: Duration = Duration::from_secs(1);
 pub(super) struct CacheWatch {
     /// `None` where the user has no cache folder.
     index: Option<PathBuf>,
-    stamp: Stamp,
+    stamp: Option<Stamp>,
     next_look: Instant,
 }
 
 impl CacheWatch {
     pub(super) fn new(disk: &dyn System) -> CacheWatch {
         let index = ModuleCache::find(disk).map(|cache| cache.index_dir());
-        let stamp = index.as_deref().and_then(stamp);
+        let stamp = index.as_deref().map(stamp);
         CacheWatch { index, stamp, next_look: Instant::now() + INTERVAL }
     }
 
@@ -47,7 +47,7 @@ impl CacheWatch {
             return false;
         }
         self.next_look = Instant::now() + INTERVAL;
-        let current = self.index.as_deref().and_then(stamp);
+        let current = self.index.as_deref().map(stamp);
         let has_changed = current != self.stamp;
         self.stamp = current;
         has_changed

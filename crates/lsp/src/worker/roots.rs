@@ -19,7 +19,7 @@ const SMALLEST_BATCH: usize = 8;
 #[derive(Default)]
 pub(super) struct Roots {
     /// Those found in the workspace folders.
-    workspace: FxHashSet<Arc<Path>>,
+    workspace: Vec<PathBuf>,
     /// The open files, and the root of each that has one.
     open: BTreeMap<Arc<Path>, Option<Arc<Path>>>,
     /// The roots that read each open file, so that no keystroke has to search for them.
@@ -38,8 +38,10 @@ pub(super) struct Roots {
 
 impl Roots {
     pub(super) fn set_workspace(&mut self, roots: Vec<PathBuf>) {
-        self.workspace = roots.into_iter().map(Arc::from).collect();
-        self.match_wanted();
+        if self.workspace != roots {
+            self.workspace = roots;
+            self.match_wanted();
+        }
     }
 
     pub(super) fn follow_open_files(&mut self, snapshot: &Snapshot) {
@@ -71,12 +73,13 @@ impl Roots {
     }
 
     fn note_reads(&mut self, judged: &Judged) {
-        for readers in self.readers.values_mut() {
-            readers.remove(&judged.root);
-        }
-        for file in judged.judgement.iter().flat_map(|it| it.files_read()) {
-            if let Some(readers) = self.readers.get_mut(file) {
+        for (file, readers) in &mut self.readers {
+            let is_own = self.open.get(file).is_some_and(|own| own.as_ref() == Some(&judged.root));
+            // Asking it here also spares the next request from having its files gathered.
+            if is_own || judged.judgement.as_ref().is_some_and(|it| it.reads(file)) {
                 readers.insert(judged.root.clone());
+            } else {
+                readers.remove(&judged.root);
             }
         }
     }
@@ -260,8 +263,8 @@ impl Roots {
 
     /// Forgets the roots that have gone, and queues the new ones.
     fn match_wanted(&mut self) {
-        let wanted: FxHashSet<_> =
-            self.workspace.iter().chain(self.open.values().flatten()).cloned().collect();
+        let found = self.workspace.iter().map(|root| Arc::from(root.as_path()));
+        let wanted: FxHashSet<_> = found.chain(self.open.values().flatten().cloned()).collect();
         let gone = self.judged.extract_if(.., |root, _| !wanted.contains(root)).collect_vec();
         gone.into_iter().for_each(|(_, judged)| self.forget(judged));
         self.outdated.retain(|root| wanted.contains(root));
