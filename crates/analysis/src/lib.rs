@@ -111,8 +111,7 @@ impl Analysis {
 
     /// The folders under `dir` that hold a module or a Terragrunt unit, sorted.
     pub fn roots_under(&self, dir: &Path) -> Vec<PathBuf> {
-        let reader = self.snapshot.reader();
-        tfcond_terragrunt::roots_under(&reader, dir, reader.roots_under(dir))
+        tfcond_terragrunt::roots_under(&self.snapshot.reader(), dir)
     }
 
     /// The roots that take `file` as a var file.
@@ -169,20 +168,27 @@ impl Analysis {
     /// The root around `file`, then those that read it when they were last judged: first
     /// those in which one of its rules failed.
     pub fn roots_reading(&self, file: &Path) -> Vec<PathBuf> {
+        self.first_roots_reading(file, usize::MAX)
+    }
+
+    fn first_roots_reading(&self, file: &Path, most: usize) -> Vec<PathBuf> {
         let own = self.root_of(file);
         let judgements = self.judgements.lock();
         let others =
             judgements.values().filter(|it| Some(&it.root) != own.as_ref() && it.reads(file));
-        let others = others.map(|it| (!it.has_failure_in(file), &it.root)).sorted_unstable();
-        own.into_iter().chain(others.map(|(_, root)| root.clone())).collect()
+        let others = others.map(|it| (!it.has_failure_in(file), &it.root));
+        let others = others.k_smallest(most.min(judgements.len())).map(|(_, root)| root.clone());
+        own.into_iter().chain(others).take(most).collect()
     }
 
     fn root(&self, reader: &Reader, dir: &Path) -> Arc<Root> {
-        let judgement = self.judgements.lock().get(dir).cloned();
-        match judgement {
-            Some(judgement) if self.is_current(&judgement) => judgement.loaded.clone(),
-            _ => Arc::new(self.load(reader, dir)),
-        }
+        self.judged_root(dir).unwrap_or_else(|| Arc::new(self.load(reader, dir)))
+    }
+
+    /// As it was loaded for its last judgement, if that is current.
+    fn judged_root(&self, dir: &Path) -> Option<Arc<Root>> {
+        let judgement = self.judgements.lock().get(dir).cloned()?;
+        self.is_current(&judgement).then(|| judgement.loaded.clone())
     }
 
     fn load(&self, reader: &Reader, dir: &Path) -> Root {

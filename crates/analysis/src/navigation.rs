@@ -65,7 +65,7 @@ impl Analysis {
             return Vec::new();
         }
         let mut rules = Vec::new();
-        for dir in self.roots_reading(file).iter().take(MOST_ROOTS) {
+        for dir in &self.first_roots_reading(file, MOST_ROOTS) {
             let reader = self.snapshot.reader();
             let root = self.root(&reader, dir);
             // A focus decides what is judged, and not what reads a value.

@@ -1,11 +1,12 @@
 //! The lazy evaluations that answer an editor's request.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use tfcond_model::{Evaluation, Instance, Role};
+use tfcond_model::{Evaluation, Instance, Role, Root};
 
-use crate::Analysis;
 use crate::position::Position;
+use crate::{Analysis, ScenarioFocus};
 
 pub(crate) const MOST_ROOTS: usize = 8;
 
@@ -14,7 +15,7 @@ impl Analysis {
     /// visit them all.
     pub(crate) fn each_evaluation(&self, file: &Path, mut visit: impl FnMut(&Evaluation)) -> bool {
         const MOST_SCENARIOS: usize = 40;
-        let dirs = self.roots_reading(file);
+        let dirs = self.first_roots_reading(file, MOST_ROOTS + 1);
         let mut visited = 0;
         for dir in dirs.iter().take(MOST_ROOTS) {
             let reader = self.snapshot.reader();
@@ -39,13 +40,10 @@ impl Analysis {
         let file = &position.site.file.path;
         // The units that share a wrapper's file have different modules.
         if position.role() == Role::Wrapper {
-            let dirs = self.roots_reading(file);
-            return dirs
-                .iter()
-                .take(MOST_ROOTS)
-                .find_map(|it| self.ask_in(it, position, &question));
+            let dirs = self.first_roots_reading(file, MOST_ROOTS);
+            return dirs.iter().find_map(|it| self.ask_in(it, position, &question));
         }
-        let dir = self.root_of(file).or_else(|| self.roots_reading(file).into_iter().next())?;
+        let dir = self.root_of(file).or_else(|| self.first_roots_reading(file, 1).pop())?;
         self.ask_in(&dir, position, question)
     }
 
@@ -57,13 +55,36 @@ impl Analysis {
     ) -> Option<T> {
         const MOST_SCENARIOS: usize = 10;
         let reader = self.snapshot.reader();
-        let root = self.root(&reader, dir);
-        let evaluate = |scenario| Evaluation::new(&reader, &root, scenario);
-        let evaluations = self.settings.scenarios(&root).map(evaluate);
-        let mut relevant = evaluations.filter(|it| !position.instances(it).is_empty()).peekable();
-        if relevant.peek().is_none() {
-            return question(evaluate(root.scenarios.first()?).root_instance());
-        }
-        relevant.take(MOST_SCENARIOS).find_map(|it| question(*position.instances(&it).first()?))
+        let is_relevant = |evaluation: &Evaluation| !position.instances(evaluation).is_empty();
+        // `None` if the position is in no scenario.
+        let answer_of = |root: &Root| {
+            let evaluations =
+                self.settings.scenarios(root).map(|it| Evaluation::new(&reader, root, it));
+            let mut relevant = evaluations.filter(is_relevant).take(MOST_SCENARIOS).peekable();
+            relevant.peek()?;
+            Some(relevant.find_map(|it| question(*position.instances(&it).first()?)))
+        };
+        let root = match self.judged_root(dir) {
+            Some(root) => root,
+            None => {
+                // Plans come first, and loading the runs evaluates them.
+                let root = self.load_with(&reader, dir, |root| root);
+                if !root.test_files.is_empty()
+                    && !self.may_pick_scenario()
+                    && let Some(Some(answer)) = answer_of(&root)
+                {
+                    return Some(answer);
+                }
+                Arc::new(root.with_test_runs(&reader, &self.settings.working_dir))
+            }
+        };
+        answer_of(&root).unwrap_or_else(|| {
+            question(Evaluation::new(&reader, &root, root.scenarios.first()?).root_instance())
+        })
+    }
+
+    /// Whether the settings may name the one scenario to look at, which can be any run.
+    fn may_pick_scenario(&self) -> bool {
+        self.settings.scenario.is_some() || self.settings.focus != ScenarioFocus::default()
     }
 }

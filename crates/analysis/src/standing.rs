@@ -124,11 +124,6 @@ impl Judgement {
         self.loaded.scenarios.iter().any(|scenario| scenario.name == name)
     }
 
-    /// The files whose contents it rests on.
-    pub fn files_read(&self) -> impl Iterator<Item = &Path> {
-        self.reads.files()
-    }
-
     /// Whether it is judged with var files, so that nobody expects `default` to have all its inputs.
     pub fn has_idle_default(&self) -> bool {
         let mut judged = self.settings.scenarios(&self.loaded);

@@ -9,6 +9,7 @@ mod keystrokes;
 mod limits;
 mod noise;
 mod releases;
+mod repository;
 mod resources;
 mod rules;
 mod runs;

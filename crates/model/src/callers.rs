@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use tfcond_eval::Dialect;
 
 use crate::Reader;
-use crate::paths::join;
+use crate::layout::local_calls;
 
 /// For each module's folder, those of the modules that call it.
 type Callers = FxHashMap<PathBuf, Vec<PathBuf>>;
@@ -31,9 +30,8 @@ pub(crate) fn callers_of(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
 fn callers_under(reader: &Reader, top: &Path) -> Callers {
     let mut callers = Callers::default();
     for dir in reader.roots_under(top) {
-        let module = reader.module(&dir, Dialect::OpenTofu);
-        for source in module.calls.values().filter_map(|call| call.local_source()) {
-            callers.entry(join(&dir, source)).or_default().push(dir.clone());
+        for callee in local_calls(reader, &dir) {
+            callers.entry(callee).or_default().push(dir.clone());
         }
     }
     callers

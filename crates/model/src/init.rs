@@ -91,6 +91,10 @@ impl InitState {
         })
     }
 
+    pub(crate) fn has_modules(&self) -> bool {
+        !self.modules.is_empty()
+    }
+
     pub(crate) fn has_module_in(&self, dir: &Path) -> bool {
         self.modules.values().any(|module| module.dir == dir)
     }

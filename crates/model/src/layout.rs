@@ -18,7 +18,7 @@ use itertools::Itertools;
 use self::inventory::Inventory;
 pub(crate) use self::naming::{is_sample, spellings_of, stem};
 use self::other_tools::Tool;
-pub(crate) use self::outline::fits;
+pub(crate) use self::outline::{fits, local_calls};
 use self::pairing::Pairings;
 pub(crate) use self::pairing::{Deployment, FolderInputs, Stray};
 use crate::{Reader, Role, System, Walk};
@@ -52,7 +52,7 @@ impl Reader<'_> {
         roots.dedup();
         roots.retain(|root| !self.project(root).excludes(root));
         // Roots are judged in parallel, and each thread would otherwise make an index of its own.
-        roots.iter().for_each(|root| _ = self.inputs_for(root));
+        roots.iter().for_each(|root| _ = self.index_for(root));
         roots
     }
 
@@ -86,6 +86,10 @@ impl Reader<'_> {
     pub(crate) fn inputs_for(&self, dir: &Path) -> Arc<FolderInputs> {
         let dir = dir.to_owned();
         self.distill(move |reader| {
+            // Pairing reads every module of the repository, which an opened file should not wait for.
+            if inventory::is_beyond_var_files(reader, &dir) {
+                return Arc::default();
+            }
             reader.index_for(&dir).pairings.by_folder.get(&dir).cloned().unwrap_or_default()
         })
     }

@@ -8,9 +8,12 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 use tfcond_eval::Dialect;
+use tfcond_syntax::Block;
 
-use crate::role::is_loaded_by;
-use crate::{Caveat, Diagnostic, Location, Module, Reader, Role, SourceFile, System, artefacts};
+use crate::role::{TofuFiles, is_loaded_by, is_opentofu};
+use crate::{
+    Caveat, Diagnostic, Located, Location, Module, Reader, Role, SourceFile, System, artefacts,
+};
 
 impl SourceFile {
     /// The file that `text` would be if it were written to `path`.
@@ -77,10 +80,31 @@ impl Reader<'_> {
                 Some(_) => names.iter().map(|name| load(self, name)).collect(),
                 None => self.in_parallel(&names, load),
             };
-            let mut module = Module::new(dir, files, dialect);
+            let mut module = Module::new(dir, files, dialect, &outdated.unwrap_or_default());
             allow_for_generated_file(self, &mut module);
             Arc::new(module)
         })
+    }
+
+    /// The module in `dir`, where it is not known which program it is for. OpenTofu loads the most,
+    /// but where that comes to the same, most roots have Terraform's at hand anyway.
+    pub fn likely_module(&self, dir: &Path) -> Arc<Module> {
+        let is_same = TofuFiles::among(&self.list(dir).unwrap_or_default(), Role::Configuration)
+            != TofuFiles::Lone
+            && self.has_only_settings_for_opentofu(dir);
+        self.module(dir, if is_same { Dialect::Terraform } else { Dialect::OpenTofu })
+    }
+
+    /// As when `versions.tofu` only gives OpenTofu its own `required_version`.
+    pub(crate) fn has_only_settings_for_opentofu(&self, dir: &Path) -> bool {
+        let entries = self.list(dir).unwrap_or_default();
+        let own =
+            entries.iter().filter(|it| is_opentofu(&it.name) && it.has_role(Role::Configuration));
+        let mut files =
+            own.filter_map(|it| self.file(&dir.join(&it.name), Role::Configuration).ok());
+        let is_settings =
+            |block: Located<Block>| matches!(&*block.kind.text, "terraform" | "language");
+        files.all(|file| file.blocks().all(is_settings))
     }
 
     /// Whether `dir` holds any configuration file.

@@ -17,6 +17,8 @@ mod secrecy;
 mod settings;
 mod sources;
 pub(crate) mod test_language;
+#[cfg(test)]
+mod tests;
 mod variable;
 
 use std::path::{Path, PathBuf};
@@ -36,8 +38,8 @@ pub use self::output::Output;
 pub use self::resolve::iterator_name;
 pub use self::resource::{Repeat, Resource};
 pub use self::rule::{Rule, RuleKind};
-use self::schema::Checker;
-pub(crate) use self::secrecy::SECRECY_FLAGS;
+use self::schema::{Checker, SoundBlocks};
+pub(crate) use self::secrecy::{SECRECY_FLAGS, SecretStarts};
 pub(crate) use self::settings::BUILT_IN_PROVIDER;
 pub(crate) use self::variable::constant;
 pub use self::variable::{Rejection, Variable};
@@ -76,6 +78,8 @@ pub struct Module {
     pub features: Vec<(Feature, Location)>,
     /// Its features and those of its functions, once asked for.
     pub(crate) needs: OnceLock<Vec<Feature>>,
+    /// Where the search for secrets starts in it, once asked for.
+    pub(crate) secret_starts: OnceLock<SecretStarts>,
     /// The indexes of its calls, each after those whose outputs it reads.
     pub(crate) call_order: Vec<usize>,
     pub imports: Vec<Located<Block>>,
@@ -87,9 +91,14 @@ pub struct Module {
     pub(crate) blocked_moves: Vec<Diagnostic>,
     /// An edge leads from a symbol to each one that it waits for. A variable waits for what its
     /// validations read.
-    pub(crate) graph: cycles::Graph<Symbol>,
-    /// Kept if the called modules decide whether there is a cycle.
-    unsettled_waits: Option<cycles::Waits>,
+    pub(crate) graph: Arc<cycles::Graph<Symbol>>,
+    /// The same in more detail.
+    waits: cycles::Waits,
+    /// The graph has one, which Terraform may or may not mind.
+    has_cycle: bool,
+    /// The called modules decide whether it does.
+    may_cycle_through_calls: bool,
+    sound_blocks: SoundBlocks,
     has_unreadable_file: bool,
     /// A wrapper adds files that we do not have.
     is_partial: bool,
@@ -114,13 +123,15 @@ pub enum Symbol {
 }
 
 impl Module {
-    /// The module that `files` make together, each parsed or else the reason why not.
+    /// The module that `files` make together, each parsed or else the reason why not. What its
+    /// `earlier` version made of a block that is still there is not worked out again.
     pub(crate) fn new(
         dir: &Path,
         files: Vec<Result<Arc<SourceFile>, Diagnostic>>,
         dialect: Dialect,
+        earlier: &Module,
     ) -> Module {
-        Module::default().with_files(dir, files, dialect)
+        Module::default().with_files(dir, files, dialect, earlier)
     }
 
     /// The same where there are more files, which may declare anything.
@@ -128,8 +139,13 @@ impl Module {
         dir: &Path,
         files: Vec<Result<Arc<SourceFile>, Diagnostic>>,
         dialect: Dialect,
+        earlier: &Module,
     ) -> Module {
-        Module { is_partial: true, ..Module::default() }.with_files(dir, files, dialect)
+        Module { is_partial: true, ..Module::default() }.with_files(dir, files, dialect, earlier)
+    }
+
+    pub(crate) fn empty(dir: &Path) -> Module {
+        Module { dir: dir.to_owned(), ..Module::default() }
     }
 
     fn with_files(
@@ -137,28 +153,41 @@ impl Module {
         dir: &Path,
         files: Vec<Result<Arc<SourceFile>, Diagnostic>>,
         dialect: Dialect,
+        earlier: &Module,
     ) -> Module {
         let (files, problems): (Vec<_>, Vec<_>) = files.into_iter().partition_result();
         let mut module = Module { dir: dir.to_owned(), files, problems, ..self };
+        module.reserve_like(earlier);
         module.has_unreadable_file = !module.problems.is_empty();
         module.problems.extend(module.files.iter().flat_map(SourceFile::syntax_problems));
         let mut checker = Checker::default();
-        module.files.iter().for_each(|file| checker.file(file, &language::CONFIGURATION));
+        for file in &module.files {
+            checker.file_after(file, &language::CONFIGURATION, &earlier.sound_blocks);
+        }
         settings::read(&mut module, &mut checker);
         module.provider_blocks = module.blocks_of("provider");
         for definition in definition::collect(&mut module, dialect) {
-            lower::declare(&mut module, &definition, dialect, &mut checker);
+            lower::declare(&mut module, earlier, &definition, dialect, &mut checker);
         }
         secrecy::doubt_redeclared(&mut module);
         moves::read(&mut module, &mut checker);
-        let waits = resolve::references(&mut module, &mut checker);
+        resolve::references(&mut module, earlier, &mut checker);
         sources::check(&module, dialect, &mut checker);
         module.problems.extend(checker.problems);
         module.features = checker.features;
-        cycles::find(&mut module, waits);
-        module.call_order = cycles::call_order(&module);
+        module.sound_blocks = checker.sound_blocks;
+        cycles::connect(&mut module, earlier);
+        cycles::find(&mut module);
         module.rules.iter_mut().for_each(|rule| rule.refuse_if_irrelevant(&module.variables));
         module
+    }
+
+    fn reserve_like(&mut self, other: &Module) {
+        self.variables.reserve(other.variables.len());
+        self.locals.reserve(other.locals.len());
+        self.resources.reserve(other.resources.len());
+        self.outputs.reserve(other.outputs.len());
+        self.rules.reserve(other.rules.len());
     }
 
     /// The declaration that `target` names.
@@ -246,9 +275,8 @@ impl Module {
 
     /// The well-formed top-level blocks of a kind, with those of override files last.
     pub(crate) fn blocks_of(&self, kind: &str) -> Vec<Located<Block>> {
-        let blocks = self.files.iter().flat_map(SourceFile::blocks);
-        let mut blocks: Vec<_> =
-            blocks.filter(|it| it.kind.text == kind && language::CONFIGURATION.takes(it)).collect();
+        let blocks = self.files.iter().flat_map(|file| file.blocks_of(kind));
+        let mut blocks: Vec<_> = blocks.filter(|it| language::CONFIGURATION.takes(it)).collect();
         blocks.sort_by_key(definition::is_in_override);
         blocks
     }

@@ -19,7 +19,7 @@ pub use self::format::PrintedProvider;
 pub use self::requirement::ProviderRequirement;
 pub use self::store::SchemaRecord;
 use crate::resolver::{CallTree, Follow, SourceResolver};
-use crate::{InitState, Module, ModuleCache, Reader, Resource, ResourceMode, SourceFile};
+use crate::{InitState, Module, ModuleCache, Reader, Resource, ResourceMode};
 
 /// What a configuration requires, by source. Like Terraform, it has one version of each provider.
 #[derive(Default, Hash)]
@@ -65,23 +65,12 @@ impl Providers {
     /// For a module that is not loaded as a root. It takes the lock file in its own folder.
     pub fn of_module(reader: &Reader, module: &Arc<Module>, dialect: Dialect) -> Providers {
         let init = InitState::load(reader, &module.dir);
-        Providers::find(SourceResolver { reader, dialect, init: Some(&init) }, module, &[])
+        let resolver = SourceResolver { reader, dialect, init: Some(&init) };
+        Providers::find(resolver, &CallTree::walk(resolver, [module.clone()], Follow::Likely))
     }
 
-    /// Those of `root`, of the modules that its tests run, and of all that these call.
-    pub(crate) fn find(
-        resolver: SourceResolver,
-        root: &Arc<Module>,
-        test_files: &[&Arc<SourceFile>],
-    ) -> Providers {
-        let mut tops = vec![root.clone()];
-        for run in test_files.iter().flat_map(|file| file.blocks()) {
-            let blocks = run.body.blocks_of("module");
-            let resolved = blocks.filter_map(|it| resolver.resolve_for_run(&root.dir, it)?.ok());
-            tops.extend(resolved.map(|it| it.module));
-        }
-        let tree = CallTree::walk(resolver, tops, Follow::Likely);
-        let requirements = requirement::collect(&tree, resolver).into_iter();
+    pub(crate) fn find(resolver: SourceResolver, tree: &CallTree) -> Providers {
+        let requirements = requirement::collect(tree, resolver).into_iter();
         Providers(requirements.map(|(source, it)| (source, Arc::new(it))).collect())
     }
 

@@ -7,7 +7,9 @@ mod managers;
 mod needs;
 mod pin;
 
+use std::cell::OnceCell;
 use std::path::Path;
+use std::sync::Arc;
 
 use tfcond_eval::{Dialect, Feature, Release};
 
@@ -16,7 +18,7 @@ use crate::callers::callers_of;
 use crate::resolver::{CallTree, Follow, SourceResolver};
 use crate::{Code, Diagnostic, InitState, Location, Module, Project, Reader};
 
-/// Also reports the settings that name no release.
+/// With the modules that it loads. Also reports the settings that name no release.
 pub(crate) fn detect(
     reader: &Reader,
     dir: &Path,
@@ -24,14 +26,14 @@ pub(crate) fn detect(
     project: &Project,
     init: &InitState,
     problems: &mut Vec<Diagnostic>,
-) -> Release {
-    let detector = Detector { reader, dir, module_dir, project, init };
+) -> (Release, Arc<CallTree>) {
+    let detector = Detector::new(reader, dir, module_dir, project, init);
     let mut choice = detector.choose();
     if let Some(release) = detector.release_of_a_caller(&choice) {
-        return release;
+        return (release, detector.call_tree(release.dialect));
     }
     problems.append(&mut choice.problems);
-    choice.release
+    (choice.release, choice.tree)
 }
 
 /// Looks for the release of the root in `dir`.
@@ -42,16 +44,27 @@ struct Detector<'a> {
     module_dir: &'a Path,
     project: &'a Project,
     init: &'a InitState,
+    terraform_tree: OnceCell<Arc<CallTree>>,
 }
 
 /// A release that a root may be judged for, with the modules that it would load.
 struct Candidate {
     release: Release,
-    tree: CallTree,
+    tree: Arc<CallTree>,
     problems: Vec<Diagnostic>,
 }
 
-impl Detector<'_> {
+impl<'a> Detector<'a> {
+    fn new(
+        reader: &'a Reader,
+        dir: &'a Path,
+        module_dir: &'a Path,
+        project: &'a Project,
+        init: &'a InitState,
+    ) -> Detector<'a> {
+        Detector { reader, dir, module_dir, project, init, terraform_tree: OnceCell::new() }
+    }
+
     fn choose(&self) -> Candidate {
         let dialect = match self.evidence() {
             Evidence::Firm(dialect) => return self.choose_for(dialect),
@@ -80,9 +93,17 @@ impl Detector<'_> {
         Candidate { release, tree, problems }
     }
 
-    fn call_tree(&self, dialect: Dialect) -> CallTree {
-        let resolver = SourceResolver { reader: self.reader, dialect, init: Some(self.init) };
-        CallTree::walk(resolver, [self.reader.module(self.module_dir, dialect)], Follow::Certain)
+    fn call_tree(&self, dialect: Dialect) -> Arc<CallTree> {
+        let walk = || {
+            let resolver = SourceResolver { reader: self.reader, dialect, init: Some(self.init) };
+            let root = self.reader.module(self.module_dir, dialect);
+            Arc::new(CallTree::walk(resolver, [root], Follow::Certain))
+        };
+        match dialect {
+            // It is evidence of the dialect as well.
+            Dialect::Terraform => self.terraform_tree.get_or_init(walk).clone(),
+            Dialect::OpenTofu => walk(),
+        }
     }
 
     /// Every module is judged as a root too, but a child need only suit the roots that call it.
@@ -96,7 +117,7 @@ impl Detector<'_> {
         let reader = self.reader;
         let release_of = |dir: &Path| {
             let (project, init) = (&reader.project(dir), &InitState::load(reader, dir));
-            Detector { reader, dir, module_dir: dir, project, init }.choose().release
+            Detector::new(reader, dir, dir, project, init).choose().release
         };
         callers_of(reader, self.dir).iter().map(|dir| release_of(dir)).find(|it| {
             self.project.dialect.is_none_or(|dialect| dialect == it.dialect)

@@ -49,6 +49,28 @@ impl DirEntry {
     }
 }
 
+/// The files of one folder that only OpenTofu reads, by how much they tell.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum TofuFiles {
+    None,
+    /// Each takes the place of a file for Terraform.
+    Twins,
+    Lone,
+}
+
+impl TofuFiles {
+    pub(crate) fn among(entries: &[DirEntry], role: Role) -> TofuFiles {
+        let kind = |own: &DirEntry| {
+            let has_it_as_twin = |it: &DirEntry| {
+                it.has_role(role) && opentofu_twin(&it.name).as_ref() == Some(&own.name)
+            };
+            if entries.iter().any(has_it_as_twin) { TofuFiles::Twins } else { TofuFiles::Lone }
+        };
+        let own = entries.iter().filter(|it| is_opentofu(&it.name) && it.has_role(role));
+        own.map(kind).max().unwrap_or(TofuFiles::None)
+    }
+}
+
 pub(crate) fn is_override(name: &str) -> bool {
     let stem = without_json(name).rsplit_once('.').map_or(name, |(stem, _)| stem);
     stem == "override" || stem.ends_with("_override")
@@ -81,7 +103,7 @@ pub(crate) fn is_opentofu(name: &str) -> bool {
 }
 
 /// The name of the file that OpenTofu would load in place of this one.
-pub(crate) fn opentofu_twin(name: &str) -> Option<String> {
+fn opentofu_twin(name: &str) -> Option<String> {
     let (stem, suffix) = name.rsplit_once(".tf")?;
     Some(format!("{stem}.tofu{suffix}"))
 }

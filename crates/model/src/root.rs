@@ -29,7 +29,7 @@ pub struct Root {
     pub project: Arc<Project>,
     pub release: Release,
     pub init: InitState,
-    call_tree: CallTree,
+    call_tree: Arc<CallTree>,
     pub providers: Providers,
     /// The default scenario comes first, and test runs last.
     pub scenarios: Vec<Scenario>,
@@ -115,7 +115,8 @@ impl Root {
         problems.extend(project.unused_excludes(reader));
         problems.extend(unreadable_folder(reader, dir));
         let init = InitState::load(reader, dir);
-        let release = release::detect(reader, dir, dir, &project, &init, &mut problems);
+        let (release, call_tree) =
+            release::detect(reader, dir, dir, &project, &init, &mut problems);
         let module = reader.module(dir, release.dialect);
 
         let mut discovery = Discovery {
@@ -158,7 +159,7 @@ impl Root {
             is_evident: module.is_deployable || has_inputs,
             may_have_state: module.has_backend || has_state(reader, dir, &scenarios),
             boundary: reader.boundary(dir),
-            call_tree: callees::find(reader, &module, release.dialect, &init),
+            call_tree,
             module,
             project,
             init,
@@ -177,9 +178,9 @@ impl Root {
 
     /// Fills in what depends on all the modules that it calls.
     fn survey_modules(&mut self, reader: &Reader) {
-        self.secrets = Secrets::find(&self.configuration(reader));
-        let test_files = self.test_files.iter().map(|(file, _)| file).collect_vec();
-        self.providers = Providers::find(self.resolver(reader), &self.module, &test_files);
+        let configuration = self.configuration(reader);
+        let providers = Providers::find(configuration.resolver, &configuration.tree);
+        (self.secrets, self.providers) = (Secrets::find(&configuration), providers);
     }
 
     /// The text at `location`, made safe to show.
@@ -200,6 +201,7 @@ impl Root {
         let mocks = self.mock_files(reader);
         Configuration {
             resolver: self.resolver(reader),
+            tree: self.likely_call_tree(reader),
             dir: &self.module.dir,
             module: &self.module,
             default: &self.scenarios[0],

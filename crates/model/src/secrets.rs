@@ -21,6 +21,7 @@ use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -34,7 +35,7 @@ use self::parts::Parts;
 pub use self::quote::Mask;
 use self::shared::Claims;
 pub use self::shared::SharedSecrets;
-use crate::resolver::{CallTree, Follow, SourceResolver};
+use crate::resolver::{CallTree, SourceResolver};
 use crate::{ConfiguredScenario, Location, Module, Scenario, Site, SourceFile, Variable};
 
 #[derive(Default)]
@@ -55,11 +56,15 @@ pub struct Secrets {
     claims: Claims,
     /// What other roots find secret there besides.
     adopted: Claims,
+    /// One more than the revision of the shared secrets at which that was last seen to be all.
+    complete_before: AtomicU64,
 }
 
 /// All that belongs to one root, and so is searched together.
 pub(crate) struct Configuration<'a> {
     pub(crate) resolver: SourceResolver<'a>,
+    /// Its roots are the modules whose variables var files and tests set.
+    pub(crate) tree: Arc<CallTree>,
     /// Where Terraform runs.
     pub(crate) dir: &'a Path,
     pub(crate) module: &'a Arc<Module>,
@@ -69,21 +74,6 @@ pub(crate) struct Configuration<'a> {
     /// With their mock files.
     pub(crate) test_files: Vec<Arc<SourceFile>>,
     pub(crate) wrapper_files: &'a [Arc<SourceFile>],
-}
-
-impl Configuration<'_> {
-    /// Its roots are the modules whose variables var files and tests set.
-    fn call_tree(&self) -> CallTree {
-        let mut roots = vec![self.module.clone()];
-        for run in self.test_files.iter().flat_map(SourceFile::blocks) {
-            for block in run.body.blocks_of("module") {
-                if let Some(Ok(resolved)) = self.resolver.resolve_for_run(self.dir, block) {
-                    roots.push(resolved.module);
-                }
-            }
-        }
-        CallTree::walk(self.resolver, roots, Follow::Likely)
-    }
 }
 
 impl Secrets {

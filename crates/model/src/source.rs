@@ -94,6 +94,21 @@ impl SourceFile {
         self.syntax.items.iter().filter_map(|item| self.block_of(item))
     }
 
+    pub(crate) fn blocks_of<'a>(
+        self: &'a Arc<Self>,
+        kind: &'a str,
+    ) -> impl Iterator<Item = Located<Block>> {
+        self.syntax.items.iter().filter_map(move |item| match &item.structure {
+            Some(Structure::Block(block)) if block.kind.text == kind => self.block_of(item),
+            _ => None,
+        })
+    }
+
+    /// Their names, as written.
+    pub(crate) fn called_functions(&self) -> impl Iterator<Item = &str> {
+        self.calls().keys().map(SmolStr::as_str)
+    }
+
     /// The top-level blocks that call a function for whose name, as written, `is_wanted` holds.
     pub(crate) fn blocks_calling(
         self: &Arc<Self>,

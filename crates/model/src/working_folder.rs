@@ -99,13 +99,14 @@ impl WorkingFolder {
         files.retain(|name, _| is_loaded_by(dialect, name, &names));
 
         let key = (self.module_dir.clone(), files.clone(), self.is_partial, dialect);
-        reader.memoize(key, |_| {
+        reader.memoize(key, |outdated: Option<Arc<Module>>| {
+            let earlier = outdated.unwrap_or_default();
             let is_partial = self.is_partial || files.values().any(|it| *it == Contents::Unknown);
             let files = files.iter().filter_map(|(name, it)| it.parse(reader, name)).collect();
             if is_partial {
-                return Arc::new(Module::partial(&self.module_dir, files, dialect));
+                return Arc::new(Module::partial(&self.module_dir, files, dialect, &earlier));
             }
-            Arc::new(Module::new(&self.module_dir, files, dialect))
+            Arc::new(Module::new(&self.module_dir, files, dialect, &earlier))
         })
     }
 }

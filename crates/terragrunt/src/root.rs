@@ -20,9 +20,17 @@ use self::source::Findings;
 use self::units::{Site, is_stack_file, is_unit_file};
 use crate::Unit;
 
-/// The folders under `dir` that there is something to say about, sorted: `modules`, the units and
+/// The folders under `dir` that there is something to say about, sorted: the modules, the units and
 /// stacks, and the units elsewhere that complete one of those modules.
-pub fn roots_under(reader: &Reader, dir: &Path, modules: Vec<PathBuf>) -> Vec<PathBuf> {
+pub fn roots_under(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
+    #[derive(Clone)]
+    struct Roots(Vec<PathBuf>);
+
+    reader.memoize(dir.to_owned(), |_| Roots(find_roots(reader, dir))).0
+}
+
+fn find_roots(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
+    let modules = reader.roots_under(dir);
     let mut roots = units::dirs_under(reader, dir);
     let others = modules.iter().filter(|it| roots.binary_search(it).is_err());
     let completers: Vec<_> = others.flat_map(|it| survey::units_completing(reader, it)).collect();
@@ -43,9 +51,7 @@ pub fn root_of(reader: &Reader, file: &Path) -> Option<PathBuf> {
     if Role::of(file) == Role::Variables {
         return survey::units_passing(reader, file).into_iter().next();
     }
-    if Role::of(file) == Role::Configuration
-        && !reader.module(dir, survey::DIALECT).problems.is_empty()
-    {
+    if Role::of(file) == Role::Configuration && !reader.likely_module(dir).problems.is_empty() {
         return survey::units_completing(reader, dir).into_iter().next();
     }
     None
@@ -90,8 +96,7 @@ fn of_module(reader: &Reader, dir: &Path, options: &[CommandInput], working_dir:
         return root;
     }
     // The units report whatever is still wrong once they have added their files.
-    let module = dir.to_owned();
-    if reader.distill(move |reader| survey::units_completing(reader, &module).is_empty()) {
+    if survey::units_completing(reader, dir).is_empty() {
         return root;
     }
     root.emptied()

@@ -12,7 +12,7 @@ use super::outline::{ModuleOutline, VarFileOutline};
 use super::{MAX_VAR_FILE_DEPTH, naming};
 use crate::paths::{file_name, real};
 use crate::role::is_automatic;
-use crate::{Reader, Role, System, Walk};
+use crate::{DirEntry, Reader, Role, System, Walk};
 
 #[derive(Default)]
 pub(super) struct Inventory {
@@ -94,7 +94,6 @@ impl Inventory {
                 continue;
             }
             let inner = dir.strip_prefix(top).unwrap_or(dir);
-            let is_among_modules = inner.iter().any(|name| name == "modules");
             let project = reader.project(dir);
             let configured = project.scenarios_of(dir).iter().flat_map(|it| &it.var_files);
             self.given.extend(configured.map(|(path, _)| (dir.clone(), path.clone())));
@@ -102,7 +101,7 @@ impl Inventory {
                 dir: dir.clone(),
                 outline: outline.clone(),
                 is_library: called.contains(dir) && !outline.has_backend
-                    || is_among_modules && !outline.is_deployable,
+                    || is_among_modules(inner) && !outline.is_deployable,
                 samples: samples_around(dir, top),
                 environment: naming::environment(inner),
                 is_configured: !project.scenarios_of(dir).is_empty(),
@@ -170,6 +169,33 @@ impl ListedFile {
     }
 }
 
+/// Whether it is plain, without a look at the rest of the repository, that no var file has to do
+/// with the module in `dir`. A library takes only those that lie in it, or that it is told to.
+pub(super) fn is_beyond_var_files(reader: &Reader, dir: &Path) -> bool {
+    dir.strip_prefix(reader.boundary(dir)).is_ok_and(is_among_modules)
+        && reader.project(dir).scenarios_of(dir).is_empty()
+        && !has_var_files(reader, dir, MAX_VAR_FILE_DEPTH)
+        && !ModuleOutline::read(reader, dir).is_deployable
+}
+
+/// `inner` starts from the top of the repository.
+fn is_among_modules(inner: &Path) -> bool {
+    inner.iter().any(|name| name == "modules")
+}
+
+fn has_var_files(reader: &Reader, dir: &Path, depth: usize) -> bool {
+    reader.list(dir).unwrap_or_default().iter().any(|entry| {
+        entry.has_role(Role::Variables)
+            || is_searched(entry)
+                && depth > 0
+                && has_var_files(reader, &dir.join(&entry.name), depth - 1)
+    })
+}
+
+fn is_searched(entry: &DirEntry) -> bool {
+    entry.is_dir && !entry.name.starts_with('.') && entry.name != "node_modules"
+}
+
 fn folder(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
 }
@@ -199,11 +225,9 @@ fn var_files(reader: &Reader, top: &Path, walk: &Walk, modules: &[PathBuf]) -> V
 /// Unlike a walk, it follows links and enters what Git ignores, but no other module.
 fn find_below(reader: &Reader, dir: &Path, depth: usize, found: &mut BTreeSet<PathBuf>) {
     for entry in reader.list(dir).unwrap_or_default().iter() {
-        let is_searched =
-            entry.is_dir && !entry.name.starts_with('.') && entry.name != "node_modules";
         if entry.has_role(Role::Variables) {
             found.insert(dir.join(&entry.name));
-        } else if is_searched && depth > 0 && !reader.is_module(&dir.join(&entry.name)) {
+        } else if is_searched(entry) && depth > 0 && !reader.is_module(&dir.join(&entry.name)) {
             find_below(reader, &dir.join(&entry.name), depth - 1, found);
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use smol_str::SmolStr;
-use tfcond_eval::{Dialect, closest_name};
+use tfcond_eval::closest_name;
 
 use crate::paths::join;
 use crate::{Module, Reader, Role, SourceFile};
@@ -37,13 +37,8 @@ impl ModuleOutline {
     pub(super) fn read(reader: &Reader, dir: &Path) -> Arc<ModuleOutline> {
         let dir = dir.to_owned();
         reader.distill(move |reader| {
-            reader.memoize(dir.clone(), |_| {
-                // Where the dialects load the same files, most roots have Terraform's loaded anyway.
-                let names = |dialect| reader.file_names(&dir, Role::Configuration, dialect);
-                let is_same = names(Dialect::Terraform) == names(Dialect::OpenTofu);
-                let dialect = if is_same { Dialect::Terraform } else { Dialect::OpenTofu };
-                Arc::new(ModuleOutline::new(&reader.module(&dir, dialect)))
-            })
+            let outline = |_| Arc::new(ModuleOutline::new(&reader.likely_module(&dir)));
+            reader.memoize(dir.clone(), outline)
         })
     }
 
@@ -95,7 +90,8 @@ impl VarFileOutline {
 
     /// How many of `variables` it sets.
     pub(super) fn count_in(&self, variables: &Names) -> usize {
-        self.names.union(&self.hidden).filter(|name| variables.contains(*name)).count()
+        let names = self.names.iter().chain(self.hidden.difference(&self.names));
+        names.filter(|name| variables.contains(*name)).count()
     }
 
     /// Whether most of its names are `variables`, or slips for them.
@@ -127,6 +123,11 @@ impl VarFileOutline {
         let sets_any = |names: &[&str]| names.iter().any(|name| self.names.contains(*name));
         sets_any(&["bucket", "container_name"]) && sets_any(&["key", "prefix", "dynamodb_table"])
     }
+}
+
+/// The folders of the local modules that the one in `dir` calls.
+pub(crate) fn local_calls(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
+    ModuleOutline::read(reader, dir).calls.clone()
 }
 
 /// Whether most of the names in the var file at `path` are variables of the module in `dir`.

@@ -1,5 +1,6 @@
 //! Which roots a var file is for.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use itertools::Itertools;
@@ -32,6 +33,10 @@ pub(super) enum Clue {
 pub(super) struct Search<'a> {
     top: &'a Path,
     modules: Vec<&'a ListedModule>,
+    /// Those that are not there to be called, or planned as `tfcond.toml` says.
+    open: Vec<&'a ListedModule>,
+    /// The same, by the folder that theirs is in.
+    by_parent: HashMap<Option<&'a Path>, Vec<&'a ListedModule>>,
     by_stack: FxHashMap<String, Vec<&'a ListedModule>>,
 }
 
@@ -43,7 +48,9 @@ impl<'a> Search<'a> {
                 by_stack.entry(stack).or_default().push(module);
             }
         }
-        Search { top, modules: inventory.modules.iter().collect(), by_stack }
+        let open = inventory.modules.iter().filter(|it| is_open(it)).collect_vec();
+        let by_parent = open.iter().copied().into_group_map_by(|it| it.dir.parent());
+        Search { top, modules: inventory.modules.iter().collect(), open, by_parent, by_stack }
     }
 
     /// Looks in ever wider folders around `file`, up to the module that it fits and lies in.
@@ -93,14 +100,12 @@ impl<'a> Search<'a> {
 
     /// The roots under `dir` that together declare most of the names in `file`.
     fn nearest(&self, file: &ListedFile, dir: &Path) -> Option<Takers<'a>> {
-        let modules = under(&self.modules, dir).iter().copied();
-        let declaring = modules.filter(|it| file.count_in(it) > 0).collect_vec();
-        let candidates = declaring
-            .iter()
-            .copied()
-            .filter(|it| may_take(it, file) && is_in_reach(it, file))
-            .filter(|it| is_near(it, file) || !is_coincidence(it, file))
-            .collect_vec();
+        let mut candidates = self.in_reach(file, dir);
+        candidates.retain(|it| {
+            may_take(it, file)
+                && file.count_in(it) > 0
+                && (is_near(it, file) || !is_coincidence(it, file))
+        });
 
         let mut roots = candidates.iter().copied().max_set_by_key(|it| {
             let sets_required = file.outline.count_in(&it.outline.required) > 0;
@@ -123,9 +128,20 @@ impl<'a> Search<'a> {
 
         let declared = declared_by(&roots, file);
         let count = file.outline.count_in(&declared);
-        let is_for_another = declaring.iter().any(|module| file.count_in(module) > count);
+        let is_for_another =
+            || under(&self.modules, dir).iter().any(|it| file.count_in(it) > count);
         let fits = file.outline.fits(&declared) || roots.iter().any(|root| file.fits(root));
-        (fits && !is_for_another).then_some(Takers { roots, clue: Clue::Nearest })
+        (fits && !is_for_another()).then_some(Takers { roots, clue: Clue::Nearest })
+    }
+
+    /// The open modules under `dir` that `file` can be for, sorted. A sample's file sets names that
+    /// many modules have, so those alone tie it to none far away.
+    fn in_reach(&self, file: &ListedFile, dir: &Path) -> Vec<&'a ListedModule> {
+        let Some(samples) = &file.samples else { return under(&self.open, dir).to_vec() };
+        let near = [Some(file.folder()), file.folder().parent(), samples.parent()];
+        let groups = near.iter().unique().filter_map(|parent| self.by_parent.get(parent));
+        let modules = groups.flat_map(|modules| under(modules, dir)).copied();
+        modules.sorted_by_key(|it| &it.dir).collect()
     }
 }
 
@@ -156,21 +172,17 @@ impl Takers<'_> {
     }
 }
 
-/// Whether `module` may take a file from outside its folder.
+/// Whether `module` may take any file from outside its folder.
+fn is_open(module: &ListedModule) -> bool {
+    !module.is_library && !module.is_configured
+}
+
 fn may_take(module: &ListedModule, file: &ListedFile) -> bool {
     let is_for_other_environment =
         module.environment.zip(file.environment).is_some_and(|(one, other)| one != other);
-    !module.is_library
-        && !module.is_configured
+    is_open(module)
         && !is_for_other_environment
         && module.samples.as_ref().is_none_or(|samples| file.path.starts_with(samples))
-}
-
-/// A sample's file sets names that many modules have, so those alone tie it to none far away.
-fn is_in_reach(module: &ListedModule, file: &ListedFile) -> bool {
-    let Some(samples) = &file.samples else { return true };
-    let near = [Some(file.folder()), file.folder().parent(), samples.parent()];
-    near.contains(&module.dir.parent())
 }
 
 fn is_near(module: &ListedModule, file: &ListedFile) -> bool {

@@ -45,8 +45,8 @@ fn is_test_folder(dir: &Path) -> bool {
 
 /// How many of the things that the runs of `file` name are missing, as seen from `dir`.
 fn misfits(reader: &Reader, file: &Arc<SourceFile>, dir: &Path) -> usize {
+    let module = reader.likely_module(dir);
     // OpenTofu loads the files of both dialects.
-    let module = reader.module(dir, Dialect::OpenTofu);
     let resolver = SourceResolver { reader, dialect: Dialect::OpenTofu, init: None };
     let is_missing = |block: &Block| {
         matches!(

@@ -34,6 +34,11 @@ impl ModuleCall {
         }
     }
 
+    /// Whether its source or its version is not written out.
+    pub(crate) fn is_computed(&self) -> bool {
+        self.source.iter().chain(&self.version).any(|it| it.value.as_text().is_none())
+    }
+
     /// The folder that the source names, unless it is one that `terraform init` must install.
     pub(crate) fn local_source(&self) -> Option<String> {
         local_path(self.source.as_ref()?.value.as_text()?)

@@ -1,6 +1,8 @@
 //! Finds what waits for itself.
 
 use std::hash::Hash;
+use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use petgraph::algo::{astar, kosaraju_scc};
@@ -34,12 +36,29 @@ pub(super) enum Wait {
 pub(super) struct Waits {
     pub(super) edges: Vec<(Wait, Wait)>,
     pub(super) output_reads: Vec<OutputRead>,
+    /// Which of those come from each declaration, and then from each rule.
+    pub(super) stretches: Vec<Stretch>,
 }
 
+pub(super) struct Stretch {
+    /// The address of the block or attribute, unless there is more to say of its references.
+    pub(super) sound_node: Option<usize>,
+    pub(super) edges: Range<usize>,
+    pub(super) output_reads: Range<usize>,
+}
+
+#[derive(Clone)]
 pub(super) struct OutputRead {
     pub(super) reader: Wait,
     pub(super) call: usize,
     pub(super) output: SmolStr,
+}
+
+impl Waits {
+    pub(super) fn extend_from(&mut self, other: &Waits, stretch: &Stretch) {
+        self.edges.extend_from_slice(&other.edges[stretch.edges.clone()]);
+        self.output_reads.extend_from_slice(&other.output_reads[stretch.output_reads.clone()]);
+    }
 }
 
 impl Wait {
@@ -51,23 +70,40 @@ impl Wait {
     }
 }
 
-pub(super) fn find(module: &mut Module, waits: Waits) {
-    if cycles_among(&module.graph, |_| true).is_empty() {
+/// Makes the graph of the module's waits. Most edits leave it as it was in `earlier`.
+pub(super) fn connect(module: &mut Module, earlier: &Module) {
+    if module.waits.edges == earlier.waits.edges && module.calls.len() == earlier.calls.len() {
+        module.graph = earlier.graph.clone();
+        module.has_cycle = earlier.has_cycle;
+        module.call_order = earlier.call_order.clone();
+        return;
+    }
+    let edges = module.waits.edges.iter().map(|(from, to)| (from.symbol(), to.symbol()));
+    module.graph = Arc::new(Graph::from_edges(edges));
+    module.has_cycle = !cycles_among(&module.graph, |_| true).is_empty();
+    module.call_order = call_order(module);
+}
+
+pub(super) fn find(module: &mut Module) {
+    if !module.has_cycle {
         return;
     }
     find_validation_cycles(module);
-    let problems = value_cycles(module, &waits, Vec::new());
-    if problems.is_empty() {
-        module.unsettled_waits = Some(waits);
-    }
+    let problems = value_cycles(module, Vec::new());
+    module.may_cycle_through_calls = problems.is_empty();
     module.problems.extend(problems);
 }
 
 impl Module {
     /// `symbol`, and all that waits for it.
     pub fn dependents(&self, symbol: Symbol) -> FxHashSet<Symbol> {
-        let graph = Reversed(&self.graph);
+        let graph = Reversed(&*self.graph);
         Dfs::new(graph, symbol).iter(graph).collect()
+    }
+
+    /// `symbol`, and all that it waits for.
+    pub fn prerequisites(&self, symbol: Symbol) -> impl Iterator<Item = Symbol> {
+        Dfs::new(&*self.graph, symbol).iter(&*self.graph)
     }
 
     /// Such as `var.a → local.b → var.a`, with the middle of a long path left out.
@@ -86,9 +122,11 @@ impl Module {
         &self,
         callee: impl Fn(usize) -> Option<&'m Module>,
     ) -> Vec<Diagnostic> {
-        let Some(waits) = &self.unsettled_waits else { return Vec::new() };
+        if !self.may_cycle_through_calls {
+            return Vec::new();
+        }
         let mut crossings = Vec::new();
-        let readers = waits.output_reads.iter().map(|it| ((it.call, &it.output), it.reader));
+        let readers = self.waits.output_reads.iter().map(|it| ((it.call, &it.output), it.reader));
         for ((call, output), readers) in readers.into_group_map().into_iter().sorted() {
             let Some(callee) = callee(call) else { continue };
             let names = callee.variables_behind(output).into_iter();
@@ -97,7 +135,7 @@ impl Module {
                 crossings.extend(readers.iter().map(|&reader| (reader, argument)));
             }
         }
-        value_cycles(self, waits, crossings)
+        value_cycles(self, crossings)
     }
 
     /// The variables that an output is sure to wait for. The way through a further call is left out.
@@ -115,8 +153,8 @@ impl Module {
     }
 }
 
-fn value_cycles(module: &Module, waits: &Waits, crossings: Vec<(Wait, Wait)>) -> Vec<Diagnostic> {
-    let mut graph = Graph::from_edges(waits.edges.iter().copied().chain(crossings));
+fn value_cycles(module: &Module, crossings: Vec<(Wait, Wait)>) -> Vec<Diagnostic> {
+    let mut graph = Graph::from_edges(module.waits.edges.iter().copied().chain(crossings));
     for (call, declared) in module.calls.values().enumerate() {
         let arguments = (0..declared.arguments.len()).map(|index| Wait::Argument { call, index });
         let parts = arguments.chain([Wait::Symbol(Symbol::Call(call))]);
@@ -183,13 +221,13 @@ fn path_back<N: Copy + Ord + Hash>(
     Some([vec![start], rest].concat())
 }
 
-pub(super) fn call_order(module: &Module) -> Vec<usize> {
+fn call_order(module: &Module) -> Vec<usize> {
     let all = 0..module.calls.len();
     if all.len() < 2 {
         return all.collect();
     }
     let in_order =
-        kosaraju_scc(&module.graph).into_iter().flatten().filter_map(|symbol| match symbol {
+        kosaraju_scc(&*module.graph).into_iter().flatten().filter_map(|symbol| match symbol {
             Symbol::Call(index) => Some(index),
             _ => None,
         });

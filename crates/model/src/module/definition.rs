@@ -11,10 +11,10 @@ use super::language::CONFIGURATION;
 use super::schema::BodySchema;
 use super::{Module, RuleKind, Table};
 use crate::paths::file_name;
-
-pub(crate) const DUPLICATE: &str = "Duplicate declaration";
 use crate::role::is_override;
 use crate::{Code, Diagnostic, Located, Location, SourceFile};
+
+pub(crate) const DUPLICATE: &str = "Duplicate declaration";
 
 /// A block whose parts may come from several files.
 pub(crate) struct Definition {
@@ -37,15 +37,25 @@ type Definitions = Table<[SmolStr; 3], Definition>;
 
 /// Returns the named blocks. Locals go straight into `module`.
 pub(super) fn collect(module: &mut Module, dialect: Dialect) -> Vec<Definition> {
-    let blocks = module.files.iter().flat_map(SourceFile::blocks);
-    let (mut blocks, strays): (Vec<_>, Vec<_>) = blocks.partition(|it| CONFIGURATION.takes(it));
-    module.strays = strays.iter().map(Located::location).collect();
-    blocks.sort_by_cached_key(is_in_override);
+    let mut files = module.files.clone();
+    files.sort_by_cached_key(|file| is_override_file(file));
+    let (mut blocks, mut strays) = (Vec::new(), Vec::new());
+    for file in &files {
+        let overriding = is_override_file(file);
+        for block in file.blocks() {
+            if CONFIGURATION.takes(&block) {
+                blocks.push((block, overriding));
+            } else {
+                strays.push(block.location());
+            }
+        }
+    }
+    module.strays = strays;
 
-    let mut definitions = Definitions::default();
-    for block in blocks {
-        match (block.kind.text.as_str(), is_in_override(&block)) {
-            ("locals", overriding) => {
+    let mut definitions = Definitions::with_capacity_and_hasher(blocks.len(), <_>::default());
+    for (block, overriding) in blocks {
+        match (block.kind.text.as_str(), overriding) {
+            ("locals", _) => {
                 block.attributes().for_each(|local| add_local(module, local, overriding))
             }
             (kind @ ("check" | "moved" | "import" | "language"), true) => {
@@ -58,18 +68,23 @@ pub(super) fn collect(module: &mut Module, dialect: Dialect) -> Vec<Definition> 
                 "variable" | "output" | "module" | "check" | "resource" | "data" | "ephemeral"
                 | "action",
                 _,
-            ) => add_named(module, &mut definitions, block),
+            ) => add_named(module, &mut definitions, block, overriding),
             _ => {}
         }
     }
     definitions.into_values().collect()
 }
 
-fn add_named(module: &mut Module, definitions: &mut Definitions, block: Located<Block>) {
+fn add_named(
+    module: &mut Module,
+    definitions: &mut Definitions,
+    block: Located<Block>,
+    overriding: bool,
+) {
     let label =
         |index: usize| block.labels.get(index).map(|it| it.text.clone()).unwrap_or_default();
     let key = [block.kind.text.clone(), label(0), label(1)];
-    match (definitions.entry(key), is_in_override(&block)) {
+    match (definitions.entry(key), overriding) {
         (Entry::Vacant(entry), false) => _ = entry.insert(Definition::new(block)),
         (Entry::Occupied(entry), false) => {
             let first = entry.into_mut();
@@ -192,7 +207,11 @@ pub(crate) fn nested_type(block: &Block) -> &SmolStr {
 }
 
 pub(super) fn is_in_override(block: &Located<Block>) -> bool {
-    is_override(file_name(&block.site.file.path))
+    is_override_file(&block.site.file)
+}
+
+pub(super) fn is_override_file(file: &SourceFile) -> bool {
+    is_override(file_name(&file.path))
 }
 
 /// Such as "An output block".

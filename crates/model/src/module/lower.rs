@@ -15,13 +15,14 @@ use crate::{Located, ResourceAddress, ResourceMode};
 
 pub(super) fn declare(
     module: &mut Module,
+    earlier: &Module,
     definition: &Definition,
     dialect: Dialect,
     checker: &mut Checker,
 ) {
     check_names(&definition.block, checker);
     match definition.block.kind.text.as_str() {
-        "variable" => declare_variable(module, definition, dialect, checker),
+        "variable" => declare_variable(module, earlier, definition, dialect, checker),
         "output" => {
             let output = Output::new(definition, &mut checker.problems);
             let symbol = Symbol::Output(module.outputs.insert_full(definition.label(0), output).0);
@@ -48,11 +49,13 @@ pub(super) fn declare(
 
 fn declare_variable(
     module: &mut Module,
+    earlier: &Module,
     definition: &Definition,
     dialect: Dialect,
     checker: &mut Checker,
 ) {
-    let variable = Variable::new(definition, &mut checker.problems);
+    let moved = earlier.variables.get(&definition.label(0)).and_then(|it| it.moved_to(definition));
+    let variable = moved.unwrap_or_else(|| Variable::new(definition, &mut checker.problems));
     let name = variable.name.clone();
     if is_reserved(&name) {
         let summary = format!("A variable cannot be named {name}");

@@ -1,35 +1,49 @@
 //! Checks every reference of a module, and notes what each declaration waits for.
 
 use std::mem;
+use std::sync::Arc;
 
 use smol_str::SmolStr;
 use tfcond_eval::{Error, Feature, Reference, closest_name, references as references_in};
 use tfcond_syntax::{Attribute, Block, ExprKind, Step, TextRange};
 
-use super::cycles::{OutputRead, Wait, Waits};
-use super::definition::is_in_override;
+use super::cycles::{OutputRead, Stretch, Wait, Waits};
+use super::definition::{is_in_override, is_override_file};
 use super::schema::Checker;
-use super::{Module, Repeat, Resource, Rule, RuleKind, Symbol, nested_type};
+use super::{Module, ModuleCall, Output, Repeat, Resource, Rule, RuleKind, Symbol, nested_type};
 use crate::{
     Caveat, Code, Diagnostic, Fix, Located, ResourceAddress, Site, Target, attribute_name,
     range_through,
 };
 
-pub(super) fn references(module: &mut Module, checker: &mut Checker) -> Waits {
+/// What `earlier` found for a declaration stands if an edit has done no more than move that.
+pub(super) fn references(module: &mut Module, earlier: &Module, checker: &mut Checker) {
     let mut rules = mem::take(&mut module.rules);
-    let mut references = ReferenceChecker { module, waits: Waits::default(), checker };
+    let mut references = ReferenceChecker {
+        module,
+        earlier: Some(earlier).filter(|it| module.resolves_like(it)),
+        waits: Waits::default(),
+        is_in_doubt: false,
+        checker,
+    };
     references.declarations();
-    rules.iter_mut().for_each(|rule| references.rule(rule));
-
-    let waits = references.waits;
-    module.graph.extend(waits.edges.iter().map(|(from, to)| (from.symbol(), to.symbol())));
+    for (index, rule) in rules.iter_mut().enumerate() {
+        let node = rule.block.node.clone();
+        if !references.unless_unchanged(&node, |it| it.rule(rule)) {
+            rule.reads = earlier.rules[index].reads.clone();
+        }
+    }
+    module.waits = references.waits;
     module.rules = rules;
-    waits
 }
 
 struct ReferenceChecker<'m> {
     module: &'m Module,
+    /// The module's last version, if each name meant the same there.
+    earlier: Option<&'m Module>,
     waits: Waits,
+    /// The declaration under way has a refused rule, or names what broken text may declare.
+    is_in_doubt: bool,
     checker: &'m mut Checker,
 }
 
@@ -57,25 +71,17 @@ impl<'m> ReferenceChecker<'m> {
     fn declarations(&mut self) {
         let module = self.module;
         for (index, local) in module.locals.values().enumerate() {
-            self.attributes(Context::plain(Symbol::Local(index)), [local]);
+            let context = Context::plain(Symbol::Local(index));
+            self.unless_unchanged(&local.node, |it| it.attributes(context, [local]));
         }
         for (index, output) in module.outputs.values().enumerate() {
-            let context = Context::plain(Symbol::Output(index));
-            self.attributes(context, &output.value);
-            self.attributes(Context { section: Section::DependsOn, ..context }, &output.depends_on);
+            self.unless_unchanged(&output.block.node, |it| it.output(index, output));
         }
         for (index, call) in module.calls.values().enumerate() {
-            let context = Context::plain(Symbol::Call(index));
-            self.attributes(context, call.source.iter().chain(&call.version));
-            self.attributes(context, call.repeat.attribute());
-            self.attributes(Context { section: Section::DependsOn, ..context }, &call.depends_on);
-            for (position, argument) in call.arguments.values().enumerate() {
-                let section = Section::CallArgument(position);
-                self.attributes(Context { repeat: &call.repeat, section, ..context }, [argument]);
-            }
+            self.unless_unchanged(&call.block.node, |it| it.call(index, call));
         }
         for (index, resource) in module.resources.values().enumerate() {
-            self.resource(Context::plain(Symbol::Resource(index)), resource);
+            self.unless_unchanged(&resource.block.node, |it| it.resource(index, resource));
         }
         for import in &module.imports {
             self.import(import);
@@ -89,7 +95,47 @@ impl<'m> ReferenceChecker<'m> {
         }
     }
 
-    fn resource(&mut self, context: Context, resource: &'m Resource) {
+    /// Has `check` go through the declaration or rule that is written as `node`, or else takes over
+    /// what it waited for earlier. Returns whether it was checked.
+    fn unless_unchanged<T>(&mut self, node: &Arc<T>, check: impl FnOnce(&mut Self)) -> bool {
+        let (address, index) = (Some(Arc::as_ptr(node).addr()), self.waits.stretches.len());
+        let (edges, output_reads) = (self.waits.edges.len(), self.waits.output_reads.len());
+        let reported = (self.checker.problems.len(), self.checker.features.len());
+        let earlier = self.earlier.and_then(|it| Some((&it.waits, it.waits.stretches.get(index)?)));
+        let unchanged = earlier.filter(|(_, stretch)| stretch.sound_node == address);
+        match unchanged {
+            Some((waits, stretch)) => self.waits.extend_from(waits, stretch),
+            None => check(self),
+        }
+        let is_sound = !mem::take(&mut self.is_in_doubt)
+            && reported == (self.checker.problems.len(), self.checker.features.len());
+        self.waits.stretches.push(Stretch {
+            sound_node: if is_sound { address } else { None },
+            edges: edges..self.waits.edges.len(),
+            output_reads: output_reads..self.waits.output_reads.len(),
+        });
+        unchanged.is_none()
+    }
+
+    fn output(&mut self, index: usize, output: &Output) {
+        let context = Context::plain(Symbol::Output(index));
+        self.attributes(context, &output.value);
+        self.attributes(Context { section: Section::DependsOn, ..context }, &output.depends_on);
+    }
+
+    fn call(&mut self, index: usize, call: &ModuleCall) {
+        let context = Context::plain(Symbol::Call(index));
+        self.attributes(context, call.source.iter().chain(&call.version));
+        self.attributes(context, call.repeat.attribute());
+        self.attributes(Context { section: Section::DependsOn, ..context }, &call.depends_on);
+        for (position, argument) in call.arguments.values().enumerate() {
+            let section = Section::CallArgument(position);
+            self.attributes(Context { repeat: &call.repeat, section, ..context }, [argument]);
+        }
+    }
+
+    fn resource(&mut self, index: usize, resource: &Resource) {
+        let context = Context::plain(Symbol::Resource(index));
         self.attributes(context, resource.repeat.attribute());
         self.attributes(Context { section: Section::DependsOn, ..context }, &resource.depends_on);
 
@@ -172,8 +218,9 @@ impl<'m> ReferenceChecker<'m> {
             match self.module.resolve(context, reference) {
                 Ok(symbol) => {
                     self.note_features(site, reference);
-                    if let Some(symbol) = symbol {
-                        self.wait(context, symbol, reference);
+                    match symbol {
+                        Some(symbol) => self.wait(context, symbol, reference),
+                        None => self.is_in_doubt |= needs_declaration(reference),
                     }
                 }
                 // In JSON, a dynamic block in a nested one looks like an object, and its iterator like a resource.
@@ -206,7 +253,7 @@ impl<'m> ReferenceChecker<'m> {
                     let detail = format!("A rule cannot name its own resource. Use {instead}.");
                     refusal.get_or_insert(invalid_reference(reference.expr.range, &detail));
                 }
-                Ok(None) => {}
+                Ok(None) => self.is_in_doubt |= needs_declaration(&reference),
                 Ok(Some(symbol)) => {
                     if symbol != rule.owner {
                         self.wait(context, symbol, &reference);
@@ -223,6 +270,7 @@ impl<'m> ReferenceChecker<'m> {
             }
         }
 
+        self.is_in_doubt |= refusal.is_some();
         (rule.reads, rule.refusal, rule.correction) = (reads, refusal, correction);
     }
 
@@ -278,6 +326,21 @@ impl Module {
     pub fn check_reference(&self, reference: &Reference) -> Result<(), Error> {
         self.resolve(Context::plain(Symbol::Console), reference).map_err(|it| it.error)?;
         Ok(())
+    }
+
+    /// Whether each reference means here what it means in `other`. That is not worked out where
+    /// an override file can change a declaration whose own block stays the same.
+    fn resolves_like(&self, other: &Module) -> bool {
+        let shape =
+            |it: &Resource| (mem::discriminant(&it.repeat), it.check, it.block.body.has_gaps);
+        self.variables.keys().eq(other.variables.keys())
+            && self.locals.keys().eq(other.locals.keys())
+            && self.calls.keys().eq(other.calls.keys())
+            && self.outputs.keys().eq(other.outputs.keys())
+            && self.checks.keys().eq(other.checks.keys())
+            && self.resources.keys().eq(other.resources.keys())
+            && self.resources.values().map(shape).eq(other.resources.values().map(shape))
+            && !self.files.iter().chain(&other.files).any(|file| is_override_file(file))
     }
 
     /// Whether a resource of this module is sure to use the configuration in `block`.
@@ -373,6 +436,12 @@ impl Context<'_> {
 
 fn invalid_reference(range: TextRange, detail: &str) -> Error {
     Error::new(range, "Invalid reference", detail)
+}
+
+fn needs_declaration(reference: &Reference) -> bool {
+    use Target::{Call, Local, Resource, Variable};
+    let target = Target::parse(reference.root, reference.steps);
+    matches!(target, Ok((Variable(_) | Local(_) | Call(_) | Resource(_), _)))
 }
 
 fn first_name<'e>(reference: &Reference<'e>) -> Option<&'e str> {

@@ -7,6 +7,7 @@ use tfcond_syntax::json::{self, Strings};
 use tfcond_syntax::{Attribute, Block};
 
 pub(crate) use self::check::Checker;
+pub(super) use self::check::SoundBlocks;
 use crate::Located;
 
 pub(crate) struct BodySchema {

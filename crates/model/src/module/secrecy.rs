@@ -1,6 +1,6 @@
 //! Whether a variable or output with a mistake in it may have been meant to be sensitive.
 
-use tfcond_syntax::{Block, Structure};
+use tfcond_syntax::{Attribute, Block, Structure};
 
 use super::schema::BodySchema;
 use super::variable::flag;
@@ -9,6 +9,17 @@ use crate::Located;
 use crate::source::has_word;
 
 pub(crate) const SECRECY_FLAGS: [&str; 2] = ["sensitive", "ephemeral"];
+
+/// The places in a module's files, besides its sound declarations, at which a secret may show.
+#[derive(Default)]
+pub(crate) struct SecretStarts {
+    /// What seem to be variables and outputs, and have a flag that is not plainly off.
+    pub(crate) flagged_blocks: Vec<Located<Block>>,
+    /// The attributes that call `sensitive` or read a file, each with the `for_each` around it.
+    pub(crate) calls: Vec<(Located<Attribute>, Option<Located<Attribute>>)>,
+    /// Text with a syntax error has a flag in it.
+    pub(crate) has_broken_flag: bool,
+}
 
 pub(super) fn is_in_doubt(definition: &Definition, schema: &BodySchema) -> bool {
     let mut blocks = definition.layers().chain(&definition.duplicates);

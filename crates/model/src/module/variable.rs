@@ -1,5 +1,7 @@
 //! An input variable, and how a given value becomes its final one.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_eval::{evaluate_constant, references, type_constraint};
@@ -30,6 +32,8 @@ pub struct Variable {
     pub marks: Marks,
     /// A mistake in its declaration may be hiding `sensitive`.
     pub may_be_secret: bool,
+    /// It is made from one whole block, and nothing is wrong with its type or default.
+    is_sound: bool,
 }
 
 /// Why a variable does not take a value.
@@ -42,6 +46,7 @@ pub enum Rejection {
 
 impl Variable {
     pub(crate) fn new(definition: &Definition, problems: &mut Vec<Diagnostic>) -> Variable {
+        let reported = problems.len();
         let mut variable = Variable {
             name: definition.label(0),
             block: definition.block.clone(),
@@ -53,6 +58,7 @@ impl Variable {
             is_const: definition.attribute("const").is_some_and(|it| flag(&it) != Some(false)),
             marks: declared_marks(definition),
             may_be_secret: secrecy::is_in_doubt(definition, &VARIABLE),
+            is_sound: false,
         };
         if may_start_attribute(&definition.block, "type") {
             variable.constraint = None;
@@ -61,7 +67,26 @@ impl Variable {
         if definition.is_overridden() {
             variable.read_overrides(&definition.overrides, problems);
         }
+        variable.is_sound = problems.len() == reported
+            && !definition.is_overridden()
+            && !definition.block.body.has_gaps;
         variable
+    }
+
+    /// The same variable at the place of `definition`, if an edit has done no more than move it.
+    pub(super) fn moved_to(&self, definition: &Definition) -> Option<Variable> {
+        let block = &definition.block;
+        let is_same = Arc::ptr_eq(&self.block.node, &block.node) && !definition.is_overridden();
+        (self.is_sound && is_same).then(|| Variable {
+            name: self.name.clone(),
+            block: block.clone(),
+            constraint: self.constraint.clone(),
+            type_attribute: block.attribute("type"),
+            default_attribute: block.attribute("default"),
+            default: self.default.clone(),
+            may_be_secret: secrecy::is_in_doubt(definition, &VARIABLE),
+            ..*self
+        })
     }
 
     /// Takes on the type, default and `nullable` that `layer` sets, and fits the default to them.

@@ -7,8 +7,7 @@ use tfcond_eval::{Dialect, Feature};
 
 use super::folders::{entries, has_entry};
 use super::{Detector, managers};
-use crate::paths::file_name;
-use crate::role::{is_opentofu, opentofu_twin};
+use crate::role::TofuFiles;
 use crate::{DirEntry, InitState, Reader, Role, System};
 
 const TEST_FOLDERS: [&str; 2] = ["tests", "test"];
@@ -28,15 +27,6 @@ pub(super) enum Evidence {
     Firm(Dialect),
     /// The other program is taken if only that can load the modules.
     Leaning(Dialect),
-}
-
-/// The files of one folder that only OpenTofu reads, by how much they tell.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum TofuFiles {
-    None,
-    /// Each takes the place of a file for Terraform.
-    Twins,
-    Lone,
 }
 
 impl Detector<'_> {
@@ -59,7 +49,10 @@ impl Detector<'_> {
         match (outside, files) {
             (Some(evidence), _) => evidence,
             (None, TofuFiles::None) => Evidence::Firm(Dialect::Terraform),
-            (None, _) if test_files == TofuFiles::None && self.differs_only_in_settings() => {
+            (None, _)
+                if test_files == TofuFiles::None
+                    && reader.has_only_settings_for_opentofu(self.module_dir) =>
+            {
                 Evidence::Leaning(Dialect::Terraform)
             }
             (None, _) => Evidence::Leaning(Dialect::OpenTofu),
@@ -89,14 +82,6 @@ impl Detector<'_> {
             is_opentofu.then_some(Evidence::Leaning(Dialect::OpenTofu))
         })
     }
-
-    /// As when `versions.tofu` only gives OpenTofu its own `required_version`.
-    fn differs_only_in_settings(&self) -> bool {
-        let module = self.reader.module(self.module_dir, Dialect::OpenTofu);
-        let twins = module.files.iter().filter(|file| is_opentofu(file_name(&file.path)));
-        let mut blocks = twins.flat_map(|file| file.blocks());
-        blocks.all(|block| matches!(block.kind.text.as_str(), "terraform" | "language"))
-    }
 }
 
 fn has_lock_file(reader: &Reader, dir: &Path) -> bool {
@@ -113,9 +98,5 @@ fn tofu_tests_under(reader: &Reader, dir: &Path, depth: usize) -> TofuFiles {
 }
 
 fn tofu_files(reader: &Reader, dir: &Path, role: Role) -> TofuFiles {
-    let entries = entries(reader, dir);
-    let names = || entries.iter().filter(|it| it.has_role(role)).map(|it| it.name.as_str());
-    let is_twin = |name| names().any(|other| opentofu_twin(other).as_deref() == Some(name));
-    let kind = |name| if is_twin(name) { TofuFiles::Twins } else { TofuFiles::Lone };
-    names().filter(|name| is_opentofu(name)).map(kind).max().unwrap_or(TofuFiles::None)
+    TofuFiles::among(&entries(reader, dir), role)
 }

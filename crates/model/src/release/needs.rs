@@ -5,7 +5,7 @@ use tfcond_eval::{Feature, Release, find_function, references};
 use tfcond_syntax::{Expr, ExprKind, TextRange};
 
 use crate::resolver::CallTree;
-use crate::{Code, Location, Module, Rule, Symbol, Target, range_through};
+use crate::{Code, Location, Module, ModuleCall, Rule, Symbol, Target, range_through};
 
 impl CallTree {
     pub(super) fn needs(&self) -> impl Iterator<Item = Feature> {
@@ -17,7 +17,7 @@ impl CallTree {
         for module in &self.modules {
             lacking.extend(module.needs().filter(|feature| !release.has(*feature)));
             // Unlike OpenTofu, Terraform wants the variables in a source to be `const`.
-            if module.has_computed_source()
+            if module.calls.values().any(ModuleCall::is_computed)
                 && module.problems.iter().any(|it| it.code == Code::NotConstant)
             {
                 lacking.push(Feature::VariablesInModuleSource);
@@ -74,11 +74,6 @@ impl Module {
             needs.push((Feature::ComputedErrorMessage, message.range));
         }
         needs
-    }
-
-    fn has_computed_source(&self) -> bool {
-        let mut addresses = self.calls.values().flat_map(|it| it.source.iter().chain(&it.version));
-        addresses.any(|it| it.value.as_text().is_none())
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tfcond_syntax::Attribute;
 
 use super::{ModuleRequest, SourceError, SourceResolver};
-use crate::{Module, ModuleCall, Table};
+use crate::{InitState, Module, ModuleCall, Table};
 
 /// A link to a folder above it gives new paths without end.
 const MOST_MODULES: usize = 5000;
@@ -20,6 +20,8 @@ pub(crate) struct CallTree {
     calls: Table<(usize, usize), usize>,
     /// The other way round.
     callers: Vec<Vec<(usize, usize)>>,
+    /// A walk that follows what is likely may find other modules.
+    has_doubtful_call: bool,
 }
 
 /// Which calls a walk follows.
@@ -42,13 +44,18 @@ impl CallTree {
         let mut dirs: Table<PathBuf, String> =
             roots.keys().map(|dir| (dir.clone(), String::new())).collect();
         let (root_count, mut modules, mut calls) = (dirs.len(), Vec::new(), Table::default());
+        let mut has_doubtful_call = false;
         while let Some((dir, prefix)) = dirs.get_index(modules.len()) {
             let load = || resolver.reader.module(dir, resolver.dialect);
             let (module, prefix) = (roots.get(dir).cloned().unwrap_or_else(load), prefix.clone());
             for (index, call) in module.calls.values().enumerate() {
                 let key = format!("{prefix}{}", call.name);
-                if dirs.len() < MOST_MODULES
-                    && let Some(dir) = called_dir(resolver, &module, call, &key, follow)
+                let found = called_dir(resolver, &module, call, &key, follow);
+                // Only a source that is computed, or a version that is not installed, can differ.
+                has_doubtful_call |= call.is_computed()
+                    || found.is_none() && resolver.init.is_some_and(InitState::has_modules);
+                if let Some(dir) = found
+                    && dirs.len() < MOST_MODULES
                 {
                     let entry = dirs.entry(dir);
                     calls.insert((modules.len(), index), entry.index());
@@ -61,7 +68,12 @@ impl CallTree {
         for (&call, &callee) in &calls {
             callers[callee].push(call);
         }
-        CallTree { modules, root_count, calls, callers }
+        CallTree { modules, root_count, calls, callers, has_doubtful_call }
+    }
+
+    /// Whether following what is likely would lead to the same.
+    pub(crate) fn is_complete(&self) -> bool {
+        !self.has_doubtful_call
     }
 
     pub(crate) fn root(&self) -> &Module {

@@ -1,4 +1,4 @@
-//! The modules that a root calls, which the probe holds the root's own rules against.
+//! The modules that a root calls.
 
 use std::sync::Arc;
 
@@ -18,9 +18,25 @@ impl Root {
     pub fn all_callees(&self) -> &[Arc<Module>] {
         self.call_tree.modules.get(1..).unwrap_or_default()
     }
+
+    /// All that it may load. The walk starts at each module whose variables var files and tests set.
+    pub(super) fn likely_call_tree(&self, reader: &Reader) -> Arc<CallTree> {
+        let (resolver, mut roots) = (self.resolver(reader), vec![self.module.clone()]);
+        for run in self.test_files.iter().flat_map(|(file, _)| file.blocks()) {
+            let blocks = run.body.blocks_of("module");
+            let resolved =
+                blocks.filter_map(|it| resolver.resolve_for_run(&self.module.dir, it)?.ok());
+            roots.extend(resolved.map(|it| it.module));
+        }
+        let has_same_root =
+            matches!(&roots[..], [only] if Arc::ptr_eq(only, &self.call_tree.modules[0]));
+        if has_same_root && self.call_tree.is_complete() {
+            return self.call_tree.clone();
+        }
+        Arc::new(CallTree::walk(resolver, roots, Follow::Likely))
+    }
 }
 
-/// Empty for a module without rules, since that is not probed.
 pub(super) fn find(
     reader: &Reader,
     module: &Arc<Module>,
@@ -28,6 +44,5 @@ pub(super) fn find(
     init: &InitState,
 ) -> CallTree {
     let resolver = SourceResolver { reader, dialect, init: Some(init) };
-    let start = if module.rules.is_empty() { None } else { Some(module.clone()) };
-    CallTree::walk(resolver, start, Follow::Certain)
+    CallTree::walk(resolver, [module.clone()], Follow::Certain)
 }

@@ -54,7 +54,7 @@ impl Root {
                 || folder.initialized_dir.is_some()
                 || has_state(reader, &folder.own_dir, &scenarios),
             boundary: reader.boundary(dir),
-            call_tree: super::callees::find(reader, &module, release.dialect, &init),
+            call_tree: super::callees::find(reader, &module, release.dialect, &init).into(),
             module,
             project,
             init,
@@ -73,7 +73,7 @@ impl Root {
 
     /// The same with only its syntax to judge, for a module that is judged only as a part of other roots.
     pub fn emptied(self) -> Root {
-        let module = Arc::new(Module::new(&self.dir, Vec::new(), self.release.dialect));
+        let module = Arc::new(Module::empty(&self.dir));
         let syntax_errors = self.module.files.iter().flat_map(SourceFile::syntax_problems);
         Root {
             scenarios: vec![Scenario::empty(&module, Stage::Plan)],
@@ -108,23 +108,21 @@ fn init_and_release(
             reader.memoize((parent.to_owned(), folder.module_dir.clone()), |_| {
                 let (project, init, mut found) =
                     (reader.project(parent), InitState::default(), Vec::new());
-                (
-                    release::detect(
-                        reader,
-                        parent,
-                        &folder.module_dir,
-                        &project,
-                        &init,
-                        &mut found,
-                    ),
-                    found,
-                )
+                let (release, _) = release::detect(
+                    reader,
+                    parent,
+                    &folder.module_dir,
+                    &project,
+                    &init,
+                    &mut found,
+                );
+                (release, found)
             });
         problems.extend(found);
         return (InitState::default(), release);
     }
     let init = InitState::load(reader, folder.initialized_dir.as_ref().unwrap_or(&folder.own_dir));
-    let release =
+    let (release, _) =
         release::detect(reader, dir, &folder.module_dir, &reader.project(dir), &init, problems);
     (init, release)
 }

@@ -45,7 +45,7 @@ pub fn sounds_secret(name: &str) -> bool {
 
 /// Whether the block has a flag that is not plainly off.
 pub(super) fn has_flag(block: &Block) -> bool {
-    const USUAL: [&str; 4] = ["default", "description", "nullable", "type"];
+    const USUAL: [&str; 5] = ["default", "description", "nullable", "type", "value"];
     let mut attributes = block.body.attributes.iter().filter(|it| !USUAL.contains(&&*it.name.text));
-    attributes.any(|it| is_flag(&it.name.text) && it.value.kind != ExprKind::Bool(false))
+    attributes.any(|it| it.value.kind != ExprKind::Bool(false) && is_flag(&it.name.text))
 }

@@ -1,7 +1,6 @@
 //! Follows a secret back from where it is used to where it comes from.
 
 use itertools::Itertools;
-use petgraph::visit::{Dfs, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_syntax::{Attribute, Expr, ExprKind, For, FunctionCall, Step, TemplatePart, TextRange};
@@ -70,7 +69,7 @@ impl<'a> Flow<'a> {
     pub(super) fn run(root: &Configuration, adopted: Claims) -> Secrets {
         let mut flow = Flow {
             root,
-            tree: &root.call_tree(),
+            tree: &root.tree,
             secrets: Secrets { adopted, ..Secrets::default() },
             names: FxHashSet::default(),
             mockable: FxHashMap::default(),
@@ -285,7 +284,7 @@ impl<'a> Flow<'a> {
         let [Key(name), rest @ ..] = path else { return };
         let Some((index, _, output)) = module.outputs.get_full(name) else { return };
         let Some(value) = &output.value else { return };
-        let mut read = Dfs::new(&module.graph, Symbol::Output(index)).iter(&module.graph);
+        let mut read = module.prerequisites(Symbol::Output(index));
         if path.iter().any(|part| matches!(part, Key(name) if sounds_secret(name)))
             || !read.any(|symbol| matches!(symbol, Symbol::Variable(_)))
         {

@@ -52,7 +52,16 @@ impl SharedSecrets {
     }
 
     pub(crate) fn is_adopted_by(&self, secrets: &Secrets) -> bool {
-        self.foreign_to(secrets) == secrets.adopted
+        // It is asked of every root at each edit.
+        let next_revision = self.revision() + 1;
+        if secrets.complete_before.load(Ordering::Relaxed) == next_revision {
+            return true;
+        }
+        let is_adopted = self.foreign_to(secrets) == secrets.adopted;
+        if is_adopted {
+            secrets.complete_before.store(next_revision, Ordering::Relaxed);
+        }
+        is_adopted
     }
 
     fn foreign_to(&self, secrets: &Secrets) -> Claims {

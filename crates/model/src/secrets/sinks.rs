@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use tfcond_eval::find_function;
-use tfcond_syntax::{Attribute, Block, Expr, ExprKind};
+use tfcond_syntax::{Attribute, Block, Expr, ExprKind, Structure};
 use tfcond_value::PathStep::Key;
 
 use super::doubt::{has_flag, mentions_flag, resembles, sounds_secret};
 use super::flow::{Flow, ModuleId, ScopedAttribute};
 use super::reads::is_read;
+use crate::module::SecretStarts;
 use crate::{Located, Module, SourceFile};
 
 impl Flow<'_> {
@@ -25,14 +27,14 @@ impl Flow<'_> {
                     self.add_output(id, name);
                 }
             }
-            for file in &module.files {
-                self.start_at_doubtful_declarations(id, file);
-                self.start_in_file(Some(id), file);
-            }
+            let starts = module.secret_starts.get_or_init(|| find_starts(&module.files));
+            self.secrets.is_wary |= starts.has_broken_flag;
+            starts.flagged_blocks.iter().for_each(|block| self.start_at_declaration(id, block));
+            self.start_at_calls(Some(id), starts);
         }
-        for file in &self.root.test_files {
-            self.start_in_file(None, file);
-        }
+        let mut in_tests = SecretStarts::default();
+        self.root.test_files.iter().for_each(|file| add_calls_in_file(file, &mut in_tests));
+        self.start_at_calls(None, &in_tests);
         // What a module's callers pass on to it makes secrets of their variables too.
         self.drain();
         (0..self.tree.modules.len()).for_each(|id| self.start_at_stray_arguments(id));
@@ -51,25 +53,16 @@ impl Flow<'_> {
     }
 
     /// Takes in the declarations that the module leaves out: repeated, misspelt or unreadable ones.
-    fn start_at_doubtful_declarations(&mut self, id: ModuleId, file: &Arc<SourceFile>) {
-        let mut broken = file.syntax.items.iter().filter(|item| !item.errors.is_empty());
-        self.secrets.is_wary |= broken.any(|item| mentions_flag(&file.text[file.extent(item)]));
-        for block in file.blocks() {
-            if block.labels.len() > 1 || block.kind.text == "locals" || !has_flag(&block) {
-                continue;
-            }
-            if resembles(&block.kind.text, "variable") {
-                self.secrets.is_wary = true;
-                block.labels.iter().for_each(|name| self.add_misdeclared(id, &name.text));
-            } else if !resembles(&block.kind.text, "output") {
-                continue;
-            }
-            for default in block.attributes().filter(|it| resembles(&it.name.text, "default")) {
-                self.enter(ScopedAttribute::new(&default, None), &[]);
-            }
-            if let Some(value) = block.attribute("value") {
-                self.follow_mixture(&ScopedAttribute::new(&value, Some(id)), vec![&value.value]);
-            }
+    fn start_at_declaration(&mut self, id: ModuleId, block: &Located<Block>) {
+        if resembles(&block.kind.text, "variable") {
+            self.secrets.is_wary = true;
+            block.labels.iter().for_each(|name| self.add_misdeclared(id, &name.text));
+        }
+        for default in block.attributes().filter(|it| resembles(&it.name.text, "default")) {
+            self.enter(ScopedAttribute::new(&default, None), &[]);
+        }
+        if let Some(value) = block.attribute("value") {
+            self.follow_mixture(&ScopedAttribute::new(&value, Some(id)), vec![&value.value]);
         }
     }
 
@@ -99,29 +92,11 @@ impl Flow<'_> {
             || module.files.iter().any(|file| mentions_flag(&file.text))
     }
 
-    fn start_in_file(&mut self, id: Option<ModuleId>, file: &Arc<SourceFile>) {
-        let is_start = |written: &str| {
-            let name = written.trim_start_matches("core::");
-            is_sensitive(name) || is_read(name)
-        };
-        for block in file.blocks_calling(is_start) {
-            self.start_in_block(id, &block, None);
-        }
-    }
-
-    fn start_in_block(
-        &mut self,
-        id: Option<ModuleId>,
-        block: &Located<Block>,
-        for_each: Option<&Located<Attribute>>,
-    ) {
-        let own = block.attribute("for_each");
-        let for_each = for_each.or(own.as_ref());
-        for attribute in block.attributes() {
-            let scoped = ScopedAttribute { attribute, module: id, for_each: for_each.cloned() };
+    fn start_at_calls(&mut self, module: Option<ModuleId>, starts: &SecretStarts) {
+        for (attribute, for_each) in starts.calls.iter().cloned() {
+            let scoped = ScopedAttribute { attribute, module, for_each };
             self.start_in_expression(&scoped, &scoped.attribute.value);
         }
-        block.blocks().for_each(|nested| self.start_in_block(id, &nested, for_each));
     }
 
     fn start_in_expression(&mut self, scoped: &ScopedAttribute, expr: &Expr) {
@@ -141,6 +116,60 @@ impl Flow<'_> {
         }
         expr.for_each_child(&mut |child| self.start_in_expression(scoped, child));
     }
+}
+
+fn find_starts(files: &[Arc<SourceFile>]) -> SecretStarts {
+    let mut starts = SecretStarts::default();
+    for file in files {
+        for item in &file.syntax.items {
+            starts.has_broken_flag |=
+                !item.errors.is_empty() && mentions_flag(&file.text[file.extent(item)]);
+            if let Some(Structure::Block(block)) = &item.structure
+                && is_flagged_declaration(block)
+            {
+                starts.flagged_blocks.push(file.site(item).holding(block));
+            }
+        }
+        add_calls_in_file(file, &mut starts);
+    }
+    starts
+}
+
+fn is_flagged_declaration(block: &Block) -> bool {
+    let kind = &block.kind.text;
+    block.labels.len() <= 1
+        && !matches!(kind.as_str(), "locals" | "module")
+        && has_flag(block)
+        && (resembles(kind, "variable") || resembles(kind, "output"))
+}
+
+fn add_calls_in_file(file: &Arc<SourceFile>, starts: &mut SecretStarts) {
+    let is_start = |written: &str| {
+        let name = written.trim_start_matches("core::");
+        is_read(name) || is_sensitive(name)
+    };
+    let names = file.called_functions().filter(|name| is_start(name)).collect_vec();
+    for block in file.blocks_calling(|name| names.contains(&name)) {
+        add_calls_in_block(&block, None, &names, starts);
+    }
+}
+
+fn add_calls_in_block(
+    block: &Located<Block>,
+    for_each: Option<&Located<Attribute>>,
+    names: &[&str],
+    starts: &mut SecretStarts,
+) {
+    let own = block.attribute("for_each");
+    let for_each = for_each.or(own.as_ref());
+    for attribute in block.attributes() {
+        let mut is_start = false;
+        attribute.value.for_each_call(&mut |call| is_start |= names.contains(&&*call.name.text));
+        if is_start {
+            starts.calls.push((attribute, for_each.cloned()));
+        }
+    }
+    block.blocks().for_each(|nested| add_calls_in_block(&nested, for_each, names, starts));
 }
 
 /// Whether it names `sensitive`, or a function that does not exist and is spelt much like it.

@@ -49,7 +49,10 @@ pub(super) fn dirs_under(reader: &Reader, dir: &Path) -> Vec<PathBuf> {
     let files = reader.walk(dir).files;
     let candidates = folders_with(&files, is_unit_file);
     let is_included = |it: &PathBuf| survey::is_included(reader, it);
-    let kinds = reader.in_parallel(&candidates, |reader, dir| Kind::of(reader, dir));
+    let kinds = reader.in_parallel(&candidates, |reader, dir| {
+        let dir = dir.clone();
+        reader.distill(move |reader| Kind::of(reader, &dir))
+    });
     // Only this thread asks for the survey, or each would make one of its own.
     let mut dirs = Vec::new();
     for (dir, kind) in candidates.into_iter().zip(kinds) {
@@ -88,10 +91,7 @@ pub(super) fn site_of(reader: &Reader, dir: &Path) -> Option<Site> {
     }
     let is_unit = match Kind::of(reader, dir) {
         Kind::Unit => true,
-        Kind::UnitUnlessIncluded => {
-            let dir = dir.to_owned();
-            !reader.distill(move |reader| survey::is_included(reader, &dir))
-        }
+        Kind::UnitUnlessIncluded => !survey::is_included(reader, dir),
         Kind::NoUnit => false,
     };
     is_unit.then(|| Site { folder: Folder::new(dir), downloads: Vec::new() })
@@ -106,7 +106,7 @@ pub(super) fn stack_findings(reader: &Reader, dir: &Path) -> Findings {
 }
 
 /// What a folder's own `terragrunt.hcl` says about whether it is a unit.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Kind {
     Unit,
     UnitUnlessIncluded,

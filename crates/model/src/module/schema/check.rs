@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use tfcond_eval::{Feature, closest_name};
-use tfcond_syntax::{Attribute, Block, ExprKind, Structure};
+use tfcond_syntax::{Attribute, Block, ExprKind, Structure, TextRange};
 
 use super::{BodySchema, Field, FieldKind, Others};
 use crate::module::definition::{a_block, invalid, is_in_override};
@@ -15,11 +16,26 @@ use crate::{Diagnostic, Located, Location, SourceFile};
 pub(crate) struct Checker {
     pub(crate) problems: Vec<Diagnostic>,
     pub(crate) features: Vec<(Feature, Location)>,
+    pub(crate) sound_blocks: SoundBlocks,
 }
 
+/// The top-level blocks that keep to their schema, with what each needs of a release. A block is
+/// known by its address, so whoever keeps these must keep their files.
+#[derive(Default)]
+pub(crate) struct SoundBlocks(FxHashMap<usize, Vec<(Feature, TextRange)>>);
+
 impl Checker {
-    /// A syntax error may put text in the wrong body, so it is the only word on its item.
     pub(crate) fn file(&mut self, file: &Arc<SourceFile>, schema: &BodySchema) {
+        self.file_after(file, schema, &SoundBlocks::default());
+    }
+
+    /// The same, but `earlier` blocks are not checked again.
+    pub(crate) fn file_after(
+        &mut self,
+        file: &Arc<SourceFile>,
+        schema: &BodySchema,
+        earlier: &SoundBlocks,
+    ) {
         let items = &file.syntax.items;
         let is_broken = items.iter().any(|item| !item.errors.is_empty());
         let mut seen = Vec::new();
@@ -31,14 +47,38 @@ impl Checker {
                     schema.has_argument(&attribute.name.text)
                 }
                 Some(Structure::Block(block)) => {
-                    self.nested_block(&site.holding(block), schema, &mut seen);
+                    self.top_level_block(&site.holding(block), schema, &mut seen, earlier);
                     schema.has_block(&block.kind.text)
                 }
                 None => continue,
             };
+            // A syntax error may put text in the wrong body, so it is the only word on its item.
             if !item.errors.is_empty() || (is_broken && !is_listed) {
                 self.problems.truncate(reported);
             }
+        }
+    }
+
+    fn top_level_block(
+        &mut self,
+        block: &Located<Block>,
+        schema: &BodySchema,
+        seen: &mut Vec<&str>,
+        earlier: &SoundBlocks,
+    ) {
+        let address = Arc::as_ptr(&block.node).addr();
+        let (reported, noted, singles) = (self.problems.len(), self.features.len(), seen.len());
+        match earlier.0.get(&address) {
+            Some(features) => {
+                self.features.extend(features.iter().map(|&(it, at)| (it, block.site.locate(at))));
+            }
+            None => self.nested_block(block, schema, seen),
+        }
+        // One that may not be repeated depends on the blocks above it.
+        if self.problems.len() == reported && seen.len() == singles {
+            let features = self.features[noted..].iter();
+            let features = features.map(|(it, at)| (*it, at.range - block.site.start));
+            self.sound_blocks.0.insert(address, features.collect());
         }
     }
 
