@@ -4,6 +4,7 @@ mod cases;
 mod generated;
 mod mutation;
 mod project;
+mod refusals;
 mod suites;
 
 use std::env;

@@ -1,8 +1,10 @@
 //! What is known of resources without their schemas.
 
 mod mocks;
+mod provisioners;
 mod typed;
 mod validators;
+mod wiring;
 
 use expect_test::expect;
 
