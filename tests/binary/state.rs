@@ -69,3 +69,36 @@ fn the_server_follows_a_state_through_creation_change_and_deletion() {
     client.report_changed(&["terraform.tfstate"]);
     assert_eq!(client.messages("main.tf"), "");
 }
+
+#[test]
+fn every_format_tells_of_a_pass_that_a_removed_argument_would_undo() {
+    let module = r#"resource "cloud_vm" "a" { size = "s" }
+check "recorded" {
+  assert {
+    condition     = cloud_vm.a.zone == "east"
+    error_message = "No."
+  }
+  assert {
+    condition     = cloud_vm.a.size == "s"
+    error_message = "No."
+  }
+}
+"#;
+    let state = r#"{"version": 4, "resources": [{"mode": "managed", "type": "cloud_vm", "name": "a",
+        "instances": [{"attributes": {"size": "s", "zone": "east"}}]}]}"#;
+    let folder = Folder::with(&[("main.tf", module), ("terraform.tfstate", state)]);
+    let proviso = "from terraform.tfstate (cloud_vm.a), if no argument was removed since";
+    for format in ["text", "json", "sarif", "github"] {
+        let report = run(&folder, &["check", "--format", format]).stdout;
+        assert_eq!(report.matches(proviso).count(), 1, "{report}");
+    }
+    let line = format!("Assumed: main.tf:3 passes with values {proviso}.");
+    assert_contains(&run(&folder, &["check"]).stdout, &line);
+
+    let eval = |arguments: &[&str]| run(&folder, &[&["eval"], arguments].concat()).stdout;
+    assert_eq!(eval(&["upper(cloud_vm.a.zone)"]), format!("\"EAST\"  # {proviso}\n"));
+    assert_eq!(eval(&["cloud_vm.a.size"]), "\"s\"\n");
+    assert!(!eval(&["cloud_vm.a.other"]).contains(proviso));
+    let json = eval(&["cloud_vm.a.zone", "--format", "json"]);
+    assert_contains(&json, &format!(r#""sensitive":false,"proviso":"{proviso}"}}"#));
+}

@@ -1,5 +1,6 @@
 //! What `check` found, and the formats that it is written in.
 
+mod assumed;
 pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod sarif;
@@ -146,6 +147,7 @@ impl<'a> Report<'a> {
     pub(crate) fn closing_lines(&self) -> String {
         let mut lines = Vec::from_iter(self.summary.as_ref().map(Summary::to_string));
         lines.extend(unchecked::lines(self));
+        lines.extend(assumed::lines(self));
         lines.extend(self.silenced_line());
         match self.stale_entries {
             None | Some(0) => {}

@@ -63,6 +63,8 @@ struct RuleResult<'a> {
     line: usize,
     status: &'static str,
     message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proviso: Option<&'a str>,
     values: Vec<ReferencedValue<'a>>,
 }
 
@@ -84,6 +86,7 @@ impl<'a> RuleResult<'a> {
             line: result.rule.line(),
             status: result.status.name(),
             message: &result.message,
+            proviso: result.proviso.as_deref(),
             values: values
                 .map(|it| ReferencedValue { traversal: &it.traversal, statement: &it.statement })
                 .collect(),

@@ -7,9 +7,11 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use tfcond_analysis::{Code, Diagnostic, Location, Severity, Silencer};
 
-use super::Report;
 use super::unchecked::Unchecked;
+use super::{Report, assumed};
 use crate::baseline;
+
+const ASSUMED: &str = "assumed-from-state";
 
 const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -22,8 +24,12 @@ pub(crate) fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
     let rules = listed.iter().map(|diagnostic| diagnostic.code).sorted().dedup().map(rule);
     let fingerprints = baseline::fingerprints(report.selection, report.judgements, &listed);
     let results = listed.iter().zip(fingerprints).map(|(it, print)| result(report, it, print));
-    let reasons = report.unchecked.iter().map(|it| it.gap.reason()).sorted().dedup();
+    let assumed = assumed::passes(report);
+    let reasons = report.unchecked.iter().map(|it| it.gap.reason());
+    let reasons = reasons.chain(assumed.iter().map(|_| ASSUMED)).sorted().dedup();
     let notifications = report.unchecked.iter().map(|it| notification(report, it));
+    let notifications =
+        notifications.chain(assumed.iter().map(|(rule, it)| assumption(report, rule, it)));
     let driver = json!({
         "name": "tfcond",
         "version": env!("CARGO_PKG_VERSION"),
@@ -89,6 +95,15 @@ fn notification(report: &Report, unchecked: &Unchecked) -> Value {
         "level": "warning",
         "message": message(&unchecked.message()),
         "locations": [{ "physicalLocation": location }],
+    })
+}
+
+fn assumption(report: &Report, rule: &Location, proviso: &str) -> Value {
+    json!({
+        "descriptor": { "id": ASSUMED },
+        "level": "note",
+        "message": message(&format!("This passes with values {proviso}.")),
+        "locations": [{ "physicalLocation": physical_location(report, rule) }],
     })
 }
 
