@@ -3,10 +3,9 @@
 mod preview;
 mod scenario;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,8 +30,6 @@ pub struct Judgement {
     pub(crate) loaded: Arc<Root>,
     pub(crate) settings: Arc<Settings>,
     pub(crate) reads: Arc<Reads>,
-    /// Those among the reads, once asked for.
-    files: OnceLock<FxHashSet<OsString>>,
     /// The validation pass comes last.
     scenarios: Vec<Arc<ScenarioJudgement>>,
     diagnostics: Vec<Diagnostic>,
@@ -127,7 +124,6 @@ impl Judgement {
             loaded: Arc::new(root),
             settings: settings.clone(),
             reads,
-            files: OnceLock::new(),
             scenarios,
             diagnostics,
             loading_count,
@@ -192,13 +188,11 @@ impl Judgement {
     }
 
     pub fn reads(&self, file: &Path) -> bool {
-        let files =
-            self.files.get_or_init(|| self.reads.files().map(|it| it.as_os_str().into()).collect());
-        files.contains(file.as_os_str())
+        self.reads.include(file)
     }
 
     pub fn reads_any(&self, files: &FxHashSet<&Path>) -> bool {
-        self.reads.include_any(files)
+        self.reads.files().any(|file| files.contains(file))
     }
 }
 
@@ -255,7 +249,7 @@ fn commented_files(
     let mut files = root.module.files.clone();
     files.extend(var_files);
     files.extend(root.working_folder.iter().flat_map(|it| it.instructions.clone()));
-    files.extend(runs.map(|run| run.block.site.file.clone()));
+    files.extend(runs.map(|run| &run.block.site.file).dedup_by(|a, b| Arc::ptr_eq(a, b)).cloned());
     files.extend(diagnostics.map(|diagnostic| diagnostic.location.file.clone()));
     files.into_iter().unique_by(|file| file.path.clone()).collect()
 }

@@ -1,22 +1,25 @@
 //! The one cache of the process, for results that depend on their key alone.
 //!
 //! Every scenario and every keystroke decodes the same documents and compiles the same patterns.
-//! A key is the content that a result was computed from, so no entry ever goes stale.
+//! A key stands for the content that a result was computed from, so no entry ever goes stale.
 //!
 //! No result may depend on what happens to be cached. So a computation spends no steps from its
 //! caller's budget: the caller pays, and pays the same for a hit as for a miss.
 
 use std::any::{Any, TypeId};
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::sync::{Arc, LazyLock};
 
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{OptionsBuilder, Weighter};
 use rustc_hash::FxBuildHasher;
+use tfcond_value::Fingerprint;
+
+use crate::pool;
 
 const CAPACITY_BYTES: u64 = 32 << 20;
 const EXPECTED_ENTRIES: usize = 4096;
-/// What an entry takes besides its key and its result.
+/// What an entry takes besides its result.
 const BYTES_PER_ENTRY: usize = 128;
 
 static CACHE: LazyLock<Cache<CacheKey, CachedResult, BySize, FxBuildHasher>> =
@@ -42,45 +45,46 @@ pub fn cached<T: Clone + Send + Sync + 'static>(
     compute: impl FnOnce() -> T,
     bytes: impl FnOnce(&T) -> usize,
 ) -> T {
-    let key = CacheKey::new::<T>(content);
-    if let Some(entry) = CACHE.get(&key)
-        && let Some(result) = entry.result.downcast_ref::<T>()
-    {
-        return result.clone();
-    }
-    let result = compute();
-    CACHE.insert(key, CachedResult { bytes: bytes(&result), result: Arc::new(result.clone()) });
-    result
+    let key = key_of::<T>(content);
+    find(&key).unwrap_or_else(|| {
+        let result = compute();
+        keep(key, &result, bytes(&result));
+        result
+    })
 }
 
-/// Holds all the bytes that the content gives to a hasher, so that two contents cannot collide.
-#[derive(PartialEq, Eq, Hash)]
-struct CacheKey {
-    result_type: TypeId,
-    content: Vec<u8>,
+/// The same for each of `contents`. Those that are missing are computed on the pool.
+pub(crate) fn all_cached<C: Hash + Sync, T: Clone + Send + Sync + 'static>(
+    contents: &[C],
+    compute: impl Fn(&C) -> T + Sync,
+    bytes: impl Fn(&C) -> usize + Sync,
+) -> Vec<T> {
+    let keyed: Vec<_> = contents.iter().map(|it| (key_of::<T>(it), it)).collect();
+    let found: Vec<Option<T>> = keyed.iter().map(|(key, _)| find(key)).collect();
+    let missing: Vec<_> = keyed.iter().zip(&found).filter(|(_, it)| it.is_none()).collect();
+    let compute_and_keep = |&(&(key, content), _): &(&(CacheKey, &C), _)| {
+        let result = compute(content);
+        keep(key, &result, bytes(content));
+        result
+    };
+    let mut computed = pool::map(&missing, compute_and_keep).into_iter();
+    found.into_iter().filter_map(|it| it.or_else(|| computed.next())).collect()
 }
 
-impl CacheKey {
-    fn new<T: 'static>(content: impl Hash) -> CacheKey {
-        let mut recorder = ByteRecorder(Vec::with_capacity(64));
-        content.hash(&mut recorder);
-        CacheKey { result_type: TypeId::of::<T>(), content: recorder.0 }
-    }
+fn key_of<T: 'static>(content: impl Hash) -> CacheKey {
+    (TypeId::of::<T>(), Fingerprint::of(content))
 }
 
-struct ByteRecorder(Vec<u8>);
-
-impl Hasher for ByteRecorder {
-    fn write(&mut self, bytes: &[u8]) {
-        // A text is followed by one more byte, which should not double the buffer.
-        self.0.reserve(bytes.len() + 1);
-        self.0.extend_from_slice(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        FxBuildHasher.hash_one(&self.0)
-    }
+fn find<T: Clone + 'static>(key: &CacheKey) -> Option<T> {
+    CACHE.get(key)?.result.downcast_ref::<T>().cloned()
 }
+
+fn keep<T: Clone + Send + Sync + 'static>(key: CacheKey, result: &T, bytes: usize) {
+    CACHE.insert(key, CachedResult { bytes, result: Arc::new(result.clone()) });
+}
+
+/// The type of a result, and what it was computed from.
+type CacheKey = (TypeId, Fingerprint);
 
 #[derive(Clone)]
 struct CachedResult {
@@ -92,8 +96,8 @@ struct CachedResult {
 struct BySize;
 
 impl Weighter<CacheKey, CachedResult> for BySize {
-    fn weight(&self, key: &CacheKey, entry: &CachedResult) -> u64 {
-        let bytes = entry.bytes.saturating_add(BYTES_PER_ENTRY + key.content.capacity());
+    fn weight(&self, _: &CacheKey, entry: &CachedResult) -> u64 {
+        let bytes = entry.bytes.saturating_add(BYTES_PER_ENTRY);
         // The cache refuses what exceeds its capacity, yet that costs most to compute again.
         (bytes as u64).min(CAPACITY_BYTES / 2)
     }

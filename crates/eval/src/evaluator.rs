@@ -9,8 +9,7 @@ use crate::{CostlyExpressions, Error, ErrorKind, Scope};
 
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Error> {
     ExpressionBudget::within(scope.host().budget(), |budget| {
-        let costly = scope.host().costly_expressions();
-        Evaluator { costly, ..Evaluator::new(Some(scope), budget) }.run(|it| it.evaluate(expr))
+        Evaluator::sharing(scope, budget).run(|it| it.evaluate(expr))
     })
 }
 
@@ -52,6 +51,12 @@ impl<'e, 's> Evaluator<'e, 's> {
             is_muted: false,
             undeclared: None,
         }
+    }
+
+    /// One that shares the results of costly expressions, if the host does.
+    pub(crate) fn sharing(scope: &'s dyn Scope, budget: &'s ExpressionBudget) -> Self {
+        let costly = scope.host().costly_expressions();
+        Evaluator { costly, ..Evaluator::new(Some(scope), budget) }
     }
 
     /// Does a whole evaluation. A limit reached, or an uncatchable error, replaces its result.

@@ -67,6 +67,13 @@ impl ExpressionBudget {
         }
     }
 
+    /// Gives back what has been spent since `steps`, for work that is about to be paid for again.
+    pub(crate) fn go_back_to(&self, steps: usize) {
+        if self.exceeded().is_none() {
+            self.steps.set(steps);
+        }
+    }
+
     /// The limits grow as the expression reads files.
     fn check_steps(&self) {
         let most = MAX_STEPS + self.shared.as_ref().map_or(0, StepBudget::more_per_expression);

@@ -1,10 +1,10 @@
 //! `[for ...]` and `{for ...}`.
 
+mod kept;
 mod selection;
 
 use std::collections::BTreeMap;
 
-use itertools::Either;
 use smol_str::SmolStr;
 use tfcond_syntax::{Expr, For};
 use tfcond_value::{Marks, Type, Value};
@@ -44,15 +44,29 @@ impl<'e> Evaluator<'e, '_> {
             let unknown = unknown_like(&collection, Type::Dynamic);
             return error.finish(unknown.with_marks(marks | filter_marks));
         };
-        let pairs = match self.selection(it, &collection) {
-            Some(positions) => Either::Left(positions.into_iter().map(|at| collection.pair_at(at))),
-            None => Either::Right(pairs.map(|(key, value)| (key, value.clone()))),
-        };
         let mut collected = Collected { marks, ..Collected::default() };
+        if let Some(positions) = self.selection(it, &collection) {
+            self.rounds(it, positions.into_iter().map(|at| collection.pair_at(at)), &mut collected);
+        } else if let Some(result) = self.kept_rounds(it, &collection) {
+            return error.finish(self.within_limits(result));
+        } else {
+            self.rounds(it, pairs.map(|(key, value)| (key, value.clone())), &mut collected);
+        }
+        let result = error.recover(collected.finish(it).map_err(|it| it.withheld_if(marks)));
+        error.finish(self.within_limits(result))
+    }
+
+    /// `collected` starts with the marks of the collection.
+    fn rounds(
+        &mut self,
+        it: &'e For,
+        pairs: impl Iterator<Item = (Value, Value)>,
+        collected: &mut Collected,
+    ) {
         let (outer_marks, was_muted) = (self.enclosing_marks, self.is_muted);
-        self.enclosing_marks |= marks;
+        self.enclosing_marks |= collected.marks;
         for (key, value) in pairs {
-            self.with_bindings(it, key, value, |this| this.round(it, &mut collected));
+            self.with_bindings(it, key, value, |this| this.round(it, collected));
             // Only the first error is reported.
             self.is_muted |= collected.error.is_set();
             self.budget.check_size(collected.size);
@@ -61,8 +75,6 @@ impl<'e> Evaluator<'e, '_> {
             }
         }
         (self.enclosing_marks, self.is_muted) = (outer_marks, was_muted);
-        let result = error.recover(collected.finish(it).map_err(|it| it.withheld_if(marks)));
-        error.finish(self.within_limits(result))
     }
 
     /// Terraform first tries the filter on unknowns, so it can fail even on an empty collection.

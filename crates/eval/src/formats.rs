@@ -8,6 +8,7 @@ pub(crate) mod hcl;
 pub(crate) mod json;
 pub(crate) mod network;
 pub(crate) mod outline;
+mod pieces;
 pub(crate) mod printf;
 pub(crate) mod rsa;
 pub(crate) mod time;

@@ -33,6 +33,11 @@ pub trait Scope {
     fn enclosing_template(&self) -> Option<EnclosingTemplate> {
         None
     }
+
+    /// Whether a long `for` here is worth cutting into sections for [`Host::recall`] to keep.
+    fn keeps_sections(&self) -> bool {
+        false
+    }
 }
 
 /// A scope that changes only what names mean, and takes all else from the scope around it.
@@ -104,11 +109,11 @@ pub trait Host {
         None
     }
 
-    /// The result and the steps of a `call` that reads files: what `compute` gives, or gave before
-    /// if the files are the same. A `None` is never kept.
+    /// The result and the steps of some `work`, such as a call that reads files: what `compute`
+    /// gives, or gave before if the files are the same. A `None` is never kept.
     fn recall(
         &self,
-        _call: Fingerprint,
+        _work: Fingerprint,
         compute: &mut dyn FnMut() -> Option<(Value, usize)>,
     ) -> Option<(Value, usize)> {
         compute()

@@ -13,6 +13,7 @@ use tfcond_value::{Exact, Fingerprint, Value};
 use crate::access::attribute;
 use crate::evaluator::Evaluator;
 use crate::expression_budget::ExpressionBudget;
+use crate::sections::functions_in;
 use crate::{Error, Reference, Scope, references};
 
 /// Looking for a result means going through the expression. It is worth that only if evaluating
@@ -26,7 +27,8 @@ pub struct CostlyExpressions(RefCell<FxHashSet<usize>>);
 /// Stands for `expr` and the values that it names, which with the files and the release are all
 /// that its value depends on. `None` if a name in it is refused.
 pub fn fingerprint(expr: &Expr, scope: &dyn Scope) -> Option<Fingerprint> {
-    Evaluator::new(Some(scope), &ExpressionBudget::default()).fingerprint(expr)
+    let values = Evaluator::new(Some(scope), &ExpressionBudget::default()).fingerprint(expr)?;
+    Some(Fingerprint::of((values, functions_in(&[expr], scope))))
 }
 
 impl<'e> Evaluator<'e, '_> {

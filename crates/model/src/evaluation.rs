@@ -15,15 +15,18 @@ mod origin;
 mod output;
 mod packages;
 mod readings;
+mod recall;
 mod resource;
 mod result;
 mod rule_cache;
 mod search;
+mod sections;
 mod shared;
+mod slot;
 mod source;
 mod verdict;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -46,6 +49,7 @@ pub use self::limits::SharedSteps;
 pub use self::origin::{Lead, Namespace, Origin, Tracer};
 pub use self::result::{InstanceResult, SavedVerdict};
 use self::shared::SharedResults;
+use self::slot::Slot;
 pub use self::verdict::{Outcome, Status, Verdict};
 use crate::{Diagnostic, Module, Reader, Root, Scenario, Stage, Symbol};
 
@@ -65,6 +69,8 @@ pub struct Evaluation<'a> {
     faults: RefCell<Vec<Fault>>,
     /// Set if the results of module instances go through the memo.
     root_fingerprint: Option<Fingerprint>,
+    /// Those of the validations in called modules, by each rule's place in memory.
+    rule_fingerprints: RefCell<FxHashMap<usize, Option<Fingerprint>>>,
     /// Counts the events that keep the instances under way from being reused.
     reuses_forbidden: Cell<usize>,
     is_cancelled: Option<&'a AtomicBool>,
@@ -104,6 +110,7 @@ impl<'a> Evaluation<'a> {
             instances: vec![Box::new(InstanceState::root(reader, scenario, root))].into(),
             faults: RefCell::default(),
             root_fingerprint: None,
+            rule_fingerprints: RefCell::default(),
             reuses_forbidden: Cell::new(0),
             is_cancelled: None,
             is_any_workspace: false,
@@ -227,10 +234,6 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn forbid_reuse(&self) {
-        self.reuses_forbidden.update(|count| count + 1);
-    }
-
     /// What `slot` holds, computing it first if need be; or why it cannot be had.
     fn fill<'s, T>(&self, slot: &'s Slot<T>, compute: impl FnOnce() -> T) -> Result<&'s T, Reason> {
         if let Some(value) = slot.value.get() {
@@ -250,23 +253,5 @@ impl<'a> Evaluation<'a> {
         let value = compute();
         self.depth.update(|depth| depth - 1);
         Ok(slot.value.get_or_init(|| value))
-    }
-}
-
-/// The place of something that is computed at most once.
-struct Slot<T> {
-    value: OnceCell<T>,
-    is_started: Cell<bool>,
-}
-
-impl<T> Slot<T> {
-    fn is_started(&self) -> bool {
-        self.is_started.get()
-    }
-}
-
-impl<T> Default for Slot<T> {
-    fn default() -> Self {
-        Slot { value: OnceCell::new(), is_started: Cell::new(false) }
     }
 }

@@ -18,7 +18,6 @@ mod load;
 mod memo;
 mod module;
 pub mod paths;
-pub mod pool;
 mod project;
 mod provider_schema;
 mod reference;
@@ -36,6 +35,7 @@ mod version;
 pub mod wording;
 mod working_folder;
 
+pub use tfcond_eval::pool::{self, STACK_BYTES};
 pub use tfcond_eval::{Dialect, Version};
 
 pub use crate::address::{Address, InstanceKey, ModuleAddress};
@@ -55,7 +55,6 @@ pub use crate::module::{
     Module, ModuleCall, Output, Rejection, Repeat, Resource, Rule, RuleKind, Symbol, Table,
     Variable, iterator_name,
 };
-pub use crate::pool::STACK_BYTES;
 pub use crate::project::{ConfiguredScenario, Project, SETTINGS_FILE};
 pub use crate::provider_schema::{
     AttributeSchema, BlockSchema, NestedSchema, NestingMode, NoSchema, PrintedProvider,

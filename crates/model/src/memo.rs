@@ -4,6 +4,7 @@
 //! [`Reader::memoize`] keeps a result together with those [`Reads`], and a later snapshot reuses it
 //! if the answers still hold. Nothing is invalidated, so nothing can be forgotten.
 
+mod file_filter;
 mod reads;
 #[cfg(test)]
 mod tests;
@@ -160,7 +161,7 @@ impl Reader<'_> {
     {
         let (value, sources) = self.record(|| extract(self));
         // Holding on to what it was last made from keeps that from being swept.
-        let (kept, sources) = (value.clone(), Mutex::new(sources));
+        let (kept, files, sources) = (value.clone(), sources.filter(), Mutex::new(sources));
         let holds = Box::new(move |snapshot: &Snapshot| {
             let last_sources = sources.lock().clone();
             if last_sources.hold(snapshot) {
@@ -168,13 +169,14 @@ impl Reader<'_> {
             }
             let reader = snapshot.reader();
             let (value, reads) = reader.record(|| extract(&reader));
-            let is_same = value == kept;
+            // What rests on this is looked at again only after an edit to one of those files.
+            let is_same = value == kept && files.may_include(reads.filter());
             if is_same {
                 *sources.lock() = reads;
             }
             is_same
         });
-        let reads = Arc::new(Reads::of_extract(holds, self.snapshot.lasting_revision()));
+        let reads = Arc::new(Reads::of_extract(holds, files, self.snapshot.lasting_revision()));
         self.parts.lock().insert(Arc::as_ptr(&reads).addr(), reads);
         value
     }

@@ -1,6 +1,7 @@
 //! The verdicts and diagnostics of one scenario, kept for as long as what it read stays the same.
 
 mod run;
+mod validation;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -29,6 +30,8 @@ pub(super) struct ScenarioJudgement {
     saved: Option<(Scenario, Arc<InstanceResult>)>,
     /// Each rule with a bad verdict, and the declaration that it belongs to.
     pub(super) failures: FxHashSet<(Location, Address)>,
+    /// Those that the validation pass leaves out, since the default scenario has them too.
+    left_to_default: FxHashSet<(Location, Address)>,
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) run: Option<RunResult>,
     pub(super) has_run_away: bool,
@@ -115,53 +118,20 @@ impl<'a> Judge<'a> {
         if let Stage::Test(run) = &scenario.stage {
             return self.run(reader, scenario, run, steps);
         }
-        self.memoize(reader, scenario, (steps, self.explanation_steps()), || {
-            let may_recur = reader.follows_changes() || self.scenario_count > 2;
-            if may_recur && !self.needs_frames(scenario) {
-                self.judge_plan(&evaluation().reusing())
-            } else {
-                self.judge_plan(&evaluation())
-            }
-        })
-    }
-
-    /// What Terraform's validation pass finds and `default` does not: faults in blocks that have no
-    /// instance, and in branches that no scenario takes.
-    pub(super) fn validate(
-        &self,
-        reader: &Reader,
-        default: Option<&ScenarioJudgement>,
-        steps: usize,
-    ) -> Arc<ScenarioJudgement> {
-        if self.is_cancelled() {
-            return Arc::default();
-        }
-        let known = default.map(|it| it.failures.clone()).unwrap_or_default();
-        let scenario = self.root.validation_scenario();
-        self.memoize(reader, &scenario, (steps, default.is_some(), known.clone()), || {
-            let evaluation = self.evaluation(reader, &scenario, steps);
-            let mut verdicts = evaluation.verdicts();
-            verdicts.retain(|it| it.fails_validation() && !known.contains(&failure(it)));
-            let mut findings = Findings::new(self.settings, self.root);
-            findings.add_scenario(
-                &evaluation,
-                &verdicts,
-                evaluation.faults(),
-                None,
-                EXPLANATION_STEPS,
-            );
-            let own = evaluation.instances().filter(|it| it.is_root() || !it.is_installed());
-            let own = own.map(|it| it.module());
-            own.unique_by(|module| &module.dir).for_each(|module| findings.add_module(module));
-
-            let listed = verdicts.iter().filter(|_| default.is_some());
-            ScenarioJudgement {
-                results: listed.clone().map(|it| self.result(it, None)).collect_vec().into(),
-                failures: listed.map(failure).collect(),
-                diagnostics: findings.diagnostics,
-                ..Default::default()
-            }
-        })
+        self.memoize(
+            reader,
+            scenario,
+            (steps, self.explanation_steps()),
+            |_| true,
+            || {
+                let may_recur = reader.follows_changes() || self.scenario_count > 2;
+                if may_recur && !self.needs_frames(scenario) {
+                    self.judge_plan(&evaluation().reusing())
+                } else {
+                    self.judge_plan(&evaluation())
+                }
+            },
+        )
     }
 
     fn evaluation<'e>(
@@ -173,19 +143,23 @@ impl<'a> Judge<'a> {
         Evaluation::with_steps(reader, self.root, scenario, steps).until(self.is_cancelled)
     }
 
-    /// `given` is all that `judge` depends on, beside the root, the scenario and what it reads.
+    /// `given` is all that `judge` depends on, beside the root, the scenario, what it reads and what
+    /// `fits` looks at.
     fn memoize<G: PartialEq + Send + Sync + 'static>(
         &self,
         reader: &Reader,
         scenario: &Scenario,
         given: G,
+        fits: impl Fn(&ScenarioJudgement) -> bool,
         judge: impl FnOnce() -> ScenarioJudgement,
     ) -> Arc<ScenarioJudgement> {
         let given = Arc::new((self.root.fingerprint_for(scenario), self.expected_failures, given));
         let key = (self.root.dir.clone(), scenario.name.clone());
         let (_, judgement) = reader.memoize_if(
             key,
-            |(earlier, _): &(Option<Arc<_>>, _)| earlier.as_ref() == Some(&given),
+            |(earlier, judgement): &(Option<Arc<_>>, Arc<ScenarioJudgement>)| {
+                earlier.as_ref() == Some(&given) && fits(judgement)
+            },
             |_| {
                 self.root.note_sources(reader, scenario);
                 let judgement = Arc::new(judge());
@@ -240,6 +214,7 @@ impl<'a> Judge<'a> {
                 .filter(|it| it.outcome.status().is_bad())
                 .map(failure)
                 .collect(),
+            left_to_default: FxHashSet::default(),
             diagnostics: findings.diagnostics,
             run,
             has_run_away: evaluation.has_run_away(),

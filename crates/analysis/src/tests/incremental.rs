@@ -100,25 +100,113 @@ run "d" {
 }
 "#;
 
+/// Its blocks and loops have enough items to be kept in sections. Each takes something from outside
+/// the item in another way.
+const REPEATED: &str = r#"
+variable "token" {
+  default   = "t1"
+  sensitive = true
+}
+locals {
+  items  = yamldecode(file("items.yaml"))
+  quotas = jsondecode(file("quotas.json"))
+  sizes  = { for k, v in local.items : "${k}-${v.size % 9}" => max(v.size, local.quotas.least) }
+  names  = [for v in local.items : lower(v.peer) if abs(v.size) != 3]
+  loads  = { for k, v in local.items : k => sum([for g in v.groups : local.quotas.of[g]]) }
+  peers  = { for k, v in local.items : format("%s%d", k, 0) => try(local.items[v.peer].size, 4) }
+  keyed  = { for k, v in local.items : replace(k, "n17", "n1${local.quotas.least}7") => v }
+  shares = [for v in local.items : tostring(18 / (v.size - 9) + tonumber(file("base.txt")))]
+}
+module "first" {
+  source   = "./item"
+  for_each = local.keyed
+  size     = each.value.size + lookup(local.quotas.of, each.value.groups[0], 1)
+  options  = merge(local.quotas.options, { load = try(local.loads[each.key], 0) })
+}
+module "second" {
+  source = "./item"
+  count  = length(local.names)
+  size   = try(module.first[local.names[count.index]].next, 2)
+  label  = count.index == 5 ? var.token : "l${count.index}"
+}
+resource "terraform_data" "each" {
+  for_each = local.items
+  input    = [1, 2, 3, 4, 5, 6, 7, 8][each.value.size]
+  lifecycle {
+    precondition {
+      condition     = contains(keys(local.items), each.value.peer) && local.peers["${each.key}0"] < 8
+      error_message = "Peer ${each.value.peer}."
+    }
+    precondition {
+      condition     = alltrue([for g in each.value.groups : local.quotas.of[g] < 7])
+      error_message = "Groups."
+    }
+  }
+}
+output "all" {
+  value = 1
+  precondition {
+    condition     = length(local.sizes) + length(local.shares) + sum(module.second[*].next) < 0
+    error_message = "${jsonencode([local.sizes, local.shares, local.names, module.first])}"
+  }
+}
+#- item/main.tf
+variable "size" {
+  type = number
+  validation {
+    condition     = var.size < 8
+    error_message = "Size ${var.size}."
+  }
+}
+variable "label" { default = "" }
+variable "options" {
+  type    = object({ load = optional(number, 0), mode1 = optional(string) })
+  default = {}
+}
+output "next" { value = (var.size + var.options.load + length(var.label)) % 8 }
+#- base.txt
+1
+#- quotas.json
+{ "least": 2, "of": { "g0": 1, "g1": 2, "g2": 3 }, "options": { "mode1": "a" } }
+#- items.yaml
+"#;
+
 const SPARE_NAMES: [&str; 6] =
     ["extra.txt", "apps/c.yaml", "terraform.tfvars", "app/more.tf", "override.tf", "envs/x.tfvars"];
 
 #[test]
 fn random_edits_creations_deletions_and_renames() {
     for seed in 0..60 {
-        let mut rng = Rng::with_seed(seed);
         // Module instances are reused only where no values are listed, as in the editor.
         let settings = Settings { list_values: seed % 2 == 0, ..settings() };
-        let mut system = Fixture::new(WORKSPACE).system;
-        let mut analysis = Analysis::new(Arc::new(system.clone()), settings.clone());
-        for step in 0..25 {
-            let changes = change(&mut system, &mut rng);
-            analysis = analysis.after(Arc::new(system.clone()), &changes);
-            // Some snapshots are passed over, as when the user types quickly.
-            if rng.u8(..4) > 0 {
-                let cold = Analysis::new(Arc::new(system.clone()), settings.clone());
-                assert_eq!(everything(&analysis), everything(&cold), "seed {seed}, step {step}");
-            }
+        compare_after_changes(WORKSPACE, &settings, seed);
+    }
+}
+
+#[test]
+fn random_changes_around_many_instances() {
+    let item = |n: usize| {
+        format!("n{n}: {{size: {}, peer: n{}, groups: [g{}, g1]}}\n", n % 4, n / 2, n % 3)
+    };
+    for seed in 0..24 {
+        // Only so many make sections of more than one.
+        let count = if seed == 0 { 300 } else { 36 };
+        let workspace = REPEATED.to_owned() + &String::from_iter((0..count).map(item));
+        compare_after_changes(&workspace, &Settings { list_values: false, ..settings() }, seed);
+    }
+}
+
+fn compare_after_changes(workspace: &str, settings: &Settings, seed: u64) {
+    let mut rng = Rng::with_seed(seed);
+    let mut system = Fixture::new(workspace).system;
+    let mut analysis = Analysis::new(Arc::new(system.clone()), settings.clone());
+    for step in 0..25 {
+        let changes = change(&mut system, &mut rng);
+        analysis = analysis.after(Arc::new(system.clone()), &changes);
+        // Some snapshots are passed over, as when the user types quickly.
+        if rng.u8(..4) > 0 {
+            let cold = Analysis::new(Arc::new(system.clone()), settings.clone());
+            assert_eq!(everything(&analysis), everything(&cold), "seed {seed}, step {step}");
         }
     }
 }

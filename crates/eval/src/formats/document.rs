@@ -78,6 +78,10 @@ impl DecodedChild {
         }
     }
 
+    pub(super) fn moved_by(&self, bytes: usize) -> DecodedChild {
+        DecodedChild { base: self.base + TextSize::new(bytes as u32), ..self.clone() }
+    }
+
     pub(super) fn name(&self) -> Option<&SmolStr> {
         self.key.as_ref().map(|(name, _)| name)
     }
@@ -105,17 +109,15 @@ impl Decoded {
         Decoded { value, range: text_range(range), members: Some(Arc::new(members)) }
     }
 
-    /// One mapping from the mappings that stand in these parts of a text.
-    pub(super) fn joined(parts: &[(Range<usize>, Decoded)]) -> Option<Decoded> {
-        let members = parts.iter().flat_map(|(part, node)| {
-            let base = text_range(part.clone()).start();
-            node.members().iter().map(move |member| DecodedChild { base, ..member.clone() })
-        });
-        let ((_, first), (last_part, last)) = parts.first().zip(parts.last())?;
-        Some(Decoded::mapping(
-            members.collect(),
-            first.start()..last_part.start + usize::from(last.range.end()),
-        ))
+    /// The same collection, that many bytes later in the text.
+    pub(super) fn moved_by(self, bytes: usize) -> Decoded {
+        let members = self.members().iter().map(|member| member.moved_by(bytes)).collect();
+        let range = text_range(self.start() + bytes..self.end() + bytes);
+        Decoded { range, members: Some(Arc::new(members)), ..self }
+    }
+
+    pub(super) fn end(&self) -> usize {
+        self.range.end().into()
     }
 
     pub(super) fn start(&self) -> usize {

@@ -3,7 +3,7 @@
 use tfcond_value::{PathStep, Value};
 
 use super::document::{DecodeError, Decoded, ElementRanges};
-use super::{json, yaml};
+use super::{json, pieces, yaml};
 use crate::cached;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -15,8 +15,8 @@ pub enum Format {
 impl Format {
     pub(crate) fn decode(self, text: &str) -> Result<Decoded, DecodeError> {
         let decode = || match self {
-            Format::Json => json::decode(text),
-            Format::Yaml => yaml::sections::decode(text).map_or_else(|| yaml::decode(text), Ok),
+            Format::Json => pieces::decode_json(text).map_or_else(|| json::decode(text), Ok),
+            Format::Yaml => pieces::decode_yaml(text).map_or_else(|| yaml::decode(text), Ok),
         };
         cached((self, text), decode, |_| Decoded::estimated_bytes(text))
     }

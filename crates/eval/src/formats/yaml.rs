@@ -4,7 +4,6 @@
 mod encode;
 mod mistakes;
 mod scalar;
-pub(super) mod sections;
 
 use std::io::Read;
 use std::ops::Range;
@@ -309,7 +308,7 @@ fn unsupported(what: &str) -> DecodeError {
     ))
 }
 
-fn is_break(character: char) -> bool {
+pub(super) fn is_break(character: char) -> bool {
     matches!(character, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 

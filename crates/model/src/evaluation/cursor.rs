@@ -137,19 +137,38 @@ impl<'e, N: Namespace<'e>> Cursor<'e, N> {
     pub fn iterations(&self, it: &'e For) -> impl Iterator<Item = Iteration<'e, N>> + use<'e, N> {
         let source = self.at(&it.collection);
         let collection = source.value().unwrap_or(Value::NULL);
-        let count = collection.values().len();
-        (0..count).map(move |position| {
-            let key = collection.step_to(position);
-            let (key_value, value) = collection.pair_at(position);
-            let element =
-                |is_key| Some(Element { collection: source.clone(), key: key.clone(), is_key });
-            let mut environment =
-                source.environment.bind(&it.value_name.text, value, element(false));
-            if let Some(name) = &it.key_name {
-                environment = environment.bind(&name.text, key_value, element(true));
-            }
-            Iteration { key, environment }
-        })
+        let positions = 0..collection.values().len();
+        positions.map(move |position| source.iteration(it, &collection, position))
+    }
+
+    /// The same, but first those whose element has `text` in it, which a key is mostly made from.
+    pub(super) fn iterations_by_likeness(
+        &self,
+        it: &'e For,
+        text: &str,
+    ) -> impl Iterator<Item = Iteration<'e, N>> + use<'e, N> {
+        let source = self.at(&it.collection);
+        let collection = source.value().unwrap_or(Value::NULL);
+        let has_text = |part: &Value| part.as_str().is_some_and(|it| it.contains(text));
+        let (mut likely, mut others) = (Vec::new(), Vec::new());
+        for (position, (key, value)) in collection.pairs().into_iter().flatten().enumerate() {
+            let is_likely = has_text(&key) || has_text(value) || value.values().any(has_text);
+            if is_likely { likely.push(position) } else { others.push(position) }
+        }
+        let positions = likely.into_iter().chain(others);
+        positions.map(move |position| source.iteration(it, &collection, position))
+    }
+
+    /// For the cursor at the collection of `it`.
+    fn iteration(&self, it: &'e For, collection: &Value, position: usize) -> Iteration<'e, N> {
+        let key = collection.step_to(position);
+        let (key_value, value) = collection.pair_at(position);
+        let element = |is_key| Some(Element { collection: self.clone(), key: key.clone(), is_key });
+        let mut environment = self.environment.bind(&it.value_name.text, value, element(false));
+        if let Some(name) = &it.key_name {
+            environment = environment.bind(&name.text, key_value, element(true));
+        }
+        Iteration { key, environment }
     }
 
     /// The turns of a `for` expression that its filter lets through.

@@ -22,6 +22,8 @@ impl Instance<'_> {
             if meant.is_none() && !supplier.as_ref().is_some_and(|it| may_spell(it, &name)) {
                 continue;
             }
+            // The same value may come to be written where it can be reported.
+            self.evaluation.forbid_reuse();
             let Some(Origin { key: Some(key), is_exact: true, .. }) =
                 self.variable_origin(index, &path)
             else {

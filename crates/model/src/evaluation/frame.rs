@@ -228,6 +228,10 @@ impl Scope for Frame<'_> {
     fn host(&self) -> &dyn Host {
         self.instance.evaluation
     }
+
+    fn keeps_sections(&self) -> bool {
+        !self.is_repeated() && self.instance.keeps_sections()
+    }
 }
 
 /// A value of which not even the type is known.

@@ -64,10 +64,10 @@ impl Host for Evaluation<'_> {
 
     fn recall(
         &self,
-        call: Fingerprint,
+        work: Fingerprint,
         compute: &mut dyn FnMut() -> Option<(Value, usize)>,
     ) -> Option<(Value, usize)> {
-        self.reading(call, compute)
+        self.reading(work, compute)
     }
 
     fn costly_expressions(&self) -> Option<&CostlyExpressions> {

@@ -12,6 +12,7 @@ use tfcond_value::{Reason, Type, Value};
 use super::call::CallState;
 use super::expansion::Expansion;
 use super::resource::FirmFailures;
+use super::slot::Places;
 use super::verdict::{SampleOutcomes, Stops};
 use super::{Evaluation, Frame, InstanceResult, Node, Slot};
 use crate::paths::relative;
@@ -29,11 +30,11 @@ pub struct Instance<'e> {
 
 pub(super) struct InstanceState {
     pub(super) placement: Placement,
-    pub(super) variables: Box<[Slot<Value>]>,
-    pub(super) resources: Box<[Expansion]>,
-    pub(super) calls: Box<[CallState]>,
-    locals: Box<[Slot<Value>]>,
-    pub(super) outputs: Box<[Slot<Value>]>,
+    pub(super) variables: Places<Slot<Value>>,
+    pub(super) resources: Places<Expansion>,
+    pub(super) calls: Places<CallState>,
+    locals: Places<Slot<Value>>,
+    pub(super) outputs: Places<Slot<Value>>,
     /// Only the root of a test has any.
     pub(super) stops: OnceCell<Stops>,
     /// Only the root has these two, which take another evaluation to find.
@@ -86,16 +87,13 @@ impl InstanceState {
     }
 
     pub(super) fn new(placement: Placement) -> InstanceState {
-        fn blank<T: Default>(count: usize) -> Box<[T]> {
-            iter::repeat_with(T::default).take(count).collect()
-        }
         let module = &placement.module;
         InstanceState {
-            variables: blank(module.variables.len()),
-            resources: blank(module.resources.len()),
-            calls: blank(module.calls.len()),
-            locals: blank(module.locals.len()),
-            outputs: blank(module.outputs.len()),
+            variables: Places::new(module.variables.len()),
+            resources: Places::new(module.resources.len()),
+            calls: Places::new(module.calls.len()),
+            locals: Places::new(module.locals.len()),
+            outputs: Places::new(module.outputs.len()),
             stops: OnceCell::new(),
             sample_outcomes: OnceCell::new(),
             firm_failures: OnceCell::new(),
@@ -106,11 +104,18 @@ impl InstanceState {
         }
     }
 
+    /// Whether nothing at all has been computed in it.
+    pub(super) fn is_new(&self) -> bool {
+        self.is_untouched()
+            && self.result.get().is_none()
+            && !self.variables.touched().any(Slot::is_started)
+    }
+
     /// Whether nothing has been computed in it but its variables.
     pub(super) fn is_untouched(&self) -> bool {
-        !self.locals.iter().chain(&self.outputs).any(Slot::is_started)
-            && !self.resources.iter().any(|it| it.repetitions.is_started())
-            && !self.calls.iter().any(|it| it.expansion.repetitions.is_started())
+        !self.locals.touched().chain(self.outputs.touched()).any(Slot::is_started)
+            && !self.resources.touched().any(|it| it.repetitions.is_started())
+            && !self.calls.touched().any(|it| it.expansion.repetitions.is_started())
     }
 }
 
@@ -205,9 +210,11 @@ impl<'e> Instance<'e> {
         let is_test = self.evaluation.scenario.run().is_some();
         for (index, resource) in module.resources.values().enumerate() {
             self.repetitions(Symbol::Resource(index));
-            if is_test || resource.address.kind == "terraform_data" {
+            if is_test {
                 self.resource(index);
                 self.provision(index);
+            } else if resource.address.kind == "terraform_data" {
+                self.check_arguments_of(index);
             }
         }
         (0..module.outputs.len()).for_each(|index| _ = self.output(index));

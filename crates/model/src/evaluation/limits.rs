@@ -1,12 +1,11 @@
 //! What one scenario may spend, and what happens when that is not enough.
 
 use std::cell::{Cell, RefCell};
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::ptr;
-use std::sync::Arc;
 
-use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use tfcond_eval::{Cost, StepBudget};
 use tfcond_value::{Cause, Exact, Fingerprint, MANY_PARTS, Reason, Value};
 
@@ -32,11 +31,11 @@ pub(super) struct Limits {
     reported: RefCell<Vec<(Reason, usize)>>,
 }
 
-/// With its size.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// The hash of a path, and its size.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Use {
-    Code(Arc<Path>, usize),
-    Data(Arc<Path>, usize),
+    Code(u64, usize),
+    Data(u64, usize),
 }
 
 /// What some work did to the limits. Reusing its result does the same, so that the editor and a
@@ -44,7 +43,7 @@ enum Use {
 pub(super) struct Usage {
     cost: Cost,
     instances: usize,
-    uses: Vec<Use>,
+    uses: FxHashSet<Use>,
 }
 
 /// The base of steps for scenarios that are evaluated one after another. Each that runs away leaves
@@ -112,15 +111,15 @@ impl Evaluation<'_> {
 
     pub(super) fn count_module(&self, module: &Module) {
         let bytes = module.files.iter().map(|file| file.text.len()).sum();
-        self.count(Use::Code(module.dir.as_path().into(), bytes));
+        self.count(Use::Code(FxBuildHasher.hash_one(&module.dir), bytes));
     }
 
     pub(super) fn count_data(&self, path: &Path, bytes: usize) {
-        self.count(Use::Data(path.into(), bytes));
+        self.count(Use::Data(FxBuildHasher.hash_one(path), bytes));
     }
 
     fn count(&self, used: Use) {
-        if self.limits.counted.borrow_mut().insert(used.clone()) {
+        if self.limits.counted.borrow_mut().insert(used) {
             match used {
                 Use::Code(_, bytes) => self.budget.add_code(bytes),
                 Use::Data(_, bytes) => self.budget.add_data(bytes),
@@ -165,7 +164,7 @@ impl Evaluation<'_> {
     pub(super) fn measure<T>(&self, work: impl FnOnce() -> T) -> (T, Usage) {
         let (uses, instances) = (self.limits.uses.borrow().len(), self.limits.instances.get());
         let (result, cost) = self.budget.measure(work);
-        let uses = self.limits.uses.borrow()[uses..].iter().unique().cloned().collect();
+        let uses = FxHashSet::from_iter(self.limits.uses.borrow()[uses..].iter().copied());
         (result, Usage { cost, instances: self.limits.instances.get() - instances, uses })
     }
 
@@ -175,7 +174,7 @@ impl Evaluation<'_> {
 
     /// Adds the modules and files that some work used, but not its cost.
     pub(super) fn count_sizes(&self, usage: &Usage) {
-        usage.uses.iter().for_each(|used| self.count(used.clone()));
+        usage.uses.iter().for_each(|&used| self.count(used));
     }
 
     pub(super) fn charge(&self, usage: &Usage) {

@@ -5,6 +5,7 @@ mod reference;
 
 use std::collections::VecDeque;
 
+use super::Iteration;
 use smol_str::SmolStr;
 use tfcond_eval::{Error, Format, Scope};
 use tfcond_syntax::{Attribute, Expr, ExprKind, For, FunctionCall, Step};
@@ -226,10 +227,16 @@ impl<'e, N: Namespace<'e>> Tracer<'e, N> {
             return Some(Lead::Follow(turn.environment.at(&it.value), None));
         };
         let name = self.take_name()?;
-        let within_group = if it.groups { self.take_index().unwrap_or(0) } else { 0 };
-        let turns = self.cursor.kept_iterations(it);
-        let mut named = turns.filter(|turn| has_name(&turn.environment.at(key), &name));
-        let environment = named.nth(within_group)?.environment;
+        let gives_name = |turn: &Iteration<'e, N>| {
+            turn.is_kept(it) && has_name(&turn.environment.at(key), &name)
+        };
+        let turn = if it.groups {
+            let within_group = self.take_index().unwrap_or(0);
+            self.cursor.iterations(it).filter(gives_name).nth(within_group)
+        } else {
+            self.cursor.iterations_by_likeness(it, &name).find(gives_name)
+        };
+        let environment = turn?.environment;
         Some(self.entry(environment.at(key), environment.at(&it.value)))
     }
 

@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
 use tfcond_value::{Exact, Fingerprint, Value};
 
 use super::instance::Placement;
-use super::limits::Usage;
 use super::{Instance, Outcome, Verdict};
 use crate::{Address, Location, Module, RuleKind};
 
 /// What a module instance and those that it calls gave. It outlives its evaluation.
-#[derive(Default)]
 pub struct InstanceResult {
+    pub(super) module: Arc<Module>,
     verdicts: Vec<SavedVerdict>,
+    outputs: Vec<Value>,
     children: Vec<Arc<InstanceResult>>,
 }
 
@@ -23,18 +22,6 @@ pub struct SavedVerdict {
     pub rule: Location,
     pub outcome: Outcome,
 }
-
-/// An instance's result in the memo, with its module and all that it leaves behind.
-struct Reusable {
-    module: Arc<Module>,
-    result: Arc<InstanceResult>,
-    outputs: Vec<Value>,
-    usage: Usage,
-}
-
-/// Stands for an instance's address and all that it is given. Scenarios that agree on those share it.
-#[derive(PartialEq, Eq, Hash)]
-struct InstanceInputs(Fingerprint);
 
 impl Verdict<'_> {
     pub fn save(&self) -> SavedVerdict {
@@ -92,49 +79,42 @@ impl<'e> Instance<'e> {
     }
 
     fn judge_afresh(self) -> Arc<InstanceResult> {
+        let module = self.module().clone();
         // In this order, each is judged before anything reads its outputs.
-        for &call in &self.module().call_order {
-            self.children(call).for_each(|child| _ = child.judge());
-        }
-        let mut result = InstanceResult::default();
-        for verdict in self.rules().flat_map(|rule| self.verdicts(rule)) {
+        module.call_order.iter().for_each(|&call| self.judge_children(call));
+        let mut verdicts = Vec::new();
+        for verdict in self.rules().flat_map(|rule| self.all_verdicts(rule)) {
             // A failure is explained from the values of its instance, which are not kept.
             if verdict.outcome.status().is_bad() {
                 self.evaluation.forbid_reuse();
             }
-            result.verdicts.push(verdict.save());
+            verdicts.push(verdict.save());
         }
         self.evaluate_all();
-        result.children = self.all_children().map(|child| child.judge().clone()).collect();
-        Arc::new(result)
+        let outputs = (0..module.outputs.len()).map(|index| self.output(index)).collect();
+        let children = self.all_children().map(|child| child.judge().clone()).collect();
+        Arc::new(InstanceResult { module, verdicts, outputs, children })
     }
 
+    /// Scenarios that agree on an instance's address and on all that it is given share its result.
     fn reuse(self, variables: &[Value], root: Fingerprint) -> Arc<InstanceResult> {
         let evaluation = self.evaluation;
         let Placement { module, address, doubt, is_installed, .. } = &self.state.placement;
-        let variables = variables.iter().map(Exact).collect_vec();
-        let key = InstanceInputs(Fingerprint::of((root, address, doubt, is_installed, variables)));
-        let fits = |earlier: &Option<Arc<Reusable>>| {
-            earlier.as_ref().is_some_and(|it| {
-                Arc::ptr_eq(&it.module, module) && evaluation.can_afford(&it.usage)
-            })
-        };
+        let variables = Fingerprint::of_all(variables.iter().map(Exact));
+        let key = Fingerprint::of((root, address, doubt, is_installed, variables));
+        let fits = |earlier: &Arc<InstanceResult>| Arc::ptr_eq(&earlier.module, module);
         let mut fresh = None;
-        let reusable = evaluation.reader.memoize_if(key, fits, |_| {
-            let forbidden_before = evaluation.reuses_forbidden.get();
-            let (result, usage) = evaluation.measure(|| self.judge_afresh());
-            fresh = Some(result.clone());
-            let outputs =
-                (0..self.module().outputs.len()).map(|index| self.output(index)).collect();
-            let reusable = Reusable { module: module.clone(), result, outputs, usage };
-            (evaluation.reuses_forbidden.get() == forbidden_before).then(|| Arc::new(reusable))
-        });
-        let (None, Some(reused)) = (&fresh, reusable) else { return fresh.unwrap_or_default() };
-        evaluation.charge(&reused.usage);
+        let judge = || evaluation.if_reusable(|| fresh.insert(self.judge_afresh()).clone());
+        let kept = evaluation.recall(key, fits, judge);
+        fresh.unwrap_or_else(|| self.adopt(kept.expect("it is kept or computed")))
+    }
+
+    /// Has `result` stand for all that this instance would compute.
+    pub(super) fn adopt(self, result: Arc<InstanceResult>) -> Arc<InstanceResult> {
         self.state.is_reused.set(true);
-        for (slot, value) in self.state.outputs.iter().zip(&reused.outputs) {
-            slot.value.get_or_init(|| value.clone());
+        for (index, value) in result.outputs.iter().enumerate() {
+            self.state.outputs[index].value.get_or_init(|| value.clone());
         }
-        reused.result.clone()
+        result
     }
 }

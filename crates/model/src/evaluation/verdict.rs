@@ -48,21 +48,23 @@ impl<'e> Instance<'e> {
 
     /// One verdict for each instance of the rule's owner.
     pub fn verdicts(self, rule: &'e Rule) -> impl Iterator<Item = Verdict<'e>> {
-        self.rule_frames(rule).map(move |frame| {
-            let outcome = frame.outcome_of(rule);
-            if let Outcome::Fail(message) = &outcome {
-                self.evaluation.budget.spend(message.len() / 4);
-            }
-            if let Outcome::Unknown(reason) = &outcome {
-                self.evaluation
-                    .note_limit(self.node(rule.owner), reason, || rule.condition_location());
-            }
-            Verdict { frame, rule, outcome }
-        })
+        self.rule_frames(rule).map(move |frame| frame.verdict(rule))
     }
 }
 
-impl Frame<'_> {
+impl<'e> Frame<'e> {
+    pub(super) fn verdict(self, rule: &'e Rule) -> Verdict<'e> {
+        let (outcome, evaluation) = (self.outcome_of(rule), self.instance.evaluation);
+        if let Outcome::Fail(message) = &outcome {
+            evaluation.budget.spend(message.len() / 4);
+        }
+        if let Outcome::Unknown(reason) = &outcome {
+            let node = self.instance.node(rule.owner);
+            evaluation.note_limit(node, reason, || rule.condition_location());
+        }
+        Verdict { frame: self, rule, outcome }
+    }
+
     fn outcome_of(self, rule: &Rule) -> Outcome {
         if let Some(refusal) = &rule.refusal {
             return Outcome::Error(refusal.clone());
@@ -135,6 +137,16 @@ impl<'e> Verdict<'e> {
 }
 
 impl Outcome {
+    /// Whether it may be kept. A failure is explained from values that are not, and a limit depends
+    /// on all the work before it.
+    pub(super) fn is_lasting(&self) -> bool {
+        match self {
+            Outcome::Pass => true,
+            Outcome::Unknown(reason) => !reason.is_limit(),
+            Outcome::Fail(_) | Outcome::Error(_) => false,
+        }
+    }
+
     pub fn status(&self) -> Status {
         match self {
             Outcome::Pass => Status::Pass,

@@ -6,21 +6,24 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::Snapshot;
+use super::file_filter::FileFilter;
 use crate::system::{Changes, DirEntry, System, Walk};
 
 pub struct Reads {
     source: Source,
+    /// The files whose edits can change an answer.
+    files: FileFilter,
     /// One more than the latest revision at which they are known to hold; 0 for none.
     held_before: AtomicU64,
 }
 
 enum Source {
     System(Question, PathBuf, Answer),
-    Extract(IsSame),
+    Extract(IsSame, FileFilter),
     /// Until files are rearranged, only contents and the time can change, so the parts that rest
     /// on those are kept apart.
     Parts {
@@ -56,8 +59,15 @@ pub(super) enum Answer {
 pub(super) struct History {
     pub(super) revision: u64,
     rearranged_at: u64,
-    /// Only the edits since then.
-    edited_at: FxHashMap<PathBuf, u64>,
+    /// The latest edit to each file since then, the oldest first.
+    edits: Vec<Edit>,
+}
+
+#[derive(Clone)]
+struct Edit {
+    revision: u64,
+    path: Arc<Path>,
+    filter: FileFilter,
 }
 
 impl Reads {
@@ -70,8 +80,8 @@ impl Reads {
         Reads::new(Source::System(question, path.to_owned(), answer), revision)
     }
 
-    pub(super) fn of_extract(is_same: IsSame, revision: Option<u64>) -> Reads {
-        Reads::new(Source::Extract(is_same), revision)
+    pub(super) fn of_extract(is_same: IsSame, files: FileFilter, revision: Option<u64>) -> Reads {
+        Reads::new(Source::Extract(is_same, files), revision)
     }
 
     pub(super) fn of_parts(
@@ -83,20 +93,39 @@ impl Reads {
     }
 
     fn new(source: Source, revision: Option<u64>) -> Reads {
-        Reads { source, held_before: revision.map_or(0, |revision| revision + 1).into() }
+        let held_before = revision.map_or(0, |revision| revision + 1).into();
+        Reads { files: source.files(), source, held_before }
+    }
+
+    pub(super) fn filter(&self) -> FileFilter {
+        self.files
     }
 
     pub fn is_empty(&self) -> bool {
         matches!(&self.source, Source::Parts { volatile, others } if volatile.is_empty() && others.is_empty())
     }
 
-    /// Whether the contents of any of `files` are among them.
-    pub fn include_any(&self, files: &FxHashSet<&Path>) -> bool {
-        self.files().any(|file| files.contains(file))
+    /// False if they are only those of results that depend on their keys alone.
+    pub(crate) fn ask_anything(&self) -> bool {
+        match &self.source {
+            Source::System(..) | Source::Extract(..) => true,
+            Source::Parts { volatile, others } => {
+                volatile.iter().chain(others).any(|part| part.ask_anything())
+            }
+        }
+    }
+
+    /// Whether the contents of `file` are among them.
+    pub fn include(&self, file: &Path) -> bool {
+        self.files_like(FileFilter::of(file)).any(|it| it == file)
     }
 
     /// The files whose contents were asked for.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files_like(FileFilter::default())
+    }
+
+    fn files_like(&self, wanted: FileFilter) -> impl Iterator<Item = &Path> {
         // Many results share a part, which is looked at once.
         let (mut pending, mut seen) = (vec![self], FxHashSet::default());
         std::iter::from_fn(move || {
@@ -107,10 +136,11 @@ impl Reads {
                         return Some(path.as_path());
                     }
                     Source::Parts { volatile, .. } => {
-                        let unseen = volatile.iter().filter(|part| seen.insert(Arc::as_ptr(part)));
+                        let likely = volatile.iter().filter(|it| it.files.may_include(wanted));
+                        let unseen = likely.filter(|part| seen.insert(Arc::as_ptr(part)));
                         pending.extend(unseen.map(Arc::as_ref));
                     }
-                    Source::System(..) | Source::Extract(_) => {}
+                    Source::System(..) | Source::Extract(..) => {}
                 }
             }
         })
@@ -125,13 +155,18 @@ impl Reads {
         }
         // A snapshot that has been overtaken does not know what changed after it.
         let is_all_suspect = held_before <= history.rearranged_at || held_before > history.revision;
+        let mut edits = history.edits.iter().rev().take_while(|it| held_before <= it.revision);
+        let may_be_edited = self.files == FileFilter::ANY
+            || edits.clone().any(|it| self.files.may_include(it.filter));
         let holds = match &self.source {
+            _ if !is_all_suspect && !may_be_edited => true,
             Source::System(question, path, answer) => {
-                let is_edited = || history.edited_at.get(path).is_some_and(|&at| held_before <= at);
-                let is_suspect = is_all_suspect || *question == Question::Time || is_edited();
+                let is_suspect = is_all_suspect
+                    || *question == Question::Time
+                    || edits.any(|it| *it.path == *path);
                 !is_suspect || question.ask(&**system, path) == *answer
             }
-            Source::Extract(is_same) => is_same(snapshot),
+            Source::Extract(is_same, _) => is_same(snapshot),
             Source::Parts { volatile, others } => {
                 let others = if is_all_suspect { &others[..] } else { &[] };
                 volatile.iter().chain(others).all(|part| part.hold(snapshot))
@@ -147,8 +182,21 @@ impl Reads {
         match &self.source {
             Source::System(_, _, Answer::Error(io::ErrorKind::NotFound, _)) => false,
             Source::System(question, ..) => matches!(question, Question::Contents | Question::Time),
-            Source::Extract(_) => true,
+            Source::Extract(..) => true,
             Source::Parts { volatile, .. } => !volatile.is_empty(),
+        }
+    }
+}
+
+impl Source {
+    fn files(&self) -> FileFilter {
+        match self {
+            Source::System(Question::Time, ..) => FileFilter::ANY,
+            Source::Extract(_, files) => *files,
+            Source::System(_, path, _) => FileFilter::of(path),
+            Source::Parts { volatile, .. } => {
+                volatile.iter().fold(FileFilter::default(), |all, part| all | part.files)
+            }
         }
     }
 }
@@ -177,11 +225,19 @@ impl Answer {
 
 impl History {
     pub(super) fn after(&self, changes: &Changes, revision: u64) -> History {
-        if changes.rearranged {
-            return History { revision, rearranged_at: revision, edited_at: FxHashMap::default() };
+        // Each result is held against each edit, so after very many it is quicker to ask again.
+        const MOST_EDITS: usize = 256;
+        if changes.rearranged || self.edits.len() + changes.edited.len() > MOST_EDITS {
+            return History { revision, rearranged_at: revision, edits: Vec::new() };
         }
-        let mut next = History { revision, ..self.clone() };
-        next.edited_at.extend(changes.edited.iter().map(|path| (path.clone(), revision)));
-        next
+        let is_superseded = |edit: &Edit| changes.edited.iter().any(|path| **path == *edit.path);
+        let earlier = self.edits.iter().filter(|it| !is_superseded(it)).cloned();
+        let edit = |path: &PathBuf| Edit {
+            revision,
+            path: path.as_path().into(),
+            filter: FileFilter::of(path),
+        };
+        let edits = earlier.chain(changes.edited.iter().map(edit)).collect();
+        History { revision, rearranged_at: self.rearranged_at, edits }
     }
 }

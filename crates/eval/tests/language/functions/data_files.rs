@@ -56,3 +56,19 @@ fn nothing_is_found_in_text_that_does_not_decode() {
     assert!(Outline::new("a: [", Format::Yaml).is_none());
     assert!(Outline::new("{", Format::Json).is_none());
 }
+
+#[test]
+fn an_edit_inside_a_long_value_leaves_its_other_members_shared() {
+    let list: String = (0..2000).map(|port| format!("  - port: {port}\n")).collect();
+    let yaml = format!("version: 1\nservices:\n{list}");
+    let list = Vec::from_iter((0..2000).map(|port| format!("    {{ \"port\": {port} }}")));
+    let json = format!("{{\n  \"services\": [\n{}\n  ]\n}}\n", list.join(",\n"));
+    for (text, format) in [(yaml, Format::Yaml), (json, Format::Json)] {
+        let place_of_last = |text: &str| {
+            let services = Outline::new(text, format).unwrap().value().attribute("services");
+            let last = services.unwrap().element(1999).unwrap();
+            (last.as_entries().unwrap().as_ptr(), last)
+        };
+        assert_eq!(place_of_last(&text), place_of_last(&text.replacen(": 7", ": 8", 1)));
+    }
+}

@@ -1,4 +1,5 @@
-//! The one pool of threads, which works on files, roots, scenarios and probed rules alike.
+//! The one pool of threads, which works on files and their sections, roots, scenarios and probed
+//! rules alike.
 
 use std::sync::LazyLock;
 
@@ -15,8 +16,8 @@ static POOL: LazyLock<ThreadPool> = LazyLock::new(|| {
 
 /// The result of `work` for each item, in order.
 pub fn map<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
-    if let [only] = items {
-        return vec![work(only)];
+    if items.len() < 2 {
+        return items.iter().map(work).collect();
     }
     // Items differ too much in cost to be handed out in runs.
     POOL.install(|| items.par_iter().with_max_len(1).map(&work).collect())
