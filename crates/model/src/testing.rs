@@ -12,6 +12,7 @@ mod overrides;
 mod prediction;
 mod report;
 mod scope;
+mod sketch;
 mod state;
 mod validated;
 mod variables;

@@ -131,7 +131,9 @@ impl<'a> Loader<'a> {
         let last_users: FxHashMap<_, _> = keys.iter().zip(0..).collect();
         let mut scenarios = Vec::new();
         for (index, (block, key)) in runs.iter().zip(&keys).enumerate() {
-            let scenario = self.scenario(block, key, path);
+            self.report.standing = self.standing_of(block);
+            let module = self.module_of(block);
+            let scenario = self.scenario(block, module, key, path);
             steps.evaluate(self.reader, self.root, &scenario, |evaluation| {
                 let Some(run) = scenario.run() else { return };
                 self.outputs.record(run, key, evaluation);
@@ -149,11 +151,14 @@ impl<'a> Loader<'a> {
         self.modules.values().any(|it| !it.can_be_loaded)
     }
 
-    fn scenario(&mut self, block: &Located<Block>, key: &StateKey, path: &str) -> Scenario {
+    pub(super) fn scenario(
+        &mut self,
+        block: &Located<Block>,
+        module: Arc<Module>,
+        key: &StateKey,
+        path: &str,
+    ) -> Scenario {
         let name = block.labels[0].text.clone();
-        self.report.standing = self.standing_of(block);
-        let module = self.module_of(block);
-
         let evaluation = Evaluation::new(self.reader, self.root, self.base);
         let frame = bare_frame(&evaluation);
         let (inputs, mut names) = self.run_variables(&module, frame).of_run(block);
@@ -175,7 +180,7 @@ impl<'a> Loader<'a> {
             assertions,
             is_apply: is_apply(block),
             doubt: self.doubt_about(block, &module),
-            provider_doubt: self.modules[&module.dir].provider_doubt.clone(),
+            provider_doubt: self.modules.get(&module.dir).and_then(|it| it.provider_doubt.clone()),
             mocks,
             state: self.state_before(block, key),
             expected_instances: (expected_failures.iter())

@@ -119,7 +119,7 @@ pub(super) fn first_name(steps: &[Step]) -> Option<&SmolStr> {
     steps.first().and_then(attribute_name)
 }
 
-fn runs_read_by(block: &Located<Block>) -> Vec<SmolStr> {
+pub(super) fn runs_read_by(block: &Located<Block>) -> Vec<SmolStr> {
     let attributes = block.all_attributes();
     let read = attributes.iter().flat_map(|it| references(&it.value));
     read.filter(|it| it.root == "run").filter_map(|it| first_name(it.steps)).cloned().collect()
