@@ -61,7 +61,7 @@ impl Analysis {
             values: ValueRows::default(),
             verdicts: VerdictRows::default(),
         };
-        let is_cut = self.each_evaluation(file, |evaluation| {
+        let is_cut = self.each_evaluation(&position, |evaluation| {
             position.instances(evaluation).into_iter().for_each(|instance| page.add(instance));
         });
         page.add_signature_if_empty();

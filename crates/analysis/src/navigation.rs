@@ -45,7 +45,7 @@ impl Analysis {
         }
         // A failure marks no value if the module or the test computes all that the rule reads.
         if places.is_empty() {
-            self.each_evaluation(file, |evaluation| {
+            self.each_evaluation(&position, |evaluation| {
                 for instance in position.instances(evaluation) {
                     let verdicts =
                         position.rule(instance).into_iter().flat_map(|it| instance.verdicts(it));

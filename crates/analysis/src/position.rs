@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use tfcond_eval::references;
 use tfcond_model::{
-    Cursor, Environment, Evaluation, Frame, Instance, Location, ResourceAddress, Role, Rule,
-    RuleKind, Site, SourceFile, Symbol, iterator_name,
+    Cursor, Environment, Evaluation, Frame, Instance, Location, Module, ResourceAddress, Role,
+    Rule, RuleKind, Site, SourceFile, Symbol, iterator_name,
 };
 use tfcond_syntax::{Attribute, Block, Expr, TextRange, TextSize};
 
@@ -81,11 +82,7 @@ impl Position {
         match self.role() {
             Role::Wrapper if evaluation.root.working_folder.is_some() => vec![root],
             // A wrapper takes a module's files from several folders.
-            Role::Configuration
-                if root.module().files.iter().any(|it| it.path == self.site.file.path) =>
-            {
-                vec![root]
-            }
+            Role::Configuration if self.is_in(root.module()) => vec![root],
             Role::Configuration => dir.map(|dir| evaluation.instances_of(dir)).unwrap_or_default(),
             _ if !evaluation.scenario.loads(&self.site.file.path) => Vec::new(),
             _ if self.blocks.first().is_some_and(|block| block.kind.text == "run") => {
@@ -119,7 +116,10 @@ impl Position {
 
     /// The declaration that this place is a part of.
     pub(crate) fn owner(&self, instance: Instance) -> Option<Symbol> {
-        let module = instance.module();
+        self.owner_in(instance.module())
+    }
+
+    fn owner_in(&self, module: &Module) -> Option<Symbol> {
         let block = match self.blocks.as_slice() {
             [outer, inner, ..] if outer.kind.text == "check" && inner.kind.text == "data" => inner,
             blocks => blocks.first()?,
@@ -141,6 +141,41 @@ impl Position {
                 .get_index_of(&ResourceAddress::of_block(block)?)
                 .map(Symbol::Resource),
         }
+    }
+
+    /// Whether this place is in `module`, and all that is shown for it is made from variables and
+    /// locals.
+    pub(crate) fn rests_only_on_inputs(&self, module: &Module) -> bool {
+        let Some(owner) = self.owner_in(module).filter(|_| self.is_in(module)) else {
+            return false;
+        };
+        let (mut starts, mut read) = (Vec::new(), Vec::from_iter(self.attribute.as_deref()));
+        // An argument of a resource needs no more of it than its instances.
+        if matches!(owner, Symbol::Resource(_)) && self.rule_kind().is_none() {
+            read.extend(module.repeat(owner).attribute().map(|it| &**it));
+            read.extend(
+                self.blocks.iter().filter_map(|it| it.body.attribute("for_each")).map(|it| &**it),
+            );
+        } else {
+            starts.push(owner);
+        }
+        for reference in read.iter().flat_map(|attribute| references(&attribute.value)) {
+            if reference.root == "self" {
+                return false;
+            }
+            starts.extend(module.referent(reference.root, reference.steps));
+        }
+        let mut needed = starts.into_iter().flat_map(|symbol| module.prerequisites(symbol));
+        needed.all(|symbol| {
+            matches!(
+                symbol,
+                Symbol::Variable(_) | Symbol::Local(_) | Symbol::Output(_) | Symbol::Workspace
+            )
+        })
+    }
+
+    fn is_in(&self, module: &Module) -> bool {
+        module.files.iter().any(|file| file.path == self.site.file.path)
     }
 
     /// One frame for each instance of the owner; a single one in its `count` or `for_each`.

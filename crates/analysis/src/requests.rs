@@ -3,23 +3,28 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tfcond_model::{Evaluation, Instance, Role, Root};
+use tfcond_model::{Evaluation, Instance, Reader, Role, Root};
 
 use crate::position::Position;
 use crate::{Analysis, ScenarioFocus};
 
 pub(crate) const MOST_ROOTS: usize = 8;
+const MOST_SCENARIOS: usize = 40;
 
 impl Analysis {
-    /// Visits each scenario that `file` has a part in. Returns whether there were too many to
-    /// visit them all.
-    pub(crate) fn each_evaluation(&self, file: &Path, mut visit: impl FnMut(&Evaluation)) -> bool {
-        const MOST_SCENARIOS: usize = 40;
-        let dirs = self.first_roots_reading(file, MOST_ROOTS + 1);
+    /// Visits each scenario that the file of `position` has a part in, for what is shown there. Returns
+    /// whether there were too many to visit them all.
+    pub(crate) fn each_evaluation(
+        &self,
+        position: &Position,
+        mut visit: impl FnMut(&Evaluation),
+    ) -> bool {
+        let dirs = self.first_roots_reading(&position.site.file.path, MOST_ROOTS + 1);
         let mut visited = 0;
         for dir in dirs.iter().take(MOST_ROOTS) {
             let reader = self.snapshot.reader();
-            let root = self.root(&reader, dir);
+            let load = || Arc::new(self.load_for(&reader, dir, position));
+            let root = self.judged_root(dir).unwrap_or_else(load);
             for scenario in self.settings.scenarios(&root) {
                 if visited == MOST_SCENARIOS {
                     return true;
@@ -29,6 +34,22 @@ impl Analysis {
             }
         }
         dirs.len() > MOST_ROOTS
+    }
+
+    /// Loading test runs in full applies them, which most positions can do without.
+    fn load_for(&self, reader: &Reader, dir: &Path, position: &Position) -> Root {
+        let working_dir = &self.settings.working_dir;
+        self.load_with(reader, dir, |mut root| {
+            if !root.test_files.is_empty()
+                && !self.may_pick_scenario()
+                && position.rests_only_on_inputs(&root.module)
+                && let Some(runs) = root.sketch_runs(reader, working_dir, MOST_SCENARIOS)
+            {
+                root.scenarios.extend(runs);
+                return root;
+            }
+            root.with_test_runs(reader, working_dir)
+        })
     }
 
     /// The first answer that a scenario of the nearest root gives for `position`.
@@ -53,14 +74,14 @@ impl Analysis {
         position: &Position,
         question: impl Fn(Instance) -> Option<T>,
     ) -> Option<T> {
-        const MOST_SCENARIOS: usize = 10;
+        const MOST_ASKED: usize = 10;
         let reader = self.snapshot.reader();
         let is_relevant = |evaluation: &Evaluation| !position.instances(evaluation).is_empty();
         // `None` if the position is in no scenario.
         let answer_of = |root: &Root| {
             let evaluations =
                 self.settings.scenarios(root).map(|it| Evaluation::new(&reader, root, it));
-            let mut relevant = evaluations.filter(is_relevant).take(MOST_SCENARIOS).peekable();
+            let mut relevant = evaluations.filter(is_relevant).take(MOST_ASKED).peekable();
             relevant.peek()?;
             Some(relevant.find_map(|it| question(*position.instances(&it).first()?)))
         };

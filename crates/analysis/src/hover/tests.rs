@@ -660,3 +660,63 @@ variable "b" {
         "#]],
     );
 }
+
+#[test]
+fn a_hover_is_the_same_before_the_runs_are_judged() {
+    const MODULE: &str = r#"
+variable "size" {
+  default = 1
+  validation {
+    condition     = var.size < local.most
+    error_message = "Too large."
+  }
+}
+variable "password" {
+  default   = "hunter2"
+  sensitive = true
+}
+locals {
+  most = 5
+  kept = terraform_data.a[0].output
+}
+resource "terraform_data" "a" {
+  count = var.size
+  input = "${var.size}-${count.index}"
+  lifecycle {
+    ignore_changes = [input]
+    postcondition {
+      condition     = self.output != ""
+      error_message = "Empty."
+    }
+  }
+}
+resource "terraform_data" "b" {
+  for_each = toset([local.kept])
+  input    = [each.key, var.password]
+}
+output "kept" { value = local.kept }
+#- main.tftest.hcl
+run "first" {
+  variables { size = 2 }
+}
+run "second" {
+  command = plan
+  variables { size = SIZE }
+}
+run "third" {
+  command = plan
+  variables { size = 9 }
+  expect_failures = [var.size]
+}"#;
+    for size in ["3", "length(run.first.kept)"] {
+        let text = MODULE.replace("SIZE", size);
+        let (fresh, judged) = (Fixture::new(&text), Fixture::new(&text));
+        judged.judgements();
+        let file = std::path::Path::new(crate::fixture::ROOT).join("main.tf");
+        for offset in (0..text.find("#-").unwrap() as u32 - 1).step_by(3) {
+            let [before, after] = [&fresh, &judged]
+                .map(|it| it.analysis.hover(&file, offset.into()).map(|it| it.markdown));
+            assert_eq!(before, after, "at {offset}");
+        }
+    }
+}
