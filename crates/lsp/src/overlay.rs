@@ -20,6 +20,7 @@ pub(crate) struct Overlay {
     /// The real paths of those that have no file yet.
     unsaved: Vec<PathBuf>,
     disk: Arc<DiskCache>,
+    /// The names read so far that are not real paths.
     pub(crate) links: Arc<Links>,
 }
 
@@ -53,8 +54,13 @@ impl Overlay {
 
     /// `changes`, with every name by which the edited files have been read so far.
     pub(crate) fn widen(&self, changes: &Changes) -> Changes {
-        let edited = self.links.widen(&*self.disk, &changes.edited);
-        Changes { edited, rearranged: changes.rearranged }
+        Changes { edited: self.names(&*self.disk, &changes.edited), rearranged: changes.rearranged }
+    }
+
+    /// `files`, their real paths, and the links by which they have been read.
+    pub(crate) fn names(&self, disk: &dyn System, files: &[PathBuf]) -> Vec<PathBuf> {
+        let names = files.iter().flat_map(|file| [file.clone(), paths::real(disk, file)]);
+        self.links.widen(disk, &Vec::from_iter(names))
     }
 
     pub(crate) fn find(&self, uri: &Url) -> Option<(&Path, &Arc<Document>)> {
@@ -71,8 +77,11 @@ impl Overlay {
 
 impl System for Overlay {
     fn read(&self, path: &Path) -> io::Result<Arc<[u8]>> {
-        self.links.note(path);
-        match self.buffer(path) {
+        let real = self.real(path);
+        if real != path {
+            self.links.note(path);
+        }
+        match self.documents.get(path).or_else(|| self.by_real_path.get(&real)) {
             Some(document) if document.text.len_bytes() as u64 > MAX_FILE_BYTES => {
                 Err(io::ErrorKind::FileTooLarge.into())
             }

@@ -169,7 +169,7 @@ impl Worker {
         let disk = self.disk.uncached();
         let paths: Vec<_> =
             paths.iter().map(|it| snapshot.config.folders.for_analysis(disk, it)).collect();
-        snapshot.files.links.widen(disk, &paths)
+        snapshot.files.names(disk, &paths)
     }
 
     fn work(&mut self) {

@@ -52,6 +52,11 @@ impl Judged {
         self.judgement.is_none()
     }
 
+    /// Its judgement, if that rests on `file`.
+    pub(super) fn if_reading(&self, file: &Path) -> Option<Arc<Judgement>> {
+        self.judgement.clone().filter(|it| it.reads(file))
+    }
+
     pub(super) fn is_outdated(&self, analysis: &Analysis) -> bool {
         self.judgement.as_ref().is_some_and(|judgement| !analysis.is_current(judgement))
     }

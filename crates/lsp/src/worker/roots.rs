@@ -23,7 +23,7 @@ pub(super) struct Roots {
     /// The open files, and the root of each that has one.
     open: BTreeMap<Arc<Path>, Option<Arc<Path>>>,
     /// The roots that read each open file, so that no keystroke has to search for them.
-    readers: FxHashMap<Arc<Path>, BTreeSet<Arc<Path>>>,
+    readers: FxHashMap<Arc<Path>, BTreeMap<Arc<Path>, Arc<Judgement>>>,
     judged: BTreeMap<Arc<Path>, Judged>,
     /// Never judged, or judged before a change to what they read.
     outdated: BTreeSet<Arc<Path>>,
@@ -62,25 +62,18 @@ impl Roots {
         self.readers.retain(|file, _| self.open.contains_key(file));
         for file in self.open.keys() {
             self.readers.entry(file.clone()).or_insert_with(|| {
-                let reads = |it: &Judged| it.judgement.as_ref().is_some_and(|it| it.reads(file));
-                self.judged
-                    .iter()
-                    .filter(|(_, it)| reads(it))
-                    .map(|(root, _)| root.clone())
-                    .collect()
+                let reader = |it: &Judged| Some((it.root.clone(), it.if_reading(file)?));
+                self.judged.values().filter_map(reader).collect()
             });
         }
     }
 
     fn note_reads(&mut self, judged: &Judged) {
         for (file, readers) in &mut self.readers {
-            let is_own = self.open.get(file).is_some_and(|own| own.as_ref() == Some(&judged.root));
-            // Asking it here also spares the next request from having its files gathered.
-            if is_own || judged.judgement.as_ref().is_some_and(|it| it.reads(file)) {
-                readers.insert(judged.root.clone());
-            } else {
-                readers.remove(&judged.root);
-            }
+            match judged.if_reading(file) {
+                Some(judgement) => readers.insert(judged.root.clone(), judgement),
+                None => readers.remove(&judged.root),
+            };
         }
     }
 
@@ -88,8 +81,8 @@ impl Roots {
         let latest = |root: &Arc<Path>| self.judged.get(root)?.judgement.clone();
         let with_roots = |(file, own): (&Arc<Path>, &Option<Arc<Path>>)| {
             let readers = self.readers.get(file).into_iter().flatten();
-            let others =
-                readers.filter(|it| Some(*it) != own.as_ref()).filter_map(latest).collect();
+            let others = readers.filter(|(root, _)| Some(*root) != own.as_ref());
+            let others = others.map(|(_, judgement)| judgement.clone()).collect();
             (file.clone(), FileRoots { own: own.as_ref().and_then(latest), others })
         };
         self.open.iter().map(with_roots).collect()
@@ -178,9 +171,9 @@ impl Roots {
 
     /// What an edit made outdated comes before what was never judged.
     pub(super) fn next_outdated(&self) -> Vec<Arc<Path>> {
-        let (earlier, new): (Vec<_>, Vec<_>) =
-            self.outdated.iter().partition(|root| self.judged.contains_key(*root));
-        earlier.into_iter().chain(new).take(self.batch_size()).cloned().collect()
+        let earlier = self.outdated.iter().filter(|root| self.judged.contains_key(*root));
+        let new = self.outdated.iter().filter(|root| !self.judged.contains_key(*root));
+        earlier.chain(new).take(self.batch_size()).cloned().collect()
     }
 
     /// Publishing goes through all the roots, so doing it after each would take time in the square
@@ -265,6 +258,7 @@ impl Roots {
     fn match_wanted(&mut self) {
         let found = self.workspace.iter().map(|root| Arc::from(root.as_path()));
         let wanted: FxHashSet<_> = found.chain(self.open.values().flatten().cloned()).collect();
+        self.readers.values_mut().for_each(|it| it.retain(|root, _| wanted.contains(root)));
         let gone = self.judged.extract_if(.., |root, _| !wanted.contains(root)).collect_vec();
         gone.into_iter().for_each(|(_, judged)| self.forget(judged));
         self.outdated.retain(|root| wanted.contains(root));
