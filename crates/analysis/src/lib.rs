@@ -176,8 +176,8 @@ impl Analysis {
         let judgements = self.judgements.lock();
         let others =
             judgements.values().filter(|it| Some(&it.root) != own.as_ref() && it.reads(file));
-        let others = others.map(|it| (!it.has_failure_in(file), &it.root));
-        let others = others.k_smallest(most.min(judgements.len())).map(|(_, root)| root.clone());
+        let others = others.map(|it| (!it.has_failure_in(file), it.root.as_os_str()));
+        let others = others.k_smallest(most.min(judgements.len())).map(|(_, root)| root.into());
         own.into_iter().chain(others).take(most).collect()
     }
 

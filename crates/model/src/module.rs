@@ -178,7 +178,9 @@ impl Module {
         module.sound_blocks = checker.sound_blocks;
         cycles::connect(&mut module, earlier);
         cycles::find(&mut module);
-        module.rules.iter_mut().for_each(|rule| rule.refuse_if_irrelevant(&module.variables));
+        for (index, rule) in module.rules.iter_mut().enumerate() {
+            rule.check_after(earlier.rules.get(index), &module.variables);
+        }
         module
     }
 

@@ -1,7 +1,9 @@
 //! A `validation`, `precondition`, `postcondition` or `assert` block.
 
+use std::sync::{Arc, OnceLock};
+
 use smol_str::SmolStr;
-use tfcond_eval::{Error, Reference, references};
+use tfcond_eval::{Error, Feature, Reference, references};
 use tfcond_syntax::{Block, Expr, ExprKind, TextRange};
 
 use super::language::RULE;
@@ -20,6 +22,8 @@ pub struct Rule {
     pub correction: Option<Fix>,
     /// How a validation comes to wait for its own variable: the path from it back to it.
     pub cycle: Option<Vec<Symbol>>,
+    /// What it needs of a release, once asked for.
+    pub(crate) needs: OnceLock<Vec<(Feature, TextRange)>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,7 +40,16 @@ impl Rule {
 
     pub(crate) fn new(kind: RuleKind, owner: Symbol, block: Located<Block>) -> Rule {
         let refusal = missing_argument(kind, &block);
-        Rule { kind, owner, block, refusal, reads: Vec::new(), correction: None, cycle: None }
+        Rule {
+            kind,
+            owner,
+            block,
+            refusal,
+            reads: Vec::new(),
+            correction: None,
+            cycle: None,
+            needs: OnceLock::new(),
+        }
     }
 
     /// The whole block, as written.
@@ -70,6 +83,21 @@ impl Rule {
     pub fn condition_location(&self) -> Location {
         let range = self.condition().map_or(self.block.header(), |condition| condition.range);
         self.block.site.locate(range)
+    }
+
+    /// Checks the condition, unless the rule that had its place `earlier` is the same and was sound.
+    pub(super) fn check_after(
+        &mut self,
+        earlier: Option<&Rule>,
+        variables: &Table<SmolStr, Variable>,
+    ) {
+        let is_same = |it: &&Rule| Arc::ptr_eq(&it.block.node, &self.block.node);
+        match earlier.filter(is_same) {
+            Some(same) if same.refusal.is_none() && same.cycle.is_none() => {
+                self.needs = same.needs.clone()
+            }
+            _ => self.refuse_if_irrelevant(variables),
+        }
     }
 
     /// Terraform refuses a condition that cannot vary, and a validation that skips its own variable.

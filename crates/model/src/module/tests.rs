@@ -153,6 +153,7 @@ fn describe(module: &Module) -> String {
     let outputs = module.waits.output_reads.iter().map(|it| (it.call, &it.output)).collect_vec();
     let order = (edges, outputs, &module.call_order, module.may_cycle_through_calls);
     let mut text = format!("{:?}\n{:?}\n{order:?}\n", module.problems, module.features);
+    writeln!(text, "{:?}", module.needs().collect_vec()).unwrap();
     for it in module.variables.values() {
         let places = [&it.type_attribute, &it.default_attribute];
         let places = places.map(|it| it.as_ref().map(|it| it.value_location()));

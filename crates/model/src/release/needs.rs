@@ -32,10 +32,12 @@ impl Module {
     pub fn needs(&self) -> impl Iterator<Item = Feature> {
         let find = || {
             let features = self.all_features().map(|(feature, _)| feature);
-            features
-                .chain(of_functions(self).into_iter().map(|(feature, _)| feature))
-                .unique()
-                .collect()
+            // For all but one function the name tells, so that no block has to be gone through.
+            let names = self.files.iter().flat_map(|file| file.called_functions().sorted());
+            let by_name =
+                names.filter_map(need_by_name).filter(|it| *it != Feature::TemplateString);
+            let by_call = of_functions(self, |it| it == Feature::TemplateString);
+            features.chain(by_name).chain(by_call.into_iter().map(|(it, _)| it)).unique().collect()
         };
         self.needs.get_or_init(find).iter().copied()
     }
@@ -46,15 +48,15 @@ impl Module {
             matches!(feature, Feature::Validation | Feature::Conditions | Feature::Check)
                 || self.rules.iter().any(|rule| rule.block.location().contains(location))
         };
-        let uses = self.features.iter().cloned().chain(of_functions(self));
+        let uses = self.features.iter().cloned().chain(of_functions(self, |_| true));
         uses.filter(move |it| !is_in_rule(it)).map(|(feature, _)| feature)
     }
 
     /// What makes a release that lacks it refuse the module.
     pub(super) fn all_features(&self) -> impl Iterator<Item = (Feature, Location)> {
         let of_rules = self.rules.iter().flat_map(|rule| {
-            let needs = self.needs_of_validation(rule).into_iter();
-            needs.map(|(feature, range)| (feature, rule.block.site.locate(range)))
+            let needs = rule.needs.get_or_init(|| self.needs_of_validation(rule)).iter();
+            needs.map(|&(feature, range)| (feature, rule.block.site.locate(range)))
         });
         self.features.iter().cloned().chain(of_rules)
     }
@@ -78,11 +80,9 @@ impl Module {
 }
 
 /// What the function calls of `module` need. One that is never evaluated is no error, so these are
-/// not among its `features`.
-fn of_functions(module: &Module) -> Vec<(Feature, Location)> {
-    let has_need = |name: &str| {
-        name.starts_with("provider::") || find_function(name).is_some_and(|it| it.feature.is_some())
-    };
+/// not among its `features`. Only the blocks in which some name has a wanted need are searched.
+fn of_functions(module: &Module, is_wanted: fn(Feature) -> bool) -> Vec<(Feature, Location)> {
+    let has_need = |name: &str| need_by_name(name).is_some_and(is_wanted);
     let blocks = module.files.iter().flat_map(|file| file.blocks_calling(has_need));
     let mut needs = Vec::new();
     for attribute in blocks.flat_map(|block| block.all_attributes()) {
@@ -92,12 +92,16 @@ fn of_functions(module: &Module) -> Vec<(Feature, Location)> {
     needs
 }
 
-fn need_of(expr: &Expr) -> Option<Feature> {
-    let ExprKind::Call(call) = &expr.kind else { return None };
-    if call.name.text.starts_with("provider::") {
+fn need_by_name(function: &str) -> Option<Feature> {
+    if function.starts_with("provider::") {
         return Some(Feature::ProviderFunctions);
     }
-    match find_function(&call.name.text)?.feature? {
+    find_function(function)?.feature
+}
+
+fn need_of(expr: &Expr) -> Option<Feature> {
+    let ExprKind::Call(call) = &expr.kind else { return None };
+    match need_by_name(&call.name.text)? {
         Feature::TemplateString if !call.arguments.first().is_none_or(Expr::is_reference) => {
             Some(Feature::TemplateStringOfExpression)
         }

@@ -37,10 +37,14 @@ pub fn sounds_secret(name: &str) -> bool {
         "secret_key",
         "token",
     ];
-    let name = name.to_lowercase().replace('-', "_");
-    let forms = [name.as_str(), name.strip_suffix('s').unwrap_or(&name)];
-    let mut stems = forms.into_iter().flat_map(|it| ENDINGS.map(|end| it.strip_suffix(end)));
-    stems.any(|stem| stem.is_some_and(|stem| stem.is_empty() || stem.ends_with('_')))
+    let ends_with = |name: &str, ending: &str| {
+        let mut bytes =
+            name.bytes().rev().map(|it| if it == b'-' { b'_' } else { it.to_ascii_lowercase() });
+        ending.bytes().rev().all(|it| bytes.next() == Some(it))
+            && matches!(bytes.next(), None | Some(b'_'))
+    };
+    let forms = [name, name.strip_suffix(['s', 'S']).unwrap_or(name)];
+    forms.iter().any(|form| ENDINGS.iter().any(|ending| ends_with(form, ending)))
 }
 
 /// Whether the block has a flag that is not plainly off.
