@@ -10,6 +10,7 @@ mod conform;
 mod fill;
 mod mock;
 mod mocked;
+mod outputs;
 mod provisioners;
 mod random;
 mod real;
@@ -119,6 +120,8 @@ impl<'e> Frame<'e> {
         schema: Option<&ResourceSchema>,
     ) {
         let configured = Configured::new(self, resource, &left_to_provider(self, resource, None));
+        resource.arguments.iter().for_each(|it| self.validate_outputs_in(it));
+        resource.nested_blocks.iter().for_each(|it| self.validate_outputs_in_block(it));
         self.validate_provisioners(resource);
         let Some(ResourceSchema { block, .. }) = schema else { return };
         match typed(resource, &configured, block) {

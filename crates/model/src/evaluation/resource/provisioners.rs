@@ -3,17 +3,15 @@
 mod language;
 
 use itertools::Itertools;
-use tfcond_eval::{closest_name, evaluate};
+use tfcond_eval::closest_name;
 use tfcond_syntax::{Attribute, Block, ExprKind};
-use tfcond_value::{Cause, Reason, Type, Value, convert};
+use tfcond_value::{Value, convert};
 
 use self::language::{CONNECTION, PROVISIONERS, Parameters, type_of};
 use super::fill::prior;
 use crate::module::{Table, invalid};
 use crate::scenario::run::Prior;
-use crate::{
-    Code, Diagnostic, Environment, Frame, Instance, Located, Repeat, Resource, RuleKind, Symbol,
-};
+use crate::{Code, Diagnostic, Frame, Instance, Located, Resource, RuleKind, Symbol};
 
 /// What a provisioner or its connection is given.
 struct Body {
@@ -49,20 +47,6 @@ impl Instance<'_> {
             }
         }
     }
-
-    /// `module`, in which a call with one instance has the names of its outputs and no values.
-    fn calls_before_plan(self) -> Value {
-        let reason = Reason::new(Cause::Inherent, "Terraform validates before it has any outputs");
-        let calls = self.module().calls.values().enumerate();
-        let single = calls.filter(|(_, call)| matches!(call.repeat, Repeat::Once));
-        let objects = single.filter_map(|(index, call)| {
-            let module = self.children(index).next()?.module();
-            let ty = Type::object(module.outputs.keys().map(|it| (it.clone(), Type::Dynamic)));
-            let object = Value::unknown(ty, reason.clone());
-            (!module.may_hide("output")).then(|| (call.name.clone(), object))
-        });
-        Value::open_object(objects.collect_vec(), reason)
-    }
 }
 
 impl Frame<'_> {
@@ -71,6 +55,7 @@ impl Frame<'_> {
             self.validate_kind(provisioner);
             for body in Body::all_of(provisioner, resource) {
                 let values = self.provisioner_arguments(&body);
+                body.arguments.iter().for_each(|it| self.validate_outputs_in(it));
                 let mut problems = body.strays();
                 // What is missing may be misspelt, or half typed.
                 if problems.is_empty() && !body.is_half_typed {
@@ -105,7 +90,7 @@ impl Frame<'_> {
             if !body.parameters.takes(name) {
                 continue;
             }
-            let value = frame.provisioner_argument(argument);
+            let value = frame.compute(argument);
             if let Err(error) = convert(&value, &type_of(name)) {
                 let summary = format!("{name} does not have its type");
                 let detail = format!("{name}{}: {}.", error.path.iter().format(""), error.message);
@@ -116,17 +101,6 @@ impl Frame<'_> {
             values.insert(name, value);
         }
         values
-    }
-
-    /// No plan evaluates it, so validation must find a misspelt output as well.
-    fn provisioner_argument(self, argument: &Located<Attribute>) -> Value {
-        let expr = &argument.value;
-        if !self.instance.evaluation.is_validation() || self.schema_mistake_in(expr).is_some() {
-            return self.compute(argument);
-        }
-        let calls = self.instance.calls_before_plan();
-        let environment = Environment::new(&argument.site, self).bind("module", calls, None);
-        self.settle(&argument.site, argument, evaluate(expr, &environment))
     }
 }
 
