@@ -35,10 +35,10 @@ mod typing;
 mod values;
 mod wording;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use itertools::Itertools;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tfcond_model::secrets::SharedSecrets;
@@ -174,10 +174,19 @@ impl Analysis {
     fn first_roots_reading(&self, file: &Path, most: usize) -> Vec<PathBuf> {
         let own = self.root_of(file);
         let judgements = self.judgements.lock();
-        let others =
-            judgements.values().filter(|it| Some(&it.root) != own.as_ref() && it.reads(file));
-        let others = others.map(|it| (!it.has_failure_in(file), it.root.as_os_str()));
-        let others = others.k_smallest(most.min(judgements.len())).map(|(_, root)| root.into());
+        let mut others = BTreeSet::new();
+        for judgement in judgements.values().filter(|it| Some(&it.root) != own.as_ref()) {
+            let rank = (!judgement.has_failure_in(file), judgement.root.as_os_str());
+            // Thousands may read the file, and asking each is what takes time.
+            let would_be_kept = others.len() < most || Some(&rank) < others.last();
+            if would_be_kept && judgement.reads(file) {
+                others.insert(rank);
+            }
+            if others.len() > most {
+                others.pop_last();
+            }
+        }
+        let others = others.into_iter().map(|(_, root)| root.into());
         own.into_iter().chain(others).take(most).collect()
     }
 

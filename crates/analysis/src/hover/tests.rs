@@ -1,6 +1,8 @@
+use std::path::Path;
+
 use expect_test::{Expect, expect};
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, ROOT};
 
 /// Hovers at the `$0` of each place, which is found in the fixture by the text around it.
 fn check(fixture: &str, places: &[&str], expected: Expect) {
@@ -707,12 +709,27 @@ run "third" {
   command = plan
   variables { size = 9 }
   expect_failures = [var.size]
-}"#;
-    for size in ["3", "length(run.first.kept)"] {
-        let text = MODULE.replace("SIZE", size);
+}
+run "example" {
+  module { source = "./example" }
+}
+run "example_again" {
+  command = plan
+  module { source = "./example" }
+}
+#- example/main.tf
+resource "terraform_data" "size" { input = 4 }
+module "it" {
+  source = "SOURCE"
+  size   = terraform_data.size.output
+}
+#- example/other/main.tf
+variable "size" {}"#;
+    for (size, source) in [("3", "./other"), ("length(run.first.kept)", "./other"), ("3", "../")] {
+        let text = MODULE.replace("SIZE", size).replace("SOURCE", source);
         let (fresh, judged) = (Fixture::new(&text), Fixture::new(&text));
-        judged.judgements();
-        let file = std::path::Path::new(crate::fixture::ROOT).join("main.tf");
+        judged.analysis.judge(ROOT.as_ref());
+        let file = Path::new(ROOT).join("main.tf");
         for offset in (0..text.find("#-").unwrap() as u32 - 1).step_by(3) {
             let [before, after] = [&fresh, &judged]
                 .map(|it| it.analysis.hover(&file, offset.into()).map(|it| it.markdown));

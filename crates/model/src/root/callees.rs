@@ -20,7 +20,7 @@ impl Root {
     }
 
     /// All that it may load. The walk starts at each module whose variables var files and tests set.
-    pub(super) fn likely_call_tree(&self, reader: &Reader) -> Arc<CallTree> {
+    pub(crate) fn likely_call_tree(&self, reader: &Reader) -> Arc<CallTree> {
         let (resolver, mut roots) = (self.resolver(reader), vec![self.module.clone()]);
         for run in self.test_files.iter().flat_map(|(file, _)| file.blocks()) {
             let blocks = run.body.blocks_of("module");

@@ -151,7 +151,16 @@ impl<'a> Loader<'a> {
         self.modules.values().any(|it| !it.can_be_loaded)
     }
 
-    pub(super) fn scenario(
+    /// The run in `block`, with no validation of its module, and as if none had been before it.
+    pub(super) fn sketch(&mut self, block: &Located<Block>, path: &str) -> Scenario {
+        let module = match block.blocks_of("module").next() {
+            Some(other) => self.other_module(&other).unwrap_or_default(),
+            None => self.root.module.clone(),
+        };
+        self.scenario(block, module, &state_key(block, &self.root.dir), path)
+    }
+
+    fn scenario(
         &mut self,
         block: &Located<Block>,
         module: Arc<Module>,

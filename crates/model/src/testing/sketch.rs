@@ -10,13 +10,13 @@ use super::file::LoadedFile;
 use super::leftovers::Leftovers;
 use super::loader::Loader;
 use super::outputs::{named_runs, runs_read_by};
-use super::state::state_key;
 use crate::paths::relative;
 use crate::{Reader, Root, Scenario, SourceFile};
 
 impl Root {
     /// At least the first `most` runs, each as if no other had left a state, and with no word on
-    /// whether Terraform would start it. They are right for whatever reads no resource and no call.
+    /// whether Terraform would start it. They are right for whatever in the root module reads no
+    /// resource and no call.
     ///
     /// A file is loaded in full if resources may be behind its inputs. `None` if that would take
     /// the files before it too.
@@ -32,7 +32,7 @@ impl Root {
             if runs.len() >= most {
                 break;
             }
-            if builds_on_resources(file) {
+            if self.builds_on_resources(reader, file) {
                 // OpenTofu carries overrides from one file to the next.
                 if self.release.dialect == Dialect::OpenTofu {
                     return None;
@@ -45,18 +45,16 @@ impl Root {
             let (mut leftovers, mut problems) = (Leftovers::default(), Vec::new());
             let mut loader = Loader::new(reader, self, file, base, &mut leftovers, &mut problems);
             let path = relative(&file.path, working_dir);
-            for block in named_runs(file).take(most - runs.len()) {
-                let key = state_key(&block, &self.dir);
-                runs.push(loader.scenario(&block, self.module.clone(), &key, &path));
-            }
+            let blocks = named_runs(file).take(most - runs.len());
+            runs.extend(blocks.map(|block| loader.sketch(&block, &path)));
         }
         Some(runs)
     }
-}
 
-/// Whether a run reads the outputs of another, or names a module that may call the root's.
-fn builds_on_resources(file: &Arc<SourceFile>) -> bool {
-    file.blocks().any(|block| {
-        block.body.blocks_of("module").next().is_some() || !runs_read_by(&block).is_empty()
-    })
+    /// Whether a run reads the outputs of another, or names a module that may call the root's.
+    fn builds_on_resources(&self, reader: &Reader, file: &Arc<SourceFile>) -> bool {
+        let names_module = file.blocks().any(|it| it.body.blocks_of("module").next().is_some());
+        file.blocks().any(|block| !runs_read_by(&block).is_empty())
+            || names_module && !self.likely_call_tree(reader).callers(0).is_empty()
+    }
 }
