@@ -17,6 +17,8 @@ const CODES: &[&str] = &[
     "wrong-unset-test",
     "wrong-variable",
     "implication-as-and",
+    "ineffective-test",
+    "mistyped-choice",
 ];
 
 #[test]
@@ -33,7 +35,7 @@ fn every_witness_is_refused_or_accepted_as_told() {
             let file = dir.join(it["range"]["filename"].as_str().unwrap());
             let start = it["range"]["start"]["byte"].as_u64().unwrap() as u32;
             let is_accepted =
-                it["detail"].as_str().unwrap().lines().next().unwrap().contains("accepted");
+                it["detail"].as_str().unwrap().lines().next().unwrap().contains("accept");
             cases.push((excerpt_at(&corpus, &file, start), witness.clone(), is_accepted));
         }
     }

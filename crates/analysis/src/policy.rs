@@ -81,6 +81,9 @@ fn treatment(caveat: &Caveat) -> Treatment {
         Caveat::NotMeantToPass => {
             hint("Unless this input is meant to pass, the caller only gets a worse message.")
         }
+        Caveat::OnlyOutdatedReleases => hint("Few people still run the releases that lack it."),
+        Caveat::UnlikelyInput => hint("Few callers would write such a value."),
+        Caveat::MayBeMeant => hint("If this is on purpose, nothing needs to change."),
         Caveat::Expected | Caveat::FollowsFromAnother | Caveat::NotDeployed | Caveat::IsNoRoot => {
             Treatment::Hide
         }

@@ -106,6 +106,12 @@ pub enum Caveat {
     RefusedAnyway,
     /// Nothing in the module speaks for the input that crashes a rule.
     NotMeantToPass,
+    /// It affects only releases that are long out of use.
+    OnlyOutdatedReleases,
+    /// It shows only on a value that hardly anybody would write.
+    UnlikelyInput,
+    /// The rule differs from what is said of it in a way that authors often intend.
+    MayBeMeant,
 }
 
 /// One instance in one scenario.

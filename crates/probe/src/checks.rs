@@ -1,6 +1,7 @@
 //! The kinds of fault that are looked for in a rule.
 
 mod crashes;
+mod first_element;
 mod intent;
 mod proofs;
 mod versions;
@@ -28,6 +29,7 @@ pub(crate) fn run(slice: &Slice) -> Option<RuleReport> {
         let proofs = [Code::ImpossiblePath, Code::ConditionNeverFails, Code::ConditionNeverPasses];
         if !report.diagnostics.iter().any(|it| proofs.contains(&it.code)) {
             report.diagnostics.extend(intent::check(&mut sandbox));
+            report.diagnostics.extend(first_element::check(&mut sandbox, &inference.tree));
         }
     }
     if report.diagnostics.is_empty() && report.too_new.is_empty() { None } else { Some(report) }

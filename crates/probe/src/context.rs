@@ -41,6 +41,8 @@ pub(crate) struct ModuleContext<'m> {
 pub(crate) struct Tests {
     /// The attribute paths in it that are compared with null.
     pub(crate) for_null: BTreeSet<Vec<SmolStr>>,
+    /// The texts that those paths are compared with, outside the rules.
+    pub(crate) for_texts: BTreeSet<(Vec<SmolStr>, SmolStr)>,
     /// Its kind of value is tested, as in `can(keys(var.x))`.
     pub(crate) for_shape: bool,
     /// Its description speaks of null, a rule provides for one, or it has no default and the
@@ -162,12 +164,19 @@ impl<'m> ModuleContext<'m> {
         let body = &block.body;
         // The `for_each` of a dynamic block tests for null by habit.
         let is_habit = block.kind.text == "dynamic";
+        let is_rule = body.attribute("error_message").is_some();
         for expr in body.attributes.iter().flat_map(|attribute| attribute.value.descendants()) {
             let input = |tested: Option<&Expr>| input_path(self.module, tested?);
             if let Some((variable, path)) = input(tested_for_null(expr)) {
                 let is_required = self.module.variables[variable].default.is_none();
                 self.tests[variable].invites_null |= is_required && path.is_empty() && !is_habit;
                 self.tests[variable].for_null.insert(path);
+            }
+            if let Some((value, choices)) = value_and_choices(expr).filter(|_| !is_rule)
+                && let Some((variable, path)) = input(Some(value))
+            {
+                let texts = choices.iter().filter_map(Expr::as_text);
+                self.tests[variable].for_texts.extend(texts.map(|it| (path.clone(), it.into())));
             }
             if let Some((variable, path)) = input(tested_for_shape(expr)) {
                 self.tests[variable].for_shape |= path.is_empty();
@@ -202,6 +211,20 @@ fn offered_null(expr: &Expr) -> Option<&Expr> {
     choices.iter().any(|it| matches!(it.kind, ExprKind::Null)).then_some(value)
 }
 
+/// For `contains([a, b], value)` and `value == a`.
+pub(crate) fn value_and_choices(expr: &Expr) -> Option<(&Expr, &[Expr])> {
+    match &expr.kind {
+        ExprKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right } => {
+            Some((left, std::slice::from_ref(right)))
+        }
+        ExprKind::Call(call) if call.function_name() == "contains" => match &call.arguments[..] {
+            [Expr { kind: ExprKind::Tuple(choices), .. }, value] => Some((value, choices)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
 /// The `x` of `x == null` or `x != null`.
 pub fn tested_for_null(expr: &Expr) -> Option<&Expr> {
     let ExprKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right } = &expr.kind
@@ -212,6 +235,24 @@ pub fn tested_for_null(expr: &Expr) -> Option<&Expr> {
         (_, ExprKind::Null) => Some(left.unwrapped()),
         (ExprKind::Null, _) => Some(right.unwrapped()),
         _ => None,
+    }
+}
+
+/// Whether `test` goes by a flag or a kind, and not just by what is set.
+pub(crate) fn picks_case(test: &Expr) -> bool {
+    match &test.unwrapped().kind {
+        ExprKind::Unary { operand, .. } => picks_case(operand),
+        ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, left, right } => {
+            picks_case(left) || picks_case(right)
+        }
+        ExprKind::Binary { right, .. } => {
+            matches!(right.kind, ExprKind::Bool(_))
+                || right.as_text().is_some_and(|it| !it.is_empty())
+        }
+        ExprKind::Call(call) => {
+            ["contains", "startswith", "endswith"].contains(&call.function_name())
+        }
+        _ => test.unwrapped().is_reference(),
     }
 }
 

@@ -217,3 +217,9 @@ pub(crate) fn is_empty_collection(value: &Value) -> bool {
     let is_collection = value.as_elements().is_some() || value.as_entries().is_some();
     is_collection && value.values().len() == 0
 }
+
+/// Whether `value` has an attribute or a key of this name, however deep.
+pub(crate) fn has_key(value: &Value, name: &str) -> bool {
+    value.as_entries().is_some_and(|it| it.get(name).is_some())
+        || value.values().any(|part| has_key(part, name))
+}

@@ -2,6 +2,8 @@
 //! against the rule's own constants and tried on the evaluator before anything is made of it.
 
 pub(crate) mod characters;
+mod comparisons;
+mod exclusions;
 pub(crate) mod limits;
 pub(crate) mod lists;
 pub(crate) mod relations;
@@ -9,6 +11,8 @@ pub(crate) mod relations;
 use itertools::Itertools;
 use tfcond_model::{Rule, Variable};
 use tfcond_syntax::{Expr, ExprKind, TemplatePart};
+
+use self::exclusions::excludes;
 
 /// Stands for an interpolation.
 const GAP: &str = "…";
@@ -30,18 +34,11 @@ const NEGATIONS: &[&str] = &[
     "neither",
     "nor",
     "except",
-];
-const EXCLUSIONS: &[&str] = &[
-    "except",
-    "excepting",
-    "exception",
-    "excluding",
-    "exclude",
-    "excludes",
-    "excluded",
-    "besides",
+    "!=",
 ];
 const CONDITIONS: &[&str] = &["if", "when", "whenever", "unless", "while"];
+const TYPES: &[&str] =
+    &["string", "number", "bool", "boolean", "list", "set", "map", "object", "true", "false"];
 
 pub(crate) struct Message {
     pub(crate) text: String,
@@ -87,6 +84,17 @@ impl Message {
         has_any(&self.tokens, words)
     }
 
+    pub(crate) fn has_phrase(&self, phrase: &str) -> bool {
+        has_phrase(&self.tokens, phrase)
+    }
+
+    /// The one name before the first verb that cannot be a word of the prose.
+    pub(crate) fn subject(&self) -> Option<&str> {
+        let is_verb = |it: &Token| it.is_any(&["must", "should", "is", "can", "cannot", "are"]);
+        let before = &self.tokens[..self.tokens.iter().position(is_verb)?];
+        before.iter().map(|it| &*it.text).filter(|it| it.contains('_')).exactly_one().ok()
+    }
+
     /// Whether some word starts with one of `stems`.
     pub(crate) fn says_stem(&self, stems: &[&str]) -> bool {
         self.tokens.iter().any(|token| stems.iter().any(|stem| token.has_stem(stem)))
@@ -105,6 +113,46 @@ impl Message {
                 && is_demand
                 && (ends_with_it || sentence.iter().tuple_windows().any(is_offered))
         })
+    }
+
+    /// Whether it says, with no "if", that the value must not be empty.
+    pub(crate) fn forbids_empty(&self) -> bool {
+        let forbids = |sentence: &[Token]| {
+            let Some(at) = sentence.iter().position(|it| it.is("empty")) else {
+                return has_phrase(sentence, "be non-empty")
+                    || has_phrase(sentence, "be a non-empty");
+            };
+            let is_link = |it: &&Token| it.is_any(&["be", "an", "null", "or"]);
+            sentence[..at].iter().rfind(|it| !is_link(it)).is_some_and(|it| it.is_any(NEGATIONS))
+        };
+        !self.says(CONDITIONS) && self.sentences().next().is_some_and(forbids)
+    }
+
+    /// Whether it says "if null" or "set to null", or offers null as a choice.
+    pub(crate) fn gives_null_a_meaning(&self) -> bool {
+        let is_meaning = |(before, it): (&Token, &Token)| {
+            it.text == "null" && before.is_any(&["if", "when", "to", "use", "or", "pass"])
+        };
+        let tells_of_default = |it: &[Token]| it.iter().any(|it| it.has_stem("default"));
+        let mut sentences = self.sentences().filter(|it| !tells_of_default(it));
+        sentences.any(|it| {
+            let at = it.iter().tuple_windows().position(is_meaning);
+            at.is_some_and(|at| !has_any(&it[..at], NEGATIONS))
+        })
+    }
+
+    /// Whether it says no more than "must be a list of strings" or "must be true or false".
+    pub(crate) fn asks_only_for_a_type(&self) -> bool {
+        let Some(sentence) = self.sentences().next() else { return false };
+        let Some(verb) = sentence.iter().rposition(|it| it.is("be")) else { return false };
+        let demand = sentence[verb + 1..].split(|it| it.is("even")).next().unwrap_or_default();
+        let is_type = |it: &Token| TYPES.contains(&it.text.to_lowercase().trim_end_matches('s'));
+        let links = ["a", "an", "valid", "either", "or", "of", "value", "type", ",", "(", ")"];
+        !has_any(&sentence[..verb], NEGATIONS)
+            && !has_any(&sentence[..verb], CONDITIONS)
+            && demand.iter().any(is_type)
+            && !demand.first().is_some_and(|it| it.is("set"))
+            && demand.iter().all(|it| it.is_any(&links) || is_type(it))
     }
 
     /// The values that follow "e.g.", "such as" and the like.
@@ -183,16 +231,8 @@ pub(crate) fn has_any(tokens: &[Token], words: &[&str]) -> bool {
     tokens.iter().any(|token| token.is_any(words))
 }
 
-/// Whether `tokens` take something out of what is allowed, as in "other than 22".
-fn excludes(tokens: &[Token]) -> bool {
-    let is_phrase = |(first, second, third): (&Token, &Token, &Token)| {
-        first.is("other") && second.is("than")
-            || first.is_any(&["apart", "aside"]) && second.is("from")
-            || first.is("but") && second.is("not") && third.is_value()
-    };
-    has_any(tokens, EXCLUSIONS)
-        || has_any(tokens, &["reserved"])
-        || tokens.iter().tuple_windows().any(is_phrase)
+fn has_phrase(tokens: &[Token], phrase: &str) -> bool {
+    (1..=tokens.len()).any(|end| ends_with(&tokens[..end], phrase))
 }
 
 fn ends_with(tokens: &[Token], phrase: &str) -> bool {

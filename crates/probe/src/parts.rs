@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use tfcond_eval::Pattern;
 use tfcond_model::Symbol;
 use tfcond_syntax::{BinaryOp, Expr};
-use tfcond_value::{PathStep, Type, Value};
+use tfcond_value::{Defaults, PathStep, Type, Value};
 
 pub(crate) use self::walk::parts;
 use crate::input_tree::is_blank;
@@ -69,7 +69,13 @@ impl Place {
         self.variable == other.variable && other.path.starts_with(&self.path)
     }
 
-    fn then(mut self, step: PathStep) -> Place {
+    /// The place that holds it, unless it is a whole variable.
+    pub(crate) fn parent(&self) -> Option<Place> {
+        let (_, path) = self.path.split_last()?;
+        Some(Place { variable: self.variable, path: path.to_vec() })
+    }
+
+    pub(crate) fn then(mut self, step: PathStep) -> Place {
         self.path.push(step);
         self
     }
@@ -93,6 +99,30 @@ impl Test {
 }
 
 impl<'m> Part<'m> {
+    /// `None` if the type has no such part.
+    pub(crate) fn declared(slice: &Slice, place: Place) -> Option<Part<'m>> {
+        let variable = slice.variable(place.variable);
+        let constraint = variable.constraint.as_ref()?;
+        let (mut ty, mut defaults) = (&constraint.ty, &constraint.defaults);
+        let (mut name, mut default) = (&variable.name, variable.default.clone());
+        for step in &place.path {
+            default = None;
+            match (ty, step) {
+                (Type::Object(object), PathStep::Key(key)) => {
+                    if object.attribute(key)?.optional {
+                        default = Some(defaults.value_of(key).cloned().unwrap_or(Value::NULL));
+                    }
+                    (name, defaults) = (key, defaults.inside_key(key));
+                }
+                (_, PathStep::Key(key)) => (name, defaults) = (key, &Defaults::None),
+                _ => defaults = defaults.inside_index(0),
+            }
+            ty = ty.part(step)?;
+        }
+        let (name, ty) = (name.clone(), ty.clone());
+        Some(Part { place, name, ty, default, uses: Vec::new(), earlier_tests: Vec::new() })
+    }
+
     pub(crate) fn tests(&self) -> impl Iterator<Item = &Test> {
         self.uses.iter().map(|it| &it.test)
     }

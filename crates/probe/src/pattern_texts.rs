@@ -41,6 +41,14 @@ pub(crate) fn repeats_group(pattern: &Hir, times: i64) -> bool {
     }
 }
 
+/// Whether it provides for the empty text, as `^$|…` does.
+pub(crate) fn has_empty_choice(pattern: &Hir) -> bool {
+    match pattern.kind() {
+        HirKind::Alternation(branches) => branches.iter().any(|it| lengths(it).1 == 0),
+        kind => kind.subs().iter().any(has_empty_choice),
+    }
+}
+
 /// A plain text that matches, as near to `length` as a greedy choice gets.
 pub(crate) fn text_near(pattern: &Hir, length: usize) -> String {
     let least = lengths(pattern).0;
@@ -89,8 +97,11 @@ fn write(pattern: &Hir, spare: &mut usize, text: &mut String) {
 }
 
 pub(crate) fn readable(class: &ClassUnicode) -> Option<char> {
-    let holds = |it: &char| class.iter().any(|range| (range.start()..=range.end()).contains(it));
-    "a1A-_.".chars().chain(' '..='~').find(holds)
+    "a1A-_.".chars().chain(' '..='~').find(|&it| holds(class, it))
+}
+
+pub(crate) fn holds(class: &ClassUnicode, character: char) -> bool {
+    class.iter().any(|range| (range.start()..=range.end()).contains(&character))
 }
 
 /// Every text, if the pattern is a list of a few words.

@@ -69,8 +69,8 @@ pub fn diagnostics<'m>(
     let mut null_crashes: Table<_, Vec<_>> = Table::default();
     for (rule, report) in reports {
         for diagnostic in report.diagnostics {
-            if warns_of_null(&diagnostic) && !is_silenced(rule, &diagnostic) {
-                let cause = (rule.owner, diagnostic.summary.clone());
+            if is_null_crash(&diagnostic) && !is_silenced(rule, &diagnostic) {
+                let cause = (rule.owner, diagnostic.summary.clone(), diagnostic.caveats.is_empty());
                 null_crashes.entry(cause).or_default().push((rule, diagnostic));
             } else {
                 diagnostics.push((Some(rule), diagnostic));
@@ -90,10 +90,8 @@ pub fn diagnostics<'m>(
     diagnostics
 }
 
-fn warns_of_null(diagnostic: &Diagnostic) -> bool {
-    diagnostic.code == Code::ConditionCanCrash
-        && diagnostic.caveats.is_empty()
-        && diagnostic.summary.ends_with(" is null")
+fn is_null_crash(diagnostic: &Diagnostic) -> bool {
+    diagnostic.code == Code::ConditionCanCrash && diagnostic.summary.ends_with(" is null")
 }
 
 /// Tells in full of the first crash, and lists the others. Its guard brings theirs along.
@@ -114,18 +112,17 @@ fn merged(crashes: Vec<(&Rule, Diagnostic)>) -> Option<(Option<&Rule>, Diagnosti
     Some((Some(rule), first))
 }
 
-/// Tells in full of the first use that needs the most, and lists them all.
+/// Tells in full of the gravest use, and lists all that its version would mend.
 fn too_low(required: &RequiredVersion, mut uses: Vec<(Version, Diagnostic)>) -> Option<Diagnostic> {
-    if uses.iter().any(|(_, it)| it.caveats.is_empty()) {
-        uses.retain(|(_, it)| it.caveats.is_empty());
-    }
-    uses.sort_by_key(|(needed, _)| Reverse(*needed));
-    let (needed, first) = uses.first()?;
+    uses.sort_by_key(|(needed, it)| (!it.caveats.is_empty(), Reverse(*needed)));
+    let needed = uses.first()?.0;
+    uses.retain(|(own, _)| *own <= needed);
+    let (_, first) = uses.first()?;
     let (file, line) = (file_name(&first.location.file.path), first.location.line());
     let mut diagnostic = Diagnostic {
         location: required.attribute.value_location(),
         detail: format!("It is in {file}, line {line}. {}", first.detail),
-        fixes: vec![required.raise(*needed)],
+        fixes: Vec::new(),
         fault_count: uses.len(),
         ..first.clone()
     };
@@ -140,8 +137,14 @@ fn too_low(required: &RequiredVersion, mut uses: Vec<(Version, Diagnostic)>) -> 
     }
     let alternative =
         if first.witness.is_some() { "guard with ? : instead" } else { "do without it" };
-    let constraint = required.raised(*needed);
-    diagnostic.add_line(&format!("Write required_version = {constraint}, or {alternative}."));
+    if let Some(cap) = required.cap_below(needed) {
+        diagnostic
+            .add_line(&format!("The bound {cap} rules out newer releases, so {alternative}."));
+    } else {
+        let constraint = required.raised(needed);
+        diagnostic.add_line(&format!("Write required_version = {constraint}, or {alternative}."));
+        diagnostic.fixes.push(required.raise(needed));
+    }
     let guards = uses.iter().filter_map(|(_, it)| it.fixes.first()).cloned();
     diagnostic.fixes.extend(guards.reduce(|mut all, next| {
         all.edits.extend(next.edits);

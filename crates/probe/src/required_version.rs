@@ -35,6 +35,16 @@ impl<'m> RequiredVersion<'m> {
         needed.chain(required).fold(self.oldest.max(dialect.oldest()), Version::max)
     }
 
+    /// The upper bound that keeps out `needed`, if there is one.
+    pub(crate) fn cap_below(&self, needed: Version) -> Option<&str> {
+        let keeps_out = |it: &&Clause| match it.operator {
+            "<" => it.version <= needed,
+            "<=" => it.version < needed,
+            _ => false,
+        };
+        self.clauses.iter().find(keeps_out).map(|it| it.text)
+    }
+
     /// The constraint to write. Keeps the upper bounds that leave room for `needed`.
     pub(crate) fn raised(&self, needed: Version) -> String {
         let Version(major, minor, _) = needed;

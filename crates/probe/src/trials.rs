@@ -5,7 +5,7 @@ mod samples;
 use fastrand::Rng;
 use itertools::Itertools;
 use smol_str::SmolStr;
-use tfcond_model::{Edit, Status, Variable};
+use tfcond_model::{Edit, Rule, Status, Variable};
 use tfcond_syntax::Expr;
 use tfcond_value::{PathStep, Type, Value};
 
@@ -76,8 +76,7 @@ impl<'b, 'm> Bench<'b, 'm> {
     /// rule beside it.
     pub(crate) fn always(&mut self, given: &[Given], status: Status) -> Option<Witness> {
         let mut first = None;
-        for mut inputs in self.settings(&given.iter().map(|it| &it.place).collect_vec()) {
-            given.iter().for_each(|it| put(self.slice, &mut inputs, &it.place, it.value.as_ref()));
+        for inputs in self.settings_with(given) {
             match self.judge(&inputs) {
                 Some(found) if found != status => return None,
                 Some(_) => _ = first.get_or_insert(inputs),
@@ -89,19 +88,23 @@ impl<'b, 'm> Bench<'b, 'm> {
         (!is_stopped && !self.is_spent()).then_some(Witness { inputs, status })
     }
 
+    /// The plainest setting of the other parts in which the rule gives `status`.
+    pub(crate) fn sometimes(&mut self, given: &[Given], status: Status) -> Option<Witness> {
+        self.settings_with(given).into_iter().find_map(|inputs| {
+            (self.judge(&inputs) == Some(status)).then_some(Witness { inputs, status })
+        })
+    }
+
     /// Inputs that get `status` from the rule, and the other verdict once `edits` are made to its
-    /// condition. They leave out the part at `omitted`.
+    /// condition. Some parts may be `given`.
     pub(crate) fn changed_by(
         &mut self,
         edits: &[Edit],
         status: Status,
-        omitted: Option<&Place>,
+        given: &[Given],
     ) -> Option<Witness> {
         let edited = edited_condition(self.slice.rule, edits)?;
-        for mut inputs in self.settings(omitted.as_slice()) {
-            if let Some(place) = omitted {
-                put(self.slice, &mut inputs, place, None);
-            }
+        for inputs in self.settings_with(given) {
             if self.judge(&inputs) == Some(status) && self.is_overturned(&edited, status) {
                 return Some(Witness { inputs, status });
             }
@@ -113,6 +116,19 @@ impl<'b, 'm> Bench<'b, 'm> {
     pub(crate) fn is_mended_by(&mut self, edits: &[Edit], witness: &Witness) -> bool {
         let Some(edited) = edited_condition(self.slice.rule, edits) else { return false };
         self.judge(&witness.inputs).is_some() && self.is_overturned(&edited, witness.status)
+    }
+
+    /// Whether the condition gives true on the witness after `edits`, too.
+    pub(crate) fn still_passes(&mut self, edits: &[Edit], witness: &Witness) -> bool {
+        let Some(edited) = edited_condition(self.slice.rule, edits) else { return true };
+        self.judge(&witness.inputs);
+        self.sandbox.evaluate(&edited).is_ok_and(|it| it.as_bool() == Some(true))
+    }
+
+    /// Whether another `rule` of the owner refuses the witness.
+    pub(crate) fn is_stopped_by(&mut self, rule: &Rule, witness: &Witness) -> bool {
+        self.judge(&witness.inputs);
+        self.sandbox.judge_rule(rule).status() == Status::Fail
     }
 
     fn is_overturned(&self, edited: &Expr, status: Status) -> bool {
@@ -140,6 +156,14 @@ impl<'b, 'm> Bench<'b, 'm> {
         self.judge(inputs);
         let rules = self.slice.context.rules_of(self.slice.rule.owner);
         rules.iter().map(|rule| self.sandbox.judge_rule(rule).status() <= Status::Fail).collect()
+    }
+
+    fn settings_with(&self, given: &[Given]) -> Vec<Inputs> {
+        let mut settings = self.settings(&given.iter().map(|it| &it.place).collect_vec());
+        for inputs in &mut settings {
+            given.iter().for_each(|it| put(self.slice, inputs, &it.place, it.value.as_ref()));
+        }
+        settings
     }
 
     /// Ways to give the parts that have nothing to do with `subjects`, the plainest first.

@@ -342,6 +342,7 @@ variable "zone" {
               They stop with an error on this input:
                 zone = null
               Invalid function argument: The "value" argument of contains is invalid: it must not be null.
+              That null is the default, so it is enough to leave the variable out.
               Write required_version = ">= 1.12", or guard with ? : instead.
               fix: Raise required_version to ">= 1.12"
               fix: Guard with ? : instead

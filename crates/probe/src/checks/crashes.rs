@@ -7,13 +7,12 @@ mod types;
 mod wording;
 
 use tfcond_eval::{ErrorKind, Feature};
-use tfcond_model::{Code, Diagnostic, Outcome, Rule, RuleKind, Version};
+use tfcond_model::{Code, Diagnostic, Outcome, RuleKind, Version};
 use tfcond_value::Value;
 
 use self::intent::Intent;
 use self::search::{Crash, CrashSearch, Guards};
 use super::versions;
-use crate::context::called;
 use crate::fact::Risk;
 use crate::fixes;
 use crate::infer::{Domain, Inference, infer};
@@ -98,24 +97,9 @@ fn crash_without_guards(
     if !crash.intent.is_allowed() && crash.error.kind != ErrorKind::Null {
         return None;
     }
-    if is_about_dotless_version(sandbox.slice.rule, &crash) {
-        return None;
-    }
     let (needed, mut diagnostic) =
         versions::need(sandbox.slice, crash.error.range, feature.name(), feature)?;
     wording::add_crash_without_guards(&mut diagnostic, sandbox.slice, &crash);
     diagnostic.fixes.extend(fixes::portable_guard(sandbox, crash.error.range));
     Some((needed, diagnostic))
-}
-
-/// Whether a version such as "10" lacks the part after a dot, in a rule that never counts the parts.
-fn is_about_dotless_version(rule: &Rule, crash: &Crash) -> bool {
-    let Some(condition) = rule.condition() else { return false };
-    let mut sources = condition.path_to(crash.error.range).filter_map(|it| called(it.split().0));
-    let mut calls = condition.descendants().into_iter().filter_map(called);
-    let mut texts = crash.inputs.iter().flatten().filter_map(Value::as_str);
-    crash.error.kind == ErrorKind::BadIndex
-        && sources.any(|it| matches!(it, ("split", [dot, _]) if dot.as_text() == Some(".")))
-        && !calls.any(|(name, _)| name == "length")
-        && texts.any(|it| it.trim_start_matches('v').parse::<u64>().is_ok())
 }

@@ -3,21 +3,26 @@
 
 mod characters;
 mod choices;
+mod comparisons;
+mod dead_choices;
 mod implication;
 mod limits;
 mod neighbours;
 mod patterns;
+mod quotas;
 mod relations;
 #[cfg(test)]
 mod tests;
+mod unread;
 mod unset;
 
-use tfcond_model::{Code, Diagnostic, Edit, Fix, RuleKind, Status};
+use itertools::Itertools;
+use tfcond_model::{Caveat, Code, Diagnostic, Edit, Fix, RuleKind, Status};
 use tfcond_syntax::{Expr, TextRange};
 use tfcond_value::Value;
 
 use crate::context::fingerprint;
-use crate::message::{Message, description};
+use crate::message::{self, Message};
 use crate::parts::parts;
 use crate::sandbox::Sandbox;
 use crate::slice::Slice;
@@ -27,8 +32,17 @@ use crate::trials::{Bench, Witness};
 const MOST_PARTS: usize = 40;
 
 /// One mistake shows in several ways, so only the first is reported: the checks that name a cause
-/// come before those that see an effect.
+/// come before those that see an effect, and a plain mistake before one with a caveat.
 pub(super) fn check(sandbox: &mut Sandbox) -> Option<Diagnostic> {
+    let slice = sandbox.slice;
+    let message = Message::of(slice.rule);
+    let checks = [neighbours::check_message, comparisons::check, unread::check];
+    let read = |check: fn(&Slice, &Message) -> Option<Diagnostic>| check(slice, &message);
+    let found = by_trials(sandbox, &message).into_iter().chain(checks.into_iter().filter_map(read));
+    found.find_or_first(|it| it.caveats.is_empty())
+}
+
+fn by_trials(sandbox: &mut Sandbox, message: &Message) -> Option<Diagnostic> {
     let slice = sandbox.slice;
     if !slice.is_self_contained || slice.rule.kind == RuleKind::Postcondition {
         return None;
@@ -37,28 +51,31 @@ pub(super) fn check(sandbox: &mut Sandbox) -> Option<Diagnostic> {
     if parts.len() > MOST_PARTS {
         return None;
     }
-    let message = Message::of(slice.rule);
     let mut bench = Bench::new(sandbox, &parts);
     let checks = [
         neighbours::check,
         implication::check,
         unset::check,
         relations::check,
+        quotas::check,
         patterns::check,
         choices::check,
         limits::check,
         characters::check,
-        neighbours::check_message,
+        dead_choices::check,
     ];
-    checks.into_iter().find_map(|check: fn(&mut Bench, &Message) -> _| check(&mut bench, &message))
+    let run = |check: fn(&mut Bench, &Message) -> Option<Diagnostic>| check(&mut bench, message);
+    checks.into_iter().filter_map(run).find_or_first(|it| it.caveats.is_empty())
 }
 
 /// Stands for what these checks read beyond the slice.
 pub(crate) fn key(slice: &Slice) -> u64 {
     let variables = (0..slice.variables.len()).map(|it| slice.variable(it));
     let descriptions =
-        variables.map(|it| description(it).map(|text| it.block.site.text(text.range)));
-    fingerprint((descriptions.collect::<Vec<_>>(), neighbours::named_variable(slice)))
+        variables.map(|it| message::description(it).map(|text| it.block.site.text(text.range)));
+    let message = Message::of(slice.rule);
+    let names = (neighbours::named_in(slice, &message), unread::find(slice, &message));
+    fingerprint((descriptions.collect_vec(), names))
 }
 
 /// What each check has to say: what happens, on which input, and what to change.
@@ -70,11 +87,12 @@ struct Finding<'e> {
     advice: String,
     /// Kept only if it changes the verdict on the witness.
     fix: Option<Fix>,
+    caveat: Option<Caveat>,
 }
 
 impl Finding<'_> {
     fn report(self, bench: &mut Bench) -> Diagnostic {
-        let Finding { code, at, summary, witness, advice, fix } = self;
+        let Finding { code, at, summary, witness, advice, fix, caveat } = self;
         let slice = bench.slice;
         let mut diagnostic = Diagnostic::new(code, slice.rule.block.site.locate(at.range), summary);
         let verdict = if witness.status == Status::Pass { "accepted" } else { "refused" };
@@ -86,10 +104,25 @@ impl Finding<'_> {
             tfvars.lines().for_each(|line| diagnostic.add_line(&format!("  {line}")));
         }
         diagnostic.add_line(&advice);
+        diagnostic.caveats.extend(caveat);
         diagnostic.witness = Value::object(slice.named(&witness.inputs)).to_json();
         diagnostic.fixes.extend(fix.filter(|fix| bench.is_mended_by(&fix.edits, &witness)));
         diagnostic
     }
+}
+
+/// That of the validated variable, if the rule is about nothing else.
+fn description(bench: &Bench) -> Option<Message> {
+    let part = bench.leaves().into_iter().exactly_one().ok()?;
+    let variable = bench.slice.variable(part.place.variable);
+    let is_whole = part.is_validated(bench.slice) && part.name == variable.name;
+    is_whole.then(|| Message::describing(variable))
+}
+
+/// The same, unless the variable has parts, of which the description may speak instead.
+fn description_of_value(bench: &Bench) -> Option<Message> {
+    description(bench)
+        .filter(|_| bench.parts().all(|it| it.place.path.is_empty() && it.ty.is_primitive()))
 }
 
 fn source<'m>(slice: &Slice<'m>, expr: &Expr) -> &'m str {

@@ -59,6 +59,13 @@ fn fixed_result(sandbox: &Sandbox, inference: &Inference) -> Option<Diagnostic> 
     let slice = sandbox.slice;
     let truth = inference.truth?;
     let is_always = infer(sandbox, Domain::EveryInput).truth == Some(truth);
+    if truth && is_always && Message::of(slice.rule).asks_only_for_a_type() {
+        let (location, summary) =
+            (slice.rule.condition_location(), "The type already ensures what the rule asks for");
+        let detail = "Terraform refuses a value of another type before it comes to the rule. \
+            Remove the rule. To keep out null, write nullable = false.";
+        return Some(Diagnostic::new(Code::RedundantRule, location, summary).with_detail(detail));
+    }
     let code = if truth { Code::ConditionNeverFails } else { Code::ConditionNeverPasses };
     let verb = if truth { "fails" } else { "passes" };
     let exception = if is_always { "" } else { ", unless an input is null or empty" };

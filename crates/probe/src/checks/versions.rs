@@ -1,12 +1,15 @@
 //! What a rule needs beyond the oldest release that `required_version` allows.
 
 use tfcond_eval::{Feature, Function, Release, find_function};
-use tfcond_model::{Code, Diagnostic, RuleKind, Version};
+use tfcond_model::{Caveat, Code, Diagnostic, RuleKind, Version};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, TextRange};
 
 use crate::fixes::operator;
 use crate::report::RuleReport;
 use crate::slice::Slice;
+
+/// The last Terraform under an open licence, at which many teams have stayed.
+const OLDEST_IN_USE: Version = Version(1, 5, 0);
 
 /// Reports what shows in the rule's text alone.
 pub(super) fn check(slice: &Slice, report: &mut RuleReport) {
@@ -64,7 +67,11 @@ pub(super) fn need(
     let lack = slice.context.release.lack_of(feature);
     let summary = format!("{what} {lack}, but required_version allows {oldest}");
     let location = slice.rule.block.site.locate(range);
-    Some((needed, Diagnostic::new(Code::RequiresNewerVersion, location, summary)))
+    let mut diagnostic = Diagnostic::new(Code::RequiresNewerVersion, location, summary);
+    if needed <= OLDEST_IN_USE {
+        diagnostic.caveats.push(Caveat::OnlyOutdatedReleases);
+    }
+    Some((needed, diagnostic))
 }
 
 /// `None` unless the module could be used with a version that lacks `feature`, but for its rules.

@@ -154,7 +154,10 @@ impl<'m> Inferrer<'m, '_> {
             enumerate(&names, 8)
         );
         let mistake = Mistake::new(self.locate(expr.range), summary, explanation);
-        self.note(Mistake { harm: Harm::IfItDecides, ..mistake });
+        // Beside a test for null, which does the work, it is only redundant.
+        let harm =
+            if self.tests_attribute_for_null(argument) { Harm::Never } else { Harm::IfItDecides };
+        self.note(Mistake { harm, ..mistake });
         Some(names.into_iter().map(|it| Value::from(it.clone())).collect())
     }
 

@@ -2,6 +2,7 @@
 
 use std::mem::discriminant;
 
+use smol_str::SmolStr;
 use tfcond_model::Fix;
 use tfcond_model::wording::excerpt;
 use tfcond_syntax::{BinaryOp, Expr, ExprKind};
@@ -100,7 +101,7 @@ impl Inferrer<'_, '_> {
                 self.note(Mistake::new(location, summary, explanation));
             }
             (_, &[node]) => {
-                let Some(default) = self.default_of(node) else { return };
+                let Some((name, default)) = self.default_of(node) else { return };
                 let is_unset = is_unset(default);
                 // With `""` or `[]`, the check for a wrong test of "unset" has more to say.
                 let is_elsewhere = is_unset && !matches!(operand.fact.ty, Type::Object(_));
@@ -115,23 +116,24 @@ impl Inferrer<'_, '_> {
                     for that value, or remove the default.";
                 let constant_for = is_unset.then_some(Domain::EveryInput);
                 let mistake = Mistake::new(location, summary, explanation);
-                self.note(Mistake { harm, constant_for, ..mistake });
+                self.note(Mistake { harm, constant_for, left_out: Some(name.clone()), ..mistake });
             }
             _ => {}
         }
     }
 
-    /// What takes the place of a null there, if anything does.
-    fn default_of(&self, node: usize) -> Option<&Value> {
+    /// The name of that part, and what takes the place of a null there, if anything does.
+    fn default_of(&self, node: usize) -> Option<(&SmolStr, &Value)> {
         if self.tree.nodes[node].null != Risk::Never {
             return None;
         }
         let Some(parent) = self.tree.nodes[node].parent else {
-            return self.slice.variable(node).default.as_ref();
+            let variable = self.slice.variable(node);
+            return Some((&variable.name, variable.default.as_ref()?));
         };
         let parent = &self.tree.nodes[parent];
         match parent.children.iter().find(|(_, child)| **child == node)? {
-            (PathStep::Key(name), _) => parent.defaults.value_of(name),
+            (PathStep::Key(name), _) => Some((name, parent.defaults.value_of(name)?)),
             _ => None,
         }
     }

@@ -108,6 +108,14 @@ impl<'m> Formula<'m> {
 }
 
 impl Comparison<'_> {
+    /// Whether exactly one of two comparisons of the same operand holds, whatever its value.
+    pub(super) fn is_opposite_of(&self, other: &Comparison) -> bool {
+        let differs = |case: &Value| {
+            self.truth(case).zip(other.truth(case)).is_some_and(|(own, other)| own != other)
+        };
+        cases(&[self, other], Basis::Comparisons).is_some_and(|cases| cases.iter().all(differs))
+    }
+
     pub(super) fn truth(&self, value: &Value) -> Option<bool> {
         let numbers = || value.as_number().zip(self.constant.as_number());
         match self.op {

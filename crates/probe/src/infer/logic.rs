@@ -138,7 +138,11 @@ impl<'m> Inferrer<'m, '_> {
 
     fn swapped_operator(&self, expr: &Expr, formula: &Formula) -> Option<Fix> {
         let ExprKind::Binary { op, left, right } = &expr.kind else { return None };
-        if !matches!(formula.operands(), [Formula::Comparison(_), Formula::Comparison(_)]) {
+        let [Formula::Comparison(one), Formula::Comparison(other)] = formula.operands() else {
+            return None;
+        };
+        // The other operator would fix the result the other way.
+        if one.is_opposite_of(other) {
             return None;
         }
         let meant = if *op == BinaryOp::Or { BinaryOp::And } else { BinaryOp::Or };

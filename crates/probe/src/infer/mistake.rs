@@ -1,5 +1,6 @@
 //! Parts of a rule that cannot do what they were written for.
 
+use smol_str::SmolStr;
 use tfcond_model::wording::excerpt;
 use tfcond_model::{Fix, Location};
 use tfcond_syntax::{Expr, ExprKind, TextRange};
@@ -17,6 +18,8 @@ pub(crate) struct Mistake {
     pub(crate) harm: Harm,
     /// The inputs for which its result is the same, which may be why that of the whole rule is.
     pub(crate) constant_for: Option<Domain>,
+    /// The variable or attribute that a witness has to leave out.
+    pub(crate) left_out: Option<SmolStr>,
 }
 
 /// When a mistake matters in a rule whose other parts work. Many are only redundant.
@@ -42,7 +45,15 @@ impl Mistake {
     ) -> Mistake {
         let (summary, explanation) = (summary.into(), explanation.into());
         let constant_for = Some(Domain::FullInputs);
-        Mistake { location, summary, explanation, fix: None, harm: Harm::Always, constant_for }
+        Mistake {
+            location,
+            summary,
+            explanation,
+            fix: None,
+            harm: Harm::Always,
+            constant_for,
+            left_out: None,
+        }
     }
 
     pub(crate) fn may_matter(&self) -> bool {
@@ -93,6 +104,15 @@ impl Inferrer<'_, '_> {
     /// A constant test of what the condition goes on to read is only a needless guard.
     pub(super) fn harm_unless_guard(&self, operand: &Expr) -> Harm {
         if self.is_read_elsewhere(operand) { Harm::Never } else { Harm::Always }
+    }
+
+    pub(super) fn tests_attribute_for_null(&self, object: &Expr) -> bool {
+        let Some(condition) = self.slice.rule.condition().filter(|_| self.is_in_rule) else {
+            return false;
+        };
+        let start = format!("{}.", self.text(object.range));
+        let mut tested = condition.descendants().into_iter().filter_map(tested_for_null);
+        tested.any(|it| self.text(it.range).starts_with(&start))
     }
 
     /// Whether the condition reads `operand` or a part of it again, other than to test it for null.

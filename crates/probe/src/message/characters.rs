@@ -1,5 +1,7 @@
 //! Which characters a text may have, as in "only letters and hyphens" or "starts with a letter".
 
+use itertools::Itertools;
+
 use super::{
     CONDITIONS, Message, NEGATIONS, Token, TokenKind, excludes, has_any, is_placeholder,
     is_supposed, last_clause,
@@ -52,9 +54,12 @@ pub(crate) struct Affixes<'t> {
 }
 
 /// The characters that a text may be made of.
+#[derive(Default)]
 pub(crate) struct Alphabet {
     /// One of each kind that is certainly allowed.
     pub(crate) allowed: String,
+    /// The same for a kind that its words take in, though the author may not have thought of it.
+    pub(crate) implied: &'static str,
     /// One of each kind that is certainly not.
     pub(crate) forbidden: String,
 }
@@ -116,13 +121,38 @@ impl Message {
             .then_some(Affixes { end, texts })
     }
 
+    /// The kinds that follow "must not contain", one character of each.
+    pub(crate) fn banned_characters(&self) -> String {
+        let mut banned = String::new();
+        for sentence in self.sentences().filter(|it| !excludes(it) && !has_any(it, CONDITIONS)) {
+            let verbs = sentence.iter().positions(|it| it.is_any(&["contain", "include"]));
+            for (before, rest) in verbs.map(|at| (&sentence[..at], &sentence[at + 1..])) {
+                let is_listed =
+                    |it: &&Token| it.is_any(LINKS) || it.is("any") || kinds(it).is_some();
+                let (names, after) = rest.split_at(rest.iter().take_while(is_listed).count());
+                // In "hyphens at the end", only a place is ruled out.
+                if has_any(last_clause(before), NEGATIONS) && after.is_empty() {
+                    banned += &named_in(names);
+                }
+            }
+        }
+        banned
+    }
+
     pub(crate) fn alphabet(&self) -> Option<Alphabet> {
-        let is_opening = |it: &Token| {
-            it.is_any(&["only", "form", "composed", "comprised"]) || it.has_stem("consist")
+        let is_complete = |it: &Token| {
+            it.is_any(&["only", "form", "formed", "composed", "comprised"])
+                || it.has_stem("consist")
+                || it.is("be") && self.says(&["alphanumeric"])
         };
-        let is_opening = |it: &Token| is_opening(it) || it.is("be") && self.says(&["alphanumeric"]);
-        let sentence = self.sentences().find(|it| it.iter().any(is_opening))?;
-        let start = sentence.iter().position(is_opening)?;
+        let start_in = |sentence: &[Token]| {
+            let is_offer = |(modal, verb): (&Token, &Token)| {
+                modal.is_any(&["can", "may"]) && verb.is_any(&["contain", "include"])
+            };
+            let offer = || sentence.iter().tuple_windows().position(is_offer);
+            sentence.iter().position(is_complete).or_else(offer)
+        };
+        let (sentence, start) = self.sentences().find_map(|it| Some((it, start_in(it)?)))?;
         let is_closing = |it: &Token| it.is_any(NEGATIONS) || end_named_by(it).is_some();
         let listed = sentence[start..].split(is_closing).next()?;
         let named = named_in(listed);
@@ -130,12 +160,21 @@ impl Message {
             return None;
         }
         // "Letters" may well mean those of one case.
-        let is_any_case = !listed.iter().any(|it| it.has_stem("upper") || it.has_stem("lower"));
-        let allowed = if is_any_case { without(&named, "aA") } else { named.clone() };
+        let names_case = |it: &Token| {
+            it.has_stem("upper")
+                || it.has_stem("lower")
+                || it.has_stem("capital")
+                || it.text == "a-z"
+        };
+        let allowed =
+            if listed.iter().any(names_case) { named.clone() } else { without(&named, "aA") };
+        let implied = if self.tokens.iter().any(names_case) { "" } else { "A" };
         // A range may be short at either end.
         let allowed = allowed.replace('1', "109").replace('a', "az").replace('A', "AZ");
-        if self.says_stem(&["special", "symbol", "punctuation", "printable"]) {
-            return Some(Alphabet { allowed, forbidden: String::new() });
+        if self.says_stem(&["special", "symbol", "punctuation", "printable"])
+            || !is_complete(&sentence[start])
+        {
+            return Some(Alphabet { allowed, implied, forbidden: String::new() });
         }
         // The message may allow more in another place, or by showing the character.
         let mut mentioned = named + &without(&named_in(&self.tokens), "A");
@@ -145,7 +184,7 @@ impl Message {
             mentioned.push('A');
         }
         // A mark that the pattern lists is meant, even if the message has not kept up.
-        Some(Alphabet { allowed, forbidden: without("!^ A", &mentioned) })
+        Some(Alphabet { allowed, implied, forbidden: without("!^ A", &mentioned) })
     }
 }
 
@@ -163,6 +202,12 @@ fn kinds(token: &Token) -> Option<&str> {
     if token.kind == TokenKind::Quoted && ["-", "_", ".", "/"].contains(&&*token.text) {
         return Some(&token.text);
     }
+    match &*token.text {
+        "a-z" => return Some("a"),
+        "A-Z" => return Some("A"),
+        "0-9" => return Some("1"),
+        _ => {}
+    }
     NAMES.iter().find(|(stem, _)| token.has_stem(stem)).map(|(_, kinds)| *kinds)
 }
 
@@ -171,7 +216,7 @@ fn named_in(tokens: &[Token]) -> String {
     let named: String = tokens.iter().filter_map(kinds).collect();
     let says = |stem| tokens.iter().any(|it| it.has_stem(stem));
     match (says("lower"), says("upper") || says("capital")) {
-        (true, false) => without(&named, "A"),
+        (true, false) if !tokens.iter().any(|it| it.text == "A-Z") => without(&named, "A"),
         (false, true) => without(&named, "a"),
         _ => named,
     }

@@ -3,9 +3,8 @@
 use itertools::Itertools;
 use tfcond_syntax::BinaryOp::{self, Equal, Greater, GreaterOrEqual, Less, LessOrEqual};
 
-use super::{
-    Message, NEGATIONS, Token, TokenKind, ends_with, excludes, has_any, is_supposed, last_clause,
-};
+use super::exclusions::{exceptions, is_excluded};
+use super::{Message, NEGATIONS, Token, TokenKind, ends_with, has_any, is_supposed, last_clause};
 
 /// What stands before the number. The first that fits counts.
 const PHRASES: &[(BinaryOp, &[&str])] = &[
@@ -25,7 +24,8 @@ const DEMANDS: &[&str] = &[
     "maximum", "min", "minimum", "between", "range", "least", "most",
 ];
 const CHARACTERS: &[&str] = &["character", "characters", "char", "chars", "letters", "long"];
-const NUMERALS: &[&str] = &["digit", "digits", "numbers", "numerals", "integers"];
+const NUMERALS: &[&str] =
+    &["digit", "digits", "numbers", "numerals", "integers", "places", "decimals"];
 const MEASURES: &[&str] = &[
     "second", "minute", "hour", "day", "week", "month", "year", "kb", "mb", "gb", "tb", "kib",
     "mib", "gib", "tib", "percent",
@@ -63,7 +63,7 @@ impl Message {
 
     pub(crate) fn limits(&self) -> Vec<Limit<'_>> {
         let mut limits = Vec::new();
-        for sentence in self.sentences().filter(|it| has_any(it, DEMANDS) && !excludes(it)) {
+        for sentence in self.sentences().filter(|it| has_any(it, DEMANDS)) {
             let mut at = 0;
             while at < sentence.len() {
                 let Some((limit, end)) = range(sentence, at).or_else(|| bound(sentence, at)) else {
@@ -71,7 +71,7 @@ impl Message {
                     continue;
                 };
                 let is_example = has_any(limit.before, &["e.g", "example", "like", "such"]);
-                if !is_supposed(limit.before) && !is_example {
+                if !is_supposed(limit.before) && !is_example && !is_excluded(sentence, at..end) {
                     limits.push(limit);
                 }
                 at = end;
@@ -82,6 +82,24 @@ impl Message {
 }
 
 impl Limit<'_> {
+    /// Whether its sentence may make an exception of `wanted`. One that is not a plain list of
+    /// numbers may be about any.
+    pub(crate) fn may_except(&self, wanted: i64) -> bool {
+        let exceptions = exceptions(self.sentence);
+        let numbers = exceptions.iter().filter_map(|it| number(&it.text)).collect_vec();
+        let is_span = |at| range(exceptions, at).or_else(|| bound(exceptions, at)).is_some();
+        !exceptions.is_empty()
+            && (numbers.is_empty()
+                || numbers.contains(&wanted)
+                || (0..exceptions.len()).any(is_span))
+    }
+
+    /// Whether it says "between", which may or may not take in the ends.
+    pub(crate) fn has_vague_ends(&self) -> bool {
+        ends_with(without_fillers(self.before), "between")
+            && !self.sentence.iter().any(|it| it.has_stem("inclu"))
+    }
+
     pub(crate) fn allows(&self, number: i64) -> bool {
         self.least.is_none_or(|it| it <= number) && self.most.is_none_or(|it| number <= it)
     }
@@ -122,8 +140,8 @@ fn range(sentence: &[Token], at: usize) -> Option<(Limit<'_>, usize)> {
 /// "At most 5" or "5 or fewer", and where it ends.
 fn bound(sentence: &[Token], at: usize) -> Option<(Limit<'_>, usize)> {
     let (before, after) = (&sentence[..at], &sentence[at + 1..]);
-    let number = number(&sentence[at].text)?;
-    let mut op = trailing_op(after).or_else(|| leading_op(before))?;
+    let number = number(&sentence[at].text).or_else(|| spelt_number(&sentence[at], after))?;
+    let mut op = trailing_op(after).or_else(|| leading_op(before)).or_else(|| extreme(before))?;
     if has_any(last_clause(before), NEGATIONS) {
         op = match op {
             Greater => LessOrEqual,
@@ -149,6 +167,23 @@ fn leading_op(before: &[Token]) -> Option<BinaryOp> {
         ends_with(before, phrase) && (!phrase.starts_with("or ") || has_any(before, &["equal"]))
     };
     PHRASES.iter().find(|(_, phrases)| phrases.iter().any(fits)).map(|(op, _)| *op)
+}
+
+/// "The maximum delay of a message is", before its number.
+fn extreme(before: &[Token]) -> Option<BinaryOp> {
+    let [clause @ .., verb] = last_clause(before) else { return None };
+    match clause.iter().take(2).find(|it| it.has_stem("max") || it.has_stem("min")) {
+        Some(it) if verb.is("is") && it.is_any(&["max", "maximum"]) => Some(LessOrEqual),
+        Some(it) if verb.is("is") && it.is_any(&["min", "minimum"]) => Some(GreaterOrEqual),
+        _ => None,
+    }
+}
+
+/// "At least one" is too often about something other than a count of elements.
+fn spelt_number(word: &Token, after: &[Token]) -> Option<i64> {
+    let words = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+    let (_, number) = words.into_iter().zip(2..).find(|(it, _)| word.is(it))?;
+    (!after.first()?.is("of")).then_some(number)
 }
 
 fn trailing_op(after: &[Token]) -> Option<BinaryOp> {

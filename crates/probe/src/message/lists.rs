@@ -1,8 +1,10 @@
 //! Lists of values, as in "must be 'a', 'b' or 'c'".
 
+use itertools::Itertools;
+
+use super::exclusions::is_excluded;
 use super::{
-    Message, NEGATIONS, Token, TokenKind, excludes, has_any, is_placeholder, is_supposed,
-    last_clause,
+    Message, NEGATIONS, Token, TokenKind, has_any, is_placeholder, is_supposed, last_clause,
 };
 
 const SEPARATORS: &[&str] = &[",", "or", "and", "|", "/"];
@@ -29,6 +31,8 @@ pub(crate) struct List<'t> {
     pub(crate) is_quoted: bool,
     /// The words before it say that these are the values to use.
     pub(crate) is_demanded: bool,
+    /// It names the cases of an "if".
+    pub(crate) is_supposed: bool,
 }
 
 impl Message {
@@ -42,20 +46,66 @@ impl Message {
                 let (items, length) = leading_items(rest);
                 start += length.max(1);
                 let clause = last_clause(before);
-                if items.is_empty() || is_supposed(before) || is_forbidding(clause) {
+                if items.is_empty() || is_forbidding(clause) {
                     continue;
                 }
-                let is_reserved = has_any(&sentence[start..], &["reserved", "excluded"]);
-                if is_reserved || excludes(&sentence[..=before.len()]) {
+                if is_excluded(sentence, before.len()..start) {
                     continue;
                 }
                 let is_quoted = rest[0].kind == TokenKind::Quoted;
                 let is_demanded = has_any(before, DEMANDS) && !has_any(sentence, NEGATIONS);
-                lists.push(List { items, is_quoted, is_demanded });
+                lists.push(List {
+                    items,
+                    is_quoted,
+                    is_demanded,
+                    is_supposed: is_supposed(before),
+                });
             }
         }
         lists
     }
+
+    /// The quoted values after "must not be" or "cannot be one of".
+    pub(crate) fn forbidden_values(&self) -> Vec<&str> {
+        let Some(sentence) = self.sentences().next() else { return Vec::new() };
+        let is_verb = |(not, be): (&Token, &Token)| not.is_any(NEGATIONS) && be.is("be");
+        let Some(at) = sentence.iter().tuple_windows().position(is_verb) else { return Vec::new() };
+        let fillers = [
+            "one",
+            "any",
+            "of",
+            "set",
+            "to",
+            "the",
+            "following",
+            "reserved",
+            "values",
+            "names",
+            "words",
+            ":",
+        ];
+        let rest = &sentence[at + 2..];
+        let rest = &rest[rest.iter().take_while(|it| it.is_any(&fillers)).count()..];
+        let is_quoted = rest.first().is_some_and(|it| it.kind == TokenKind::Quoted);
+        if !is_quoted || has_any(sentence, super::CONDITIONS) {
+            return Vec::new();
+        }
+        leading_items(rest).0
+    }
+
+    /// The lists that may name inputs which a demand is about, without the `var.` of each. An item
+    /// may be a word of the prose.
+    pub(crate) fn lists_of_names(&self) -> Vec<Vec<&str>> {
+        let Some(sentence) = self.sentences().next() else { return Vec::new() };
+        let is_link = |it: &Token| it.is_any(&[",", "or", "and", "nor"]);
+        let runs = sentence.chunk_by(|one, next| is_link(one) || is_link(next));
+        let names = runs.map(|run| run.iter().filter(|it| !is_link(it)).map(last_name).collect());
+        names.filter(|it: &Vec<_>| it.len() > 1).collect()
+    }
+}
+
+fn last_name(path: &Token) -> &str {
+    path.text.rsplit('.').next().unwrap_or_default()
 }
 
 /// "Is not one of" describes the failure, and so still lists what is allowed.
@@ -85,7 +135,7 @@ fn leading_items(tokens: &[Token]) -> (Vec<&str>, usize) {
         let is_blank = BLANKS.iter().any(|it| item.text.eq_ignore_ascii_case(it));
         if !is_blank && !is_placeholder(&item.text) {
             // A sentence's own mark may stand inside the quotes.
-            items.push(item.text.trim_end_matches(['.', ',']));
+            items.push(item.text.trim_end_matches(['.', ',', ' ']));
         }
         end = next + 1;
         // In "a format and A, B or C", the list starts after "and".

@@ -1,6 +1,10 @@
 //! What a message says of several values together, as in "B is required when A is true".
 
-use super::{CONDITIONS, Message, NEGATIONS, Token, ends_with, has_any};
+use itertools::Itertools;
+
+use super::{
+    CONDITIONS, Message, NEGATIONS, Token, TokenKind, ends_with, has_any, has_phrase, words,
+};
 
 const SET: &[&str] = &[
     "set",
@@ -18,6 +22,8 @@ const SET: &[&str] = &[
     "non-empty",
     "non-null",
     "used",
+    "using",
+    "setting",
 ];
 const UNSET: &[&str] = &["null", "empty", "unset", "omitted"];
 const ON: &[&str] = &["true", "enabled", "enable", "enabling"];
@@ -27,6 +33,8 @@ const OFF: &[&str] = &["false", "disabled", "disable", "disabling"];
 pub(crate) struct Implication<'t> {
     pub(crate) premise: Clause<'t>,
     pub(crate) conclusion: Clause<'t>,
+    /// A bare name says that the value is set, as in "A requires B".
+    pub(crate) names_suffice: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +46,11 @@ pub(crate) enum Quota {
     OneOrMore,
     OneOrNone,
     ExactlyOne,
+    /// One, and perhaps no more.
+    Either,
+    /// Of two. Among more, it does not say which pairs conflict.
+    NotBoth,
+    BothOrNeither,
 }
 
 impl Message {
@@ -45,30 +58,69 @@ impl Message {
         self.sentences().filter_map(implication).collect()
     }
 
-    pub(crate) fn quota(&self) -> Option<Quota> {
-        let has =
-            |phrase| (1..=self.tokens.len()).any(|end| ends_with(&self.tokens[..end], phrase));
-        let forbids_both = self.says(&["both", "together"]) && self.says(NEGATIONS);
-        // As in "a, or b and c", where some values count as one.
-        let has_groups = self.says(&["and"]) && self.says(&["or", "("])
-            || self.tokens.iter().any(|it| it.text.contains('/'));
-        if self.says(CONDITIONS) || has_groups {
-            None
-        } else if has("exactly one of") {
-            Some(Quota::ExactlyOne)
-        } else if has("only one of") || has("at most one of") || has("mutually exclusive") {
-            Some(Quota::OneOrNone)
-        } else if has("at least one of") {
-            Some(Quota::OneOrMore)
-        } else if forbids_both && !self.says(UNSET) && !self.says(&["neither"]) {
-            Some(Quota::OneOrNone)
-        } else {
-            None
+    /// Whether it calls the value optional, or says "if set".
+    pub(crate) fn supposes_a_value(&self) -> bool {
+        let is_if_set =
+            |it: &Implication| it.premise.0.len() <= 2 && it.premise.presence() == Some(true);
+        self.says(&["optional"]) || self.implications().iter().any(is_if_set)
+    }
+
+    /// With the sentence that states it.
+    pub(crate) fn quota(&self) -> Option<(Quota, &[Token])> {
+        if self.says(CONDITIONS) {
+            return None;
         }
+        self.sentences().find_map(|it| Some((quota(it)?, it)))
     }
 }
 
-impl Clause<'_> {
+fn quota(sentence: &[Token]) -> Option<Quota> {
+    let says = |words| has_any(sentence, words);
+    let has = |phrase| has_phrase(sentence, phrase);
+    let (says_both, is_denied) = (says(&["both", "together"]), says(NEGATIONS));
+    let is_paired = has("or neither") || has("or both be") || has("or not at all");
+    let is_paired = is_paired && !has("never both") && !has("not both");
+    if has("one and only one") {
+        return Some(Quota::ExactlyOne);
+    }
+    if says_both && (is_paired || says(&["together"]) && says(&["must"]) && !is_denied) {
+        return Some(Quota::BothOrNeither);
+    }
+    // As in "a, or b and c", where some values count as one.
+    let has_groups =
+        says(&["and"]) && says(&["or", "("]) || sentence.iter().any(|it| it.text.contains('/'));
+    let conflicts =
+        has("conflicts with") || is_denied && (has("used with") || has("combined with"));
+    if has_groups {
+        None
+    } else if has("exactly one") {
+        Some(Quota::ExactlyOne)
+    } else if has("only one") || has("at most one") || has("mutually exclusive") {
+        Some(Quota::OneOrNone)
+    } else if has("at least one of") || says_both && is_denied && says(UNSET) && !says(SET) {
+        Some(Quota::OneOrMore)
+    } else if says(UNSET) || says(&["neither"]) {
+        None
+    } else if says_both && is_denied || conflicts {
+        Some(Quota::NotBoth)
+    } else {
+        (says(&["either"]) && says(&["must"]) && says(SET) && !is_denied).then_some(Quota::Either)
+    }
+}
+
+impl<'t> Clause<'t> {
+    /// The A and the B of "A and B".
+    pub(crate) fn conjuncts(self) -> Vec<Clause<'t>> {
+        self.0.split(|it| it.is("and")).map(Clause).collect()
+    }
+
+    /// Whether it asks for something, and does not waive it.
+    pub(crate) fn is_demand(self) -> bool {
+        let hedges = ["otherwise", "ignored", "optional", "may", "can", "only", "but", "else"];
+        let is_required = self.has(&["required", "mandatory"]) && !self.is_negated();
+        (is_required || has_any(self.0, &["must", "cannot", "can't"])) && !has_any(self.0, &hedges)
+    }
+
     pub(crate) fn is_negated(self) -> bool {
         has_any(self.0, NEGATIONS) != has_any(self.0, &["unless"])
     }
@@ -98,7 +150,41 @@ impl Clause<'_> {
         let negations = self.0.iter().filter(|it| it.is_any(NEGATIONS)).count();
         let is_waived = negations > 0 && self.has(&["required", "needed", "mandatory"]);
         let hedges = ["and", "or", "but", "otherwise", "ignored", "optional", "may", "can", "only"];
-        negations <= 1 && !is_waived && !has_any(self.0, &hedges)
+        let has_code = self.0.iter().any(|it| it.text.len() > 2 && it.text.contains(['!', '=']));
+        negations <= 1 && !is_waived && !has_code && !has_any(self.0, &hedges)
+    }
+
+    /// Whether it has nothing but `name`, and words that say if it is set.
+    pub(crate) fn is_bare(self, name: &str) -> bool {
+        const LINKS: &[&str] = &[
+            "is", "are", "be", "must", "should", "also", "to", "a", "an", "the", "then", ",",
+            "value", "for", "variable", "requires", "require", "needs", "need",
+        ];
+        let lists = [LINKS, SET, UNSET, ON, OFF, CONDITIONS, NEGATIONS];
+        let is_of_name = |it: &Token| {
+            !it.text.contains('_') && words(&it.text).all(|word| words(name).contains(&word))
+        };
+        self.0.iter().all(|it| {
+            it.text.ends_with(name) || is_of_name(it) || lists.iter().any(|list| it.is_any(list))
+        })
+    }
+
+    pub(crate) fn has_name(self, name: &str) -> bool {
+        self.0.iter().any(|it| it.text.rsplit('.').next() == Some(name))
+    }
+
+    /// Whether it starts with "value must" or "the value is", and so names nothing.
+    pub(crate) fn is_about_the_value(self) -> bool {
+        let mut words =
+            self.0.iter().skip_while(|it| it.is_any(&[",", "then", "the", "a", "this"]));
+        words.next().is_some_and(|it| it.is("value"))
+            && words.next().is_some_and(|it| it.is_any(&["must", "is", "cannot"]))
+    }
+
+    /// Whether it has `name` as code, and not as words that may mean something else.
+    pub(crate) fn spells_out(self, name: &str) -> bool {
+        let is_code = |it: &Token| it.kind == TokenKind::Quoted || it.text.contains(['_', '.']);
+        self.0.iter().any(|it| is_code(it) && it.text.contains(name))
     }
 
     /// Quoted or not.
@@ -107,20 +193,41 @@ impl Clause<'_> {
     }
 }
 
-/// "If A, B", "B when A" or "A requires B".
+/// "If A, B", "B when A", "A only when B" or "A requires B".
 fn implication(sentence: &[Token]) -> Option<Implication<'_>> {
-    let (premise, conclusion) = match sentence.iter().position(|it| it.is_any(CONDITIONS)) {
-        Some(at) if ends_with(&sentence[..at], "even") => return None,
-        Some(at) => {
-            let (before, rest) = sentence.split_at(at);
-            let end = rest.iter().position(|it| it.is_any(&[",", "then", "must", "should"]));
-            let (premise, after) = rest.split_at(end.unwrap_or(rest.len()));
-            (premise, if at < 2 { after } else { before })
-        }
-        None => {
-            let is_verb = |it: &Token| it.is_any(&["requires", "require", "needs", "need"]);
-            sentence.split_at(sentence.iter().position(is_verb)?)
-        }
+    let of = |premise, conclusion, names_suffice| Implication {
+        premise: Clause(premise),
+        conclusion: Clause(conclusion),
+        names_suffice,
     };
-    Some(Implication { premise: Clause(premise), conclusion: Clause(conclusion) })
+    let Some(at) = sentence.iter().position(|it| it.is_any(CONDITIONS)) else {
+        let is_verb = |it: &Token| it.is_any(&["requires", "require", "needs", "need"]);
+        let (premise, conclusion) = sentence.split_at(sentence.iter().position(is_verb)?);
+        return Some(of(premise, conclusion, true));
+    };
+    let (before, rest) = sentence.split_at(at);
+    if ends_with(before, "even") {
+        return None;
+    }
+    if let Some(subject) = only_permitted(before) {
+        return Some(of(subject, rest, true));
+    }
+    let end = rest.iter().position(|it| it.is_any(&[",", "then", "must", "should"]));
+    let (premise, after) = rest.split_at(end.unwrap_or(rest.len()));
+    if at < 2 {
+        return Some(of(premise, after, false));
+    }
+    // In "A when B, or C", there is another way to meet the demand.
+    (!has_any(after, &["or", "otherwise"])).then(|| of(premise, before, false))
+}
+
+/// The A of "A can only be set" or "A is only valid".
+fn only_permitted(clause: &[Token]) -> Option<&[Token]> {
+    const VERBS: &[&str] = &["can", "may", "must", "should", "is", "are"];
+    const LINKS: &[&str] = &["only", "be", "valid", "allowed", "supported", "enabled", "true"];
+    let (subject, rest) = clause.split_at(clause.iter().position(|it| it.is_any(VERBS))?);
+    let is_permission = |it: &Token| {
+        it.is_any(LINKS) || it.is_any(SET) && !it.is_any(&["required", "mandatory", "used"])
+    };
+    (has_any(rest, &["only"]) && rest[1..].iter().all(is_permission)).then_some(subject)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use tfcond_eval::{parse_pattern, references};
 use tfcond_model::{Symbol, attribute_name};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, For, FunctionCall, Step, StepKind};
-use tfcond_value::{Defaults, PathStep, Type, Value};
+use tfcond_value::{PathStep, Type, Value};
 
 use super::{Measure, Part, Place, Test, Use};
 use crate::context::called;
@@ -35,6 +35,13 @@ pub(crate) fn parts<'m>(sandbox: &Sandbox<'m>) -> Vec<Part<'m>> {
     let locals = locals.map(|&index| &slice.context.module.locals[index].value);
     let conditions = slice.earlier_rules.iter().filter_map(|rule| rule.condition());
     locals.chain(slice.repeat()).chain(conditions).for_each(|it| walk.visit(it));
+    for part in walk.parts.iter_mut().filter(|it| it.ty.is_dynamic()) {
+        let is_text = part.patterns().next().is_some()
+            || part.default.as_ref().is_some_and(|it| it.as_str().is_some());
+        if is_text {
+            part.ty = Type::String;
+        }
+    }
     walk.parts
 }
 
@@ -157,7 +164,7 @@ impl<'m> Walk<'_, 'm> {
             it.test = Test::Other;
         }
         if self.parts.iter().all(|part| part.place != place) {
-            self.parts.push(self.declared(place.clone())?);
+            self.parts.push(Part::declared(slice, place.clone())?);
         }
         let part = self.parts.iter_mut().find(|part| part.place == place)?;
         if self.is_in_rule {
@@ -166,30 +173,6 @@ impl<'m> Walk<'_, 'm> {
             part.earlier_tests.push(it.test);
         }
         Some(())
-    }
-
-    /// `None` if the type has no such part.
-    fn declared(&self, place: Place) -> Option<Part<'m>> {
-        let variable = self.sandbox.slice.variable(place.variable);
-        let constraint = variable.constraint.as_ref()?;
-        let (mut ty, mut defaults) = (&constraint.ty, &constraint.defaults);
-        let (mut name, mut default) = (&variable.name, variable.default.clone());
-        for step in &place.path {
-            default = None;
-            match (ty, step) {
-                (Type::Object(object), PathStep::Key(key)) => {
-                    if object.attribute(key)?.optional {
-                        default = Some(defaults.value_of(key).cloned().unwrap_or(Value::NULL));
-                    }
-                    (name, defaults) = (key, defaults.inside_key(key));
-                }
-                (_, PathStep::Key(key)) => (name, defaults) = (key, &Defaults::None),
-                _ => defaults = defaults.inside_index(0),
-            }
-            ty = ty.part(step)?;
-        }
-        let (name, ty) = (name.clone(), ty.clone());
-        Some(Part { place, name, ty, default, uses: Vec::new(), earlier_tests: Vec::new() })
     }
 
     fn place(&self, expr: &Expr) -> Option<Place> {

@@ -88,7 +88,8 @@ fn a_value_that_one_branch_forbids_is_demanded_by_the_other() {
     let declaration = "type = object({ on = bool, n = optional(number) }); nullable = false";
     let caveats = |rule| probed(&module(declaration, rule))[0].caveats.clone();
     assert_eq!(caveats("var.x.on ? var.x.n >= 5 : var.x.n == null"), [Caveat::RefusedAnyway]);
-    assert_eq!(caveats("var.x.on ? var.x.n >= 5 : true"), []);
+    assert_eq!(caveats("var.x.on ? var.x.n >= 5 : true"), [Caveat::NotMeantToPass]);
+    assert_eq!(caveats("var.x.n >= 5"), []);
 }
 
 #[test]
@@ -96,6 +97,10 @@ fn a_run_of_word_characters_is_a_test_for_blank_text() {
     let rule = r#"can(regex("\\w+", var.x))"#;
     assert_eq!(codes(STRING, rule, "Invalid name."), []);
     assert_eq!(codes(STRING, rule, "Only word characters.").len(), 1);
+    for pattern in [r"([\\w-]+)", "[^ ]+", "[0-9A-Za-z_]{1,}"] {
+        let rule = format!(r#"can(regex("{pattern}", var.x))"#);
+        assert_eq!(codes(STRING, &rule, "Invalid name."), [], "{pattern}");
+    }
 }
 
 #[test]
@@ -103,4 +108,77 @@ fn a_count_of_groups_may_stand_for_a_length() {
     let rule = r#"can(regex("^([0-9a-z][-]?){1,100}$", var.x))"#;
     assert_eq!(codes(STRING, rule, "Must be at most 100 characters."), []);
     assert_eq!(codes(STRING, rule, "Must be at most 50 characters."), CONTRADICTS);
+}
+
+#[test]
+fn a_limit_beside_an_exclusion_is_checked() {
+    let rule = "var.x >= 1 && var.x < 1000 && var.x != 22";
+    assert_eq!(codes(NUMBER, rule, "Must be from 1 to 1000, other than 22."), CONTRADICTS);
+    for message in [
+        "Must be from 1 to 999, other than 22.",
+        "Must be from 1 to 1000, other than 22 and 1000.",
+        "Must be from 1 to 2000, except those above 999.",
+        "Must be from 1 to 2000, except the reserved ones.",
+    ] {
+        assert_eq!(codes(NUMBER, rule, message), [], "{message}");
+    }
+}
+
+#[test]
+fn a_number_may_count_something_else() {
+    assert_eq!(codes(NUMBER, "var.x > 1099511627776", "Must be greater than 1 TiB."), []);
+    assert_eq!(codes(NUMBER, "var.x > 0", "Must have up to five decimal places."), []);
+    let rule = r#"can(regex("^.{1,255}$", var.x))"#;
+    assert_eq!(codes(STRING, rule, "Must be less than 255 characters."), []);
+    let rule = r#"can(regex("^$|^[a-z]{1,9}$", var.x))"#;
+    assert_eq!(codes(STRING, rule, "Must be 1 to 9 characters."), []);
+    let rule = r#"length(var.x) <= 9 && !can(regex("[<>]", var.x))"#;
+    assert_eq!(codes(STRING, rule, "Must be at most 8 characters, or 9 for firms."), []);
+}
+
+#[test]
+fn a_premise_is_read_only_if_it_is_plain() {
+    let declaration =
+        "type = object({ make_key = bool, key = optional(string) }); nullable = false";
+    let rule = "var.x.make_key || var.x.key != null";
+    let with = |premise| codes(declaration, rule, &format!("key must be set when {premise}."));
+    assert_eq!(with("make_key is true"), CONTRADICTS);
+    for premise in ["it is not made (make_key != true)", "!make_key", "make_key is true, or null"] {
+        assert_eq!(with(premise), [], "{premise}");
+    }
+}
+
+#[test]
+fn a_count_is_of_the_names_in_its_own_sentence() {
+    let declaration = "type = object({ helper = optional(string), key = optional(string), token = optional(string) })";
+    let rule = "var.x.helper == null || var.x.key == null && var.x.token == null";
+    let message = "helper cannot be combined with key or token. Use exactly one method.";
+    assert_eq!(codes(declaration, rule, message), []);
+    assert_eq!(codes(declaration, rule, "Set only one of helper, key or token."), CONTRADICTS);
+}
+
+#[test]
+fn a_guard_by_another_variable_is_no_copy() {
+    let has_wrong_variable = |other: &str, condition: &str| {
+        let text = format!(
+            "variable \"{other}\" {{\ntype = string\ndefault = null\n}}\n{}",
+            module(STRING, condition).replace("\"x\"", "\"back_lock\"")
+        );
+        probed(&text).iter().any(|it| it.code == Code::WrongVariable)
+    };
+    let test = r#"contains(["pin", "key"], var.back_lock)"#;
+    assert!(has_wrong_variable("front_lock", &format!("var.front_lock == null ? true : {test}")));
+    assert!(!has_wrong_variable("old_lock", &format!("var.old_lock == null ? {test} : true")));
+    assert!(!has_wrong_variable(
+        "lock_pin_id",
+        &format!("var.lock_pin_id == null ? true : {test}")
+    ));
+}
+
+#[test]
+fn a_needless_test_for_null_refuses_nothing() {
+    let declaration =
+        "type = object({ on = optional(bool, false), key = optional(string) }); nullable = false";
+    let rule = r#"lookup(var.x, "on", null) == null || lookup(var.x, "on", false) == false || var.x.key != null"#;
+    assert_eq!(codes(declaration, rule, "No."), []);
 }

@@ -2,7 +2,7 @@
 
 use tfcond_model::{Caveat, Code};
 
-use super::{STRING, module, probed};
+use super::{NUMBER, STRING, module, probed};
 
 /// Of the only diagnostic. With none, it is a warning.
 fn caveats(text: &str) -> Vec<Caveat> {
@@ -72,4 +72,93 @@ fn one_null_is_one_warning() {
     let [other] = &disk.related[..] else { panic!("one more place") };
     assert_eq!([disk.location.line(), other.location.line(), age.location.line()], [4, 8, 12]);
     assert_eq!(disk.fixes[0].edits.last().unwrap().location.line(), 8);
+}
+
+/// The codes and caveats of all the diagnostics.
+fn weighed(declaration: &str, condition: &str, message: &str) -> Vec<(Code, Vec<Caveat>)> {
+    let text = module(declaration, condition).replace("No.", message);
+    probed(&text).into_iter().map(|it| (it.code, it.caveats)).collect()
+}
+
+#[test]
+fn a_release_that_is_long_out_of_use_gets_a_hint() {
+    let with = |declaration, condition| {
+        let rule = module(declaration, condition);
+        probed(&format!("terraform {{ required_version = \">= 0.13\" }}\n{rule}")).remove(0).caveats
+    };
+    assert_eq!(with("type = string", "strcontains(var.x, \"a\")"), [Caveat::OnlyOutdatedReleases]);
+    assert_eq!(with("type = number; default = null", "var.x == null || var.x > 0"), []);
+}
+
+#[test]
+fn a_version_past_the_upper_bound_is_not_advised() {
+    let rule = module("type = number; default = null", "var.x == null || var.x > 0");
+    let text = format!("terraform {{ required_version = \">= 1.5, < 1.8\" }}\n{rule}");
+    let [warning] = &probed(&text)[..] else { panic!("one warning") };
+    let [guard] = &warning.fixes[..] else { panic!("one fix") };
+    assert_eq!(guard.title, "Guard with ? : instead");
+    assert!(warning.detail.contains("The bound < 1.8 rules out newer releases"));
+}
+
+#[test]
+fn only_a_text_that_the_rule_provides_for_is_meant_to_pass() {
+    let declaration = "type = object({ on = bool, port = string }); nullable = false";
+    let with = |first| {
+        caveats(&module(declaration, &format!("anytrue([{first}, tonumber(var.x.port) > 0])")))
+    };
+    assert_eq!(with("var.x.on"), [Caveat::NotMeantToPass]);
+    assert_eq!(with("var.x.port == \"any\""), []);
+    assert_eq!(with("startswith(var.x.port, \"a\")"), []);
+}
+
+#[test]
+fn a_case_may_need_what_is_left_out() {
+    let declaration =
+        "type = object({ kind = string, min = optional(number), max = optional(number) })";
+    let with = |condition, message| weighed(declaration, condition, message).remove(0).1;
+    let in_case = "var.x.kind == \"pool\" ? var.x.max > 0 : true";
+    assert_eq!(with(in_case, "No."), [Caveat::NotMeantToPass]);
+    assert_eq!(with(in_case, "If set, max must be positive."), []);
+    let compared = "var.x.min == null ? true : var.x.min <= var.x.max";
+    assert_eq!(with(compared, "No."), [Caveat::NotMeantToPass]);
+    assert_eq!(with("var.x.min == null ? true : var.x.max > 0", "No."), []);
+}
+
+#[test]
+fn what_authors_often_mean_gets_a_hint() {
+    let maybe = |code| [(code, vec![Caveat::MayBeMeant])];
+    let contradicts = maybe(Code::ConditionContradictsMessage);
+    let below = "var.x >= 0 && var.x < 100";
+    assert_eq!(weighed(NUMBER, below, "Must be between 0 and 100."), contradicts);
+    assert_eq!(weighed(NUMBER, below, "Must be between 0 and 100, inclusive.")[0].1, []);
+    let lower = "can(regex(\"^[a-z0-9]+$\", var.x))";
+    assert_eq!(weighed(STRING, lower, "Only letters and digits."), contradicts);
+    assert_eq!(weighed(STRING, lower, "Only lowercase letters and digits."), []);
+    let placeholder = "type = string; default = \"\"";
+    assert_eq!(weighed(placeholder, lower, "No."), maybe(Code::DefaultRefused));
+    assert_eq!(weighed(placeholder, lower, "If set, it must be a word.")[0].1, []);
+}
+
+#[test]
+fn a_stray_mark_in_a_class_gets_a_hint() {
+    let with =
+        |pattern, message| weighed(STRING, &format!("can(regex(\"{pattern}\", var.x))"), message);
+    let unlikely = [(Code::PatternTooLoose, vec![Caveat::UnlikelyInput])];
+    assert_eq!(with("^[0-9]+[k|m]$", "No."), unlikely);
+    assert_eq!(with("^[A-z]+$", "No."), unlikely);
+    assert_eq!(with("^[A-z]+$", "Only letters."), [(Code::PatternTooLoose, vec![])]);
+    assert_eq!(with("^[A-z_^]+$", "No."), []);
+}
+
+#[test]
+fn a_rule_that_repeats_the_type_is_only_redundant() {
+    let code = |message| weighed("type = map(string)", "length(var.x) >= 0", message)[0].0;
+    assert_eq!(code("Must be a map, even if empty."), Code::RedundantRule);
+    assert_eq!(code("Must be set."), Code::ConditionNeverFails);
+}
+
+#[test]
+fn an_operator_is_not_swapped_for_one_that_fixes_the_result_too() {
+    let fixes = |condition| probed(&module(NUMBER, condition)).remove(0).fixes.len();
+    assert_eq!([fixes("var.x <= 0 || var.x > 0"), fixes("var.x <= 9 || var.x > 0")], [0, 1]);
 }

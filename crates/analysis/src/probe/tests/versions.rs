@@ -66,16 +66,17 @@ fn it_is_said_once_with_the_version_to_write() {
     check_module(
         &format!("{rules}#- versions.tf\n{}", requiring(">= 1.0")),
         expect![[r#"
-        versions.tf:1 warning requires-newer-version `">= 1.0"`: A guard by || or && needs Terraform 1.12, but required_version allows 1.0.0
-          It is in main.tf, line 12. Older releases evaluate both sides of || and &&, even when one decides.
-          They stop with an error on this input:
-            b = null
-          Invalid operand: Each operand of > must be a number, but this is null.
-          2 more places need a newer release.
-          Write required_version = ">= 1.12", or guard with ? : instead.
-          fix: Raise required_version to ">= 1.12"
-          fix: Guard with ? : instead
-    "#]],
+            versions.tf:1 warning requires-newer-version `">= 1.0"`: A guard by || or && needs Terraform 1.12, but required_version allows 1.0.0
+              It is in main.tf, line 12. Older releases evaluate both sides of || and &&, even when one decides.
+              They stop with an error on this input:
+                b = null
+              Invalid operand: Each operand of > must be a number, but this is null.
+              That null is the default, so it is enough to leave the variable out.
+              2 more places need a newer release.
+              Write required_version = ">= 1.12", or guard with ? : instead.
+              fix: Raise required_version to ">= 1.12"
+              fix: Guard with ? : instead
+        "#]],
     );
 }
 
@@ -105,7 +106,7 @@ fn a_comment_silences_it_on_the_constraint_or_on_the_rule() {
     assert_eq!(brief(&format!("{comment}{old}{}", named("a", GUARD))), "");
     assert_eq!(brief(&format!("{old}{}", silenced(named("a", GUARD)))), "");
     expect![[r#"
-        warning `">= 1.1"`: The function startswith needs Terraform 1.3, but required_version allows 1.1.0
+        hint `">= 1.1"`: The function startswith needs Terraform 1.3, but required_version allows 1.1.0
           fix: terraform { required_version = ">= 1.3" }
     "#]].assert_eq(&brief(&format!(
         "{old}{}{}",

@@ -2,15 +2,17 @@
 
 use itertools::Itertools;
 use tfcond_eval::{Error, ErrorKind, references};
-use tfcond_model::{Outcome, Rule, Status, attribute_name};
+use tfcond_model::{Outcome, Rule, Site, Status, attribute_name};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, FunctionCall};
 use tfcond_value::Value;
 
 use super::lenient::{self, StandIn};
 use super::types::is_about_types;
+use crate::context::{called, picks_case, tested_for_null, value_and_choices};
 use crate::fixes::{fallback_of, null_operand, null_part};
 use crate::fuzz::near_miss;
-use crate::input_tree::{Hint, InputTree, is_empty_collection};
+use crate::input_tree::{Hint, InputTree, has_key, is_empty_collection};
+use crate::message::Message;
 use crate::sandbox::{NotReached, Sandbox};
 use crate::slice::{Inputs, Slice};
 
@@ -28,6 +30,9 @@ const DEMANDS: &[&str] = &[
     "must specify",
     "must set",
 ];
+/// With these, a rule looks at the form of a text before it relies on it.
+const TESTS_OF_FORM: &[&str] =
+    &["can", "try", "length", "regexall", "contains", "strcontains", "startswith", "endswith"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Intent {
@@ -58,17 +63,13 @@ pub(super) fn of(
         Some(true) if sums_emptied_input(sandbox.slice, tree, inputs, error) => {
             return Intent::NotEvident;
         }
-        Some(true) => return Intent::Allowed,
+        Some(true) if !is_about_malformed_text(sandbox, error) => return Intent::Allowed,
         Some(false) => return Intent::Refused,
-        None => {}
+        _ => {}
     }
     let Some(condition) = rule.condition() else { return Intent::NotEvident };
     if is_about_unset(sandbox.slice, tree, inputs, error) {
-        return if is_demanded(sandbox, condition, error) {
-            Intent::Refused
-        } else {
-            Intent::Allowed
-        };
+        return of_unset(sandbox, inputs, condition, error);
     }
     if is_about_types(sandbox, tree, condition, error) {
         return Intent::Immaterial;
@@ -132,6 +133,36 @@ fn has_empty(value: &Value, name: &str) -> bool {
         || value.values().any(|part| has_empty(part, name))
 }
 
+/// Whether the value at fault is a text that the rule neither names nor tests the form of, such as a
+/// version without a dot. That another part of the rule lets it by is then an accident.
+fn is_about_malformed_text(sandbox: &Sandbox, error: &Error) -> bool {
+    let rule = sandbox.slice.rule;
+    let Some(condition) = rule.condition().filter(|_| error.kind != ErrorKind::Null) else {
+        return false;
+    };
+    let Some(failed) = condition.path_to(error.range).last() else { return false };
+    let text = |it: &Expr| rule.block.site.text(it.range);
+    let is_test_of_form = |it: &&Expr| {
+        !it.range.contains_range(error.range)
+            && called(it).is_some_and(|(name, _)| TESTS_OF_FORM.contains(&name))
+    };
+    let tests = condition.descendants().into_iter().filter(is_test_of_form);
+    let tested = tests.flat_map(Expr::descendants).map(text).collect_vec();
+    let lists = condition.descendants().into_iter().filter_map(value_and_choices).collect_vec();
+    let is_malformed = |operand: &Expr| {
+        let own = lists.iter().filter(|(value, _)| text(value).contains(text(operand)));
+        let named = own.flat_map(|(_, choices)| *choices).filter(|it| it.as_text().is_some());
+        lenient::crashes_on_other_text(sandbox, failed, operand, &named.map(text).join(", "))
+    };
+    whole_references(failed).into_iter().filter(|it| !tested.contains(&text(it))).any(is_malformed)
+}
+
+/// The references in `expr`, without the names that they start from.
+fn whole_references(expr: &Expr) -> Vec<&Expr> {
+    let references = expr.descendants().into_iter().filter(|it| it.is_reference());
+    references.unique_by(|it| it.range.start()).collect()
+}
+
 /// Whether the value at fault is one that the module lets a caller leave out, or set to null.
 fn is_about_unset(slice: &Slice, tree: &InputTree, inputs: &Inputs, error: &Error) -> bool {
     let Some(whole) = slice.rule.expression_around(error.range) else { return false };
@@ -151,51 +182,84 @@ fn is_about_unset(slice: &Slice, tree: &InputTree, inputs: &Inputs, error: &Erro
 
 /// Whether a variable is given a null that only a precaution elsewhere in the module invites.
 fn has_stray_null(slice: &Slice, inputs: &Inputs) -> bool {
-    let is_stray = |position: usize| {
-        !slice.variable(position).default.as_ref().is_some_and(Value::is_null)
-            && !slice.context.tests[slice.variables[position]].invites_null
-    };
-    inputs.iter().positions(|it| it.as_ref().is_some_and(Value::is_null)).any(is_stray)
+    explicit_nulls(slice, inputs).any(|it| !slice.context.tests[slice.variables[it]].invites_null)
 }
 
-fn has_key(value: &Value, name: &str) -> bool {
-    value.as_entries().is_some_and(|it| it.get(name).is_some())
-        || value.values().any(|part| has_key(part, name))
+/// The positions of the variables that are given null, though that is not their default.
+fn explicit_nulls(slice: &Slice, inputs: &Inputs) -> impl Iterator<Item = usize> {
+    let is_null = |it: &Option<Value>| it.as_ref().is_some_and(Value::is_null);
+    inputs.iter().positions(is_null).filter(move |&it| !is_null(&slice.variable(it).default))
 }
 
-/// Whether the rule is there to ask for the unset value in some cases, as in
-/// `var.encrypt ? length(var.key) > 0 : true`. In all cases it cannot be, or it were not optional.
-fn is_demanded(sandbox: &Sandbox, condition: &Expr, error: &Error) -> bool {
-    let rule = sandbox.slice.rule;
+/// A rule may be there to ask for the unset value in some cases, as in
+/// `var.encrypt ? length(var.key) > 0 : true`. In all cases it cannot be, if leaving the value out
+/// is what unsets it.
+fn of_unset(sandbox: &Sandbox, inputs: &Inputs, condition: &Expr, error: &Error) -> Intent {
+    let (slice, rule) = (sandbox.slice, sandbox.slice.rule);
     let site = &rule.block.site;
     let unset = site.text(null_part(condition, error).unwrap_or(error.range));
-    let is_about_another = |guard: &Expr| {
+    let is_about_another = |guard: &&Expr| {
         let mut read = guard.descendants().into_iter().filter(|it| !it.split().1.is_empty());
         read.any(|it| !unset.contains(site.text(it.range)))
     };
     let path = condition.path_to(error.range).tuple_windows();
-    if !path.filter_map(|(parent, child)| guard_of(child, parent)).any(is_about_another) {
-        return false;
+    let guards = path.filter_map(|(parent, child)| guard_of(child, parent));
+    let guards = guards.filter(is_about_another).collect_vec();
+    if guards.is_empty() {
+        let is_refused = explicit_nulls(slice, inputs).next().is_some()
+            && message_demands(rule)
+            && refuses_blank(sandbox, condition, error);
+        return if is_refused { Intent::Refused } else { Intent::Allowed };
     }
-    // In `a ? x > 5 : x == null`, the value is given exactly when `a` holds.
+    if is_forbidden_otherwise(site, condition, unset, error)
+        || message_demands(rule)
+        || refuses_blank(sandbox, condition, error)
+    {
+        return Intent::Refused;
+    }
+    let expects_a_value = expected_value(rule, error).is_some();
+    let is_needed =
+        |guard: &&Expr| picks_case(guard) || is_compared_with(site, guard, condition, error);
+    if !expects_a_value && guards.iter().any(is_needed) && !Message::of(rule).supposes_a_value() {
+        return Intent::NotEvident;
+    }
+    Intent::Allowed
+}
+
+fn message_demands(rule: &Rule) -> bool {
+    let message = rule.message().map_or("", |it| rule.block.site.text(it.range)).to_lowercase();
+    DEMANDS.iter().any(|demand| message.contains(demand))
+}
+
+/// Whether the rule would refuse an empty text in place of the null, and accept another.
+fn refuses_blank(sandbox: &Sandbox, condition: &Expr, error: &Error) -> bool {
+    let (rule, Some(null)) = (sandbox.slice.rule, null_operand(condition, error)) else {
+        return false;
+    };
+    let stand_in = |value| StandIn::for_null(&rule.block.site, null, value);
+    let with = |value| lenient::result(sandbox, rule, Some(&stand_in(value)));
+    with("\"\"") == Some(false) && with("\"a\"") == Some(true)
+}
+
+/// In `a ? x > 5 : x == null`, the value is given exactly when `a` holds.
+fn is_forbidden_otherwise(site: &Site, condition: &Expr, unset: &str, error: &Error) -> bool {
     let is_test_for_unset = |branch: &Expr| {
         matches!(&branch.unwrapped().kind, ExprKind::Binary { op: BinaryOp::Equal, left, right }
             if site.text(left.range) == unset && right.kind == ExprKind::Null)
     };
-    let forbids_it_otherwise = |expr: &Expr| {
+    condition.path_to(error.range).any(|expr| {
         matches!(&expr.kind, ExprKind::Conditional { then, otherwise, .. }
             if is_test_for_unset(then) || is_test_for_unset(otherwise))
-    };
-    if condition.path_to(error.range).any(forbids_it_otherwise) {
-        return true;
-    }
-    let message = rule.message().map_or("", |it| site.text(it.range)).to_lowercase();
-    if DEMANDS.iter().any(|demand| message.contains(demand)) {
-        return true;
-    }
-    let Some(null) = null_operand(condition, error) else { return false };
-    let with = |value| lenient::result(sandbox, rule, Some(&StandIn::for_null(site, null, value)));
-    with("\"\"") == Some(false) && with("\"a\"") == Some(true)
+    })
+}
+
+/// As in `a == null ? true : a < b`, where `a` is no use without `b`.
+fn is_compared_with(site: &Site, guard: &Expr, condition: &Expr, error: &Error) -> bool {
+    let path = condition.path_to(error.range).tuple_windows();
+    let Some((comparison, _)) = path.last() else { return false };
+    let ExprKind::Binary { left, right, .. } = &comparison.kind else { return false };
+    let mut guarded = guard.descendants().into_iter().filter_map(tested_for_null);
+    guarded.any(|it| [left, right].iter().any(|side| site.text(side.range) == site.text(it.range)))
 }
 
 /// The test that decides whether `child` matters to `parent`.

@@ -52,12 +52,28 @@ pub(super) fn is_primitive(sandbox: &Sandbox, operand: &Expr) -> bool {
     !still_crashes(sandbox, operand, &[operand], unknown_if_so)
 }
 
+/// Whether `part` crashes only because `operand` is a text other than the `known` ones, which are
+/// written as in a list.
+pub(super) fn crashes_on_other_text(
+    sandbox: &Sandbox,
+    part: &Expr,
+    operand: &Expr,
+    known: &str,
+) -> bool {
+    let unknown_if_so = |it: &str| {
+        let is_other = format!("try(tostring({it}) == {it} && !contains([{known}], {it}), false)");
+        format!("[{it}, {UNKNOWN}][{is_other} ? 1 : 0]")
+    };
+    still_crashes(sandbox, part, &[operand], str::to_owned)
+        && !still_crashes(sandbox, part, &[operand], unknown_if_so)
+}
+
 /// `operands` are in `part`, in order.
 fn still_crashes(
     sandbox: &Sandbox,
     part: &Expr,
     operands: &[&Expr],
-    replace: fn(&str) -> String,
+    replace: impl Fn(&str) -> String,
 ) -> bool {
     let rule = sandbox.slice.rule;
     let Some(condition) = rule.condition() else { return false };
@@ -114,7 +130,14 @@ fn assumed_of(child: &Expr, parent: &Expr, truth: bool) -> Option<bool> {
         ExprKind::Unary { op: UnaryOp::Not, .. } => return Some(!truth),
         ExprKind::Wrapped(_) | ExprKind::Tuple(_) => true,
         ExprKind::Binary { op, .. } => matches!(op, BinaryOp::And | BinaryOp::Or),
-        ExprKind::Conditional { condition, .. } => condition.range != child.range,
+        ExprKind::Conditional { condition, then, otherwise } if condition.range == child.range => {
+            return match (&then.kind, &otherwise.kind) {
+                (ExprKind::Bool(true), _) | (_, ExprKind::Bool(false)) => Some(truth),
+                (ExprKind::Bool(false), _) | (_, ExprKind::Bool(true)) => Some(!truth),
+                _ => None,
+            };
+        }
+        ExprKind::Conditional { .. } => true,
         ExprKind::For(it) => it.value.range == child.range,
         ExprKind::Call(call) => {
             matches!(call.function_name(), "alltrue" | "anytrue" | "flatten" | "concat")

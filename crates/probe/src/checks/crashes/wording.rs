@@ -4,6 +4,7 @@ use tfcond_eval::Error;
 use tfcond_model::wording::excerpt;
 use tfcond_model::{Caveat, Code, Diagnostic, Rule};
 use tfcond_syntax::{Expr, ExprKind};
+use tfcond_value::Value;
 
 use super::intent::Intent;
 use super::search::Crash;
@@ -35,6 +36,14 @@ pub(super) fn crash(slice: &Slice, crash: &Crash) -> Diagnostic {
 pub(super) fn add_crash_without_guards(diagnostic: &mut Diagnostic, slice: &Slice, crash: &Crash) {
     diagnostic.add_line("Older releases evaluate both sides of || and &&, even when one decides.");
     add_witness(diagnostic, slice, crash, "They stop");
+    let is_default = |(position, input): (usize, &Option<Value>)| {
+        input.as_ref().is_none_or(|it| {
+            it.is_null() && slice.variable(position).default.as_ref().is_some_and(Value::is_null)
+        })
+    };
+    if crash.inputs.iter().any(Option::is_some) && crash.inputs.iter().enumerate().all(is_default) {
+        diagnostic.add_line("That null is the default, so it is enough to leave the variable out.");
+    }
 }
 
 fn add_witness(diagnostic: &mut Diagnostic, slice: &Slice, crash: &Crash, who_stops: &str) {
@@ -75,7 +84,9 @@ fn advice(rule: &Rule, whole: &Expr, crash: &Crash) -> String {
     if crash.intent == Intent::Immaterial {
         return "Other values of that type do the same. Correct the expression or the type.".into();
     }
-    if let Some(advice) = failed_guard(whole, error) {
+    if crash.intent != Intent::NotEvident
+        && let Some(advice) = failed_guard(whole, error)
+    {
         return advice;
     }
     if let Some(null) = null_operand(whole, error)

@@ -1,11 +1,11 @@
 //! The characters that a message allows, against those that a pattern lets through.
 
 use itertools::Itertools;
-use tfcond_model::{Code, Diagnostic};
+use tfcond_model::{Caveat, Code, Diagnostic};
 
 use super::{Finding, shown};
 use crate::message::Message;
-use crate::message::characters::{Affixes, Alphabet, End, EndClaim};
+use crate::message::characters::{Affixes, End, EndClaim};
 use crate::parts::Test;
 use crate::trials::{Bench, Trials, Witness};
 
@@ -44,20 +44,22 @@ fn missing_affix<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Fin
         witness: tried.find_map(|it| trials.accepted(&it.into()))?,
         advice: format!("Test for what the message says, with {verb}swith or an anchored pattern."),
         fix: None,
+        caveat: None,
     })
 }
 
 fn in_pattern<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {
-    let (ends, mut alphabet) = (message.end_claims(), message.alphabet());
-    if ends.is_empty() && alphabet.is_none() {
+    let (ends, banned) = (message.end_claims(), message.banned_characters());
+    let alphabet = message.alphabet();
+    if ends.is_empty() && banned.is_empty() && alphabet.is_none() {
         return None;
     }
+    let mut alphabet = alphabet.unwrap_or_default();
+    alphabet.forbidden += &banned;
     let part = bench.parts().filter(|it| it.patterns().next().is_some()).exactly_one().ok()?;
     let (test, _) = part.patterns().next()?;
     // A text that is trimmed or put in one case may have what the pattern lacks.
-    if let Some(alphabet) = &mut alphabet
-        && !test.subject.is_reference()
-    {
+    if !test.subject.is_reference() {
         alphabet.forbidden.retain(|it| !" A".contains(it));
     }
     let mut trials = bench.trials(part);
@@ -65,17 +67,31 @@ fn in_pattern<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Findin
     if passing.is_empty() {
         return None;
     }
-    let (summary, witness) = ends
+    let plain = ends
         .iter()
         .find_map(|claim| wrong_end(&mut trials, &passing, claim))
-        .or_else(|| wrong_character(&mut trials, &passing, &alphabet?))?;
+        .or_else(|| refused_character(&mut trials, &passing, &alphabet.allowed))
+        .or_else(|| {
+            accepted_character(&mut trials, &passing, &alphabet.forbidden.replace('A', ""))
+        });
+    let caveat = plain.is_none().then_some(Caveat::MayBeMeant);
+    let advice = match caveat {
+        None => "Make the pattern and the message allow the same characters.",
+        Some(_) => "Say in the message which case is allowed, or change the pattern.",
+    };
+    // Messages are often loose about case.
+    let capital = if alphabet.forbidden.contains('A') { "A" } else { "" };
+    let (summary, witness) = plain
+        .or_else(|| refused_character(&mut trials, &passing, alphabet.implied))
+        .or_else(|| accepted_character(&mut trials, &passing, capital))?;
     Some(Finding {
         code: Code::ConditionContradictsMessage,
         at: test.expr,
         summary,
         witness,
-        advice: "Make the pattern and the message allow the same characters.".into(),
+        advice: advice.into(),
         fix: None,
+        caveat,
     })
 }
 
@@ -87,7 +103,8 @@ fn wrong_end(trials: &mut Trials, passing: &[char], claim: &EndClaim) -> Option<
     // A pattern that has a class of its own for this end says more exactly what the message means.
     let mut is_kept_out = |it| {
         trials.refused(Some(&with(passing, at, it).into())).is_some()
-            && trials.accepted(&with(passing, passing.len() / 2, it).into()).is_some()
+            && (0..passing.len().min(MOST_PLACES))
+                .any(|at| trials.accepted(&with(passing, at, it).into()).is_some())
     };
     if !claim.is_explicit && claim.forbidden.chars().any(&mut is_kept_out) {
         return None;
@@ -102,13 +119,13 @@ fn wrong_end(trials: &mut Trials, passing: &[char], claim: &EndClaim) -> Option<
     })
 }
 
-fn wrong_character(
+fn refused_character(
     trials: &mut Trials,
     passing: &[char],
-    alphabet: &Alphabet,
+    allowed: &str,
 ) -> Option<(String, Witness)> {
     let places = || (0..passing.len().min(MOST_PLACES)).rev();
-    for it in alphabet.allowed.chars() {
+    for it in allowed.chars() {
         let refusals = places().map(|at| trials.refused(Some(&with(passing, at, it).into())));
         // With fewer, there is no middle, where the most is allowed.
         if passing.len() >= 3
@@ -118,8 +135,16 @@ fn wrong_character(
             return Some((summary, refusals.into_iter().nth(1)?));
         }
     }
+    None
+}
+
+fn accepted_character(
+    trials: &mut Trials,
+    passing: &[char],
+    forbidden: &str,
+) -> Option<(String, Witness)> {
     // A character that the pattern spells out, as in a prefix, is no slip.
-    alphabet.forbidden.chars().filter(|it| !passing.contains(it)).find_map(|it| {
+    forbidden.chars().filter(|it| !passing.contains(it)).find_map(|it| {
         let longer = format!("{}{it}", passing.iter().format(""));
         let texts = [with(passing, passing.len() / 2, it), longer];
         let witness = texts.into_iter().find_map(|text| trials.accepted(&text.into()))?;
@@ -136,7 +161,6 @@ fn with(text: &[char], at: usize, replacement: char) -> String {
 fn name(character: char) -> String {
     match character {
         'A' => "an uppercase letter".into(),
-
         ' ' => "a space".into(),
         _ => format!("\"{character}\""),
     }

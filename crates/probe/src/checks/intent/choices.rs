@@ -2,23 +2,25 @@
 
 use itertools::Itertools;
 use tfcond_eval::closest_name;
-use tfcond_model::{Code, Diagnostic, Fix};
+use tfcond_model::{Caveat, Code, Diagnostic, Fix, Status};
 use tfcond_syntax::{ExprKind, TextRange};
 use tfcond_value::{Type, Value, convert};
 
-use super::{Finding, edit, fix, shown};
+use super::{Finding, description, description_of_value, edit, fix, shown};
 use crate::message::lists::List;
 use crate::message::{Message, mentions};
 use crate::parts::{Part, Test, Use};
 use crate::pattern_texts;
-use crate::trials::Bench;
+use crate::trials::{Bench, Given};
 
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
     let choosers = bench.parts().map(|part| (part, choices(part))).filter(|(_, it)| !it.is_empty());
     let choosers = choosers.collect_vec();
     let finding = in_message(bench, &choosers, message)
-        .or_else(|| refused_example(bench, message))
-        .or_else(|| in_description(bench, &choosers))?;
+        .or_else(|| forbidden_but_accepted(bench, &choosers, message))
+        .or_else(|| refused_example(bench, message, "message"))
+        .or_else(|| in_description(bench, &choosers))
+        .or_else(|| example_in_description(bench))?;
     Some(finding.report(bench))
 }
 
@@ -39,6 +41,9 @@ fn in_message<'m>(
         let [(part, choices)] = best[..] else { return None };
         let is_word_of_prose = list.items.len() == 1 && !list.is_quoted;
         let is_alike = shared(list, choices) * 2 >= list.items.len() && !is_word_of_prose;
+        if list.is_supposed {
+            return if is_alike { missing_case(bench, part, choices, list) } else { None };
+        }
         // The message of another rule, copied along with its block.
         let is_foreign = list.is_demanded
             && list.items.len() > 1
@@ -54,24 +59,44 @@ fn in_message<'m>(
     })
 }
 
+fn forbidden_but_accepted<'m>(
+    bench: &mut Bench<'_, 'm>,
+    choosers: &[Chooser<'_, 'm>],
+    message: &Message,
+) -> Option<Finding<'m>> {
+    let ([(part, choices)], forbidden) = (choosers, message.forbidden_values()) else {
+        return None;
+    };
+    if bench.leaves().len() > 1 || !choices.iter().any(|it| forbidden.contains(&it.as_str())) {
+        return None;
+    }
+    let mut trials = bench.trials(part);
+    let mut values = forbidden.iter().filter_map(|it| typed(part, it));
+    let (witness, value) = values.find_map(|it| Some((trials.accepted(&it)?, it)))?;
+    Some(Finding {
+        code: Code::ConditionContradictsMessage,
+        at: main_test(part)?.expr,
+        summary: format!("The message forbids {}, but the rule accepts it", shown(&value)),
+        witness,
+        advice: "Look for a value that the rule lacks, or a test that is the wrong way round."
+            .into(),
+        fix: None,
+        caveat: None,
+    })
+}
+
 /// A description tells of much else, so only a list that is nearly the rule's own counts.
 fn in_description<'m>(
     bench: &mut Bench<'_, 'm>,
     choosers: &[Chooser<'_, 'm>],
 ) -> Option<Finding<'m>> {
     let [(part, choices)] = choosers else { return None };
-    let slice = bench.slice;
-
-    let variable = slice.variable(part.place.variable);
-    if !part.is_validated(slice) || part.name != variable.name || bench.leaves().len() > 1 {
-        return None;
-    }
     let is_alike = |list: &&List| {
         let is_exact = |item: &&&str| choices.iter().any(|it| it == **item);
         let shared = list.items.iter().filter(is_exact).count();
-        list.is_demanded && shared >= 2 && shared * 2 >= list.items.len()
+        list.is_demanded && !list.is_supposed && shared >= 2 && shared * 2 >= list.items.len()
     };
-    let description = Message::describing(variable);
+    let description = description(bench)?;
     let lists = description.lists();
     lists
         .iter()
@@ -142,6 +167,37 @@ fn listed_but_refused<'m>(
         witness,
         advice,
         fix,
+        caveat: None,
+    })
+}
+
+/// "If the kind is A or B", where the rule knows only of A.
+fn missing_case<'m>(
+    bench: &mut Bench<'_, 'm>,
+    part: &Part<'m>,
+    choices: &[String],
+    list: &List,
+) -> Option<Finding<'m>> {
+    let test = main_test(part)?;
+    let condition = bench.slice.rule.condition_location().text().to_lowercase();
+    let is_missing = |it: &&&str| !condition.contains(&format!("\"{}\"", it.to_lowercase()));
+    let item =
+        list.items.iter().filter(is_missing).find(|it| !is_prose(bench, it, list, choices))?;
+    let value = typed(part, item)?;
+    let fix = adding(bench, test, &value)?;
+    let given = [Given { place: part.place.clone(), value: Some(value.clone()) }];
+    let mut statuses = [Status::Pass, Status::Fail].into_iter();
+    Some(Finding {
+        code: Code::ConditionContradictsMessage,
+        at: test.expr,
+        summary: format!(
+            "The message names the case {}, but the rule leaves it out",
+            shown(&value)
+        ),
+        witness: statuses.find_map(|it| bench.changed_by(&fix.edits, it, &given))?,
+        advice: "Add it to the rule, or take it out of the message.".into(),
+        fix: Some(Fix { title: format!("Add {}", shown(&value)), ..fix }),
+        caveat: None,
     })
 }
 
@@ -156,7 +212,11 @@ fn is_prose(bench: &Bench, item: &str, list: &List, choices: &[String]) -> bool 
         || is_lower(item) && shared(list, choices) > 0 && choices.iter().all(has_capitals)
 }
 
-fn refused_example<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {
+fn refused_example<'m>(
+    bench: &mut Bench<'_, 'm>,
+    message: &Message,
+    author: &str,
+) -> Option<Finding<'m>> {
     let is_text = |it: &&Part| it.ty != Type::Bool && !it.tests().all(Test::is_for_presence);
     let part = bench.leaves().into_iter().filter(is_text).exactly_one().ok()?;
     let (test, pattern) = part.patterns().next()?;
@@ -172,11 +232,21 @@ fn refused_example<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<F
     Some(Finding {
         code: Code::ConditionContradictsMessage,
         at: test.expr,
-        summary: "The rule refuses the message's own example".into(),
+        summary: format!("The rule refuses the {author}'s own example"),
         witness,
         advice: "Change the pattern to take it, or correct the example.".into(),
         fix: None,
+        caveat: None,
     })
+}
+
+/// A description has examples of much else, so another from the same list has to pass.
+fn example_in_description<'m>(bench: &mut Bench<'_, 'm>) -> Option<Finding<'m>> {
+    let (description, part) = (description_of_value(bench)?, *bench.leaves().first()?);
+    let mut trials = bench.trials(part);
+    description.examples().into_iter().find_map(|it| trials.accepted(&it.into()))?;
+    let finding = refused_example(bench, &description, "description")?;
+    Some(Finding { caveat: Some(Caveat::MayBeMeant), ..finding })
 }
 
 /// The test that has most of the part's choices.

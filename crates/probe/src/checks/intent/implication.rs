@@ -7,7 +7,7 @@ use tfcond_model::{Code, Diagnostic, RuleKind, Status, Symbol, attribute_name};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 
 use super::{Finding, edit, fix, source};
-use crate::context::called;
+use crate::context::{called, picks_case};
 use crate::message::relations::{Clause, Implication};
 use crate::message::{Message, has_any, mentions};
 use crate::slice::Slice;
@@ -35,7 +35,7 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
     let rest = rest.iter().map(|it| source(slice, it)).join(" && ");
     let text = source(slice, premise);
     let edits = vec![edit(slice, whole.range, format!("{text} ? {rest} : true"))];
-    let witness = bench.changed_by(&edits, Status::Fail, None)?;
+    let witness = bench.changed_by(&edits, Status::Fail, &[])?;
     // Otherwise the test may be for the opposite of the case that is meant.
     let is_plain =
         supposed.is_some_and(|(_, clause)| is_affirming(clause)) && !is_negative(premise);
@@ -48,6 +48,7 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
             "Both sides of && must hold for every input. Write \"if A then B\" as A ? B : true."
                 .into(),
         fix: is_plain.then(|| fix("Demand the rest only in this case".into(), edits)),
+        caveat: None,
     };
     Some(finding.report(bench))
 }
@@ -127,20 +128,6 @@ fn picks_case_elsewhere(slice: &Slice, test: &Expr) -> bool {
         matches!(symbol, Some(symbol @ Symbol::Variable(_)) if symbol != slice.rule.owner)
     });
     slice.rule.kind == RuleKind::Validation && is_foreign && picks_case(test)
-}
-
-fn picks_case(test: &Expr) -> bool {
-    match &test.unwrapped().kind {
-        ExprKind::Unary { operand, .. } => picks_case(operand),
-        ExprKind::Binary { right, .. } => {
-            matches!(right.kind, ExprKind::Bool(_))
-                || right.as_text().is_some_and(|it| !it.is_empty())
-        }
-        ExprKind::Call(call) => {
-            ["contains", "startswith", "endswith"].contains(&call.function_name())
-        }
-        _ => test.unwrapped().is_reference(),
-    }
 }
 
 fn is_affirming(clause: Clause) -> bool {

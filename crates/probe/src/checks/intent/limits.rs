@@ -1,15 +1,15 @@
 //! The range or the length that a message states, against the one that the rule keeps to.
 
 use itertools::Itertools;
-use tfcond_model::{Code, Diagnostic, Fix, Status};
+use tfcond_model::{Caveat, Code, Diagnostic, Fix, Status};
 use tfcond_syntax::{BinaryOp, ExprKind};
 use tfcond_value::{Type, Value};
 
-use super::{Finding, edit, fix, source};
+use super::{Finding, description_of_value, edit, fix, source};
 use crate::message::limits::{Limit, Unit};
 use crate::message::{Message, has_any, mentions};
-use crate::parts::{Measure, Part, Use};
-use crate::pattern_texts::{lengths, repeats_group, text_near};
+use crate::parts::{Measure, Part, Test, Use};
+use crate::pattern_texts::{has_empty_choice, lengths, repeats_group, text_near};
 use crate::trials::{Bench, Witness, measuring};
 
 /// With these, a length may be that of a piece of the text.
@@ -24,7 +24,6 @@ const PIECES: &[&str] = &[
     "followed",
     "plus",
     "after",
-    "excluding",
     "combined",
     "total",
     "where",
@@ -46,11 +45,28 @@ struct Claim<'c, 'm> {
     limit: &'c Limit<'c>,
     part: &'c Part<'m>,
     measure: Measure,
+    /// "message" or "description".
+    author: &'c str,
 }
 
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
+    let finding = broken_limit(bench, message, "message").or_else(|| {
+        // A description tells of much else, and may give only the usual values.
+        let finding = broken_limit(bench, &description_of_value(bench)?, "description")?;
+
+        let is_refusal = finding.witness.status == Status::Fail;
+        is_refusal.then_some(Finding { caveat: Some(Caveat::MayBeMeant), ..finding })
+    });
+    Some(finding?.report(bench))
+}
+
+fn broken_limit<'m>(
+    bench: &mut Bench<'_, 'm>,
+    message: &Message,
+    author: &str,
+) -> Option<Finding<'m>> {
     let limits = message.limits();
-    let claims = limits.iter().filter_map(|limit| claim(bench, limit)).collect_vec();
+    let claims = limits.iter().filter_map(|limit| claim(bench, limit, author)).collect_vec();
     for claim in &claims {
         for side in [Side::Lower, Side::Upper] {
             // Two limits on one side are for different cases, which we cannot tell apart.
@@ -62,18 +78,22 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
             if claims.iter().filter(is_rival).count() == 1
                 && let Some(finding) = claim.check_end(bench, message, side)
             {
-                return Some(finding.report(bench));
+                return Some(finding);
             }
         }
     }
     let [only] = &claims[..] else { return None };
-    Some(only.check_every_number(bench)?.report(bench))
+    only.check_every_number(bench)
 }
 
 /// `None` unless it is clear which part the limit is about.
-fn claim<'c, 'm>(bench: &Bench<'c, 'm>, limit: &'c Limit<'c>) -> Option<Claim<'c, 'm>> {
+fn claim<'c, 'm>(
+    bench: &Bench<'c, 'm>,
+    limit: &'c Limit<'c>,
+    author: &'c str,
+) -> Option<Claim<'c, 'm>> {
     let all = bench.parts().cartesian_product([Measure::Value, Measure::Length]);
-    let all = all.map(|(part, measure)| Claim { limit, part, measure });
+    let all = all.map(|(part, measure)| Claim { limit, part, measure, author });
     let mut fitting = all.filter(Claim::fits).collect_vec();
     if fitting.len() > 1 {
         fitting.retain(|it| mentions(limit.before, &it.part.name));
@@ -83,7 +103,7 @@ fn claim<'c, 'm>(bench: &Bench<'c, 'm>, limit: &'c Limit<'c>) -> Option<Claim<'c
 
 impl<'m> Claim<'_, 'm> {
     fn fits(&self) -> bool {
-        let Claim { limit, part, measure } = *self;
+        let Claim { limit, part, measure, .. } = *self;
         let has_bound = part.bounds(measure).any(|(it, ..)| !it.test.is_for_empty());
         let is_range = limit.least.is_some() && limit.most > limit.least;
         let has_pattern = part.patterns().next().is_some() && !has_any(limit.sentence, PIECES);
@@ -142,17 +162,34 @@ impl<'m> Claim<'_, 'm> {
         let mut trials = bench.trials(self.part);
         // "Between 0 and 1" often leaves out its ends.
         let is_open = self.limit.least == Some(0) && (end == 0 || end == 1);
-        let has_cause = !bounds.is_empty() || self.is_ruled_out_by_pattern(end);
+        let is_stricter = |last| if side == Side::Upper { last < end } else { last > end };
+        let has_cause =
+            bounds.iter().any(|&(_, last)| is_stricter(last)) || self.is_ruled_out_by_pattern(end);
         let refused =
             if has_cause && !is_open { trials.refused(Some(&self.value(end)?)) } else { None };
         let (number, witness) = match refused {
             Some(witness) => (end, witness),
-            None if self.is_exception(beyond) => return None,
+            None if self.is_exception(beyond)
+                || message.has_number(beyond) && bounds.is_empty() =>
+            {
+                return None;
+            }
             None => (beyond, trials.accepted(&self.value(beyond)?)?),
         };
         let bound = bounds.first().map(|(it, _)| *it);
         let fix = bound.and_then(|it| moved_bound(bench, it, side, end));
-        self.finding(number, witness, bound, fix)
+        let finding = self.finding(number, witness, bound, fix)?;
+        // "Between 0 and 100" may well mean `< 100`.
+        let is_written = |it: &Use| matches!(it.test, Test::Bound(_, _, it) if it == number);
+        let is_vague =
+            number == end && self.limit.has_vague_ends() && bound.is_some_and(is_written);
+        // A pattern that does not spell out the end may only count the digits.
+        let is_rough = number == beyond
+            && self.measure == Measure::Value
+            && bound.is_none()
+            && self.part.patterns().next().is_some()
+            && !source(bench.slice, finding.at).contains(&end.to_string());
+        Some(Finding { caveat: (is_vague || is_rough).then_some(Caveat::MayBeMeant), ..finding })
     }
 
     /// A pattern can have holes anywhere in a range.
@@ -178,7 +215,7 @@ impl<'m> Claim<'_, 'm> {
     /// As with "7 days" and 604800.
     fn is_in_other_unit(&self, stated: i64, written: i64) -> bool {
         let (small, large) = (stated.min(written), stated.max(written));
-        self.limit.unit == Unit::Measure && small > 0 && large % small == 0 && large / small >= 7
+        self.limit.unit == Unit::Measure && small > 0 && large / small >= 7
     }
 
     /// Whether the condition has the number in a test of something else, such as a sum.
@@ -216,6 +253,7 @@ impl<'m> Claim<'_, 'm> {
         bounds.any(|(_, op, it)| it == number && matches!(op, BinaryOp::Equal | BinaryOp::NotEqual))
             || self.part.choices().any(|it| Some(it) == value.as_ref())
             || self.part.default == value
+            || number == 0 && self.part.patterns().any(|(_, it)| has_empty_choice(&it.hir))
     }
 
     fn finding(
@@ -225,6 +263,9 @@ impl<'m> Claim<'_, 'm> {
         bound: Option<&Use<'m>>,
         fix: Option<Fix>,
     ) -> Option<Finding<'m>> {
+        if self.limit.may_except(number) {
+            return None;
+        }
         let verb = if witness.status == Status::Pass { "accepts" } else { "refuses" };
         let what = match self.measure {
             Measure::Value => number.to_string(),
@@ -236,17 +277,27 @@ impl<'m> Claim<'_, 'm> {
         Some(Finding {
             code: Code::ConditionContradictsMessage,
             at: bound.or(pattern).or(any_bound)?.expr,
-            summary: format!("The message says {}, but the rule {verb} {what}", self.limit.text),
+            summary: format!(
+                "The {} says {}, but the rule {verb} {what}",
+                self.author, self.limit.text
+            ),
             witness,
-            advice: "Give the rule and the message the same limit.".into(),
+            advice: format!("Give the rule and the {} the same limit.", self.author),
             fix,
+            caveat: None,
         })
     }
 }
 
+/// The pattern may also take a range of numbers, as in "80-90".
 fn is_number_by_pattern(part: &Part) -> bool {
-    let is_number = |text: String| !text.is_empty() && text.chars().all(|it| it.is_ascii_digit());
-    part.patterns().any(|(_, it)| is_number(text_near(&it.hir, 40)))
+    let is_number = |text: &str| !text.is_empty() && text.chars().all(|it| it.is_ascii_digit());
+    let takes_numbers = |pattern| {
+        let longest = text_near(pattern, 40);
+        is_number(&longest)
+            || longest.splitn(2, '-').all(is_number) && is_number(&text_near(pattern, 0))
+    };
+    part.patterns().any(|(_, it)| takes_numbers(&it.hir))
 }
 
 fn moved_bound(bench: &Bench, bound: &Use, side: Side, end: i64) -> Option<Fix> {

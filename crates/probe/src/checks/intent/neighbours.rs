@@ -10,13 +10,21 @@ use super::{Finding, edit, fix, source};
 use crate::message::{Message, mentions, words};
 use crate::parts::{Part, Test};
 use crate::slice::Slice;
-use crate::trials::Bench;
+use crate::trials::{Bench, Given};
 
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
     let [one, other] = bench.leaves()[..] else { return None };
     let mut pairs = [(one, other), (other, one)].into_iter();
     let (meant, stray) =
         pairs.find(|(meant, stray)| is_mixed_up(bench.slice, message, meant, stray))?;
+    // A test for when the other is left out, as for "create one unless it exists", is no copy.
+    let left_out = Given { place: stray.place.clone(), value: None };
+    if stray.tests().all(Test::is_for_presence)
+        && stray.default.is_some()
+        && bench.always(&[left_out], Status::Pass).is_none()
+    {
+        return None;
+    }
 
     let slice = bench.slice;
     let written = |part: &Part| {
@@ -33,7 +41,7 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
     let edits = strays.iter().map(|&range| edit(slice, range, right.to_owned())).collect_vec();
     let witness = [Status::Fail, Status::Pass]
         .into_iter()
-        .find_map(|it| bench.changed_by(&edits, it, None))?;
+        .find_map(|it| bench.changed_by(&edits, it, &[]))?;
     let finding = Finding {
         code: Code::WrongVariable,
         at: stray.uses[0].subject,
@@ -43,6 +51,7 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
             "Test {right} instead, or say in the message what {wrong} has to do with it."
         ),
         fix: Some(fix(format!("Change to {right}"), edits)),
+        caveat: None,
     };
     Some(finding.report(bench))
 }
@@ -65,8 +74,10 @@ fn is_mixed_up(slice: &Slice, message: &Message, meant: &Part, stray: &Part) -> 
         part.tests().all(|it| !it.is_for_presence() && !matches!(it, Test::Other))
             && part.choices().count() != 1
     };
+    // A guard by another value is common, so there the names have to be a pair.
+    let is_pair = telling.len() == 1 && own_words.len() <= common.len() + 1;
     let guards_the_other =
-        is_guard(meant) && is_tested(stray) || is_guard(stray) && is_tested(meant);
+        is_guard(meant) && is_tested(stray) || is_pair && is_guard(stray) && is_tested(meant);
     guards_the_other && !common.is_empty() || is_owner(meant) && is_copy(slice, meant, stray)
 }
 
@@ -82,8 +93,7 @@ fn is_copy(slice: &Slice, meant: &Part, stray: &Part) -> bool {
 }
 
 /// A message that sends the reader to a variable that the rule does not read.
-pub(super) fn check_message(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
-    let slice = bench.slice;
+pub(super) fn check_message(slice: &Slice, message: &Message) -> Option<Diagnostic> {
     let named = named_in(slice, message)?;
     let Symbol::Variable(owner) = slice.rule.owner else { return None };
     let own = &slice.context.module.variables[owner].name;
@@ -102,19 +112,10 @@ pub(super) fn check_message(bench: &mut Bench, message: &Message) -> Option<Diag
 }
 
 /// The other variable that the message of a validation has as its subject.
-pub(super) fn named_variable<'m>(slice: &Slice<'m>) -> Option<&'m SmolStr> {
-    named_in(slice, &Message::of(slice.rule))
-}
-
-fn named_in<'m>(slice: &Slice<'m>, message: &Message) -> Option<&'m SmolStr> {
+pub(super) fn named_in<'m>(slice: &Slice<'m>, message: &Message) -> Option<&'m SmolStr> {
     let variables = &slice.context.module.variables;
     let Symbol::Variable(owner) = slice.rule.owner else { return None };
-    let verb = message
-        .tokens
-        .iter()
-        .position(|it| it.is_any(&["must", "should", "is", "can", "cannot", "are"]))?;
-    let names = message.tokens[..verb].iter().map(|it| it.text.trim_start_matches("var."));
-    let named = names.filter(|it| it.contains('_')).exactly_one().ok()?;
+    let named = message.subject()?.trim_start_matches("var.");
     let own = &variables[owner].name;
     let is_read = slice.rule.condition_location().text().contains(named);
     if is_read || message.text.contains(&**own) && !named.contains(&**own) || named == own {

@@ -3,19 +3,20 @@
 use itertools::Itertools;
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind, Look};
 use tfcond_model::wording::excerpt;
-use tfcond_model::{Code, Diagnostic, Fix};
+use tfcond_model::{Caveat, Code, Diagnostic, Fix};
 use tfcond_syntax::Expr;
 use tfcond_value::Value;
 
 use super::{Finding, edit, fix, shown};
 use crate::message::Message;
 use crate::parts::Part;
-use crate::pattern_texts::{choices, lengths, readable, text_near};
-use crate::trials::Bench;
+use crate::pattern_texts::{choices, holds, lengths, readable, text_near};
+use crate::trials::{Bench, Witness};
 
 /// With these, a message asks for no more than a piece of the text.
 const PIECES: &[&str] =
     &["contain", "includ", "start", "begin", "end", "suffix", "have", "least", "prefixed"];
+const LONGEST_SHOWN: usize = 50;
 
 /// A slip in a pattern, and the texts that it would let through.
 struct Slip {
@@ -23,6 +24,8 @@ struct Slip {
     advice: &'static str,
     /// The pattern without the slip.
     mended: Option<String>,
+    /// It lets through no more than a stray mark.
+    is_slight: bool,
 }
 
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
@@ -31,6 +34,7 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
             let Some(at) = test.constant else { continue };
             let (hir, written) = (&pattern.hir, at.as_text());
             let slips = [
+                empty_branch(hir),
                 written.and_then(|it| split_anchors(hir, it)),
                 written.and_then(|it| wide_range(hir, it)),
                 written.and_then(|it| choices_in_class(hir, it)),
@@ -38,7 +42,7 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
                 optional_end(hir),
             ];
             let mut slips = slips.into_iter().flatten().filter(|it| !it.texts.is_empty());
-            if let Some(finding) = slips.find_map(|it| it.confirm(bench, part, hir, at)) {
+            if let Some(finding) = slips.find_map(|it| it.confirm(bench, part, hir, at, message)) {
                 return Some(finding.report(bench));
             }
         }
@@ -53,21 +57,43 @@ impl Slip {
         part: &Part<'m>,
         pattern: &Hir,
         at: &'m Expr,
+        message: &Message,
     ) -> Option<Finding<'m>> {
         let mut trials = bench.trials(part);
         // A pattern of what is forbidden errs the other way.
         trials.accepted(&text_near(pattern, 4).into())?;
         let accepted = |text: Value| Some((trials.accepted(&text)?, text));
-        let (witness, text) = self.texts.into_iter().map(Value::from).find_map(accepted)?;
+        let accepted = self.texts.into_iter().map(Value::from).filter_map(accepted).collect_vec();
+        let fix = self.mended.map(|it| rewritten(bench, at, it));
+        // The pattern may take a text on purpose, in another of its parts.
+        let is_due_to_slip = |(witness, _): &(Witness, Value)| {
+            fix.as_ref().is_none_or(|it| !bench.still_passes(&it.edits, witness))
+        };
+        let (witness, text) = accepted.into_iter().find(is_due_to_slip)?;
+        let is_unlikely = self.is_slight && message.alphabet().is_none();
         Some(Finding {
             code: Code::PatternTooLoose,
             at,
             summary: format!("The pattern also accepts {}", shown(&text)),
             witness,
             advice: self.advice.into(),
-            fix: self.mended.map(|it| rewritten(bench, at, it)),
+            fix,
+            caveat: is_unlikely.then_some(Caveat::UnlikelyInput),
         })
     }
+}
+
+/// `^a$|$`
+fn empty_branch(pattern: &Hir) -> Option<Slip> {
+    let HirKind::Alternation(branches) = pattern.kind() else { return None };
+    let matches_anywhere = |it: &Hir| lengths(it).1 == 0 && it.properties().look_set().len() < 2;
+    branches.iter().any(matches_anywhere).then(|| Slip {
+        texts: vec!["anything".into()],
+        advice: "One side of the | is empty, and every text has a match for that. To allow only \
+            the empty text there, write ^$.",
+        mended: None,
+        is_slight: false,
+    })
 }
 
 /// `^a|b$`
@@ -79,7 +105,7 @@ fn split_anchors(pattern: &Hir, written: &str) -> Option<Slip> {
     let mended = Some(format!("^(?:{})$", inner.replace("|^", "|")));
     let advice =
         "Each of ^ and $ belongs to one side of the |. Put the choices in a group, as in ^(a|b)$.";
-    Some(Slip { texts, advice, mended })
+    Some(Slip { texts, advice, mended, is_slight: false })
 }
 
 /// `[A-z]`
@@ -88,9 +114,10 @@ fn wide_range(pattern: &Hir, written: &str) -> Option<Slip> {
         return None;
     }
     Some(Slip {
-        texts: vec![text_near(pattern, 4).replacen('a', "^", 1)],
+        texts: ["_", "^"].map(|it| text_near(pattern, 4).replacen('a', it, 1)).into(),
         advice: "The range A-z takes in the six marks between Z and a. Write A-Za-z.",
         mended: Some(written.replace("A-z", "A-Za-z")),
+        is_slight: true,
     })
 }
 
@@ -105,6 +132,7 @@ fn choices_in_class(pattern: &Hir, written: &str) -> Option<Slip> {
         texts: text.char_indices().map(with_bar).collect(),
         advice: "Square brackets match any one of the characters in them. Put choices in ( ).",
         mended: Some(written.replace(&format!("[{class}]"), &format!("({class})"))),
+        is_slight: class.split('|').all(|it| it.len() == 1),
     })
 }
 
@@ -115,8 +143,8 @@ fn classes(written: &str) -> impl Iterator<Item = &str> {
 
 /// `a|b`, `[0-9]{12}` or `[a-z]*`, which say what the whole text is.
 fn missing_anchors(pattern: &Hir, written: Option<&str>, message: &Message) -> Option<Slip> {
-    let is_test_for_blank = matches!(written, Some(r"\w+" | r"\S+" | r"[\w]+"));
-    if is_test_for_blank && !message.says_stem(&["only", "alpha", "letter", "space", "whitespace"])
+    if is_test_for_blank(pattern)
+        && !message.says_stem(&["only", "alpha", "letter", "space", "whitespace"])
     {
         return None;
     }
@@ -141,10 +169,16 @@ fn missing_anchors(pattern: &Hir, written: Option<&str>, message: &Message) -> O
     }
     let bare = written.map(|it| it.trim_start_matches('^').trim_end_matches('$'));
     let is_split = matches!(pattern.kind(), HirKind::Alternation(_));
+    // One character too many is the likelier mistake.
+    let longest = text_near(pattern, most);
+    let last = longest.chars().last().filter(|_| is_counted && most < LONGEST_SHOWN);
+    let overlong = last.map(|it| format!("{longest}{it}"));
+    let surrounded = surrounded(pattern, &text_near(pattern, least.max(1)));
     Some(Slip {
-        texts: surrounded(pattern, &text_near(pattern, least.max(1))),
+        texts: overlong.into_iter().chain(surrounded).collect(),
         advice: "A pattern matches anywhere in the text, unless it starts with ^ and ends with $.",
         mended: bare.map(|it| if is_split { format!("^(?:{it})$") } else { format!("^{it}$") }),
+        is_slight: false,
     })
 }
 
@@ -177,7 +211,15 @@ fn optional_end(pattern: &Hir) -> Option<Slip> {
         advice: "The class at that end is optional, so the one beside it matches in its place. \
             Remove the ?, or make it cover both, as in [a-z]([a-z-]*[a-z])?.",
         mended: None,
+        is_slight: false,
     })
+}
+
+/// Whether it asks for no more than one character of any word, as `\w+` and `\S+` do.
+fn is_test_for_blank(pattern: &Hir) -> bool {
+    let [only] = sequence(pattern)[..] else { return false };
+    let Some((class, 1, None)) = repeated_class(only) else { return false };
+    pattern.properties().look_set().is_empty() && "azAZ09_".chars().all(|it| holds(class, it))
 }
 
 /// The parts of a pattern in order, without its anchors.

@@ -1,25 +1,25 @@
-//! What a message demands of several values together, against the rule's table of verdicts.
+//! What a message demands of one value because of another, against the rule's table of verdicts.
 
 use itertools::Itertools;
-use tfcond_model::wording::enumerate;
 use tfcond_model::{Code, Diagnostic, Status};
 use tfcond_value::{Type, Value};
 
 use super::{Finding, shown};
 use crate::input_tree::is_blank;
-use crate::message::relations::{Clause, Implication, Quota};
+use crate::message::relations::{Clause, Implication};
 use crate::message::{Message, mentions};
 use crate::parts::{Part, Test};
+use crate::slice::Slice;
 use crate::trials::{Bench, Given, Witness, samples};
 
 /// What a clause says of one part.
-struct Statement<'p, 'm> {
-    holds: State<'p, 'm>,
-    fails: State<'p, 'm>,
+pub(super) struct Statement<'p, 'm> {
+    pub(super) holds: State<'p, 'm>,
+    pub(super) fails: State<'p, 'm>,
 }
 
 #[derive(Clone)]
-struct State<'p, 'm> {
+pub(super) struct State<'p, 'm> {
     part: &'p Part<'m>,
     /// `None` leaves it out.
     value: Option<Value>,
@@ -27,110 +27,128 @@ struct State<'p, 'm> {
     text: String,
 }
 
+pub(super) const ADVICE: &str =
+    "Look for a test that is the wrong way round, and for && in place of ||.";
+
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
-    let leaves = bench.leaves();
-    if leaves.len() < 2 {
-        return None;
-    }
-    let (summary, witness) = match (&message.implications()[..], message.quota()) {
-        ([implication], _) => broken_implication(bench, &leaves, implication)?,
-        (_, Some(quota)) => broken_quota(bench, &leaves, message, quota)?,
-        _ => return None,
-    };
+    let [implication] = &message.implications()[..] else { return None };
+    let (summary, witness) = broken_implication(bench, implication)?;
     let finding = Finding {
         code: Code::ConditionContradictsMessage,
         at: bench.slice.rule.condition()?,
         summary,
         witness,
-        advice: "Look for a test that is the wrong way round, and for && in place of ||.".into(),
+        advice: ADVICE.into(),
         fix: None,
+        caveat: None,
     };
     Some(finding.report(bench))
 }
 
-fn broken_implication(
-    bench: &mut Bench,
-    leaves: &[&Part],
-    implication: &Implication,
-) -> Option<(String, Witness)> {
-    let premise = statement(implication.premise, leaves)?;
-    let conclusion = statement(implication.conclusion, leaves)?;
-    if leaves.len() != 2 || premise.holds.part.place == conclusion.holds.part.place {
+fn broken_implication(bench: &mut Bench, implication: &Implication) -> Option<(String, Witness)> {
+    let leaves = bench.leaves();
+    let premises =
+        implication.premise.conjuncts().into_iter().map(|it| premise(it, implication, &leaves));
+    let premises: Vec<Statement> = premises.collect::<Option<_>>()?;
+    // The rules of other variables may keep out the very settings in which a further value matters.
+    let is_in_view = leaves.len() == premises.len() + 1 || bench.slice.earlier_rules.is_empty();
+    let is_new = |part: &Part| premises.iter().all(|it| it.holds.part.place != part.place);
+    if !is_in_view || leaves.iter().filter(|it| !is_new(it)).count() < premises.len() {
         return None;
     }
+    let conclusion = subject(bench.slice, implication.conclusion, &leaves)
+        .filter(|it| is_new(it))
+        .and_then(|it| statement(implication.conclusion, implication, it));
+    match conclusion {
+        Some(conclusion) => broken_conclusion(bench, &premises, &conclusion),
+        None if implication.conclusion.is_demand() => misplaced_demand(bench, &premises),
+        None => None,
+    }
+}
+
+/// Whatever the rule demands, it does so only outside the case that the message gives.
+fn misplaced_demand(bench: &mut Bench, premises: &[Statement]) -> Option<(String, Witness)> {
+    if premises.iter().any(|it| it.holds.part.uses.len() > 1) {
+        return None;
+    }
+    let supposed = || premises.iter().map(|it| it.holds.given()).collect_vec();
+    bench.always(&supposed(), Status::Pass)?;
+    premises.iter().enumerate().find_map(|(index, premise)| {
+        let mut given = supposed();
+        given[index] = premise.fails.given();
+        let witness = bench.sometimes(&given, Status::Fail)?;
+        let (holds, fails) = (&premise.holds.text, &premise.fails.text);
+        Some((
+            format!("The message is about when {holds}, but the rule applies when {fails}"),
+            witness,
+        ))
+    })
+}
+
+fn broken_conclusion(
+    bench: &mut Bench,
+    premises: &[Statement],
+    conclusion: &Statement,
+) -> Option<(String, Witness)> {
+    let broken = &conclusion.fails;
+    let states = premises.iter().map(|it| &it.holds).chain([broken]).collect_vec();
     if let Some(witness) =
-        bench.always(&[premise.holds.given(), conclusion.fails.given()], Status::Pass)
+        bench.always(&states.iter().map(|it| it.given()).collect_vec(), Status::Pass)
     {
-        let (premise, broken) = (premise.holds.text, conclusion.fails.text);
-        return Some((
-            format!("The rule passes when {premise} and {broken}, which the message forbids"),
-            witness,
-        ));
+        let case = states.iter().map(|it| &it.text).join(" and ");
+        return Some((format!("The rule passes when {case}, which the message forbids"), witness));
     }
-    let witness = bench.always(&[premise.fails.given()], Status::Fail)?;
-    Some((
-        format!("The rule always fails when {}, which the message allows", premise.fails.text),
-        witness,
-    ))
-}
-
-fn broken_quota(
-    bench: &mut Bench,
-    leaves: &[&Part],
-    message: &Message,
-    quota: Quota,
-) -> Option<(String, Witness)> {
-    let is_counted =
-        |it: &&Part| it.tests().all(Test::is_for_presence) && mentions(&message.tokens, &it.name);
-    if !leaves.iter().all(is_counted) {
+    let [premise] = premises else { return None };
+    // Another value, or the form of one, may be what is refused.
+    let other = &premise.fails;
+    if bench.leaves().len() > 2 || !other.is_exhaustive() {
         return None;
     }
-    let states: Vec<Statement> = leaves.iter().map(|it| presence(it)).collect::<Option<_>>()?;
-    let mut verdict = |set: &[usize], status| {
-        let state = |(index, it): (usize, &Statement)| {
-            if set.contains(&index) { it.holds.given() } else { it.fails.given() }
-        };
-        bench.always(&states.iter().enumerate().map(state).collect_vec(), status)
-    };
-    let names = |set: &[usize]| enumerate(&set.iter().map(|&it| &leaves[it].name).collect_vec(), 4);
-    let all = (0..leaves.len()).collect_vec();
-    // Among more than two, some may only go together.
-    if leaves.len() == 2
-        && let Some((one, witness)) =
-            all.iter().find_map(|&it| Some((it, verdict(&[it], Status::Fail)?)))
-    {
-        return Some((
-            format!("The rule refuses {} by itself, which the message allows", names(&[one])),
-            witness,
-        ));
+    if let Some(witness) = bench.always(&[other.given()], Status::Fail) {
+        let summary =
+            format!("The rule always fails when {}, which the message allows", other.text);
+        return Some((summary, witness));
     }
-    if quota != Quota::OneOrMore {
-        for pair in all.iter().copied().combinations(2) {
-            if let Some(witness) = verdict(&pair, Status::Pass) {
-                return Some((
-                    format!(
-                        "The rule accepts {} together, which the message forbids",
-                        names(&pair)
-                    ),
-                    witness,
-                ));
-            }
-        }
-    }
-    if quota == Quota::OneOrNone {
-        return None;
-    }
-    let witness = verdict(&[], Status::Pass)?;
-    Some((
-        format!("The rule passes with none of {}, which the message forbids", names(&all)),
-        witness,
-    ))
+    let witness = bench.always(&[other.given(), broken.given()], Status::Fail)?;
+    let case = format!("{} and {}", other.text, broken.text);
+    let summary = format!("The rule fails when {case}, which the message allows");
+    (broken.is_exhaustive() && other.part.choices().all(is_blank)).then_some((summary, witness))
 }
 
-/// `None` unless the clause plainly says one thing of one part.
-fn statement<'p, 'm>(clause: Clause, leaves: &[&'p Part<'m>]) -> Option<Statement<'p, 'm>> {
+/// A premise has to be beyond doubt, since all else is read in its light.
+fn premise<'p, 'm>(
+    clause: Clause,
+    implication: &Implication,
+    leaves: &[&'p Part<'m>],
+) -> Option<Statement<'p, 'm>> {
+    let part = named(clause, leaves)?;
+    let is_plain = clause.is_bare(&part.name)
+        || clause.spells_out(&part.name)
+        || !part.choices().all(is_blank);
+    statement(clause, implication, part).filter(|_| is_plain)
+}
+
+/// The one part that the clause names. A name in full counts for more than its words.
+fn named<'p, 'm>(clause: Clause, leaves: &[&'p Part<'m>]) -> Option<&'p Part<'m>> {
     let named = leaves.iter().filter(|it| mentions(clause.0, &it.name));
-    let part = *named.exactly_one().ok()?;
+    let best = named.max_set_by_key(|it| clause.has_name(&it.name));
+    best.into_iter().exactly_one().ok().copied()
+}
+
+/// The same, or the validated variable for "the value".
+fn subject<'p, 'm>(slice: &Slice, clause: Clause, leaves: &[&'p Part<'m>]) -> Option<&'p Part<'m>> {
+    if !clause.is_about_the_value() {
+        return named(clause, leaves);
+    }
+    leaves.iter().copied().find(|it| it.is_validated(slice) && it.place.path.is_empty())
+}
+
+/// `None` unless the clause plainly says one thing of the part.
+fn statement<'p, 'm>(
+    clause: Clause,
+    implication: &Implication,
+    part: &'p Part<'m>,
+) -> Option<Statement<'p, 'm>> {
     if !clause.is_simple() {
         return None;
     }
@@ -140,10 +158,15 @@ fn statement<'p, 'm>(clause: Clause, leaves: &[&'p Part<'m>]) -> Option<Statemen
         value: Some(value),
     };
     let is_named = |it: &&Value| it.as_str().is_some_and(|text| mentions(clause.0, text));
-    let (statement, is_affirmed) = if part.tests().all(Test::is_for_presence) {
-        (presence(part)?, clause.presence()?)
+    let bare =
+        (implication.names_suffice && clause.is_bare(&part.name)).then(|| !clause.is_negated());
+    let is_about_presence = part.tests().all(Test::is_for_presence)
+        || part.ty != Type::Bool && part.choices().all(is_blank) && clause.is_bare(&part.name);
+    let (statement, is_affirmed) = if is_about_presence {
+        (presence(part)?, clause.presence().or(bare)?)
     } else if part.ty == Type::Bool {
-        (Statement { holds: equal(true.into()), fails: equal(false.into()) }, clause.truth()?)
+        let statement = Statement { holds: equal(true.into()), fails: equal(false.into()) };
+        (statement, clause.truth().or(bare)?)
     } else {
         let choice = part.choices().unique().exactly_one().ok().filter(is_named)?;
         let other = samples(part).into_iter().rfind(|it| it != choice && !is_blank(it))?;
@@ -158,7 +181,7 @@ fn statement<'p, 'm>(clause: Clause, leaves: &[&'p Part<'m>]) -> Option<Statemen
 }
 
 /// That the part is set. `None` if leaving it out does not unset it.
-fn presence<'p, 'm>(part: &'p Part<'m>) -> Option<Statement<'p, 'm>> {
+pub(super) fn presence<'p, 'm>(part: &'p Part<'m>) -> Option<Statement<'p, 'm>> {
     let default = part.default.as_ref()?;
     if !default.is_null() && !is_blank(default) {
         return None;
@@ -173,7 +196,13 @@ fn presence<'p, 'm>(part: &'p Part<'m>) -> Option<Statement<'p, 'm>> {
 }
 
 impl State<'_, '_> {
-    fn given(&self) -> Given {
+    /// Whether the rule treats alike all the values that its text stands for.
+    fn is_exhaustive(&self) -> bool {
+        let is_plain = |it: &Test| matches!(it, Test::OneOf(_)) || it.is_for_presence();
+        self.value.is_none() || self.part.ty == Type::Bool || self.part.tests().all(is_plain)
+    }
+
+    pub(super) fn given(&self) -> Given {
         Given { place: self.part.place.clone(), value: self.value.clone() }
     }
 }

@@ -12,6 +12,8 @@ const CODES: &[Code] = &[
     Code::WrongUnsetTest,
     Code::WrongVariable,
     Code::ImplicationAsAnd,
+    Code::IneffectiveTest,
+    Code::MistypedChoice,
 ];
 
 /// The modules whose witnesses are also tried on Terraform.
@@ -177,16 +179,16 @@ fn loose_patterns_show_what_they_let_through() {
             fix: `"^$|[0-9]+G$"` to `"^(?:|[0-9]+G)$"`
 
             pattern-too-loose `"[0-9]{12}"`
-            The pattern also accepts "not 111111111111"
+            The pattern also accepts "1111111111111"
             This input is accepted:
-              account = "not 111111111111"
+              account = "1111111111111"
             A pattern matches anywhere in the text, unless it starts with ^ and ends with $.
             fix: `"[0-9]{12}"` to `"^[0-9]{12}$"`
 
             pattern-too-loose `"^[A-z]+$"`
-            The pattern also accepts "^aaa"
+            The pattern also accepts "_aaa"
             This input is accepted:
-              word = "^aaa"
+              word = "_aaa"
             The range A-z takes in the six marks between Z and a. Write A-Za-z.
             fix: `"^[A-z]+$"` to `"^[A-Za-z]+$"`
 
@@ -299,6 +301,150 @@ fn rules_about_two_values_are_held_to_their_message() {
 
     "#]],
     );
+}
+
+#[test]
+fn what_a_rule_leaves_out_is_found() {
+    check(
+        slips!("omissions.tf"),
+        expect![[r#"
+        condition-contradicts-message `var.lamp.oil == null || var.lamp.gas == null`
+        The rule accepts oil and candle together, but the message allows only one
+        This input is accepted:
+          lamp = { candle = {}, oil = {} }
+        Count candle too.
+
+        condition-contradicts-message `contains(["air"], var.parcel.post)`
+        The message names the case "sea", but the rule leaves it out
+        This input is accepted:
+          parcel = { post = "sea" }
+        Add it to the rule, or take it out of the message.
+        fix: `` to `, "sea"`
+
+        condition-contradicts-message `var.coat.wool == null || var.coat.silk == null`
+        The message lists linen beside wool, but the rule never reads it
+        Test linen too, or take it out of the message.
+
+        ineffective-test `var.shelves`
+        Only the first element of var.shelves is tested
+        Because of this, the rule accepts this input:
+          shelves = ["row-", "a"]
+        It would refuse the last element in first place. Test each, with alltrue([for …]).
+
+        condition-contradicts-message `var.nickname_of_dog != null`
+        The message forbids an empty value, but the rule accepts ""
+        This input is accepted:
+          nickname_of_dog = ""
+        Test its length, or take that out of the message.
+
+        condition-contradicts-message `contains(["open", "sesame"], var.password_word)`
+        The message forbids "please", but the rule accepts it
+        This input is accepted:
+          password_word = "please"
+        Look for a value that the rule lacks, or a test that is the wrong way round.
+
+        default-refused `regex("^[A-Z]+$", var.garage.car.plate)`
+        car is optional, but the rule refuses its default, null
+        This input is refused:
+          garage = {}
+        Let the default pass, or make it required.
+
+        wrong-unset-test `regex("^[a-z]+$", var.porch_light)`
+        The description provides for a null porch_light, but this rule refuses it
+        This input is refused:
+          porch_light = null
+        Let it pass, as in var.porch_light == null ? true : …
+
+        condition-contradicts-message `var.skis.left == null || var.skis.right != null`
+        The rule accepts right by itself, which the message forbids
+        This input is accepted:
+          skis = { right = "a" }
+        Test it in both directions, as in (a == null) == (b == null).
+
+        condition-contradicts-message `var.tent.peg_count == null || !var.tent.is_pitched`
+        The rule passes when peg_count is set and is_pitched is false, which the message forbids
+        This input is accepted:
+          tent = { is_pitched = false, peg_count = 1 }
+        Look for a test that is the wrong way round, and for && in place of ||.
+
+        condition-contradicts-message `var.oven.is_lit || var.oven.degrees > 100`
+        The message is about when is_lit is true, but the rule applies when is_lit is false
+        This input is refused:
+          oven = { degrees = 100, is_lit = false }
+        Look for a test that is the wrong way round, and for && in place of ||.
+
+        wrong-variable `var.teapot.lid_count > 0`
+        The message names cup_count, but the rule tests lid_count
+        Test cup_count instead, or name lid_count in the message.
+
+        wrong-variable `var.ladder.rails`
+        The range 3 to 20 is split between two values
+        Its lower end is tested on var.ladder.rungs, and its upper end on var.ladder.rails. Test the same value at both.
+
+        condition-contradicts-message `var.pond.fish < var.pond.capacity`
+        The message allows these two values to be equal, but the rule refuses that
+        Change < to <=, or correct the message.
+        fix: `<` to `<=`
+
+        mistyped-choice `contains(["summer", "wintertime"], var.season)`
+        The module compares season with "wintertmie", which the rule refuses
+        This input is refused:
+          season = "wintertmie"
+        The rule has "wintertime". Spell it the same way in both.
+
+        mistyped-choice `var.boat.kind != "canoe"`
+        kind is never "canoe"
+        Another rule refuses that value. It allows "Canoe". Spell it the same way in both.
+
+        mistyped-choice `""`
+        coalesce(var.hat, "-") is never ""
+        For that very text it gives "-". Change one side.
+
+        ineffective-test `var.postcode != ""`
+        var.postcode is examined only when it is empty
+        Because of this, the rule accepts this input:
+          postcode = "a"
+        The test for empty is the wrong way round. Change != to ==.
+        fix: `!=` to `==`
+
+        pattern-too-loose `"^[a-z]+$|$"`
+        The pattern also accepts "anything"
+        This input is accepted:
+          wish = "anything"
+        One side of the | is empty, and every text has a match for that. To allow only the empty text there, write ^$.
+
+    "#]],
+    );
+}
+
+#[test]
+fn two_values_are_held_to_the_order_in_the_message() {
+    let count = |op, message| {
+        let declaration = "type = object({ low = number, high = number })";
+        findings(&variable(declaration, &format!("var.x.low {op} var.x.high"), message)).len()
+    };
+    for message in [
+        "low must not exceed high.",
+        "high must be greater than or equal to low.",
+        "high must be at least low.",
+        "high is smaller than low.",
+    ] {
+        assert_eq!(["<=", "<", ">="].map(|op| count(op, message)), [0, 1, 1], "{message}");
+    }
+    assert_eq!(["<=", "<", ">"].map(|op| count(op, "low must be less than high.")), [0, 0, 1]);
+}
+
+#[test]
+fn a_description_is_held_against_the_rule() {
+    let count = |description: &str, condition| {
+        let declaration = format!("type = string; description = {description:?}");
+        findings(&variable(&declaration, condition, "No.")).len()
+    };
+    let duration = r#"can(regex("^[0-9]+[hm]$", var.x))"#;
+    assert_eq!(count("A duration, e.g. '3h', '1h30m'.", duration), 1);
+    assert_eq!(count("It gets a suffix, e.g. '-old'.", duration), 0);
+    assert_eq!(count("Must be at most 9 characters.", "length(var.x) <= 5"), 1);
+    assert_eq!(count("Must be at most 5 characters.", "length(var.x) <= 9"), 0);
 }
 
 #[test]

@@ -1,16 +1,18 @@
 //! Rules that mistake what a variable or an attribute is when it is left out.
 
+use std::iter::successors;
+
 use itertools::Itertools;
-use tfcond_model::{Code, Diagnostic, Edit, Fix, Status};
-use tfcond_syntax::{BinaryOp, ExprKind, TextRange};
+use tfcond_model::{Caveat, Code, Diagnostic, Edit, Fix, Rule, Status};
+use tfcond_syntax::{BinaryOp, Expr, ExprKind, TextRange};
 use tfcond_value::{Type, Value};
 
 use super::{Finding, edit, fix, shown, source};
+use crate::context::tested_for_null;
 use crate::input_tree::is_blank;
 use crate::message::Message;
-use crate::message::relations::Implication;
-use crate::parts::{Part, Test, Use};
-use crate::trials::Bench;
+use crate::parts::{Measure, Part, Place, Test, Use};
+use crate::trials::{Bench, Given, measuring};
 
 /// With these, a message asks for a value on purpose.
 const DEMANDS: &[&str] = &[
@@ -35,6 +37,10 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
             .or_else(|| refused_default(bench, part, message))
             .or_else(|| refused_offer(bench, part, message))
     });
+    let finding = finding
+        .or_else(|| refused_holder(bench, message))
+        .or_else(|| refused_null(bench, message))
+        .or_else(|| accepted_blank(bench, message));
     Some(finding?.report(bench))
 }
 
@@ -57,14 +63,15 @@ fn wrong_test<'m>(
     }
     let edits: Vec<Edit> =
         tests.iter().map(|it| widened(bench, part, it)).collect::<Option<_>>()?;
-    let mut witness = bench.changed_by(&edits, Status::Fail, Some(&part.place));
+    let left_out = [Given { place: part.place.clone(), value: None }];
+    let mut witness = bench.changed_by(&edits, Status::Fail, &left_out);
     // By itself, such a test only keeps out a null or an empty value, and that is meant.
     let is_demand = tests.len() == part.uses.len() && bench.leaves().len() > 1;
     if witness.is_none()
         && is_demand
         && !message.says_stem(&["null", "non-null", "empty", "non-empty"])
     {
-        witness = bench.changed_by(&edits, Status::Pass, Some(&part.place));
+        witness = bench.changed_by(&edits, Status::Pass, &left_out);
     }
     let (name, default) = (source(bench.slice, tests[0].subject), shown(default));
     let tested = source(bench.slice, tests[0].constant?);
@@ -75,6 +82,7 @@ fn wrong_test<'m>(
         witness: witness?,
         advice: format!("The rule takes it as set. Test for {default}, or change the default."),
         fix: Some(fix(format!("Take {default} as not set"), edits)),
+        caveat: None,
     })
 }
 
@@ -131,6 +139,9 @@ fn refused_default<'m>(
         (true, false) => ("Let the default pass, or remove optional() to make it required.", None),
         (false, _) => ("Change the default, or let it pass.", None),
     };
+    // Many modules give a required text the default "", and a default may suit only some cases.
+    let is_placeholder = default.as_str() == Some("") && !is_called_optional(bench, part, message);
+    let may_be_meant = is_placeholder || !is_unset && slice.variables.len() > 1;
     Some(Finding {
         code: Code::DefaultRefused,
         at: part.uses[0].expr,
@@ -141,7 +152,72 @@ fn refused_default<'m>(
         witness,
         advice: advice.into(),
         fix,
+        caveat: may_be_meant.then_some(Caveat::MayBeMeant),
     })
+}
+
+/// A test of an attribute, which forgets that the object around it may be left out.
+fn refused_holder<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {
+    let part = only_form(bench, message)?;
+    let places = successors(part.place.parent(), Place::parent);
+    let untested = places.filter(|place| bench.parts().all(|it| it.place != *place));
+    let holders = untested.filter_map(|it| Part::declared(bench.slice, it)).collect_vec();
+    let holder = holders.into_iter().find(|it| it.default.as_ref().is_some_and(Value::is_null))?;
+    bench.trials(part).passing()?;
+    Some(Finding {
+        code: Code::DefaultRefused,
+        at: part.uses[0].expr,
+        summary: format!("{} is optional, but the rule refuses its default, null", holder.name),
+        witness: bench.always(&[Given { place: holder.place, value: None }], Status::Fail)?,
+        advice: "Let the default pass, or make it required.".into(),
+        fix: None,
+        caveat: None,
+    })
+}
+
+/// A test of the value's form, where the description or another rule provides for null.
+fn refused_null<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {
+    let (slice, part) = (bench.slice, only_form(bench, message)?);
+    let variable = slice.variable(part.place.variable);
+    let whole = Place { variable: part.place.variable, path: Vec::new() };
+    let own = format!("var.{}", variable.name);
+    let tests_for_null = |rule: &&Rule| {
+        let mut tested =
+            rule.condition().into_iter().flat_map(Expr::descendants).filter_map(tested_for_null);
+        tested.any(|it| rule.block.site.text(it.range) == own)
+    };
+    let rules = slice.context.rules_of(slice.rule.owner).iter().copied();
+    let providers = rules.filter(tests_for_null).collect_vec();
+    let is_described = Message::describing(variable).gives_null_a_meaning();
+    let is_provided_for = is_described || !providers.is_empty();
+    if !is_provided_for || !variable.is_nullable || tests_for_null(&slice.rule) {
+        return None;
+    }
+    let witness =
+        bench.always(&[Given { place: whole, value: Some(Value::NULL) }], Status::Fail)?;
+    if providers.iter().any(|it| bench.is_stopped_by(it, &witness)) {
+        return None;
+    }
+    let author = if is_described { "The description" } else { "Another rule" };
+    Some(Finding {
+        code: Code::WrongUnsetTest,
+        at: part.uses[0].expr,
+        summary: format!(
+            "{author} provides for a null {}, but this rule refuses it",
+            variable.name
+        ),
+        witness,
+        advice: format!("Let it pass, as in {own} == null ? true : …"),
+        fix: None,
+        caveat: (!is_described).then_some(Caveat::MayBeMeant),
+    })
+}
+
+/// The part of the validated variable whose form is all that the rule asks about.
+fn only_form<'b, 'm>(bench: &Bench<'b, 'm>, message: &Message) -> Option<&'b Part<'m>> {
+    let part = bench.leaves().into_iter().exactly_one().ok()?;
+    let is_form = part.is_validated(bench.slice) && is_test_of_form(part);
+    (is_form && !is_demanded(bench, part, message)).then_some(part)
 }
 
 /// Whether the author knows that the rule asks for a value, and keeps a default all the same.
@@ -150,14 +226,19 @@ fn is_demanded(bench: &Bench, part: &Part, message: &Message) -> bool {
         |test: &Test| matches!(test, Test::Null | Test::OneOf(_)) && test.is_for_presence();
     let is_asked_for =
         part.tests().any(is_tested) || message.says_stem(DEMANDS) || message.says(&["set"]);
-    // As in "if set".
-    let supposes_a_value =
-        |it: &Implication| it.premise.0.len() <= 2 && it.premise.presence() == Some(true);
-    if message.says(&["optional"]) || message.implications().iter().any(supposes_a_value) {
+    if message.supposes_a_value() {
         return false;
     }
     let variable = bench.slice.variable(part.place.variable);
     is_asked_for || part.place.path.is_empty() && Message::describing(variable).says(&["required"])
+}
+
+fn is_called_optional(bench: &Bench, part: &Part, message: &Message) -> bool {
+    let description = Message::describing(bench.slice.variable(part.place.variable));
+    !part.place.path.is_empty()
+        || message.supposes_a_value()
+        || description.supposes_a_value()
+        || description.says(&["empty", "blank", "unset", "omitted", "leave", "if", "when"])
 }
 
 /// Whether the rule asks what the value is like, and does not just pick a case by it.
@@ -197,6 +278,35 @@ fn refused_offer<'m>(
         witness: bench.trials(part).refused(Some(&blank))?,
         advice: "Let it pass, or take it out of the message.".into(),
         fix: None,
+        caveat: None,
+    })
+}
+
+/// "Must not be empty", where only null is kept out.
+fn accepted_blank<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {
+    let part = bench.leaves().into_iter().exactly_one().ok()?;
+    let blank = measuring(part, Measure::Length, 0)?;
+    let is_tested = part.tests().any(Test::is_for_empty);
+    // Where empty is the default, a test for it is a guard.
+    if !message.forbids_empty() || is_tested && part.default.as_ref().is_some_and(is_blank) {
+        return None;
+    }
+    let is_about_elements = part.is_collection() && !part.tests().all(Test::is_for_presence);
+    if is_about_elements {
+        return None;
+    }
+    let given = Given { place: part.place.clone(), value: Some(blank.clone()) };
+    Some(Finding {
+        code: Code::ConditionContradictsMessage,
+        at: part.uses[0].expr,
+        summary: format!(
+            "The message forbids an empty value, but the rule accepts {}",
+            shown(&blank)
+        ),
+        witness: bench.always(&[given], Status::Pass)?,
+        advice: "Test its length, or take that out of the message.".into(),
+        fix: None,
+        caveat: None,
     })
 }
 

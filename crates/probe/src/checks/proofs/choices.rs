@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use tfcond_model::wording::excerpt;
 use tfcond_model::{Code, Diagnostic, Fix, Site};
-use tfcond_syntax::{BinaryOp, Expr, ExprKind, parse_expression};
+use tfcond_syntax::{Expr, ExprKind, parse_expression};
 use tfcond_value::Value;
 
+use crate::context::value_and_choices;
 use crate::sandbox::Sandbox;
 
 /// Applied to their own result, these leave it as it is. So does `substr` from 0.
@@ -18,28 +19,20 @@ pub(super) fn mistyped(sandbox: &Sandbox) -> Vec<Diagnostic> {
     let rule = sandbox.slice.rule;
     let parts = rule.condition().into_iter().flat_map(Expr::descendants);
     let first_fault = |(value, choices): (&Expr, &[Expr])| {
-        let unreachable = choices.iter().find_map(|it| unreachable_choice(sandbox, value, it));
+        let unreachable =
+            choices.iter().find_map(|it| unreachable_choice(sandbox, value, it, choices));
         unreachable.or_else(|| stray_separator(&rule.block.site, choices))
     };
     parts.filter_map(value_and_choices).filter_map(first_fault).collect()
 }
 
-/// For `contains([a, b], value)` and `value == a`.
-fn value_and_choices(expr: &Expr) -> Option<(&Expr, &[Expr])> {
-    match &expr.kind {
-        ExprKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, left, right } => {
-            Some((left, std::slice::from_ref(right)))
-        }
-        ExprKind::Call(call) if call.function_name() == "contains" => match &call.arguments[..] {
-            [Expr { kind: ExprKind::Tuple(choices), .. }, value] => Some((value, choices)),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
 /// As in `lower(var.tier) == "Basic"`.
-fn unreachable_choice(sandbox: &Sandbox, value: &Expr, choice: &Expr) -> Option<Diagnostic> {
+fn unreachable_choice(
+    sandbox: &Sandbox,
+    value: &Expr,
+    choice: &Expr,
+    choices: &[Expr],
+) -> Option<Diagnostic> {
     let site = &sandbox.slice.rule.block.site;
     let (ExprKind::Call(call), text) = (&value.kind, choice.as_text()?) else { return None };
     let (function, written) = (call.function_name(), site.text(choice.range));
@@ -49,6 +42,13 @@ fn unreachable_choice(sandbox: &Sandbox, value: &Expr, choice: &Expr) -> Option<
             if function == "substr" && site.text(start.range) == "0" =>
         {
             format!("substr({written}, 0, {length})")
+        }
+        [_, fallback] if function == "coalesce" && fallback.as_text().is_some() => {
+            // Beside a fallback that passes too, the empty choice is only redundant.
+            if choices.len() == 1 || choices.iter().any(|it| it.as_text() == fallback.as_text()) {
+                return None;
+            }
+            format!("coalesce({written}, {})", site.text(fallback.range))
         }
         _ => return None,
     };

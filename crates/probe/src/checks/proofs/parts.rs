@@ -6,7 +6,7 @@ use tfcond_value::Value;
 use crate::edited::edited_condition;
 use crate::fuzz::{Fuzzer, Goal};
 use crate::infer::{Harm, Mistake};
-use crate::input_tree::InputTree;
+use crate::input_tree::{InputTree, has_key};
 use crate::sandbox::Sandbox;
 use crate::slice::Inputs;
 
@@ -71,7 +71,12 @@ fn witness(
         let edits = habit.iter().flat_map(|it| &it.fix).flat_map(|it| &it.edits);
         meant.extend(edited_condition(slice.rule, edits));
     }
-    let is_witness = |outcome: &Outcome, _: &Inputs, sandbox: &mut Sandbox| {
+    let is_witness = |outcome: &Outcome, inputs: &Inputs, sandbox: &mut Sandbox| {
+        if let Some(name) = &mistake.left_out
+            && has_key(&Value::object(slice.named(inputs)), name)
+        {
+            return false;
+        }
         let should_pass = match outcome.status() {
             Status::Fail if mistake.harm != Harm::IfItAccepts => true,
             Status::Pass if !matches!(mistake.harm, Harm::IfItRefuses(_)) => false,

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use tfcond_eval::references;
 use tfcond_model::wording::excerpt;
 use tfcond_model::{Fix, Rule, Site};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind};
 
-use crate::context::tested_for_null;
+use crate::context::{called, tested_for_null};
 use crate::fixes::{operator, operator_range};
 use crate::infer::{Harm, Mistake, listed_operands};
 use crate::message::Message;
@@ -61,7 +62,8 @@ fn chain(mut expr: &Expr, joiner: BinaryOp) -> Vec<&Expr> {
     operands
 }
 
-/// As in `var.x != null || can(regex("a", var.x))`. Without `can` or `try`, that is a crash.
+/// As in `var.x != null || can(regex("a", var.x))`, or the same with `""`. If nothing catches the
+/// null, that is a crash.
 fn inverted_guard(site: &Site, expr: &Expr) -> Option<Mistake> {
     let (guard, if_true, if_false) = match &expr.kind {
         ExprKind::Binary { op: BinaryOp::And, left, right } => (left, Some(right), None),
@@ -72,20 +74,31 @@ fn inverted_guard(site: &Site, expr: &Expr) -> Option<Mistake> {
         _ => return None,
     };
     let guard = guard.unwrapped();
-    let tested = site.text(tested_for_null(guard)?.range);
     let ExprKind::Binary { op, left, right } = &guard.kind else { return None };
-    let (if_null, meant) = match op {
+    let (if_unset, meant) = match op {
         BinaryOp::Equal => (if_true?, BinaryOp::NotEqual),
-        _ => (if_false?, BinaryOp::Equal),
+        BinaryOp::NotEqual => (if_false?, BinaryOp::Equal),
+        _ => return None,
     };
-    let ExprKind::Call(call) = &if_null.unwrapped().kind else { return None };
-    let reads_it = if_null.descendants().iter().any(|it| site.text(it.range) == tested);
-    if !matches!(call.function_name(), "can" | "try") || !reads_it {
+    let (tested, unset) = match tested_for_null(guard) {
+        Some(tested) => (site.text(tested.range), "null"),
+        None if right.as_text() == Some("") => (site.text(left.range), "empty"),
+        None => return None,
+    };
+    let reads_it = |expr: &Expr| expr.descendants().iter().any(|it| site.text(it.range) == tested);
+    let examines_it = |expr: &Expr| match called(expr) {
+        Some(("can" | "try", _)) => reads_it(expr),
+        Some(("contains", [_, value])) => {
+            reads_it(value) && (unset == "empty" || !value.is_reference())
+        }
+        _ => false,
+    };
+    if !chain(if_unset.unwrapped(), BinaryOp::And).into_iter().any(examines_it) {
         return None;
     }
-    let summary = format!("{} is examined only when it is null", excerpt(tested));
+    let summary = format!("{} is examined only when it is {unset}", excerpt(tested));
     let title = format!("Change {} to {}", op.symbol(), meant.symbol());
-    let explanation = format!("The test for null is the wrong way round. {title}.");
+    let explanation = format!("The test for {unset} is the wrong way round. {title}.");
     let location = site.locate(operator_range(site, *op, left, right)?);
     let fix = Fix { title, ..Fix::correction(location, meant.symbol().to_owned()) };
     Some(Mistake::new(site.locate(guard.range), summary, explanation).mended_by(fix))
@@ -93,23 +106,28 @@ fn inverted_guard(site: &Site, expr: &Expr) -> Option<Mistake> {
 
 /// A condition that is `anytrue` over a loop, with a message about every element.
 fn any_for_all(rule: &Rule) -> Option<Mistake> {
-    let (site, condition) = (&rule.block.site, rule.condition()?.unwrapped());
-    let ExprKind::Call(call) = &chain(condition, BinaryOp::Or).last()?.unwrapped().kind else {
-        return None;
+    let site = &rule.block.site;
+    let ExprKind::Call(call) = &unguarded(rule.condition()?).kind else { return None };
+    let ("anytrue", [list]) = (call.function_name(), &call.arguments[..]) else { return None };
+    let list = match called(list) {
+        Some(("flatten", [nested])) => nested,
+        _ => list,
     };
-    let [list] = &call.arguments[..] else { return None };
-    let is_loop = match &list.kind {
-        ExprKind::Call(it) if it.function_name() == "flatten" => {
-            it.arguments.first().is_some_and(is_loop_over_input)
-        }
-        _ => is_loop_over_input(list),
+    let ExprKind::For(it) = &list.kind else { return None };
+    let reads_input = |expr| references(expr).iter().any(|it| it.root == "var");
+    let collection = match called(&it.collection) {
+        Some(("keys" | "values", [map])) => map,
+        _ => &it.collection,
     };
-    if call.function_name() != "anytrue" || !is_loop {
+    // Not a loop over the patterns or choices that a single value may match.
+    if !collection.is_reference() || !reads_input(collection) {
         return None;
     }
     let message = Message::of(rule);
-    let is_about_some = message.says(&["any", "least", "one", "some"]);
-    if is_about_some || !message.says(&["all", "each", "every", "valid"]) {
+    let lists_choices = message.has_phrase("be one of") && !reads_input(&it.value);
+    let is_about_some =
+        message.says(&["any", "least", "some"]) || message.says(&["one"]) && !lists_choices;
+    if is_about_some || !message.says(&["all", "each", "every", "valid"]) && !lists_choices {
         return None;
     }
     let summary = "One element that passes lets all the others through";
@@ -120,8 +138,13 @@ fn any_for_all(rule: &Rule) -> Option<Mistake> {
     Some(Mistake { harm: Harm::IfItAccepts, ..mistake })
 }
 
-/// Not one over the patterns or choices that a single value may match.
-fn is_loop_over_input(expr: &Expr) -> bool {
-    let ExprKind::For(it) = &expr.kind else { return false };
-    matches!(&it.collection.split().0.kind, ExprKind::Variable(root) if root == "var")
+/// The `b` of `a || b`, `a ? true : b` and `a ? b : true`.
+fn unguarded(condition: &Expr) -> &Expr {
+    let is_bool = |it: &Expr| matches!(it.kind, ExprKind::Bool(_));
+    match &condition.unwrapped().kind {
+        ExprKind::Binary { op: BinaryOp::Or, right, .. } => unguarded(right),
+        ExprKind::Conditional { then, otherwise, .. } if is_bool(then) => unguarded(otherwise),
+        ExprKind::Conditional { then, otherwise, .. } if is_bool(otherwise) => unguarded(then),
+        _ => condition.unwrapped(),
+    }
 }
