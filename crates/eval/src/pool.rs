@@ -1,7 +1,7 @@
 //! The one pool of threads, which works on files and their sections, roots, scenarios and probed
 //! rules alike.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Once};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -21,6 +21,20 @@ pub fn map<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<
     }
     // Items differ too much in cost to be handed out in runs.
     POOL.install(|| items.par_iter().with_max_len(1).map(&work).collect())
+}
+
+/// The result of `work`, which runs on this thread. Once it calls the function that it is given,
+/// each of `helpers` idle threads does `help` with its own number.
+pub fn with_help<T>(
+    helpers: usize,
+    help: impl Fn(usize) + Sync,
+    work: impl FnOnce(&dyn Fn()) -> T,
+) -> T {
+    let (help, asked) = (&help, Once::new());
+    POOL.in_place_scope(|scope| {
+        let start = || (0..helpers).for_each(|number| scope.spawn(move |_| help(number)));
+        work(&|| asked.call_once(start))
+    })
 }
 
 pub fn threads() -> usize {

@@ -156,6 +156,12 @@ impl StepBudget {
     }
 }
 
+impl Cost {
+    pub fn steps(self) -> usize {
+        self.steps
+    }
+}
+
 impl InputSize {
     /// What an input of this size adds to the base.
     fn steps(self) -> usize {

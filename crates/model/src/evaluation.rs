@@ -6,6 +6,7 @@ mod dependencies;
 mod dropped;
 mod expansion;
 mod frame;
+mod help;
 mod host;
 mod input;
 mod instance;
@@ -41,6 +42,7 @@ pub use self::cursor::{Binding, Cursor, Element, Environment, Iteration};
 pub use self::dependencies::Node;
 pub use self::expansion::Repetition;
 pub use self::frame::Frame;
+use self::help::Teamwork;
 pub use self::input::VariableSource;
 pub use self::instance::Instance;
 use self::instance::InstanceState;
@@ -69,6 +71,7 @@ pub struct Evaluation<'a> {
     faults: RefCell<Vec<Fault>>,
     /// Set if the results of module instances go through the memo.
     root_fingerprint: Option<Fingerprint>,
+    teamwork: Teamwork<'a>,
     /// Those of the validations in called modules, by each rule's place in memory.
     rule_fingerprints: RefCell<FxHashMap<usize, Option<Fingerprint>>>,
     /// Counts the events that keep the instances under way from being reused.
@@ -110,6 +113,7 @@ impl<'a> Evaluation<'a> {
             instances: vec![Box::new(InstanceState::root(reader, scenario, root))].into(),
             faults: RefCell::default(),
             root_fingerprint: None,
+            teamwork: Teamwork::Alone,
             rule_fingerprints: RefCell::default(),
             reuses_forbidden: Cell::new(0),
             is_cancelled: None,
@@ -122,13 +126,12 @@ impl<'a> Evaluation<'a> {
         evaluation
     }
 
-    /// Has a plan reuse each module instance that passed for the same arguments before.
-    pub fn reusing(self) -> Evaluation<'a> {
+    fn reusing(self, teamwork: Teamwork<'a>) -> Evaluation<'a> {
         let (root, scenario) = (self.root, self.scenario);
         let of_scenario =
             (&scenario.workspace, scenario.basis, scenario.is_default(), &scenario.state);
         let fingerprint = Fingerprint::of((root.fingerprint_for_children(), of_scenario));
-        Evaluation { root_fingerprint: Some(fingerprint), ..self }
+        Evaluation { root_fingerprint: Some(fingerprint), teamwork, ..self }
     }
 
     /// Has it give up once `is_cancelled` is set. What it gives from then on means nothing.

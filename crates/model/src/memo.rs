@@ -116,6 +116,11 @@ impl Reader<'_> {
         &self.snapshot.folders
     }
 
+    /// A reader of the same snapshot, whose reads this one does not depend on.
+    pub(crate) fn for_other_thread(&self) -> Reader<'_> {
+        self.snapshot.reader()
+    }
+
     /// False in a one-off check, where a result that is asked for only once is not worth keeping.
     pub fn follows_changes(&self) -> bool {
         self.snapshot.history.revision > 0
@@ -206,7 +211,7 @@ impl Reader<'_> {
             return items.iter().map(|item| work(self, item)).collect();
         }
         let on_own_reader = |item: &I| {
-            let reader = self.snapshot.reader();
+            let reader = self.for_other_thread();
             let result = work(&reader, item);
             self.parts.lock().extend(reader.parts.into_inner());
             result

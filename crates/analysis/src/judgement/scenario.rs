@@ -124,11 +124,10 @@ impl<'a> Judge<'a> {
             (steps, self.explanation_steps()),
             |_| true,
             || {
-                let may_recur = reader.follows_changes() || self.scenario_count > 2;
-                if may_recur && !self.needs_frames(scenario) {
-                    self.judge_plan(&evaluation().reusing())
-                } else {
+                if self.needs_frames(scenario) {
                     self.judge_plan(&evaluation())
+                } else {
+                    evaluation().judged_with_reuse(|it| self.judge_plan(it))
                 }
             },
         )

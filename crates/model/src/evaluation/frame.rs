@@ -230,7 +230,8 @@ impl Scope for Frame<'_> {
     }
 
     fn keeps_sections(&self) -> bool {
-        !self.is_repeated() && self.instance.keeps_sections()
+        let follows_changes = self.instance.evaluation.reader.follows_changes();
+        follows_changes && !self.is_repeated() && self.instance.may_have_sections()
     }
 }
 

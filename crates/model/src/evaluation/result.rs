@@ -78,10 +78,14 @@ impl<'e> Instance<'e> {
         (0..self.module().calls.len()).flat_map(move |call| self.children(call))
     }
 
+    /// In this order, each is judged before anything reads its outputs.
+    pub(super) fn judge_calls(self) {
+        self.module().call_order.iter().for_each(|&call| self.judge_children(call));
+    }
+
     fn judge_afresh(self) -> Arc<InstanceResult> {
         let module = self.module().clone();
-        // In this order, each is judged before anything reads its outputs.
-        module.call_order.iter().for_each(|&call| self.judge_children(call));
+        self.judge_calls();
         let mut verdicts = Vec::new();
         for verdict in self.rules().flat_map(|rule| self.all_verdicts(rule)) {
             // A failure is explained from the values of its instance, which are not kept.

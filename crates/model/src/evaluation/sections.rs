@@ -18,11 +18,9 @@ use crate::{InstanceKey, Located, Rule, Symbol};
 type KeyedRange = (Range<usize>, Fingerprint);
 
 impl<'e> Instance<'e> {
-    /// Sections pay only when there will be edits, and inside a repeated module there would be too
-    /// many: that is reused as a whole.
-    pub(super) fn keeps_sections(self) -> bool {
-        self.evaluation.reader.follows_changes()
-            && self.ancestors().filter_map(Instance::caller).all(|(_, it)| !it.is_repeated())
+    /// Inside a repeated module there would be too many sections. That is reused as a whole.
+    pub(super) fn may_have_sections(self) -> bool {
+        self.ancestors().filter_map(Instance::caller).all(|(_, it)| !it.is_repeated())
     }
 
     /// Judges each instance of a module call.
@@ -35,25 +33,43 @@ impl<'e> Instance<'e> {
         else {
             return children.iter().for_each(|child| _ = child.judge());
         };
-        for (range, key) in sections {
-            self.judge_section(&children[range], key);
+        let judge = |position: usize| {
+            let (range, key) = &sections[position];
+            self.judge_section(&children[range.clone()], *key)
+        };
+        self.evaluation.own_share(sections.len()).into_iter().for_each(|it| _ = judge(it));
+        let mut fresh = Vec::new();
+        for position in 0..sections.len() {
+            match judge(position) {
+                Some(steps) => fresh.push(steps),
+                None => fresh.clear(),
+            }
+            self.evaluation.consider_help(&fresh, sections.len() - position - 1);
         }
     }
 
-    fn judge_section(self, children: &[Instance<'e>], key: Fingerprint) {
+    /// Returns the steps that it took, if it has added the section to the memo.
+    fn judge_section(self, children: &[Instance<'e>], key: Fingerprint) -> Option<usize> {
+        let evaluation = self.evaluation;
         let judge = || children.iter().map(|child| child.judge().clone()).collect();
         // What one has computed already was read, and perhaps reported, outside of the section.
         if !children.iter().all(|child| child.state.is_new()) {
             judge();
-            return;
+            return None;
         }
         let fits = |earlier: &Arc<[Arc<InstanceResult>]>| {
             Arc::ptr_eq(&earlier[0].module, children[0].module())
         };
-        let kept = self.evaluation.recall(key, fits, || self.evaluation.if_reusable(judge));
-        for (child, result) in children.iter().zip(kept.as_deref().unwrap_or_default()) {
+        let mut fresh_steps = None;
+        let kept = evaluation.recall(key, fits, || {
+            let (results, cost) = evaluation.budget.measure(|| evaluation.if_reusable(judge));
+            fresh_steps = Some(cost.steps());
+            results
+        })?;
+        for (child, result) in children.iter().zip(kept.iter()) {
             child.state.result.get_or_init(|| child.adopt(result.clone()));
         }
+        fresh_steps
     }
 
     /// As [`Instance::verdicts`].
@@ -133,7 +149,7 @@ impl<'e> Instance<'e> {
     fn has_sections(self, owner: Symbol) -> bool {
         self.evaluation.root_fingerprint.is_some()
             && self.repetitions(owner).len() >= FEWEST_ITEMS
-            && self.keeps_sections()
+            && self.may_have_sections()
     }
 
     /// For some `work` that evaluates `exprs` in each instance of `owner`.

@@ -1,0 +1,72 @@
+//! Lets idle threads help with a scenario that has many costly module instances.
+//!
+//! An evaluation belongs to one thread, so a helper makes one of its own. It goes through the
+//! sections of each call from the other end, and the two find each other's results in the memo.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::Evaluation;
+use crate::pool;
+
+/// Each repeats all the work outside the sections, and takes as much memory again for it.
+const MOST_HELPERS: usize = 3;
+/// A few milliseconds of work. Any less is done before a helper has caught up.
+const FEWEST_STEPS_LEFT: usize = 200_000;
+/// An edit leaves fewer sections in a row to do again.
+const FEWEST_FRESH_SECTIONS: usize = 3;
+
+#[derive(Clone, Copy)]
+pub(super) enum Teamwork<'a> {
+    Alone,
+    /// It calls this for help.
+    Leader(&'a dyn Fn()),
+    Helper {
+        number: usize,
+        count: usize,
+    },
+}
+
+impl<'a> Evaluation<'a> {
+    /// The result of `work` on this evaluation of a plan, once that is judged. It reuses each module
+    /// instance that has passed for the same arguments, in this scenario or another.
+    pub fn judged_with_reuse<T>(self, work: impl FnOnce(&Evaluation) -> T) -> T {
+        let Evaluation { reader, root, scenario, base_steps, .. } = self;
+        let (count, is_done) = ((pool::threads() - 1).min(MOST_HELPERS), AtomicBool::new(false));
+        let help = |number| {
+            if is_done.load(Ordering::Relaxed) {
+                return;
+            }
+            let reader = reader.for_other_thread();
+            let own = Evaluation::with_steps(&reader, root, scenario, base_steps).until(&is_done);
+            own.reusing(Teamwork::Helper { number, count }).root_instance().judge_calls();
+        };
+        pool::with_help(count, help, |ask_for_help| {
+            let evaluation = self.reusing(Teamwork::Leader(ask_for_help));
+            evaluation.result();
+            is_done.store(true, Ordering::Relaxed);
+            work(&evaluation)
+        })
+    }
+
+    /// The positions among `sections` that it does before it goes through them all in order.
+    pub(super) fn own_share(&self, sections: usize) -> Vec<usize> {
+        match self.teamwork {
+            Teamwork::Helper { number, count } => {
+                (0..sections).rev().skip(number).step_by(count).collect()
+            }
+            Teamwork::Alone | Teamwork::Leader(_) => Vec::new(),
+        }
+    }
+
+    /// `fresh` has the steps of each section that it has just had to compute, in a row.
+    pub(super) fn consider_help(&self, fresh: &[usize], sections_left: usize) {
+        let Teamwork::Leader(ask_for_help) = self.teamwork else { return };
+        if fresh.len() < FEWEST_FRESH_SECTIONS || self.has_run_away() {
+            return;
+        }
+        let steps_each = fresh.iter().sum::<usize>() / fresh.len();
+        if steps_each * sections_left >= FEWEST_STEPS_LEFT {
+            ask_for_help();
+        }
+    }
+}
