@@ -14,7 +14,7 @@ pub(crate) struct Shape {
     pub(crate) write: fn(usize) -> Folder,
 }
 
-pub(crate) const SHAPES: [Shape; 11] = [
+pub(crate) const SHAPES: [Shape; 13] = [
     many_files("roots", 2000, "stacks/s0/main.tf", roots),
     many_files("environments", 60, "envs/e0.tfvars", environments),
     many_files("tenants", 300, "envs/e0.tfvars", tenants),
@@ -25,6 +25,8 @@ pub(crate) const SHAPES: [Shape; 11] = [
     one_file("references", 5000, "services.json", references),
     one_file("joins", 2000, "services.yaml", joins),
     one_file("catalogue", 2000, "services.yaml", catalogue),
+    one_file("chained", 3000, "services.yaml", chained),
+    one_file("flattened", 3000, "services.yaml", flattened),
     one_file("inventory", 40_000, "terraform.tfvars", inventory),
 ];
 
@@ -42,6 +44,7 @@ const BACKEND: &str = "terraform {\n  backend \"local\" {}\n}\n";
 const ITEM: &str =
     "object({ name = string, port = number, cidr = string, tags = optional(map(string), {}) })";
 const FROM_YAML: &str = r#"yamldecode(file("services.yaml"))"#;
+const LISTED: &str = r#"yamldecode(file("services.yaml")).services"#;
 
 /// Each root calls the same module.
 fn roots(size: usize) -> Folder {
@@ -171,6 +174,28 @@ fn catalogue(size: usize) -> Folder {
     folder
 }
 
+/// A list under one key feeds a module, whose outputs feed another.
+fn chained(size: usize) -> Folder {
+    let folder = with_listed_services(size);
+    let output = "output \"name\" {\n  value = var.name\n}\n";
+    folder.write("service/main.tf", &(service() + output));
+    let by_name = r#"{ for it in local.services : it.name => merge({ tier = "gold" }, it) }"#;
+    let second = "module \"dns\" {\n  source = \"./service\"\n  for_each = module.service\n  \
+        name = module.service[each.key].name\n  port = 5353\n}\n";
+    folder.write("main.tf", &(root_with(LISTED) + &call_for_each(by_name, "") + second));
+    folder
+}
+
+/// Nested loops make one instance for each port of each service.
+fn flattened(size: usize) -> Folder {
+    let folder = with_listed_services(size);
+    let listeners = r#"flatten([for it in local.listed : [for at, port in [it.port, 8443] : { key = "${it.name}-${at}", port = port }]])"#;
+    let locals = format!("locals {{\n  listed = {LISTED}\n  listeners = {listeners}\n}}\n");
+    let root = root_with("{ for it in local.listeners : it.key => it }");
+    folder.write("main.tf", &(root + &locals + &check_for_each("each.value.port > 1024")));
+    folder
+}
+
 /// One var file has all the services in one list.
 fn inventory(size: usize) -> Folder {
     let folder = repository();
@@ -234,6 +259,13 @@ fn repository() -> Folder {
 fn with_service() -> Folder {
     let folder = repository();
     folder.write("service/main.tf", &service());
+    folder
+}
+
+fn with_listed_services(size: usize) -> Folder {
+    let list: String = items(size).map(|it| format!("  -\n{}", it.yaml("    "))).collect();
+    let folder = repository();
+    folder.write("services.yaml", &format!("services:\n{list}"));
     folder
 }
 

@@ -3,8 +3,8 @@
 mod kept;
 mod selection;
 
-use std::collections::BTreeMap;
-
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use tfcond_syntax::{Expr, For};
 use tfcond_value::{Marks, Type, Value};
@@ -17,7 +17,9 @@ use crate::evaluator::{Evaluator, is_opaque, require, unknown_like};
 #[derive(Default)]
 struct Collected {
     elements: Vec<Value>,
-    groups: BTreeMap<SmolStr, Vec<Value>>,
+    entries: Vec<(SmolStr, Value)>,
+    /// Those of the entries, where each may come only once.
+    keys: FxHashSet<SmolStr>,
     size: usize,
     marks: Marks,
     /// Set once a filter or a key is not known, and with it the shape of the result.
@@ -124,9 +126,8 @@ impl<'e> Evaluator<'e, '_> {
         let Some(name) = key.as_smol_str() else { return };
         let value = collected.error.recover(self.evaluate(&it.value));
         collected.size += key.size() + value.size();
-        let group = collected.groups.entry(name.clone()).or_default();
-        if it.groups || group.is_empty() {
-            return group.push(value);
+        if it.groups || collected.keys.insert(name.clone()) {
+            return collected.entries.push((name.clone(), value));
         }
         let detail = format!(
             "Two elements give the key {}. To collect their values in a list, put ... after the value.",
@@ -155,9 +156,11 @@ impl Collected {
         let result = match self.unknown {
             Some(unknown) => unknown,
             None if it.key.is_none() => Value::tuple(self.elements),
-            None => Value::object(self.groups.into_iter().filter_map(|(key, mut group)| {
-                Some((key, if it.groups { Value::tuple(group) } else { group.pop()? }))
-            })),
+            None if it.groups => {
+                let groups = self.entries.into_iter().into_group_map();
+                Value::object(groups.into_iter().map(|(key, group)| (key, Value::tuple(group))))
+            }
+            None => Value::object(self.entries),
         };
         self.error.finish(result.with_marks(self.marks))
     }

@@ -56,6 +56,11 @@ pub trait NestedScope {
     fn template(&self) -> Option<EnclosingTemplate> {
         self.outer().enclosing_template()
     }
+
+    /// Whether every name means what it does in the outer scope.
+    fn is_transparent(&self) -> bool {
+        false
+    }
 }
 
 impl<T: NestedScope> Scope for T {
@@ -82,6 +87,10 @@ impl<T: NestedScope> Scope for T {
 
     fn enclosing_template(&self) -> Option<EnclosingTemplate> {
         self.template()
+    }
+
+    fn keeps_sections(&self) -> bool {
+        self.is_transparent() && self.outer().keeps_sections()
     }
 }
 

@@ -136,6 +136,15 @@ impl Value {
         }
     }
 
+    /// Whether it is a collection that something else holds too.
+    pub(crate) fn is_shared_collection(&self) -> bool {
+        match self.data() {
+            Data::List(it) | Data::Set(it) | Data::Tuple(it) => Arc::strong_count(&it.0) > 1,
+            Data::Map(it) | Data::Object(it) => Arc::strong_count(&it.0) > 1,
+            _ => false,
+        }
+    }
+
     /// The same collection with each direct part replaced by a value of the same type.
     pub fn map_values(&self, mut replace: impl FnMut(&Value) -> Value) -> Value {
         let element = || self.element_type();

@@ -7,7 +7,7 @@ use std::mem::discriminant;
 use smol_str::SmolStr;
 
 use crate::derived::SMALLEST_KEPT;
-use crate::{ConversionError, Data, Exact, MANY_PARTS, Type, Value, convert, unify};
+use crate::{ConversionError, Data, Exact, Fingerprint, MANY_PARTS, Type, Value, convert, unify};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Constraint {
@@ -36,8 +36,41 @@ impl Constraint {
 
     /// Fills in the defaults, then converts.
     pub fn convert(&self, value: &Value) -> Result<Value, ConversionError> {
-        let compute = || convert(&self.apply_defaults(value), &self.ty);
+        let compute = || match self.with_elements_converted(value) {
+            Some(value) => convert(&value, &self.ty),
+            None => convert(&self.apply_defaults(value), &self.ty),
+        };
         if value.size() < SMALLEST_KEPT { compute() } else { value.derived_value(self, compute) }
+    }
+
+    /// After an edit, a long tuple or object is a new one with nearly all its old elements, each of
+    /// which has kept its conversion. `None` unless the elements can be converted one by one.
+    fn with_elements_converted(&self, value: &Value) -> Option<Value> {
+        let ((Data::Tuple(_), Type::List(ty) | Type::Set(ty)) | (Data::Object(_), Type::Map(ty))) =
+            (value.data(), &self.ty)
+        else {
+            return None;
+        };
+        let has_lasting_elements =
+            value.values().len() >= MANY_PARTS && value.values().all(Value::is_shared_collection);
+        if !has_lasting_elements || ty.has_dynamic() {
+            return None;
+        }
+        let defaults = match &self.defaults {
+            Defaults::None => Defaults::None,
+            Defaults::Collection(element) => (**element).clone(),
+            Defaults::Tuple(_) | Defaults::Object { .. } => return None,
+        };
+        let element = Constraint { ty: (**ty).clone(), defaults };
+        let question = Fingerprint::of(&element);
+        let mut is_valid = true;
+        let converted = value.map_values(|part| {
+            let compute = || convert(&element.apply_defaults(part), &element.ty);
+            let converted = part.derived_value(question, compute);
+            is_valid &= converted.is_ok();
+            converted.unwrap_or(Value::NULL)
+        });
+        is_valid.then_some(converted)
     }
 
     /// Fills in attributes that are absent or null. A value of the wrong shape is left for
@@ -92,7 +125,23 @@ impl Defaults {
         filled
     }
 
+    fn may_change(&self, value: &Value) -> bool {
+        if matches!(self, Defaults::None) {
+            return false;
+        }
+        let Some(entries) = value.as_entries() else {
+            let mut elements = value.values().enumerate();
+            return elements.any(|(index, element)| self.inside_index(index).may_change(element));
+        };
+        let may_be_unset = |name| entries.get(name).is_none_or(|given| !given.is_not_null());
+        self.values().iter().any(|(name, _)| may_be_unset(name))
+            || entries.iter().any(|(key, given)| self.inside_key(key).may_change(given))
+    }
+
     fn fill_in(&self, value: &Value) -> Value {
+        if !self.may_change(value) {
+            return value.clone();
+        }
         let filled = if let Some(elements) = value.as_elements() {
             let filled = elements.iter().enumerate();
             Value::tuple(filled.map(|(index, element)| self.inside_index(index).apply(element)))

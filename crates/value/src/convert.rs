@@ -71,9 +71,27 @@ fn is_shareable(value: &Value, to: &Type) -> bool {
                 || value.ty().element() == Some(&element.without_optional())
         }
         (Data::Tuple(_), Type::Tuple(_)) | (Data::Object(_), Type::Object(_)) => {
-            value.ty() == to.without_optional()
+            has_type(value, to)
         }
         _ => false,
+    }
+}
+
+/// Working out the type of a tuple or object would take as long as converting it.
+fn has_type(value: &Value, ty: &Type) -> bool {
+    match (value.data(), ty) {
+        (Data::Tuple(elements), Type::Tuple(wanted)) => {
+            elements.len() == wanted.len()
+                && elements.iter().zip(wanted.iter()).all(|(it, ty)| has_type(it, ty))
+        }
+        (Data::Object(entries), Type::Object(wanted)) => {
+            let mut pairs = entries.iter().zip(wanted.iter());
+            entries.len() == wanted.len()
+                && pairs
+                    .all(|((name, it), wanted)| *name == wanted.name && has_type(it, &wanted.ty))
+        }
+        (Data::Tuple(_) | Data::Object(_), _) => false,
+        _ => value.ty() == ty.without_optional(),
     }
 }
 

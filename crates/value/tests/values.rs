@@ -1,7 +1,10 @@
 //! Conversion and rendering. The evaluator's tests cover what expressions can reach.
 
 use expect_test::expect;
-use tfcond_value::{Cause, Marks, PathStep, Reason, Type, Value, convert, is_convertible, unify};
+use tfcond_value::{
+    AttributeType, Cause, Constraint, Defaults, Marks, PathStep, Reason, Type, Value, convert,
+    is_convertible, unify,
+};
 
 fn random_value(random: &mut fastrand::Rng, depth: u32) -> Value {
     let count = random.usize(..3);
@@ -128,4 +131,32 @@ fn json() {
             .to_json(),
         None
     );
+}
+
+#[test]
+fn a_long_collection_converts_alike_whether_or_not_its_elements_are_shared() {
+    let attribute = |name: &str, ty, optional| AttributeType { name: name.into(), ty, optional };
+    let element = Type::object_with_optional(vec![
+        attribute("port", Type::Number, false),
+        attribute("tier", Type::String, true),
+    ]);
+    let of_element =
+        Defaults::Object { values: vec![("tier".into(), "gold".into())], nested: Vec::new() };
+    let defaults = Defaults::Collection(Box::new(of_element));
+    let services = |last: &str| {
+        let ports = (0..40).map(|port| Value::from(port.to_string())).chain([last.into()]);
+        let secret = Value::from("x").with_marks(Marks::SENSITIVE);
+        Vec::from_iter(ports.map(|port| Value::object([("port", port), ("more", secret.clone())])))
+    };
+    for ty in [Type::list(element.clone()), Type::set(element.clone()), Type::map(element)] {
+        let constraint = Constraint { ty, defaults: defaults.clone() };
+        for last in ["80", "eighty"] {
+            let shared = services(last);
+            let alone = constraint.convert(&Value::tuple(services(last)));
+            assert_eq!(alone.is_ok(), last == "80" && !matches!(constraint.ty, Type::Map(_)));
+            for _ in 0..2 {
+                assert_eq!(constraint.convert(&Value::tuple(shared.clone())), alone);
+            }
+        }
+    }
 }

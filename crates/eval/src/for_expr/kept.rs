@@ -1,7 +1,7 @@
 //! Takes the rounds of a long `for` that an edit has left alone from the host.
 
 use itertools::Itertools;
-use tfcond_syntax::{For, Step, TextRange};
+use tfcond_syntax::{Expr, ExprKind, For, Step, TextRange};
 use tfcond_value::{Exact, MANY_PARTS, Marks, Value};
 
 use super::Collected;
@@ -18,7 +18,7 @@ impl<'e> Evaluator<'e, '_> {
             || !collection.marks().is_empty()
             || !is_outermost
             || it.groups
-            || !calls_function(it)
+            || !builds_values(it)
             || !scope.keeps_sections()
         {
             return None;
@@ -75,11 +75,15 @@ impl<'e> Evaluator<'e, '_> {
     }
 }
 
-/// A round that calls none is evaluated about as quickly as its element is hashed.
-fn calls_function(it: &For) -> bool {
-    let mut calls = false;
-    it.body().for_each(|part| part.for_each_call(&mut |_| calls = true));
-    calls
+/// A round that only picks and compares is evaluated about as quickly as its element is hashed.
+fn builds_values(it: &For) -> bool {
+    let mut parts = it.body().flat_map(Expr::descendants);
+    parts.any(|part| {
+        matches!(
+            part.kind,
+            ExprKind::Call(_) | ExprKind::For(_) | ExprKind::Object(_) | ExprKind::Template(_)
+        )
+    })
 }
 
 /// What one round sees.

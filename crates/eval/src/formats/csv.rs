@@ -3,10 +3,15 @@
 use itertools::Itertools;
 use tfcond_value::{Type, Value, normalize};
 
-use super::document::DecodeError;
+use super::document::{DecodeError, Decoded};
+use crate::cached;
 
 /// A list with an object for each row below the header.
 pub(crate) fn decode(text: &str) -> Result<Value, DecodeError> {
+    cached(("csv", text), || rows(text), |_| Decoded::estimated_bytes(text))
+}
+
+fn rows(text: &str) -> Result<Value, DecodeError> {
     let body = text.strip_suffix('\r').unwrap_or(text);
     let mut reader = CsvReader { length: body.len(), rest: body };
     let header = reader.row()?.ok_or(reader.error("there is no header line"))?;

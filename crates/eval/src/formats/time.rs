@@ -45,7 +45,7 @@ impl Timestamp {
             (strictness == Strictness::Rfc3339, strictness == Strictness::Yaml);
         let shortest = if is_yaml { 1 } else { 2 };
         let mut scanner = TimeScanner(text);
-        let mut time = Timestamp { year: scanner.field("", 4, 4)?, ..Timestamp::UNIX_EPOCH };
+        let mut time = Timestamp { year: scanner.number(4, 4)?, ..Timestamp::UNIX_EPOCH };
         time.month = scanner.field("-", shortest, 2).filter(|it| (1..=12).contains(it))?;
         let days = 1..=days_in_month(time.year, time.month);
         time.day = scanner.field("-", shortest, 2).filter(|it| days.contains(it))?;
@@ -56,7 +56,7 @@ impl Timestamp {
         if !has_zone && (!is_yaml || scanner.run(|it| it == ' ').is_empty()) {
             return None;
         }
-        time.hour = scanner.field("", if is_strict { 2 } else { 1 }, 2).filter(|&it| it < 24)?;
+        time.hour = scanner.number(if is_strict { 2 } else { 1 }, 2).filter(|&it| it < 24)?;
         time.minute = scanner.field(":", shortest, 2).filter(|&it| it < 60)?;
         time.second = scanner.field(":", shortest, 2).filter(|&it| it < 60)?;
         if scanner.eat(".") || !is_strict && scanner.eat(",") {
@@ -174,6 +174,10 @@ struct TimeScanner<'a>(&'a str);
 impl<'a> TimeScanner<'a> {
     fn field(&mut self, before: &str, shortest: usize, longest: usize) -> Option<i64> {
         self.0 = self.0.strip_prefix(before)?;
+        self.number(shortest, longest)
+    }
+
+    fn number(&mut self, shortest: usize, longest: usize) -> Option<i64> {
         let digits = self.digits();
         if !(shortest..=longest).contains(&digits.len()) {
             return None;

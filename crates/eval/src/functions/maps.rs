@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
-use tfcond_value::{Cause, Data, Marks, Reason, Type, Value, convert};
+use tfcond_value::{Cause, Data, MANY_PARTS, Marks, Reason, Type, Value, convert};
 
 use super::{Arguments, CallError, CallResult, declare};
 use crate::access::{attribute, describe_missing};
@@ -34,15 +34,21 @@ const MAP: &str = "a map or object";
 
 fn keys(arguments: &Arguments<'_>) -> CallResult {
     let map = &arguments[0];
-    let names = map.as_entries().into_iter().flat_map(|it| it.keys()).cloned().map(Value::from);
-    let keys = match (map.data(), map.as_unknown().map(|it| &it.ty)) {
-        (Data::Map(_), _) => Value::list(Type::String, names),
-        (Data::Object(_), _) => Value::tuple(names),
-        (_, Some(Type::Map(_))) => unknown_like(map, Type::list(Type::String)),
-        (_, Some(Type::Object(it))) => Value::tuple(it.iter().map(|it| it.name.clone().into())),
-        _ => return Err(arguments.mismatch(0, MAP)),
+    let keys = match map.as_unknown().map(|it| &it.ty) {
+        // The index that `contains` makes of a long list is kept with that list.
+        None if map.values().len() >= MANY_PARTS => map.derived("keys", || known_keys(map)),
+        None => known_keys(map),
+        Some(Type::Map(_)) => Some(unknown_like(map, Type::list(Type::String))),
+        Some(Type::Object(it)) => Some(Value::tuple(it.iter().map(|it| it.name.clone().into()))),
+        Some(_) => None,
     };
-    Ok(keys.with_marks(map.marks()))
+    Ok(keys.ok_or_else(|| arguments.mismatch(0, MAP))?.with_marks(map.marks()))
+}
+
+fn known_keys(map: &Value) -> Option<Value> {
+    let names = map.as_entries()?.keys().cloned().map(Value::from);
+    let is_map = matches!(map.data(), Data::Map(_));
+    Some(if is_map { Value::list(Type::String, names) } else { Value::tuple(names) })
 }
 
 fn lookup(arguments: &Arguments<'_>) -> CallResult {

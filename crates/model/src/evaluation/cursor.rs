@@ -68,6 +68,9 @@ impl<'e, N: Namespace<'e>> Cursor<'e, N> {
     }
 
     pub fn value(&self) -> Result<Value, Error> {
+        if let Some(value) = self.environment.frame.computed(self.expr) {
+            return Ok(value);
+        }
         let result = if self.environment.sees_module {
             evaluate(self.expr, &self.environment)
         } else {
@@ -278,5 +281,9 @@ impl<'e, N: Namespace<'e>> NestedScope for Environment<'e, N> {
             Some(binding) => Ok((binding.value.clone(), 0)),
             None => self.frame.resolve(root, steps, range),
         }
+    }
+
+    fn is_transparent(&self) -> bool {
+        self.innermost.is_none()
     }
 }

@@ -201,6 +201,10 @@ impl<'e> Instance<'e> {
         })
     }
 
+    pub(super) fn computed_local(self, index: usize) -> Option<&'e Value> {
+        self.state.locals[index].value.get()
+    }
+
     /// Computes even what no rule reads, since an error there fails the plan too. The arguments
     /// of a provider's resource are left to the provider, except in a test.
     pub(super) fn evaluate_all(self) {

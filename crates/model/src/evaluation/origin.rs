@@ -71,6 +71,11 @@ pub trait Namespace<'e>: Scope + Copy + 'e {
         None
     }
 
+    /// The value of `expr`, if the evaluation has kept it.
+    fn computed(self, _: &Expr) -> Option<Value> {
+        None
+    }
+
     fn document(self, path: &str, format: Format) -> Option<Document>;
 
     /// Marks what is written in `expr` and ends up in a secret.

@@ -80,6 +80,15 @@ impl<'e> Namespace<'e> for Frame<'e> {
         tracer.definition(&target, tracer.cursor.environment.frame)
     }
 
+    fn computed(self, expr: &Expr) -> Option<Value> {
+        let Symbol::Local(index) = self.owner else { return None };
+        if !std::ptr::eq(expr, &self.instance.module().locals[index].value) {
+            return None;
+        }
+        // An unknown may stand for an error.
+        self.instance.computed_local(index).filter(|value| value.is_known()).cloned()
+    }
+
     fn document(self, path: &str, format: Format) -> Option<Document> {
         self.instance.evaluation.document(path, format)
     }
@@ -138,10 +147,12 @@ impl<'e> Tracer<'e> {
                     return None;
                 };
                 let for_each = Cursor::attribute(attribute, instance.frame(frame.owner));
-                let is_set = for_each.value().ok()?.as_entries().is_none();
+                let value = frame.repetition?.value.as_ref()?;
+                let is_set =
+                    value.as_str() == Some(name) && for_each.value().ok()?.as_entries().is_none();
                 self.wants_key |= !is_set && *target == Target::EachKey;
                 self.path.push_front(if is_set {
-                    PathStep::Member(frame.repetition?.value.clone()?)
+                    PathStep::Member(value.clone())
                 } else {
                     PathStep::Key(name.clone())
                 });
