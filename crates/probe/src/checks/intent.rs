@@ -1,6 +1,7 @@
 //! Rules that do not do what their author evidently meant. The evidence is the message, the
 //! declaration of the variable or the form of the rule, and a witness shows the difference.
 
+mod blanks;
 mod characters;
 mod choices;
 mod comparisons;
@@ -56,6 +57,7 @@ fn by_trials(sandbox: &mut Sandbox, message: &Message) -> Option<Diagnostic> {
         neighbours::check,
         implication::check,
         unset::check,
+        blanks::check,
         relations::check,
         quotas::check,
         patterns::check,

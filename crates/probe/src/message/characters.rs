@@ -146,8 +146,9 @@ impl Message {
                 || it.is("be") && self.says(&["alphanumeric"])
         };
         let start_in = |sentence: &[Token]| {
-            let is_offer = |(modal, verb): (&Token, &Token)| {
-                modal.is_any(&["can", "may"]) && verb.is_any(&["contain", "include"])
+            let is_offer = |(first, second): (&Token, &Token)| {
+                first.is_any(&["can", "may"]) && second.is_any(&["contain", "include"])
+                    || first.is_any(&["allowed", "valid", "permitted"]) && second.is("characters")
             };
             let offer = || sentence.iter().tuple_windows().position(is_offer);
             sentence.iter().position(is_complete).or_else(offer)
@@ -206,6 +207,7 @@ fn kinds(token: &Token) -> Option<&str> {
         "a-z" => return Some("a"),
         "A-Z" => return Some("A"),
         "0-9" => return Some("1"),
+        "_" => return Some("_"),
         _ => {}
     }
     NAMES.iter().find(|(stem, _)| token.has_stem(stem)).map(|(_, kinds)| *kinds)

@@ -182,3 +182,10 @@ fn a_needless_test_for_null_refuses_nothing() {
     let rule = r#"lookup(var.x, "on", null) == null || lookup(var.x, "on", false) == false || var.x.key != null"#;
     assert_eq!(codes(declaration, rule, "No."), []);
 }
+
+#[test]
+fn a_choice_may_pass_only_with_another_value() {
+    let declaration = "type = object({ kind = string, id = string, ids = list(string) })";
+    let rule = r#"length(var.x.ids) == 0 && contains(["a", "b"], var.x.kind) || var.x.id == null && contains(["c", "d"], var.x.kind)"#;
+    assert_eq!(codes(declaration, rule, "The id should be null for kinds: 'c', 'd'."), []);
+}

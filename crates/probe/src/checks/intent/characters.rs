@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tfcond_model::{Caveat, Code, Diagnostic};
 
-use super::{Finding, shown};
+use super::{Finding, description_of_value, shown};
 use crate::message::Message;
 use crate::message::characters::{Affixes, End, EndClaim};
 use crate::parts::Test;
@@ -13,7 +13,29 @@ use crate::trials::{Bench, Trials, Witness};
 const MOST_PLACES: usize = 40;
 
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
-    Some(missing_affix(bench, message).or_else(|| in_pattern(bench, message))?.report(bench))
+    let finding = missing_affix(bench, message)
+        .or_else(|| in_pattern(bench, message))
+        .or_else(|| in_description(bench))?;
+    Some(finding.report(bench))
+}
+
+fn in_description<'m>(bench: &mut Bench<'_, 'm>) -> Option<Finding<'m>> {
+    let alphabet = description_of_value(bench)?.alphabet()?;
+    let part = *bench.leaves().first()?;
+    let (test, _) = part.patterns().next()?;
+    let mut trials = bench.trials(part);
+    let passing = trials.passing()?.as_str()?.chars().collect_vec();
+    let (summary, witness) =
+        refused_character(&mut trials, &passing, &alphabet.allowed, "description")?;
+    Some(Finding {
+        code: Code::ConditionContradictsMessage,
+        at: test.expr,
+        summary,
+        witness,
+        advice: "Make the pattern and the description allow the same characters.".into(),
+        fix: None,
+        caveat: Some(Caveat::MayBeMeant),
+    })
 }
 
 fn missing_affix<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {
@@ -70,7 +92,7 @@ fn in_pattern<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Findin
     let plain = ends
         .iter()
         .find_map(|claim| wrong_end(&mut trials, &passing, claim))
-        .or_else(|| refused_character(&mut trials, &passing, &alphabet.allowed))
+        .or_else(|| refused_character(&mut trials, &passing, &alphabet.allowed, "message"))
         .or_else(|| {
             accepted_character(&mut trials, &passing, &alphabet.forbidden.replace('A', ""))
         });
@@ -82,7 +104,7 @@ fn in_pattern<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Findin
     // Messages are often loose about case.
     let capital = if alphabet.forbidden.contains('A') { "A" } else { "" };
     let (summary, witness) = plain
-        .or_else(|| refused_character(&mut trials, &passing, alphabet.implied))
+        .or_else(|| refused_character(&mut trials, &passing, alphabet.implied, "message"))
         .or_else(|| accepted_character(&mut trials, &passing, capital))?;
     Some(Finding {
         code: Code::ConditionContradictsMessage,
@@ -123,6 +145,7 @@ fn refused_character(
     trials: &mut Trials,
     passing: &[char],
     allowed: &str,
+    author: &str,
 ) -> Option<(String, Witness)> {
     let places = || (0..passing.len().min(MOST_PLACES)).rev();
     for it in allowed.chars() {
@@ -131,7 +154,7 @@ fn refused_character(
         if passing.len() >= 3
             && let Some(refusals) = refusals.collect::<Option<Vec<_>>>()
         {
-            let summary = format!("The message allows {}, but the rule refuses it", name(it));
+            let summary = format!("The {author} allows {}, but the rule refuses it", name(it));
             return Some((summary, refusals.into_iter().nth(1)?));
         }
     }

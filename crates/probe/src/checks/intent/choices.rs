@@ -140,12 +140,15 @@ fn listed_but_refused<'m>(
     // A list of what is forbidden has the rule's constants too.
     let is_forbidden = |item: &str| choices.iter().any(|it| it == item);
     let is_reversed = refused.iter().any(|(item, ..)| is_forbidden(item));
-    if is_reversed && !(list.is_demanded && list.items.len() > 1) {
+    let is_plain = list.is_demanded && list.items.len() > 1 && bench.leaves().len() == 1;
+    if is_reversed && !is_plain {
         return None;
     }
     let (item, value, witness) = refused.into_iter().next()?;
     let unlisted = choices.iter().map(String::as_str).filter(|it| !list.items.contains(it));
-    let (advice, fix) = match closest_name(item, unlisted) {
+    // One number is no misspelling of another.
+    let near = closest_name(item, unlisted).filter(|_| item.contains(char::is_alphabetic));
+    let (advice, fix) = match near {
         _ if is_forbidden(item) => (
             "The rule has this very value, so its test is reversed or changes the case.".into(),
             None,

@@ -443,6 +443,7 @@ fn a_description_is_held_against_the_rule() {
     let duration = r#"can(regex("^[0-9]+[hm]$", var.x))"#;
     assert_eq!(count("A duration, e.g. '3h', '1h30m'.", duration), 1);
     assert_eq!(count("It gets a suffix, e.g. '-old'.", duration), 0);
+    assert_eq!(count("It can contain letters and hyphens.", r#"can(regex("^[a-z]+$", var.x))"#), 1);
     assert_eq!(count("Must be at most 9 characters.", "length(var.x) <= 5"), 1);
     assert_eq!(count("Must be at most 5 characters.", "length(var.x) <= 9"), 0);
 }

@@ -3,16 +3,15 @@
 use std::iter::successors;
 
 use itertools::Itertools;
-use tfcond_model::{Caveat, Code, Diagnostic, Edit, Fix, Rule, Status};
-use tfcond_syntax::{BinaryOp, Expr, ExprKind, TextRange};
+use tfcond_model::{Caveat, Code, Diagnostic, Edit, Fix, Status};
+use tfcond_syntax::{BinaryOp, ExprKind, TextRange};
 use tfcond_value::{Type, Value};
 
 use super::{Finding, edit, fix, shown, source};
-use crate::context::tested_for_null;
 use crate::input_tree::is_blank;
 use crate::message::Message;
-use crate::parts::{Measure, Part, Place, Test, Use};
-use crate::trials::{Bench, Given, measuring};
+use crate::parts::{Part, Place, Test, Use};
+use crate::trials::{Bench, Given};
 
 /// With these, a message asks for a value on purpose.
 const DEMANDS: &[&str] = &[
@@ -33,15 +32,9 @@ const DEMANDS: &[&str] = &[
 
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
     let finding = bench.parts().find_map(|part| {
-        wrong_test(bench, part, message)
-            .or_else(|| refused_default(bench, part, message))
-            .or_else(|| refused_offer(bench, part, message))
+        wrong_test(bench, part, message).or_else(|| refused_default(bench, part, message))
     });
-    let finding = finding
-        .or_else(|| refused_holder(bench, message))
-        .or_else(|| refused_null(bench, message))
-        .or_else(|| accepted_blank(bench, message));
-    Some(finding?.report(bench))
+    Some(finding.or_else(|| refused_holder(bench, message))?.report(bench))
 }
 
 /// A test for null where the default is empty, or the reverse.
@@ -70,6 +63,7 @@ fn wrong_test<'m>(
     if witness.is_none()
         && is_demand
         && !message.says_stem(&["null", "non-null", "empty", "non-empty"])
+        && !message.asks_only_for_a_type()
     {
         witness = bench.changed_by(&edits, Status::Pass, &left_out);
     }
@@ -175,46 +169,8 @@ fn refused_holder<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Fi
     })
 }
 
-/// A test of the value's form, where the description or another rule provides for null.
-fn refused_null<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {
-    let (slice, part) = (bench.slice, only_form(bench, message)?);
-    let variable = slice.variable(part.place.variable);
-    let whole = Place { variable: part.place.variable, path: Vec::new() };
-    let own = format!("var.{}", variable.name);
-    let tests_for_null = |rule: &&Rule| {
-        let mut tested =
-            rule.condition().into_iter().flat_map(Expr::descendants).filter_map(tested_for_null);
-        tested.any(|it| rule.block.site.text(it.range) == own)
-    };
-    let rules = slice.context.rules_of(slice.rule.owner).iter().copied();
-    let providers = rules.filter(tests_for_null).collect_vec();
-    let is_described = Message::describing(variable).gives_null_a_meaning();
-    let is_provided_for = is_described || !providers.is_empty();
-    if !is_provided_for || !variable.is_nullable || tests_for_null(&slice.rule) {
-        return None;
-    }
-    let witness =
-        bench.always(&[Given { place: whole, value: Some(Value::NULL) }], Status::Fail)?;
-    if providers.iter().any(|it| bench.is_stopped_by(it, &witness)) {
-        return None;
-    }
-    let author = if is_described { "The description" } else { "Another rule" };
-    Some(Finding {
-        code: Code::WrongUnsetTest,
-        at: part.uses[0].expr,
-        summary: format!(
-            "{author} provides for a null {}, but this rule refuses it",
-            variable.name
-        ),
-        witness,
-        advice: format!("Let it pass, as in {own} == null ? true : …"),
-        fix: None,
-        caveat: (!is_described).then_some(Caveat::MayBeMeant),
-    })
-}
-
 /// The part of the validated variable whose form is all that the rule asks about.
-fn only_form<'b, 'm>(bench: &Bench<'b, 'm>, message: &Message) -> Option<&'b Part<'m>> {
+pub(super) fn only_form<'b, 'm>(bench: &Bench<'b, 'm>, message: &Message) -> Option<&'b Part<'m>> {
     let part = bench.leaves().into_iter().exactly_one().ok()?;
     let is_form = part.is_validated(bench.slice) && is_test_of_form(part);
     (is_form && !is_demanded(bench, part, message)).then_some(part)
@@ -248,66 +204,6 @@ fn is_test_of_form(part: &Part) -> bool {
             Test::OneOf(values) => values.len() > 1 || part.choices().count() > 1,
             _ => !test.is_for_presence(),
         })
-}
-
-/// "A CIDR or null", where null is refused.
-fn refused_offer<'m>(
-    bench: &mut Bench<'_, 'm>,
-    part: &Part<'m>,
-    message: &Message,
-) -> Option<Finding<'m>> {
-    // "Empty or FromImage" names two choices.
-    let is_choice = |word: &str| {
-        part.choices().filter_map(Value::as_str).any(|it| it.eq_ignore_ascii_case(word))
-    };
-    let offers = |word| message.offers(word) && !is_choice(word);
-    let blank = match part.ty {
-        _ if offers("null") => Value::NULL,
-        Type::String if offers("empty") && !part.default.as_ref().is_some_and(Value::is_null) => {
-            "".into()
-        }
-        _ => return None,
-    };
-    if bench.leaves().into_iter().exactly_one().ok()?.place != part.place {
-        return None;
-    }
-    Some(Finding {
-        code: Code::ConditionContradictsMessage,
-        at: part.uses[0].expr,
-        summary: format!("The message allows {}, but the rule refuses it", shown(&blank)),
-        witness: bench.trials(part).refused(Some(&blank))?,
-        advice: "Let it pass, or take it out of the message.".into(),
-        fix: None,
-        caveat: None,
-    })
-}
-
-/// "Must not be empty", where only null is kept out.
-fn accepted_blank<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Finding<'m>> {
-    let part = bench.leaves().into_iter().exactly_one().ok()?;
-    let blank = measuring(part, Measure::Length, 0)?;
-    let is_tested = part.tests().any(Test::is_for_empty);
-    // Where empty is the default, a test for it is a guard.
-    if !message.forbids_empty() || is_tested && part.default.as_ref().is_some_and(is_blank) {
-        return None;
-    }
-    let is_about_elements = part.is_collection() && !part.tests().all(Test::is_for_presence);
-    if is_about_elements {
-        return None;
-    }
-    let given = Given { place: part.place.clone(), value: Some(blank.clone()) };
-    Some(Finding {
-        code: Code::ConditionContradictsMessage,
-        at: part.uses[0].expr,
-        summary: format!(
-            "The message forbids an empty value, but the rule accepts {}",
-            shown(&blank)
-        ),
-        witness: bench.always(&[given], Status::Pass)?,
-        advice: "Test its length, or take that out of the message.".into(),
-        fix: None,
-        caveat: None,
-    })
 }
 
 fn guard(bench: &Bench, part: &Part) -> Option<Fix> {
