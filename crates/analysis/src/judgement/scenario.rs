@@ -114,23 +114,18 @@ impl<'a> Judge<'a> {
         if self.is_cancelled() {
             return Arc::default();
         }
-        let evaluation = || self.evaluation(reader, scenario, steps);
         if let Stage::Test(run) = &scenario.stage {
             return self.run(reader, scenario, run, steps);
         }
-        self.memoize(
-            reader,
-            scenario,
-            (steps, self.explanation_steps()),
-            |_| true,
-            || {
-                if self.needs_frames(scenario) {
-                    self.judge_plan(&evaluation())
-                } else {
-                    evaluation().judged_with_reuse(|it| self.judge_plan(it))
-                }
-            },
-        )
+        let judge = || {
+            let evaluation = self.evaluation(reader, scenario, steps);
+            if self.needs_frames(scenario) {
+                return self.judge_plan(&evaluation);
+            }
+            let prepare = |reader: &Reader| self.validate_early(reader, scenario);
+            evaluation.judged_with_reuse(|it| self.judge_plan(it), prepare)
+        };
+        self.memoize(reader, scenario, (steps, self.explanation_steps()), |_| true, judge)
     }
 
     fn evaluation<'e>(

@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Evaluation;
-use crate::pool;
+use crate::{Reader, pool};
 
 /// Each repeats all the work outside the sections, and takes as much memory again for it.
 const MOST_HELPERS: usize = 3;
@@ -29,7 +29,14 @@ pub(super) enum Teamwork<'a> {
 impl<'a> Evaluation<'a> {
     /// The result of `work` on this evaluation of a plan, once that is judged. It reuses each module
     /// instance that has passed for the same arguments, in this scenario or another.
-    pub fn judged_with_reuse<T>(self, work: impl FnOnce(&Evaluation) -> T) -> T {
+    ///
+    /// A helper that is through with the instances first does `prepare`, which can fill the memo for
+    /// what comes after `work`.
+    pub fn judged_with_reuse<T>(
+        self,
+        work: impl FnOnce(&Evaluation) -> T,
+        prepare: impl Fn(&Reader) + Sync,
+    ) -> T {
         let Evaluation { reader, root, scenario, base_steps, .. } = self;
         let (count, is_done) = ((pool::threads() - 1).min(MOST_HELPERS), AtomicBool::new(false));
         let help = |number| {
@@ -39,6 +46,9 @@ impl<'a> Evaluation<'a> {
             let reader = reader.for_other_thread();
             let own = Evaluation::with_steps(&reader, root, scenario, base_steps).until(&is_done);
             own.reusing(Teamwork::Helper { number, count }).root_instance().judge_calls();
+            if number == 0 && !is_done.load(Ordering::Relaxed) {
+                prepare(&reader);
+            }
         };
         pool::with_help(count, help, |ask_for_help| {
             let evaluation = self.reusing(Teamwork::Leader(ask_for_help));
@@ -64,8 +74,9 @@ impl<'a> Evaluation<'a> {
         if fresh.len() < FEWEST_FRESH_SECTIONS || self.has_run_away() {
             return;
         }
-        let steps_each = fresh.iter().sum::<usize>() / fresh.len();
-        if steps_each * sections_left >= FEWEST_STEPS_LEFT {
+        let steps_left = fresh.iter().sum::<usize>() / fresh.len() * sections_left;
+        // Work that is about to run away would only take more memory with help.
+        if (FEWEST_STEPS_LEFT..self.budget.left()).contains(&steps_left) {
             ask_for_help();
         }
     }

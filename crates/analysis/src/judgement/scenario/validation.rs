@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_model::{Address, Location, Reader, Scenario};
+use tfcond_model::{Address, Location, Reader, Scenario, SharedSteps};
 
 use super::{EXPLANATION_STEPS, Judge, ScenarioJudgement, failure};
 use crate::findings::Findings;
@@ -31,6 +31,15 @@ impl Judge<'_> {
         self.memoize(reader, &scenario, (steps, known.is_some()), fits, || {
             self.judge_validation(reader, &scenario, known, steps)
         })
+    }
+
+    /// Does the pass while `scenario` is still being judged. Mostly the two have no failure in common,
+    /// and then `validate` finds it done.
+    pub(super) fn validate_early(&self, reader: &Reader, scenario: &Scenario) {
+        if scenario.is_default() {
+            let steps = SharedSteps::default().left();
+            self.validate(reader, Some(&ScenarioJudgement::default()), steps);
+        }
     }
 
     /// `known` are the failures of the default scenario, if that is judged.
