@@ -14,7 +14,7 @@ pub(crate) struct Shape {
     pub(crate) write: fn(usize) -> Folder,
 }
 
-pub(crate) const SHAPES: [Shape; 13] = [
+pub(crate) const SHAPES: [Shape; 14] = [
     many_files("roots", 2000, "stacks/s0/main.tf", roots),
     many_files("environments", 60, "envs/e0.tfvars", environments),
     many_files("tenants", 300, "envs/e0.tfvars", tenants),
@@ -22,6 +22,7 @@ pub(crate) const SHAPES: [Shape; 13] = [
     many_files("units", 1000, "live/u0/terragrunt.hcl", units),
     many_files("suite", 1000, "tests/t0.tftest.hcl", suite),
     one_file("runs", 5000, "tests/a.tftest.hcl", runs),
+    one_file("applies", 300, "tests/t0.tftest.hcl", applies),
     one_file("references", 5000, "services.json", references),
     one_file("joins", 2000, "services.yaml", joins),
     one_file("catalogue", 2000, "services.yaml", catalogue),
@@ -110,6 +111,15 @@ fn units(size: usize) -> Folder {
 
 /// Test files of ten runs each apply a module of 20 mocked resources.
 fn suite(size: usize) -> Folder {
+    mocked_applies(size, 10)
+}
+
+/// The same runs are all in one file, so that each starts from the state of the last.
+fn applies(size: usize) -> Folder {
+    mocked_applies(size, size)
+}
+
+fn mocked_applies(size: usize, runs_per_file: usize) -> Folder {
     let resource = |index| {
         format!(
             "resource \"random_pet\" \"p{index}\" {{\n  prefix = \"${{var.name}}-{index}\"\n  keepers = {{ port = var.port }}\n}}\n"
@@ -119,7 +129,7 @@ fn suite(size: usize) -> Folder {
     let folder = repository();
     folder.write("main.tf", &(service() + &resources));
     let assertion = rule("assert", "startswith(random_pet.p0.prefix, var.name)");
-    for (file, items) in Vec::from_iter(items(size)).chunks(10).enumerate() {
+    for (file, items) in Vec::from_iter(items(size)).chunks(runs_per_file).enumerate() {
         let runs: String = items.iter().map(|it| it.run(&assertion)).collect();
         let text = format!("mock_provider \"random\" {{}}\n{runs}");
         folder.write(&format!("tests/t{file}.tftest.hcl"), &text);

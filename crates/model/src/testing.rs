@@ -1,5 +1,6 @@
 //! `.tftest.hcl` files: loads each run as a scenario, and predicts its outcome.
 
+mod aftermath;
 mod arguments;
 mod assertion;
 mod expected;

@@ -10,9 +10,7 @@ use tfcond_eval::{Cost, StepBudget};
 use tfcond_value::{Cause, Exact, Fingerprint, MANY_PARTS, Reason, Value};
 
 use super::{Evaluation, Node};
-use crate::{
-    Caveat, Code, Diagnostic, InputSource, Location, Module, Reader, Root, Scenario, Variable,
-};
+use crate::{Caveat, Code, Diagnostic, InputSource, Location, Module, Variable};
 
 const BASE_INSTANCES: usize = 100_000;
 
@@ -64,20 +62,6 @@ impl SharedSteps {
 
     pub fn note_runaway(&mut self) {
         self.0 = after_runaway(self.0);
-    }
-
-    pub(crate) fn evaluate(
-        &mut self,
-        reader: &Reader,
-        root: &Root,
-        scenario: &Scenario,
-        work: impl FnOnce(&Evaluation),
-    ) {
-        let evaluation = Evaluation::with_steps(reader, root, scenario, self.left());
-        work(&evaluation);
-        if evaluation.has_run_away() {
-            self.note_runaway();
-        }
     }
 }
 

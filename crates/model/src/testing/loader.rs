@@ -9,6 +9,7 @@ use tfcond_eval::Feature;
 use tfcond_syntax::{Block, TextRange, is_identifier};
 use tfcond_value::{Cause, Reason, Value};
 
+use super::aftermath::{Aftermath, Wanted};
 use super::assertion::{AssertionScope, refused_assertions};
 use super::expected::expected_failures;
 use super::leftovers::{Leftovers, UNDER_LEFTOVER};
@@ -18,7 +19,7 @@ use super::overrides::strays;
 use super::prediction::BESIDE_MISTAKE;
 use super::report::{AFTER_MARKED_INPUT, BROKEN_TEST_FILE, Report, no_such_folder};
 use super::scope::Names;
-use super::state::{StateKey, state_after, state_key};
+use super::state::{StateKey, state_key};
 use super::validated::Validated;
 use super::variables::{FileVariables, RunVariables};
 use crate::module::test_language::{TEST_FILE, is_apply, keyword};
@@ -134,13 +135,17 @@ impl<'a> Loader<'a> {
             self.report.standing = self.standing_of(block);
             let module = self.module_of(block);
             let scenario = self.scenario(block, module, key, path);
-            steps.evaluate(self.reader, self.root, &scenario, |evaluation| {
-                let Some(run) = scenario.run() else { return };
-                self.outputs.record(run, key, evaluation);
-                if run.is_apply && last_users[key] > index {
-                    self.states.insert(key.clone(), Arc::new(state_after(run, evaluation)));
+            if let Some(run) = scenario.run() {
+                let is_state_used = run.is_apply && last_users[key] > index;
+                let wanted = Wanted { outputs: self.outputs.wants(run), state: is_state_used };
+                let left =
+                    Aftermath::of(self.reader, self.root, &scenario, run, wanted, steps.left());
+                self.outputs.record(run, key, left.outputs);
+                self.states.extend(left.state.map(|state| (key.clone(), state)));
+                if left.has_run_away {
+                    steps.note_runaway();
                 }
-            });
+            }
             scenarios.push(scenario);
         }
         scenarios

@@ -45,9 +45,12 @@ impl Outputs {
         }
     }
 
-    pub(super) fn record(&mut self, run: &Run, key: &StateKey, evaluation: &Evaluation) {
-        let is_known = self.wanted.contains(&run.name) && run.doubt.is_none();
-        let outputs = if is_known { outputs_of(run, evaluation) } else { unknown() };
+    pub(super) fn wants(&self, run: &Run) -> bool {
+        self.wanted.contains(&run.name) && run.doubt.is_none()
+    }
+
+    pub(super) fn record(&mut self, run: &Run, key: &StateKey, outputs: Option<Value>) {
+        let outputs = outputs.unwrap_or_else(unknown);
         let progress = match (self.dialect, run.is_apply) {
             (Dialect::Terraform, true) => Progress::Applied(outputs),
             (Dialect::Terraform, false) => Progress::Planned(outputs),
@@ -90,7 +93,7 @@ impl Outputs {
     }
 }
 
-fn outputs_of(run: &Run, evaluation: &Evaluation) -> Value {
+pub(super) fn outputs_of(run: &Run, evaluation: &Evaluation) -> Value {
     let root = evaluation.root_instance();
     if run.completes() {
         return root.outputs();

@@ -1,6 +1,7 @@
 //! Which runs share a state, and what a run leaves in it when it applies.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -66,7 +67,8 @@ pub(super) fn state_after(run: &Run, evaluation: &Evaluation) -> State {
             State::Unknown => return State::Unknown,
         }
     }
-    State::Applied(Applied { module: evaluation.scenario.module.dir.clone(), objects, vague })
+    let module = evaluation.scenario.module.dir.clone();
+    State::Applied(Applied { module, objects, vague, fingerprint: OnceLock::new() })
 }
 
 /// Of a real provider's object, a later run can rely on nothing but that it exists.

@@ -22,15 +22,17 @@ impl Run {
             (self.block.site.text(self.block.range), &self.doubt, self.standing, self.sample),
             (Fingerprint::of_all(inputs), Fingerprint::of_all(variables), &scenario.workspace),
             (Exact(&self.earlier), of_state(&self.state), of_mocks(&self.mocks)),
-            Fingerprint::of_all(samples),
+            (&self.provider_doubt, Fingerprint::of_all(samples)),
         ))
     }
 }
 
 fn of_state(state: &State) -> Fingerprint {
     let State::Applied(applied) = state else { return Fingerprint::of(discriminant(state)) };
-    let objects = applied.objects.iter().map(|(address, object)| (address, Exact(object)));
-    Fingerprint::of((&applied.module, in_any_order(objects), in_any_order(&applied.vague)))
+    *applied.fingerprint.get_or_init(|| {
+        let objects = applied.objects.iter().map(|(address, object)| (address, Exact(object)));
+        Fingerprint::of((&applied.module, in_any_order(objects), in_any_order(&applied.vague)))
+    })
 }
 
 fn of_mocks(Mocks { overrides: [own, of_file], left_over, providers }: &Mocks) -> Fingerprint {

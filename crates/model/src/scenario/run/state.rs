@@ -1,9 +1,10 @@
 //! What the runs that apply leave behind for the later ones.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfcond_value::Value;
+use tfcond_value::{Fingerprint, Value};
 
 use crate::address::WrittenAddress;
 
@@ -19,6 +20,7 @@ pub(crate) struct Applied {
     pub(crate) objects: FxHashMap<WrittenAddress, Value>,
     /// The resources, without keys, of which it is not known what instances there are.
     pub(crate) vague: FxHashSet<WrittenAddress>,
+    pub(crate) fingerprint: OnceLock<Fingerprint>,
 }
 
 /// What the state holds for one resource instance.
