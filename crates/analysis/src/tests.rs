@@ -16,6 +16,7 @@ mod runs;
 mod scenarios;
 mod schemas;
 mod secrets;
+mod sections;
 mod states;
 mod units;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use tfcond_syntax::{Step, TextRange};
+use tfcond_syntax::{For, Step, TextRange};
 use tfcond_value::{Fingerprint, Reason, Value};
 
 use crate::{CallError, CallResult, CostlyExpressions, Error, Function, Release, StepBudget};
@@ -34,8 +34,9 @@ pub trait Scope {
         None
     }
 
-    /// Whether a long `for` here is worth cutting into sections for [`Host::recall`] to keep.
-    fn keeps_sections(&self) -> bool {
+    /// Whether to cut a long `for` into sections for [`Host::recall`] to keep. Their keys resolve
+    /// every name in it, whether or not a round comes to that.
+    fn keeps_sections_of(&self, _: &For) -> bool {
         false
     }
 }
@@ -89,8 +90,8 @@ impl<T: NestedScope> Scope for T {
         self.template()
     }
 
-    fn keeps_sections(&self) -> bool {
-        self.is_transparent() && self.outer().keeps_sections()
+    fn keeps_sections_of(&self, it: &For) -> bool {
+        self.is_transparent() && self.outer().keeps_sections_of(it)
     }
 }
 

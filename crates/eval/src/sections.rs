@@ -35,19 +35,21 @@ pub fn sections<'e>(
     exprs: &[&'e Expr],
     item_names: &[&'e str],
     outer: &dyn Scope,
-    items: impl Iterator<Item = (impl Hash, impl Scope)>,
+    items: impl ExactSizeIterator<Item = (impl Hash, impl Scope)>,
 ) -> Option<Vec<Section>> {
     let mut inputs = Inputs { item_names, ..Inputs::default() };
     exprs.iter().for_each(|expr| inputs.collect(expr));
 
-    // A one-off check does none of this, so it must not use up the steps of the real work.
-    let steps = StepBudget::new(outer.host().budget().map_or(StepBudget::BASE, StepBudget::left));
+    // The real work may never come to a costly part. So the keys have steps of their own, and no
+    // more than the expressions would take if they had nothing costly in them.
+    let bytes: usize = exprs.iter().map(|expr| usize::from(expr.range.len())).sum();
+    let steps = StepBudget::new(items.len().saturating_mul(bytes));
     ExpressionBudget::within(Some(&steps), |budget| {
         let evaluator = Evaluator::new(Some(outer), budget);
         let starts: Vec<_> =
             inputs.starts.iter().map(|it| evaluator.part_read_by(it)).collect::<Option<_>>()?;
         let common = Fingerprint::of((
-            (exprs, functions_in(exprs, outer)),
+            (exprs, item_names, functions_in(exprs, outer)),
             Fingerprint::of_all(starts.iter().map(|(part, steps)| (Exact(part), steps))),
             results(&inputs.common, outer, budget)?,
         ));
@@ -56,7 +58,6 @@ pub fn sections<'e>(
             lookups => Some(Fingerprint::of((item, results(lookups, &scope, budget)?))),
         });
         let items: Vec<_> = items.collect::<Option<_>>()?;
-        let bytes: usize = exprs.iter().map(|expr| usize::from(expr.range.len())).sum();
         let length = (BYTES_PER_SECTION / bytes.max(1)).min(items.len() / FEWEST_SECTIONS);
         Some(cut(common, &items, length.next_power_of_two() as u64))
     })
@@ -155,8 +156,8 @@ fn results(parts: &[&Expr], scope: &dyn Scope, budget: &ExpressionBudget) -> Opt
     })))
 }
 
-/// Which function each call means. That of a provider depends on the module's requirements.
-pub(crate) fn functions_in(exprs: &[&Expr], scope: &dyn Scope) -> Vec<Option<Option<usize>>> {
+/// Stands for the function that each call means. That of a provider depends on the module.
+pub(crate) fn functions_in(exprs: &[&Expr], scope: &dyn Scope) -> Fingerprint {
     let mut functions = Vec::new();
     for expr in exprs {
         expr.for_each_call(&mut |call| {
@@ -164,5 +165,5 @@ pub(crate) fn functions_in(exprs: &[&Expr], scope: &dyn Scope) -> Vec<Option<Opt
             functions.push(function.map(|known| known.map(|it| ptr::from_ref(it).addr())));
         });
     }
-    functions
+    Fingerprint::of(functions)
 }

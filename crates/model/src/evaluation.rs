@@ -72,6 +72,9 @@ pub struct Evaluation<'a> {
     /// Set if the results of module instances go through the memo.
     root_fingerprint: Option<Fingerprint>,
     teamwork: Teamwork<'a>,
+    has_reused: Cell<bool>,
+    /// It keeps no sections of loops, even in an editor.
+    is_from_scratch: bool,
     /// Those of the validations in called modules, by each rule's place in memory.
     rule_fingerprints: RefCell<FxHashMap<usize, Option<Fingerprint>>>,
     /// Counts the events that keep the instances under way from being reused.
@@ -114,6 +117,8 @@ impl<'a> Evaluation<'a> {
             faults: RefCell::default(),
             root_fingerprint: None,
             teamwork: Teamwork::Alone,
+            has_reused: Cell::new(false),
+            is_from_scratch: false,
             rule_fingerprints: RefCell::default(),
             reuses_forbidden: Cell::new(0),
             is_cancelled: None,

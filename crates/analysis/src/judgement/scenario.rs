@@ -120,7 +120,7 @@ impl<'a> Judge<'a> {
         let judge = || {
             let evaluation = self.evaluation(reader, scenario, steps);
             if self.needs_frames(scenario) {
-                return self.judge_plan(&evaluation);
+                return evaluation.judged(|it| self.judge_plan(it));
             }
             let prepare = |reader: &Reader| self.validate_early(reader, scenario);
             evaluation.judged_with_reuse(|it| self.judge_plan(it), prepare)

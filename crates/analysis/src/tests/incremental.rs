@@ -254,7 +254,7 @@ fn change(system: &mut MemorySystem, rng: &mut Rng) -> Changes {
     Changes { edited: vec![path], rearranged: false }
 }
 
-fn everything(analysis: &Analysis) -> String {
+pub(super) fn everything(analysis: &Analysis) -> String {
     let judgements: Vec<_> =
         analysis.roots_under(ROOT.as_ref()).iter().map(|root| analysis.judge(root)).collect();
     let mut text = format!("{:#?}", crate::diagnostics(&judgements));

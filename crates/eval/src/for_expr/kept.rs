@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use tfcond_syntax::{Expr, ExprKind, For, Step, TextRange};
-use tfcond_value::{Exact, MANY_PARTS, Marks, Value};
+use tfcond_value::{Exact, Fingerprint, MANY_PARTS, Marks, Value};
 
 use super::Collected;
 use crate::evaluator::Evaluator;
@@ -19,7 +19,7 @@ impl<'e> Evaluator<'e, '_> {
             || !is_outermost
             || it.groups
             || !builds_values(it)
-            || !scope.keeps_sections()
+            || !scope.keeps_sections_of(it)
         {
             return None;
         }
@@ -61,7 +61,8 @@ impl<'e> Evaluator<'e, '_> {
     /// What the `for` gives over one section alone; `None` if that is an error or an unknown.
     fn section(&mut self, it: &'e For, collection: &Value, section: &Section) -> Option<Value> {
         let (host, before) = (self.scope?.host(), self.budget.steps());
-        let (value, steps) = host.recall(section.key, &mut || {
+        let key = Fingerprint::of((section.key, it.key.is_some(), it.filter.is_some()));
+        let (value, steps) = host.recall(key, &mut || {
             let mut collected = Collected::default();
             self.rounds(it, section.range.clone().map(|at| collection.pair_at(at)), &mut collected);
             let value = collected.finish(it).ok()?;

@@ -5,10 +5,11 @@ mod schema_check;
 
 use smol_str::SmolStr;
 use tfcond_eval::{Error, Host, Release, Scope};
-use tfcond_syntax::{Attribute, Step, TextRange};
+use tfcond_syntax::{Attribute, For, Step, TextRange};
 use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::readings::reads_file;
+use super::sections::names_resource;
 use super::{Instance, Repetition};
 use crate::reference::attribute_name;
 use crate::{
@@ -229,9 +230,13 @@ impl Scope for Frame<'_> {
         self.instance.evaluation
     }
 
-    fn keeps_sections(&self) -> bool {
-        let follows_changes = self.instance.evaluation.reader.follows_changes();
-        follows_changes && !self.is_repeated() && self.instance.may_have_sections()
+    fn keeps_sections_of(&self, it: &For) -> bool {
+        let (instance, evaluation) = (self.instance, self.instance.evaluation);
+        evaluation.reader.follows_changes()
+            && !evaluation.is_from_scratch
+            && !self.is_repeated()
+            && !instance.is_in_repeated_call()
+            && !it.body().any(names_resource)
     }
 }
 

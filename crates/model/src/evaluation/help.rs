@@ -27,8 +27,8 @@ pub(super) enum Teamwork<'a> {
 }
 
 impl<'a> Evaluation<'a> {
-    /// The result of `work` on this evaluation of a plan, once that is judged. It reuses each module
-    /// instance that has passed for the same arguments, in this scenario or another.
+    /// As [`Evaluation::judged`], for a plan. It reuses each module instance that has passed for the
+    /// same arguments, in this scenario or another.
     ///
     /// A helper that is through with the instances first does `prepare`, which can fill the memo for
     /// what comes after `work`.
@@ -54,7 +54,7 @@ impl<'a> Evaluation<'a> {
             let evaluation = self.reusing(Teamwork::Leader(ask_for_help));
             evaluation.result();
             is_done.store(true, Ordering::Relaxed);
-            work(&evaluation)
+            evaluation.judged(work)
         })
     }
 

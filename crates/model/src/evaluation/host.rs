@@ -67,7 +67,7 @@ impl Host for Evaluation<'_> {
         work: Fingerprint,
         compute: &mut dyn FnMut() -> Option<(Value, usize)>,
     ) -> Option<(Value, usize)> {
-        self.reading(work, compute)
+        self.recall_evaluated(work, Option::is_some, compute)
     }
 
     fn costly_expressions(&self) -> Option<&CostlyExpressions> {

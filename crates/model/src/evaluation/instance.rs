@@ -104,15 +104,13 @@ impl InstanceState {
         }
     }
 
-    /// Whether nothing at all has been computed in it.
-    pub(super) fn is_new(&self) -> bool {
-        self.is_untouched()
+    pub(super) fn has_computed_nothing(&self) -> bool {
+        self.has_computed_only_variables()
             && self.result.get().is_none()
             && !self.variables.touched().any(Slot::is_started)
     }
 
-    /// Whether nothing has been computed in it but its variables.
-    pub(super) fn is_untouched(&self) -> bool {
+    pub(super) fn has_computed_only_variables(&self) -> bool {
         !self.locals.touched().chain(self.outputs.touched()).any(Slot::is_started)
             && !self.resources.touched().any(|it| it.repetitions.is_started())
             && !self.calls.touched().any(|it| it.expansion.repetitions.is_started())

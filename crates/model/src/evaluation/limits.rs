@@ -44,6 +44,12 @@ pub(super) struct Usage {
     uses: FxHashSet<Use>,
 }
 
+impl Usage {
+    pub(super) fn steps(&self) -> usize {
+        self.cost.steps()
+    }
+}
+
 /// The base of steps for scenarios that are evaluated one after another. Each that runs away leaves
 /// the next a quarter, so that a runaway module ends soon however many scenarios it has.
 #[derive(Clone)]

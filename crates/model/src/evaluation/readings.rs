@@ -11,13 +11,13 @@ use super::{Evaluation, Frame};
 use crate::{FileAccess, Located};
 
 impl Evaluation<'_> {
-    /// What `compute` gives, or gave for the same `work` if the files are the same. A `None` is
-    /// never kept.
-    pub(super) fn reading<T: Clone + Send + Sync + 'static>(
+    /// As [`Evaluation::recall`], for the work of an expression, which may read files.
+    pub(super) fn recall_evaluated<T: Clone + Send + Sync + 'static>(
         &self,
         work: Fingerprint,
-        compute: impl FnOnce() -> Option<T>,
-    ) -> Option<T> {
+        fits: impl Fn(&T) -> bool,
+        compute: impl FnOnce() -> T,
+    ) -> T {
         let root = self.root;
         // A wrapper's folder has files that are nowhere on disk.
         if root.working_folder.is_some() {
@@ -25,7 +25,7 @@ impl Evaluation<'_> {
         }
         let folders = (root.module.dir.as_os_str(), root.boundary.as_os_str());
         let key = Fingerprint::of((work, folders, root.release, self.may_files_be_made()));
-        self.recall(key, |_| true, compute)
+        self.recall(key, fits, compute).0
     }
 }
 
@@ -36,13 +36,9 @@ impl Frame<'_> {
             return evaluate(expr, &self);
         }
         let Some(of_expression) = fingerprint(expr, &self) else { return evaluate(expr, &self) };
-        let mut fresh = None;
-        let kept = self.instance.evaluation.reading(of_expression, || {
-            let value = fresh.insert(evaluate(expr, &self)).as_ref().ok()?;
-            let is_cut_short = value.first_unknown().is_some_and(|it| it.reason.is_limit());
-            if is_cut_short { None } else { Some(value.clone()) }
-        });
-        fresh.or(kept.map(Ok)).expect("it is kept or computed")
+        let is_whole = |value: &Value| value.first_unknown().is_none_or(|it| !it.reason.is_limit());
+        let fits = |result: &Result<Value, Error>| result.as_ref().is_ok_and(is_whole);
+        self.instance.evaluation.recall_evaluated(of_expression, fits, || evaluate(expr, &self))
     }
 }
 

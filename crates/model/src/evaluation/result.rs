@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tfcond_value::{Exact, Fingerprint, Value};
 
 use super::instance::Placement;
+use super::recall::Provenance;
 use super::{Instance, Outcome, Verdict};
 use crate::{Address, Location, Module, RuleKind};
 
@@ -52,7 +53,7 @@ impl<'e> Instance<'e> {
             let variables: Vec<Value> = variables.collect();
             // What another instance has had it compute was read outside of this one's memo.
             match self.evaluation.root_fingerprint {
-                Some(root) if !self.is_root() && self.state.is_untouched() => {
+                Some(root) if !self.is_root() && self.state.has_computed_only_variables() => {
                     self.reuse(&variables, root)
                 }
                 _ => self.judge_afresh(),
@@ -107,10 +108,10 @@ impl<'e> Instance<'e> {
         let variables = Fingerprint::of_all(variables.iter().map(Exact));
         let key = Fingerprint::of((root, address, doubt, is_installed, variables));
         let fits = |earlier: &Arc<InstanceResult>| Arc::ptr_eq(&earlier.module, module);
-        let mut fresh = None;
-        let judge = || evaluation.if_reusable(|| fresh.insert(self.judge_afresh()).clone());
-        let kept = evaluation.recall(key, fits, judge);
-        fresh.unwrap_or_else(|| self.adopt(kept.expect("it is kept or computed")))
+        match evaluation.reuse(key, fits, || self.judge_afresh()) {
+            (result, Provenance::FromMemo) => self.adopt(result),
+            (result, _) => result,
+        }
     }
 
     /// Has `result` stand for all that this instance would compute.

@@ -7,20 +7,21 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tfcond_eval::{FEWEST_ITEMS, references, sections};
-use tfcond_syntax::{Attribute, Expr};
+use tfcond_eval::{FEWEST_ITEMS, Reference, references, sections};
+use tfcond_syntax::{Attribute, Expr, ExprKind, StepKind};
 use tfcond_value::{Exact, Fingerprint};
 
+use super::recall::Provenance;
 use super::{Frame, Instance, InstanceResult, Outcome, Verdict};
-use crate::{InstanceKey, Located, Rule, Symbol};
+use crate::{InstanceKey, Located, Rule, Symbol, Target};
 
 /// The positions of some instances of a block, and the key under which their results are kept.
 type KeyedRange = (Range<usize>, Fingerprint);
 
 impl<'e> Instance<'e> {
-    /// Inside a repeated module there would be too many sections. That is reused as a whole.
-    pub(super) fn may_have_sections(self) -> bool {
-        self.ancestors().filter_map(Instance::caller).all(|(_, it)| !it.is_repeated())
+    /// There it would have too many sections, and is reused as a whole.
+    pub(super) fn is_in_repeated_call(self) -> bool {
+        self.ancestors().filter_map(Instance::caller).any(|(_, it)| it.is_repeated())
     }
 
     /// Judges each instance of a module call.
@@ -41,35 +42,28 @@ impl<'e> Instance<'e> {
         let mut fresh = Vec::new();
         for position in 0..sections.len() {
             match judge(position) {
-                Some(steps) => fresh.push(steps),
-                None => fresh.clear(),
+                Provenance::AddedToMemo { steps } => fresh.push(steps),
+                Provenance::FromMemo | Provenance::NotKept => fresh.clear(),
             }
             self.evaluation.consider_help(&fresh, sections.len() - position - 1);
         }
     }
 
-    /// Returns the steps that it took, if it has added the section to the memo.
-    fn judge_section(self, children: &[Instance<'e>], key: Fingerprint) -> Option<usize> {
-        let evaluation = self.evaluation;
+    fn judge_section(self, children: &[Instance<'e>], key: Fingerprint) -> Provenance {
         let judge = || children.iter().map(|child| child.judge().clone()).collect();
         // What one has computed already was read, and perhaps reported, outside of the section.
-        if !children.iter().all(|child| child.state.is_new()) {
+        if !children.iter().all(|child| child.state.has_computed_nothing()) {
             judge();
-            return None;
+            return Provenance::NotKept;
         }
-        let fits = |earlier: &Arc<[Arc<InstanceResult>]>| {
-            Arc::ptr_eq(&earlier[0].module, children[0].module())
+        let fits = |results: &Arc<[Arc<InstanceResult>]>| {
+            Arc::ptr_eq(&results[0].module, children[0].module())
         };
-        let mut fresh_steps = None;
-        let kept = evaluation.recall(key, fits, || {
-            let (results, cost) = evaluation.budget.measure(|| evaluation.if_reusable(judge));
-            fresh_steps = Some(cost.steps());
-            results
-        })?;
-        for (child, result) in children.iter().zip(kept.iter()) {
+        let (results, provenance) = self.evaluation.reuse(key, fits, judge);
+        for (child, result) in children.iter().zip(results.iter()) {
             child.state.result.get_or_init(|| child.adopt(result.clone()));
         }
-        fresh_steps
+        provenance
     }
 
     /// As [`Instance::verdicts`].
@@ -80,18 +74,12 @@ impl<'e> Instance<'e> {
         let frames = self.rule_frames(rule).collect_vec();
         let mut verdicts = Vec::with_capacity(frames.len());
         for (range, key) in sections {
-            let (frames, count_before) = (&frames[range], verdicts.len());
-            let judge = || -> Option<Arc<[Outcome]>> {
-                verdicts.extend(frames.iter().map(|frame| frame.verdict(rule)));
-                let outcomes = verdicts[count_before..].iter().map(|it| &it.outcome);
-                outcomes.map(|it| it.is_lasting().then(|| it.clone())).collect()
-            };
-            let kept = self.evaluation.recall(key, |_| true, judge);
-            if verdicts.len() == count_before {
-                let outcomes = kept.as_deref().unwrap_or_default().iter().cloned();
-                let verdict = |(&frame, outcome)| Verdict { frame, rule, outcome };
-                verdicts.extend(frames.iter().zip(outcomes).map(verdict));
-            }
+            let frames = &frames[range];
+            let judge = || frames.iter().map(|frame| frame.verdict(rule).outcome).collect();
+            let fits = |outcomes: &Arc<[Outcome]>| outcomes.iter().all(Outcome::is_lasting);
+            let (outcomes, _) = self.evaluation.reuse(key, fits, judge);
+            let verdict = |(&frame, outcome)| Verdict { frame, rule, outcome };
+            verdicts.extend(frames.iter().zip(outcomes.iter().cloned()).map(verdict));
         }
         verdicts
     }
@@ -114,8 +102,7 @@ impl<'e> Instance<'e> {
             return check(&frames);
         };
         for (range, key) in sections {
-            let check = || self.evaluation.if_reusable(|| check(&frames[range]));
-            self.evaluation.recall(key, |()| true, check);
+            self.evaluation.reuse(key, |()| true, || check(&frames[range]));
         }
     }
 
@@ -149,7 +136,7 @@ impl<'e> Instance<'e> {
     fn has_sections(self, owner: Symbol) -> bool {
         self.evaluation.root_fingerprint.is_some()
             && self.repetitions(owner).len() >= FEWEST_ITEMS
-            && self.may_have_sections()
+            && !self.is_in_repeated_call()
     }
 
     /// For some `work` that evaluates `exprs` in each instance of `owner`.
@@ -163,12 +150,32 @@ impl<'e> Instance<'e> {
         if exprs.iter().flat_map(|expr| references(expr)).any(|it| it.root == "self") {
             return None;
         }
-        let items = self.frames(owner).map(|frame| (item(frame), frame));
+        if exprs.iter().any(|expr| may_skip_parts(expr) && names_resource(expr)) {
+            return None;
+        }
+        let frames = self.repetitions(owner).iter().map(|it| self.frame(owner).repeating(it));
+        let items = frames.map(|frame| (item(frame), frame));
         let sections = sections(exprs, &["each", "count"], &self.frame(owner), items)?;
         let place = (self.address(), &self.state.placement.doubt);
         let common = Fingerprint::of((self.evaluation.root_fingerprint, place, work));
         Some(sections.into_iter().map(|it| (it.range, Fingerprint::of((common, it.key)))).collect())
     }
+}
+
+/// A resource's arguments are evaluated, and their faults found, only if something reads it.
+/// So making a key must read none that the work itself might not.
+pub(super) fn names_resource(expr: &Expr) -> bool {
+    let is_resource =
+        |it: &Reference| matches!(Target::parse(it.root, it.steps), Ok((Target::Resource(_), _)));
+    references(expr).iter().any(is_resource)
+}
+
+fn may_skip_parts(expr: &Expr) -> bool {
+    expr.descendants().into_iter().any(|part| match &part.kind {
+        ExprKind::For(_) => true,
+        ExprKind::Call(call) => call.function_name() == "try",
+        _ => part.split().1.iter().any(|step| matches!(step.kind, StepKind::Splat(_))),
+    })
 }
 
 /// What `each` and `count` mean in `frame`.

@@ -23,7 +23,7 @@ pub struct Reads {
 
 enum Source {
     System(Question, PathBuf, Answer),
-    Extract(IsSame, FileFilter),
+    Extract(IsSame),
     /// Until files are rearranged, only contents and the time can change, so the parts that rest
     /// on those are kept apart.
     Parts {
@@ -77,24 +77,26 @@ impl Reads {
         answer: Answer,
         revision: Option<u64>,
     ) -> Reads {
-        Reads::new(Source::System(question, path.to_owned(), answer), revision)
+        let files = if question == Question::Time { FileFilter::ANY } else { FileFilter::of(path) };
+        Reads::new(Source::System(question, path.to_owned(), answer), files, revision)
     }
 
     pub(super) fn of_extract(is_same: IsSame, files: FileFilter, revision: Option<u64>) -> Reads {
-        Reads::new(Source::Extract(is_same, files), revision)
+        Reads::new(Source::Extract(is_same), files, revision)
     }
 
     pub(super) fn of_parts(
         parts: impl Iterator<Item = Arc<Reads>>,
         revision: Option<u64>,
     ) -> Reads {
-        let (volatile, others) = parts.partition(|part| part.is_volatile());
-        Reads::new(Source::Parts { volatile, others }, revision)
+        let (volatile, others): (Vec<_>, _) = parts.partition(|part| part.is_volatile());
+        let files = volatile.iter().fold(FileFilter::default(), |all, part| all | part.files);
+        Reads::new(Source::Parts { volatile, others }, files, revision)
     }
 
-    fn new(source: Source, revision: Option<u64>) -> Reads {
+    fn new(source: Source, files: FileFilter, revision: Option<u64>) -> Reads {
         let held_before = revision.map_or(0, |revision| revision + 1).into();
-        Reads { files: source.files(), source, held_before }
+        Reads { source, files, held_before }
     }
 
     pub(super) fn filter(&self) -> FileFilter {
@@ -108,7 +110,7 @@ impl Reads {
     /// False if they are only those of results that depend on their keys alone.
     pub(crate) fn ask_anything(&self) -> bool {
         match &self.source {
-            Source::System(..) | Source::Extract(..) => true,
+            Source::System(..) | Source::Extract(_) => true,
             Source::Parts { volatile, others } => {
                 volatile.iter().chain(others).any(|part| part.ask_anything())
             }
@@ -140,7 +142,7 @@ impl Reads {
                         let unseen = likely.filter(|part| seen.insert(Arc::as_ptr(part)));
                         pending.extend(unseen.map(Arc::as_ref));
                     }
-                    Source::System(..) | Source::Extract(..) => {}
+                    Source::System(..) | Source::Extract(_) => {}
                 }
             }
         })
@@ -166,7 +168,7 @@ impl Reads {
                     || edits.any(|it| *it.path == *path);
                 !is_suspect || question.ask(&**system, path) == *answer
             }
-            Source::Extract(is_same, _) => is_same(snapshot),
+            Source::Extract(is_same) => is_same(snapshot),
             Source::Parts { volatile, others } => {
                 let others = if is_all_suspect { &others[..] } else { &[] };
                 volatile.iter().chain(others).all(|part| part.hold(snapshot))
@@ -182,21 +184,8 @@ impl Reads {
         match &self.source {
             Source::System(_, _, Answer::Error(io::ErrorKind::NotFound, _)) => false,
             Source::System(question, ..) => matches!(question, Question::Contents | Question::Time),
-            Source::Extract(..) => true,
+            Source::Extract(_) => true,
             Source::Parts { volatile, .. } => !volatile.is_empty(),
-        }
-    }
-}
-
-impl Source {
-    fn files(&self) -> FileFilter {
-        match self {
-            Source::System(Question::Time, ..) => FileFilter::ANY,
-            Source::Extract(_, files) => *files,
-            Source::System(_, path, _) => FileFilter::of(path),
-            Source::Parts { volatile, .. } => {
-                volatile.iter().fold(FileFilter::default(), |all, part| all | part.files)
-            }
         }
     }
 }

@@ -29,7 +29,7 @@ pub(super) fn references(module: &mut Module, earlier: &Module, checker: &mut Ch
     references.declarations();
     for (index, rule) in rules.iter_mut().enumerate() {
         let node = rule.block.node.clone();
-        if !references.unless_unchanged(&node, |it| it.rule(rule)) {
+        if !references.check_if_changed(&node, |it| it.rule(rule)) {
             rule.reads = earlier.rules[index].reads.clone();
         }
     }
@@ -53,12 +53,12 @@ struct Context<'m> {
     owner: Symbol,
     repeat: &'m Repeat,
     has_self: bool,
-    section: Section,
+    clause: Clause,
 }
 
 /// The part of its owner that an expression is in.
 #[derive(Clone, Copy, PartialEq)]
-enum Section {
+enum Clause {
     Main,
     /// By its index.
     CallArgument(usize),
@@ -72,16 +72,16 @@ impl<'m> ReferenceChecker<'m> {
         let module = self.module;
         for (index, local) in module.locals.values().enumerate() {
             let context = Context::plain(Symbol::Local(index));
-            self.unless_unchanged(&local.node, |it| it.attributes(context, [local]));
+            self.check_if_changed(&local.node, |it| it.attributes(context, [local]));
         }
         for (index, output) in module.outputs.values().enumerate() {
-            self.unless_unchanged(&output.block.node, |it| it.output(index, output));
+            self.check_if_changed(&output.block.node, |it| it.output(index, output));
         }
         for (index, call) in module.calls.values().enumerate() {
-            self.unless_unchanged(&call.block.node, |it| it.call(index, call));
+            self.check_if_changed(&call.block.node, |it| it.call(index, call));
         }
         for (index, resource) in module.resources.values().enumerate() {
-            self.unless_unchanged(&resource.block.node, |it| it.resource(index, resource));
+            self.check_if_changed(&resource.block.node, |it| it.resource(index, resource));
         }
         for import in &module.imports {
             self.import(import);
@@ -97,7 +97,7 @@ impl<'m> ReferenceChecker<'m> {
 
     /// Has `check` go through the declaration or rule that is written as `node`, or else takes over
     /// what it waited for earlier. Returns whether it was checked.
-    fn unless_unchanged<T>(&mut self, node: &Arc<T>, check: impl FnOnce(&mut Self)) -> bool {
+    fn check_if_changed<T>(&mut self, node: &Arc<T>, check: impl FnOnce(&mut Self)) -> bool {
         let (address, index) = (Some(Arc::as_ptr(node).addr()), self.waits.stretches.len());
         let (edges, output_reads) = (self.waits.edges.len(), self.waits.output_reads.len());
         let reported = (self.checker.problems.len(), self.checker.features.len());
@@ -120,33 +120,33 @@ impl<'m> ReferenceChecker<'m> {
     fn output(&mut self, index: usize, output: &Output) {
         let context = Context::plain(Symbol::Output(index));
         self.attributes(context, &output.value);
-        self.attributes(Context { section: Section::DependsOn, ..context }, &output.depends_on);
+        self.attributes(Context { clause: Clause::DependsOn, ..context }, &output.depends_on);
     }
 
     fn call(&mut self, index: usize, call: &ModuleCall) {
         let context = Context::plain(Symbol::Call(index));
         self.attributes(context, call.source.iter().chain(&call.version));
         self.attributes(context, call.repeat.attribute());
-        self.attributes(Context { section: Section::DependsOn, ..context }, &call.depends_on);
+        self.attributes(Context { clause: Clause::DependsOn, ..context }, &call.depends_on);
         for (position, argument) in call.arguments.values().enumerate() {
-            let section = Section::CallArgument(position);
-            self.attributes(Context { repeat: &call.repeat, section, ..context }, [argument]);
+            let clause = Clause::CallArgument(position);
+            self.attributes(Context { repeat: &call.repeat, clause, ..context }, [argument]);
         }
     }
 
     fn resource(&mut self, index: usize, resource: &Resource) {
         let context = Context::plain(Symbol::Resource(index));
         self.attributes(context, resource.repeat.attribute());
-        self.attributes(Context { section: Section::DependsOn, ..context }, &resource.depends_on);
+        self.attributes(Context { clause: Clause::DependsOn, ..context }, &resource.depends_on);
 
         let context = Context { repeat: &resource.repeat, ..context };
         self.attributes(context, &resource.arguments);
-        self.attributes(Context { section: Section::Trigger, ..context }, &resource.triggers);
+        self.attributes(Context { clause: Clause::Trigger, ..context }, &resource.triggers);
         for block in &resource.nested_blocks {
             self.nested_block(context, block, &[]);
         }
 
-        let context = Context { has_self: true, section: Section::Provisioner, ..context };
+        let context = Context { has_self: true, clause: Clause::Provisioner, ..context };
         let connection = resource.connection.iter().filter(|_| !resource.provisioners.is_empty());
         for block in resource.provisioners.iter().chain(connection) {
             self.body_without(context, block, ["when", "on_failure"]);
@@ -227,8 +227,8 @@ impl<'m> ReferenceChecker<'m> {
                 Err(_) if site.file.is_json() && may_hold_iterator(context, reference) => {}
                 // A computed depends_on has its own problem.
                 Err(_)
-                    if context.section == Section::DependsOn
-                        && !is_element(reference, attribute) => {}
+                    if context.clause == Clause::DependsOn && !is_element(reference, attribute) => {
+                }
                 Err(unresolved) => self.checker.problems.push(Diagnostic {
                     fixes: Vec::from_iter(unresolved.correction(site)),
                     ..Diagnostic::from_error(Code::InvalidReference, site, &unresolved.error)
@@ -276,14 +276,14 @@ impl<'m> ReferenceChecker<'m> {
 
     /// Notes that the expression waits for `symbol`, which `reference` names.
     fn wait(&mut self, context: Context, symbol: Symbol, reference: &Reference) {
-        let reader = match (context.owner, context.section) {
+        let reader = match (context.owner, context.clause) {
             (Symbol::Console, _) => return,
-            (Symbol::Resource(_), Section::DependsOn | Section::Provisioner)
+            (Symbol::Resource(_), Clause::DependsOn | Clause::Provisioner)
                 if symbol == context.owner =>
             {
                 return;
             }
-            (Symbol::Call(call), Section::CallArgument(index)) => Wait::Argument { call, index },
+            (Symbol::Call(call), Clause::CallArgument(index)) => Wait::Argument { call, index },
             (owner, _) => Wait::Symbol(owner),
         };
         let mut awaited = Wait::Symbol(symbol);
@@ -375,10 +375,10 @@ impl Module {
             (_, Some(Symbol::Resource(index))) if is_hidden(index) => {
                 "A data source in a check block can be read only by that check."
             }
-            (_, Some(Symbol::Resource(index))) if context.section != Section::Trigger => {
+            (_, Some(Symbol::Resource(index))) if context.clause != Clause::Trigger => {
                 // An attribute in depends_on has its own problem.
                 let is_checked = |step: &&Step| {
-                    context.section != Section::DependsOn || attribute_name(step).is_none()
+                    context.clause != Clause::DependsOn || attribute_name(step).is_none()
                 };
                 let step = reference.steps.get(length).filter(is_checked);
                 if let Some(detail) = step.and_then(|step| self.resources[index].wrong_key(step)) {
@@ -430,7 +430,7 @@ impl Module {
 
 impl Context<'_> {
     fn plain(owner: Symbol) -> Context<'static> {
-        Context { owner, repeat: &Repeat::Once, has_self: false, section: Section::Main }
+        Context { owner, repeat: &Repeat::Once, has_self: false, clause: Clause::Main }
     }
 }
 

@@ -41,8 +41,9 @@ impl Judge<'_> {
         let judged =
             reader.memoize_if((self.root.dir.clone(), scenario.name.clone()), fits, |_| {
                 self.root.note_own_sources(reader);
-                let judgement =
-                    Arc::new(self.judge_plan(&self.evaluation(reader, scenario, steps)));
+                let judgement = Arc::new(
+                    self.evaluation(reader, scenario, steps).judged(|it| self.judge_plan(it)),
+                );
                 let setting = if self.is_cancelled() { None } else { Some(setting) };
                 JudgedRun {
                     setting,

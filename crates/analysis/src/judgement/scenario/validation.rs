@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tfcond_model::{Address, Location, Reader, Scenario, SharedSteps};
+use tfcond_model::{Address, Evaluation, Location, Reader, Scenario, SharedSteps};
 
 use super::{EXPLANATION_STEPS, Judge, ScenarioJudgement, failure};
 use crate::findings::Findings;
@@ -29,7 +29,7 @@ impl Judge<'_> {
         };
         let scenario = self.root.validation_scenario();
         self.memoize(reader, &scenario, (steps, known.is_some()), fits, || {
-            self.judge_validation(reader, &scenario, known, steps)
+            self.evaluation(reader, &scenario, steps).judged(|it| self.judge_validation(it, known))
         })
     }
 
@@ -45,17 +45,14 @@ impl Judge<'_> {
     /// `known` are the failures of the default scenario, if that is judged.
     fn judge_validation(
         &self,
-        reader: &Reader,
-        scenario: &Scenario,
+        evaluation: &Evaluation,
         known: Option<&FxHashSet<(Location, Address)>>,
-        steps: usize,
     ) -> ScenarioJudgement {
-        let evaluation = self.evaluation(reader, scenario, steps);
         let failing = evaluation.verdicts().into_iter().filter(|it| it.fails_validation());
         let (of_default, verdicts): (Vec<_>, Vec<_>) =
             failing.partition(|it| known.is_some_and(|known| known.contains(&failure(it))));
         let mut findings = Findings::new(self.settings, self.root);
-        findings.add_scenario(&evaluation, &verdicts, evaluation.faults(), None, EXPLANATION_STEPS);
+        findings.add_scenario(evaluation, &verdicts, evaluation.faults(), None, EXPLANATION_STEPS);
         let own = evaluation.instances().filter(|it| it.is_root() || !it.is_installed());
         let own = own.map(|it| it.module());
         own.unique_by(|module| &module.dir).for_each(|module| findings.add_module(module));

@@ -70,7 +70,7 @@ impl Layout for Brackets {
     fn decode_long_member(self, piece: &str, depth: usize) -> Option<Decoded> {
         let member = without_comma(piece)?;
         let (header, value) = member.split_at(member.find(['{', '['])?);
-        let key = self.decode_piece(&format!("{header}0,"))?;
+        let key = self.decode_piece(&format!("{header}null,"))?;
         let [key] = key.members() else { return None };
         let node = collection(value, depth)?.moved_by(header.len());
         Some(self.around(vec![DecodedChild { node, ..key.clone() }], 0..member.len()))

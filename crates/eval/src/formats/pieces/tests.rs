@@ -35,7 +35,8 @@ const RISKY: [&str; 12] = [
 
 const ELEMENTS: [&str; 6] =
     ["- KEY\n", "- KEY: 1\n  b: [2]\n", "-\n  - KEY\n", "- |\n  KEY\n", "-\n", "# KEY\n"];
-const HEADERS: [&str; 9] = [
+const HEADERS: [&str; 10] = [
+    "all: \u{a0}\n",
     "",
     "",
     "---\n# all\n",
@@ -89,10 +90,11 @@ fn json_in_pieces() {
         let members =
             members.iter().enumerate().map(|(n, it)| it.replace("KEY", &format!("key{n}")));
         let all = format!("{opener}{}\n{closer}", { members }.join(","));
-        let text = match rng.u8(..5) {
+        let text = match rng.u8(..6) {
             0 => format!("{{\n\t\"a\": 1,\n\t\"all\": {}\n}}", all.replace('\n', "\n\t\t")),
             1 => format!("[\n  {}\n]\n", all.replace('\n', "\n  ")),
             2 => format!("\n {}\r\n", all.replace('\n', "\r\n")),
+            3 => format!("{{\n \"all\": 1{}\n}}", all.replace('\n', "\n  ")),
             _ => all,
         };
         for node in [super::decode_json(&text), super::decode_json(&text)].into_iter().flatten() {
@@ -100,7 +102,7 @@ fn json_in_pieces() {
             in_pieces += 1;
         }
     }
-    assert!(in_pieces >= 100, "{in_pieces}");
+    assert!(in_pieces >= 80, "{in_pieces}");
 }
 
 fn numbered(members: &[&str]) -> String {

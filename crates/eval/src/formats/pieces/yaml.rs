@@ -8,6 +8,8 @@ use crate::formats::yaml::{self, is_break};
 /// does an alias, but that fails to decode.
 const CROSSES_PIECES: [&str; 4] = ["<<", "%TAG", "\n...", "\r..."];
 
+const SPACE: [char; 3] = [' ', '\r', '\n'];
+
 #[derive(Clone, Copy, Hash)]
 struct Block {
     indent: usize,
@@ -26,8 +28,10 @@ pub(in crate::formats) fn decode(text: &str) -> Option<Decoded> {
 impl Block {
     /// The collection that `text` starts with, and where it does.
     fn first_in(text: &str) -> Option<(Block, usize)> {
-        let is_blank =
-            |line: &&str| matches!(line.trim(), "" | "---") || line.trim_start().starts_with('#');
+        let is_blank = |line: &&str| {
+            matches!(line.trim_matches(SPACE), "" | "---")
+                || line.trim_start_matches(SPACE).starts_with('#')
+        };
         let line_start: usize = text.split_inclusive('\n').take_while(is_blank).map(str::len).sum();
         let line = &text[line_start..];
         let content = line.trim_start_matches(' ');
@@ -70,7 +74,8 @@ impl Layout for Block {
         let (_, start) = Block::first_in(piece)?;
         let (header, body) = piece.split_at(start + piece[start..].find('\n')? + 1);
         let is_key = |text: &str| !text.contains([':', '#']) && !text.contains(is_break);
-        let is_bare_key = header[start..].trim_end().strip_suffix(':').is_some_and(is_key);
+        let is_bare_key =
+            header[start..].trim_end_matches(SPACE).strip_suffix(':').is_some_and(is_key);
         // Read by itself, the value could pass for a document of its own.
         let starts_document =
             body.match_indices("---").any(|(at, _)| at == 0 || body[..at].ends_with(is_break));
