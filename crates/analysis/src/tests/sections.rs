@@ -104,12 +104,16 @@ fn an_edit_never_makes_a_scenario_run_away() {
         all = [for it in local.names : \"${{it}}${{sum([for n in range(200) : n * 2])}}\"]\n}}\n"
     );
     let Fixture { mut system, mut analysis, .. } = Fixture::new(&workspace);
+    // As a judgement would, these keep the sections from being swept out of the memo.
+    let mut all_reads = Vec::new();
     for index in 0..40 {
         analysis = edit(&analysis, &mut system, &format!("\"n{index}_"), &format!("\"m{index}_"));
         let reader = analysis.snapshot.reader();
         let root = analysis.load(&reader, ROOT.as_ref());
         let evaluation = Evaluation::with_steps(&reader, &root, &root.scenarios[0], 10_000);
-        assert!(!evaluation.judged(|it| it.has_run_away()), "edit {index}");
+        let (has_run_away, reads) = reader.record(|| evaluation.judged(|it| it.has_run_away()));
+        assert!(!has_run_away, "edit {index}");
+        all_reads.push(reads);
     }
 }
 

@@ -9,7 +9,6 @@ use tfcond_syntax::{Attribute, For, Step, TextRange};
 use tfcond_value::{Cause, Reason, Type, Value};
 
 use super::readings::reads_file;
-use super::sections::names_resource;
 use super::{Instance, Repetition};
 use crate::reference::attribute_name;
 use crate::{
@@ -236,7 +235,7 @@ impl Scope for Frame<'_> {
             && !evaluation.is_from_scratch
             && !self.is_repeated()
             && !instance.is_in_repeated_call()
-            && !it.body().any(names_resource)
+            && !it.body().any(|part| instance.names_resource(part))
     }
 }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tfcond_eval::{FEWEST_ITEMS, Reference, references, sections};
+use tfcond_eval::{FEWEST_ITEMS, references, sections};
 use tfcond_syntax::{Attribute, Expr, ExprKind, StepKind};
 use tfcond_value::{Exact, Fingerprint};
 
@@ -22,6 +22,14 @@ impl<'e> Instance<'e> {
     /// There it would have too many sections, and is reused as a whole.
     pub(super) fn is_in_repeated_call(self) -> bool {
         self.ancestors().filter_map(Instance::caller).any(|(_, it)| it.is_repeated())
+    }
+
+    /// A resource's arguments are evaluated, and their faults found, only if something reads it.
+    /// So making a key must read none that the work itself might not.
+    pub(super) fn names_resource(self, expr: &Expr) -> bool {
+        let references = references(expr);
+        let mut targets = references.iter().filter_map(|it| Target::parse(it.root, it.steps).ok());
+        targets.any(|(it, _)| matches!(self.module().symbol(&it), Some(Symbol::Resource(_))))
     }
 
     /// Judges each instance of a module call.
@@ -150,7 +158,7 @@ impl<'e> Instance<'e> {
         if exprs.iter().flat_map(|expr| references(expr)).any(|it| it.root == "self") {
             return None;
         }
-        if exprs.iter().any(|expr| may_skip_parts(expr) && names_resource(expr)) {
+        if exprs.iter().any(|expr| may_skip_parts(expr) && self.names_resource(expr)) {
             return None;
         }
         let frames = self.repetitions(owner).iter().map(|it| self.frame(owner).repeating(it));
@@ -160,14 +168,6 @@ impl<'e> Instance<'e> {
         let common = Fingerprint::of((self.evaluation.root_fingerprint, place, work));
         Some(sections.into_iter().map(|it| (it.range, Fingerprint::of((common, it.key)))).collect())
     }
-}
-
-/// A resource's arguments are evaluated, and their faults found, only if something reads it.
-/// So making a key must read none that the work itself might not.
-pub(super) fn names_resource(expr: &Expr) -> bool {
-    let is_resource =
-        |it: &Reference| matches!(Target::parse(it.root, it.steps), Ok((Target::Resource(_), _)));
-    references(expr).iter().any(is_resource)
 }
 
 fn may_skip_parts(expr: &Expr) -> bool {
