@@ -84,6 +84,9 @@ fn treatment(caveat: &Caveat) -> Treatment {
         Caveat::OnlyOutdatedReleases => hint("Few people still run the releases that lack it."),
         Caveat::UnlikelyInput => hint("Few callers would write such a value."),
         Caveat::MayBeMeant => hint("If this is on purpose, nothing needs to change."),
+        Caveat::Uncorroborated => {
+            hint("This rests on a reading of the author's words, which may mean something else.")
+        }
         Caveat::Expected | Caveat::FollowsFromAnother | Caveat::NotDeployed | Caveat::IsNoRoot => {
             Treatment::Hide
         }

@@ -112,6 +112,8 @@ pub enum Caveat {
     UnlikelyInput,
     /// The rule differs from what is said of it in a way that authors often intend.
     MayBeMeant,
+    /// It rests on a reading of prose that the rule itself does not bear out.
+    Uncorroborated,
 }
 
 /// One instance in one scenario.

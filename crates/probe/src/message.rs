@@ -94,25 +94,44 @@ impl Message {
         before.iter().map(|it| &*it.text).filter(|it| it.contains('_')).exactly_one().ok()
     }
 
+    /// Whether it has an "if" or an exception anywhere.
+    pub(crate) fn is_qualified(&self) -> bool {
+        self.says(CONDITIONS) || excludes(&self.tokens)
+    }
+
     /// Whether some word starts with one of `stems`.
     pub(crate) fn says_stem(&self, stems: &[&str]) -> bool {
         self.tokens.iter().any(|token| stems.iter().any(|stem| token.has_stem(stem)))
     }
 
     /// The values that follow "e.g.", "such as" and the like.
-    pub(crate) fn examples(&self) -> Vec<&str> {
+    pub(crate) fn examples(&self) -> Vec<&Token> {
         let mut examples = Vec::new();
         for sentence in self.sentences().filter(|it| !has_any(it, NEGATIONS) && !excludes(it)) {
-            let Some(start) = (0..sentence.len()).find(|&at| introduces_example(&sentence[..=at]))
-            else {
-                continue;
-            };
-            let rest = sentence[start + 1..].iter().filter(|it| !it.is_any(&[",", ":", "or"]));
-            examples.extend(rest.take_while(|it| it.is_value()).map(|it| it.text.as_str()));
+            if let Some(at) = (0..sentence.len()).find(|&at| introduces_example(&sentence[..=at])) {
+                examples.extend(leading_examples(&sentence[at + 1..]));
+            }
         }
-        examples.retain(|it| !is_placeholder(it));
+        examples.retain(|it| !is_placeholder(&it.text));
         examples
     }
+}
+
+/// Without quotes, a value has to stand alone, or it may be only the start of the example.
+fn leading_examples(tokens: &[Token]) -> Vec<&Token> {
+    let tokens = tokens.split(|it| it.is(")")).next().unwrap_or_default();
+    let mut examples = Vec::new();
+    for run in tokens.split(|it| it.is_any(&[",", ":", "or"])) {
+        match run {
+            [] => {}
+            [only] if only.is_value() => examples.push(only),
+            _ => {
+                examples.extend(run.iter().take_while(|it| it.kind == TokenKind::Quoted));
+                break;
+            }
+        }
+    }
+    examples
 }
 
 pub(crate) fn description(variable: &Variable) -> Option<&Expr> {
@@ -254,5 +273,13 @@ fn leading_word(text: &str) -> &str {
         _ => it.is_whitespace() || ";()[]|\"`".contains(it),
     };
     let end = text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at);
-    text[..end].trim_end_matches(['.', ':', '!', '?'])
+    let word = &text[..end];
+    let trimmed = word.trim_end_matches(['.', ':', '!', '?']);
+    // Three dots stand for the rest of a value.
+    if word[trimmed.len()..].starts_with("...") { &word[..trimmed.len() + 3] } else { trimmed }
+}
+
+/// Whether `text` is still in one piece when it is written without quotes.
+pub(crate) fn is_one_word(text: &str) -> bool {
+    leading_word(text) == text
 }

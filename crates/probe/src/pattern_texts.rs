@@ -41,6 +41,26 @@ pub(crate) fn repeats_group(pattern: &Hir, times: i64) -> bool {
     }
 }
 
+/// How many characters it spells out, as in a prefix.
+pub(crate) fn fixed_length(pattern: &Hir) -> usize {
+    match pattern.kind() {
+        HirKind::Literal(_) => lengths(pattern).0,
+        HirKind::Capture(it) => fixed_length(&it.sub),
+        HirKind::Concat(parts) => parts.iter().map(fixed_length).sum(),
+        HirKind::Alternation(branches) => branches.iter().map(fixed_length).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// Whether it has a place for `character`.
+pub(crate) fn admits(pattern: &Hir, character: char) -> bool {
+    match pattern.kind() {
+        HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0).contains(character),
+        HirKind::Class(Class::Unicode(class)) => holds(class, character),
+        kind => kind.subs().iter().any(|it| admits(it, character)),
+    }
+}
+
 /// Whether it provides for the empty text, as `^$|…` does.
 pub(crate) fn has_empty_choice(pattern: &Hir) -> bool {
     match pattern.kind() {

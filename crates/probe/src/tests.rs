@@ -1,3 +1,4 @@
+mod evidence;
 mod misreadings;
 mod soundness;
 mod worth;

@@ -1,5 +1,8 @@
 //! Rules that do not do what their author evidently meant. The evidence is the message, the
 //! declaration of the variable or the form of the rule, and a witness shows the difference.
+//!
+//! A witness proves what the rule does, but not what the prose means. So a finding that rests on
+//! prose has a caveat, unless the rule bears the reading out and no word is left that could reverse it.
 
 mod blanks;
 mod characters;
@@ -111,6 +114,10 @@ impl Finding<'_> {
         diagnostic.fixes.extend(fix.filter(|fix| bench.is_mended_by(&fix.edits, &witness)));
         diagnostic
     }
+}
+
+fn unless_corroborated(is_corroborated: bool) -> Option<Caveat> {
+    (!is_corroborated).then_some(Caveat::Uncorroborated)
 }
 
 /// That of the validated variable, if the rule is about nothing else.

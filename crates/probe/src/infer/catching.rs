@@ -1,5 +1,6 @@
 //! `can`, `try` and `lookup`, which turn an error into a value.
 
+use tfcond_eval::references;
 use tfcond_model::Fix;
 use tfcond_model::wording::excerpt;
 use tfcond_syntax::{Expr, ExprKind, FunctionCall};
@@ -31,7 +32,9 @@ impl Inferrer<'_, '_> {
         let never_fails = self.is_ruled_out(argument.crash);
         let caught = |test: &str| self.change(expr.range, format!("try({test}, false)"));
         match &inner.unwrapped().kind {
-            ExprKind::Call(call) if call.function_name() == "regexall" => {
+            ExprKind::Call(call)
+                if call.function_name() == "regexall" && has_fixed_pattern(call) =>
+            {
                 let summary = "can(regexall(…)) is true for any text";
                 let explanation = "When nothing matches, regexall gives an empty list and no \
                     error. Use regex instead.";
@@ -149,6 +152,11 @@ impl Inferrer<'_, '_> {
 pub(super) fn is_loop_of_tests(expr: &Expr, fact: &Fact) -> bool {
     let gives_bools = fact.element.as_ref().is_some_and(|it| it.ty == Type::Bool);
     gives_bools && matches!(&expr.unwrapped().kind, ExprKind::For(it) if is_test(&it.value))
+}
+
+/// With a pattern from the inputs, `can` tests whether that is a valid one.
+fn has_fixed_pattern(call: &FunctionCall) -> bool {
+    call.arguments.first().is_some_and(|it| references(it).iter().all(|it| it.root == "local"))
 }
 
 /// Only for an expression that gives a bool.

@@ -8,18 +8,18 @@ const TYPES: &[&str] =
     &["string", "number", "bool", "boolean", "list", "set", "map", "object", "true", "false"];
 
 impl Message {
-    /// Whether it offers `word` as one more choice, as in "a CIDR or null".
-    pub(crate) fn offers(&self, word: &str) -> bool {
-        self.sentences().any(|sentence| {
+    /// The subject of a sentence that offers `word` as one more choice, as in "a CIDR or null".
+    pub(crate) fn offered_for(&self, word: &str) -> Option<&[Token]> {
+        self.sentences().find_map(|sentence| {
             let is_offered = |(before, it, after): (&Token, &Token, &Token)| {
                 it.is(word) && before.is_any(&["be", "either"]) && after.is("or")
             };
             let ends_with_it = matches!(sentence, [.., or, it] if or.is("or") && it.is(word));
             let is_plain = !has_any(sentence, NEGATIONS) && !has_any(sentence, CONDITIONS);
-            let is_demand = has_any(sentence, &["must", "should", "can", "may"]);
-            is_plain
-                && is_demand
-                && (ends_with_it || sentence.iter().tuple_windows().any(is_offered))
+            let verb =
+                sentence.iter().position(|it| it.is_any(&["must", "should", "can", "may"]))?;
+            let offers = ends_with_it || sentence.iter().tuple_windows().any(is_offered);
+            (is_plain && offers).then_some(&sentence[..verb])
         })
     }
 

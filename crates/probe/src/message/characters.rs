@@ -67,7 +67,7 @@ pub(crate) struct Alphabet {
 impl Message {
     pub(crate) fn end_claims(&self) -> Vec<EndClaim> {
         let mut claims = Vec::new();
-        for sentence in self.sentences() {
+        for sentence in self.sentences().filter(|it| !has_any(it, CONDITIONS) && !excludes(it)) {
             for (at, token) in sentence.iter().enumerate() {
                 let Some(end) = end_named_by(token) else { continue };
                 let (before, after) = (&sentence[..at], &sentence[at + 1..]);
@@ -81,7 +81,7 @@ impl Message {
                 // In "a letter or $", there is more to the list than we understand.
                 let is_cut_short = names.last().is_some_and(|it| it.is_any(&["or", "a", "an"]))
                     && !rest.is_empty();
-                if !with.is_any(&["with", "in"]) || named.is_empty() || is_supposed(before) {
+                if !with.is_any(&["with", "in"]) || named.is_empty() {
                     continue;
                 }
                 let verbs = before.iter().rev().take_while(is_verb).count();

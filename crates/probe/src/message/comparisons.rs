@@ -13,6 +13,8 @@ pub(crate) struct Order<'t> {
     /// What has to hold of the subject and the other value.
     pub(crate) op: BinaryOp,
     pub(crate) subject: &'t [Token],
+    /// It says what must be. Otherwise it is taken to say what went wrong.
+    pub(crate) is_demand: bool,
 }
 
 impl Message {
@@ -30,11 +32,13 @@ impl Message {
         let subject = last_clause(before);
         // "A is smaller than B" tells of the failure.
         let tells_of_failure = has_any(subject, &["is", "are", "was"]) || rest[0].is("exceeds");
-        if tells_of_failure == has_any(subject, DEMANDS) || has_any(before, &["ensure", "sure"]) {
+        // In "must be a pair, where a is less than b", it is part of the demand.
+        let is_demand = has_any(if tells_of_failure { before } else { subject }, DEMANDS);
+        if tells_of_failure == is_demand || has_any(before, &["ensure", "sure", "where", "that"]) {
             return None;
         }
         let is_denied = has_any(subject, NEGATIONS) != tells_of_failure;
-        Some(Order { op: if is_denied { denied(op) } else { op }, subject })
+        Some(Order { op: if is_denied { denied(op) } else { op }, subject, is_demand })
     }
 }
 

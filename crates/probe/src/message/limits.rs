@@ -66,7 +66,10 @@ impl Message {
         for sentence in self.sentences().filter(|it| has_any(it, DEMANDS)) {
             let mut at = 0;
             while at < sentence.len() {
-                let Some((limit, end)) = range(sentence, at).or_else(|| bound(sentence, at)) else {
+                let Some((limit, end)) = range(sentence, at)
+                    .or_else(|| bound(sentence, at))
+                    .or_else(|| digits(sentence, at))
+                else {
                     at += 1;
                     continue;
                 };
@@ -158,6 +161,15 @@ fn bound(sentence: &[Token], at: usize) -> Option<(Limit<'_>, usize)> {
     };
     let (unit, text) = (unit(before, after), format!("{words} {number}"));
     Some((Limit { least, most, unit, width: 0, text, before, sentence }, at + 1))
+}
+
+/// "12-digit", and where it ends.
+fn digits(sentence: &[Token], at: usize) -> Option<(Limit<'_>, usize)> {
+    let (before, text) = (&sentence[..at], &sentence[at].text);
+    let count = Some(number(text.strip_suffix("-digit")?)?);
+    let (unit, text) = (Unit::Digits, text.clone());
+    let limit = Limit { least: count, most: count, unit, width: 0, text, before, sentence };
+    (!has_any(sentence, NEGATIONS) && !has_any(before, &["or", "to"])).then_some((limit, at + 1))
 }
 
 fn leading_op(before: &[Token]) -> Option<BinaryOp> {

@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use super::exclusions::is_excluded;
 use super::{
-    Message, NEGATIONS, Token, TokenKind, has_any, is_placeholder, is_supposed, last_clause,
+    CONDITIONS, Message, NEGATIONS, Token, TokenKind, has_any, is_placeholder, is_supposed,
+    last_clause, mentions,
 };
 
 const SEPARATORS: &[&str] = &[",", "or", "and", "|", "/"];
@@ -25,6 +26,11 @@ const BLANKS: &[&str] = &[
 ];
 const DEMANDS: &[&str] =
     &["must", "should", "valid", "allowed", "supported", "accepted", "possible", "one", "either"];
+/// After one of these, bare words are values and not the end of a phrase.
+const OPENERS: &[&str] = &[
+    "be", "is", "are", "of", "either", "to", "in", "include", "values", "options", "list", ":",
+    "=", "-", "(", "[", "{",
+];
 
 pub(crate) struct List<'t> {
     pub(crate) items: Vec<&'t str>,
@@ -33,6 +39,10 @@ pub(crate) struct List<'t> {
     pub(crate) is_demanded: bool,
     /// It names the cases of an "if".
     pub(crate) is_supposed: bool,
+    /// Quotes, or the word before it, show where it starts.
+    pub(crate) is_set_off: bool,
+    /// The rest of its sentence may take some of it back.
+    pub(crate) is_hedged: bool,
 }
 
 impl Message {
@@ -54,15 +64,25 @@ impl Message {
                 }
                 let is_quoted = rest[0].kind == TokenKind::Quoted;
                 let is_demanded = has_any(before, DEMANDS) && !has_any(sentence, NEGATIONS);
+                let after = &sentence[start..];
                 lists.push(List {
                     items,
                     is_quoted,
                     is_demanded,
                     is_supposed: is_supposed(before),
+                    is_set_off: is_quoted || before.last().is_some_and(|it| it.is_any(OPENERS)),
+                    is_hedged: [NEGATIONS, CONDITIONS, &["but", "only", "for", "depending"]]
+                        .iter()
+                        .any(|words| has_any(after, words)),
                 });
             }
         }
         lists
+    }
+
+    /// Whether it comes back to `item`, perhaps to say when that is allowed.
+    pub(crate) fn repeats(&self, item: &str) -> bool {
+        self.tokens.iter().filter(|it| it.text == item).count() > 1
     }
 
     /// The quoted values after "must not be" or "cannot be one of".
@@ -87,7 +107,7 @@ impl Message {
         let rest = &sentence[at + 2..];
         let rest = &rest[rest.iter().take_while(|it| it.is_any(&fillers)).count()..];
         let is_quoted = rest.first().is_some_and(|it| it.kind == TokenKind::Quoted);
-        if !is_quoted || has_any(sentence, super::CONDITIONS) {
+        if !is_quoted || has_any(sentence, CONDITIONS) {
             return Vec::new();
         }
         leading_items(rest).0
@@ -97,11 +117,24 @@ impl Message {
     /// may be a word of the prose.
     pub(crate) fn lists_of_names(&self) -> Vec<Vec<&str>> {
         let Some(sentence) = self.sentences().next() else { return Vec::new() };
-        let is_link = |it: &Token| it.is_any(&[",", "or", "and", "nor"]);
-        let runs = sentence.chunk_by(|one, next| is_link(one) || is_link(next));
-        let names = runs.map(|run| run.iter().filter(|it| !is_link(it)).map(last_name).collect());
+        let names =
+            runs(sentence).map(|run| run.iter().filter(|it| !is_link(it)).map(last_name).collect());
         names.filter(|it: &Vec<_>| it.len() > 1).collect()
     }
+}
+
+/// Whether one list in `sentence` has all the `names`.
+pub(crate) fn lists_together(sentence: &[Token], names: &[&str]) -> bool {
+    runs(sentence).any(|run| names.iter().all(|name| mentions(run, name)))
+}
+
+/// The stretches of words that commas and conjunctions join.
+fn runs(sentence: &[Token]) -> impl Iterator<Item = &[Token]> {
+    sentence.chunk_by(|one, next| is_link(one) || is_link(next))
+}
+
+fn is_link(token: &Token) -> bool {
+    token.is_any(&[",", "or", "and", "nor"])
 }
 
 fn last_name(path: &Token) -> &str {
@@ -126,9 +159,9 @@ fn leading_items(tokens: &[Token]) -> (Vec<&str>, usize) {
         let separators = after.iter().take_while(|it| it.is_any(SEPARATORS)).count();
         // In "a, b and must be short", the list ends before "must".
         let goes_on_as_prose = separators == 0
-            && after.first().is_some_and(|it| {
-                it.kind != TokenKind::Punctuation && !it.is_any(super::CONDITIONS)
-            });
+            && after
+                .first()
+                .is_some_and(|it| it.kind != TokenKind::Punctuation && !it.is_any(CONDITIONS));
         if goes_on_as_prose && (kind == TokenKind::Word || after[0].is_any(&["must", "is"])) {
             break;
         }

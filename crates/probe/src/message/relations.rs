@@ -48,6 +48,8 @@ pub(crate) enum Quota {
     ExactlyOne,
     /// One, and perhaps no more.
     Either,
+    /// One, or perhaps none.
+    EitherButNotBoth,
     /// Of two. Among more, it does not say which pairs conflict.
     NotBoth,
     BothOrNeither,
@@ -101,6 +103,8 @@ fn quota(sentence: &[Token]) -> Option<Quota> {
         Some(Quota::OneOrMore)
     } else if says(UNSET) || says(&["neither"]) {
         None
+    } else if says(&["either"]) && says(&["must"]) && has("but not both") {
+        Some(Quota::EitherButNotBoth)
     } else if says_both && is_denied || conflicts {
         Some(Quota::NotBoth)
     } else {
@@ -151,21 +155,30 @@ impl<'t> Clause<'t> {
         let is_waived = negations > 0 && self.has(&["required", "needed", "mandatory"]);
         let hedges = ["and", "or", "but", "otherwise", "ignored", "optional", "may", "can", "only"];
         let has_code = self.0.iter().any(|it| it.text.len() > 2 && it.text.contains(['!', '=']));
-        negations <= 1 && !is_waived && !has_code && !has_any(self.0, &hedges)
+        let has_aside = has_any(self.0, &["(", "because", "since", "so", "as", "-", "—", ":"]);
+        // A "not" or an "empty" in an aside is no part of the statement.
+        let may_be_reversed = has_aside && (negations > 0 || self.has(UNSET) || self.has(OFF));
+        negations <= 1 && !is_waived && !has_code && !may_be_reversed && !has_any(self.0, &hedges)
     }
 
     /// Whether it has nothing but `name`, and words that say if it is set.
     pub(crate) fn is_bare(self, name: &str) -> bool {
+        self.has_only(name, None)
+    }
+
+    /// The same, but it may also have the `value` that it says the name has.
+    pub(crate) fn has_only(self, name: &str, value: Option<&str>) -> bool {
         const LINKS: &[&str] = &[
             "is", "are", "be", "must", "should", "also", "to", "a", "an", "the", "then", ",",
-            "value", "for", "variable", "requires", "require", "needs", "need",
+            "value", "for", "variable", "requires", "require", "needs", "need", "you",
         ];
         let lists = [LINKS, SET, UNSET, ON, OFF, CONDITIONS, NEGATIONS];
         let is_of_name = |it: &Token| {
             !it.text.contains('_') && words(&it.text).all(|word| words(name).contains(&word))
         };
         self.0.iter().all(|it| {
-            it.text.ends_with(name) || is_of_name(it) || lists.iter().any(|list| it.is_any(list))
+            let is_known = lists.iter().any(|list| Clause(std::slice::from_ref(it)).has(list));
+            it.text.ends_with(name) || is_of_name(it) || is_known || value == Some(&it.text)
         })
     }
 

@@ -3,13 +3,13 @@
 use itertools::Itertools;
 use tfcond_model::{Caveat, Code, Diagnostic, Rule, Status};
 use tfcond_syntax::Expr;
-use tfcond_value::{Type, Value};
+use tfcond_value::{PathStep, Type, Value};
 
 use super::unset::only_form;
-use super::{Finding, shown};
+use super::{Finding, shown, unless_corroborated};
 use crate::context::tested_for_null;
 use crate::input_tree::is_blank;
-use crate::message::Message;
+use crate::message::{Message, Token, has_any, mentions};
 use crate::parts::{Measure, Part, Place, Test};
 use crate::trials::{Bench, Given, measuring};
 
@@ -31,7 +31,8 @@ fn refused_offer<'m>(
     let is_choice = |word: &str| {
         part.choices().filter_map(Value::as_str).any(|it| it.eq_ignore_ascii_case(word))
     };
-    let offers = |word| message.offers(word) && !is_choice(word);
+    let offers =
+        |word| message.offered_for(word).is_some_and(|it| is_about(it, part)) && !is_choice(word);
     let blank = match part.ty {
         _ if offers("null") => Value::NULL,
         Type::String if offers("empty") && !part.default.as_ref().is_some_and(Value::is_null) => {
@@ -46,8 +47,18 @@ fn refused_offer<'m>(
         witness: bench.trials(part).refused(Some(&blank))?,
         advice: "Let it pass, or take it out of the message.".into(),
         fix: None,
-        caveat: None,
+        // "Empty" may be the author's word for a value that is left out.
+        caveat: unless_corroborated(blank.is_null() && part.place.path.is_empty()),
     })
+}
+
+/// Whether the `subject` of a sentence is the part, and not what holds it.
+fn is_about(subject: &[Token], part: &Part) -> bool {
+    match part.place.path.last() {
+        None => true,
+        Some(PathStep::Key(name)) => mentions(subject, name),
+        Some(_) => has_any(subject, &["each", "every", "all"]),
+    }
 }
 
 /// A test of the value's form, where the description or another rule provides for null.
@@ -115,6 +126,7 @@ fn accepted_blank<'m>(
         witness: bench.always(&[given], Status::Pass)?,
         advice: "Test its length, or take that out of the message.".into(),
         fix: None,
-        caveat: None,
+        // By itself, "empty" may be the author's word for null.
+        caveat: unless_corroborated(is_tested || message.says(&["null"])),
     })
 }

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use tfcond_model::{Caveat, Code, Diagnostic};
 
-use super::{Finding, description_of_value, shown};
+use super::{Finding, description_of_value, shown, source, unless_corroborated};
 use crate::message::Message;
 use crate::message::characters::{Affixes, End, EndClaim};
-use crate::parts::Test;
+use crate::parts::{Part, Test};
+use crate::pattern_texts::{admits, fixed_length};
 use crate::trials::{Bench, Trials, Witness};
 
 /// How many places in a text a character is tried at.
@@ -25,8 +26,8 @@ fn in_description<'m>(bench: &mut Bench<'_, 'm>) -> Option<Finding<'m>> {
     let (test, _) = part.patterns().next()?;
     let mut trials = bench.trials(part);
     let passing = trials.passing()?.as_str()?.chars().collect_vec();
-    let (summary, witness) =
-        refused_character(&mut trials, &passing, &alphabet.allowed, "description")?;
+    let lacking = lacking(part, &alphabet.allowed);
+    let (summary, witness) = refused_character(&mut trials, &passing, &lacking, "description")?;
     Some(Finding {
         code: Code::ConditionContradictsMessage,
         at: test.expr,
@@ -58,15 +59,29 @@ fn missing_affix<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Fin
             .any(|it| if end == End::First { text.starts_with(&it) } else { text.ends_with(&it) })
     };
     let mut tried = [passing, &moved].into_iter().filter(lacks_affix);
+    let witness = tried.find_map(|it| trials.accepted(&it.into()))?;
+    let has_bare_dot = |it: &&str| it.contains('.') && source(bench.slice, test.expr).contains(it);
+    let (advice, caveat) = if lacks_affix(&passing) && texts.iter().any(has_bare_dot) {
+        (
+            "In a pattern, a dot matches any character. Write [.].".into(),
+            Some(Caveat::UnlikelyInput),
+        )
+    } else {
+        (
+            format!("Test for what the message says, with {verb}swith or an anchored pattern."),
+            // The rule has the very text, and only leaves its place open.
+            unless_corroborated(!lacks_affix(&passing)),
+        )
+    };
     let affixes = texts.iter().map(|&it| shown(&it.into())).join(" or ");
     Some(Finding {
         code: Code::ConditionContradictsMessage,
         at: test.expr,
         summary: format!("The rule accepts a value that does not {verb} with {affixes}"),
-        witness: tried.find_map(|it| trials.accepted(&it.into()))?,
-        advice: format!("Test for what the message says, with {verb}swith or an anchored pattern."),
+        witness,
+        advice,
         fix: None,
-        caveat: None,
+        caveat,
     })
 }
 
@@ -79,7 +94,7 @@ fn in_pattern<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Findin
     let mut alphabet = alphabet.unwrap_or_default();
     alphabet.forbidden += &banned;
     let part = bench.parts().filter(|it| it.patterns().next().is_some()).exactly_one().ok()?;
-    let (test, _) = part.patterns().next()?;
+    let (test, pattern) = part.patterns().next()?;
     // A text that is trimmed or put in one case may have what the pattern lacks.
     if !test.subject.is_reference() {
         alphabet.forbidden.retain(|it| !" A".contains(it));
@@ -89,32 +104,48 @@ fn in_pattern<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Findin
     if passing.is_empty() {
         return None;
     }
-    let plain = ends
-        .iter()
-        .find_map(|claim| wrong_end(&mut trials, &passing, claim))
-        .or_else(|| refused_character(&mut trials, &passing, &alphabet.allowed, "message"))
-        .or_else(|| {
-            accepted_character(&mut trials, &passing, &alphabet.forbidden.replace('A', ""))
-        });
-    let caveat = plain.is_none().then_some(Caveat::MayBeMeant);
-    let advice = match caveat {
-        None => "Make the pattern and the message allow the same characters.",
-        Some(_) => "Say in the message which case is allowed, or change the pattern.",
-    };
-    // Messages are often loose about case.
-    let capital = if alphabet.forbidden.contains('A') { "A" } else { "" };
-    let (summary, witness) = plain
-        .or_else(|| refused_character(&mut trials, &passing, alphabet.implied, "message"))
-        .or_else(|| accepted_character(&mut trials, &passing, capital))?;
-    Some(Finding {
+    // The message may speak of only one piece of a text that has fixed parts.
+    let is_one_piece = fixed_length(&pattern.hir) == 0 && part.patterns().count() == 1;
+    let (refusable, forbidden) =
+        (lacking(part, &alphabet.allowed), alphabet.forbidden.replace('A', ""));
+    let finding = |(summary, witness), caveat| Finding {
         code: Code::ConditionContradictsMessage,
         at: test.expr,
         summary,
         witness,
-        advice: advice.into(),
+        advice: "Make the pattern and the message allow the same characters.".into(),
         fix: None,
         caveat,
+    };
+    if let Some(found) = ends.iter().find_map(|claim| wrong_end(&mut trials, &passing, claim)) {
+        return Some(finding(found, unless_corroborated(is_one_piece)));
+    }
+    if let Some(found) = refused_character(&mut trials, &passing, &refusable, "message") {
+        let has_all_the_rest = refusable.len() == 1 && !message.is_qualified();
+        return Some(finding(found, unless_corroborated(is_one_piece && has_all_the_rest)));
+    }
+    // What the pattern has no place for gets in only for want of an anchor.
+    if let Some(found) = accepted_character(&mut trials, &passing, &lacking(part, &forbidden)) {
+        return Some(finding(found, unless_corroborated(part.patterns().count() == 1)));
+    }
+    if let Some(found) = accepted_character(&mut trials, &passing, &forbidden) {
+        return Some(finding(found, Some(Caveat::Uncorroborated)));
+    }
+    // Messages are often loose about case.
+    let capital = if alphabet.forbidden.contains('A') { "A" } else { "" };
+    let found =
+        refused_character(&mut trials, &passing, &lacking(part, alphabet.implied), "message")
+            .or_else(|| accepted_character(&mut trials, &passing, capital))?;
+    Some(Finding {
+        advice: "Say in the message which case is allowed, or change the pattern.".into(),
+        ..finding(found, Some(Caveat::MayBeMeant))
     })
+}
+
+/// Those of the `characters` that no pattern of the part has a place for.
+fn lacking(part: &Part, characters: &str) -> String {
+    let is_lacking = |it: &char| !part.patterns().any(|(_, pattern)| admits(&pattern.hir, *it));
+    characters.chars().filter(is_lacking).unique().collect()
 }
 
 fn wrong_end(trials: &mut Trials, passing: &[char], claim: &EndClaim) -> Option<(String, Witness)> {

@@ -6,9 +6,9 @@ use tfcond_model::{Caveat, Code, Diagnostic, Fix, Status};
 use tfcond_syntax::{ExprKind, TextRange};
 use tfcond_value::{Type, Value, convert};
 
-use super::{Finding, description, description_of_value, edit, fix, shown};
+use super::{Finding, description, description_of_value, edit, fix, shown, unless_corroborated};
 use crate::message::lists::List;
-use crate::message::{Message, mentions};
+use crate::message::{Message, TokenKind, is_one_word, mentions};
 use crate::parts::{Part, Test, Use};
 use crate::pattern_texts;
 use crate::trials::{Bench, Given};
@@ -46,13 +46,14 @@ fn in_message<'m>(
         }
         // The message of another rule, copied along with its block.
         let is_foreign = list.is_demanded
+            && list.is_set_off
             && list.items.len() > 1
             && choices.len() > 1
             && part.tests().all(|it| matches!(it, Test::OneOf(_) | Test::Null))
             && bench.leaves().len() == 1
             && !choices.iter().any(|it| mentions(&message.tokens, it));
         if is_alike || is_foreign {
-            listed_but_refused(bench, part, choices, list, "message")
+            listed_but_refused(bench, part, choices, list, message, "message")
         } else {
             None
         }
@@ -81,7 +82,7 @@ fn forbidden_but_accepted<'m>(
         advice: "Look for a value that the rule lacks, or a test that is the wrong way round."
             .into(),
         fix: None,
-        caveat: None,
+        caveat: unless_corroborated(!message.is_qualified() && !message.says(&["and", "with"])),
     })
 }
 
@@ -92,8 +93,7 @@ fn in_description<'m>(
 ) -> Option<Finding<'m>> {
     let [(part, choices)] = choosers else { return None };
     let is_alike = |list: &&List| {
-        let is_exact = |item: &&&str| choices.iter().any(|it| it == **item);
-        let shared = list.items.iter().filter(is_exact).count();
+        let shared = shared_exactly(list, choices);
         list.is_demanded && !list.is_supposed && shared >= 2 && shared * 2 >= list.items.len()
     };
     let description = description(bench)?;
@@ -101,7 +101,7 @@ fn in_description<'m>(
     lists
         .iter()
         .filter(is_alike)
-        .find_map(|it| listed_but_refused(bench, part, choices, it, "description"))
+        .find_map(|it| listed_but_refused(bench, part, choices, it, &description, "description"))
 }
 
 /// The texts that the rule compares the part with.
@@ -118,16 +118,21 @@ fn shared(list: &List, choices: &[String]) -> usize {
     list.items.iter().filter(is_choice).count()
 }
 
+fn shared_exactly(list: &List, choices: &[String]) -> usize {
+    list.items.iter().filter(|item| choices.iter().any(|it| it == *item)).count()
+}
+
 fn listed_but_refused<'m>(
     bench: &mut Bench<'_, 'm>,
     part: &Part<'m>,
     choices: &[String],
     list: &List,
+    message: &Message,
     author: &str,
 ) -> Option<Finding<'m>> {
     let test = main_test(part)?;
-    // Without quotes, there is no telling where a choice of several words starts.
-    if !list.is_quoted && choices.iter().any(|it| it.contains(' ')) {
+    // Without quotes, there is no telling where a choice of several words starts or ends.
+    if !list.is_quoted && !choices.iter().all(|it| is_one_word(it)) {
         return None;
     }
     let items = list.items.iter().filter(|it| !is_prose(bench, it, list, choices)).collect_vec();
@@ -144,7 +149,18 @@ fn listed_but_refused<'m>(
     if is_reversed && !is_plain {
         return None;
     }
+    let refusals = refused.len();
     let (item, value, witness) = refused.into_iter().next()?;
+    let is_clear = list.is_set_off
+        && !list.is_hedged
+        && !message.repeats(item)
+        && (list.is_quoted || !is_word_for_unset(item));
+    // A description often lists what the cloud offers, of which the module takes a few.
+    let is_nearly_the_rules = if author == "description" {
+        refusals == 1
+    } else {
+        shared_exactly(list, choices) > 0 || list.is_quoted && shared(list, choices) > 0
+    };
     let unlisted = choices.iter().map(String::as_str).filter(|it| !list.items.contains(it));
     // One number is no misspelling of another.
     let near = closest_name(item, unlisted).filter(|_| item.contains(char::is_alphabetic));
@@ -170,8 +186,12 @@ fn listed_but_refused<'m>(
         witness,
         advice,
         fix,
-        caveat: None,
+        caveat: unless_corroborated(is_clear && is_nearly_the_rules),
     })
+}
+
+fn is_word_for_unset(word: &str) -> bool {
+    ["none", "nothing", "default"].iter().any(|it| word.eq_ignore_ascii_case(it))
 }
 
 /// "If the kind is A or B", where the rule knows only of A.
@@ -200,14 +220,20 @@ fn missing_case<'m>(
         witness: statuses.find_map(|it| bench.changed_by(&fix.edits, it, &given))?,
         advice: "Add it to the rule, or take it out of the message.".into(),
         fix: Some(Fix { title: format!("Add {}", shown(&value)), ..fix }),
-        caveat: None,
+        caveat: unless_corroborated(
+            list.is_quoted && shared_exactly(list, choices) + 1 == list.items.len(),
+        ),
     })
 }
 
-/// Whether a bare word beside the choices names an input, or is in lower case where none of them is.
+/// Whether a bare word beside the choices names an input, is in lower case where none of them is,
+/// or is a choice that a sentence spells as a proper name.
 fn is_prose(bench: &Bench, item: &str, list: &List, choices: &[String]) -> bool {
-    if list.is_quoted || choices.iter().any(|it| it.eq_ignore_ascii_case(item)) {
+    if list.is_quoted || choices.iter().any(|it| it == item) {
         return false;
+    }
+    if choices.iter().any(|it| it.eq_ignore_ascii_case(item)) {
+        return !list.is_set_off;
     }
     let is_lower = |text: &str| text.chars().all(char::is_lowercase);
     let has_capitals = |text: &String| text.contains(char::is_uppercase);
@@ -230,8 +256,12 @@ fn refused_example<'m>(
     let mut trials = bench.trials(part);
     // Beside a pattern of what is forbidden, an example may be a bad one.
     trials.accepted(&pattern_texts::text_near(&pattern.hir, 4).into())?;
-    let refused = |example: &str| trials.refused(Some(&example.into()));
-    let witness = examples.into_iter().find_map(refused)?;
+    let (example, witness) = examples
+        .iter()
+        .find_map(|it| Some((it, trials.refused(Some(&it.text.as_str().into()))?)))?;
+    // One that passes shows that they are examples of the whole value.
+    let another_passes =
+        examples.iter().any(|it| trials.accepted(&it.text.as_str().into()).is_some());
     Some(Finding {
         code: Code::ConditionContradictsMessage,
         at: test.expr,
@@ -239,7 +269,7 @@ fn refused_example<'m>(
         witness,
         advice: "Change the pattern to take it, or correct the example.".into(),
         fix: None,
-        caveat: None,
+        caveat: unless_corroborated(example.kind == TokenKind::Quoted && another_passes),
     })
 }
 
@@ -247,7 +277,7 @@ fn refused_example<'m>(
 fn example_in_description<'m>(bench: &mut Bench<'_, 'm>) -> Option<Finding<'m>> {
     let (description, part) = (description_of_value(bench)?, *bench.leaves().first()?);
     let mut trials = bench.trials(part);
-    description.examples().into_iter().find_map(|it| trials.accepted(&it.into()))?;
+    description.examples().into_iter().find_map(|it| trials.accepted(&it.text.as_str().into()))?;
     let finding = refused_example(bench, &description, "description")?;
     Some(Finding { caveat: Some(Caveat::MayBeMeant), ..finding })
 }

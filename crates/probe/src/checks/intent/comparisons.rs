@@ -8,9 +8,9 @@ use tfcond_model::{Code, Diagnostic, attribute_name};
 use tfcond_syntax::BinaryOp::{self, Greater, GreaterOrEqual, Less, LessOrEqual};
 use tfcond_syntax::{Expr, ExprKind};
 
-use super::{edit, fix, source};
+use super::{edit, fix, source, unless_corroborated};
 use crate::fixes::operator_range;
-use crate::message::{Message, mentions};
+use crate::message::{Message, mentions, words};
 use crate::slice::Slice;
 
 /// One by `<`, `<=`, `>` or `>=`.
@@ -66,6 +66,9 @@ fn split_range(slice: &Slice, message: &Message, all: &[Comparison]) -> Option<D
         if !is_range || name_in(low.left)? == name_in(high.left)? || is_named(low) && is_named(high) {
             return None;
         }
+        if is_pair_of_ends(name_in(low.left)?, name_in(high.left)?) {
+            return None;
+        }
         let stray = if is_named(high) { low } else { high };
         let [one, other] = [low, high].map(|it| excerpt(source(slice, it.left)));
         let summary = format!("The range {} is split between two values", limit.text);
@@ -73,8 +76,24 @@ fn split_range(slice: &Slice, message: &Message, all: &[Comparison]) -> Option<D
             "Its lower end is tested on {one}, and its upper end on {other}. Test the same value at both."
         );
         let location = slice.rule.block.site.locate(stray.left.range);
-        Some(Diagnostic::new(Code::WrongVariable, location, summary).with_detail(detail))
+        let mut diagnostic = Diagnostic::new(Code::WrongVariable, location, summary);
+        diagnostic.caveats.extend(unless_corroborated(is_named(low) || is_named(high)));
+        Some(diagnostic.with_detail(detail))
     })
+}
+
+/// As `min_size` and `max_size` are, which lie in a range if each keeps to its own end.
+fn is_pair_of_ends(low: &str, high: &str) -> bool {
+    const ENDS: &[(&str, &str)] = &[
+        ("min", "max"),
+        ("low", "high"),
+        ("lower", "upper"),
+        ("from", "to"),
+        ("start", "end"),
+        ("first", "last"),
+    ];
+    let has = |name, stem| words(name).any(|it| it.starts_with(stem));
+    ENDS.iter().any(|&(least, most)| has(low, least) && has(high, most))
 }
 
 /// `min < max` for "must not exceed", or `min > max`.
@@ -104,6 +123,11 @@ fn wrong_order(slice: &Slice, message: &Message, all: &[Comparison]) -> Option<D
     let mut diagnostic =
         Diagnostic::new(Code::ConditionContradictsMessage, site.locate(it.expr.range), summary)
             .with_detail(format!("{title}, or correct the message."));
+    let is_oriented = is_subject(it.left) != is_subject(it.right);
+    let agrees_in_direction = is_upward(meant) == is_upward(it.op);
+    diagnostic
+        .caveats
+        .extend(unless_corroborated(order.is_demand && (is_oriented || agrees_in_direction)));
     let range = operator_range(site, it.op, it.left, it.right)?;
     diagnostic.fixes.push(fix(title, vec![edit(slice, range, meant.symbol().into())]));
     Some(diagnostic)

@@ -5,11 +5,11 @@ use tfcond_model::{Caveat, Code, Diagnostic, Fix, Status};
 use tfcond_syntax::{BinaryOp, ExprKind};
 use tfcond_value::{Type, Value};
 
-use super::{Finding, description_of_value, edit, fix, source};
+use super::{Finding, description_of_value, edit, fix, source, unless_corroborated};
 use crate::message::limits::{Limit, Unit};
 use crate::message::{Message, has_any, mentions};
 use crate::parts::{Measure, Part, Test, Use};
-use crate::pattern_texts::{has_empty_choice, lengths, repeats_group, text_near};
+use crate::pattern_texts::{fixed_length, has_empty_choice, lengths, repeats_group, text_near};
 use crate::trials::{Bench, Witness, measuring};
 
 /// With these, a length may be that of a piece of the text.
@@ -38,6 +38,12 @@ const SHORTEST_NAME: usize = 3;
 enum Side {
     Lower,
     Upper,
+}
+
+impl Side {
+    fn of<T>(self, (least, most): (T, T)) -> T {
+        if self == Side::Lower { least } else { most }
+    }
 }
 
 /// A limit, with what it is about.
@@ -121,7 +127,7 @@ impl<'m> Claim<'_, 'm> {
     }
 
     fn end(&self, side: Side) -> Option<i64> {
-        if side == Side::Lower { self.limit.least } else { self.limit.most }
+        side.of((self.limit.least, self.limit.most))
     }
 
     /// The rule's comparisons on one side, each with the last number that it lets through.
@@ -155,7 +161,10 @@ impl<'m> Claim<'_, 'm> {
         if bounds.iter().any(|&(_, last)| agrees(last)) {
             return None;
         }
-        if self.is_about_something_else(bench, end) || self.is_count_of_groups(end) {
+        if self.is_about_something_else(bench, end)
+            || self.is_count_of_groups(end)
+            || self.is_length_of_piece(side, end)
+        {
             return None;
         }
         let beyond = if side == Side::Lower { end - 1 } else { end + 1 };
@@ -189,7 +198,44 @@ impl<'m> Claim<'_, 'm> {
             && bound.is_none()
             && self.part.patterns().next().is_some()
             && !source(bench.slice, finding.at).contains(&end.to_string());
-        Some(Finding { caveat: (is_vague || is_rough).then_some(Caveat::MayBeMeant), ..finding })
+        if is_vague || is_rough {
+            return Some(Finding { caveat: Some(Caveat::MayBeMeant), ..finding });
+        }
+        Some(Finding { caveat: unless_corroborated(self.is_borne_out(side, end)), ..finding })
+    }
+
+    /// Whether the rule evidently has the same limit in mind: its own number is a slip away from
+    /// the stated `end`, or it keeps to the other end of the range.
+    fn is_borne_out(&self, side: Side, end: i64) -> bool {
+        let other = if side == Side::Lower { Side::Upper } else { Side::Lower };
+        let keeps_other_end = self.limit.least < self.limit.most
+            && self.end(other).is_some_and(|it| self.own_ends(other).contains(&it));
+        let is_reversed = self.part.bounds(self.measure).any(|(.., bound)| bound == end);
+        let is_spelt_by_pattern = self.measure == Measure::Value && is_number_by_pattern(self.part);
+        keeps_other_end
+            || is_reversed
+            || is_spelt_by_pattern
+            || self.own_ends(side).into_iter().any(|it| is_slip(it, end))
+    }
+
+    /// The last numbers that the rule's comparisons and patterns let through on one side.
+    fn own_ends(&self, side: Side) -> Vec<i64> {
+        let mut ends = self.bounds(side).into_iter().map(|(_, last)| last).collect_vec();
+        if self.measure == Measure::Length {
+            let whole = self.part.patterns().filter(|(_, it)| fixed_length(&it.hir) == 0);
+            ends.extend(whole.filter_map(|(_, it)| i64::try_from(side.of(lengths(&it.hir))).ok()));
+        }
+        ends
+    }
+
+    /// Whether it is the length of what follows a prefix, as for the name in an ARN.
+    fn is_length_of_piece(&self, side: Side, end: i64) -> bool {
+        self.measure == Measure::Length
+            && self.part.patterns().any(|(_, it)| {
+                let fixed = fixed_length(&it.hir);
+                let rest = side.of(lengths(&it.hir)).saturating_sub(fixed);
+                fixed > 0 && usize::try_from(end) == Ok(rest)
+            })
     }
 
     /// A pattern can have holes anywhere in a range.
@@ -202,7 +248,11 @@ impl<'m> Claim<'_, 'm> {
         let mut trials = bench.trials(self.part);
         let refused = |number| Some((number, trials.refused(Some(&self.value(number)?))?));
         let (number, witness) = (least..=most).step_by(stride).find_map(refused)?;
-        self.finding(number, witness, None, None)
+        let takes_both_ends = [least, most]
+            .iter()
+            .all(|&it| self.value(it).and_then(|it| trials.accepted(&it)).is_some());
+        let finding = self.finding(number, witness, None, None)?;
+        Some(Finding { caveat: unless_corroborated(takes_both_ends), ..finding })
     }
 
     fn value(&self, number: i64) -> Option<Value> {
@@ -287,6 +337,13 @@ impl<'m> Claim<'_, 'm> {
             caveat: None,
         })
     }
+}
+
+/// Whether they are one apart, or have several digits and differ in just one.
+fn is_slip(one: i64, other: i64) -> bool {
+    let (digits, others) = (one.to_string(), other.to_string());
+    let differing = digits.chars().zip(others.chars()).filter(|(a, b)| a != b).count();
+    one.abs_diff(other) <= 1 || digits.len() > 1 && digits.len() == others.len() && differing == 1
 }
 
 /// The pattern may also take a range of numbers, as in "80-90".

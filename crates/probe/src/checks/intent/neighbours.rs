@@ -6,7 +6,7 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 use tfcond_model::{Code, Diagnostic, Status, Symbol};
 
-use super::{Finding, edit, fix, source};
+use super::{Finding, edit, fix, source, unless_corroborated};
 use crate::message::{Message, mentions, words};
 use crate::parts::{Part, Test};
 use crate::slice::Slice;
@@ -103,6 +103,8 @@ pub(super) fn check_message(slice: &Slice, message: &Message) -> Option<Diagnost
         format!("A caller who gets {own} wrong is sent to another variable. Name {own} instead.");
     let mut diagnostic =
         Diagnostic::new(Code::WrongVariable, location.clone(), summary).with_detail(detail);
+    // "Another must be set when this is" may be just what the caller needs to hear.
+    diagnostic.caveats.extend(unless_corroborated(!message.is_qualified()));
     if location.text().matches(&**named).count() == 1 {
         let text = location.text().replace(&**named, own);
         let edits = vec![edit(slice, slice.rule.message()?.range, text)];
@@ -117,7 +119,11 @@ pub(super) fn named_in<'m>(slice: &Slice<'m>, message: &Message) -> Option<&'m S
     let Symbol::Variable(owner) = slice.rule.owner else { return None };
     let named = message.subject()?.trim_start_matches("var.");
     let own = &variables[owner].name;
-    let is_read = slice.rule.condition_location().text().contains(named);
+    let is_read = slice.rule.condition_location().text().contains(named)
+        || slice.locals.iter().any(|&index| {
+            let local = &slice.context.module.locals[index];
+            local.site.text(local.value.range).contains(named)
+        });
     if is_read || message.text.contains(&**own) && !named.contains(&**own) || named == own {
         return None;
     }

@@ -16,6 +16,9 @@ use crate::trials::{Bench, Witness};
 /// With these, a message asks for no more than a piece of the text.
 const PIECES: &[&str] =
     &["contain", "includ", "start", "begin", "end", "suffix", "have", "least", "prefixed"];
+/// With these, a message says what the whole text is made of.
+const KINDS: &[&str] =
+    &["only", "alpha", "letter", "numeric", "number", "digit", "integer", "space", "whitespace"];
 const LONGEST_SHOWN: usize = 50;
 
 /// A slip in a pattern, and the texts that it would let through.
@@ -24,8 +27,7 @@ struct Slip {
     advice: &'static str,
     /// The pattern without the slip.
     mended: Option<String>,
-    /// It lets through no more than a stray mark.
-    is_slight: bool,
+    caveat: Option<Caveat>,
 }
 
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
@@ -35,14 +37,14 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
             let (hir, written) = (&pattern.hir, at.as_text());
             let slips = [
                 empty_branch(hir),
-                written.and_then(|it| split_anchors(hir, it)),
-                written.and_then(|it| wide_range(hir, it)),
-                written.and_then(|it| choices_in_class(hir, it)),
+                written.and_then(|it| split_anchors(hir, it, message)),
+                written.and_then(|it| wide_range(hir, it, message)),
+                written.and_then(|it| choices_in_class(hir, it, message)),
                 missing_anchors(hir, written, message),
                 optional_end(hir),
             ];
             let mut slips = slips.into_iter().flatten().filter(|it| !it.texts.is_empty());
-            if let Some(finding) = slips.find_map(|it| it.confirm(bench, part, hir, at, message)) {
+            if let Some(finding) = slips.find_map(|it| it.confirm(bench, part, hir, at)) {
                 return Some(finding.report(bench));
             }
         }
@@ -57,20 +59,22 @@ impl Slip {
         part: &Part<'m>,
         pattern: &Hir,
         at: &'m Expr,
-        message: &Message,
     ) -> Option<Finding<'m>> {
         let mut trials = bench.trials(part);
         // A pattern of what is forbidden errs the other way.
         trials.accepted(&text_near(pattern, 4).into())?;
         let accepted = |text: Value| Some((trials.accepted(&text)?, text));
         let accepted = self.texts.into_iter().map(Value::from).filter_map(accepted).collect_vec();
+        let usual = part.default.as_ref().filter(|it| it.as_str().is_some_and(|it| !it.is_empty()));
+        let usual = usual.and_then(|it| trials.accepted(it));
         let fix = self.mended.map(|it| rewritten(bench, at, it));
         // The pattern may take a text on purpose, in another of its parts.
         let is_due_to_slip = |(witness, _): &(Witness, Value)| {
             fix.as_ref().is_none_or(|it| !bench.still_passes(&it.edits, witness))
         };
         let (witness, text) = accepted.into_iter().find(is_due_to_slip)?;
-        let is_unlikely = self.is_slight && message.alphabet().is_none();
+        let default_relies_on_it =
+            fix.as_ref().zip(usual).is_some_and(|(fix, it)| !bench.still_passes(&fix.edits, &it));
         Some(Finding {
             code: Code::PatternTooLoose,
             at,
@@ -78,13 +82,21 @@ impl Slip {
             witness,
             advice: self.advice.into(),
             fix,
-            caveat: is_unlikely.then_some(Caveat::UnlikelyInput),
+            caveat: if default_relies_on_it { Some(Caveat::MayBeMeant) } else { self.caveat },
         })
     }
 }
 
+/// For a slip that lets through no more than a stray mark.
+fn unless_listed(message: &Message) -> Option<Caveat> {
+    message.alphabet().is_none().then_some(Caveat::UnlikelyInput)
+}
+
 /// `^a$|$`
 fn empty_branch(pattern: &Hir) -> Option<Slip> {
+    if let HirKind::Capture(it) = pattern.kind() {
+        return empty_branch(&it.sub);
+    }
     let HirKind::Alternation(branches) = pattern.kind() else { return None };
     let matches_anywhere = |it: &Hir| lengths(it).1 == 0 && it.properties().look_set().len() < 2;
     branches.iter().any(matches_anywhere).then(|| Slip {
@@ -92,12 +104,12 @@ fn empty_branch(pattern: &Hir) -> Option<Slip> {
         advice: "One side of the | is empty, and every text has a match for that. To allow only \
             the empty text there, write ^$.",
         mended: None,
-        is_slight: false,
+        caveat: None,
     })
 }
 
 /// `^a|b$`
-fn split_anchors(pattern: &Hir, written: &str) -> Option<Slip> {
+fn split_anchors(pattern: &Hir, written: &str, message: &Message) -> Option<Slip> {
     let inner = written.strip_prefix('^')?.strip_suffix('$')?;
     let HirKind::Alternation(branches) = pattern.kind() else { return None };
     let texts = branches.iter().flat_map(|it| surrounded(it, &text_near(it, 0))).collect();
@@ -105,11 +117,15 @@ fn split_anchors(pattern: &Hir, written: &str) -> Option<Slip> {
     let mended = Some(format!("^(?:{})$", inner.replace("|^", "|")));
     let advice =
         "Each of ^ and $ belongs to one side of the |. Put the choices in a group, as in ^(a|b)$.";
-    Some(Slip { texts, advice, mended, is_slight: false })
+    // As in "must start with a or end with b".
+    let may_be_meant = message.says_stem(&["start", "begin"])
+        && message.says_stem(&["end"])
+        && branches.len() == 2;
+    Some(Slip { texts, advice, mended, caveat: may_be_meant.then_some(Caveat::MayBeMeant) })
 }
 
 /// `[A-z]`
-fn wide_range(pattern: &Hir, written: &str) -> Option<Slip> {
+fn wide_range(pattern: &Hir, written: &str, message: &Message) -> Option<Slip> {
     if !classes(written).any(|it| it.contains("A-z")) {
         return None;
     }
@@ -117,12 +133,12 @@ fn wide_range(pattern: &Hir, written: &str) -> Option<Slip> {
         texts: ["_", "^"].map(|it| text_near(pattern, 4).replacen('a', it, 1)).into(),
         advice: "The range A-z takes in the six marks between Z and a. Write A-Za-z.",
         mended: Some(written.replace("A-z", "A-Za-z")),
-        is_slight: true,
+        caveat: unless_listed(message),
     })
 }
 
 /// `[dev|prod]`
-fn choices_in_class(pattern: &Hir, written: &str) -> Option<Slip> {
+fn choices_in_class(pattern: &Hir, written: &str, message: &Message) -> Option<Slip> {
     let is_word = |it: &str| !it.is_empty() && it.chars().all(char::is_alphanumeric);
     let class = classes(written).find(|it| it.contains('|') && it.split('|').all(is_word))?;
     let text = text_near(pattern, 0);
@@ -132,7 +148,11 @@ fn choices_in_class(pattern: &Hir, written: &str) -> Option<Slip> {
         texts: text.char_indices().map(with_bar).collect(),
         advice: "Square brackets match any one of the characters in them. Put choices in ( ).",
         mended: Some(written.replace(&format!("[{class}]"), &format!("({class})"))),
-        is_slight: class.split('|').all(|it| it.len() == 1),
+        caveat: if class.split('|').all(|it| it.len() == 1) {
+            unless_listed(message)
+        } else {
+            None
+        },
     })
 }
 
@@ -153,7 +173,8 @@ fn missing_anchors(pattern: &Hir, written: Option<&str>, message: &Message) -> O
         let is_word = |it: &String| {
             it.starts_with(char::is_alphanumeric) && it.ends_with(char::is_alphanumeric)
         };
-        texts.len() > 1 && texts.iter().all(|it| is_word(it) && message.text.contains(it))
+        let listed = texts.iter().filter(|it| message.text.contains(*it)).count();
+        listed > 1 && listed * 2 > texts.len() && texts.iter().all(is_word)
     });
     let is_counted = match sequence(pattern)[..] {
         [only] => repeated_class(only).is_some() && most > 1,
@@ -163,10 +184,19 @@ fn missing_anchors(pattern: &Hir, written: Option<&str>, message: &Message) -> O
         }
         [] => false,
     };
-    let is_for_whole = least == 0 || (is_list || is_counted) && !message.says_stem(PIECES);
+    let is_form = message.says(&["form", "format"]) && pattern.properties().look_set().is_empty();
+    let is_for_whole =
+        least == 0 || (is_list || is_counted || is_form) && !message.says_stem(PIECES);
     if !is_for_whole || most == 0 {
         return None;
     }
+    // `^[a-z]+` may be a test of how the text starts, and `[a-z]{1,512}` one for blank text.
+    let is_evident = least == 0
+        || is_list
+        || is_counted
+            && (least == most
+                || message.says_stem(KINDS)
+                || i64::try_from(most).is_ok_and(|it| message.has_number(it)));
     let bare = written.map(|it| it.trim_start_matches('^').trim_end_matches('$'));
     let is_split = matches!(pattern.kind(), HirKind::Alternation(_));
     // One character too many is the likelier mistake.
@@ -178,7 +208,7 @@ fn missing_anchors(pattern: &Hir, written: Option<&str>, message: &Message) -> O
         texts: overlong.into_iter().chain(surrounded).collect(),
         advice: "A pattern matches anywhere in the text, unless it starts with ^ and ends with $.",
         mended: bare.map(|it| if is_split { format!("^(?:{it})$") } else { format!("^{it}$") }),
-        is_slight: false,
+        caveat: (!is_evident).then_some(Caveat::MayBeMeant),
     })
 }
 
@@ -211,7 +241,7 @@ fn optional_end(pattern: &Hir) -> Option<Slip> {
         advice: "The class at that end is optional, so the one beside it matches in its place. \
             Remove the ?, or make it cover both, as in [a-z]([a-z-]*[a-z])?.",
         mended: None,
-        is_slight: false,
+        caveat: None,
     })
 }
 

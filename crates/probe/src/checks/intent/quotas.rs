@@ -5,8 +5,9 @@ use tfcond_model::wording::enumerate;
 use tfcond_model::{Caveat, Code, Diagnostic, Status};
 use tfcond_value::{PathStep, Type};
 
-use super::Finding;
 use super::relations::{ADVICE, Statement, presence};
+use super::{Finding, unless_corroborated};
+use crate::message::lists::lists_together;
 use crate::message::relations::Quota;
 use crate::message::{Message, mentions};
 use crate::parts::{Part, Test};
@@ -27,9 +28,16 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
     let members = Members::of(leaves)?;
     let named = members.parts.iter().filter(|it| mentions(sentence, &it.name)).count();
     let finding = if named == members.parts.len() {
-        members.broken(bench, quota)?
+        let names = members.parts.iter().map(|it| &*it.name).collect_vec();
+        let is_one_list = lists_together(sentence, &names);
+        // Several lists may each have a quota of their own.
+        if !is_one_list && names.len() > 2 {
+            return None;
+        }
+        let finding = members.broken(bench, quota)?;
+        Finding { caveat: finding.caveat.or(unless_corroborated(is_one_list)), ..finding }
     } else if matches!(quota, Quota::OneOrNone | Quota::ExactlyOne) {
-        members.incomplete(bench)?
+        Finding { caveat: Some(Caveat::Uncorroborated), ..members.incomplete(bench)? }
     } else {
         return None;
     };
@@ -57,7 +65,9 @@ impl<'p, 'm> Members<'p, 'm> {
     fn broken(&self, bench: &mut Bench<'_, 'm>, quota: Quota) -> Option<Finding<'m>> {
         let all = (0..self.parts.len()).collect_vec();
         match quota {
-            Quota::NotBoth | Quota::BothOrNeither if all.len() > 2 => return None,
+            Quota::NotBoth | Quota::EitherButNotBoth | Quota::BothOrNeither if all.len() > 2 => {
+                return None;
+            }
             Quota::BothOrNeither => return self.split(bench),
             _ => {}
         }
@@ -75,9 +85,10 @@ impl<'p, 'm> Members<'p, 'm> {
         let mut pairs = all.iter().copied().combinations(2);
         let together = pairs.find_map(|it| Some((self.verdict(bench, &it, Status::Pass)?, it)));
         // A rule that keeps them apart may be all that "either" asks for.
-        let may_be_meant = quota == Quota::Either && together.is_none();
-        if let (Quota::OneOrNone | Quota::NotBoth | Quota::ExactlyOne, Some((witness, pair))) =
-            (quota, together)
+        let may_be_meant =
+            matches!(quota, Quota::Either | Quota::EitherButNotBoth) && together.is_none();
+        if let Some((witness, pair)) = together
+            && !matches!(quota, Quota::OneOrMore | Quota::Either)
         {
             let summary = format!(
                 "The rule accepts {} together, which the message forbids",

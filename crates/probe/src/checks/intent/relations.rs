@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tfcond_model::{Code, Diagnostic, Status};
 use tfcond_value::{Type, Value};
 
-use super::{Finding, shown};
+use super::{Finding, shown, unless_corroborated};
 use crate::input_tree::is_blank;
 use crate::message::relations::{Clause, Implication};
 use crate::message::{Message, mentions};
@@ -33,6 +33,11 @@ pub(super) const ADVICE: &str =
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
     let [implication] = &message.implications()[..] else { return None };
     let (summary, witness) = broken_implication(bench, implication)?;
+    let leaves = bench.leaves();
+    let mut clauses = implication.premise.conjuncts();
+    clauses.push(implication.conclusion);
+    let is_corroborated = leaves.len() == clauses.len()
+        && clauses.iter().all(|&clause| leaves.iter().any(|part| is_read_in_full(clause, part)));
     let finding = Finding {
         code: Code::ConditionContradictsMessage,
         at: bench.slice.rule.condition()?,
@@ -40,9 +45,14 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
         witness,
         advice: ADVICE.into(),
         fix: None,
-        caveat: None,
+        caveat: unless_corroborated(is_corroborated),
     };
     Some(finding.report(bench))
+}
+
+/// Whether every word of the clause is the part's name, its value, or one that we know.
+fn is_read_in_full(clause: Clause, part: &Part) -> bool {
+    clause.has_only(&part.name, part.choices().find_map(Value::as_str))
 }
 
 fn broken_implication(bench: &mut Bench, implication: &Implication) -> Option<(String, Witness)> {

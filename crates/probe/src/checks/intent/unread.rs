@@ -5,6 +5,7 @@ use smol_str::SmolStr;
 use tfcond_model::{Code, Diagnostic};
 use tfcond_value::Type;
 
+use super::unless_corroborated;
 use crate::message::{Message, mentions};
 use crate::slice::Slice;
 
@@ -15,10 +16,12 @@ pub(super) struct Unread {
     read: SmolStr,
     /// The message lists both. Otherwise it has only the first.
     is_listed: bool,
+    /// The rule reads all the rest of what the message is about.
+    is_corroborated: bool,
 }
 
 pub(super) fn check(slice: &Slice, message: &Message) -> Option<Diagnostic> {
-    let Unread { name, read, is_listed } = find(slice, message)?;
+    let Unread { name, read, is_listed, is_corroborated } = find(slice, message)?;
     let (code, summary, detail) = if is_listed {
         (
             Code::ConditionContradictsMessage,
@@ -32,7 +35,9 @@ pub(super) fn check(slice: &Slice, message: &Message) -> Option<Diagnostic> {
             format!("Test {name} instead, or name {read} in the message."),
         )
     };
-    Some(Diagnostic::new(code, slice.rule.condition_location(), summary).with_detail(detail))
+    let mut diagnostic = Diagnostic::new(code, slice.rule.condition_location(), summary);
+    diagnostic.caveats.extend(unless_corroborated(is_corroborated));
+    Some(diagnostic.with_detail(detail))
 }
 
 pub(super) fn find(slice: &Slice, message: &Message) -> Option<Unread> {
@@ -46,7 +51,12 @@ fn in_subject(slice: &Slice, message: &Message) -> Option<Unread> {
     let is_peer = |it: &&str| are_attributes(slice, name, it);
     let read = words.iter().copied().filter(is_peer).unique().exactly_one().ok()?;
     let is_mixed_up = read != name && !mentions(&message.tokens, read);
-    is_mixed_up.then(|| Unread { name: name.into(), read: read.into(), is_listed: false })
+    is_mixed_up.then(|| Unread {
+        name: name.into(),
+        read: read.into(),
+        is_listed: false,
+        is_corroborated: !message.is_qualified(),
+    })
 }
 
 fn in_list(slice: &Slice, message: &Message) -> Option<Unread> {
@@ -60,8 +70,14 @@ fn in_list(slice: &Slice, message: &Message) -> Option<Unread> {
         let (tested, untested): (Vec<&str>, Vec<&str>) = names.into_iter().partition(is_read);
         let (&beside, &unread) = tested.first().zip(untested.first())?;
         let are_peers = tested.iter().chain(&untested).all(|it| are_peers(slice, beside, it));
-        (are_peers && tested.len() >= untested.len() && !is_left_to_sibling(slice, unread))
-            .then(|| Unread { name: unread.into(), read: beside.into(), is_listed: true })
+        (are_peers && tested.len() >= untested.len() && !is_left_to_sibling(slice, unread)).then(
+            || Unread {
+                name: unread.into(),
+                read: beside.into(),
+                is_listed: true,
+                is_corroborated: tested.len() > 1 && untested.len() == 1 && !message.is_qualified(),
+            },
+        )
     })
 }
 

@@ -28,6 +28,10 @@ const DEMANDS: &[&str] = &[
     "must provide",
     "must specify",
     "must set",
+    "must be a non-empty",
+    "must be non-empty",
+    "must not be empty",
+    "cannot be empty",
 ];
 
 /// Whether the value at fault is one that the module lets a caller leave out, or set to null.
