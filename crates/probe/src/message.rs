@@ -38,6 +38,9 @@ const NEGATIONS: &[&str] = &[
     "!=",
 ];
 const CONDITIONS: &[&str] = &["if", "when", "whenever", "unless", "while"];
+/// A sentence with one of these claims nothing of the rule.
+const ADVICE: &[&str] =
+    &["recommended", "recommend", "ideally", "preferably", "typically", "usually", "suggested"];
 
 pub(crate) struct Message {
     pub(crate) text: String,
@@ -76,7 +79,7 @@ impl Message {
     }
 
     pub(crate) fn sentences(&self) -> impl Iterator<Item = &[Token]> {
-        self.tokens.split(|token| token.is_any(&[".", ";", "!"]))
+        self.tokens.split(|token| token.is_any(&[".", ";", "!"])).filter(|it| !has_any(it, ADVICE))
     }
 
     pub(crate) fn says(&self, words: &[&str]) -> bool {
@@ -125,6 +128,7 @@ fn leading_examples(tokens: &[Token]) -> Vec<&Token> {
         match run {
             [] => {}
             [only] if only.is_value() => examples.push(only),
+            [_, verb, ..] if verb.is_any(&["is", "are", "would", "will"]) => break,
             _ => {
                 examples.extend(run.iter().take_while(|it| it.kind == TokenKind::Quoted));
                 break;
@@ -192,6 +196,13 @@ pub(crate) fn mentions(tokens: &[Token], name: &str) -> bool {
 
 pub(crate) fn has_any(tokens: &[Token], words: &[&str]) -> bool {
     tokens.iter().any(|token| token.is_any(words))
+}
+
+/// How many words `tokens` have beyond the `known` ones.
+fn unknown_words(tokens: &[Token], known: &[&[&str]]) -> usize {
+    let is_word =
+        |it: &&Token| it.kind == TokenKind::Word && it.text.contains(char::is_alphanumeric);
+    tokens.iter().filter(is_word).filter(|it| !known.iter().any(|words| it.is_any(words))).count()
 }
 
 fn has_phrase(tokens: &[Token], phrase: &str) -> bool {

@@ -78,10 +78,14 @@ impl Inferrer<'_, '_> {
     }
 
     pub(super) fn try_call(&mut self, expr: &Expr, call: &FunctionCall, facts: &[Fact]) -> Fact {
-        if let ([path, fallback], [first, _]) = (&call.arguments[..], facts)
+        if let ([path, next, rest @ ..], [first, ..]) = (&call.arguments[..], facts)
             && path.is_reference()
         {
-            self.check_fallback(expr, self.text(path.range), first, fallback);
+            let fallback = match rest.last() {
+                Some(last) => format!("try({})", self.text(next.range.cover(last.range))),
+                None => self.text(next.range).to_owned(),
+            };
+            self.check_fallback(expr, self.text(path.range), first, &fallback);
         }
         let tried = facts.iter().cloned().rev();
         tried.reduce(|rest, first| self.first_of(first, rest)).unwrap_or_else(Fact::unknown)
@@ -109,7 +113,7 @@ impl Inferrer<'_, '_> {
             (Some(found), _) if is_object && map.is_exact && key.text().is_some() => {
                 if let Some(fallback) = call.arguments.get(2) {
                     let path = format!("{}[{}]", self.text(whole), self.text(name));
-                    self.check_fallback(expr, &path, &found, fallback);
+                    self.check_fallback(expr, &path, &found, self.text(fallback.range));
                 }
                 Fact { crash: found.crash.max(default.map_or(Risk::Never, |it| it.crash)), ..found }
             }
@@ -129,11 +133,10 @@ impl Inferrer<'_, '_> {
     }
 
     /// `expr` is meant to give `fallback` if `path` is left out.
-    fn check_fallback(&mut self, expr: &Expr, path: &str, value: &Fact, fallback: &Expr) {
-        if fallback.kind == ExprKind::Null || !is_null_when_omitted(value) {
+    fn check_fallback(&mut self, expr: &Expr, path: &str, value: &Fact, fallback: &str) {
+        if fallback == "null" || !is_null_when_omitted(value) {
             return;
         }
-        let fallback = self.text(fallback.range);
         let summary = format!(
             "When {} is left out, this gives null, not {}",
             excerpt(path),

@@ -15,7 +15,8 @@ impl Message {
                 it.is(word) && before.is_any(&["be", "either"]) && after.is("or")
             };
             let ends_with_it = matches!(sentence, [.., or, it] if or.is("or") && it.is(word));
-            let is_plain = !has_any(sentence, NEGATIONS) && !has_any(sentence, CONDITIONS);
+            let reversals = [NEGATIONS, CONDITIONS, &["rather", "instead", "invalid"]];
+            let is_plain = !reversals.iter().any(|words| has_any(sentence, words));
             let verb =
                 sentence.iter().position(|it| it.is_any(&["must", "should", "can", "may"]))?;
             let offers = ends_with_it || sentence.iter().tuple_windows().any(is_offered);

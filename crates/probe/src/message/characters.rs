@@ -87,6 +87,10 @@ impl Message {
                 let verbs = before.iter().rev().take_while(is_verb).count();
                 let clause = last_clause(&before[..before.len() - verbs]);
                 if has_any(clause, NEGATIONS) {
+                    // In "a hyphen followed by a digit", less is forbidden than the hyphen.
+                    if rest.first().is_some_and(|it| it.is_any(&["followed", "preceded", "that"])) {
+                        continue;
+                    }
                     claims.push(EndClaim { end, forbidden: named, is_explicit: true });
                 } else if !is_cut_short && !has_any(clause, &["can", "may", "optionally"]) {
                     claims.push(EndClaim {
@@ -105,8 +109,8 @@ impl Message {
         let (at, end) =
             sentence.iter().enumerate().find_map(|(at, it)| Some((at, end_named_by(it)?)))?;
         let (before, [_, with, rest @ ..]) = sentence.split_at(at) else { return None };
-        let is_plain =
-            !has_any(before, NEGATIONS) && !has_any(before, &["or", "either", "may", "can"]);
+        let is_plain = !has_any(before, NEGATIONS)
+            && !has_any(before, &["or", "either", "may", "can", "contain", "include"]);
         let length = rest
             .iter()
             .take_while(|it| it.kind == TokenKind::Quoted || it.is_any(&["either", "or", ","]))
@@ -167,8 +171,10 @@ impl Message {
                 || it.has_stem("capital")
                 || it.text == "a-z"
         };
-        let allowed =
-            if listed.iter().any(names_case) { named.clone() } else { without(&named, "aA") };
+        let mut offered = offered_kinds(&sentence[start..]);
+        // The case may be given apart from the list.
+        offered.retain(|it| named.contains(it));
+        let allowed = if listed.iter().any(names_case) { offered } else { without(&offered, "aA") };
         let implied = if self.tokens.iter().any(names_case) { "" } else { "A" };
         // A range may be short at either end.
         let allowed = allowed.replace('1', "109").replace('a', "az").replace('A', "AZ");
@@ -186,6 +192,37 @@ impl Message {
         }
         // A mark that the pattern lists is meant, even if the message has not kept up.
         Some(Alphabet { allowed, implied, forbidden: without("!^ A", &mentioned) })
+    }
+}
+
+/// The kinds in the first unbroken list of them, since later words may name what is not allowed.
+fn offered_kinds(tokens: &[Token]) -> String {
+    let is_narrower = |it: &Token| {
+        it.has_stem("hex") || kinds(it).is_none() && matches!(it.text.as_bytes(), [_, b'-', _])
+    };
+    if tokens.iter().any(is_narrower) {
+        return String::new();
+    }
+    let is_listed = |it: &&Token| {
+        kinds(it).is_some()
+            || it.is_any(LINKS)
+            || it.is("and/or")
+            || !it.text.contains(char::is_alphanumeric)
+    };
+    let (lead, rest) = tokens.split_at(tokens.iter().take_while(|it| kinds(it).is_none()).count());
+    if has_any(lead, NEGATIONS) || lead.iter().any(|it| end_named_by(it).is_some()) {
+        return String::new();
+    }
+    match rest.split_at(rest.iter().take_while(is_listed).count()) {
+        // In "digits, hyphens are removed", the last one starts a new clause.
+        ([listed @ .., _], [verb, next, ..])
+            if verb.is_any(&["is", "are", "will"])
+                && !next.is_any(&["allowed", "valid", "permitted"])
+                || verb.is_any(NEGATIONS) =>
+        {
+            named_in(listed)
+        }
+        (listed, _) => named_in(listed),
     }
 }
 

@@ -4,7 +4,10 @@ use itertools::Itertools;
 use tfcond_syntax::BinaryOp::{self, Equal, Greater, GreaterOrEqual, Less, LessOrEqual};
 
 use super::exclusions::{exceptions, is_excluded};
-use super::{Message, NEGATIONS, Token, TokenKind, ends_with, has_any, is_supposed, last_clause};
+use super::{
+    Message, NEGATIONS, Token, TokenKind, ends_with, has_any, is_supposed, last_clause,
+    unknown_words,
+};
 
 /// What stands before the number. The first that fits counts.
 const PHRASES: &[(BinaryOp, &[&str])] = &[
@@ -30,6 +33,28 @@ const MEASURES: &[&str] = &[
     "second", "minute", "hour", "day", "week", "month", "year", "kb", "mb", "gb", "tb", "kib",
     "mib", "gib", "tib", "percent",
 ];
+/// These may follow a limit without changing what it means.
+const CLOSERS: &[&str] = &[
+    "in",
+    "length",
+    "inclusive",
+    "or",
+    "more",
+    "less",
+    "fewer",
+    "greater",
+    "got",
+    "allowed",
+    "if",
+    "set",
+    "when",
+    "specified",
+    "provided",
+    "null",
+];
+/// With these, a limit may be that of something which the value is only a piece of.
+const WHOLES: &[&str] =
+    &["full", "total", "combined", "including", "plus", "resulting", "final", "its"];
 
 /// The least and the most are both allowed.
 pub(crate) struct Limit<'t> {
@@ -43,6 +68,8 @@ pub(crate) struct Limit<'t> {
     /// The start of its sentence.
     pub(crate) before: &'t [Token],
     pub(crate) sentence: &'t [Token],
+    /// The rest of its clause.
+    tail: &'t [Token],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,7 +101,9 @@ impl Message {
                     continue;
                 };
                 let is_example = has_any(limit.before, &["e.g", "example", "like", "such"]);
-                if !is_supposed(limit.before) && !is_example && !is_excluded(sentence, at..end) {
+                let is_claimed =
+                    !is_supposed(limit.before) && !is_example && !is_excluded(sentence, at..end);
+                if is_claimed && !limit.is_cut_short() {
                     limits.push(limit);
                 }
                 at = end;
@@ -95,6 +124,30 @@ impl Limit<'_> {
             && (numbers.is_empty()
                 || numbers.contains(&wanted)
                 || (0..exceptions.len()).any(is_span))
+    }
+
+    /// Whether its clause has words that we do not know, beyond a name for what is counted.
+    pub(crate) fn is_hedged(&self) -> bool {
+        let most = if self.unit == Unit::Characters { 0 } else { 1 };
+        unknown_words(self.tail, &[CLOSERS, CHARACTERS, &["alphanumeric"]]) > most
+            || has_any(self.sentence, WHOLES)
+    }
+
+    /// Unlike "zones from 1 to 4", which may be about the elements.
+    pub(crate) fn is_evidently_a_count(&self) -> bool {
+        !self.tail.is_empty() || has_any(self.before, &["number", "length", "count", "size"])
+    }
+
+    /// As in "64 thousand", or in "1-1024 cannot be used", where it is only the subject.
+    fn is_cut_short(&self) -> bool {
+        let Some(next) = self.tail.first() else { return false };
+        let is_verb = next.is_any(&["is", "are"]) && !has_any(self.tail, &["allowed", "valid"]);
+        let is_denied =
+            self.tail.iter().take(2).any(|it| it.is_any(NEGATIONS)) && next.kind == TokenKind::Word;
+        number(&next.text).is_some()
+            || next.is_any(&["thousand", "million", "billion"])
+            || is_verb
+            || is_denied
     }
 
     /// Whether it says "between", which may or may not take in the ends.
@@ -136,6 +189,7 @@ fn range(sentence: &[Token], at: usize) -> Option<(Limit<'_>, usize)> {
         text: format!("{low} to {high}"),
         before,
         sentence,
+        tail: first_clause(&rest[length..]),
     };
     Some((limit, at + length))
 }
@@ -160,16 +214,19 @@ fn bound(sentence: &[Token], at: usize) -> Option<(Limit<'_>, usize)> {
         _ => (Some(number), Some(number), "exactly"),
     };
     let (unit, text) = (unit(before, after), format!("{words} {number}"));
-    Some((Limit { least, most, unit, width: 0, text, before, sentence }, at + 1))
+    Some((
+        Limit { least, most, unit, width: 0, text, before, sentence, tail: first_clause(after) },
+        at + 1,
+    ))
 }
 
 /// "12-digit", and where it ends.
 fn digits(sentence: &[Token], at: usize) -> Option<(Limit<'_>, usize)> {
     let (before, text) = (&sentence[..at], &sentence[at].text);
     let count = Some(number(text.strip_suffix("-digit")?)?);
-    let (unit, text) = (Unit::Digits, text.clone());
-    let limit = Limit { least: count, most: count, unit, width: 0, text, before, sentence };
-    (!has_any(sentence, NEGATIONS) && !has_any(before, &["or", "to"])).then_some((limit, at + 1))
+    let (unit, text, tail) = (Unit::Digits, text.clone(), first_clause(&sentence[at + 1..]));
+    let limit = Limit { least: count, most: count, unit, width: 0, text, before, sentence, tail };
+    (!has_any(sentence, NEGATIONS) && !has_any(sentence, &["or", "to"])).then_some((limit, at + 1))
 }
 
 fn leading_op(before: &[Token]) -> Option<BinaryOp> {
@@ -223,6 +280,10 @@ fn unit(before: &[Token], after: &[Token]) -> Unit {
         _ if has_any(before, &["length"]) && after.is_empty() => Unit::Characters,
         _ => Unit::Unstated,
     }
+}
+
+fn first_clause(tokens: &[Token]) -> &[Token] {
+    tokens.split(|it| it.is_any(&[",", "and", "but", "with"])).next().unwrap_or_default()
 }
 
 fn without_fillers(tokens: &[Token]) -> &[Token] {

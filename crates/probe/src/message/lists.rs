@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::exclusions::is_excluded;
 use super::{
     CONDITIONS, Message, NEGATIONS, Token, TokenKind, has_any, is_placeholder, is_supposed,
-    last_clause, mentions,
+    last_clause, mentions, unknown_words,
 };
 
 const SEPARATORS: &[&str] = &[",", "or", "and", "|", "/"];
@@ -23,14 +23,47 @@ const BLANKS: &[&str] = &[
     "string",
     "both",
     "neither",
+    "higher",
+    "later",
+    "newer",
+    "above",
+    "lowercase",
+    "uppercase",
+    "case-sensitive",
+    "case-insensitive",
 ];
 const DEMANDS: &[&str] =
     &["must", "should", "valid", "allowed", "supported", "accepted", "possible", "one", "either"];
-/// After one of these, bare words are values and not the end of a phrase.
+/// What follows one of these is offered, and is not the end of some phrase.
 const OPENERS: &[&str] = &[
-    "be", "is", "are", "of", "either", "to", "in", "include", "values", "options", "list", ":",
-    "=", "-", "(", "[", "{",
+    "be", "is", "are", "of", "either", "to", "in", "include", "values", "options", "list", "use",
+    "from", ":", "=", "-", "(", "[", "{",
 ];
+/// These may follow a list without changing what it means.
+const CLOSERS: &[&str] = &[
+    "is",
+    "are",
+    "allowed",
+    "supported",
+    "valid",
+    "accepted",
+    "only",
+    "got",
+    "received",
+    "but",
+    "value",
+    "values",
+    "case",
+    "sensitive",
+    "the",
+    "default",
+    "if",
+    "set",
+    "specified",
+    "provided",
+];
+/// A quoted word before one of these starts a new clause.
+const VERBS: &[&str] = &["must", "should", "is", "was", "were", "requires", "needs", "has"];
 
 pub(crate) struct List<'t> {
     pub(crate) items: Vec<&'t str>,
@@ -39,10 +72,20 @@ pub(crate) struct List<'t> {
     pub(crate) is_demanded: bool,
     /// It names the cases of an "if".
     pub(crate) is_supposed: bool,
-    /// Quotes, or the word before it, show where it starts.
-    pub(crate) is_set_off: bool,
-    /// The rest of its sentence may take some of it back.
+    /// The word before it shows where it starts.
+    pub(crate) is_introduced: bool,
+    /// Its sentence goes on with words that may take some of it back.
     pub(crate) is_hedged: bool,
+}
+
+impl List<'_> {
+    pub(crate) fn is_set_off(&self) -> bool {
+        self.is_quoted || self.is_introduced
+    }
+
+    pub(crate) fn is_plain_offer(&self) -> bool {
+        self.is_introduced && !self.is_hedged
+    }
 }
 
 impl Message {
@@ -70,10 +113,8 @@ impl Message {
                     is_quoted,
                     is_demanded,
                     is_supposed: is_supposed(before),
-                    is_set_off: is_quoted || before.last().is_some_and(|it| it.is_any(OPENERS)),
-                    is_hedged: [NEGATIONS, CONDITIONS, &["but", "only", "for", "depending"]]
-                        .iter()
-                        .any(|words| has_any(after, words)),
+                    is_introduced: before.last().is_some_and(|it| it.is_any(OPENERS)),
+                    is_hedged: unknown_words(after, &[CLOSERS, BLANKS, SEPARATORS]) > 0,
                 });
             }
         }
@@ -144,6 +185,7 @@ fn last_name(path: &Token) -> &str {
 /// "Is not one of" describes the failure, and so still lists what is allowed.
 fn is_forbidding(clause: &[Token]) -> bool {
     has_any(clause, NEGATIONS) && !has_any(clause, &["is", "valid", "supported"])
+        || has_any(clause, &["instead", "rather", "formerly", "previously"])
 }
 
 /// The items that `tokens` start with, all quoted or all bare, and how many tokens they take.
@@ -162,7 +204,11 @@ fn leading_items(tokens: &[Token]) -> (Vec<&str>, usize) {
             && after
                 .first()
                 .is_some_and(|it| it.kind != TokenKind::Punctuation && !it.is_any(CONDITIONS));
-        if goes_on_as_prose && (kind == TokenKind::Word || after[0].is_any(&["must", "is"])) {
+        if goes_on_as_prose && (kind == TokenKind::Word || after[0].is_any(VERBS)) {
+            break;
+        }
+        // As in "a, b, got: c".
+        if kind == TokenKind::Word && next > 0 && after.first().is_some_and(|it| it.is(":")) {
             break;
         }
         let is_blank = BLANKS.iter().any(|it| item.text.eq_ignore_ascii_case(it));

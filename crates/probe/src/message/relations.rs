@@ -25,7 +25,7 @@ const SET: &[&str] = &[
     "using",
     "setting",
 ];
-const UNSET: &[&str] = &["null", "empty", "unset", "omitted"];
+const UNSET: &[&str] = &["null", "empty", "unset", "omitted", "missing", "blank"];
 const ON: &[&str] = &["true", "enabled", "enable", "enabling"];
 const OFF: &[&str] = &["false", "disabled", "disable", "disabling"];
 
@@ -93,7 +93,14 @@ fn quota(sentence: &[Token]) -> Option<Quota> {
         says(&["and"]) && says(&["or", "("]) || sentence.iter().any(|it| it.text.contains('/'));
     let conflicts =
         has("conflicts with") || is_denied && (has("used with") || has("combined with"));
-    if has_groups {
+    // It may tell of the failure, as in "only one was set", or of the least that will do.
+    let is_no_quota = says(&["was", "were", "needed", "without", "just", "separately", "alone"])
+        // This counts the values that are left out.
+        || says(&["one"]) && says(UNSET) && !says(SET) && !is_denied
+        || denies_each(sentence)
+        || has("not mutually exclusive")
+        || has("only one") && is_denied && !says_both;
+    if has_groups || is_no_quota {
         None
     } else if has("exactly one") {
         Some(Quota::ExactlyOne)
@@ -112,6 +119,13 @@ fn quota(sentence: &[Token]) -> Option<Quota> {
     }
 }
 
+/// "Both a and b must not be null" may ask for each of them, unlike "must not both be null".
+fn denies_each(sentence: &[Token]) -> bool {
+    let Some(at) = sentence.iter().position(|it| it.is_any(NEGATIONS)) else { return false };
+    let (before, after) = sentence.split_at(at);
+    has_any(before, &["both"]) && (has_any(after, UNSET) || has_any(before, &["required"]))
+}
+
 impl<'t> Clause<'t> {
     /// The A and the B of "A and B".
     pub(crate) fn conjuncts(self) -> Vec<Clause<'t>> {
@@ -123,6 +137,36 @@ impl<'t> Clause<'t> {
         let hedges = ["otherwise", "ignored", "optional", "may", "can", "only", "but", "else"];
         let is_required = self.has(&["required", "mandatory"]) && !self.is_negated();
         (is_required || has_any(self.0, &["must", "cannot", "can't"])) && !has_any(self.0, &hedges)
+    }
+
+    /// Whether it says what has to be. "The key is not set" may say what went wrong.
+    pub(crate) fn prescribes(self) -> bool {
+        const MODALS: &[&str] = &[
+            "must",
+            "should",
+            "cannot",
+            "can't",
+            "can",
+            "may",
+            "required",
+            "requires",
+            "require",
+            "mandatory",
+            "need",
+            "needs",
+            "needed",
+            "allowed",
+            "provide",
+            "specify",
+            "please",
+            "to",
+        ];
+        has_any(self.0, MODALS)
+    }
+
+    /// Whether it has an "if".
+    pub(crate) fn is_condition(self) -> bool {
+        has_any(self.0, CONDITIONS)
     }
 
     pub(crate) fn is_negated(self) -> bool {
@@ -152,13 +196,20 @@ impl<'t> Clause<'t> {
     /// Whether it makes one statement, and hedges nothing.
     pub(crate) fn is_simple(self) -> bool {
         let negations = self.0.iter().filter(|it| it.is_any(NEGATIONS)).count();
-        let is_waived = negations > 0 && self.has(&["required", "needed", "mandatory"]);
+        let is_waived = negations > 0
+            && self.has(&["required", "needed", "mandatory", "need", "needs", "does"]);
         let hedges = ["and", "or", "but", "otherwise", "ignored", "optional", "may", "can", "only"];
+        let reverses = ["non", "than", "error", "forbidden", "prohibited", "invalid", "illegal"];
         let has_code = self.0.iter().any(|it| it.text.len() > 2 && it.text.contains(['!', '=']));
         let has_aside = has_any(self.0, &["(", "because", "since", "so", "as", "-", "—", ":"]);
         // A "not" or an "empty" in an aside is no part of the statement.
         let may_be_reversed = has_aside && (negations > 0 || self.has(UNSET) || self.has(OFF));
-        negations <= 1 && !is_waived && !has_code && !may_be_reversed && !has_any(self.0, &hedges)
+        negations <= 1
+            && !is_waived
+            && !has_code
+            && !has_any(self.0, &reverses)
+            && !may_be_reversed
+            && !has_any(self.0, &hedges)
     }
 
     /// Whether it has nothing but `name`, and words that say if it is set.
@@ -216,7 +267,9 @@ fn implication(sentence: &[Token]) -> Option<Implication<'_>> {
     let Some(at) = sentence.iter().position(|it| it.is_any(CONDITIONS)) else {
         let is_verb = |it: &Token| it.is_any(&["requires", "require", "needs", "need"]);
         let (premise, conclusion) = sentence.split_at(sentence.iter().position(is_verb)?);
-        return Some(of(premise, conclusion, true));
+        // "A needs to be long" is about one value.
+        let is_about_one = conclusion.get(1).is_some_and(|it| it.is("to"));
+        return (!is_about_one).then(|| of(premise, conclusion, true));
     };
     let (before, rest) = sentence.split_at(at);
     if ends_with(before, "even") {

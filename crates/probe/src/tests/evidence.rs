@@ -152,3 +152,121 @@ fn regexall_may_test_that_an_input_is_a_pattern() {
     check(STRING, r#"can(regexall(var.x, ""))"#, &[("Must be a pattern.", Nothing)]);
     check(STRING, r#"can(regexall("^a", var.x))"#, &[("Must be a name.", Warning)]);
 }
+
+#[test]
+fn words_around_a_list_may_take_it_back() {
+    let cases = [
+        ("Allowed values: oak, ash, got: ${var.x}.", Nothing),
+        ("Must be one of oak, ash, case-sensitive.", Nothing),
+        ("Must be 'oak' or 'ash', 'elm' requires a permit.", Nothing),
+        ("Use 'ash' instead of 'elm' or 'oak'.", Nothing),
+        ("'elm' and 'ash' were merged.", Nothing),
+        ("Must be 'oak', 'ash' or 'elm' in the north.", Hint),
+    ];
+    check(STRING, r#"contains(["oak", "ash"], var.x)"#, &cases);
+}
+
+#[test]
+fn words_around_a_limit_may_take_it_back() {
+    let cases = [
+        ("Must be between 1 and 35.", Warning),
+        ("Must be between 1 and 35 (0 disables).", Nothing),
+        ("Must be between 1 and 35, or zero to disable.", Nothing),
+        ("Must be small. At least 1 is recommended.", Nothing),
+        ("Should be at least 1 for high availability.", Hint),
+    ];
+    check(NUMBER, "var.x >= 0 && var.x <= 35", &cases);
+    check(NUMBER, "var.x <= 64000", &[("Must be at most 64 thousand.", Nothing)]);
+    check(NUMBER, "var.x < 1 || var.x > 1024", &[("Ports 1-1024 cannot be used.", Nothing)]);
+    let message = "The name with its suffix must be at most 24 characters.";
+    check(STRING, "length(var.x) <= 23", &[(message, Hint)]);
+}
+
+#[test]
+fn only_an_unbroken_list_offers_characters() {
+    let cases = [
+        ("Only lowercase letters and digits, hyphens are not allowed.", Nothing),
+        ("Only lowercase letters and digits (hyphens are removed).", Nothing),
+        ("Only lowercase letters and digits, avoid hyphens.", Nothing),
+        ("Only lowercase letters and digits are valid for the period.", Nothing),
+        ("Only lowercase letters, digits and hyphens are allowed.", Warning),
+    ];
+    check(STRING, &matching("^[a-z0-9]+$"), &cases);
+    check(STRING, &matching("^[a-f0-9]+$"), &[("Only lowercase letters a-f and digits.", Nothing)]);
+    check(STRING, &matching("[0-9]+"), &[("A password needs a number.", Nothing)]);
+}
+
+#[test]
+fn a_message_may_tell_of_the_failure() {
+    let declaration =
+        "type = object({ key = optional(string), id = optional(string) }); nullable = false";
+    let cases = [
+        ("id is not set when key is null.", Nothing),
+        ("key and id cannot both be missing.", Nothing),
+        ("Only one of key or id is needed.", Nothing),
+        ("key and id are not mutually exclusive, but one must be set.", Nothing),
+    ];
+    check(declaration, "var.x.key != null || var.x.id != null", &cases);
+    let cases = [
+        ("Only one of key and id was set.", Nothing),
+        ("Both key and id must be set, not just one.", Nothing),
+    ];
+    check(declaration, "(var.x.key == null) == (var.x.id == null)", &cases);
+}
+
+#[test]
+fn the_case_may_be_given_apart_from_the_list() {
+    let message = "Must consist of three alphanumeric characters, all uppercase.";
+    check(STRING, &matching("^[A-Z0-9]{3}$"), &[(message, Nothing)]);
+}
+
+#[test]
+fn the_only_pattern_is_for_the_value_that_the_message_describes() {
+    let declaration = "type = object({ app_name = string, org_name = string }); nullable = false";
+    let cases = [
+        ("App name must be short, with only lowercase letters.", Warning),
+        ("App name must be short, and org name have only lowercase letters.", Nothing),
+    ];
+    let rule = r#"length(var.x.app_name) <= 9 && can(regex("^[a-z]+$", var.x.org_name))"#;
+    check(declaration, rule, &cases);
+}
+
+#[test]
+fn try_stops_at_a_null_however_many_fallbacks_follow() {
+    let declaration =
+        "type = object({ a = optional(string), b = optional(string) }); nullable = false";
+    check(declaration, r#"try(var.x.a, var.x.b, null) != null"#, &[("No.", Warning)]);
+}
+
+#[test]
+fn a_quota_may_count_what_is_left_out() {
+    let declaration =
+        "type = object({ key = optional(string), id = optional(string) }); nullable = false";
+    for (rule, message) in [
+        ("var.x.key == null || var.x.id == null", "At least one of key or id must be null."),
+        ("var.x.key != null || var.x.id != null", "Only one of key or id can be null."),
+        ("var.x.key != null && var.x.id != null", "Both key and id must not be null."),
+        ("var.x.key != null || var.x.id != null", "key need not be set when id is set."),
+        ("var.x.id == null || var.x.key != null", "key must be non null when id is set."),
+    ] {
+        check(declaration, rule, &[(message, Nothing)]);
+    }
+}
+
+#[test]
+fn a_bound_is_a_premise_only_if_the_message_supposes_it() {
+    let declaration = "type = object({ low = number, high = number }); nullable = false";
+    let cases = [
+        ("When setting low, both values must be positive.", Nothing),
+        ("low needs to be positive and high too.", Nothing),
+        ("When low is more than 0, high must be positive.", Warning),
+    ];
+    check(declaration, "var.x.low > 0 && var.x.high > 0", &cases);
+}
+
+#[test]
+fn a_range_may_be_that_of_the_elements() {
+    let cases = [("Must list zones from 1 to 4.", Hint), ("Must list 1 to 4 zones.", Warning)];
+    let declaration = "type = list(string); nullable = false";
+    check(declaration, "length(var.x) >= 1 && length(var.x) <= 3", &cases);
+}

@@ -46,7 +46,7 @@ fn in_message<'m>(
         }
         // The message of another rule, copied along with its block.
         let is_foreign = list.is_demanded
-            && list.is_set_off
+            && list.is_set_off()
             && list.items.len() > 1
             && choices.len() > 1
             && part.tests().all(|it| matches!(it, Test::OneOf(_) | Test::Null))
@@ -151,8 +151,7 @@ fn listed_but_refused<'m>(
     }
     let refusals = refused.len();
     let (item, value, witness) = refused.into_iter().next()?;
-    let is_clear = list.is_set_off
-        && !list.is_hedged
+    let is_clear = list.is_plain_offer()
         && !message.repeats(item)
         && (list.is_quoted || !is_word_for_unset(item));
     // A description often lists what the cloud offers, of which the module takes a few.
@@ -233,7 +232,7 @@ fn is_prose(bench: &Bench, item: &str, list: &List, choices: &[String]) -> bool 
         return false;
     }
     if choices.iter().any(|it| it.eq_ignore_ascii_case(item)) {
-        return !list.is_set_off;
+        return !list.is_set_off();
     }
     let is_lower = |text: &str| text.chars().all(char::is_lowercase);
     let has_capitals = |text: &String| text.contains(char::is_uppercase);
@@ -259,9 +258,10 @@ fn refused_example<'m>(
     let (example, witness) = examples
         .iter()
         .find_map(|it| Some((it, trials.refused(Some(&it.text.as_str().into()))?)))?;
-    // One that passes shows that they are examples of the whole value.
-    let another_passes =
-        examples.iter().any(|it| trials.accepted(&it.text.as_str().into()).is_some());
+    // That the others pass shows that they are examples of the whole value.
+    let passing =
+        examples.iter().filter_map(|it| trials.accepted(&it.text.as_str().into())).count();
+    let others_pass = passing > 0 && passing + 1 == examples.len();
     Some(Finding {
         code: Code::ConditionContradictsMessage,
         at: test.expr,
@@ -269,7 +269,7 @@ fn refused_example<'m>(
         witness,
         advice: "Change the pattern to take it, or correct the example.".into(),
         fix: None,
-        caveat: unless_corroborated(example.kind == TokenKind::Quoted && another_passes),
+        caveat: unless_corroborated(example.kind == TokenKind::Quoted && others_pass),
     })
 }
 

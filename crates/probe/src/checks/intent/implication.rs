@@ -6,7 +6,7 @@ use tfcond_model::wording::excerpt;
 use tfcond_model::{Code, Diagnostic, RuleKind, Status, Symbol, attribute_name};
 use tfcond_syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 
-use super::{Finding, edit, fix, source};
+use super::{Finding, edit, fix, source, unless_corroborated};
 use crate::context::{called, picks_case};
 use crate::message::relations::{Clause, Implication};
 use crate::message::{Message, has_any, mentions};
@@ -39,6 +39,9 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
     // Otherwise the test may be for the opposite of the case that is meant.
     let is_plain =
         supposed.is_some_and(|(_, clause)| is_affirming(clause)) && !is_negative(premise);
+    // In "the mode needs a name", the test may be the very demand.
+    let may_be_demand = supposed.is_some_and(|(_, clause)| !clause.is_condition())
+        && matches!(premise.unwrapped().kind, ExprKind::Binary { op: BinaryOp::NotEqual, .. });
     let finding = Finding {
         code: Code::ImplicationAsAnd,
         at: premise,
@@ -48,7 +51,7 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
             "Both sides of && must hold for every input. Write \"if A then B\" as A ? B : true."
                 .into(),
         fix: is_plain.then(|| fix("Demand the rest only in this case".into(), edits)),
-        caveat: None,
+        caveat: unless_corroborated(!may_be_demand),
     };
     Some(finding.report(bench))
 }
@@ -93,7 +96,21 @@ fn is_compound(operand: &Expr) -> bool {
 fn is_premise(implication: &Implication, test: &Expr) -> bool {
     let is_demanded =
         is_told_of(implication.conclusion, test) || has_any(implication.conclusion.0, &["it"]);
-    is_told_of(implication.premise, test) && !is_demanded
+    is_told_of(implication.premise, test)
+        && !is_demanded
+        && !is_untold_bound(implication.premise, test)
+}
+
+/// "When setting the size" names the value of `size > 0`, but does not suppose the bound.
+fn is_untold_bound(Clause(tokens): Clause, test: &Expr) -> bool {
+    use BinaryOp::{Greater, GreaterOrEqual, Less, LessOrEqual};
+    let ExprKind::Binary { op: Greater | GreaterOrEqual | Less | LessOrEqual, left, .. } =
+        &test.unwrapped().kind
+    else {
+        return false;
+    };
+    let has_number = tokens.iter().any(|it| it.text.starts_with(|it: char| it.is_ascii_digit()));
+    left.is_reference() && !has_number && !has_any(tokens, &["than", "positive", "zero"])
 }
 
 /// Whether `test` is a `contains` that lists all that is allowed, and not one case: the `rest` tells

@@ -154,8 +154,13 @@ impl<'m> Claim<'_, 'm> {
         let bounds = self.bounds(side);
         // The message may give the rule's number in another place, or say "less than" for "at most".
         let is_stated = |last| {
-            let is_looser = if side == Side::Upper { last > end } else { last < end && last != 0 };
-            is_looser && message.has_number(last)
+            let is_looser = if side == Side::Upper { last > end } else { last < end };
+            let is_named = match last {
+                0 if self.limit.most.is_none() && end == 1 => false,
+                0 => message.has_number(0) || message.says(&["zero"]),
+                _ => message.has_number(last),
+            };
+            is_looser && is_named
         };
         let agrees = |last| last == end || is_stated(last) || self.is_in_other_unit(end, last);
         if bounds.iter().any(|&(_, last)| agrees(last)) {
@@ -201,7 +206,10 @@ impl<'m> Claim<'_, 'm> {
         if is_vague || is_rough {
             return Some(Finding { caveat: Some(Caveat::MayBeMeant), ..finding });
         }
-        Some(Finding { caveat: unless_corroborated(self.is_borne_out(side, end)), ..finding })
+        let may_be_of_elements = self.part.is_collection() && !self.limit.is_evidently_a_count();
+        let is_corroborated =
+            !self.limit.is_hedged() && !may_be_of_elements && self.is_borne_out(side, end);
+        Some(Finding { caveat: unless_corroborated(is_corroborated), ..finding })
     }
 
     /// Whether the rule evidently has the same limit in mind: its own number is a slip away from

@@ -78,7 +78,15 @@ fn is_mixed_up(slice: &Slice, message: &Message, meant: &Part, stray: &Part) -> 
     let is_pair = telling.len() == 1 && own_words.len() <= common.len() + 1;
     let guards_the_other =
         is_guard(meant) && is_tested(stray) || is_pair && is_guard(stray) && is_tested(meant);
-    guards_the_other && !common.is_empty() || is_owner(meant) && is_copy(slice, meant, stray)
+    // The message gives the characters of one, and the only pattern is for the other.
+    let has_pattern = |part: &Part| part.patterns().next().is_some();
+    let has_its_pattern = is_pair
+        && is_tested(meant)
+        && has_pattern(stray)
+        && !has_pattern(meant)
+        && message.alphabet().is_some();
+    (guards_the_other || has_its_pattern) && !common.is_empty()
+        || is_owner(meant) && is_copy(slice, meant, stray)
 }
 
 /// Whether the neighbour has this very rule, apart from the names.

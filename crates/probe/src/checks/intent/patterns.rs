@@ -14,8 +14,10 @@ use crate::pattern_texts::{choices, holds, lengths, readable, text_near};
 use crate::trials::{Bench, Witness};
 
 /// With these, a message asks for no more than a piece of the text.
-const PIECES: &[&str] =
-    &["contain", "includ", "start", "begin", "end", "suffix", "have", "least", "prefixed"];
+const PIECES: &[&str] = &[
+    "contain", "includ", "start", "begin", "end", "suffix", "have", "least", "prefixed", "need",
+    "requir", "missing", "first", "last", "mention",
+];
 /// With these, a message says what the whole text is made of.
 const KINDS: &[&str] =
     &["only", "alpha", "letter", "numeric", "number", "digit", "integer", "space", "whitespace"];
@@ -192,7 +194,7 @@ fn missing_anchors(pattern: &Hir, written: Option<&str>, message: &Message) -> O
     }
     // `^[a-z]+` may be a test of how the text starts, and `[a-z]{1,512}` one for blank text.
     let is_evident = least == 0
-        || is_list
+        || is_list && message.lists().iter().any(|it| it.items.len() > 1 && it.is_plain_offer())
         || is_counted
             && (least == most
                 || message.says_stem(KINDS)

@@ -32,6 +32,9 @@ pub(super) const ADVICE: &str =
 
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
     let [implication] = &message.implications()[..] else { return None };
+    if !implication.names_suffice && !implication.conclusion.prescribes() {
+        return None;
+    }
     let (summary, witness) = broken_implication(bench, implication)?;
     let leaves = bench.leaves();
     let mut clauses = implication.premise.conjuncts();
