@@ -46,8 +46,11 @@ impl<'m> Sandbox<'m> {
             has_read_outside: Cell::new(false),
         };
         for &index in slice.locals.iter().filter(|&&index| slice.is_constant(index)) {
-            let compute = || sandbox.local(index).ok();
-            let value = slice.context.constants[index].get_or_init(compute).clone();
+            let shared = &slice.context.constants[index];
+            // Not under the lock: a thread that evaluates may wait on the pool, and take up another
+            // rule that needs this constant.
+            let value = shared.get().cloned().unwrap_or_else(|| sandbox.local(index).ok());
+            shared.get_or_init(|| value.clone());
             sandbox.values.extend(value.map(|value| (Symbol::Local(index), value)));
         }
         // Whether another rule has paid for the constants must not change what this one finds.
