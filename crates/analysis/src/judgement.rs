@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use tfcond_model::{
     Code, Diagnostic, Reader, Reads, Role, Root, Scenario, ScenarioKind, SharedSteps, SourceFile,
-    Status,
+    Status, pool,
 };
 use tfcond_value::{Cause, Reason};
 
@@ -107,7 +107,8 @@ impl Judgement {
     ) -> Judgement {
         let ((root, scenarios, files), reads) = reader.record(|| {
             let root = load();
-            let scenarios = judge_all(reader, settings, &root, runs_to_judge, is_cancelled);
+            let scenarios =
+                judge_all(reader, settings, &root, earlier, runs_to_judge, is_cancelled);
             let files = commented_files(reader, &root, &scenarios);
             (root, scenarios, files)
         });
@@ -200,6 +201,7 @@ fn judge_all(
     reader: &Reader,
     settings: &Settings,
     root: &Root,
+    earlier: Option<&Judgement>,
     runs: Runs,
     is_cancelled: &AtomicBool,
 ) -> Vec<Arc<ScenarioJudgement>> {
@@ -209,7 +211,20 @@ fn judge_all(
     if runs == Runs::None {
         scenarios.retain(|it| it.run().is_none());
     }
-    let mut judged = reader.in_parallel(&scenarios, |reader, it| judge.plan(reader, it, share));
+    // After an edit to the module, the plans and the validation pass both start over. At other times
+    // side by side they would only decode the same files twice.
+    let is_module_edited = earlier.is_some_and(|it| !Arc::ptr_eq(&it.loaded.module, &root.module));
+    let validate = |_| {
+        if let Some(first) = scenarios.first() {
+            judge.validate_early(&reader.for_other_thread(), first);
+        }
+    };
+    let mut judged = pool::with_help(1, validate, |ask_for_help| {
+        if is_module_edited {
+            ask_for_help();
+        }
+        reader.in_parallel(&scenarios, |reader, it| judge.plan(reader, it, share))
+    });
 
     // Those for which a share is too little get more, in turn, until a few have run away.
     let mut steps = SharedSteps::default();

@@ -117,7 +117,7 @@ impl Reader<'_> {
     }
 
     /// A reader of the same snapshot, whose reads this one does not depend on.
-    pub(crate) fn for_other_thread(&self) -> Reader<'_> {
+    pub fn for_other_thread(&self) -> Reader<'_> {
         self.snapshot.reader()
     }
 

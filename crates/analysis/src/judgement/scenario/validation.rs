@@ -35,7 +35,7 @@ impl Judge<'_> {
 
     /// Does the pass while `scenario` is still being judged. Mostly the two have no failure in common,
     /// and then `validate` finds it done.
-    pub(super) fn validate_early(&self, reader: &Reader, scenario: &Scenario) {
+    pub(in crate::judgement) fn validate_early(&self, reader: &Reader, scenario: &Scenario) {
         if scenario.is_default() {
             let steps = SharedSteps::default().left();
             self.validate(reader, Some(&ScenarioJudgement::default()), steps);

@@ -142,17 +142,28 @@ fn has_key(value: &Value, key: &PathStep) -> bool {
 
 /// Adds the path of each part of `value` that could be `wanted`.
 fn find(value: &Value, wanted: &Value, path: &mut Vec<PathStep>, found: &mut Vec<Vec<PathStep>>) {
-    if value.values().len() == wanted.values().len()
-        && value.may_convert_to(wanted)
-        && wanted.may_convert_to(value)
-    {
+    if is_alike(value, wanted) {
         found.push(path.clone());
     } else if path.len() < SEARCH_DEPTH && (path.is_empty() || value.as_elements().is_some()) {
-        for position in 0..value.values().len() {
-            let (_, part) = value.pair_at(position);
+        for (position, part) in value.values().enumerate() {
+            if !may_hold(part, wanted) {
+                continue;
+            }
             path.push(value.step_to(position));
-            find(&part, wanted, path, found);
+            find(&value.pair_at(position).1, wanted, path, found);
             path.pop();
         }
     }
+}
+
+/// Rules out most parts with nothing copied.
+fn may_hold(value: &Value, wanted: &Value) -> bool {
+    let elements = value.as_elements().unwrap_or_default();
+    is_alike(value, wanted) || elements.iter().any(|element| may_hold(element, wanted))
+}
+
+fn is_alike(value: &Value, wanted: &Value) -> bool {
+    value.values().len() == wanted.values().len()
+        && value.may_convert_to(wanted)
+        && wanted.may_convert_to(value)
 }
