@@ -255,7 +255,7 @@ fn tokens(text: &str) -> Vec<Token> {
             rest = after;
         } else if !word.is_empty() {
             let after = &rest[word.len()..];
-            push(TokenKind::Word, word);
+            push(TokenKind::Word, without_stray_quotes(word));
             let is_abbreviation =
                 ["e.g", "i.e", "eg", "max", "min"].contains(&&*word.to_lowercase());
             rest = if is_abbreviation { after.trim_start_matches('.') } else { after };
@@ -272,6 +272,12 @@ fn tokens(text: &str) -> Vec<Token> {
 fn split_quoted(text: &str) -> Option<(&str, &str)> {
     let quotes = [('"', '"'), ('\'', '\''), ('`', '`'), ('‘', '’'), ('“', '”')];
     quotes.into_iter().find_map(|(open, close)| text.strip_prefix(open)?.split_once(close))
+}
+
+/// A quote that lacks its partner is no part of the word beside it.
+fn without_stray_quotes(word: &str) -> &str {
+    let bare = word.trim_matches(['\'', '‘', '’', '“', '”']);
+    if bare.contains(char::is_alphanumeric) { bare } else { word }
 }
 
 /// Takes in the dots of `1.2.3` and the comma of `10,240`, but no mark at its end.

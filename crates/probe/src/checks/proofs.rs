@@ -8,8 +8,8 @@ mod slips;
 mod tests;
 
 use itertools::Itertools;
-use tfcond_model::{Code, Diagnostic, Rule, Table};
-use tfcond_syntax::{BinaryOp, Expr};
+use tfcond_model::{Caveat, Code, Diagnostic, Rule, Table};
+use tfcond_syntax::{BinaryOp, Expr, ExprKind};
 
 use crate::context::tested_for_null;
 use crate::fixes::operator;
@@ -81,7 +81,9 @@ fn fixed_result(sandbox: &Sandbox, inference: &Inference) -> Option<Diagnostic> 
         let detail = format!("{}. {}", mistake.summary, mistake.explanation);
         let diagnostic = Diagnostic::new(code, mistake.location.clone(), summary);
         let fixes = Vec::from_iter(mistake.fix.clone());
-        return Some(Diagnostic { fixes, ..diagnostic.with_detail(detail) });
+        let may_be_meant = truth && only_says_empty_or_not(slice.rule);
+        let caveats = Vec::from_iter(may_be_meant.then_some(Caveat::MayBeMeant));
+        return Some(Diagnostic { fixes, caveats, ..diagnostic.with_detail(detail) });
     }
     // With no mistake behind it, this may be meant. A test for null is true for all full inputs,
     // and with a count, a condition that is always false is a way to refuse some inputs.
@@ -102,6 +104,18 @@ fn fixed_result(sandbox: &Sandbox, inference: &Inference) -> Option<Diagnostic> 
         !truth
     );
     Some(Diagnostic::new(code, location, summary).with_detail(detail))
+}
+
+/// Whether the rule only holds lengths against zero, and its message allows an empty value too.
+fn only_says_empty_or_not(rule: &Rule) -> bool {
+    let is_about_emptiness = |it: &Expr| match &it.kind {
+        ExprKind::Call(call) => ["length", "alltrue"].contains(&call.function_name()),
+        ExprKind::Number(number) => number == "0",
+        ExprKind::String(_) => false,
+        _ => true,
+    };
+    rule.condition().into_iter().flat_map(Expr::descendants).all(is_about_emptiness)
+        && Message::of(rule).allows_empty()
 }
 
 /// Whether `mistake` is the test of a rule that says no more than "must not be null".

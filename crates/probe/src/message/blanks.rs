@@ -37,6 +37,14 @@ impl Message {
         !self.says(CONDITIONS) && self.sentences().next().is_some_and(forbids)
     }
 
+    /// Whether it says "can be empty" or "must be empty or", and takes nothing back.
+    pub(crate) fn allows_empty(&self) -> bool {
+        self.has_phrase("be empty")
+            && self.says(&["can", "may", "or"])
+            && !self.says(NEGATIONS)
+            && !self.is_qualified()
+    }
+
     /// Whether it says "if null" or "set to null", or offers null as a choice.
     pub(crate) fn gives_null_a_meaning(&self) -> bool {
         let is_meaning = |(before, it): (&Token, &Token)| {

@@ -99,7 +99,7 @@ impl Message {
                 let (items, length) = leading_items(rest);
                 start += length.max(1);
                 let clause = last_clause(before);
-                if items.is_empty() || is_forbidding(clause) {
+                if items.is_empty() || is_forbidding(clause) || refers_to_things(clause) {
                     continue;
                 }
                 if is_excluded(sentence, before.len()..start) {
@@ -186,6 +186,29 @@ fn last_name(path: &Token) -> &str {
 fn is_forbidding(clause: &[Token]) -> bool {
     has_any(clause, NEGATIONS) && !has_any(clause, &["is", "valid", "supported"])
         || has_any(clause, &["instead", "rather", "formerly", "previously"])
+}
+
+/// After "the ID of" or "must point to" come kinds of thing, and not values.
+fn refers_to_things(clause: &[Token]) -> bool {
+    const HANDLES: &[&str] = &[
+        "id",
+        "ids",
+        "identifier",
+        "arn",
+        "arns",
+        "url",
+        "uri",
+        "link",
+        "path",
+        "address",
+        "endpoint",
+    ];
+    const POINTERS: &[&str] =
+        &["refer", "refers", "reference", "point", "points", "belong", "belongs", "link", "path"];
+    let fillers = ["of", "for", "to", "either", "one", "any", "a", "an", "the", "following", ":"];
+    let Some(at) = clause.iter().rposition(|it| !it.is_any(&fillers)) else { return false };
+    let [noun, link, ..] = &clause[at..] else { return false };
+    noun.is_any(HANDLES) && link.is_any(&["of", "for"]) || noun.is_any(POINTERS) && link.is("to")
 }
 
 /// The items that `tokens` start with, all quoted or all bare, and how many tokens they take.

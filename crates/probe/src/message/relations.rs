@@ -60,6 +60,19 @@ impl Message {
         self.sentences().filter_map(implication).collect()
     }
 
+    /// The subjects of what it demands with no "if", as the A of "A is required and B needs C".
+    pub(crate) fn demanded_outright(&self) -> impl Iterator<Item = Clause<'_>> {
+        let verbs = ["must", "should", "required", "mandatory", "cannot", "can't"];
+        let sentences = self.sentences().filter(|it| !has_any(it, CONDITIONS));
+        let statements = sentences.flat_map(|it| it.split(|it| it.is_any(&["and", "but", ","])));
+        statements.filter_map(move |statement| {
+            if statement.first()?.is_any(&["provide", "specify", "define", "supply"]) {
+                return Some(Clause(statement));
+            }
+            Some(Clause(&statement[..statement.iter().position(|it| it.is_any(&verbs))?]))
+        })
+    }
+
     /// Whether it calls the value optional, or says "if set".
     pub(crate) fn supposes_a_value(&self) -> bool {
         let is_if_set =

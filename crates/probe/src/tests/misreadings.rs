@@ -189,3 +189,55 @@ fn a_choice_may_pass_only_with_another_value() {
     let rule = r#"length(var.x.ids) == 0 && contains(["a", "b"], var.x.kind) || var.x.id == null && contains(["c", "d"], var.x.kind)"#;
     assert_eq!(codes(declaration, rule, "The id should be null for kinds: 'c', 'd'."), []);
 }
+
+#[test]
+fn a_quote_without_a_partner_is_no_part_of_a_choice() {
+    let rule = r#"contains(["Oak", "Ash", "Elm"], var.x)"#;
+    for list in ["'Oak, Ash, Elm", "Oak, Ash, Elm'", "“Oak, Ash or Elm", "Oak, ‘Ash, Elm"] {
+        assert_eq!(codes(STRING, rule, &format!("Must be one of: {list}.")), [], "{list}");
+    }
+    assert_eq!(codes(STRING, rule, "Must be one of: 'Oak, Ash, Elm, Yew."), CONTRADICTS);
+}
+
+#[test]
+fn what_a_value_refers_to_is_not_a_choice() {
+    let rule = r#"can(regex("webplan|farms|scaleSets", var.x))"#;
+    let contradicts = |words: &str| {
+        codes(STRING, rule, &format!("Must {words} WebPlan or scaleSets."))
+            .contains(&CONTRADICTS[0])
+    };
+    for words in ["be the ID of either", "be the ARN of a", "point to", "be an ID for one of:"] {
+        assert!(!contradicts(words), "{words}");
+    }
+    assert!(contradicts("be one of"));
+}
+
+#[test]
+fn a_default_may_be_wrong_for_just_one_case() {
+    let declaration = r#"type = object({ ssd = optional(number, 0), bus = optional(string, "virtio") }); nullable = false"#;
+    let bus = r#"contains(["ide", "sata"], var.x.bus)"#;
+    assert_eq!(
+        codes(declaration, &format!("var.x.ssd == 0 || var.x.ssd >= 0 && {bus}"), "No."),
+        []
+    );
+    assert_eq!(
+        codes(declaration, &format!("var.x.ssd >= 0 && {bus}"), "No."),
+        [Code::DefaultRefused]
+    );
+}
+
+#[test]
+fn what_a_message_demands_is_not_a_premise() {
+    let declaration = "type = object({ subnets = map(object({ prefixes = list(string) })) })";
+    let rule = "length(var.x.subnets) > 0 && alltrue([for it in values(var.x.subnets) : length(it.prefixes) > 0])";
+    let is_flagged = |message| codes(declaration, rule, message).contains(&Code::ImplicationAsAnd);
+    for message in [
+        "At least one subnet is required and every subnet needs a prefix.",
+        "At least one subnet is required. Every subnet needs a prefix.",
+        "Provide a subnet, and each subnet requires a prefix.",
+        "Subnets must not be empty; a subnet needs a prefix.",
+    ] {
+        assert!(!is_flagged(message), "{message}");
+    }
+    assert!(is_flagged("A subnet needs a prefix."));
+}

@@ -162,3 +162,55 @@ fn an_operator_is_not_swapped_for_one_that_fixes_the_result_too() {
     let fixes = |condition| probed(&module(NUMBER, condition)).remove(0).fixes.len();
     assert_eq!([fixes("var.x <= 0 || var.x > 0"), fixes("var.x <= 9 || var.x > 0")], [0, 1]);
 }
+
+#[test]
+fn a_rule_may_count_on_the_element_of_its_default() {
+    let rule = r#"var.x[0] != null ? alltrue([for it in var.x : it != ""]) : true"#;
+    let with =
+        |default| caveats(&module(&format!("type = list(string); default = {default}"), rule));
+    assert_eq!(with("[null]"), [Caveat::NotMeantToPass]);
+    assert_eq!(with("[]"), []);
+    let provided_for = r#"anytrue([length(var.x) == 0, var.x[0] != ""])"#;
+    assert_eq!(caveats(&module("type = list(string); default = [\"a\"]", provided_for)), []);
+}
+
+#[test]
+fn empty_or_not_may_be_all_that_a_rule_says() {
+    let rule = "length(var.x) > 0 || length(var.x) == 0";
+    let with = |message| weighed("type = list(string); nullable = false", rule, message).remove(0);
+    let never_fails = Code::ConditionNeverFails;
+    assert_eq!(with("Can be empty or have layers."), (never_fails, vec![Caveat::MayBeMeant]));
+    assert_eq!(with("Must not be empty or null."), (never_fails, vec![]));
+}
+
+#[test]
+fn a_count_picks_the_case_that_a_precondition_is_about() {
+    let with = |count: &str, condition: &str, message: &str| {
+        let text = format!(
+            r#"variable "on" {{ default = true }}
+variable "arn" {{ default = "" }}
+variable "name" {{ default = "" }}
+variable "net" {{
+  type    = object({{ size = number }})
+  default = null
+}}
+resource "a" "b" {{
+  {count}
+  lifecycle {{
+    precondition {{
+      condition     = {condition}
+      error_message = "{message}"
+    }}
+  }}
+}}"#
+        );
+        probed(&text).remove(0).caveats
+    };
+    let count = "count = var.on ? 1 : 0";
+    let (sized, demand) = ("var.net.size > 0", "A size must be provided.");
+    assert_eq!(with(count, sized, demand), [Caveat::RefusedAnyway]);
+    assert_eq!(with("", sized, demand), []);
+    let (named, either) = (r#"var.arn == "" && var.name != """#, "Either arn or name must be set.");
+    assert_eq!(with(count, named, either), [Caveat::MayBeMeant]);
+    assert_eq!(with("", named, either), []);
+}

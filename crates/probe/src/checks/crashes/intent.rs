@@ -51,6 +51,9 @@ pub(super) fn of(
         Some(true) if sums_emptied_input(sandbox.slice, tree, inputs, error) => {
             return Intent::NotEvident;
         }
+        Some(true) if indexes_emptied_default(sandbox.slice, inputs, error) => {
+            return Intent::NotEvident;
+        }
         Some(true) if !is_about_malformed_text(sandbox, error) => return Intent::Allowed,
         Some(false) => return Intent::Refused,
         _ => {}
@@ -114,6 +117,20 @@ fn sums_emptied_input(slice: &Slice, tree: &InputTree, inputs: &Inputs, error: &
     let steps = sum.descendants().into_iter().flat_map(|it| it.split().1);
     let mut names = steps.filter_map(attribute_name);
     names.any(|name| !tree.blank_by_default.contains(name) && has_empty(&given, name))
+}
+
+/// Whether the rule counts on an element that the default has, as in `[null]`, and nothing in it
+/// provides for a caller who empties the collection.
+fn indexes_emptied_default(slice: &Slice, inputs: &Inputs, error: &Error) -> bool {
+    let ([Some(input)], Some(condition)) = (&inputs[..], slice.rule.condition()) else {
+        return false;
+    };
+    let asks_for_length =
+        |it: &&Expr| matches!(called(it), Some(("length", [of])) if of.split().1.len() == 1);
+    error.kind == ErrorKind::BadIndex
+        && is_empty_collection(input)
+        && slice.variable(0).default.as_ref().is_some_and(|it| it.values().next().is_some())
+        && !condition.descendants().iter().any(asks_for_length)
 }
 
 fn has_empty(value: &Value, name: &str) -> bool {

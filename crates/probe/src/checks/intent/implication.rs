@@ -28,6 +28,9 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
         Some((premise, _)) => premise,
         None => tests().filter(|it| picks_case_elsewhere(slice, it)).exactly_one().ok()?,
     };
+    if supposed.is_some() && message.demanded_outright().any(|it| is_told_of(it, premise)) {
+        return None;
+    }
     let rest = operands.iter().copied().filter(|it| it.range != premise.range).collect_vec();
     if demands_choice(slice, premise, &rest, supposed.map(|(_, clause)| clause)) {
         return None;

@@ -78,8 +78,11 @@ impl<'p, 'm> Members<'p, 'm> {
                 "The rule refuses {} by itself, which the message allows",
                 self.names(&[one])
             );
+            // A block with a count may be there for just one of the ways.
+            let caveat = bench.slice.repeat().map(|_| Caveat::MayBeMeant);
             // Among more than two, some may only go together.
             return finding(bench, summary, witness, ADVICE.into())
+                .map(|it| Finding { caveat, ..it })
                 .filter(|_| all.len() == 2 || quota == Quota::OneOrMore);
         }
         let mut pairs = all.iter().copied().combinations(2);

@@ -124,6 +124,11 @@ fn refused_default<'m>(
         return None;
     }
     let witness = bench.trials(part).refused(None)?;
+    // A default that passes beside some other values is only wrong for one case.
+    let left_out = [Given { place: part.place.clone(), value: None }];
+    if leaves.len() > 1 && bench.sometimes(&left_out, Status::Pass).is_some() {
+        return None;
+    }
     let name = &part.name;
     let (advice, fix) = match (is_unset, part.place.path.is_empty()) {
         (true, true) => (

@@ -75,6 +75,10 @@ pub(super) fn of_unset(
     let path = condition.path_to(error.range).tuple_windows();
     let guards = path.filter_map(|(parent, child)| guard_of(child, parent));
     let guards = guards.filter(is_about_another).collect_vec();
+    // A count picks the case as a guard does.
+    if slice.repeat().is_some() && message_demands(rule) {
+        return Intent::Refused;
+    }
     if guards.is_empty() {
         let is_refused = explicit_nulls(slice, inputs).next().is_some()
             && message_demands(rule)
