@@ -241,3 +241,17 @@ fn what_a_message_demands_is_not_a_premise() {
     }
     assert!(is_flagged("A subnet needs a prefix."));
 }
+
+#[test]
+fn a_default_may_be_wrong_only_beside_an_optional_list() {
+    let declaration = r#"type = list(object({ kind = optional(string, "Once"), days = optional(list(number)) })); nullable = false"#;
+    let rule = r#"alltrue([for it in var.x : it.days == null || try(it.kind == "Weekly" && alltrue([for day in it.days : day >= 0 && day <= 6]), false)])"#;
+    assert_eq!(codes(declaration, rule, "Bad days."), []);
+}
+
+#[test]
+fn a_slash_may_join_two_choices() {
+    let rule = r#"contains(["dev", "test", "production", "prod"], var.x)"#;
+    assert_eq!(codes(STRING, rule, "Must be dev, test, or production/prod."), []);
+    assert_eq!(codes(STRING, rule, "Must be dev, test, or production/live."), CONTRADICTS);
+}

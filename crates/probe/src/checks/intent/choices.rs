@@ -135,7 +135,11 @@ fn listed_but_refused<'m>(
     if !list.is_quoted && !choices.iter().all(|it| is_one_word(it)) {
         return None;
     }
-    let items = list.items.iter().filter(|it| !is_prose(bench, it, list, choices)).collect_vec();
+    let joins_choices = |item: &str| {
+        item.contains('/') && item.split('/').all(|word| choices.iter().any(|it| it == word))
+    };
+    let items = list.items.iter().filter(|it| !is_prose(bench, it, list, choices));
+    let items = items.filter(|it| list.is_quoted || !joins_choices(it)).collect_vec();
     let mut trials = bench.trials(part);
     let mut refused = Vec::new();
     for &item in items {

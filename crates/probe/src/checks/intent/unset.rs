@@ -98,6 +98,16 @@ fn widened(bench: &Bench, part: &Part, test: &Use) -> Option<Edit> {
     Some(edit(bench.slice, test.expr.range, text))
 }
 
+/// Whether the default passes beside some other values, or with another optional part left out. It
+/// is then only wrong for one case.
+fn passes_in_some_case(bench: &mut Bench, part: &Part) -> bool {
+    let left_out = |part: &Part| Given { place: part.place.clone(), value: None };
+    let is_beside = |other: &&Part| other.default.is_some() && !other.place.holds(&part.place);
+    let mut others = bench.parts().filter(is_beside);
+    bench.sometimes(&[left_out(part)], Status::Pass).is_some()
+        || others.any(|it| bench.sometimes(&[left_out(part), left_out(it)], Status::Pass).is_some())
+}
+
 /// A test of the value's form, which forgets that there may be no value.
 fn refused_default<'m>(
     bench: &mut Bench<'_, 'm>,
@@ -124,9 +134,7 @@ fn refused_default<'m>(
         return None;
     }
     let witness = bench.trials(part).refused(None)?;
-    // A default that passes beside some other values is only wrong for one case.
-    let left_out = [Given { place: part.place.clone(), value: None }];
-    if leaves.len() > 1 && bench.sometimes(&left_out, Status::Pass).is_some() {
+    if leaves.len() > 1 && passes_in_some_case(bench, part) {
         return None;
     }
     let name = &part.name;
