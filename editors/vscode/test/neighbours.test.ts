@@ -55,10 +55,13 @@ void test("beside another Terraform extension", async (context) => {
   });
 
   await context.test("each name is offered once", async () => {
-    await moveCursor(page, 5, 25);
-    await runCommand(page, "Trigger Suggest");
     const labels = page.locator(".suggest-widget .label-name");
-    await labels.getByText("unused").waitFor();
+    // Any change of focus closes the list, and on a busy machine one may still be under way.
+    for (let attempt = 0; attempt < 5 && !(await labels.first().isVisible()); attempt++) {
+      await moveCursor(page, 5, 25);
+      await runCommand(page, "Trigger Suggest");
+      await labels.first().waitFor({ timeout: 20_000 }).catch(() => undefined);
+    }
     assert.deepEqual((await labels.allInnerTexts()).sort(), ["unused", "var.replicas", "var.theirs"]);
     await page.keyboard.press("Escape");
   });
