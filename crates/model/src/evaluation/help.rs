@@ -71,12 +71,10 @@ impl<'a> Evaluation<'a> {
     /// `fresh` has the steps of each section that it has just had to compute, in a row.
     pub(super) fn consider_help(&self, fresh: &[usize], sections_left: usize) {
         let Teamwork::Leader(ask_for_help) = self.teamwork else { return };
-        if fresh.len() < FEWEST_FRESH_SECTIONS || self.has_run_away() {
-            return;
-        }
-        let steps_left = fresh.iter().sum::<usize>() / fresh.len() * sections_left;
+        let Some(latest) = fresh.last_chunk::<FEWEST_FRESH_SECTIONS>() else { return };
+        let steps_left = latest.iter().sum::<usize>() / latest.len() * sections_left;
         // Work that is about to run away would only take more memory with help.
-        if (FEWEST_STEPS_LEFT..self.budget.left()).contains(&steps_left) {
+        if (FEWEST_STEPS_LEFT..self.budget.left()).contains(&steps_left) && !self.has_run_away() {
             ask_for_help();
         }
     }

@@ -19,7 +19,7 @@ use crate::{InstanceKey, Located, Rule, Symbol, Target};
 type KeyedRange = (Range<usize>, Fingerprint);
 
 impl<'e> Instance<'e> {
-    /// There it would have too many sections, and is reused as a whole.
+    /// Such an instance is reused as a whole. Sections inside each would be too many.
     pub(super) fn is_in_repeated_call(self) -> bool {
         self.ancestors().filter_map(Instance::caller).any(|(_, it)| it.is_repeated())
     }
