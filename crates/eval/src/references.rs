@@ -24,13 +24,13 @@ fn collect<'e>(expr: &'e Expr, bound: &mut Vec<&'e str>, found: &mut Vec<Referen
             if !bound.contains(&root.as_str()) {
                 found.push(Reference { root, steps, expr });
             }
-            visit_except(expr, source, bound, found);
+            expr.for_each_child_except(source, |child| collect(child, bound, found));
         }
         (ExprKind::For(it), _) => {
             collect(&it.collection, bound, found);
             let outer_count = bound.len();
             bound.extend(it.names().map(|it| it.text.as_str()));
-            visit_except(expr, &it.collection, bound, found);
+            expr.for_each_child_except(&it.collection, |child| collect(child, bound, found));
             bound.truncate(outer_count);
         }
         // The names in the second argument of `convert` are those of types.
@@ -42,17 +42,4 @@ fn collect<'e>(expr: &'e Expr, bound: &mut Vec<&'e str>, found: &mut Vec<Referen
         }
         _ => expr.for_each_child(&mut |child| collect(child, bound, found)),
     }
-}
-
-fn visit_except<'e>(
-    parent: &'e Expr,
-    skipped: &Expr,
-    bound: &mut Vec<&'e str>,
-    found: &mut Vec<Reference<'e>>,
-) {
-    parent.for_each_child(&mut |child| {
-        if !std::ptr::eq(child, skipped) {
-            collect(child, bound, found);
-        }
-    });
 }

@@ -108,25 +108,17 @@ impl<'e> Inputs<'e, '_> {
                 if self.is_outer(root) {
                     self.starts.push(Reference { root, steps, expr });
                 }
-                self.collect_children_except(expr, source);
+                expr.for_each_child_except(source, |child| self.collect(child));
             }
             (ExprKind::For(it), _) => {
                 self.collect(&it.collection);
                 let outer_count = self.inner_names.len();
                 self.inner_names.extend(it.names().map(|name| name.text.as_str()));
-                self.collect_children_except(expr, &it.collection);
+                expr.for_each_child_except(&it.collection, |child| self.collect(child));
                 self.inner_names.truncate(outer_count);
             }
             _ => expr.for_each_child(&mut |child| self.collect(child)),
         }
-    }
-
-    fn collect_children_except(&mut self, parent: &'e Expr, skipped: &Expr) {
-        parent.for_each_child(&mut |child| {
-            if !ptr::eq(child, skipped) {
-                self.collect(child);
-            }
-        });
     }
 
     fn is_outer(&self, name: &str) -> bool {

@@ -162,6 +162,15 @@ impl Expr {
         }
     }
 
+    /// Calls `visit` on each direct sub-expression but the node `skipped`.
+    pub fn for_each_child_except<'a>(&'a self, skipped: &Expr, mut visit: impl FnMut(&'a Expr)) {
+        self.for_each_child(&mut |child| {
+            if !std::ptr::eq(child, skipped) {
+                visit(child);
+            }
+        });
+    }
+
     /// Visits the function calls in it, the outer ones first.
     pub fn for_each_call(&self, visit: &mut impl FnMut(&FunctionCall)) {
         if let ExprKind::Call(call) = &self.kind {
