@@ -59,12 +59,12 @@ pub(crate) fn all_cached<C: Hash + Sync, T: Clone + Send + Sync + 'static>(
     compute: impl Fn(&C) -> T + Sync,
     bytes: impl Fn(&C) -> usize + Sync,
 ) -> Vec<T> {
-    let keyed: Vec<_> = contents.iter().map(|it| (key_of::<T>(it), it)).collect();
-    let found: Vec<Option<T>> = keyed.iter().map(|(key, _)| find(key)).collect();
-    let missing: Vec<_> = keyed.iter().zip(&found).filter(|(_, it)| it.is_none()).collect();
-    let compute_and_keep = |&(&(key, content), _): &(&(CacheKey, &C), _)| {
-        let result = compute(content);
-        keep(key, &result, bytes(content));
+    let keys: Vec<CacheKey> = contents.iter().map(key_of::<T>).collect();
+    let found: Vec<Option<T>> = keys.iter().map(find).collect();
+    let missing: Vec<usize> = (0..contents.len()).filter(|&index| found[index].is_none()).collect();
+    let compute_and_keep = |&index: &usize| {
+        let result = compute(&contents[index]);
+        keep(keys[index], &result, bytes(&contents[index]));
         result
     };
     let mut computed = pool::map(&missing, compute_and_keep).into_iter();
