@@ -5,12 +5,12 @@ mod reference;
 
 use std::collections::VecDeque;
 
-use super::Iteration;
 use smol_str::SmolStr;
 use tfcond_eval::{Error, Format, Scope};
 use tfcond_syntax::{Attribute, Expr, ExprKind, For, FunctionCall, Step};
 use tfcond_value::{PathStep, Type, Value, convert};
 
+use super::Iteration;
 use crate::state::Recording;
 use crate::{Cursor, Document, Frame, Located, Location, Node, Site};
 

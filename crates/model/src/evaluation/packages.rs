@@ -85,8 +85,7 @@ impl Evaluation<'_> {
     }
 
     fn has_computed_source(&self) -> bool {
-        let calls = self.instances().flat_map(|instance| instance.module().calls.values());
-        let mut attributes = calls.flat_map(|call| [&call.source, &call.version]).flatten();
-        attributes.any(|attribute| attribute.value.as_text().is_none())
+        let mut calls = self.instances().flat_map(|instance| instance.module().calls.values());
+        calls.any(|call| call.is_computed())
     }
 }
