@@ -40,8 +40,7 @@ impl Analysis {
     fn load_for(&self, reader: &Reader, dir: &Path, position: &Position) -> Root {
         let working_dir = &self.settings.working_dir;
         self.load_with(reader, dir, |mut root| {
-            if !root.test_files.is_empty()
-                && !self.may_pick_scenario()
+            if self.may_put_off_runs(&root)
                 && position.rests_only_on_inputs(&root.module)
                 && let Some(runs) = root.sketch_runs(reader, working_dir, MOST_SCENARIOS)
             {
@@ -90,8 +89,7 @@ impl Analysis {
             None => {
                 // Plans come first, and loading the runs evaluates them.
                 let root = self.load_with(&reader, dir, |root| root);
-                if !root.test_files.is_empty()
-                    && !self.may_pick_scenario()
+                if self.may_put_off_runs(&root)
                     && let Some(Some(answer)) = answer_of(&root)
                 {
                     return Some(answer);
@@ -104,8 +102,10 @@ impl Analysis {
         })
     }
 
-    /// Whether the settings may name the one scenario to look at, which can be any run.
-    fn may_pick_scenario(&self) -> bool {
-        self.settings.scenario.is_some() || self.settings.focus != ScenarioFocus::default()
+    /// Whether `root` has tests, and no setting names a scenario to look at, which could be any run.
+    fn may_put_off_runs(&self, root: &Root) -> bool {
+        !root.test_files.is_empty()
+            && self.settings.scenario.is_none()
+            && self.settings.focus == ScenarioFocus::default()
     }
 }
