@@ -34,6 +34,12 @@ pub(crate) struct Given {
     pub(crate) value: Option<Value>,
 }
 
+impl Given {
+    pub(crate) fn left_out(part: &Part) -> Given {
+        Given { place: part.place.clone(), value: None }
+    }
+}
+
 pub(crate) struct Bench<'b, 'm> {
     sandbox: &'b mut Sandbox<'m>,
     pub(crate) slice: &'m Slice<'m>,
@@ -65,6 +71,10 @@ impl<'b, 'm> Bench<'b, 'm> {
     pub(crate) fn leaves(&self) -> Vec<&'b Part<'m>> {
         let held = |part: &Part| self.parts().filter(|it| part.place.holds(&it.place)).count();
         self.parts().filter(|part| held(part) == 1).collect()
+    }
+
+    pub(crate) fn only_leaf(&self) -> Option<&'b Part<'m>> {
+        self.leaves().into_iter().exactly_one().ok()
     }
 
     pub(crate) fn trials<'t>(&'t mut self, part: &'t Part<'m>) -> Trials<'t, 'b, 'm> {

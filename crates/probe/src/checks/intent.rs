@@ -122,7 +122,7 @@ fn unless_corroborated(is_corroborated: bool) -> Option<Caveat> {
 
 /// That of the validated variable, if the rule is about nothing else.
 fn description(bench: &Bench) -> Option<Message> {
-    let part = bench.leaves().into_iter().exactly_one().ok()?;
+    let part = bench.only_leaf()?;
     let variable = bench.slice.variable(part.place.variable);
     let is_whole = part.is_validated(bench.slice) && part.name == variable.name;
     is_whole.then(|| Message::describing(variable))

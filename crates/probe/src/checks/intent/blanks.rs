@@ -14,7 +14,7 @@ use crate::parts::{Measure, Part, Place, Test};
 use crate::trials::{Bench, Given, measuring};
 
 pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> {
-    let part = bench.leaves().into_iter().exactly_one().ok()?;
+    let part = bench.only_leaf()?;
     let finding = refused_offer(bench, part, message)
         .or_else(|| refused_null(bench, message))
         .or_else(|| accepted_blank(bench, part, message))?;

@@ -108,7 +108,7 @@ fn in_module(bench: &mut Bench) -> Option<Diagnostic> {
 
 /// The part, if the rule reads one, and holds it to a list.
 fn only_list<'b, 'm>(bench: &Bench<'b, 'm>) -> Option<&'b Part<'m>> {
-    let part = bench.leaves().into_iter().exactly_one().ok()?;
+    let part = bench.only_leaf()?;
     let is_list = part.tests().all(|it| matches!(it, Test::OneOf(_) | Test::Null));
     (is_list && part.choices().count() > 1).then_some(part)
 }

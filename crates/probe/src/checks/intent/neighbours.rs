@@ -18,7 +18,7 @@ pub(super) fn check(bench: &mut Bench, message: &Message) -> Option<Diagnostic> 
     let (meant, stray) =
         pairs.find(|(meant, stray)| is_mixed_up(bench.slice, message, meant, stray))?;
     // A test for when the other is left out, as for "create one unless it exists", is no copy.
-    let left_out = Given { place: stray.place.clone(), value: None };
+    let left_out = Given::left_out(stray);
     if stray.tests().all(Test::is_for_presence)
         && stray.default.is_some()
         && bench.always(&[left_out], Status::Pass).is_none()

@@ -56,7 +56,7 @@ fn wrong_test<'m>(
     }
     let edits: Vec<Edit> =
         tests.iter().map(|it| widened(bench, part, it)).collect::<Option<_>>()?;
-    let left_out = [Given { place: part.place.clone(), value: None }];
+    let left_out = [Given::left_out(part)];
     let mut witness = bench.changed_by(&edits, Status::Fail, &left_out);
     // By itself, such a test only keeps out a null or an empty value, and that is meant.
     let is_demand = tests.len() == part.uses.len() && bench.leaves().len() > 1;
@@ -101,11 +101,12 @@ fn widened(bench: &Bench, part: &Part, test: &Use) -> Option<Edit> {
 /// Whether the default passes beside some other values, or with another optional part left out. It
 /// is then only wrong for one case.
 fn passes_in_some_case(bench: &mut Bench, part: &Part) -> bool {
-    let left_out = |part: &Part| Given { place: part.place.clone(), value: None };
     let is_beside = |other: &&Part| other.default.is_some() && !other.place.holds(&part.place);
     let mut others = bench.parts().filter(is_beside);
-    bench.sometimes(&[left_out(part)], Status::Pass).is_some()
-        || others.any(|it| bench.sometimes(&[left_out(part), left_out(it)], Status::Pass).is_some())
+    bench.sometimes(&[Given::left_out(part)], Status::Pass).is_some()
+        || others.any(|it| {
+            bench.sometimes(&[Given::left_out(part), Given::left_out(it)], Status::Pass).is_some()
+        })
 }
 
 /// A test of the value's form, which forgets that there may be no value.
@@ -175,7 +176,7 @@ fn refused_holder<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Fi
         code: Code::DefaultRefused,
         at: part.uses[0].expr,
         summary: format!("{} is optional, but the rule refuses its default, null", holder.name),
-        witness: bench.always(&[Given { place: holder.place, value: None }], Status::Fail)?,
+        witness: bench.always(&[Given::left_out(&holder)], Status::Fail)?,
         advice: "Let the default pass, or make it required.".into(),
         fix: None,
         caveat: None,
@@ -184,7 +185,7 @@ fn refused_holder<'m>(bench: &mut Bench<'_, 'm>, message: &Message) -> Option<Fi
 
 /// The part of the validated variable whose form is all that the rule asks about.
 pub(super) fn only_form<'b, 'm>(bench: &Bench<'b, 'm>, message: &Message) -> Option<&'b Part<'m>> {
-    let part = bench.leaves().into_iter().exactly_one().ok()?;
+    let part = bench.only_leaf()?;
     let is_form = part.is_validated(bench.slice) && is_test_of_form(part);
     (is_form && !is_demanded(bench, part, message)).then_some(part)
 }
