@@ -2,6 +2,7 @@
 
 import { Buffer } from "node:buffer";
 import process from "node:process";
+import { setTimeout } from "node:timers";
 
 const start = { line: 0, character: 0 };
 const answers = {
@@ -37,7 +38,9 @@ process.stdin.on("data", (bytes) => {
     }
     if (id !== undefined) {
       const body = JSON.stringify({ jsonrpc: "2.0", id, result: answers[method]?.(params) ?? null });
-      process.stdout.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+      // Slow enough for a user to ask again meanwhile.
+      const delay = method === "textDocument/completion" ? 500 : 0;
+      setTimeout(() => process.stdout.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`), delay);
     }
   }
 });

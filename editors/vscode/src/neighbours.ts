@@ -4,59 +4,66 @@
 import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 
-/** VS Code can only ask all providers at once, so tfcond keeps quiet on the questions in here. */
-const asking = new Set<string>();
-
 export const besideOthers: Middleware = {
   async provideCompletionItem(document, position, context, token, next) {
-    const question = new Question("vscode.executeCompletionItemProvider", document, position);
-    if (question.isOurs()) {
-      return undefined;
-    }
-    const answer = await next(document, position, context, token);
-    const ours = Array.isArray(answer) ? answer : (answer?.items ?? []);
-    if (ours.length === 0) {
-      return undefined;
-    }
-    const theirs = await question.askOthers<vscode.CompletionList>();
-    const offered = new Set(theirs?.items.filter(isFromServer).map(lastName));
-    return ours.filter((item) => !offered.has(lastName(item)));
+    const question = { command: "vscode.executeCompletionItemProvider", document, position, token };
+    const { ours, all } = await ask<vscode.CompletionItem, vscode.CompletionList>(question, async () => {
+      const answer = await next(document, position, context, token);
+      return Array.isArray(answer) ? answer : (answer?.items ?? []);
+    });
+    const [byUs, byAll] = [countNames(ours), countNames(all?.items ?? [])];
+    return ours.filter((item) => (byAll.get(lastName(item)) ?? 0) <= (byUs.get(lastName(item)) ?? 0));
   },
 
   async provideDefinition(document, position, token, next) {
-    const question = new Question("vscode.executeDefinitionProvider", document, position);
-    const ours = question.isOurs() ? undefined : await next(document, position, token);
-    if (!ours) {
-      return undefined;
-    }
-    const theirs = await question.askOthers<unknown[]>();
-    return theirs?.length ? undefined : ours;
+    const question = { command: "vscode.executeDefinitionProvider", document, position, token };
+    const { ours, all = [] } = await ask<Definition, Definition[]>(question, async () => [(await next(document, position, token)) ?? []].flat());
+    return all.length > ours.length ? undefined : (ours as vscode.Location[] | vscode.LocationLink[]);
   },
 };
 
-class Question {
-  private readonly key: string;
+type Definition = vscode.Location | vscode.LocationLink;
 
-  constructor(
-    private readonly command: string,
-    private readonly document: vscode.TextDocument,
-    private readonly position: vscode.Position,
-  ) {
-    this.key = JSON.stringify([command, document.uri.toString(), document.version, position.line, position.character]);
+interface Question {
+  /** The command of VS Code's that puts it to every provider. */
+  command: string;
+  document: vscode.TextDocument;
+  position: vscode.Position;
+  token: vscode.CancellationToken;
+}
+
+/** The token of the latest request for each question that is being asked. */
+const asking = new Map<string, vscode.CancellationToken>();
+
+/**
+ * tfcond's answer, and that of all providers, tfcond among them: VS Code cannot ask the others alone.
+ *
+ * So the question comes back, looking just like a user's. It gets tfcond's whole answer, since a mix-up
+ * then shows a name twice and hides none. A user who asks again has cancelled the first request.
+ */
+async function ask<Item, All>(question: Question, askTfcond: () => Promise<Item[]>): Promise<{ ours: Item[]; all?: All | undefined }> {
+  const { command, document, position, token } = question;
+  const key = JSON.stringify([command, document.uri.toString(), document.version, position.line, position.character]);
+  if (asking.get(key)?.isCancellationRequested === false) {
+    return { ours: await askTfcond() };
   }
-
-  isOurs(): boolean {
-    return asking.has(this.key);
-  }
-
-  async askOthers<T>(): Promise<T | undefined> {
-    asking.add(this.key);
-    try {
-      return await vscode.commands.executeCommand<T | undefined>(this.command, this.document.uri, this.position);
-    } finally {
-      asking.delete(this.key);
+  asking.set(key, token);
+  try {
+    const ours = await askTfcond();
+    return ours.length === 0 ? { ours } : { ours, all: await vscode.commands.executeCommand<All | undefined>(command, document.uri, position) };
+  } finally {
+    if (asking.get(key) === token) {
+      asking.delete(key);
     }
   }
+}
+
+function countNames(items: vscode.CompletionItem[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const name of items.filter(isFromServer).map(lastName)) {
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  return counts;
 }
 
 /** Where no server answers, VS Code offers the words of the file. */

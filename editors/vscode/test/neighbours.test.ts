@@ -66,6 +66,17 @@ void test("beside another Terraform extension", async (context) => {
     await page.keyboard.press("Escape");
   });
 
+  await context.test("and so again, when asked anew while the other server is still at work", async () => {
+    const labels = page.locator(".suggest-widget.visible .label-name");
+    await page.keyboard.press("Control+Space");
+    await page.locator(".suggest-widget.visible", { hasText: "Loading" }).or(labels).first().waitFor();
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("Control+Space");
+    await labels.first().waitFor();
+    assert.deepEqual((await labels.allInnerTexts()).sort(), ["unused", "var.replicas", "var.theirs"]);
+    await page.keyboard.press("Escape");
+  });
+
   await context.test("one definition is a jump, not a list", async () => {
     await moveCursor(page, 5, 27);
     await runCommand(page, "Go to Definition");
