@@ -69,6 +69,18 @@ export async function runCommand(page: Page, title: string): Promise<void> {
   await choose(page, title);
 }
 
+/** Takes the code action at the cursor that has this title. */
+export async function takeAction(page: Page, title: string): Promise<void> {
+  const action = page.locator(".action-widget").getByText(title);
+  // VS Code's own search for the light bulb runs on a timer, and cancels one that was asked for and is still under way.
+  for (let attempt = 0; attempt < 20 && !(await action.isVisible()); attempt++) {
+    await page.keyboard.press("Control+Period");
+    await action.waitFor({ timeout: 3000 }).catch(() => undefined);
+  }
+  await action.waitFor();
+  await page.keyboard.press("Enter");
+}
+
 export async function choose(page: Page, label: string): Promise<void> {
   await page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first().click();
 }

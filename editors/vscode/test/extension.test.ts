@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { choose, moveCursor, openEditor, openFile, runCommand } from "./editor";
+import { choose, moveCursor, openEditor, openFile, runCommand, takeAction } from "./editor";
 
 const { TFCOND_VSIX: vsix, TFCOND_WORKSPACE: folder, TFCOND_UNITS: units, TFCOND_TESTED: tested, TFCOND_UNFETCHED: unfetched } = process.env;
 assert(vsix && folder && units && tested && unfetched, "run this through `cargo test --features real-programs --test editors`");
@@ -88,9 +88,7 @@ void test("test runs", async (context) => {
       await runCommand(page, "File: Focus on Files Explorer");
       await openFile(page, "main.tf");
       await moveCursor(page, 4, 5);
-      await page.keyboard.press("Control+.");
-      await page.getByText("Generate tests for this module's validations").waitFor();
-      await page.keyboard.press("Enter");
+      await takeAction(page, "Generate tests for this module's validations");
     };
     await generate();
     await page.locator(".view-line", { hasText: /run\s"rejects_replicas"\s\{\s*✓\spass/ }).waitFor();
@@ -106,27 +104,20 @@ void test("the next step", async (context) => {
   const toast = (text: string) => page.locator(".notification-toast", { hasText: text });
   const editor = (name: string) => page.locator(`.monaco-editor.focused[data-uri$="${name}"]`);
 
-  async function takeTheAction() {
+  async function askForFetch() {
     await openFile(page, "main.tf");
     await status(/tfcond: 2 scenarios \(1 unchecked\)/).waitFor();
     await moveCursor(page, 2, 20);
-    // VS Code's own search, which follows a move of the cursor, can cancel the one that is asked for.
-    const action = page.locator(".action-widget").getByText("Run tfcond fetch");
-    for (let attempt = 0; attempt < 20 && !(await action.isVisible()); attempt++) {
-      await page.keyboard.press("Control+Period");
-      await action.waitFor({ timeout: 3000 }).catch(() => undefined);
-    }
-    await action.waitFor();
-    await page.keyboard.press("Enter");
+    await takeAction(page, "Run tfcond fetch");
   }
 
   await context.test("is a fetch, once the workspace is trusted", async () => {
-    await takeTheAction();
+    await askForFetch();
     await toast("only in a trusted workspace").getByRole("button", { name: "Manage Workspace Trust" }).click();
     await page.getByRole("button", { name: /^Trust\b/ }).first().click();
     await page.getByText("You trust this folder").waitFor();
     await page.locator(".monaco-modal-editor-block").getByRole("button", { name: /^Close/ }).first().click();
-    await takeTheAction();
+    await askForFetch();
     await toast("1 module: 1 fetched").waitFor();
     await status(/tfcond: 2 scenarios ✓ 1 ✗ 1/).waitFor();
   });
