@@ -23,16 +23,25 @@ impl TextChange {
 
     /// Where a range of the old text is in the new. `None` if the change took one of its ends.
     pub fn moved(self, range: TextRange) -> Option<TextRange> {
-        let shifted = |offset: TextSize| offset - self.replaced.len() + self.new_length;
         if range.contains_range(self.replaced) {
-            Some(TextRange::new(range.start(), shifted(range.end())))
-        } else if range.end() <= self.replaced.start() {
+            return Some(TextRange::new(range.start(), self.shifted(range.end())));
+        }
+        self.untouched(range)
+    }
+
+    /// The same, but `None` too if the change is inside the range.
+    pub(crate) fn untouched(self, range: TextRange) -> Option<TextRange> {
+        if range.end() <= self.replaced.start() {
             Some(range)
         } else if range.start() >= self.replaced.end() {
-            Some(TextRange::new(shifted(range.start()), shifted(range.end())))
+            Some(TextRange::new(self.shifted(range.start()), self.shifted(range.end())))
         } else {
             None
         }
+    }
+
+    fn shifted(self, offset: TextSize) -> TextSize {
+        offset - self.replaced.len() + self.new_length
     }
 }
 

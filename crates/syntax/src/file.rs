@@ -6,7 +6,8 @@ use crate::change::{common_prefix, common_suffix};
 use crate::item::ItemParser;
 use crate::lexer::{TokenKind, content_start, token_past_newlines};
 use crate::skeleton::Skeleton;
-use crate::{File, Item};
+use crate::untouched::UntouchedCollections;
+use crate::{File, Item, TextChange};
 
 /// Parses a file in the native syntax. Offsets count a leading byte order mark.
 pub fn parse(text: &str) -> File {
@@ -28,7 +29,7 @@ pub fn reparse(text: &str, previous_text: &str, previous: &File) -> File {
         }
         let item = match unchanged.untouched_item(first.start) {
             Some(item) if !parser.is_exhausted() => moved(item, first.start),
-            _ => unchanged.share_if_same(parser.item(first.start)),
+            _ => unchanged.read_again(&mut parser, first.start),
         };
         offset = item.range.end().into();
         items.push(item);
@@ -38,6 +39,7 @@ pub fn reparse(text: &str, previous_text: &str, previous: &File) -> File {
 /// What two versions of a text have in common. The prefix and the suffix may overlap.
 struct Unchanged<'a> {
     old_items: &'a [Item],
+    change: TextChange,
     prefix: usize,
     old_suffix_start: usize,
     new_suffix_start: usize,
@@ -48,6 +50,7 @@ impl<'a> Unchanged<'a> {
         let suffix = common_suffix(old.as_bytes(), new.as_bytes());
         Unchanged {
             old_items,
+            change: TextChange::between(old, new),
             prefix: common_prefix(old.as_bytes(), new.as_bytes()),
             old_suffix_start: old.len() - suffix,
             new_suffix_start: new.len() - suffix,
@@ -70,11 +73,14 @@ impl<'a> Unchanged<'a> {
         self.item_in_suffix(start).or_else(in_prefix).filter(|item| item.errors.is_empty())
     }
 
-    /// Keeps the old tree for an item that had to be read again, but came out the same.
-    fn share_if_same(&self, mut item: Item) -> Item {
-        let start = start_of(&item);
-        let old = self.item_in_suffix(start).or_else(|| self.old_items_from(start).first());
-        if let Some(old) = old.filter(|old| old.structure == item.structure) {
+    /// Keeps the old tree for an item that comes out the same.
+    fn read_again(&self, parser: &mut ItemParser<'a>, start: usize) -> Item {
+        let Some(old) = self.item_in_suffix(start).or_else(|| self.old_items_from(start).first())
+        else {
+            return parser.item(start, UntouchedCollections::default());
+        };
+        let mut item = parser.item(start, UntouchedCollections::in_item(old, self.change));
+        if old.structure == item.structure {
             item.structure = old.structure.clone();
         }
         item

@@ -14,6 +14,7 @@ use crate::lexer::{Token, token_at};
 use crate::limits::{self, MAX_NESTING};
 use crate::scanner::{OffsetMap, Result, Scanner};
 use crate::skeleton::Skeleton;
+use crate::untouched::UntouchedCollections;
 use crate::{Attribute, Block, Body, Expr, ExprKind, Item, Name, Structure, SyntaxError};
 use crate::{TextRange, TextSize};
 
@@ -65,7 +66,8 @@ impl<'a> ItemParser<'a> {
     }
 
     /// Reads the top-level item whose first token is at `start`.
-    pub(crate) fn item(&mut self, start: usize) -> Item {
+    pub(crate) fn item(&mut self, start: usize, untouched: UntouchedCollections<'a>) -> Item {
+        self.scanner.untouched = untouched;
         self.scanner.origin = OffsetMap::At(start);
         self.trusts_layout = false;
         let structure = loop {

@@ -19,6 +19,7 @@ mod scanner;
 mod search;
 mod skeleton;
 mod structure;
+mod untouched;
 
 pub use text_size::{TextRange, TextSize};
 

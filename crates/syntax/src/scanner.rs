@@ -18,6 +18,7 @@ use crate::lexer::{
 };
 use crate::limits::{self, MAX_NESTING};
 use crate::skeleton::{Checkpoint, Skeleton};
+use crate::untouched::UntouchedCollections;
 use crate::{Expr, Name, SyntaxError};
 
 pub(crate) use template::heredoc_marker;
@@ -30,6 +31,7 @@ pub(crate) struct Scanner<'a> {
     /// From this offset on, the text is known to be whole items without errors. A brace that is
     /// still open there never closes, which saves reading to the end to find that out.
     pub(crate) balanced_from: Option<usize>,
+    pub(crate) untouched: UntouchedCollections<'a>,
     pub(crate) previous: Token,
     next: Token,
     skeleton: &'a mut Skeleton,
@@ -67,6 +69,7 @@ impl<'a> Scanner<'a> {
             text,
             origin: OffsetMap::At(0),
             balanced_from: None,
+            untouched: UntouchedCollections::default(),
             previous: start,
             next: start,
             skeleton,

@@ -4,12 +4,17 @@
 use smol_str::SmolStr;
 
 use super::{Newlines, Result, Scanner};
-use crate::lexer::TokenKind::*;
+use crate::lexer::Token;
+use crate::lexer::TokenKind::{self, *};
+use crate::limits::MAX_NESTING;
 use crate::{Expr, ExprKind, ObjectItem};
 
 impl Scanner<'_> {
     pub(super) fn tuple(&mut self) -> Result<Expr> {
         let opener = self.bump();
+        if let Some(tuple) = self.untouched_collection(opener, CloseBracket) {
+            return Ok(tuple);
+        }
         let mut elements = Vec::new();
         self.inside(opener, Newlines::Ignore, |scanner| {
             while !scanner.at(CloseBracket) {
@@ -27,6 +32,9 @@ impl Scanner<'_> {
 
     pub(super) fn object(&mut self) -> Result<Expr> {
         let opener = self.bump();
+        if let Some(object) = self.untouched_collection(opener, CloseBrace) {
+            return Ok(object);
+        }
         let mut items = Vec::new();
         self.inside(opener, Newlines::Count, |scanner| {
             while scanner.skip_newlines().kind != CloseBrace {
@@ -40,6 +48,19 @@ impl Scanner<'_> {
         let closer = self.bump();
         items.shrink_to_fit();
         Ok(Expr { kind: ExprKind::Object(items), range: self.range(opener.start, closer.end) })
+    }
+
+    /// Passes over what `opener` starts, if the last version of the text has its tree.
+    fn untouched_collection(&mut self, opener: Token, closer: TokenKind) -> Option<Expr> {
+        let start = self.range_of(opener).start();
+        let copy = self.untouched.copy(opener.start, start, MAX_NESTING - self.nesting)?;
+        let end = opener.start + usize::from(copy.range.len());
+        // A broken value is read as if the text ended early.
+        if end > self.text.len() {
+            return None;
+        }
+        self.resume(Token { kind: closer, start: end - 1, end });
+        Some(copy)
     }
 
     fn object_item(&mut self) -> Result<ObjectItem> {

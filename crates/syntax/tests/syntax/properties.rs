@@ -4,8 +4,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 use itertools::Itertools;
 use tfcond_syntax::{
-    Attribute, Block, Expr, File, Structure, TextRange, TextSize, parse, parse_expression,
-    parse_template, reparse,
+    Attribute, Block, Expr, File, MAX_NESTING, Structure, TextRange, TextSize, parse,
+    parse_expression, parse_template, reparse,
 };
 
 use crate::{SAMPLE, json, print};
@@ -70,20 +70,43 @@ fn edited(text: &str, rng: &mut Rng) -> String {
     [&text[..start], inserted, &text[end..]].concat()
 }
 
+/// Most of its collections hold only literals, so an edit beside them has them copied.
+const DATA: &str = r#"services = [
+  { name = "é", ports = [80, 443], tags = { a = null, "b": true } }, [], {},
+  { note = <<-EOT
+    text
+    EOT
+  },
+  [[1], -2, "${[3][0]}", f({ x = [4] }), [for v in [5] : { v = [6] }]],
+]
+locals {
+  a = { b = [1, /* ] */ 2], c = { d = "}" } }
+  e = "%{ for v in [7] }${{ f = [8] }.f[0]}%{ endfor }"
+}
+"#;
+
 #[test]
 fn reparsing_equals_parsing() {
-    for mut rng in seeds() {
-        let mut history = vec![SAMPLE.to_owned()];
+    for (sample, mut rng) in [SAMPLE, DATA].into_iter().cartesian_product(seeds().collect_vec()) {
+        let mut history = vec![sample.to_owned()];
         for _ in 0..4 {
             history.push(edited(history.last().unwrap(), &mut rng));
         }
-        let mut file = parse(SAMPLE);
+        let mut file = parse(sample);
         for (before, after) in history.iter().chain(history.iter().rev()).tuple_windows() {
             file = reparse(after, before, &file);
             assert!(file == parse(after), "{before}\n-- became --\n{after}");
             check_ranges(after, &file);
         }
     }
+}
+
+#[test]
+fn an_untouched_collection_can_come_to_be_too_deep() {
+    let deepest = "[".repeat(MAX_NESTING - 1) + &"]".repeat(MAX_NESTING - 1);
+    let (before, after) = (format!("a = [{deepest}]"), format!("a = [[{deepest}]"));
+    let file = reparse(&after, &before, &parse(&before));
+    assert!(file.items[0].errors[0].is_limit && file == parse(&after));
 }
 
 #[test]
