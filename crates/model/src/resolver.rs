@@ -40,6 +40,7 @@ pub(crate) struct ModuleRequest<'a> {
     pub(crate) version: Option<&'a str>,
 }
 
+#[derive(Clone)]
 pub(crate) struct ResolvedModule {
     pub(crate) module: Arc<Module>,
     /// It was fetched, so the user does not edit it.
@@ -53,7 +54,7 @@ pub(crate) type Resolution = Result<ResolvedModule, SourceError>;
 impl SourceResolver<'_> {
     pub(crate) fn resolve(&self, request: &ModuleRequest) -> Resolution {
         match local_path(request.source) {
-            Some(path) => self.local(as_listed(self.reader, &self.local_dir(request, &path))),
+            Some(path) => self.local(request, path),
             None => self.remote(request),
         }
     }
@@ -68,7 +69,20 @@ impl SourceResolver<'_> {
         Some(resolver.resolve(&ModuleRequest { from: dir, key: "", source, version }))
     }
 
-    fn local(&self, dir: PathBuf) -> Resolution {
+    /// A root may have thousands of calls of one module, and each scenario resolves them all.
+    fn local(&self, request: &ModuleRequest, path: String) -> Resolution {
+        // Terraform resolves the links in a called module's folder, so `..` leaves the real one.
+        let leaves_real_folder = request.key.contains('.') && path.starts_with("../");
+        let key =
+            (request.from.as_os_str().to_owned(), path.clone(), leaves_real_folder, self.dialect);
+        self.reader.memoize(key, |_| {
+            let from =
+                if leaves_real_folder { &real(self.reader, request.from) } else { request.from };
+            self.in_folder(as_listed(self.reader, &join(from, path)))
+        })
+    }
+
+    fn in_folder(&self, dir: PathBuf) -> Resolution {
         let module = self.reader.module(&dir, self.dialect);
         if !module.files.is_empty() {
             let is_installed = init_folder_around(&dir).is_some();
@@ -110,15 +124,6 @@ impl SourceResolver<'_> {
             }
             (resolution, _) => resolution,
         }
-    }
-
-    /// Terraform resolves the links in a called module's folder, so `..` leaves the real one.
-    fn local_dir(&self, request: &ModuleRequest, path: &str) -> PathBuf {
-        let is_from_child = request.key.contains('.');
-        if is_from_child && path.starts_with("../") {
-            return join(&real(self.reader, request.from), path);
-        }
-        join(request.from, path)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::{Caveat, Code, Diagnostic, Location, Package, Version};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum SourceError {
     NotInstalled(Package),
     /// The call no longer allows the version that `init` installed, whose rules may differ.
