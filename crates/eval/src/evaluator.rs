@@ -13,11 +13,6 @@ pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Error> {
     })
 }
 
-/// For defaults and variable files, where references and calls are errors.
-pub fn evaluate_constant(expr: &Expr) -> Result<Value, Error> {
-    Evaluator::new(None, &ExpressionBudget::default()).run(|it| it.evaluate(expr))
-}
-
 /// Follows one step of a traversal. `scope` is for the expression inside an index.
 pub fn apply_step(value: &Value, step: &Step, scope: &dyn Scope) -> Result<Value, Error> {
     Evaluator::new(Some(scope), &ExpressionBudget::default()).run(|it| it.step(value, step))
@@ -102,8 +97,12 @@ impl<'e, 's> Evaluator<'e, 's> {
             ExprKind::String(text) => Ok(Value::string(text.clone())),
             ExprKind::Template(parts) => self.template(parts),
             ExprKind::Wrapped(inner) => self.evaluate(inner),
-            ExprKind::Tuple(elements) => self.tuple(elements),
-            ExprKind::Object(items) => self.object(items),
+            ExprKind::Tuple(elements) => {
+                self.tuple(elements, |this, index| this.evaluate(&elements[index]))
+            }
+            ExprKind::Object(items) => {
+                self.object(items, |this, index| this.evaluate(&items[index].value))
+            }
             ExprKind::Variable(_) => self.traversal(expr, expr, &[]),
             ExprKind::Traversal { source, steps } if steps.iter().any(is_splat) => {
                 self.shared(expr, |this| this.traversal(expr, source, steps))
@@ -130,21 +129,31 @@ impl<'e, 's> Evaluator<'e, 's> {
         self.budget.unknown().unwrap_or(value)
     }
 
-    fn tuple(&mut self, elements: &'e [Expr]) -> Result<Value, Error> {
+    /// `value_at` evaluates the element at an index.
+    pub(crate) fn tuple(
+        &mut self,
+        elements: &[Expr],
+        value_at: impl Fn(&mut Self, usize) -> Result<Value, Error>,
+    ) -> Result<Value, Error> {
         let mut error = FirstError::default();
-        let tuple = Value::tuple(elements.iter().map(|it| error.recover(self.evaluate(it))));
+        let tuple = Value::tuple((0..elements.len()).map(|at| error.recover(value_at(self, at))));
         error.finish(self.within_limits(tuple))
     }
 
-    fn object(&mut self, items: &'e [ObjectItem]) -> Result<Value, Error> {
+    /// `value_at` evaluates the value of the item at an index.
+    pub(crate) fn object(
+        &mut self,
+        items: &'e [ObjectItem],
+        value_at: impl Fn(&mut Self, usize) -> Result<Value, Error>,
+    ) -> Result<Value, Error> {
         let mut error = FirstError::default();
         let mut entries = Vec::with_capacity(items.len());
         let mut marks = Marks::empty();
         let mut unknown = None;
-        for item in items {
+        for (index, item) in items.iter().enumerate() {
             let key = self.object_key(&item.key).map_err(Error::without_stand_in);
             let key = error.recover(key);
-            let value = error.recover(self.evaluate(&item.value));
+            let value = error.recover(value_at(self, index));
             marks |= key.marks();
             match key.as_smol_str() {
                 Some(key) => entries.push((key.clone(), value)),

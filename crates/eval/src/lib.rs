@@ -5,6 +5,7 @@
 mod access;
 mod cache;
 mod conditional;
+mod constant;
 mod error;
 mod evaluator;
 mod expression_budget;
@@ -27,8 +28,9 @@ mod type_constraint;
 mod unicode;
 
 pub use crate::cache::cached;
+pub use crate::constant::{Spelt, evaluate_constant, evaluate_edited_constant};
 pub use crate::error::{Error, ErrorData, ErrorKind, Misspelling, closest_name};
-pub use crate::evaluator::{apply_step, evaluate, evaluate_constant};
+pub use crate::evaluator::{apply_step, evaluate};
 pub use crate::formats::document::ElementRanges;
 pub use crate::formats::json::{decode_value as from_json, encode as to_go_json};
 pub use crate::formats::outline::{Format, Outline};

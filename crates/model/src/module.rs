@@ -41,7 +41,7 @@ pub use self::rule::{Rule, RuleKind};
 use self::schema::{Checker, SoundBlocks};
 pub(crate) use self::secrecy::{SECRECY_FLAGS, SecretStarts};
 pub(crate) use self::settings::BUILT_IN_PROVIDER;
-pub(crate) use self::variable::constant;
+pub(crate) use self::variable::settle_constant;
 pub use self::variable::{Rejection, Variable};
 use crate::source::has_word;
 use crate::{Code, Diagnostic, Located, Location, ResourceAddress, SourceFile, Target};

@@ -51,9 +51,8 @@ impl Constraint {
         else {
             return None;
         };
-        let has_lasting_elements =
-            value.values().len() >= MANY_PARTS && value.values().all(Value::is_shared_collection);
-        if !has_lasting_elements || ty.has_dynamic() {
+        let lasting = value.values().filter(|it| it.is_shared_collection()).count();
+        if lasting < MANY_PARTS.max(value.values().len() / 2) || ty.has_dynamic() {
             return None;
         }
         let defaults = match &self.defaults {

@@ -196,6 +196,29 @@ fn random_changes_around_many_instances() {
     }
 }
 
+const INVENTORY: &str = r#"
+variable "items" {
+  type = map(object({ size = number, tags = optional(list(string), ["t"]) }))
+  validation {
+    condition     = alltrue([for it in var.items : it.size < 8])
+    error_message = jsonencode(var.items)
+  }
+}
+"#;
+
+#[test]
+fn random_changes_inside_one_large_input() {
+    let items = (0..40).map(|n| format!("\"n{n}\": {{ \"size\": {}, \"tags\": [{n}] }}", n % 9));
+    let items = Vec::from_iter(items).join(",\n");
+    let var_files = [
+        format!("#- terraform.tfvars\nitems = {{\n{items}\n}}\n"),
+        format!("#- terraform.tfvars.json\n{{ \"items\": {{\n{items}\n}} }}\n"),
+    ];
+    for (seed, var_file) in (0..24).zip(var_files.iter().cycle()) {
+        compare_after_changes(&format!("{INVENTORY}{var_file}"), &settings(), seed);
+    }
+}
+
 fn compare_after_changes(workspace: &str, settings: &Settings, seed: u64) {
     let mut rng = Rng::with_seed(seed);
     let mut system = Fixture::new(workspace).system;

@@ -1,6 +1,7 @@
 //! What the comparison with Terraform leaves out: reasons, messages, limits, and the
 //! functions of other providers and dialects. Also the core of the language, in brief.
 
+mod constants;
 mod expressions;
 mod functions;
 mod fuzz;

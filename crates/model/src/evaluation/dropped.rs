@@ -63,7 +63,9 @@ struct Dropped {
 /// The first few.
 fn dropped_in(value: &Value, ty: &Type) -> Vec<Dropped> {
     let may_have_objects = ty.element().is_none_or(|element| !element.is_primitive());
-    if !may_have_objects || ty.is_dynamic() || value.marks().is_secret_to_terraform() {
+    let has_parts = value.depth() > 0;
+    if !has_parts || !may_have_objects || ty.is_dynamic() || value.marks().is_secret_to_terraform()
+    {
         return Vec::new();
     }
     let find = || {

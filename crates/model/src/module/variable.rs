@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use smol_str::SmolStr;
-use tfcond_eval::{evaluate_constant, references, type_constraint};
+use tfcond_eval::{Error, evaluate_constant, references, type_constraint};
 use tfcond_syntax::{Attribute, Block, ExprKind};
 use tfcond_value::{
     Cause, Constraint, ConversionError, Defaults, Marks, Reason, Type, Value, convert,
@@ -216,7 +216,16 @@ impl Variable {
 
 /// The value of an attribute that may hold no reference or call; unknown if it does.
 pub(crate) fn constant(attribute: &Located<Attribute>, problems: &mut Vec<Diagnostic>) -> Value {
-    evaluate_constant(&attribute.value).unwrap_or_else(|error| {
+    settle_constant(attribute, evaluate_constant(&attribute.value), problems)
+}
+
+/// The value that evaluating `attribute` as a constant gave, or an unknown for its error.
+pub(crate) fn settle_constant(
+    attribute: &Located<Attribute>,
+    result: Result<Value, Error>,
+    problems: &mut Vec<Diagnostic>,
+) -> Value {
+    result.unwrap_or_else(|error| {
         let name = &attribute.name.text;
         let problem = match references(&attribute.value).first() {
             Some(reference) => {

@@ -3,29 +3,34 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tfcond_syntax::Block;
+use tfcond_eval::{Error, Spelt, evaluate_constant, evaluate_edited_constant};
+use tfcond_syntax::{Attribute, Block};
+use tfcond_value::Value;
 
 use super::{Input, InputSource, Layer, placeholder};
-use crate::module::constant;
-use crate::{Caveat, Code, Diagnostic, Located, Reader, Role, SourceFile};
+use crate::module::settle_constant;
+use crate::{Caveat, Code, Diagnostic, Located, Reader, Role, Site, SourceFile};
 
 pub(super) fn layer(reader: &Reader, path: &Path) -> Arc<Layer> {
-    reader.memoize(path.to_owned(), |_| match reader.file(path, Role::Variables) {
-        Ok(_) if reader.is_encrypted(path) => {
-            let mut layer = Layer::unreadable(path, None);
-            layer.problems.push(Diagnostic::encrypted(path));
-            Arc::new(layer)
-        }
-        Ok(file) => Arc::new(parse(&file)),
-        Err(error) => {
-            let mut layer = Layer::unreadable(path, None);
-            layer.problems.push(Diagnostic::unreadable(path, &error));
-            Arc::new(layer)
+    reader.memoize(path.to_owned(), |outdated: Option<Arc<Layer>>| {
+        match reader.file(path, Role::Variables) {
+            Ok(_) if reader.is_encrypted(path) => {
+                let mut layer = Layer::unreadable(path, None);
+                layer.problems.push(Diagnostic::encrypted(path));
+                Arc::new(layer)
+            }
+            Ok(file) => Arc::new(parse(&file, outdated.as_deref())),
+            Err(error) => {
+                let mut layer = Layer::unreadable(path, None);
+                layer.problems.push(Diagnostic::unreadable(path, &error));
+                Arc::new(layer)
+            }
         }
     })
 }
 
-pub(super) fn parse(file: &Arc<SourceFile>) -> Layer {
+/// `earlier` is the layer of the last version of `file`.
+pub(super) fn parse(file: &Arc<SourceFile>, earlier: Option<&Layer>) -> Layer {
     let problems = problems(file);
     let mut layer = match problems.is_empty() {
         true => Layer::new(Some(file.path.clone()), Default::default()),
@@ -33,7 +38,7 @@ pub(super) fn parse(file: &Arc<SourceFile>) -> Layer {
     };
     layer.problems = problems;
     for attribute in file.attributes() {
-        let value = constant(&attribute, &mut layer.problems);
+        let value = settle_constant(&attribute, evaluate(&attribute, earlier), &mut layer.problems);
         layer.inputs.insert(
             attribute.name.text.clone(),
             Input { value, source: InputSource::File(attribute) },
@@ -45,6 +50,20 @@ pub(super) fn parse(file: &Arc<SourceFile>) -> Layer {
         }
     }
     layer
+}
+
+fn evaluate(attribute: &Located<Attribute>, earlier: Option<&Layer>) -> Result<Value, Error> {
+    match earlier.and_then(|layer| layer.inputs.get(&attribute.name.text)) {
+        Some(Input { value, source: InputSource::File(old) }) => {
+            evaluate_edited_constant(spelt(attribute), spelt(old), value)
+        }
+        _ => evaluate_constant(&attribute.value),
+    }
+}
+
+fn spelt(attribute: &Located<Attribute>) -> Spelt<'_> {
+    let Site { file, start } = &attribute.site;
+    Spelt { expr: &attribute.value, text: &file.text[usize::from(*start)..] }
 }
 
 fn problems(file: &Arc<SourceFile>) -> Vec<Diagnostic> {

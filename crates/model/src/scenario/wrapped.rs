@@ -132,7 +132,7 @@ impl Discovery<'_> {
             Contents::CopyOf(path) => var_file::layer(self.reader, path),
             Contents::Text { text, writer } => {
                 let file = self.reader.generated_file(name, text, writer);
-                Arc::new(var_file::parse(&file))
+                Arc::new(var_file::parse(&file, None))
             }
             Contents::Unknown => Arc::new(Layer::unreadable(&folder.own_dir.join(name), None)),
         };
