@@ -14,6 +14,8 @@ mod refusals;
 mod state;
 mod suppositions;
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_model::{
     Caveat, Code, Diagnostic, Evaluation, Frame, Module, Node, Prediction, Reader, Role, Root,
@@ -66,7 +68,8 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// The explanations may spend `steps` on evaluating again.
+    /// The explanations may spend `steps` on evaluating again. Returns, for each bad verdict, where its
+    /// diagnostics are among all.
     pub(crate) fn add_scenario<'e>(
         &mut self,
         evaluation: &'e Evaluation<'e>,
@@ -74,13 +77,15 @@ impl<'a> Findings<'a> {
         faults: Vec<(Node<'e>, Diagnostic)>,
         prediction: Option<&'e Prediction<'e>>,
         mut steps: usize,
-    ) {
+    ) -> Vec<Range<usize>> {
         let caveats = Caveats::new(evaluation, verdicts, &faults, prediction, self.settings);
         let state_notes = StateNotes::new(evaluation);
         let mut counts: FxHashMap<_, usize> = FxHashMap::default();
+        let mut of_verdicts = Vec::new();
         for verdict in verdicts.iter().filter(|verdict| verdict.outcome.status().is_bad()) {
-            let caveat = caveats.of_verdict(verdict);
+            let (caveat, start) = (caveats.of_verdict(verdict), self.diagnostics.len());
             if caveat.as_ref().is_some_and(policy::hides) {
+                of_verdicts.push(start..start);
                 continue;
             }
             let call = verdict.frame.instance.caller().map(|(call, _)| call.block.location());
@@ -94,6 +99,7 @@ impl<'a> Findings<'a> {
             let note = state_notes.of_verdict(verdict, self.settings);
             diagnostics.iter_mut().for_each(|it| note.add_to(it));
             self.add_failure(verdict, diagnostics, caveat);
+            of_verdicts.push(start..self.diagnostics.len());
         }
         let mut moved = FxHashSet::default();
         for (node, mut diagnostic) in faults {
@@ -121,6 +127,7 @@ impl<'a> Findings<'a> {
             }
         }
         self.add_all(prediction.iter().flat_map(|prediction| &prediction.problems).cloned());
+        of_verdicts
     }
 
     fn add_failure(

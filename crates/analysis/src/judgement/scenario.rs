@@ -28,14 +28,14 @@ pub(super) struct ScenarioJudgement {
     results: OnceLock<Vec<RuleResult>>,
     /// What `results` are made from once they are asked for, which most never are.
     saved: Option<(Scenario, Arc<InstanceResult>)>,
-    /// Each rule with a bad verdict, and the declaration that it belongs to.
-    pub(super) failures: FxHashSet<(Location, Address)>,
-    /// Those that the validation pass leaves out, since the default scenario has them too.
-    left_to_default: FxHashSet<(Location, Address)>,
+    pub(super) failures: FxHashSet<FailedRule>,
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) run: Option<RunResult>,
     pub(super) has_run_away: bool,
 }
+
+/// A rule with a bad verdict, and the declaration that it belongs to.
+type FailedRule = (Location, Address);
 
 /// One verdict.
 #[derive(Clone)]
@@ -125,7 +125,7 @@ impl<'a> Judge<'a> {
             let prepare = |reader: &Reader| self.validate_early(reader, scenario);
             evaluation.judged_with_reuse(|it| self.judge_plan(it), prepare)
         };
-        self.memoize(reader, scenario, (steps, self.explanation_steps()), |_| true, judge)
+        self.memoize(reader, scenario, (steps, self.explanation_steps()), judge)
     }
 
     fn evaluation<'e>(
@@ -137,23 +137,19 @@ impl<'a> Judge<'a> {
         Evaluation::with_steps(reader, self.root, scenario, steps).until(self.is_cancelled)
     }
 
-    /// `given` is all that `judge` depends on, beside the root, the scenario, what it reads and what
-    /// `fits` looks at.
-    fn memoize<G: PartialEq + Send + Sync + 'static>(
+    /// `given` is all that `judge` depends on, beside the root, the scenario and what it reads.
+    fn memoize<G: PartialEq + Send + Sync + 'static, T: Send + Sync + 'static>(
         &self,
         reader: &Reader,
         scenario: &Scenario,
         given: G,
-        fits: impl Fn(&ScenarioJudgement) -> bool,
-        judge: impl FnOnce() -> ScenarioJudgement,
-    ) -> Arc<ScenarioJudgement> {
+        judge: impl FnOnce() -> T,
+    ) -> Arc<T> {
         let given = Arc::new((self.root.fingerprint_for(scenario), self.expected_failures, given));
         let key = (self.root.dir.clone(), scenario.name.clone());
         let (_, judgement) = reader.memoize_if(
             key,
-            |(earlier, judgement): &(Option<Arc<_>>, Arc<ScenarioJudgement>)| {
-                earlier.as_ref() == Some(&given) && fits(judgement)
-            },
+            |(earlier, _): &(Option<Arc<_>>, Arc<T>)| earlier.as_ref() == Some(&given),
             |_| {
                 self.root.note_sources(reader, scenario);
                 let judgement = Arc::new(judge());
@@ -206,9 +202,8 @@ impl<'a> Judge<'a> {
             failures: verdicts
                 .iter()
                 .filter(|it| it.outcome.status().is_bad())
-                .map(failure)
+                .map(failed_rule)
                 .collect(),
-            left_to_default: FxHashSet::default(),
             diagnostics: findings.diagnostics,
             run,
             has_run_away: evaluation.has_run_away(),
@@ -250,7 +245,7 @@ impl ScenarioJudgement {
     }
 }
 
-fn failure(verdict: &Verdict) -> (Location, Address) {
+fn failed_rule(verdict: &Verdict) -> FailedRule {
     (verdict.rule.block.location(), verdict.frame.address().without_keys())
 }
 
