@@ -5,7 +5,7 @@ use tfcond_syntax::Step;
 use tfcond_value::{Cause, Type, Value};
 
 use super::unknown_because;
-use crate::{Input, InputSource, Instance, Symbol, Target, attribute_name};
+use crate::{Input, Instance, Symbol, Target, attribute_name};
 
 pub(super) fn resolve(root: Instance, name: &str, steps: &[Step]) -> Option<(Value, usize)> {
     let (run, module) = (root.evaluation.scenario.run()?, root.module());
@@ -25,25 +25,22 @@ pub(super) fn resolve(root: Instance, name: &str, steps: &[Step]) -> Option<(Val
     Some((value, 1))
 }
 
-/// OpenTofu gives an assertion a primitive, an option's text or the members of a set as they were
-/// written, whatever the variable's type is.
+/// OpenTofu gives an assertion an input as it was written, with the defaults of its optional
+/// attributes, whatever the variable's type is.
 fn unconverted_variable(root: Instance, name: &str) -> Option<Value> {
     if root.evaluation.root.release.dialect != Dialect::OpenTofu {
         return None;
     }
     let Input { value: given, source } = root.evaluation.scenario.input(name)?;
-    let converted = root.variable(root.module().variables.get_index_of(name)?);
-    let written_type = match source {
-        InputSource::Flag | InputSource::Environment | InputSource::CliArgs => Type::String,
-        InputSource::File(_) | InputSource::Computed(_) | InputSource::Unreadable => given.ty(),
-    };
-    let is_primitive = written_type.is_primitive();
-    let becomes_set = matches!((&written_type, converted.ty()), (Type::Tuple(_), Type::Set(_)));
-    if !(is_primitive || becomes_set) || given.is_null() || written_type == converted.ty() {
-        return None;
+    let (index, _, variable) = root.module().variables.get_full(name)?;
+    let converted = root.variable(index);
+    if source.is_unwritten() && converted.ty() != Type::String {
+        let text = "OpenTofu may give an assertion this variable unconverted";
+        return Some(unknown_because(Cause::Undetermined, text).with_marks(converted.marks()));
     }
-    let text = "OpenTofu may give an assertion this variable unconverted";
-    Some(unknown_because(Cause::Undetermined, text).with_marks(converted.marks()))
+    let constraint = variable.constraint.as_ref().filter(|_| converted.is_known())?;
+    let written = constraint.apply_defaults(given).with_marks(variable.marks);
+    Some(root.evaluation.root.secrets.withhold_variable(variable, written))
 }
 
 impl Instance<'_> {
