@@ -6,6 +6,7 @@ mod folders;
 mod managers;
 mod needs;
 mod pin;
+mod pipelines;
 
 use std::cell::OnceCell;
 use std::path::Path;

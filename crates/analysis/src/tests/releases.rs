@@ -390,6 +390,31 @@ variable "zone" {
 }
 
 #[test]
+fn pipelines_that_run_only_opentofu_choose_it() {
+    let modules = "locals {}\n#- locked/main.tf\nlocals {}\n#- locked/.terraform.lock.hcl\n\
+        provider \"registry.terraform.io/hashicorp/null\" {}\n#- .git/HEAD\n";
+    let tofu = "#- .github/workflows/test.yml\n- uses: opentofu/setup-opentofu@v2\n";
+    let gitlab = "#- .gitlab-ci.yml\n- component: $CI_SERVER_FQDN/components/opentofu/apply@2\n";
+    for pipeline in [tofu, gitlab] {
+        check(
+            &format!("{modules}{pipeline}"),
+            expect![[r#"
+            .: OpenTofu 1.13
+            locked: Terraform 1.17
+        "#]],
+        );
+    }
+    let terraform = "#- .github/workflows/deploy.yml\n- run: terraform init\n";
+    check(
+        &format!("{modules}{tofu}{terraform}"),
+        expect![[r#"
+        .: Terraform 1.17
+        locked: Terraform 1.17
+    "#]],
+    );
+}
+
+#[test]
 fn twins_make_a_module_for_both_programs() {
     check(
         r#"

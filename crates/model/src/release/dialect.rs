@@ -6,7 +6,7 @@ use itertools::Itertools;
 use tfcond_eval::{Dialect, Feature};
 
 use super::folders::{entries, has_entry};
-use super::{Detector, managers};
+use super::{Detector, managers, pipelines};
 use crate::role::TofuFiles;
 use crate::{DirEntry, InitState, Reader, Role, System};
 
@@ -69,10 +69,10 @@ impl Detector<'_> {
     }
 
     /// From the nearest folder with a version manager's file for just one of the programs, or with
-    /// a module of OpenTofu's.
+    /// a module of OpenTofu's. Or else from the repository's pipelines.
     fn outside_evidence(&self) -> Option<Evidence> {
         let reader = self.reader;
-        reader.enclosing(self.dir).find_map(|dir| {
+        let nearest = reader.enclosing(self.dir).find_map(|dir| {
             let pins = managers::pins_in(reader, dir);
             if let Ok(dialect) = pins.iter().map(|(dialect, _)| *dialect).all_equal_value() {
                 return Some(Evidence::Firm(dialect));
@@ -80,7 +80,11 @@ impl Detector<'_> {
             let is_opentofu = tofu_files(reader, dir, Role::Configuration) == TofuFiles::Lone
                 || has_lock_file(reader, dir) && InitState::load(reader, dir).is_opentofu;
             is_opentofu.then_some(Evidence::Leaning(Dialect::OpenTofu))
-        })
+        });
+        if nearest.is_none() && pipelines::run_only_opentofu(reader, self.dir) {
+            return Some(Evidence::Leaning(Dialect::OpenTofu));
+        }
+        nearest
     }
 }
 
