@@ -75,9 +75,11 @@ fn fixed_result(sandbox: &Sandbox, inference: &Inference) -> Option<Diagnostic> 
         Some(Domain::EveryInput) => is_always,
         None => false,
     };
-    if let Some(mistake) = inference.mistakes.iter().rfind(is_cause)
-        && !(is_always && only_keeps_out_null(slice.rule, mistake))
-    {
+    let cause = inference.mistakes.iter().rfind(is_cause);
+    let cause = cause.filter(|it| !(is_always && only_keeps_out_null(slice.rule, it)));
+    // Where the value cannot be null, a guard the wrong way round keeps its test from ever running.
+    let inverted_guard = slips::first_inverted_guard(slice.rule).filter(|_| is_always);
+    if let Some(mistake) = cause.or(inverted_guard.as_ref()) {
         let detail = format!("{}. {}", mistake.summary, mistake.explanation);
         let diagnostic = Diagnostic::new(code, mistake.location.clone(), summary);
         let fixes = Vec::from_iter(mistake.fix.clone());

@@ -30,6 +30,11 @@ pub(super) fn in_logic(rule: &Rule) -> Vec<Mistake> {
     mistakes
 }
 
+pub(super) fn first_inverted_guard(rule: &Rule) -> Option<Mistake> {
+    let parts = rule.condition()?.descendants();
+    parts.into_iter().find_map(|part| inverted_guard(&rule.block.site, part))
+}
+
 /// A test that was copied and then not changed.
 fn repeated_operand(site: &Site, expr: &Expr) -> Option<Mistake> {
     let operands = match (&expr.kind, listed_operands(expr)) {

@@ -60,6 +60,7 @@ fn fixed_results_are_proved() {
             (STRING, "length(var.x) >= 0"),
             (STRING, "var.x != null"),
             ("type = object({ a = optional(number, 1) })", "var.x == null || var.x.a != null"),
+            (STRING, "var.x != null || can(regex(\"^a\", var.x))"),
             (STRING, "contains([80, 443], var.x)"),
             (NUMBER, "var.x == \"1\""),
             ("type = set(string)", "var.x != []"),
@@ -92,6 +93,9 @@ fn fixed_results_are_proved() {
             redundant-rule `var.x != null`: The rule refuses a null that cannot occur
             == var.x == null || var.x.a != null
             redundant-rule `var.x == null || var.x.a != null`: The rule refuses a null that cannot occur
+            == var.x != null || can(regex("^a", var.x))
+            condition-never-fails `var.x != null`: The condition never fails
+              fix: condition = var.x == null || can(regex("^a", var.x))
             == contains([80, 443], var.x)
             condition-never-passes `contains([80, 443], var.x)`: The condition never passes
             == var.x == "1"
