@@ -196,9 +196,16 @@ fn means_not_empty(op: BinaryOp, bound: &Value, truth: bool) -> bool {
 fn type_note(left: &Value, right: &Value) -> String {
     let (left_type, right_type) = (left.ty(), right.ty());
     let has_secrets = !(left.deep_marks() | right.deep_marks()).is_empty();
-    let is_equal_if_converted =
-        || convert(right, &left_type).is_ok_and(|it| it.known_equals(left) == Some(true));
-    if has_secrets || left.is_null() || left_type == right_type || !is_equal_if_converted() {
+    let converts_to = |from: &Value, to: &Value| {
+        convert(from, &to.ty()).is_ok_and(|it| it.known_equals(to) == Some(true))
+    };
+    let is_equal_if_converted = || converts_to(right, left) || converts_to(left, right);
+    if has_secrets
+        || left.is_null()
+        || right.is_null()
+        || left_type == right_type
+        || !is_equal_if_converted()
+    {
         return String::new();
     }
     let (mut this, mut other) = (left_type.with_article(), right_type.with_article());

@@ -472,3 +472,23 @@ variable "size" {
         ("99", vec!["var.size < 5", "size   = local.size"])
     );
 }
+
+#[test]
+fn a_tuple_and_a_list_that_look_alike_are_told_apart() {
+    check(
+        r#"
+variable "names" {
+  default = ["a"]
+  validation {
+    condition     = var.names == split(",", "a")
+    error_message = "No."
+  }
+}
+"#,
+        expect![[r#"
+            main.tf:2 error validation-failed `["a"]`: No.
+              var.names is ["a"], which is not ["a"]: the types differ (a tuple and a list of string), and Terraform does not convert values to compare them
+            main.tf:4 echo validation-failed `var.names == split(",", "a")`: No.
+        "#]],
+    );
+}
