@@ -52,6 +52,7 @@ pub use self::origin::{Lead, Namespace, Origin, Tracer};
 pub use self::result::{InstanceResult, SavedVerdict};
 use self::shared::SharedResults;
 use self::slot::Slot;
+pub(crate) use self::verdict::Reach;
 pub use self::verdict::{Outcome, Status, Verdict};
 use crate::{Diagnostic, Module, Reader, Root, Scenario, Stage, Symbol};
 

@@ -863,7 +863,14 @@ run "exact" {
   assert var.size == 1
 }
 "#;
-    check_runs(&[rest, OPENTOFU], expect!["converted: unknown\nexact: pass\n"]);
+    check_runs(
+        &[rest, OPENTOFU],
+        expect![[r#"
+        converted: fail
+        exact: pass
+        error `var.size == 1`: No. | var.size is "1", which is not 1: the types differ (a string and a number), and Terraform does not convert values to compare them
+    "#]],
+    );
     let set = r#"
 variable "zones" { type = set(string) }
 #- terraform.tfvars
@@ -873,7 +880,12 @@ run "order" {
   assert join("", var.zones) == "ba"
 }
 "#;
-    check_runs(&[set, OPENTOFU], expect!["order: unknown\n"]);
+    check_runs(
+        &[set, OPENTOFU],
+        expect![[r#"
+        order: pass
+    "#]],
+    );
 }
 
 #[test]
@@ -1331,4 +1343,31 @@ run "b" {
         Invalid operand
         The module of this run does not pass validation"#]]
     .assert_eq(&gists.collect_vec().join("\n"));
+}
+
+#[test]
+fn an_error_may_be_of_the_instance_that_a_precondition_stops() {
+    let text = r#"
+resource "terraform_data" "a" {
+  for_each = { set = "a", unset = null }
+  input    = upper(each.value)
+  lifecycle {
+    precondition {
+      condition     = each.value != null
+      error_message = "No."
+    }
+  }
+}
+#- a.tftest.hcl
+run "one_of_two" {
+  command         = plan
+  expect_failures = [terraform_data.a]
+}"#;
+    check_runs(
+        &[text],
+        expect![[r#"
+        one_of_two: unknown
+        hint `each.value != null`: No. | each.value is null
+    "#]],
+    );
 }

@@ -7,6 +7,7 @@ use tfcond_eval::{Error, evaluate, references};
 use tfcond_value::{Cause, Reason};
 
 pub(super) use self::samples::SampleOutcomes;
+pub(crate) use self::stops::Reach;
 pub(super) use self::stops::Stops;
 use super::{Frame, Instance, Node};
 use crate::{Environment, Rule, Symbol};

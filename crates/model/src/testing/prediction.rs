@@ -12,6 +12,7 @@ use tfcond_syntax::ExprKind;
 use tfcond_value::{Cause, Reason};
 
 use super::report::is_error;
+use crate::evaluation::Reach;
 use crate::scenario::run::{Run, Standing};
 use crate::{
     Code, Diagnostic, Evaluation, Instance, Node, Outcome, Rule, Scenario, Stage, Status, Symbol,
@@ -117,9 +118,7 @@ impl<'e> Prediction<'e> {
     pub fn blocks(&self, node: Node<'e>) -> bool {
         // An input is converted first, whatever its validations wait for.
         let is_input = node.instance.is_root() && matches!(node.symbol, Symbol::Variable(_));
-        // An output gets its value only once its preconditions hold.
-        let is_failed_output = matches!(node.symbol, Symbol::Output(_)) && node.may_stop();
-        is_failed_output || !is_input && self.is_left_out(node)
+        node.reach_past_preconditions() == Reach::Unreached || !is_input && self.is_left_out(node)
     }
 
     /// Whether an override or an expected failure keeps Terraform from the rules of `node`.
@@ -196,6 +195,9 @@ impl<'e> Prediction<'e> {
         }
         match fault.code {
             Code::LimitExceeded => self.doubt(Reason::new(Cause::Limit, "a limit was reached")),
+            _ if node.reach_past_preconditions() == Reach::Unsure => {
+                self.doubt_because("an expected failure may stop the plan before it")
+            }
             _ if node.rests_on_kept_text(fault) => self.doubt(may_be_rewritten()),
             _ => self.stop(),
         }

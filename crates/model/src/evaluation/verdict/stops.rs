@@ -2,7 +2,7 @@
 //!
 //! Terraform leaves out all that waits for the failure, and then judges the assertions.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tfcond_eval::{Dialect, Feature};
 use tfcond_value::{Cause, Reason, Type, Value};
 
@@ -17,10 +17,12 @@ pub(crate) struct Stops {
     certain: FxHashSet<Symbol>,
     /// Includes the certain ones.
     possible: FxHashSet<Symbol>,
+    /// The instances that may fail a precondition.
+    unplanned: FxHashMap<Symbol, FxHashSet<InstanceKey>>,
 }
 
 #[derive(PartialEq)]
-enum Reach {
+pub(crate) enum Reach {
     Reached,
     Unreached,
     Unsure,
@@ -48,6 +50,10 @@ impl Evaluation<'_> {
                 if status != Status::Pass {
                     stops.possible.insert(verdict.rule.owner);
                 }
+                if status != Status::Pass && verdict.rule.kind == RuleKind::Precondition {
+                    let keys = stops.unplanned.entry(verdict.rule.owner).or_default();
+                    keys.insert(verdict.frame.key().clone());
+                }
                 if status == Status::Fail {
                     stops.certain.insert(verdict.rule.owner);
                 }
@@ -74,6 +80,17 @@ impl Node<'_> {
     /// Whether it may fail as the test expects.
     pub(crate) fn may_stop(self) -> bool {
         self.instance.is_root() && self.instance.evaluation.stops().possible.contains(&self.symbol)
+    }
+
+    /// Whether the plan evaluates its arguments or its value, which come after its preconditions.
+    pub(crate) fn reach_past_preconditions(self) -> Reach {
+        let Node { instance, symbol } = self;
+        let unplanned = &instance.evaluation.stops().unplanned;
+        match unplanned.get(&symbol).filter(|_| instance.is_root()) {
+            None => Reach::Reached,
+            Some(keys) if keys.len() == instance.frames(symbol).count() => Reach::Unreached,
+            Some(_) => Reach::Unsure,
+        }
     }
 
     /// What an assertion reads in place of its value, if the plan may not get to it.
