@@ -404,14 +404,18 @@ fn pipelines_that_run_only_opentofu_choose_it() {
         "#]],
         );
     }
-    let terraform = "#- .github/workflows/deploy.yml\n- run: terraform init\n";
-    check(
-        &format!("{modules}{tofu}{terraform}"),
-        expect![[r#"
-        .: Terraform 1.17
-        locked: Terraform 1.17
-    "#]],
-    );
+    let deploy = |step: &str| format!("{tofu}#- .github/workflows/deploy.yml\n{step}\n");
+    for pipeline in [
+        deploy("- uses: hashicorp/setup-terraform@v3"),
+        deploy("- run: terraform validate"),
+        deploy("- run: terraform -chdir=infra init"),
+        tofu.replace("- uses", "# - uses"),
+    ] {
+        check(
+            &format!("{modules}{pipeline}"),
+            expect![".: Terraform 1.17\nlocked: Terraform 1.17\n"],
+        );
+    }
 }
 
 #[test]
