@@ -5,6 +5,7 @@ mod fetched;
 mod tree;
 mod wrapped;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -49,6 +50,16 @@ pub(crate) struct ResolvedModule {
     pub(crate) fetched: Option<Package>,
 }
 
+/// All that decides where a local source leads, apart from the files.
+#[derive(PartialEq, Eq, Hash)]
+struct LocalSource {
+    /// Quicker to hash than a path.
+    from: OsString,
+    path: String,
+    leaves_real_folder: bool,
+    dialect: Dialect,
+}
+
 pub(crate) type Resolution = Result<ResolvedModule, SourceError>;
 
 impl SourceResolver<'_> {
@@ -73,8 +84,8 @@ impl SourceResolver<'_> {
     fn local(&self, request: &ModuleRequest, path: String) -> Resolution {
         // Terraform resolves the links in a called module's folder, so `..` leaves the real one.
         let leaves_real_folder = request.key.contains('.') && path.starts_with("../");
-        let key =
-            (request.from.as_os_str().to_owned(), path.clone(), leaves_real_folder, self.dialect);
+        let (from, dialect) = (request.from.into(), self.dialect);
+        let key = LocalSource { from, path: path.clone(), leaves_real_folder, dialect };
         self.reader.memoize(key, |_| {
             let from =
                 if leaves_real_folder { &real(self.reader, request.from) } else { request.from };

@@ -50,7 +50,10 @@ async function ask<Item, All>(question: Question, askTfcond: () => Promise<Item[
   asking.set(key, token);
   try {
     const ours = await askTfcond();
-    return ours.length === 0 ? { ours } : { ours, all: await vscode.commands.executeCommand<All | undefined>(command, document.uri, position) };
+    if (ours.length === 0 || token.isCancellationRequested) {
+      return { ours };
+    }
+    return { ours, all: await vscode.commands.executeCommand<All | undefined>(command, document.uri, position) };
   } finally {
     if (asking.get(key) === token) {
       asking.delete(key);
