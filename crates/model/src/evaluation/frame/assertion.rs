@@ -34,7 +34,7 @@ fn unconverted_variable(root: Instance, name: &str) -> Option<Value> {
     let Input { value: given, source } = root.evaluation.scenario.input(name)?;
     let (index, _, variable) = root.module().variables.get_full(name)?;
     let converted = root.variable(index);
-    if source.is_unwritten() && converted.ty() != Type::String {
+    if source.is_unwritten() && !(variable.takes_text() && converted.ty() == Type::String) {
         let text = "OpenTofu may give an assertion this variable unconverted";
         return Some(unknown_because(Cause::Undetermined, text).with_marks(converted.marks()));
     }
