@@ -27,3 +27,18 @@ resource "terraform_data" "labelled" {
     }
   }
 }
+
+variable "copies" {
+  type    = number
+  default = 0
+}
+
+resource "terraform_data" "counted" {
+  count = var.copies
+  lifecycle {
+    precondition {
+      condition     = var.copies >= 0
+      error_message = "Too few."
+    }
+  }
+}

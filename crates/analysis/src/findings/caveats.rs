@@ -93,7 +93,7 @@ impl<'e> Caveats<'e> {
         ) {
             return None;
         }
-        if self.prediction.is_some_and(|prediction| prediction.blocks(node)) {
+        if self.prediction.is_some_and(|prediction| prediction.may_miss(node, fault)) {
             return Some(Caveat::Expected);
         }
         if fault.code == Code::InvalidRootOutput {
@@ -105,7 +105,9 @@ impl<'e> Caveats<'e> {
             return Some(Caveat::MayBeNoRoot);
         }
         let influences = &self.influences[&node];
-        let is_stopped = |it: &Node| *it != node || self.is_unplanned(node);
+        // Validation goes on to a resource's arguments, whatever its preconditions give.
+        let goes_on = self.evaluation.is_validation() && matches!(node.symbol, Symbol::Resource(_));
+        let is_stopped = |it: &Node| *it != node || self.is_unplanned(node) && !goes_on;
         if influences.is_stopped_in_other_module
             || influences.stopped.iter().any(is_stopped)
             || invalid_source(node, influences).is_some()

@@ -420,3 +420,29 @@ variable "note" {
         "#]],
     );
 }
+
+#[test]
+fn validation_finds_a_mistake_in_an_argument_behind_a_broken_precondition() {
+    check(
+        r#"
+locals { size = { min = 1 } }
+resource "terraform_data" "a" {
+  input = local.size.mni
+  lifecycle {
+    precondition {
+      condition     = local.size.max > 0
+      error_message = "No."
+    }
+  }
+}
+"#,
+        expect![[r#"
+            main.tf:3 error evaluation-error `.mni`: Unsupported attribute
+              The object has no attribute "mni"; the closest is "min".
+              fix: Change to .min
+            main.tf:6 error condition-error `.max`: Unsupported attribute
+              The object has no attribute "max"; it has "min".
+              local.size is { min = 1 }
+        "#]],
+    );
+}

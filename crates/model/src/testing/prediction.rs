@@ -114,11 +114,16 @@ impl<'e> Prediction<'e> {
         verdict.rule.owner == Symbol::Run || !self.is_left_out(verdict.node())
     }
 
-    /// Whether Terraform never computes the value of `node`, and so misses an error in it.
-    pub fn blocks(&self, node: Node<'e>) -> bool {
+    /// Whether an override or an expected failure may keep Terraform from a fault of `node`.
+    pub fn may_miss(&self, node: Node<'e>, fault: &Diagnostic) -> bool {
+        self.blocks(node) || node.reach_of(&fault.location) != Reach::Reached
+    }
+
+    /// Whether Terraform never comes to `node`, and so misses an error in it.
+    fn blocks(&self, node: Node<'e>) -> bool {
         // An input is converted first, whatever its validations wait for.
         let is_input = node.instance.is_root() && matches!(node.symbol, Symbol::Variable(_));
-        node.reach_past_preconditions() == Reach::Unreached || !is_input && self.is_left_out(node)
+        !is_input && self.is_left_out(node)
     }
 
     /// Whether an override or an expected failure keeps Terraform from the rules of `node`.
@@ -190,14 +195,16 @@ impl<'e> Prediction<'e> {
     }
 
     fn add_fault(&mut self, node: Node<'e>, fault: &Diagnostic) {
-        if !fault.is_fatal() || self.blocks(node) {
+        let reach = node.reach_of(&fault.location);
+        if !fault.is_fatal() || self.blocks(node) || reach == Reach::Unreached {
             return;
         }
         match fault.code {
             Code::LimitExceeded => self.doubt(Reason::new(Cause::Limit, "a limit was reached")),
-            _ if node.reach_past_preconditions() == Reach::Unsure => {
-                self.doubt_because("an expected failure may stop the plan before it")
-            }
+            _ if reach == Reach::Unsure => self.doubt_because(&format!(
+                "{} has an error, but an expected failure may stop the plan before it",
+                node.frame().address()
+            )),
             _ if node.rests_on_kept_text(fault) => self.doubt(may_be_rewritten()),
             _ => self.stop(),
         }

@@ -92,7 +92,8 @@ impl<'a> Bench<'a> {
         let (excused, broken): (Vec<_>, Vec<_>) = broken.partition(|it| prediction.excuses(it));
         // A file that a build would make is missing all the same when the tests run.
         let is_fatal = |it: &Diagnostic| it.is_fatal() || it.code == Code::UnreadableSource;
-        let fatal = faults.iter().filter(|(node, it)| is_fatal(it) && !prediction.blocks(*node));
+        let fatal =
+            faults.iter().filter(|(node, it)| is_fatal(it) && !prediction.may_miss(*node, it));
         let mut errors = broken
             .iter()
             .map(|it| (it.rule.condition_location(), "This rule does not hold".to_owned()))

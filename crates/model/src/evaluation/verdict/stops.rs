@@ -8,7 +8,8 @@ use tfcond_value::{Cause, Reason, Type, Value};
 
 use crate::scenario::run::State;
 use crate::{
-    Evaluation, Instance, InstanceKey, Node, Repeat, Rule, RuleKind, Status, Symbol, Verdict,
+    Evaluation, Instance, InstanceKey, Location, Node, Repeat, Rule, RuleKind, Status, Symbol,
+    Verdict,
 };
 
 /// The declarations of the root module that fail as the test expects.
@@ -17,8 +18,8 @@ pub(crate) struct Stops {
     certain: FxHashSet<Symbol>,
     /// Includes the certain ones.
     possible: FxHashSet<Symbol>,
-    /// The instances that may fail a precondition.
-    unplanned: FxHashMap<Symbol, FxHashSet<InstanceKey>>,
+    /// The blocks of which some instance may fail a precondition, each with those that surely do.
+    by_precondition: FxHashMap<Symbol, FxHashSet<InstanceKey>>,
 }
 
 #[derive(PartialEq)]
@@ -51,8 +52,8 @@ impl Evaluation<'_> {
                     stops.possible.insert(verdict.rule.owner);
                 }
                 if status != Status::Pass && verdict.rule.kind == RuleKind::Precondition {
-                    let keys = stops.unplanned.entry(verdict.rule.owner).or_default();
-                    keys.insert(verdict.frame.key().clone());
+                    let keys = stops.by_precondition.entry(verdict.rule.owner).or_default();
+                    keys.extend((status == Status::Fail).then(|| verdict.frame.key().clone()));
                 }
                 if status == Status::Fail {
                     stops.certain.insert(verdict.rule.owner);
@@ -82,11 +83,15 @@ impl Node<'_> {
         self.instance.is_root() && self.instance.evaluation.stops().possible.contains(&self.symbol)
     }
 
-    /// Whether the plan evaluates its arguments or its value, which come after its preconditions.
-    pub(crate) fn reach_past_preconditions(self) -> Reach {
+    /// Whether the plan gets to `place` in this block. Only `count` and its like come before the
+    /// preconditions.
+    pub(crate) fn reach_of(self, place: &Location) -> Reach {
         let Node { instance, symbol } = self;
-        let unplanned = &instance.evaluation.stops().unplanned;
-        match unplanned.get(&symbol).filter(|_| instance.is_root()) {
+        let repeat = instance.module().repeat(symbol).attribute();
+        if !instance.is_root() || repeat.is_some_and(|it| it.value_location().contains(place)) {
+            return Reach::Reached;
+        }
+        match instance.evaluation.stops().by_precondition.get(&symbol) {
             None => Reach::Reached,
             Some(keys) if keys.len() == instance.frames(symbol).count() => Reach::Unreached,
             Some(_) => Reach::Unsure,
