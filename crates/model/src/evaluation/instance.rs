@@ -219,6 +219,9 @@ impl<'e> Instance<'e> {
                 self.check_arguments_of(index);
             }
         }
+        if is_test && self.is_root() {
+            self.check_imports();
+        }
         (0..module.outputs.len()).for_each(|index| _ = self.output(index));
     }
 

@@ -8,6 +8,7 @@ mod builtin;
 mod configured;
 mod conform;
 mod fill;
+mod imports;
 mod mock;
 mod mocked;
 mod outputs;

@@ -1,0 +1,6 @@
+run "crash" {
+  command = plan
+  variables {
+    ids = { a = null }
+  }
+}

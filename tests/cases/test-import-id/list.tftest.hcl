@@ -1,0 +1,6 @@
+run "list" {
+  command = plan
+  variables {
+    id = ["a"]
+  }
+}

@@ -1,0 +1,6 @@
+run "null" {
+  command = plan
+  variables {
+    id = null
+  }
+}

@@ -1,0 +1,6 @@
+run "number" {
+  command = plan
+  variables {
+    id = 3
+  }
+}
