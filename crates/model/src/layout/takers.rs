@@ -56,10 +56,14 @@ impl<'a> Search<'a> {
     /// Looks in ever wider folders around `file`, up to the module that it fits and lies in.
     pub(super) fn takers(&self, file: &ListedFile) -> Option<Takers<'a>> {
         let mut around = file.path.ancestors().skip(1).take_while(|it| it.starts_with(self.top));
-        let home = file.home.map(|index| self.modules[index]).filter(|home| file.fits(home));
-        let Some(home) = home else {
-            return around
-                .find_map(|dir| self.named(file, dir).or_else(|| self.nearest(file, dir)));
+        let around_file = file.home.map(|index| self.modules[index]);
+        let Some(home) = around_file.filter(|home| file.fits(home)) else {
+            // Names that are merely spelt alike do not take a file away from the module around it.
+            let known_there = around_file.map_or(0, |it| file.count_in(it));
+            let takes_more = |it: &Takers| declared_by(&it.roots, file).len() > known_there;
+            return around.find_map(|dir| {
+                self.named(file, dir).or_else(|| self.nearest(file, dir).filter(takes_more))
+            });
         };
         let at_home = Takers { roots: vec![home], clue: Clue::Inside };
         if file.folder() == home.dir {

@@ -88,6 +88,21 @@ fn a_common_file_stands_alone_where_nothing_goes_over_it() {
 }
 
 #[test]
+fn a_near_miss_does_not_take_a_file_from_the_module_around_it() {
+    check_scenarios(
+        &repository(&[
+            root("bucket", &["name", "create_alb"]),
+            root("queue", &["name"]),
+            file("queue/test/a.tfvars", &["name", "create_dlq"]),
+            file("queue/test/b.tfvars", &["name", "create_alb"]),
+        ]),
+        expect![[r#"
+            bucket: queue/test/b.tfvars = queue/test/b.tfvars (Found)
+        "#]],
+    );
+}
+
+#[test]
 fn one_file_serves_several_roots() {
     let fixture = repository(&[
         root("parts/app", &["region", "size"]),
