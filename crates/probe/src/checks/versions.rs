@@ -78,6 +78,6 @@ pub(super) fn need(
 fn needed_and_oldest(slice: &Slice, feature: Feature) -> Option<(Version, Version)> {
     let dialect = slice.context.release.dialect;
     let needed = feature.since(dialect)?;
-    let oldest = slice.context.required_version.as_ref()?.oldest;
+    let oldest = slice.context.required_version.as_ref()?.oldest.max(dialect.oldest());
     (slice.context.floor? < needed).then_some((needed, oldest))
 }
