@@ -1371,3 +1371,24 @@ run "one_of_two" {
     "#]],
     );
 }
+
+#[test]
+fn a_mock_of_a_provider_that_no_module_needs_may_not_be_installed() {
+    let text = r#"
+module "child" { source = "./child" }
+#- child/main.tf
+resource "random_pet" "a" {}
+#- a.tftest.hcl
+mock_provider "random" {}
+run "needed" { command = plan }
+#- b.tftest.hcl
+mock_provider "null" {}
+run "not_needed" { command = plan }"#;
+    check_runs(
+        &[text],
+        expect![[r#"
+        needed: pass
+        not_needed: unknown
+    "#]],
+    );
+}

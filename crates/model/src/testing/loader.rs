@@ -42,6 +42,8 @@ pub(super) struct Loader<'a> {
     has_cycle: bool,
     variables: FileVariables,
     mocks: FileMocks,
+    /// Why Terraform may refuse one of the file's providers.
+    provider_doubt: Option<Reason>,
     leftovers: &'a mut Leftovers,
     outputs: Outputs,
     states: FxHashMap<StateKey, Arc<State>>,
@@ -87,6 +89,7 @@ impl<'a> Loader<'a> {
             has_cycle: !report.is_opentofu() && reads_later_run(file),
             report,
             variables,
+            provider_doubt: mocks.provider_doubt(root),
             mocks,
             leftovers,
             outputs: Outputs::new(file, root.release.dialect),
@@ -194,7 +197,8 @@ impl<'a> Loader<'a> {
             assertions,
             is_apply: is_apply(block),
             doubt: self.doubt_about(block, &module),
-            provider_doubt: self.modules.get(&module.dir).and_then(|it| it.provider_doubt.clone()),
+            provider_doubt: (self.provider_doubt.clone())
+                .or_else(|| self.modules.get(&module.dir)?.provider_doubt.clone()),
             mocks,
             state: self.state_before(block, key),
             expected_instances: (expected_failures.iter())

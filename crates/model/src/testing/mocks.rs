@@ -1,5 +1,6 @@
 //! Loads the `mock_provider` blocks of a test file, and hands them to its runs.
 
+use std::iter;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -19,7 +20,7 @@ use crate::scenario::run::{
     Mock, MockProvider, Mocks, Overrides, ProviderName, listed_aliases, passed_providers,
 };
 use crate::{
-    Caveat, Code, Diagnostic, Frame, Located, Module, ResourceMode, Role, SourceFile, System,
+    Caveat, Code, Diagnostic, Frame, Located, Module, ResourceMode, Role, Root, SourceFile, System,
 };
 
 /// What holds for all the runs of a file.
@@ -27,6 +28,35 @@ pub(super) struct FileMocks {
     pub(super) overrides: Arc<Overrides>,
     /// `None` for a real one.
     providers: FxHashMap<ProviderName, Option<Arc<MockProvider>>>,
+}
+
+impl FileMocks {
+    /// `init` installs only what some module needs, and a test cannot mock what is not installed.
+    pub(super) fn provider_doubt(&self, root: &Root) -> Option<Reason> {
+        let is_needed = |name: &str| {
+            let mut modules = iter::once(&root.module).chain(root.all_callees());
+            let mut sources = root.providers.requirements().map(|it| &it.source);
+            name == "terraform"
+                || sources.any(|source| source.rsplit('/').next() == Some(name))
+                || modules.any(|module| names_provider(module, name))
+        };
+        let name = self
+            .providers
+            .keys()
+            .map(ProviderName::local_name)
+            .filter(|it| !is_needed(it))
+            .min()?;
+        let text = format!(
+            "no module needs the provider {name} of the test file, so init may not install it. \
+            Remove it there, or add it to required_providers"
+        );
+        Some(Reason::new(Cause::Undetermined, text))
+    }
+}
+
+fn names_provider(module: &Module, name: &str) -> bool {
+    let mut labels = module.provider_blocks.iter().flat_map(|block| &block.labels);
+    module.providers.contains_key(name) || labels.any(|label| label.text == name)
 }
 
 pub(super) struct MockLoader<'a, 'r> {

@@ -25,6 +25,8 @@ const SCHEMA: &str = r#"{"resource_schemas": {"PROVIDER_link": {"block": {
             "type": "string", "required": true,
             "description": "Not \"x\". Possible values: [\"LOW\", \"HIGH\"]"
         }
+    }}}, "zone": {"nesting_mode": "list", "block": {"attributes": {
+        "subnets": {"type": ["set", "string"], "required": true}
     }}}}
 }}}}"#;
 
@@ -61,6 +63,7 @@ fn a_schema_hints_at_combinations_and_choices() {
             "queue_id = \"q\"\nname = \"a\"\nname_prefix = \"a\"",
             "queue_id = \"q\"\nlog { level = \"x\" }",
             "role_arn = \"admin\"",
+            "queue_id = \"q\"\nzone { subnets = [] }",
         ],
         expect![[r#"
             pass
@@ -68,6 +71,7 @@ fn a_schema_hints_at_combinations_and_choices() {
             unknown: the provider may refuse aws_link.a, which has both name and name_prefix
             unknown: the provider may refuse the level of aws_link.a, which has a value that its schema does not list
             unknown: the provider may refuse the role_arn of aws_link.a, which has a string that is no ARN
+            unknown: the provider may refuse the subnets of aws_link.a, which has no elements, though it is required
         "#]],
     );
 }

@@ -56,9 +56,10 @@ pub(super) fn provider_doubt(
     let blank = || {
         Some((blank_block(resource, configured, &schema.block)?, "only null or empty arguments"))
     };
-    let null = || find_argument(&resource.address.kind, configured, &schema.block, required_null);
+    let unset =
+        || find_argument(&resource.address.kind, configured, &schema.block, required_but_blank);
     let address = &resource.address;
-    if let Some((name, what)) = search.in_value("", configured).or_else(blank).or_else(null) {
+    if let Some((name, what)) = search.in_value("", configured).or_else(blank).or_else(unset) {
         return Some(may_refuse(resource, name, what));
     }
     if let Some(doubt) = value_doubt(resource, &schema.block, configured) {
@@ -169,9 +170,12 @@ fn find_argument<'s>(
     })
 }
 
-fn required_null(argument: &Argument) -> Option<&'static str> {
-    let is_missing = argument.schema.required && argument.value.is_null();
-    is_missing.then_some("no value, though it is required")
+fn required_but_blank(Argument { schema, value, .. }: &Argument) -> Option<&'static str> {
+    match value.as_elements() {
+        _ if !schema.required => None,
+        Some([]) => Some("no elements, though it is required"),
+        _ => value.is_null().then_some("no value, though it is required"),
+    }
 }
 
 fn doubtful_value(argument: &Argument) -> Option<&'static str> {
