@@ -208,6 +208,12 @@ impl<'a> Evaluation<'a> {
         matches!(self.scenario.stage, Stage::Validate)
     }
 
+    /// Whether anything shows that its module is a root, and not only called by others.
+    pub fn is_planned_alone(&self) -> bool {
+        let is_asked_for = self.reader.folders().iter().any(|it| **it == *self.root.dir);
+        self.root.is_evident || is_asked_for || self.scenario.run().is_some()
+    }
+
     /// Whether this is a plain plan with no state, so that every resource is yet to be created.
     pub(crate) fn starts_from_nothing(&self) -> bool {
         matches!(self.scenario.stage, Stage::Plan) && !self.root.may_have_state

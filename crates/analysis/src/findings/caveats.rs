@@ -101,7 +101,7 @@ impl<'e> Caveats<'e> {
         }
         let reads_root_path =
             ["path.root", "path.cwd"].iter().any(|it| fault.location.text().contains(it));
-        if reads_root_path && !self.deployment.is_planned_alone() {
+        if reads_root_path && !self.evaluation.is_planned_alone() {
             return Some(Caveat::MayBeNoRoot);
         }
         let influences = &self.influences[&node];
@@ -153,7 +153,7 @@ impl<'e> Caveats<'e> {
         if scenario.module.outputs[index].marks.contains(Marks::EPHEMERAL) {
             return (!root.module.is_deployable).then_some(Caveat::IsNoRoot);
         }
-        (!self.deployment.is_planned_alone()).then_some(Caveat::MayBeNoRoot)
+        (!self.evaluation.is_planned_alone()).then_some(Caveat::MayBeNoRoot)
     }
 
     fn is_unplanned(&self, node: Node<'e>) -> bool {

@@ -25,8 +25,6 @@ pub(super) enum Trouble {
 pub(super) struct DeploymentFacts<'e> {
     evaluation: &'e Evaluation<'e>,
     suppositions: Suppositions<'e>,
-    /// The user named this module's folder, so the environment is meant for it.
-    is_asked_for: bool,
     /// It is the default scenario of a root that has var files or configured scenarios.
     is_superseded: bool,
 }
@@ -37,7 +35,6 @@ impl<'e> DeploymentFacts<'e> {
         DeploymentFacts {
             evaluation,
             suppositions: Suppositions::new(evaluation),
-            is_asked_for: settings.names(&root.dir),
             is_superseded: scenario.is_default()
                 && settings.scenarios(root).any(|it| supersedes(it, scenario, &root.dir)),
         }
@@ -74,12 +71,6 @@ impl<'e> DeploymentFacts<'e> {
             .or_else(|| self.by_own_defaults(trouble, influences))
     }
 
-    /// Whether anything shows that this module is a root, and not only called by others.
-    pub(super) fn is_planned_alone(&self) -> bool {
-        let Evaluation { root, scenario, .. } = self.evaluation;
-        root.is_evident || self.is_asked_for || scenario.run().is_some()
-    }
-
     /// Whether a var file, an option or the environment sets any of the influences.
     pub(super) fn is_chosen(&self, influences: &Influences) -> bool {
         let root = self.evaluation.root_instance();
@@ -113,7 +104,7 @@ impl<'e> DeploymentFacts<'e> {
     }
 
     fn by_foreign_environment(&self, influences: &Influences) -> Option<Caveat> {
-        if self.is_planned_alone() {
+        if self.evaluation.is_planned_alone() {
             return None;
         }
         let root = self.evaluation.root_instance();
@@ -167,8 +158,10 @@ impl<'e> DeploymentFacts<'e> {
     /// A default that breaks a rule is a mistake. One that breaks something else may be one that no
     /// caller keeps.
     fn by_own_defaults(&self, trouble: Trouble, influences: &Influences) -> Option<Caveat> {
+        let variables = &self.evaluation.scenario.module.variables;
+        let reads_default = influences.inputs.iter().any(|&it| variables[it].default.is_some());
         let applies =
-            trouble == Trouble::Other && !self.is_planned_alone() && !influences.inputs.is_empty();
+            trouble == Trouble::Other && !self.evaluation.is_planned_alone() && reads_default;
         applies.then_some(Caveat::OwnDefaults)
     }
 

@@ -398,3 +398,46 @@ locals.tf
     "#]],
     );
 }
+
+#[test]
+fn a_relative_path_in_a_called_module_starts_at_its_caller() {
+    check(
+        &[r#"
+locals { own = file("missing.txt") }
+#- tests/reader/main.tf
+locals {
+  relative = file("./tests/data.txt")
+  beside   = file("${path.module}/data.txt")
+}
+#- tests/data.txt
+"#],
+        expect![[r#"
+            error evaluation-error main.tf `"missing.txt"`
+            hint evaluation-error tests/reader/main.tf `"./tests/data.txt"`
+            error evaluation-error tests/reader/main.tf `"${path.module}/data.txt"`
+        "#]],
+    );
+}
+
+#[test]
+fn a_variable_with_no_default_is_no_excuse() {
+    check(
+        &[r#"
+locals {}
+#- modules/net/main.tf
+variable "net" { type = object({ id = string }) }
+data "thing" "a" {
+  zone = var.net.zone
+  lifecycle {
+    postcondition {
+      condition     = self.zone != ""
+      error_message = "No."
+    }
+  }
+}
+"#],
+        expect![[r#"
+            error evaluation-error modules/net/main.tf `.zone`
+        "#]],
+    );
+}

@@ -4,7 +4,7 @@ mod assertion;
 mod schema_check;
 
 use smol_str::SmolStr;
-use tfcond_eval::{Error, Host, Release, Scope};
+use tfcond_eval::{Error, ErrorKind, Host, Release, Scope};
 use tfcond_syntax::{Attribute, For, Step, TextRange};
 use tfcond_value::{Cause, Reason, Type, Value};
 
@@ -97,7 +97,11 @@ impl<'e> Frame<'e> {
     ) -> Value {
         let result = self.instance.evaluation.root.secrets.withhold(site, &attribute.value, result);
         let value = result.unwrap_or_else(|error| {
-            self.report(Diagnostic::from_error(Code::EvaluationError, site, &error));
+            let mut problem = Diagnostic::from_error(Code::EvaluationError, site, &error);
+            if misses_file_of_root(site, &error) && !self.instance.evaluation.is_planned_alone() {
+                problem.caveats.push(Caveat::MayBeNoRoot);
+            }
+            self.report(problem);
             let owner = self.instance.module().address(self.owner);
             unknown_because(Cause::Mistake, format!("{owner} has an error"))
         });
@@ -246,4 +250,10 @@ pub(super) fn unknown_because(cause: Cause, text: impl Into<SmolStr>) -> Value {
 
 fn before_plan() -> Reason {
     Reason::new(Cause::Inherent, "Terraform validates before it has any values")
+}
+
+/// A path that is written out as a relative one starts where Terraform runs, and not at the module.
+fn misses_file_of_root(site: &Site, error: &Error) -> bool {
+    let path = site.text(error.range).strip_prefix('"');
+    error.kind == ErrorKind::MissingFile && path.is_some_and(|it| !it.starts_with(['$', '/', '~']))
 }
