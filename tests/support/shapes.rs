@@ -14,7 +14,7 @@ pub(crate) struct Shape {
     pub(crate) write: fn(usize) -> Folder,
 }
 
-pub(crate) const SHAPES: [Shape; 14] = [
+pub(crate) const SHAPES: [Shape; 17] = [
     many_files("roots", 2000, "stacks/s0/main.tf", roots),
     many_files("environments", 60, "envs/e0.tfvars", environments),
     many_files("tenants", 300, "envs/e0.tfvars", tenants),
@@ -28,6 +28,9 @@ pub(crate) const SHAPES: [Shape; 14] = [
     one_file("catalogue", 2000, "services.yaml", catalogue),
     one_file("chained", 3000, "services.yaml", chained),
     one_file("flattened", 3000, "services.yaml", flattened),
+    one_file("blocks", 3000, "main.tf", blocks),
+    one_file("literal", 5000, "main.tf", literal),
+    one_file("tenant", 5000, "envs/e0.tfvars", tenant),
     one_file("inventory", 40_000, "terraform.tfvars", inventory),
 ];
 
@@ -50,11 +53,9 @@ const LISTED: &str = r#"yamldecode(file("services.yaml")).services"#;
 /// Each root calls the same module.
 fn roots(size: usize) -> Folder {
     let folder = with_service();
-    for Item { index, name, port, .. } in items(size) {
-        let call = format!(
-            "module \"service\" {{\n  source = \"../../service\"\n  name = {name:?}\n  port = {port}\n}}\n"
-        );
-        folder.write(&format!("stacks/s{index}/main.tf"), &format!("{BACKEND}{call}"));
+    for item in items(size) {
+        let call = item.call("service", "../../service");
+        folder.write(&format!("stacks/s{}/main.tf", item.index), &format!("{BACKEND}{call}"));
     }
     folder
 }
@@ -74,10 +75,21 @@ fn environments(size: usize) -> Folder {
 
 /// Each var file has 100 services of its own.
 fn tenants(size: usize) -> Folder {
+    var_files(size, 100)
+}
+
+/// One var file has all the services in one map.
+fn tenant(size: usize) -> Folder {
+    var_files(1, size)
+}
+
+fn var_files(count: usize, services_per_file: usize) -> Folder {
     let folder = with_service();
-    for tenant in 0..size {
-        let own = items(100 * size).skip(100 * tenant).take(100);
-        let lines: String = own.map(|it| format!("  {} = {}\n", it.name, it.hcl())).collect();
+    for tenant in 0..count {
+        let own = items(services_per_file * count)
+            .skip(services_per_file * tenant)
+            .take(services_per_file);
+        let lines: String = own.map(|it| it.hcl_entry()).collect();
         folder.write(&format!("envs/e{tenant}.tfvars"), &format!("services = {{\n{lines}}}\n"));
     }
     let services = variable("services", &format!("map({ITEM})"), &[]);
@@ -206,6 +218,25 @@ fn flattened(size: usize) -> Folder {
     folder
 }
 
+/// Each service has a module block of its own.
+fn blocks(size: usize) -> Folder {
+    let folder = with_service();
+    let calls: String = items(size).map(|it| it.call(&it.name, "./service")).collect();
+    folder.write("main.tf", &format!("{BACKEND}{calls}"));
+    folder
+}
+
+/// A local has all the services written out.
+fn literal(size: usize) -> Folder {
+    let folder = with_service();
+    let lines: String = items(size).map(|it| it.hcl_entry()).collect();
+    folder.write(
+        "main.tf",
+        &(root_with(&format!("{{\n{lines}}}")) + &call_for_each("local.services", "")),
+    );
+    folder
+}
+
 /// One var file has all the services in one list.
 fn inventory(size: usize) -> Folder {
     let folder = repository();
@@ -240,6 +271,17 @@ impl Item {
         let Item { index, name, port, cidr } = self;
         let tags = format!("{{ team = \"t{}\", tier = \"gold\" }}", index % 7);
         format!("{{ name = {name:?}, port = {port}, cidr = {cidr:?}, tags = {tags} }}")
+    }
+
+    fn hcl_entry(&self) -> String {
+        format!("  {} = {}\n", self.name, self.hcl())
+    }
+
+    fn call(&self, label: &str, source: &str) -> String {
+        let Item { name, port, .. } = self;
+        format!(
+            "module {label:?} {{\n  source = {source:?}\n  name = {name:?}\n  port = {port}\n}}\n"
+        )
     }
 
     fn yaml(&self, indent: &str) -> String {
