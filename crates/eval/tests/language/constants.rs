@@ -16,7 +16,7 @@ fn constant(choices: &mut impl Iterator<Item = usize>, depth: usize) -> String {
         // An error is rare, since it leaves no value to reuse.
         return LEAVES[if choice == 0 { LEAVES.len() - 1 } else { choice % 7 }].to_owned();
     }
-    let is_tuple = choice % 2 == 0;
+    let is_tuple = choice.is_multiple_of(2);
     let part = |_| {
         let (key, value) =
             (KEYS[choices.next().unwrap() % KEYS.len()], constant(choices, depth - 1));
