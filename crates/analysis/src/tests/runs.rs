@@ -1392,3 +1392,27 @@ run "not_needed" { command = plan }"#;
     "#]],
     );
 }
+
+#[test]
+fn a_real_remote_state_may_be_missing_and_its_backend_misspelt() {
+    let text = r#"
+variable "backend" { default = "local" }
+data "terraform_remote_state" "a" { backend = var.backend }
+#- a.tftest.hcl
+run "real" { command = plan }
+#- b.tftest.hcl
+override_data { target = data.terraform_remote_state.a }
+run "overridden" { command = plan }
+run "misspelt" {
+  command = plan
+  variables { backend = "locale" }
+}"#;
+    check_runs(
+        &[text],
+        expect![[r#"
+        real: unknown
+        overridden: pass
+        misspelt: unknown
+    "#]],
+    );
+}

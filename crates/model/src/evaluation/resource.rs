@@ -32,7 +32,7 @@ use self::real::RealProvider;
 use self::recorded::Recorded;
 pub(super) use self::rewriting::FirmFailures;
 use self::typed::typed;
-use self::validators::{provider_doubt, value_doubt};
+use self::validators::{backend_doubt, provider_doubt, value_doubt};
 use super::frame::unknown_because;
 use super::{Frame, Instance, Slot};
 use crate::module::Table;
@@ -73,6 +73,9 @@ impl<'e> Frame<'e> {
                 _ => {}
             }
             let configured = Configured::new(frame, resource, &reason);
+            if resource.is_remote_state() && frame.instance.evaluation.scenario.run().is_some() {
+                frame.doubt_remote_state(resource, &configured);
+            }
             let recorded = Recorded::new(frame, resource, &configured);
             let exact =
                 schema.ok().and_then(|it| frame.with_schema(resource, &configured, &it, &reason));
@@ -124,6 +127,9 @@ impl<'e> Frame<'e> {
         resource.arguments.iter().for_each(|it| self.validate_outputs_in(it));
         resource.nested_blocks.iter().for_each(|it| self.validate_outputs_in_block(it));
         self.validate_provisioners(resource);
+        if let Some(doubt) = backend_doubt(resource, &configured.arguments) {
+            self.doubt_provider(doubt);
+        }
         let Some(ResourceSchema { block, .. }) = schema else { return };
         match typed(resource, &configured, block) {
             Ok(typed) => {
@@ -136,6 +142,17 @@ impl<'e> Frame<'e> {
                     self.report(problem);
                 }
             }
+        }
+    }
+
+    fn doubt_remote_state(self, resource: &Resource, configured: &Configured) {
+        if let Some(doubt) = backend_doubt(resource, &configured.arguments) {
+            self.doubt_provider(doubt);
+        } else if self.resource_mock(resource).is_none() {
+            self.doubt_provider(format!(
+                "{} reads a real state, which may be missing; give it an override_data",
+                resource.address
+            ));
         }
     }
 

@@ -11,6 +11,7 @@ use tfcond_value::{Data, Value};
 
 use self::combinations::{blank_block, missing_target, rivals};
 use self::numbers::may_need_integer;
+use super::Attributes;
 use crate::scenario::run::{Run, Sample};
 use crate::{AttributeSchema, BlockSchema, Resource, ResourceSchema};
 
@@ -44,6 +45,23 @@ const FREE_TEXT: [&str; 23] = [
 /// The providers that take any word for an ID, apart from the IDs that follow.
 const LAX_WITH_IDS: [&str; 2] = ["/aws", "/google"];
 const CHECKED_IDS: [&str; 4] = ["account_id", "catalog_id", "key_id", "owner_id"];
+
+/// Those that `terraform_remote_state` can read.
+const BACKENDS: [&str; 13] = [
+    "azurerm",
+    "consul",
+    "cos",
+    "gcs",
+    "http",
+    "inmem",
+    "kubernetes",
+    "local",
+    "oci",
+    "oss",
+    "pg",
+    "remote",
+    "s3",
+];
 
 pub(super) fn provider_doubt(
     run: &Run,
@@ -82,6 +100,15 @@ pub(super) fn value_doubt(
 ) -> Option<String> {
     let (name, what) = find_argument(&resource.address.kind, configured, schema, doubtful_value)?;
     Some(may_refuse(resource, name, what))
+}
+
+/// The built-in provider has no schema to list its backends.
+pub(super) fn backend_doubt(resource: &Resource, arguments: &Attributes) -> Option<String> {
+    let backend = arguments.get("backend")?.as_str()?;
+    if !resource.is_remote_state() || BACKENDS.contains(&backend) {
+        return None;
+    }
+    Some(may_refuse(resource, "backend", "a name that is no known backend"))
 }
 
 fn may_refuse(resource: &Resource, argument: &str, what: &str) -> String {
