@@ -100,17 +100,11 @@ impl Finding<'_> {
         let Finding { code, at, summary, witness, advice, fix, caveat } = self;
         let slice = bench.slice;
         let mut diagnostic = Diagnostic::new(code, slice.rule.block.site.locate(at.range), summary);
-        let verdict = if witness.status == Status::Pass { "accepted" } else { "refused" };
-        let tfvars = slice.tfvars(&witness.inputs);
-        if tfvars.is_empty() {
-            diagnostic.add_line(&format!("The defaults are {verdict}."));
-        } else {
-            diagnostic.add_line(&format!("This input is {verdict}:"));
-            tfvars.lines().for_each(|line| diagnostic.add_line(&format!("  {line}")));
-        }
+        let verb = if witness.status == Status::Pass { "accepts" } else { "refuses" };
+        diagnostic.add_line(&format!("The rule {verb} {}", slice.introduce(&witness.inputs)));
         diagnostic.add_line(&advice);
         diagnostic.caveats.extend(caveat);
-        diagnostic.witness = Value::object(slice.named(&witness.inputs)).to_json();
+        diagnostic.witness = slice.witness(&witness.inputs);
         diagnostic.fixes.extend(fix.filter(|fix| bench.is_mended_by(&fix.edits, &witness)));
         diagnostic
     }
