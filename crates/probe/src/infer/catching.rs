@@ -50,6 +50,16 @@ impl Inferrer<'_, '_> {
                 let fix = Fix { title: "Use alltrue".into(), ..fix };
                 Some(Mistake::new(location, summary, explanation).mended_by(fix))
             }
+            // Without can it would refuse everything. An error in it is then the only real test.
+            _ if argument.truth() == Some(false) && is_test(inner) => {
+                if !never_fails {
+                    return None;
+                }
+                let summary = "can ignores the result of this test";
+                let explanation = "can only asks whether its argument raises an error. The test \
+                    itself is never true, so correct it first, and then remove can.";
+                Some(Mistake::new(location, summary, explanation))
+            }
             kind if argument.ty == Type::Bool && is_test(inner) => {
                 let (title, fix) = match kind {
                     _ if !never_fails => ("Use try(…, false)", caught(text)),

@@ -1,6 +1,7 @@
 //! Tells the mistakes that change a verdict from those that are only redundant.
 
 use tfcond_model::{Code, Diagnostic, Edit, Outcome, Status, Table};
+use tfcond_syntax::Expr;
 use tfcond_value::Value;
 
 use crate::edited::edited_condition;
@@ -40,11 +41,9 @@ fn diagnostic(
     if mistake.harm != Harm::Always {
         let (inputs, status) = witness(sandbox, tree, mistake, habit)?;
         let verb = if status == Status::Pass { "accepts" } else { "refuses" };
-        let tfvars = sandbox.slice.tfvars(&inputs);
-        let subject = if tfvars.is_empty() { "the defaults." } else { "this input:" };
+        let subject = sandbox.slice.introduce(&inputs);
         diagnostic.add_line(&format!("Because of this, the rule {verb} {subject}"));
-        tfvars.lines().for_each(|line| diagnostic.add_line(&format!("  {line}")));
-        diagnostic.witness = Value::object(sandbox.slice.named(&inputs)).to_json();
+        diagnostic.witness = sandbox.slice.witness(&inputs);
     }
     diagnostic.add_line(&mistake.explanation);
     Some(diagnostic)
@@ -92,5 +91,15 @@ fn witness(
     let inputs = fuzzer.shrink(inputs, |outcome, inputs, sandbox| {
         outcome.status() == status && is_witness(outcome, inputs, sandbox)
     });
-    Some((inputs, status))
+    // A fix that refuses everything shows no mistake, though it changes a verdict.
+    let is_fix_sound = status == Status::Fail || passes_some_input(sandbox, tree, &meant[0]);
+    is_fix_sound.then_some((inputs, status))
+}
+
+fn passes_some_input(sandbox: &mut Sandbox, tree: &InputTree, condition: &Expr) -> bool {
+    let release = sandbox.slice.context.release;
+    let passes = |_: &Outcome, _: &Inputs, sandbox: &mut Sandbox| {
+        sandbox.evaluate(condition).is_ok_and(|it| it.as_bool() == Some(true))
+    };
+    Fuzzer::new(sandbox, tree, Goal::Example, release).find(passes).is_some()
 }

@@ -299,3 +299,38 @@ fn two_joined_choices_in_a_long_list_are_slips() {
     assert_eq!(count(r#""e", "f", "g", "h", "i", "j", "k", "l""#), 1);
     assert_eq!(count(r#""e""#), 0);
 }
+
+#[test]
+fn can_is_not_taken_from_a_test_that_is_never_true() {
+    check(
+        "",
+        &[
+            (NAMES, r#"can(var.x == ["a"])"#),
+            (NUMBER, "can(var.x < 1 && var.x > 5)"),
+            (STRING, "can(contains([1, 2], var.x))"),
+            (STRING, "length(var.x) > 2 && can(var.x == 3)"),
+            (STRING, r#"can(regex("^a", var.x) == true)"#),
+            (STRING, r#"can(regex("^(a|b)$", var.x) == true)"#),
+            (STRING, r#"can(regex("^[a-z]+", var.x) == "a")"#),
+        ],
+        expect![[r#"
+            == can(var.x == ["a"])
+            condition-never-fails `can(var.x == ["a"])`: The condition never fails
+            == can(var.x < 1 && var.x > 5)
+            condition-never-fails `can(var.x < 1 && var.x > 5)`: The condition never fails
+            == can(contains([1, 2], var.x))
+            condition-never-fails `can(contains([1, 2], var.x))`: The condition never fails
+            == length(var.x) > 2 && can(var.x == 3)
+            ineffective-test `can(var.x == 3)`: can ignores the result of this test
+            == can(regex("^a", var.x) == true)
+            == can(regex("^(a|b)$", var.x) == true)
+            == can(regex("^[a-z]+", var.x) == "a")
+            ineffective-test `can(regex("^[a-z]+", var.x) == "a")`: can ignores the result of this test
+              for {"x":"aa"}
+              fix: condition = try(regex("^[a-z]+", var.x) == "a", false)
+            pattern-too-loose `"^[a-z]+"`: The pattern also accepts "a or so"
+              for {"x":"a or so"}
+              fix: condition = can(regex("^[a-z]+$", var.x) == "a")
+        "#]],
+    );
+}
